@@ -1,0 +1,54 @@
+"""The error for a user's mistake, and the checks that many entry points share."""
+
+import difflib
+import numbers
+from collections.abc import Iterable, Sequence
+from typing import Any
+
+
+class InputError(ValueError):
+    """Something that the user gave is wrong. The message is one line and names the cause."""
+
+
+def show(value: Any, width: int = 60) -> str:
+    """A user's value for a message: quoted, on one line and not too long."""
+    text = " ".join(repr(value).split("\n"))
+    return text if len(text) <= width else text[: width - 3] + "..."
+
+
+def printable(text: str) -> str:
+    """A user's text for a terminal or a page, with control characters spelt out."""
+    return "".join(letter if letter.isprintable() else repr(letter)[1:-1] for letter in text)
+
+
+def whole_number(name: str, value: Any, low: int, high: int) -> int:
+    if isinstance(value, bool) or not isinstance(value, numbers.Integral) or not low <= int(value) <= high:
+        raise InputError(f"{name} must be a whole number from {low:,} to {high:,}, not {show(value)}")
+    return int(value)
+
+
+def real_number(name: str, value: Any, low: float, high: float) -> float:
+    if isinstance(value, bool) or not isinstance(value, numbers.Real) or not low <= float(value) <= high:
+        raise InputError(f"{name} must be a number from {low:g} to {high:g}, not {show(value)}")
+    return float(value)
+
+
+def one_of(name: str, value: Any, allowed: Sequence[Any]) -> Any:
+    """`value` if it is allowed. 1 does not pass for True."""
+    for choice in allowed:
+        if isinstance(value, type(choice)) and value == choice:
+            return choice
+    raise InputError(f"{name} must be one of {', '.join(map(str, allowed))}, not {show(value)}")
+
+
+def known_keys(kind: str, given: Iterable[Any], allowed: Iterable[str]) -> None:
+    names = list(allowed)
+    for key in given:
+        if key not in names:
+            raise InputError(f"unknown {kind} {show(key)}; allowed: {', '.join(names) or 'none'}")
+
+
+def nearest(text: str, choices: Sequence[str], count: int = 6) -> str:
+    """The choices most like `text`, for a message."""
+    best = difflib.get_close_matches(text[:200], choices, n=count, cutoff=0)
+    return ", ".join(best) + (f" and {len(choices) - count} more" if len(choices) > count else "")

@@ -1,0 +1,134 @@
+"""Reading the files that people type, and writing files so that a failure leaves the old one whole."""
+
+import codecs
+import gzip
+import io
+import json
+import os
+import tomllib
+import zlib
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager, suppress
+from pathlib import Path
+from typing import Any
+
+from zoogym.envs.errors import InputError, show
+
+PathLike = str | os.PathLike[str]
+MEGABYTE = 1 << 20
+
+
+def as_path(path: PathLike) -> Path:
+    if not isinstance(path, str | os.PathLike) or "\0" in os.fspath(path):
+        raise InputError(f"expected a path, not {show(path)}")
+    return Path(path).expanduser()
+
+
+def read_bytes(path: PathLike, limit: int) -> bytes:
+    """A file's content, unpacked if it is gzipped. More than `limit` bytes are refused."""
+    try:
+        with as_path(path).open("rb") as file:
+            data = file.read(limit + 1)
+        if data[:2] == b"\x1f\x8b" and len(data) <= limit:
+            data = gzip.GzipFile(fileobj=io.BytesIO(data)).read(limit + 1)
+    except (EOFError, zlib.error, gzip.BadGzipFile) as error:
+        raise InputError(f"{path}: damaged gzip file ({error})") from None
+    except OSError as error:
+        raise InputError(f"{path}: cannot read it: {error.strerror}") from None
+    if len(data) > limit:
+        raise InputError(f"{path}: larger than the limit of {limit // MEGABYTE} MB")
+    return data
+
+
+def read_text(path: PathLike, limit: int) -> str:
+    """UTF-8 or UTF-16, with or without a byte-order mark, with any system's line ends."""
+    data = read_bytes(path, limit)
+    if data[:2] in (codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE):
+        encoding = "utf-16"
+    elif b"\0" in data[:2]:
+        encoding = "utf-16-be" if data[0] == 0 else "utf-16-le"
+    else:
+        encoding = "utf-8-sig"
+    try:
+        text = data.decode(encoding)
+    except UnicodeDecodeError as error:
+        line = data.count(b"\n", 0, error.start) + 1
+        raise InputError(f"{path}, line {line}: not UTF-8 or UTF-16 text; save it as UTF-8") from None
+    return text.replace("\r\n", "\n").replace("\r", "\n")
+
+
+def parse_json_object(text: str) -> dict[str, Any]:
+    try:
+        value = json.loads(text)
+    except json.JSONDecodeError as error:
+        raise InputError(f"not valid JSON: {error.msg} at column {error.colno}") from None
+    except (RecursionError, ValueError):
+        raise InputError("not valid JSON: nested too deeply, or a number is too long") from None
+    if not isinstance(value, dict):
+        raise InputError(f"expected a JSON object in braces, not {show(value)}")
+    return value
+
+
+def read_json(path: PathLike) -> dict[str, Any]:
+    text = read_text(path, 4 * MEGABYTE)
+    with located(path):
+        return parse_json_object(text)
+
+
+def read_toml(path: PathLike) -> dict[str, Any]:
+    text = read_text(path, MEGABYTE)
+    try:
+        return tomllib.loads(text)
+    except RecursionError:
+        raise InputError(f"{path}: not valid TOML: nested too deeply") from None
+    except ValueError as error:
+        raise InputError(f"{path}: not valid TOML: {error}") from None
+
+
+@contextmanager
+def located(place: object) -> Iterator[None]:
+    """Put `place` in front of any `InputError` raised inside."""
+    try:
+        yield
+    except InputError as error:
+        raise InputError(f"{place}: {error}") from None
+
+
+def write_atomically(path: PathLike, content: bytes | str | Iterable[str]) -> None:
+    """Write beside the target and rename, so that a reader sees the old file or the new one."""
+    target = as_path(path)
+    draft = target.parent / f".{target.name[:100]}.{os.urandom(6).hex()}.tmp"
+    try:
+        with draft.open("xb") as file:
+            for part in [content] if isinstance(content, bytes | str) else content:
+                file.write(part.encode(errors="backslashreplace") if isinstance(part, str) else part)
+            file.flush()
+            os.fsync(file.fileno())
+        draft.replace(target)
+    except OSError as error:
+        raise InputError(f"{path}: cannot write it: {error.strerror}") from None
+    finally:
+        with suppress(OSError):
+            draft.unlink()
+
+
+def writable_folder(path: PathLike) -> Path:
+    """Make the folder and prove that it takes a file, so that a long run does not fail at its end."""
+    folder = as_path(path)
+    probe = folder / f".{os.urandom(6).hex()}.tmp"
+    try:
+        folder.mkdir(parents=True, exist_ok=True)
+        probe.write_bytes(b"probe")
+    except OSError as error:
+        raise InputError(f"{path}: cannot write in this folder: {error.strerror}") from None
+    finally:
+        with suppress(OSError):
+            probe.unlink()
+    return folder
+
+
+def check_writable(path: PathLike) -> None:
+    """For a file that is written after a long wait."""
+    if as_path(path).is_dir():
+        raise InputError(f"{path}: cannot write it: it is a folder")
+    writable_folder(as_path(path).parent)

@@ -1,0 +1,207 @@
+"""One game, played by move names."""
+
+import copy
+import operator
+from typing import Any
+
+import numpy as np
+
+from zoogym.envs.errors import InputError, nearest, show, whole_number
+from zoogym.envs.files import PathLike
+from zoogym.envs.kernel.bits import members
+from zoogym.envs.kernel.rows import Array
+from zoogym.envs.loop import ILLEGAL, NO_ACTION, observe_seats, play_and_observe
+from zoogym.envs.position import headline, position_text
+from zoogym.envs.records import Line, read_record, record_lines, write_record
+from zoogym.envs.ruleset import Ruleset, key_of, new_streams
+from zoogym.envs.status import CHANCE, ENDINGS, NOBODY, STREAMS, legal_actions, rewards_of
+
+FIRST_LOG_SIZE = 256
+
+
+def luck_from(key: int) -> Array:
+    """The generators of slot 0 in a batch with this key."""
+    return new_streams(key, np.zeros(1), STREAMS)[0]
+
+
+class Game:
+    """A game in progress or finished. Make one with `new_game` or `load_game`."""
+
+    def __init__(self, ruleset: Ruleset, state: Array, luck: Array, history: Any = ()) -> None:
+        self.ruleset = ruleset
+        self.notes: dict[str, Any] = {}  # further keys for the record's first line, such as "agents"
+        self._row, self._luck = state.copy(), luck
+        self._log = np.empty(len(history) + FIRST_LOG_SIZE, np.int64)
+        self._log[0], self._log[1 : len(history) + 1] = len(history), history
+        self._sizes = ruleset.spec.observation_size, ruleset.spec.actions
+        self._play = play_and_observe.compiled
+        self._seat = CHANCE
+        self._step(NO_ACTION)
+
+    @property
+    def name(self) -> str:
+        return self.ruleset.spec.name
+
+    @property
+    def options(self) -> dict[str, Any]:
+        return copy.deepcopy(self.ruleset.options)
+
+    @property
+    def players(self) -> int:
+        return self.ruleset.players
+
+    @property
+    def over(self) -> bool:
+        return self._seat == NOBODY
+
+    @property
+    def seat(self) -> int | None:
+        """Who decides; None once the game is over."""
+        return None if self.over else self._seat
+
+    @property
+    def round(self) -> int:
+        return max(int(self._fields.round_number), 1)
+
+    @property
+    def ending(self) -> str | None:
+        """How the game ended, "win" or "clock"; None while it goes on."""
+        return ENDINGS.get(self._fields.ending)
+
+    @property
+    def rewards(self) -> list[float]:
+        return rewards_of(self._fields)
+
+    @property
+    def winners(self) -> list[int]:
+        return members(self._fields.winners)
+
+    @property
+    def state(self) -> Any:
+        """A copy of the position, by the field names in the game's `state.py`."""
+        return self.ruleset.fields(self.state_bytes())
+
+    @property
+    def history(self) -> Array:
+        """The log's events so far."""
+        return self._log[1 : self._log[0] + 1].copy()
+
+    @property
+    def _fields(self) -> Any:
+        return self.ruleset.fields(self._row)
+
+    def state_bytes(self) -> Array:
+        return self._row.copy()
+
+    def legal_moves(self) -> list[str]:
+        return list(self._moves())
+
+    def action_of(self, move: str) -> int:
+        """The action number of a legal move, for the seat that decides."""
+        if not isinstance(move, str):
+            raise InputError(f"a move is a name from legal_moves(), not {show(move)}")
+        moves, name = self._moves(), self.ruleset.spec.spelling(move)
+        if name not in moves:
+            raise self._refusal(show(move), f"nearest legal moves: {nearest(name, list(moves))}")
+        return moves[name]
+
+    def move_of(self, action: int) -> str:
+        """The name of a legal action, for the seat that decides."""
+        number = self._number(action)
+        if number not in legal_actions(self._fields):
+            raise self._illegal(number)
+        return self.ruleset.spec.move_name(self._fields, number)
+
+    def play(self, move: str) -> None:
+        self._step(self.action_of(move))
+
+    def play_action(self, action: int) -> tuple[Array, Array]:
+        """Play by action number. Gives the next decider's observation and mask, unless the game is over."""
+        return self._step(self._number(action))
+
+    def _step(self, action: int) -> tuple[Array, Array]:
+        observation, mask = np.empty(self._sizes[0], np.float32), np.empty(self._sizes[1], np.int8)
+        while True:
+            if self._log[0] + 2 > len(self._log):
+                self._log = np.concatenate([self._log, self._log])
+            seat = self._play(self.ruleset.engine, self._row, self._luck, self._log, action, observation, mask)
+            if seat == ILLEGAL:
+                raise self._illegal(action)
+            if seat != CHANCE:  # or else the log was full
+                self._seat = seat
+                return observation, mask
+            action = NO_ACTION
+
+    def observation(self, seat: int | None = None) -> Array:
+        """A seat's view; by default that of the seat that decides."""
+        seat = whole_number("seat", self.seat if seat is None else seat, 0, self.players - 1)
+        views = np.empty((self.players, self._sizes[0]), np.float32)
+        observe_seats(self.ruleset.engine, self._row, views)
+        return views[seat].copy()
+
+    def action_mask(self) -> Array:
+        mask = np.zeros(self._sizes[1], np.int8)
+        mask[legal_actions(self._fields)] = 1
+        return mask
+
+    def record(self, legal: bool = False) -> list[Line]:
+        return record_lines(self.ruleset, self.history.tolist(), copy.deepcopy(self.notes), legal)
+
+    def save(self, path: PathLike, legal: bool = False) -> None:
+        write_record(path, self.record(legal))
+
+    def clone(self, seed: int | None = None) -> "Game":
+        """The same position with a new future."""
+        twin = Game(self.ruleset, self._row, luck_from(key_of(seed)), self.history)
+        twin.notes = copy.deepcopy(self.notes)
+        return twin
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        arguments = (self.ruleset, self._row, self._luck.copy(), self.history)
+        return Game, arguments, {"notes": copy.deepcopy(self.notes)}
+
+    def __str__(self) -> str:
+        return position_text(self.ruleset, self._fields)
+
+    def __repr__(self) -> str:
+        return f"<{headline(self.ruleset, self._fields)}>"
+
+    def _moves(self) -> dict[str, int]:
+        state, name_of = self._fields, self.ruleset.spec.move_name
+        return {name_of(state, action): action for action in legal_actions(state)}
+
+    def _number(self, action: Any) -> int:
+        try:
+            number = operator.index(action)
+        except TypeError:
+            number = -1
+        if not 0 <= number < self._sizes[1] or type(action) is bool:
+            raise InputError(f"an action is a whole number from 0 to {self._sizes[1] - 1}, not {show(action)}")
+        return number
+
+    def _illegal(self, action: int) -> InputError:
+        return self._refusal(f"action {action}", f"legal actions: {show(legal_actions(self._fields), 120)}")
+
+    def _refusal(self, what: str, hint: str) -> InputError:
+        if self.over:
+            return InputError(f"{what} is not legal: the game is over")
+        return InputError(f"{what} is not legal for seat {self.seat}; {hint}")
+
+
+def start_game(ruleset: Ruleset, key: int) -> Game:
+    return Game(ruleset, ruleset.opening, luck_from(key))
+
+
+def new_game(game: str, seed: int | None = None, **options: Any) -> Game:
+    """Start a game of "okavango" or "zoo"."""
+    key = key_of(seed)
+    return start_game(Ruleset(game, options), key)
+
+
+def load_game(path: PathLike, seed: int | None = None) -> Game:
+    """Replay and check a record. `seed` sets the luck from where the record stops."""
+    luck = luck_from(key_of(seed))
+    record = read_record(path)
+    game = Game(record.walker.ruleset, record.walker.row, luck, record.log)
+    game.notes = record.notes
+    return game

@@ -1,0 +1,99 @@
+"""Sets as the bits of an int64, and random bits."""
+
+from typing import Any
+
+import numpy as np
+from llvmlite import ir
+from numba import types
+from numba.extending import intrinsic
+
+from zoogym.envs.kernel.compiler import helper
+from zoogym.envs.kernel.rows import Array
+
+GOLDEN = np.uint64(0x9E3779B97F4A7C15)
+MIX_A, MIX_B = np.uint64(0xBF58476D1CE4E5B9), np.uint64(0x94D049BB133111EB)
+
+
+def members(bits: int) -> list[int]:
+    """For Python: the members of a set, in order."""
+    bits = int(bits) % (1 << 64)
+    return [index for index in range(bits.bit_length()) if bits >> index & 1]
+
+
+# [byte, k]: where the byte's k-th set bit is.
+NTH_IN_BYTE = np.array([(members(byte) + [0] * 8)[:8] for byte in range(256)], np.uint8)
+
+
+@intrinsic
+def count(typing: Any, bits: Any) -> Any:
+    return types.int64(types.int64), lambda context, builder, signature, values: builder.ctpop(values[0])
+
+
+@intrinsic
+def lowest(typing: Any, bits: Any) -> Any:
+    """The smallest member; 64 for the empty set."""
+
+    def generate(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+        return builder.cttz(values[0], ir.Constant(ir.IntType(1), 0))
+
+    return types.int64(types.int64), generate
+
+
+@intrinsic
+def without_lowest(typing: Any, bits: Any) -> Any:
+    def generate(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+        return builder.and_(values[0], builder.sub(values[0], values[0].type(1)))
+
+    return types.int64(types.int64), generate
+
+
+@intrinsic
+def shift_down(typing: Any, bits: Any, places: Any) -> Any:
+    """`>>` that treats the sign as one more bit."""
+    signature = types.int64(types.int64, types.int64)
+    return signature, lambda context, builder, signature, values: builder.lshr(*values)
+
+
+@helper
+def has(bits: int, member: int) -> int:
+    return bits >> member & 1
+
+
+@helper
+def nth(bits: int, rank: int) -> int:
+    """The member that has `rank` smaller ones. It halves the word without branching."""
+    start = 0
+    for width in (32, 16, 8):
+        below = count(bits >> start & (1 << width) - 1)
+        skip = np.int64(rank >= below)
+        rank -= below * skip
+        start += width * skip
+    return start + NTH_IN_BYTE[bits >> start & 255, rank & 7]
+
+
+@helper
+def scramble(bits: int) -> int:
+    """SplitMix64's output function: a bijection in which every bit depends on every other."""
+    value = np.uint64(bits)
+    value = (value ^ value >> np.uint64(30)) * MIX_A
+    value = (value ^ value >> np.uint64(27)) * MIX_B
+    return int(np.int64(value ^ value >> np.uint64(31)))
+
+
+@helper
+def derive(key: int, index: int) -> int:
+    """An independent key for each index."""
+    return scramble(int(np.int64(np.uint64(key) + GOLDEN * np.uint64(index + 1))))
+
+
+@helper
+def next_random(streams: Array, stream: int) -> int:
+    """64 random bits from one SplitMix64 generator of an array of them."""
+    streams[stream] = np.int64(np.uint64(streams[stream]) + GOLDEN)
+    return scramble(streams[stream])
+
+
+@helper
+def below(noise: int, limit: int) -> int:
+    """A uniform number under `limit`, from random bits. The bias is under limit / 2**40."""
+    return shift_down(noise, 24) * limit >> 40

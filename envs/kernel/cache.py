@@ -1,0 +1,98 @@
+"""The cache of compiled kernels.
+
+numba's own cache watches only the file that defines a function, ignores bounds checking, and keeps an
+index that two processes can race on. Here each kernel is one file, written atomically and named by a hash
+of everything that went into it, so a stale or half-written kernel is never found.
+"""
+
+import functools
+import hashlib
+import importlib
+import os
+import pickle
+import re
+import sys
+from contextlib import suppress
+from pathlib import Path
+from typing import Any
+
+import llvmlite
+import numba
+import numpy as np
+import platformdirs
+from numba.core import compiler, config, serialize
+from numba.core.caching import NullCache
+
+from zoogym.envs.errors import InputError
+from zoogym.envs.files import write_atomically
+
+OWN_IMPORT = re.compile(r"^from (zoogym\.[\w.]+) import (\([^)]*|.*)", re.MULTILINE)
+DIGEST_SIZE = 32
+
+
+def cache_folder() -> Path:
+    return Path(os.environ.get("ZOOGYM_CACHE_DIR") or platformdirs.user_cache_dir("zoogym"))
+
+
+@functools.cache
+def _source(module: str) -> tuple[bytes, list[str]]:
+    """A module's text, and the zoogym modules that it imports."""
+    text = Path(importlib.import_module(module).__file__ or "").read_bytes()
+    imports = []
+    for parent, names in OWN_IMPORT.findall(text.decode()):
+        imports.append(parent)
+        for folder in getattr(importlib.import_module(parent), "__path__", []):
+            stems = [name for name in re.findall(r"\w+", names) if Path(folder, f"{name}.py").exists()]
+            imports += [f"{parent}.{stem}" for stem in stems]
+    return text, imports
+
+
+@functools.cache
+def source_hash(module: str) -> str:
+    """Covers the module and all the zoogym code that it imports, directly or not."""
+    found, waiting = {module}, [module]
+    while waiting:
+        fresh = set(_source(waiting.pop())[1]) - found
+        found |= fresh
+        waiting += fresh
+    return hashlib.sha256(b"\0".join(_source(name)[0] for name in sorted(found))).hexdigest()
+
+
+@functools.cache
+def _announce_compiling() -> None:
+    print(
+        "zoogym: compiling the game kernels for this machine. This takes up to half a minute, once; "
+        f"they are kept in {cache_folder()}",
+        file=sys.stderr,
+        flush=True,
+    )
+
+
+class KernelCache(NullCache):
+    def __init__(self, function: Any) -> None:
+        self.name = f"{function.__module__}.{function.__qualname__}"
+        # Hashed at import: an upgrade under a running process must not file old code under the new hash.
+        self.sources = source_hash(function.__module__)
+
+    def _path(self, context: Any) -> Path:
+        versions = (sys.version, np.__version__, numba.__version__, llvmlite.__version__)
+        key = (self.sources, versions, context.codegen().magic_tuple(), config.BOUNDSCHECK, int(config.OPT))
+        return cache_folder() / f"{self.name}-{hashlib.sha256(repr(key).encode()).hexdigest()[:24]}.kernel"
+
+    def load_overload(self, signature: Any, context: Any) -> Any:
+        with suppress(OSError), self._path(context).open("rb") as file:
+            digest, payload = file.read(DIGEST_SIZE), file.read()
+            # The file is machine code, so only the user's own is run.
+            is_own = not hasattr(os, "getuid") or os.fstat(file.fileno()).st_uid in (0, os.getuid())
+            if is_own and hashlib.sha256(payload).digest() == digest:
+                return compiler.CompileResult._rebuild(context, *pickle.loads(payload))
+        _announce_compiling()
+        return None
+
+    def save_overload(self, signature: Any, result: Any) -> None:
+        if result.library.has_dynamic_globals:
+            raise TypeError(f"{self.name} refers to an address of this process and cannot be cached")
+        payload = serialize.dumps(result._reduce())
+        with suppress(OSError, InputError):  # With nowhere to write, the next process compiles again.
+            cache_folder().mkdir(mode=0o700, parents=True, exist_ok=True)
+            write_atomically(self._path(result.target_context), hashlib.sha256(payload).digest() + payload)

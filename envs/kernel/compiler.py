@@ -1,0 +1,90 @@
+"""`@kernel` and `@helper`, the two ways to compile a function.
+
+Both compile without numba's runtime, so compiled code cannot allocate and counts no references.
+"""
+
+import functools
+import inspect
+from collections.abc import Callable
+from typing import Any, TypeVar, cast
+
+import numba
+from numba import types
+from numba.core.registry import CPUDispatcher
+
+from zoogym.envs.kernel.cache import KernelCache
+from zoogym.envs.kernel.rows import Row, dtype_of
+
+Function = TypeVar("Function", bound=Callable[..., Any])
+
+OPTIONS = {"nopython": True, "_nrt": False, "error_model": "numpy", "no_cfunc_wrapper": True}
+PLAIN_TYPES = {int: types.int64, float: types.float64, bool: types.boolean, None: types.none}
+
+
+def _numba_type(annotation: Any) -> Any:
+    if hasattr(annotation, "__metadata__"):
+        return annotation.__metadata__[0]
+    if isinstance(annotation, type) and issubclass(annotation, Row):
+        return numba.from_dtype(dtype_of(annotation))
+    return PLAIN_TYPES[annotation]
+
+
+class Kernel:
+    """A cached entry into compiled code. Its annotations are its only signature; it releases the GIL."""
+
+    def __init__(self, function: Callable[..., Any]) -> None:
+        self._function = function
+        self._cache = KernelCache(function)
+        self.__doc__ = function.__doc__
+
+    @functools.cached_property
+    def compiled(self) -> Any:
+        """The machine code, compiled or loaded on first use."""
+        declared = inspect.signature(self._function)
+        arguments = [_numba_type(parameter.annotation) for parameter in declared.parameters.values()]
+        dispatcher = CPUDispatcher(self._function, targetoptions={**OPTIONS, "nogil": True})
+        dispatcher._cache = self._cache
+        dispatcher.compile(_numba_type(declared.return_annotation)(*arguments))
+        dispatcher.disable_compile()
+        return dispatcher
+
+    @property
+    def source_hash(self) -> str:
+        return self._cache.sources
+
+    @functools.cached_property
+    def address(self) -> int:
+        """For `call` in other kernels. It holds in this process only."""
+        (result,) = self.compiled.overloads.values()
+        return int(result.library.get_pointer_to_function(result.fndesc.llvm_func_name))
+
+    def __call__(self, *arguments: Any) -> Any:
+        return self.compiled(*arguments)
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return _find_kernel, (self._function.__module__, self._function.__name__)
+
+
+def _find_kernel(module: str, name: str) -> Kernel:
+    return getattr(__import__(module, fromlist=[name]), name)
+
+
+def kernel(function: Callable[..., Any]) -> Kernel:
+    return Kernel(function)
+
+
+class _Helper(CPUDispatcher):
+    def get_call_template(self, arguments: Any, keywords: Any) -> Any:
+        # Left alone, numba compiles another version for each literal and each width of integer.
+        plain = [types.unliteral(argument) for argument in arguments]
+        widened = [types.int64 if isinstance(kind, types.Integer) else kind for kind in plain]
+        return super().get_call_template(widened, keywords)
+
+    def __call__(self, *arguments: Any) -> Any:
+        return self.py_func(*arguments)
+
+
+def helper(function: Function) -> Function:
+    """A function that is inlined into the kernels that use it. From Python it runs uncompiled."""
+    options = {**OPTIONS, "no_cpython_wrapper": True, "forceinline": True}
+    return cast(Function, _Helper(function, targetoptions=options))

@@ -1,0 +1,120 @@
+"""Intrinsics that let one kernel serve every game: calls by address, and casts and copies of rows."""
+
+import ctypes
+import functools
+import sys
+from typing import Any
+
+from llvmlite import ir
+from numba import types
+from numba.core import cgutils
+from numba.extending import intrinsic
+
+
+def data_of(context: Any, builder: Any, kind: Any, array: Any) -> Any:
+    return context.make_array(kind)(context, builder, array).data
+
+
+def _on_stack(context: Any, builder: Any, row: Any) -> Any:
+    # numba's `alloca_once` also clears the memory, byte by byte, which takes minutes to compile for a large row.
+    with builder.goto_entry_block():
+        memory = builder.alloca(context.get_data_type(row))
+    memory.align = 32
+    return memory
+
+
+@intrinsic
+def call(typing: Any, address: Any, arguments: Any) -> Any:
+    """`call(kernel.address, (a, b))` runs a kernel that returns an integer or nothing.
+
+    An array arrives as a row that starts at its first element. An error in the callee is passed on.
+    """
+
+    def generate(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+        kinds, passed = [], []
+        for kind, value in zip(arguments, cgutils.unpack_tuple(builder, values[1]), strict=True):
+            if isinstance(kind, types.Array):
+                kind, value = types.CPointer(kind.dtype), data_of(context, builder, kind, value)
+            elif isinstance(kind, types.Integer):
+                kind, value = types.int64, context.cast(builder, value, kind, types.int64)
+            kinds.append(kind)
+            passed.append(value)
+        convention = context.call_conv
+        callee = builder.inttoptr(values[0], convention.get_function_type(types.int64, kinds).as_pointer())
+        status, result = convention.call_function(builder, callee, types.int64, kinds, passed)
+        with cgutils.if_unlikely(builder, status.is_error):
+            convention.return_status_propagate(builder, status)
+        return result
+
+    return types.int64(types.int64, arguments), generate
+
+
+@intrinsic
+def as_row(typing: Any, array: Any, dtype: Any) -> Any:
+    """The start of an array's memory, as a row of `dtype`."""
+
+    def generate(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+        data = data_of(context, builder, array, values[0])
+        return builder.bitcast(data, context.get_value_type(dtype.dtype))
+
+    return dtype.dtype(array, dtype), generate
+
+
+@intrinsic
+def copy_of(typing: Any, row: Any) -> Any:
+    """A scratch copy of a row, on the stack of the function that asks for it."""
+
+    def generate(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+        copy = _on_stack(context, builder, row)
+        cgutils.raw_memcpy(builder, copy, values[0], cgutils.intp_t(row.size), 1)
+        return copy
+
+    return row(row), generate
+
+
+@intrinsic
+def scratch(typing: Any, dtype: Any) -> Any:
+    """A row on the stack of the function that asks for it. Its content is undefined."""
+
+    def generate(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+        return _on_stack(context, builder, dtype.dtype)
+
+    return dtype.dtype(dtype), generate
+
+
+@intrinsic
+def floats_at(typing: Any, address: Any, shape: Any) -> Any:
+    """The float32 array of that shape at an address. numba's `carray` needs its runtime."""
+    kind = types.Array(types.float32, len(shape), "C")
+
+    def generate(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+        sizes, strides = cgutils.unpack_tuple(builder, values[1]), [cgutils.intp_t(4)]
+        for size in sizes[:0:-1]:
+            strides.insert(0, builder.mul(strides[0], size))
+        array = context.make_array(kind)(context, builder)
+        data = builder.inttoptr(values[0], array.data.type)
+        context.populate_array(array, data=data, shape=sizes, strides=strides, itemsize=4, meminfo=None)
+        return array._getvalue()
+
+    return kind(types.int64, types.UniTuple(types.int64, len(shape))), generate
+
+
+@intrinsic
+def nanoseconds(typing: Any, timespec_get: Any) -> Any:
+    """The time, read through the address that `clock_address` gives."""
+
+    def generate(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+        long, integer = ir.IntType(64), ir.IntType(32)
+        time = cgutils.alloca_once(builder, ir.ArrayType(long, 2), zfill=True)
+        callee = builder.inttoptr(values[0], ir.FunctionType(integer, [time.type, integer]).as_pointer())
+        builder.call(callee, [time, integer(1)])
+        seconds, fraction = cgutils.unpack_tuple(builder, builder.load(time), 2)
+        return builder.add(builder.mul(seconds, long(10**9)), fraction)
+
+    return types.int64(types.int64), generate
+
+
+@functools.cache
+def clock_address() -> int:
+    clock = ctypes.cdll.ucrtbase._timespec64_get if sys.platform == "win32" else ctypes.CDLL(None).timespec_get
+    return ctypes.cast(clock, ctypes.c_void_p).value or 0

@@ -1,0 +1,57 @@
+"""Fixed-size rows with named fields, and the array types that kernels take.
+
+A `Row` subclass only declares a layout. At run time a row is a numpy record, and in compiled code a pointer.
+"""
+
+import functools
+from typing import Annotated, Any
+
+import numpy as np
+from numba import types
+from numpy.typing import NDArray
+
+Array = NDArray[Any]
+Bytes = Annotated[Array, types.uint8[::1]]
+ByteRows = Annotated[Array, types.uint8[:, ::1]]
+Bools = Annotated[Array, types.boolean[::1]]
+Ints = Annotated[Array, types.int64[::1]]
+IntRows = Annotated[Array, types.int64[:, ::1]]
+Floats = Annotated[Array, types.float32[::1]]
+FloatRows = Annotated[Array, types.float32[:, ::1]]
+FloatBlocks = Annotated[Array, types.float32[:, :, ::1]]
+Mask = Annotated[Array, types.int8[::1]]
+Masks = Annotated[Array, types.int8[:, ::1]]
+
+
+class Row:
+    """Fields are declared with `field`. A subclass starts with its parent's fields."""
+
+
+def field(kind: "str | type[Row]", *shape: int) -> Any:
+    return np.dtype((kind if isinstance(kind, str) else dtype_of(kind), shape))
+
+
+@functools.cache
+def dtype_of(row: type[Row]) -> np.dtype[Any]:
+    declared = [item for base in reversed(row.__mro__) for item in vars(base).items()]
+    fields = [(name, kind) for name, kind in declared if isinstance(kind, np.dtype)]
+    if hidden := [name for name, _ in fields if hasattr(np.record, name)]:
+        raise TypeError(f"{row.__name__}: numpy's own attributes would hide the fields {hidden}")
+    return np.dtype((np.record, np.dtype(fields, align=True)))
+
+
+class Number(Row):
+    """Where a kernel that is called by address puts a float."""
+
+    value: float = field("f4")
+
+
+def new_row(row: type[Row]) -> Array:
+    """A row of zeros, as bytes."""
+    return np.zeros(dtype_of(row).itemsize, np.uint8)
+
+
+def fields_of(data: Array, row: type[Row]) -> Any:
+    """A view of one row's memory by field name."""
+    dtype = dtype_of(row)
+    return data.view(np.uint8)[: dtype.itemsize].view(dtype)[0]

@@ -1,0 +1,178 @@
+"""Intrinsics that fill a whole field of an observation with vector instructions.
+
+A field's length is part of its type, so nothing is written past it. Plain loops this short are unrolled by
+LLVM before its vectoriser sees them, and stay scalar.
+"""
+
+from collections.abc import Callable
+from typing import Any
+
+from llvmlite import ir
+from numba import types
+from numba.core import cgutils
+from numba.extending import intrinsic
+
+from zoogym.envs.kernel.pointers import data_of
+
+I8, I32, F32 = ir.IntType(8), ir.IntType(32), ir.FloatType()
+LANES = 8
+MASK_BLOCK = 32
+
+
+def _constant(kind: Any, values: list[Any]) -> Any:
+    return ir.Constant(ir.VectorType(kind, len(values)), values)
+
+
+def _splat(builder: Any, value: Any, width: int) -> Any:
+    first = builder.insert_element(ir.Constant(ir.VectorType(value.type, width), None), value, I32(0))
+    return builder.shuffle_vector(first, first, _constant(I32, [0] * width))
+
+
+def _vector_at(builder: Any, data: Any, kind: Any, start: int, width: int) -> Any:
+    return builder.bitcast(builder.gep(data, [I32(start)]), ir.VectorType(kind, width).as_pointer())
+
+
+def _window(context: Any, builder: Any, kind: Any, array: Any, start: Any, width: int) -> Any:
+    """The address of `array[start : start + width]`, checked when bounds checks are on."""
+    view = context.make_array(kind)(context, builder, array)
+    if context.enable_boundscheck:
+        for index in (start, builder.add(start, start.type(width - 1))):
+            cgutils.do_boundscheck(context, builder, index, view.nitems)
+    return builder.gep(view.data, [start])
+
+
+def _fill(context: Any, builder: Any, field: Any, target: Any, block: Callable[[int, int], Any]) -> Any:
+    """Store `block(start, width)` all along a float32 field."""
+    data = data_of(context, builder, field, target)
+    for start in range(0, field.nitems, LANES):
+        width = min(LANES, field.nitems - start)
+        builder.store(block(start, width), _vector_at(builder, data, F32, start, width), align=4)
+    return context.get_dummy_value()
+
+
+def _ones_where_set(builder: Any, words: Any, probes: Any) -> Any:
+    width = probes.type.count
+    is_set = builder.icmp_unsigned("==", builder.and_(words, probes), probes)
+    return builder.select(is_set, _constant(F32, [1.0] * width), _constant(F32, [0.0] * width))
+
+
+def _load_bytes(builder: Any, data: Any, start: int, width: int) -> Any:
+    packed = builder.load(_vector_at(builder, data, I8, start, width), align=1)
+    return builder.zext(packed, ir.VectorType(I32, width))
+
+
+@intrinsic
+def write_bits(typing: Any, field: Any, bits: Any) -> Any:
+    """field[i] = bit i of `bits`."""
+
+    def generate(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+        def block(start: int, width: int) -> Any:
+            half = builder.trunc(builder.lshr(values[1], values[1].type(start & 32)), I32)
+            probes = _constant(I32, [1 << (start + lane) % 32 for lane in range(width)])
+            return _ones_where_set(builder, _splat(builder, half, width), probes)
+
+        return _fill(context, builder, field, values[0], block)
+
+    return types.none(field, types.int64), generate
+
+
+@intrinsic
+def write_members(typing: Any, field: Any, codes: Any, start: Any, bits: Any) -> Any:
+    """field[i] = bit codes[start + i] of `bits`, for bytes under 32."""
+
+    def generate(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+        data = _window(context, builder, codes, values[1], values[2], field.nitems)
+
+        def block(start: int, width: int) -> Any:
+            probes = builder.shl(_constant(I32, [1] * width), _load_bytes(builder, data, start, width))
+            return _ones_where_set(builder, _splat(builder, builder.trunc(values[3], I32), width), probes)
+
+        return _fill(context, builder, field, values[0], block)
+
+    return types.none(field, codes, types.int64, types.int64), generate
+
+
+def _byte_writer(convert: Callable[[Any, Any, Any], Any]) -> Any:
+    def write(typing: Any, field: Any, source: Any, start: Any, number: Any) -> Any:
+        def generate(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+            data = _window(context, builder, source, values[1], values[2], field.nitems)
+
+            def block(start: int, width: int) -> Any:
+                counts = builder.sitofp(_load_bytes(builder, data, start, width), ir.VectorType(F32, width))
+                return convert(builder, counts, _splat(builder, values[3], width))
+
+            return _fill(context, builder, field, values[0], block)
+
+        return types.none(field, source, types.int64, types.float32), generate
+
+    return intrinsic(write)
+
+
+# (field, bytes, start, k): field[i] = x * k, for x = bytes[start + i].
+write_scaled = _byte_writer(lambda builder, counts, scale: builder.fmul(counts, scale))
+# The same with field[i] = x / (x + k), which tells 0, 1 and 2 well apart and still loses nothing.
+write_saturated = _byte_writer(lambda builder, counts, half: builder.fdiv(counts, builder.fadd(counts, half)))
+
+
+@intrinsic
+def write_amounts(typing: Any, field: Any, amounts: Any, halves: Any) -> Any:
+    """field[i] = amounts[i] / (amounts[i] + halves[i]), for two tuples of integers."""
+
+    def generate(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+        def floats(kinds: Any, numbers: Any, start: int, width: int) -> Any:
+            vector = ir.Constant(ir.VectorType(I32, width), None)
+            for lane in range(width):
+                number = builder.extract_value(numbers, start + lane)
+                narrowed = context.cast(builder, number, kinds[start + lane], types.int32)
+                vector = builder.insert_element(vector, narrowed, I32(lane))
+            return builder.sitofp(vector, ir.VectorType(F32, width))
+
+        def block(start: int, width: int) -> Any:
+            top = floats(amounts, values[1], start, width)
+            return builder.fdiv(top, builder.fadd(top, floats(halves, values[2], start, width)))
+
+        return _fill(context, builder, field, values[0], block)
+
+    return types.none(field, amounts, halves), generate
+
+
+@intrinsic
+def write_zeros(typing: Any, row: Any) -> Any:
+    def generate(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+        cgutils.memset(builder, values[0], cgutils.intp_t(row.size), 0)
+        return context.get_dummy_value()
+
+    return types.none(row), generate
+
+
+@intrinsic
+def write_sum(typing: Any, field: Any, table: Any, rows: Any) -> Any:
+    """field = the sum of some rows of a float32 table; `rows` is a tuple."""
+
+    def generate(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+        starts = [builder.mul(row, row.type(field.nitems)) for row in cgutils.unpack_tuple(builder, values[2])]
+        sources = [_window(context, builder, table, values[1], start, field.nitems) for start in starts]
+
+        def block(start: int, width: int) -> Any:
+            total, *rest = [builder.load(_vector_at(builder, at, F32, start, width), align=4) for at in sources]
+            for part in rest:
+                total = builder.fadd(total, part)
+            return total
+
+        return _fill(context, builder, field, values[0], block)
+
+    return types.none(field, table, types.UniTuple(types.int64, len(rows))), generate
+
+
+@intrinsic
+def write_mask_block(typing: Any, mask: Any, start: Any, bits: Any) -> Any:
+    """mask[start + i] = bit i of `bits`, for 32 bytes."""
+
+    def generate(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+        data = _window(context, builder, mask, values[0], values[1], MASK_BLOCK)
+        flags = builder.bitcast(builder.trunc(values[2], I32), ir.VectorType(ir.IntType(1), MASK_BLOCK))
+        block = builder.zext(flags, ir.VectorType(I8, MASK_BLOCK))
+        builder.store(block, _vector_at(builder, data, I8, 0, MASK_BLOCK), align=1)
+        return context.get_dummy_value()
+
+    return types.none(mask, types.int64, types.int64), generate

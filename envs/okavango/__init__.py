@@ -1,0 +1,30 @@
+"""Okavango: a race over sliding logs. docs/okavango.md has the rules."""
+
+from zoogym.envs.okavango import moves, observation, options, rules, state, text
+from zoogym.envs.spec import GameSpec
+
+SPEC = GameSpec(
+    name="okavango",
+    title="Okavango",
+    layout="okavango-1",
+    actions=state.ACTIONS,
+    max_players=4,
+    clock_truncates=True,
+    state=state.State,
+    board=state.Board,
+    observation=observation.Observation,
+    check_options=options.check_options,
+    opening=options.opening,
+    board_tables=options.board_tables,
+    list_moves=rules.list_moves,
+    apply_move=rules.apply_move,
+    draw_chance=rules.draw_chance,
+    apply_chance=rules.apply_chance,
+    observe=observation.observe,
+    potential=observation.potential,
+    move_name=moves.move_name,
+    chance_name=moves.chance_name,
+    chance_outcomes=moves.chance_outcomes,
+    canonical=moves.canonical,
+    as_text=text.as_text,
+)

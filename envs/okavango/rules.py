@@ -1,0 +1,216 @@
+"""The rules of Okavango: draw, insert, crocodiles strike, place, move."""
+
+from zoogym.envs.kernel.bits import below, count, has, lowest
+from zoogym.envs.kernel.compiler import helper, kernel
+from zoogym.envs.okavango.board import (
+    ALONG,
+    CROCODILE_FACE,
+    FACES,
+    GOALS,
+    INTO_CROSSING,
+    KINDS,
+    MAX_PAWNS,
+    RIVER_LENGTH,
+    RIVERS,
+    RUNS,
+    STARTS,
+    TILE_OF_FACE,
+    rotated,
+)
+from zoogym.envs.okavango.paths import destinations, lineup, roads_for, threatened
+from zoogym.envs.okavango.state import (
+    DRAW,
+    END,
+    INSERT,
+    INSERT_CROCODILE,
+    INSERT_TILE,
+    MOVE,
+    PLACE,
+    Board,
+    State,
+)
+from zoogym.envs.status import CHANCE, CLOCK, NOBODY, WIN, allow, forbid_all
+
+EVERY_RIVER = 0x0001000100010001  # times a set of faces: those faces in each river's 16 actions
+
+
+@kernel
+def list_moves(state: State, board: Board) -> None:
+    forbid_all(state.legal)
+    corner = state.corner[state.seat]
+    pawns = state.pawns[corner]
+    if state.phase == MOVE:
+        roads, squares = roads_for(state, corner), lineup(pawns)
+        for pawn in range(MAX_PAWNS):
+            if not has(state.moved, squares[pawn]):
+                state.legal[pawn] = destinations(roads, pawns, squares[pawn])
+        allow(state.legal, END, 1)
+    elif state.phase == INSERT:
+        faces = FACES[state.drawn]
+        allow(state.legal, INSERT_TILE, (faces & 0xFFFF) * EVERY_RIVER)
+        allow(state.legal, INSERT_CROCODILE, has(faces, CROCODILE_FACE) * 0b1111)
+    else:
+        state.legal[count(pawns)] = STARTS & ~pawns
+
+
+@kernel
+def apply_move(state: State, board: Board, action: int) -> None:
+    corner = state.corner[state.seat]
+    if action == END:
+        end_turn(state)
+    elif state.phase == MOVE:
+        move_pawn(state, corner, lineup(state.pawns[corner])[action >> 6], action & 63)
+    else:
+        if state.phase == INSERT:
+            river, face = insertion_of(action)
+            discard_other_tile(state, TILE_OF_FACE[face])
+            push_river(state, river + corner & 3, face)
+            crocodiles_strike(state)
+        else:
+            state.pawns[corner] |= 1 << (action & 63)
+        place_pawns(state)
+
+
+@kernel
+def draw_chance(state: State, noise: int) -> int:
+    """A tile kind, uniform over the tiles in the pile."""
+    rank = below(noise, state.pile_size)
+    kind = 0
+    for passed in range(KINDS - 1):
+        rank -= state.pile[passed]
+        kind += rank >= 0
+    return kind
+
+
+@kernel
+def apply_chance(state: State, board: Board, kind: int) -> None:
+    state.pile[kind] -= 1
+    state.pile_size -= 1
+    state.hand[state.hand_size] = kind
+    state.hand_size += 1
+    state.drawn |= 1 << kind
+    if state.hand_size == state.draws:
+        state.phase, state.seat = INSERT, state.turn
+    else:
+        start_draw(state)
+
+
+@helper
+def start_draw(state: State) -> None:
+    state.phase, state.seat = DRAW, CHANCE
+    if state.pile_size == 0:
+        for kind in range(KINDS):
+            state.pile[kind] = state.discards[kind]
+            state.pile_size += state.discards[kind]
+            state.discards[kind] = 0
+
+
+@helper
+def insertion_of(action: int) -> tuple[int, int]:
+    """The river, in the deciding seat's frame, and the face."""
+    if action >= INSERT_CROCODILE:
+        return action - INSERT_CROCODILE, CROCODILE_FACE
+    return action - INSERT_TILE >> 4, action & 15
+
+
+@helper
+def discard_other_tile(state: State, inserted: int) -> None:
+    if state.hand_size == 2:
+        state.discards[state.hand[1] if state.hand[0] == inserted else state.hand[0]] += 1
+    state.hand_size, state.drawn = 0, 0
+
+
+@helper
+def face_at(state: State, square: int) -> int:
+    face = has(state.crocodiles, square) * CROCODILE_FACE
+    for side in range(4):
+        face |= has(state.logs[side], square) << side
+    return face
+
+
+@helper
+def run_length(tiles: int, river: int) -> int:
+    """How many tiles lie unbroken from the river's first square."""
+    ring = rotated(tiles, 8 * river)
+    return lowest(~(ring & 0x3F | has(ring, 10) << 6 | (ring & 0xC0) << 1))
+
+
+@helper
+def floated(squares: int, entering: int, leaving: int, own: int, crossing: int) -> int:
+    """A set after a push. The run is its river's `own` squares and perhaps the next river's `crossing`.
+
+    What goes into or out of that crossing is read from `entering` and `leaving`, because a log's sides
+    change their names there.
+    """
+    carried = (squares & own & ALONG) << 1
+    carried |= rotated(entering & own & INTO_CROSSING, 27) | rotated(leaving & crossing, 4)
+    return squares & ~(own | crossing) | carried
+
+
+@helper
+def push_river(state: State, river: int, face: int) -> None:
+    first, length = 8 * river, run_length(state.tiles, river)
+    if length == RIVER_LENGTH:
+        state.discards[TILE_OF_FACE[face_at(state, first + 7)]] += 1
+    own = RUNS[river, length] & 255 << first
+    crossing = RUNS[river, length] ^ own
+    logs = (state.logs[0], state.logs[1], state.logs[2], state.logs[3])
+    for side in range(4):
+        moved = floated(logs[side], logs[side + 1 & 3], logs[side - 1 & 3], own, crossing)
+        state.logs[side] = moved | has(face, side) << first
+    state.tiles |= RUNS[river, min(length + 1, RIVER_LENGTH)]
+    crocodiles = state.crocodiles
+    state.crocodiles = floated(crocodiles, crocodiles, crocodiles, own, crossing) | face >> 4 << first
+    for seat in range(state.players):
+        corner = state.corner[seat]
+        pawns = state.pawns[corner]
+        afloat = pawns & RIVERS
+        afloat = floated(afloat, afloat, afloat, rotated(own, 8 * corner), rotated(crossing, 8 * corner))
+        state.pawns[corner] = pawns & ~RIVERS | afloat
+
+
+@helper
+def crocodiles_strike(state: State) -> None:
+    for seat in range(state.players):
+        corner = state.corner[seat]
+        state.pawns[corner] &= ~threatened(state, corner) | STARTS
+
+
+@helper
+def place_pawns(state: State) -> None:
+    """Put pawns back until a seat has a choice of squares, or until none is left off the board."""
+    seat = int(state.turn)
+    for _ in range(state.players):
+        corner = state.corner[seat]
+        missing = state.pawns_each - count(state.pawns[corner])
+        if missing and missing < count(STARTS & ~state.pawns[corner]):
+            state.phase, state.seat = PLACE, seat
+            return
+        if missing:
+            state.pawns[corner] |= STARTS
+        seat = seat + 1 if seat + 1 < state.players else 0
+    if state.round_number == 0:  # the set-up
+        state.round_number = 1
+        start_draw(state)
+    else:
+        state.phase, state.seat = MOVE, state.turn
+
+
+@helper
+def move_pawn(state: State, corner: int, start: int, target: int) -> None:
+    state.pawns[corner] ^= 1 << start | 1 << target
+    state.moved |= 1 << target
+    if count(state.pawns[corner] & GOALS) >= state.pawns_to_win:
+        state.ending, state.winners, state.seat = WIN, 1 << state.turn, NOBODY
+
+
+@helper
+def end_turn(state: State) -> None:
+    state.moved = 0
+    new_round = state.turn + 1 == state.players
+    if (state.round_number == state.max_rounds) & new_round:
+        state.ending, state.seat = CLOCK, NOBODY
+        return
+    state.round_number += new_round
+    state.turn = 0 if new_round else state.turn + 1
+    start_draw(state)

@@ -1,0 +1,131 @@
+"""One learner against opponents in many games: the core of the Gymnasium and SB3 environments."""
+
+import warnings
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+import numpy as np
+
+from zoogym.envs.actions import as_actions, first_illegal, illegal_action
+from zoogym.envs.errors import InputError, one_of, real_number, show, whole_number
+from zoogym.envs.kernel.rows import Array, dtype_of, fields_of, new_row
+from zoogym.envs.players import Agent
+from zoogym.envs.ruleset import MAX_GAMES, Ruleset, key_of
+from zoogym.envs.seating import OVER, SKIP
+from zoogym.envs.tables import Tables
+from zoogym.envs.threads import MAX_THREADS, run_sliced
+from zoogym.envs.versus_kernel import RANDOM_SEAT, RESTART, STAY_OVER, Report, Settings, step_learners
+
+DRAW_SIZE = 4096  # how finely opponents' odds are kept
+FORFEIT_WARNING = (
+    "an illegal action forfeited the game. Choose among the legal ones: the mask is in info['action_mask'] and "
+    "action_masks(). With SB3, use sb3-contrib's MaskablePPO and its MaskableEvalCallback, as EvalCallback "
+    "ignores masks. Pass on_illegal='raise' for an error instead."
+)
+
+
+class Versus:
+    """Each new game draws an opponent for each other seat, and its options from `variants` if there are any.
+
+    `shaping` adds that many times (`shaping_discount` * potential now - potential at the last decision).
+    """
+
+    def __init__(
+        self,
+        game: str,
+        num_envs: int,
+        restart: int,
+        opponents: Sequence[Agent],
+        seat: int | str = "random",
+        on_illegal: str = "forfeit",
+        shaping: float = 0.0,
+        shaping_discount: float = 1.0,
+        keep_potential: bool = False,
+        threads: int = 1,
+        variants: Sequence[Mapping[str, Any]] = (),
+        **options: Any,
+    ) -> None:
+        self.num_envs = whole_number("num_envs", num_envs, 1, MAX_GAMES)
+        self.threads = min(whole_number("threads", threads, 1, MAX_THREADS), self.num_envs)
+        self.raises = one_of("on_illegal", on_illegal, ["forfeit", "raise"]) == "raise"
+        if not isinstance(variants, list | tuple) or not all(isinstance(item, Mapping) for item in variants):
+            raise InputError(f"variants must be a list of dicts of options, not {show(variants)}")
+        if not opponents:
+            raise InputError("opponents must name at least one agent")
+        rulesets = [Ruleset(game, options | dict(variant)) for variant in variants or [{}]]
+        self.spec = rulesets[0].spec
+        self._settings = new_row(Settings)
+        settings = fields_of(self._settings, Settings)
+        last_seat = min(ruleset.players for ruleset in rulesets) - 1
+        is_random = isinstance(seat, str) and seat == "random"
+        settings.seat = RANDOM_SEAT if is_random else whole_number("seat, if not 'random',", seat, 0, last_seat)
+        settings.shaping_discount = real_number("shaping_discount", shaping_discount, 0, 1)
+        settings.keep_potential = one_of("keep_potential", keep_potential, [True, False])
+        settings.restart, settings.clock_truncates = restart, self.spec.clock_truncates
+        self.set_shaping(shaping)
+        self.tables = Tables(rulesets, opponents, self.num_envs, logged=restart == STAY_OVER)
+        self.reports = np.zeros(self.num_envs, dtype_of(Report))
+        self.final_observations = np.zeros((self.num_envs, self.spec.observation_size), np.float32)
+        self._stays_over, self._draw = restart == STAY_OVER, np.arange(len(opponents))
+        self._is_seeded = self._is_ready = self._has_warned = False
+
+    def set_shaping(self, shaping: float) -> None:
+        fields_of(self._settings, Settings).shaping = real_number("shaping", shaping, 0, 1e6)
+
+    def set_opponents(self, opponents: Sequence[Agent], odds: Sequence[float]) -> None:
+        """For games that start from now on. A game in progress keeps its opponents' places in the list."""
+        if not len(self.tables.agents) <= len(opponents) == len(odds):
+            raise InputError("the list of opponents cannot shrink, and needs odds for each")
+        self.tables.set_agents(opponents)
+        bounds = np.cumsum(odds) / np.sum(odds)
+        self._draw = np.searchsorted(bounds[:-1], (np.arange(DRAW_SIZE) + 0.5) / DRAW_SIZE)
+
+    def reset(self, seed: int | None = None, only: Array | None = None) -> tuple[Array, Array]:
+        """Gives observations and masks. With `only`, just those slots' rows are restarted and filled."""
+        if seed is not None or not self._is_seeded:
+            slots = np.arange(self.num_envs)
+            kept = self.tables.seatings.copy()
+            self.tables.seed(key_of(seed), slots, slots)
+            if only is not None:
+                self.tables.seatings[~only] = kept[~only]
+            self._is_seeded = True
+        return self._run(np.full(self.num_envs, RESTART) if only is None else np.where(only, RESTART, SKIP), False)
+
+    def step(self, actions: Any) -> tuple[Array, Array]:
+        """Gives observations and masks; the rest is in `reports` and `final_observations`."""
+        if not self._is_ready:
+            raise InputError("call reset() first")
+        numbers = as_actions(actions, self.num_envs)
+        if self._stays_over and OVER in (waiting := self.tables.seatings["waiting"].tolist()):
+            raise InputError(f"slot {waiting.index(OVER)}: the game is over; call reset()")
+        if (slot := first_illegal(self.tables.states, numbers)) >= 0:
+            self._refuse_or_warn(slot, numbers)
+        return self._run(numbers, True)
+
+    def _refuse_or_warn(self, slot: int, actions: Array) -> None:
+        if self.raises:
+            raise illegal_action(slot, self.tables.states[slot], actions[slot])
+        outside = ((actions < 0) | (actions >= self.spec.actions)) & (self.tables.seatings["waiting"] != OVER)
+        if outside.any():
+            slot = int(outside.argmax())
+            raise InputError(f"slot {slot}: an action is from 0 to {self.spec.actions - 1}, not {actions[slot]}")
+        if not self._has_warned:
+            warnings.warn(FORFEIT_WARNING, stacklevel=4)
+            self._has_warned = True
+
+    def _run(self, actions: Array, from_learners: bool) -> tuple[Array, Array]:
+        tables, slots = self.tables, self.num_envs
+        observations = np.empty((slots, self.spec.observation_size), np.float32)
+        masks = np.empty((slots, self.spec.actions), np.int8)
+        shared = (tables.engine, tables.scripts, self._settings, tables.openings, self._draw)
+        out = (self.reports, self.final_observations, observations, masks)
+        self._is_ready = False  # An opponent that fails leaves games between the learner's decisions.
+        while run_sliced(
+            step_learners.compiled,
+            slots,
+            self.threads,
+            *(*shared, tables.states, tables.seatings, tables.logs, *out, actions, from_learners),
+        ):
+            actions, from_learners = tables.answer(), False
+        self._is_ready = True
+        return observations, masks

@@ -1,0 +1,30 @@
+"""ZOO: trips round the world to collect 20 species. docs/zoo.md has the rules."""
+
+from zoogym.envs.spec import GameSpec
+from zoogym.envs.zoo import board, moves, observation, options, rules, state, text
+
+SPEC = GameSpec(
+    name="zoo",
+    title="ZOO",
+    layout="zoo-1",
+    actions=state.ACTIONS,
+    max_players=6,
+    clock_truncates=False,
+    state=state.State,
+    board=board.Board,
+    observation=observation.Observation,
+    check_options=options.check_options,
+    opening=options.opening,
+    board_tables=board.board_tables,
+    list_moves=rules.list_moves,
+    apply_move=rules.apply_move,
+    draw_chance=rules.draw_chance,
+    apply_chance=rules.apply_chance,
+    observe=observation.observe,
+    potential=observation.potential,
+    move_name=moves.move_name,
+    chance_name=moves.chance_name,
+    chance_outcomes=moves.chance_outcomes,
+    canonical=moves.canonical,
+    as_text=text.as_text,
+)

@@ -1,0 +1,151 @@
+"""Board files, and the tables that kernels read a board from."""
+
+import functools
+import json
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from zoogym.envs.errors import InputError, known_keys, show
+from zoogym.envs.files import PathLike, located, read_toml
+from zoogym.envs.kernel.rows import Array, Row, field, fields_of, new_row
+from zoogym.envs.zoo.tables import (
+    BEYOND,
+    CIRCUITS,
+    CITY,
+    HOME,
+    PRAHA,
+    PRICES,
+    ROUTES,
+    SPECIES,
+    SPECIES_NAMES,
+    TRIP_END,
+)
+
+DEFAULT_BOARD = Path(__file__).with_name("default_board.toml")
+MAX_CIRCUIT, MAX_SQUARES, MAX_NAME = 500, 5000, 100
+LOOKAHEAD = 18  # the highest roll
+PATH = 2 * (MAX_CIRCUIT + 1) + LOOKAHEAD + 20
+GROUP = 5  # sets of species are looked up five species at a time
+LISTS = (*CIRCUITS, "world")
+
+
+class Route(Row):
+    """Arrays are by position: the number of squares walked."""
+
+    length: int = field("i4")
+    stock: Array = field("i2", SPECIES)  # [species]: how many of its squares are walked
+    squares: Array = field("u1", PATH)  # a species, CITY, PRAHA, TRIP_END or BEYOND
+    prices: Array = field("u1", PATH)
+    ahead: Array = field("i4", PATH)  # the species on later squares
+
+
+class Board(Row):
+    routes: list[Route] = field(Route, HOME + 1)
+    # [32 * group + species wanted of that group]: their part of `Observation.circuits`.
+    circuit_offers: Array = field("f4", SPECIES // GROUP << GROUP, 3 * len(LISTS))
+
+
+def _square_list(name: str, squares: Any, defined: Mapping[str, str]) -> list[str]:
+    if not isinstance(squares, list | tuple) or not 1 <= len(squares) <= MAX_CIRCUIT:
+        raise InputError(f"{name} must be a list of 1 to {MAX_CIRCUIT} squares")
+    for square in squares:
+        if not isinstance(square, str) or square.strip() not in defined:
+            raise InputError(f"{name} lists the square {show(square)}, which is not defined in squares")
+    return [square.strip() for square in squares]
+
+
+def _square_content(name: Any, content: Any) -> str:
+    words = content.split() if isinstance(content, str) and len(content) <= MAX_NAME else []
+    if len(words) == 1 and words[0].lower() in SPECIES_NAMES:
+        return words[0].lower()
+    if len(words) > 1 and words[0].lower() == "city":
+        return " ".join(["city", *words[1:]])
+    raise InputError(f"square {show(name)} must be a species or 'city <name>', not {show(content)}")
+
+
+def check_board(board: Mapping[str, Any]) -> dict[str, Any]:
+    """A board's content in its plain spelling."""
+    known_keys("part of a board", board, ("world", "circuits", "squares"))
+    circuits, squares = board.get("circuits"), board.get("squares")
+    if not isinstance(circuits, Mapping) or set(circuits) != set(CIRCUITS):
+        found = show(list(circuits), 200) if isinstance(circuits, Mapping) else "no such table"
+        raise InputError(f"a board's circuits must be exactly {', '.join(CIRCUITS)}; found {found}")
+    if not isinstance(squares, Mapping) or len(squares) > MAX_SQUARES:
+        raise InputError(f"a board needs a table of squares, with at most {MAX_SQUARES:,} of them")
+    defined = {str(name).strip(): _square_content(name, content) for name, content in squares.items()}
+    if len(defined) < len(squares):
+        raise InputError("two squares have names that differ only in spaces")
+    world = _square_list("world", board.get("world"), defined)
+    lists = {name: _square_list(f"circuit {name}", circuits[name], defined) for name in CIRCUITS}
+    standing = {defined[square] for listed in (world, *lists.values()) for square in listed}
+    if missing := [name for name in SPECIES_NAMES if name not in standing]:
+        raise InputError(f"no listed square has {', '.join(missing)}")
+    return {"world": world, "circuits": lists, "squares": defined}
+
+
+def read_board(path: PathLike) -> dict[str, Any]:
+    content = read_toml(path)
+    with located(path):
+        return check_board(content)
+
+
+@functools.cache
+def default_board() -> dict[str, Any]:
+    return read_board(DEFAULT_BOARD)
+
+
+def squares_of(board: Mapping[str, Any], name: str) -> list[str]:
+    return board["world"] if name == "world" else board["circuits"][name]
+
+
+def route_squares(board: Mapping[str, Any], route: int) -> list[str | None]:
+    """[position]: a square's name, or None for Praha."""
+    trip, direction = ROUTES[route]
+    walked: list[str | None] = [None]
+    for name in trip:
+        walked += [*squares_of(board, name)[:: 1 if direction == "cw" else -1], None]
+    return walked
+
+
+def _fill_route(tables: Route, codes: Array) -> None:
+    animals = codes < SPECIES
+    tables.length = len(codes) - 1
+    tables.stock[:] = np.bincount(codes[animals], minlength=SPECIES)
+    tables.squares[: len(codes)] = codes
+    tables.squares[tables.length] = TRIP_END
+    tables.prices[: len(codes)] = PRICES[np.minimum(codes, SPECIES)]
+    tables.ahead[: tables.length] = np.bitwise_or.accumulate((animals << codes)[:0:-1])[::-1]
+
+
+def _circuit_offers(tables: Board) -> Array:
+    routes = [tables.routes[ROUTES.index(((name,), "cw"))] for name in LISTS]
+    stock = np.array([route.stock for route in routes]).T  # [species, list]
+    share = stock / [route.length for route in routes]
+    cost = (stock > 0) * PRICES[:SPECIES, None] / (PRICES.sum() + 1)
+    by_species = np.hstack([(stock > 0) / (SPECIES + 1), share, cost])
+    subsets = np.arange(1 << GROUP)[:, None] >> np.arange(GROUP) & 1
+    return np.vstack([subsets @ group for group in np.split(by_species, SPECIES // GROUP)])
+
+
+@functools.lru_cache(maxsize=16)
+def _tables(content: str) -> Array:
+    board = json.loads(content) or default_board()
+    code_of: dict[str | None, int] = {None: PRAHA}
+    for name, held in board["squares"].items():
+        code_of[name] = SPECIES_NAMES.index(held) if held in SPECIES_NAMES else CITY
+    row = new_row(Board)
+    tables: Board = fields_of(row, Board)
+    for route, route_tables in enumerate(tables.routes):
+        route_tables.squares[:] = BEYOND
+        if route != HOME:
+            _fill_route(route_tables, np.array([code_of[name] for name in route_squares(board, route)]))
+    tables.circuit_offers[:] = _circuit_offers(tables)
+    row.flags.writeable = False
+    return row
+
+
+def board_tables(options: Mapping[str, Any]) -> Array:
+    return _tables(json.dumps(options["board"]))

@@ -1,0 +1,56 @@
+"""The names of ZOO's moves and chance events."""
+
+import functools
+from itertools import product
+
+from zoogym.envs.kernel.bits import members
+from zoogym.envs.zoo.state import DICE, TRADE, State
+from zoogym.envs.zoo.tables import MAX_OFFER, ROUTES, SPECIES_NAMES
+from zoogym.envs.zoo.travel import DIE_BITS
+
+ROUTE_NAMES = [f"{'+'.join(trip)} {direction}" for trip, direction in ROUTES]
+# [action], up to the trades.
+MOVE_NAMES = [
+    *(f"route {name}" for name in ROUTE_NAMES),
+    *("roll", "walk", "car", "plane", "pay", "pass", "borrow 5000", "borrow 10000"),
+    *("accept", "reject", "bid", "cancel"),
+    *(f"{verb} {name}" for verb in ("give", "take") for name in (*SPECIES_NAMES, "nothing")),
+    *(f"catch {name}" for name in SPECIES_NAMES),
+    *("keep", "sell"),
+    *(f"cash {1000 * amount}" for amount in range(-MAX_OFFER, MAX_OFFER + 1)),
+]
+
+
+def move_name(state: State, action: int) -> str:
+    if action > TRADE:
+        return f"trade {(int(state.turn) + action - TRADE) % int(state.players)}"
+    return MOVE_NAMES[action]
+
+
+def dice_of(roll: int) -> list[int]:
+    return [die for place in range(3) if (die := roll >> DIE_BITS * place & 7)]
+
+
+def chance_name(state: State, outcome: int) -> str:
+    if state.phase == DICE:
+        return "dice " + " ".join(map(str, dice_of(outcome)))
+    return f"card {outcome + 1}"
+
+
+@functools.cache
+def _rolls(dice: int) -> dict[str, int]:
+    return {
+        "dice " + " ".join(map(str, faces)): sum(die << DIE_BITS * place for place, die in enumerate(faces))
+        for faces in product(range(1, 7), repeat=dice)
+    }
+
+
+def chance_outcomes(state: State) -> dict[str, int]:
+    if state.phase == DICE:
+        return _rolls(int(state.zoos[state.turn].vehicle) + 1)
+    return {chance_name(state, card): card for card in members(state.next_cards)}
+
+
+def canonical(words: list[str]) -> list[str]:
+    """A typed move's lower-case words, spelt as the engine spells them."""
+    return " ".join(words).replace(" +", "+").replace("+ ", "+").split() if words[:1] == ["route"] else words

@@ -1,0 +1,200 @@
+"""What a seat sees, with its own zoo first, and the potential for shaped rewards."""
+
+import numpy as np
+
+from zoogym.envs.kernel.bits import count, has
+from zoogym.envs.kernel.compiler import helper, kernel
+from zoogym.envs.kernel.rows import Array, Number, Row, field
+from zoogym.envs.kernel.vectors import (
+    write_amounts,
+    write_bits,
+    write_members,
+    write_saturated,
+    write_scaled,
+    write_sum,
+    write_zeros,
+)
+from zoogym.envs.status import MAX_SEATS
+from zoogym.envs.zoo.board import GROUP, LISTS, LOOKAHEAD, Board
+from zoogym.envs.zoo.holdings import seat_after
+from zoogym.envs.zoo.state import (
+    ANSWER,
+    AUCTION,
+    BAIL,
+    DECISIONS,
+    FEE,
+    OFFER_GIVE,
+    SWAP_GIVE,
+    SWAP_TAKE,
+    UNSOLD,
+    State,
+    Zoo,
+)
+from zoogym.envs.zoo.tables import (
+    AFFORDABLE,
+    ALL_SPECIES,
+    BEYOND,
+    CARDS,
+    CITY,
+    GUIDE_CARD,
+    HOME,
+    NOTHING,
+    PRICES,
+    ROUTES,
+    SPECIES,
+    TOP_PRICE,
+    TRIP_END,
+)
+
+# Sets of phases.
+OFFERING = (2 << ANSWER) - (1 << OFFER_GIVE)
+WITH_PARTNER = OFFERING | 1 << SWAP_TAKE | 1 << SWAP_GIVE
+AT_AUCTION = 1 << AUCTION | 1 << UNSOLD
+# A seat's worth, in thousands: each species at its price and a bonus, some of the cash, less the debt.
+SPECIES_BONUS, CASH_WEIGHT, USEFUL_CASH = 4, 0.6, 30
+POTENTIAL_PER_THOUSAND, RIVAL_WEIGHT = 0.03, 0.5
+
+
+class SeatView(Row):
+    cards: Array = field("f4", SPECIES)
+    amounts: Array = field("f4", 4)
+    route: Array = field("f4", 8)
+    roles: Array = field("f4", 8)
+    misses: float = field("f4")
+    species: float = field("f4")
+
+
+class Observation(Row):
+    """docs/zoo.md describes each field."""
+
+    phase: Array = field("f4", DECISIONS + 1)
+    lacking: Array = field("f4", SPECIES)
+    spares: Array = field("f4", SPECIES)
+    supply: Array = field("f4", SPECIES)
+    rest_of_trip: Array = field("f4", SPECIES)
+    gain: Array = field("f4", SPECIES)
+    loss: Array = field("f4", SPECIES)
+    next_card: Array = field("f4", CARDS)
+    card_wait: Array = field("f4", CARDS)
+    question: Array = field("f4", 8)
+    sums: Array = field("f4", 8)
+    clock: Array = field("f4", 8)
+    seats: list[SeatView] = field(SeatView, MAX_SEATS)
+    circuits: Array = field("f4", 3 * len(LISTS))
+    next_wanted: Array = field("f4", LOOKAHEAD)
+    next_affordable: Array = field("f4", LOOKAHEAD)
+    next_for_sale: Array = field("f4", LOOKAHEAD)
+    next_price: Array = field("f4", LOOKAHEAD)
+    next_city: Array = field("f4", LOOKAHEAD)
+    next_home: Array = field("f4", LOOKAHEAD)
+    wanted_on_trip: float = field("f4")
+    wanted: float = field("f4")
+
+
+def _route_features(route: int) -> list[float]:
+    if route == HOME:
+        return [0] * 7 + [1]
+    trip, direction = ROUTES[route]
+    return [1 / (1 + trip.index(name)) if name in trip else 0 for name in LISTS] + [direction == "ccw", 0]
+
+
+ROUTE_FEATURES = np.array([_route_features(route) for route in range(HOME + 1)], np.float32)
+
+
+@kernel
+def observe(state: State, board: Board, seat: int, out: Observation) -> None:
+    zoo = state.zoos[seat]
+    lacking = ALL_SPECIES & ~zoo.held
+    wanted = lacking & state.in_supply
+    phase = 1 << state.phase & (1 << DECISIONS) - 1 if state.seat >= 0 else 0
+    write_bits(out.phase, phase | (state.seat == seat) << DECISIONS)
+    write_bits(out.lacking, lacking)
+    write_bits(out.spares, zoo.spares)
+    write_saturated(out.supply, state.supply, 0, 1)
+    write_bits(out.next_card, state.next_cards)
+    write_scaled(out.card_wait, state.wait, 0, 1 / CARDS)
+    observe_question(state, seat, phase, out)
+    observe_clock(state, out)
+    for places in range(state.players):
+        observe_seat(state, board, seat_after(state, seat, places), phase, out.seats[places])
+    for places in range(state.players, MAX_SEATS):
+        write_zeros(out.seats[places])
+    groups = (wanted & 31, 32 | wanted >> GROUP & 31, 64 | wanted >> 2 * GROUP & 31, 96 | wanted >> 3 * GROUP)
+    write_sum(out.circuits, board.circuit_offers, groups)
+    route, first = board.routes[zoo.route], zoo.position + 1
+    write_members(out.next_wanted, route.squares, first, wanted)
+    write_members(out.next_affordable, route.squares, first, wanted & AFFORDABLE[min(zoo.cash, TOP_PRICE)])
+    write_members(out.next_for_sale, route.squares, first, state.in_supply)
+    write_scaled(out.next_price, route.prices, first, 1 / (TOP_PRICE + 1))
+    write_members(out.next_city, route.squares, first, 1 << CITY)
+    write_members(out.next_home, route.squares, first, 1 << TRIP_END | 1 << BEYOND)
+    write_bits(out.rest_of_trip, route.ahead[zoo.position])
+    out.wanted_on_trip = count(route.ahead[zoo.position] & wanted) * (1 / SPECIES)
+    out.wanted = count(wanted) * (1 / SPECIES)
+
+
+@helper
+def observe_seat(state: State, board: Board, seat: int, phase: int, out: SeatView) -> None:
+    zoo = state.zoos[seat]
+    write_saturated(out.cards, zoo.cards, 0, 1)
+    squares_left = board.routes[zoo.route].length - zoo.position
+    write_amounts(out.amounts, (zoo.cash, zoo.debt, zoo.guides, squares_left), (15, 15, 1, 25))
+    write_sum(out.route, ROUTE_FEATURES, (zoo.route,))
+    is_other_party = (phase & WITH_PARTNER != 0) & (seat == state.partner)
+    is_other_party |= (phase & AT_AUCTION != 0) & (seat == state.owner)
+    flags = 1 << zoo.vehicle | (seat == state.turn) << 3 | (seat == state.seat) << 4 | is_other_party << 5
+    write_bits(out.roles, flags | has(state.bidders, seat) << 6 | (seat == state.leader) << 7)
+    out.misses = zoo.misses * (1 / 3)
+    out.species = count(zoo.held) * (1 / SPECIES)
+
+
+@helper
+def observe_question(state: State, seat: int, phase: int, out: Observation) -> None:
+    """The card and the cash that the open payment, offer or lot would bring `seat`, and those it would cost.
+
+    A seat that has no part in an offer sees it from the proposer's side.
+    """
+    zoo, other = state.zoos[seat], state.zoos[seat]
+    gain, loss, paid = int(state.animal), NOTHING, int(state.price)
+    if phase & WITH_PARTNER:
+        gain, loss, paid = int(state.taken), int(state.given), int(state.payment)
+        other = state.zoos[state.partner]
+        if seat == state.partner:
+            gain, loss, paid, other = loss, gain, -paid, state.zoos[state.turn]
+    elif phase & AT_AUCTION and seat == state.owner:
+        gain, loss, paid = NOTHING, gain, 0
+    write_bits(out.gain, 1 << gain | state.catchable)
+    write_bits(out.loss, 1 << loss)
+    lacking, singles = ALL_SPECIES & ~zoo.held, zoo.held & ~zoo.spares
+    waiting = state.resume if phase & OFFERING else state.phase
+    for_fee, for_bail = waiting == FEE, waiting == BAIL
+    flags = has(lacking, gain) | has(singles, loss) << 1 | has(other.spares, gain) << 2
+    flags |= has(ALL_SPECIES & ~other.held, loss) << 3 | has(lacking, state.animal) << 4
+    flags |= for_fee << 5 | (for_fee & (state.card == GUIDE_CARD)) << 6 | for_bail << 7
+    write_bits(out.question, flags)
+    deal = (PRICES[gain], PRICES[loss], max(paid, 0), max(-paid, 0))
+    purchase = (state.price, max(state.price - zoo.cash, 0), PRICES[state.animal], zoo.value)
+    write_amounts(out.sums, deal + purchase, (10, 10, 10, 10, 10, 10, 10, 50))
+
+
+@helper
+def observe_clock(state: State, out: Observation) -> None:
+    every = max(state.auction_every, 1)
+    to_auction = (every - (state.round_number - 1) % every) * (state.auction_every > 0)
+    rounds = (state.max_rounds - state.round_number, state.round_number, state.auction_every, to_auction)
+    counts = (state.offers_per_turn, state.offers_left, state.lots_left, state.players - 2)
+    write_amounts(out.clock, rounds + counts, (30, 100, 10, 5, 1, 1, 5, 2))
+
+
+@helper
+def worth(zoo: Zoo) -> float:
+    return zoo.value + SPECIES_BONUS * count(zoo.held) + CASH_WEIGHT * min(zoo.cash, USEFUL_CASH) - zoo.debt
+
+
+@kernel
+def potential(state: State, board: Board, seat: int, out: Number) -> None:
+    everyone = 0.0
+    for other in range(state.players):
+        everyone += worth(state.zoos[other])
+    own = worth(state.zoos[seat])
+    out.value = POTENTIAL_PER_THOUSAND * (own - RIVAL_WEIGHT * (everyone - own) / (state.players - 1))

@@ -1,0 +1,8 @@
+"""ZOO for PettingZoo. Keywords are `render_mode` and the game's options."""
+
+from functools import partial
+
+from zoogym.envs.pettingzoo_envs import SimultaneousEnv, TurnEnv
+
+env = raw_env = partial(TurnEnv, "zoo")
+parallel_env = partial(SimultaneousEnv, "zoo")
