@@ -1,0 +1,115 @@
+"""A trained network as an agent. It needs no torch."""
+
+import functools
+import hashlib
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+import numpy as np
+
+from zoogym.agents import network
+from zoogym.agents.scripted import CompiledAgent
+from zoogym.envs.errors import InputError, one_of, real_number
+from zoogym.envs.kernel.rows import Array, fields_of, new_row
+from zoogym.envs.players import Decisions, Script
+from zoogym.envs.spec import GameSpec
+
+Layers = list[tuple[Array, Array]]  # weight [inputs, outputs] and bias [outputs]
+PARTS = ("shared", "policy", "value")
+
+
+def _checked_layers(part: str, layers: Sequence[tuple[Array, Array]], inputs: int, outputs: int | None) -> Layers:
+    checked = []
+    for index, (weight, bias) in enumerate(layers):
+        is_last = index + 1 == len(layers) and outputs is not None
+        width = outputs if is_last else len(bias) if bias.ndim == 1 else 0
+        if weight.shape != (inputs, width) or bias.shape != (width,) or not 1 <= (width or 0) <= network.MAX_WIDTH:
+            wanted = f"{inputs} inputs to {outputs if is_last else f'at most {network.MAX_WIDTH}'} outputs"
+            raise InputError(f"layer {part}.{index} has shape {weight.shape}, but must take {wanted}")
+        with np.errstate(over="ignore"):
+            pair = np.array(weight, np.float32, order="C"), np.array(bias, np.float32)
+        if not all(np.isfinite(array).all() for array in pair):
+            raise InputError(f"layer {part}.{index} has weights that are NaN or infinite")
+        checked.append(pair)
+        inputs = len(bias)
+    return checked
+
+
+class Policy(CompiledAgent):
+    """The `shared` layers feed the `policy` layers, which give a logit for each action, and the `value` layers.
+
+    At temperature 0 it plays its best move; at 1 it samples as it did in training.
+    """
+
+    def __init__(
+        self,
+        spec: GameSpec,
+        layers: Mapping[str, Sequence[tuple[Array, Array]]],
+        activation: str,
+        name: str = "policy",
+        seed: int | None = None,
+        temperature: float = 0.0,
+        about: Mapping[str, Any] | None = None,
+    ) -> None:
+        super().__init__(name, spec, seed)
+        self.activation = one_of("activation", activation, network.ACTIVATIONS)
+        self.temperature = real_number("temperature", temperature, 0, 100)
+        self.about = dict(about or {})  # how it was made
+        shared = _checked_layers("shared", layers["shared"], spec.observation_size, None)
+        width = len(shared[-1][1]) if shared else spec.observation_size
+        self.layers = {
+            "shared": shared,
+            "policy": _checked_layers("policy", layers["policy"], width, spec.actions),
+            "value": _checked_layers("value", layers["value"], width, 1),
+        }
+        for head in ("policy", "value"):
+            if not self.layers[head] or len(shared) + len(self.layers[head]) > network.MAX_LAYERS:
+                raise InputError(f"a policy needs from 1 to {network.MAX_LAYERS} layers up to its {head} output")
+
+    @functools.cached_property
+    def script(self) -> Script:  # type: ignore[override]
+        return Script(self.spec, network.choose, self.network_row("policy"))
+
+    @property
+    def fingerprint(self) -> str:
+        digest = hashlib.sha256(f"{self.spec.layout} {self.activation} {self.temperature}".encode())
+        for part in PARTS:
+            for weight, bias in self.layers[part]:
+                digest.update(f"{part}{weight.shape}".encode() + weight.tobytes() + bias.tobytes())
+        return digest.hexdigest()
+
+    def network_row(self, head: str) -> Array:
+        """For kernels. It points into this object, which must outlive it."""
+        row = new_row(network.Network)
+        fields, layers = fields_of(row, network.Network), self.layers["shared"] + self.layers[head]
+        fields.evaluate, fields.observe = network.evaluate.address, self.spec.observe.address
+        fields.activation, fields.temperature = network.ACTIVATIONS.index(self.activation), self.temperature
+        fields.depth = len(layers)
+        for index, (weight, bias) in enumerate(layers):
+            fields.layers[index] = (*weight.shape, weight.ctypes.data, bias.ctypes.data)
+        return row
+
+    def logits(self, observations: Array) -> Array:
+        """[..., actions], before any mask."""
+        return self._forward("policy", observations)
+
+    def values(self, observations: Array) -> Array:
+        """The return that it expects, in the rewards that it was trained on."""
+        return self._forward("value", observations)[..., 0]
+
+    def choose_batch(self, decisions: Decisions) -> Array:
+        logits = np.where(decisions.action_mask, self.logits(decisions.observation), -np.inf)
+        if self.temperature == 0:
+            return logits.argmax(axis=1)
+        odds = np.exp((logits - logits.max(axis=1, keepdims=True)) / self.temperature).cumsum(axis=1, dtype=float)
+        return (odds <= decisions.noise[:, None] * odds[:, -1:]).sum(axis=1)
+
+    def _forward(self, head: str, signals: Array) -> Array:
+        *hidden, (last_weight, last_bias) = self.layers["shared"] + self.layers[head]
+        for weight, bias in hidden:
+            signals = signals @ weight + bias
+            signals = np.maximum(signals, 0) if self.activation == "relu" else np.tanh(signals)
+        return signals @ last_weight + last_bias
+
+    def __getstate__(self) -> dict[str, Any]:
+        return {name: value for name, value in vars(self).items() if name != "script"}  # it holds addresses

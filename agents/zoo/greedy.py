@@ -1,0 +1,148 @@
+"""The collector: it heads for the species that it lacks, buys and bids for them, and refuses losing trades."""
+
+import numpy as np
+
+from zoogym.envs.kernel.bits import derive, has, lowest, without_lowest
+from zoogym.envs.kernel.compiler import helper, kernel
+from zoogym.envs.status import first_legal, is_legal
+from zoogym.envs.zoo.board import LOOKAHEAD, Board
+from zoogym.envs.zoo.cities import dearest
+from zoogym.envs.zoo.state import (
+    ACCEPT,
+    ANSWER,
+    AUCTION,
+    BAIL,
+    BID,
+    BORROW_BIG,
+    BORROW_SMALL,
+    BUY,
+    CANCEL,
+    CATCH,
+    FEE,
+    FIRST_CATCH,
+    FIRST_ROUTE,
+    GIVE,
+    OFFER_CASH,
+    PASS,
+    PAY,
+    REJECT,
+    ROLL,
+    ROUTE,
+    SELL,
+    SWAP_GIVE,
+    SWAP_TAKE,
+    TAKE,
+    TRAVEL,
+    UNSOLD,
+    WALK,
+    State,
+    Zoo,
+)
+from zoogym.envs.zoo.tables import ALL_SPECIES, CAR, FARES, FOOT, PLANE, PRICES, ROUTE_COUNT
+
+SPECIES_BONUS = 4  # thousands that a missing species is worth above its price
+# [a species' squares on a route]: the chance of landing on one, on foot.
+FIND_CHANCE = 1 - (5 / 7) ** np.arange(16)
+
+
+@helper
+def best_route(board: Board, wanted: int, noise: int) -> int:
+    """The most new species for each square walked."""
+    best, best_score = 0, 0.0
+    for index in range(ROUTE_COUNT):
+        route, finds, rest = board.routes[index], 0.001, wanted
+        while rest:
+            finds += FIND_CHANCE[min(route.stock[lowest(rest)], len(FIND_CHANCE) - 1)]
+            rest = without_lowest(rest)
+        score = finds / route.length * (1 + 1e-9 * (derive(noise, index) & 1023))
+        if score > best_score:
+            best, best_score = index, score
+    return FIRST_ROUTE + best
+
+
+@helper
+def best_vehicle(board: Board, zoo: Zoo, wanted: int) -> int:
+    """Walk when a wanted animal is within one die; else go as fast as the cash for that animal allows."""
+    route = board.routes[zoo.route]
+    left, gap = route.length - zoo.position, 1
+    while gap < min(left, LOOKAHEAD) and not has(wanted, route.squares[zoo.position + gap]):
+        gap += 1
+    if gap <= 6:
+        return WALK if zoo.vehicle != FOOT and gap < left else ROLL
+    spare_cash = zoo.cash - route.prices[zoo.position + gap]
+    for vehicle in (PLANE, CAR):
+        if vehicle > zoo.vehicle and gap > 6 * vehicle and spare_cash >= FARES[zoo.route, vehicle]:
+            return WALK + vehicle
+    return ROLL
+
+
+@helper
+def cheapest_payment(state: State) -> int:
+    for action in (PAY, BORROW_SMALL, BORROW_BIG):
+        if is_legal(state.legal, action):
+            return action
+    return PASS
+
+
+@helper
+def cheapest(species: int) -> int:
+    best = lowest(species)
+    while species:
+        if PRICES[lowest(species)] < PRICES[best]:
+            best = lowest(species)
+        species = without_lowest(species)
+    return best
+
+
+@helper
+def easiest_to_give(zoo: Zoo) -> int:
+    return cheapest(zoo.spares or zoo.held)
+
+
+@helper
+def is_good_offer(state: State, zoo: Zoo) -> bool:
+    """Never at the cost of a species. A spare is worth half its price to get and all of it to give up."""
+    is_new = has(ALL_SPECIES & ~zoo.held, state.given)
+    species_gained = is_new - has(zoo.held & ~zoo.spares, state.taken)
+    gain = PRICES[state.given] >> 1 - is_new
+    return species_gained >= 0 and gain - PRICES[state.taken] + state.payment + SPECIES_BONUS * species_gained > 0
+
+
+@helper
+def best_swap(state: State, zoo: Zoo) -> int:
+    offered = state.zoos[state.partner].held & ~zoo.held
+    if offered:
+        species = lowest(dearest(offered))
+        if zoo.spares or PRICES[species] > PRICES[easiest_to_give(zoo)]:
+            return TAKE + species
+    return PASS
+
+
+@kernel
+def choose(state: State, board: Board, weights: int, noise: int) -> int:
+    zoo, phase = state.zoos[state.seat], state.phase
+    lacking = ALL_SPECIES & ~zoo.held
+    if phase == TRAVEL:
+        return best_vehicle(board, zoo, lacking & state.in_supply)
+    if phase == BUY:
+        return cheapest_payment(state) if has(lacking, state.animal) else PASS
+    if phase in (FEE, BAIL):
+        return cheapest_payment(state)
+    if phase == ROUTE:
+        return best_route(board, lacking & state.in_supply, noise)
+    if phase == CATCH:
+        return FIRST_CATCH + lowest(dearest(state.catchable & lacking)) if state.catchable & lacking else PASS
+    if phase == ANSWER:
+        return ACCEPT if is_good_offer(state, zoo) else REJECT
+    if phase == AUCTION:
+        # A species that the supply has run out of can only be had from a rival, whatever it costs.
+        is_worth_it = state.price <= PRICES[state.animal] + SPECIES_BONUS or not has(state.in_supply, state.animal)
+        return BID if has(lacking, state.animal) and is_worth_it else PASS
+    if phase == UNSOLD:
+        return SELL
+    if phase == SWAP_TAKE:
+        return best_swap(state, zoo)
+    if phase == SWAP_GIVE:
+        return GIVE + easiest_to_give(zoo)
+    # What is left is the choice of a dead animal, or an offer that someone else has opened in this seat.
+    return CANCEL if phase == OFFER_CASH else first_legal(state.legal)
