@@ -1,0 +1,28 @@
+"""Training players with Stable-Baselines3. torch is imported only when something here is called."""
+
+import importlib.util
+from typing import TYPE_CHECKING, Any
+
+from zoogym.agents.environments import load_opponents
+from zoogym.envs.errors import InputError
+
+if TYPE_CHECKING:
+    from zoogym.training.vec_env import NativeVecEnv
+
+__all__ = ["make_vec_env"]
+
+
+def require_training_extra() -> None:
+    for module in ("torch", "stable_baselines3", "sb3_contrib"):
+        if importlib.util.find_spec(module) is None:
+            raise InputError(f"training needs {module}: install zoogym with its extra, as in pip install '.[train]'")
+
+
+def make_vec_env(
+    game: str, num_envs: int = 256, opponents: Any = "greedy", seed: int | None = None, **settings: Any
+) -> "NativeVecEnv":
+    """An SB3 VecEnv on the kernel. `settings` are the single-seat environments' and the game's options."""
+    require_training_extra()
+    from zoogym.training.vec_env import NativeVecEnv
+
+    return NativeVecEnv(game, num_envs, seed, opponents=load_opponents(opponents, game), **settings)

@@ -1,0 +1,35 @@
+"""The picture of a run's learning curve."""
+
+import io
+from pathlib import Path
+
+import numpy as np
+
+from zoogym.envs.files import write_atomically
+from zoogym.envs.spec import spec_of
+from zoogym.training.recipe import SELF, Recipe
+from zoogym.training.runs import Progress
+
+POINTS = 60
+
+
+def draw_curve(path: Path, recipe: Recipe, progress: Progress) -> None:
+    from matplotlib.figure import Figure
+
+    figure = Figure(figsize=(7, 4), dpi=110, layout="constrained")
+    axes = figure.subplots()
+    if progress.curve:
+        groups = np.array_split(np.array(progress.curve), min(POINTS, len(progress.curve)))
+        shares = [100 * np.average(group[:, 3], weights=group[:, 2]) for group in groups]
+        axes.plot([group[-1, 0] / 1e6 for group in groups], shares, marker=".", label="in training games")
+    players = [(recipe.options | variant)["players"] for variant in recipe.variants or [{}]]
+    axes.axhline(100 * float(np.mean(1 / np.array(players))), color="grey", linestyle="--", label="fair share")
+    fixed = dict.fromkeys(name for name in recipe.opponents if name != SELF) or [SELF]
+    axes.set_title(f"{spec_of(recipe.game).title} against {', '.join(fixed)}"[:80], parse_math=False)
+    axes.set(xlabel="million steps", ylabel="win share (%)", ylim=(-2, 102))
+    axes.set_xlim(left=0)
+    axes.grid(alpha=0.3)
+    axes.legend(loc="lower right")
+    picture = io.BytesIO()
+    figure.savefig(picture, format="png")
+    write_atomically(path, picture.getvalue())

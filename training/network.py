@@ -1,0 +1,92 @@
+"""MaskablePPO's policy and rollout buffer, without the work that these games do not need.
+
+The stock policy has two trunks and builds and checks its distribution twice; the stock buffer allocates and
+transposes every observation for each rollout, and keeps masks as floats.
+"""
+
+from collections.abc import Generator, Sequence
+from typing import Any
+
+import numpy as np
+import torch
+from gymnasium import spaces
+from sb3_contrib.common.maskable.buffers import MaskableRolloutBuffer, MaskableRolloutBufferSamples
+from sb3_contrib.common.maskable.policies import MaskableActorCriticPolicy
+from stable_baselines3.common.torch_layers import BaseFeaturesExtractor
+from torch import Tensor, nn
+
+from zoogym.agents.policy import Policy
+from zoogym.envs.errors import InputError
+from zoogym.envs.kernel.rows import Array
+
+MASKED = -1e8
+
+
+class Trunk(BaseFeaturesExtractor):
+    def __init__(self, observation_space: spaces.Box, widths: Sequence[int]) -> None:
+        super().__init__(observation_space, widths[-1])
+        inputs = [observation_space.shape[0], *widths]
+        self.trunk = nn.Sequential()
+        for before, width in zip(inputs, widths, strict=False):
+            self.trunk.extend([nn.Linear(before, width), nn.ReLU(inplace=True)])
+
+    def forward(self, observations: Tensor) -> Tensor:
+        return self.trunk(observations)
+
+
+class SharedPolicy(MaskableActorCriticPolicy):
+    """One ReLU trunk under a linear policy head and a linear value head."""
+
+    def __init__(self, *arguments: Any, widths: Sequence[int], **settings: Any) -> None:
+        trunk: dict[str, Any] = {"features_extractor_class": Trunk, "features_extractor_kwargs": {"widths": widths}}
+        super().__init__(*arguments, net_arch=[], **trunk, **settings)
+
+    def heads(self, observations: Tensor, masks: Any) -> tuple[Tensor, Tensor]:
+        """Log-probabilities of all actions, and values."""
+        features = self.features_extractor(observations)
+        logits = self.action_net(features)
+        if masks is not None:
+            logits = torch.where(torch.as_tensor(masks, dtype=torch.bool, device=logits.device), logits, MASKED)
+        return logits.log_softmax(1), self.value_net(features)
+
+    def forward(self, obs: Tensor, deterministic: bool = False, action_masks: Any = None) -> Any:
+        log_odds, values = self.heads(obs, action_masks)
+        if deterministic:
+            actions = log_odds.argmax(1, keepdim=True)
+        else:  # one random number a row, where multinomial takes one an action
+            bounds = log_odds.exp().cumsum(1)
+            actions = torch.searchsorted(bounds, (1 - torch.rand_like(values)) * bounds[:, -1:])
+        return actions[:, 0], values, log_odds.gather(1, actions)[:, 0]
+
+    def evaluate_actions(self, obs: Tensor, actions: Tensor, action_masks: Any = None) -> Any:
+        log_odds, values = self.heads(obs, action_masks)
+        return values, log_odds.gather(1, actions[:, None])[:, 0], -(log_odds.exp() * log_odds).sum(1)
+
+    def start_from(self, policy: Policy) -> None:
+        own = [layer for layer in self.features_extractor.modules() if isinstance(layer, nn.Linear)]
+        own += [self.action_net, self.value_net]  # type: ignore[list-item]
+        given = [layer for part in ("shared", "policy", "value") for layer in policy.layers[part]]
+        if policy.activation != "relu" or [w.T.shape for w, _ in given] != [layer.weight.shape for layer in own]:
+            widths = [len(bias) for _, bias in policy.layers["shared"]]
+            raise InputError(f"{policy.name} has another network: it must come from a run with widths = {widths}")
+        for layer, (weight, bias) in zip(own, given, strict=True):
+            layer.load_state_dict({"weight": torch.tensor(weight.T), "bias": torch.tensor(bias)})
+
+
+class ReusedBuffer(MaskableRolloutBuffer):
+    def reset(self) -> None:
+        if not hasattr(self, "mask_dims"):
+            super().reset()
+            self.action_masks = self.action_masks.astype(np.bool_)
+        self.pos, self.full = 0, False
+
+    def get(self, batch_size: int | None = None) -> Generator[MaskableRolloutBufferSamples, None, None]:  # type: ignore[override]
+        rows = self.buffer_size * self.n_envs
+
+        def flat(array: Array) -> Tensor:
+            return torch.from_numpy(array.reshape(rows, *array.shape[2:])).to(self.device)
+
+        parts = (self.observations, self.actions, self.values, self.log_probs, self.advantages, self.returns)
+        columns = [flat(part) for part in (*parts, self.action_masks)]
+        for chosen in torch.randperm(rows, device=self.device).split(batch_size or rows):
+            yield MaskableRolloutBufferSamples(*(column.index_select(0, chosen) for column in columns))

@@ -1,0 +1,122 @@
+"""All that decides a training run."""
+
+import dataclasses
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from typing import Any
+
+from zoogym.envs.errors import InputError, known_keys, one_of, real_number, show, whole_number
+from zoogym.envs.files import PathLike, located, read_toml
+from zoogym.envs.spec import GAMES, spec_of
+
+SELF = "self"
+MAX_ROLLOUT = 1 << 21  # steps held in memory: about 6 GB
+
+
+def _between(default: Any, low: float, high: float) -> Any:
+    return field(default=default, metadata={"range": (low, high)})
+
+
+@dataclass(frozen=True)
+class Recipe:
+    """docs/training.md describes each field."""
+
+    game: str
+    options: dict[str, Any] = field(default_factory=dict)
+    variants: list[dict[str, Any]] = field(default_factory=list)
+    opponents: list[str] = field(default_factory=lambda: ["greedy"])
+    seed: int = _between(0, 0, 2**32 - 1)
+    # The run stops at the first of these limits; 0 is none.
+    minutes: float = _between(0.0, 0, 1e6)
+    steps: int = _between(0, 0, 10**15)
+
+    widths: list[int] = field(default_factory=lambda: [192, 96])
+    num_envs: int = _between(256, 1, 65_536)
+    rollout_steps: int = _between(32, 2, 65_536)
+    minibatch: int = _between(1024, 2, MAX_ROLLOUT)
+    epochs: int = _between(2, 1, 100)
+    learning_rate: float = _between(1.5e-3, 0, 1)
+    final_learning_rate: float = _between(1e-4, 0, 1)
+    gamma: float = _between(0.99, 0, 1)
+    gae_lambda: float = _between(0.9, 0, 1)
+    entropy: float = _between(0.01, 0, 1)
+    value_weight: float = _between(0.5, 0, 100)
+    shaping: float = _between(1.0, 0, 1e6)
+    final_shaping: float = _between(1.0, 0, 1e6)
+    keep_potential: bool = True
+
+    start_from: str = ""
+    snapshot_steps: int = _between(250_000, 1, 10**15)
+    pool_size: int = _between(8, 1, 256)
+
+    checkpoint_seconds: float = _between(60.0, 0, 1e9)
+    evaluation_games: int = _between(2000, 0, 10**7)
+
+    def as_dict(self) -> dict[str, Any]:
+        return dataclasses.asdict(self)
+
+
+GAME_DEFAULTS: dict[str, dict[str, Any]] = {
+    "okavango": {},
+    "zoo": {"gamma": 0.995, "gae_lambda": 0.8},
+}
+DEFAULT_MINUTES = {"okavango": 4.0, "zoo": 15.0}
+
+
+def _list_of(name: str, value: Any, kind: type, what: str, least: int) -> list[Any]:
+    if not isinstance(value, list | tuple) or not least <= len(value) <= 64 or any(type(v) is not kind for v in value):
+        raise InputError(f"{name} must be a list of {least} to 64 {what}, not {show(value)}")
+    return list(value)
+
+
+def _checked(name: str, value: Any) -> Any:
+    declared = Recipe.__dataclass_fields__[name]
+    if "range" in declared.metadata:
+        return (whole_number if declared.type is int else real_number)(name, value, *declared.metadata["range"])
+    if name == "widths":
+        return [whole_number("a width", width, 1, 4096) for width in _list_of(name, value, int, "numbers", 1)]
+    if name == "opponents":
+        return [item.strip() for item in _list_of(name, [value] if type(value) is str else value, str, "names", 1)]
+    if name == "variants":
+        return _list_of(name, value, dict, "tables of options", 0)
+    kind = dict if name == "options" else declared.type
+    if type(value) is not kind:
+        raise InputError(f"{name} must be a {getattr(kind, '__name__', kind)}, not {show(value)}")
+    return value
+
+
+def make_recipe(values: Mapping[str, Any]) -> Recipe:
+    """What is left out takes the game's default."""
+    known_keys("recipe field", values, Recipe.__dataclass_fields__)
+    game = one_of("game", values.get("game"), GAMES)
+    fields = {name: _checked(name, value) for name, value in (GAME_DEFAULTS[game] | dict(values)).items()}
+    if not fields.get("minutes") and not fields.get("steps"):
+        fields["minutes"] = DEFAULT_MINUTES[game]
+    spec = spec_of(game)
+    fields["options"] = spec.check_options(fields.get("options", {}))
+    recipe = Recipe(**fields)
+    for variant in recipe.variants:
+        if "board" in variant:
+            raise InputError("variants share one board: set it in options")
+        spec.check_options(recipe.options | variant)
+    rollout = recipe.num_envs * recipe.rollout_steps
+    if rollout > MAX_ROLLOUT:
+        raise InputError(f"num_envs times rollout_steps must be at most {MAX_ROLLOUT:,}, not {rollout:,}")
+    if rollout % min(recipe.minibatch, rollout):
+        raise InputError(f"minibatch must divide num_envs times rollout_steps, which is {rollout:,}")
+    return recipe
+
+
+def changed_recipe(values: Mapping[str, Any], changes: Mapping[str, Any]) -> Recipe:
+    """`changes` go on top. A new limit replaces both old ones."""
+    if "game" in values and values["game"] != changes.get("game", values["game"]):
+        raise InputError(f"the recipe is for {show(values['game'])}, not {changes['game']}")
+    options = _checked("options", values.get("options", {})) | changes.get("options", {})
+    limits = {"minutes": 0, "steps": 0} if changes.keys() & {"minutes", "steps"} else {}
+    return make_recipe({**values, **limits, **changes, "options": options})
+
+
+def read_recipe(path: PathLike, changes: Mapping[str, Any]) -> Recipe:
+    values = read_toml(path)
+    with located(path):
+        return changed_recipe(values, changes)
