@@ -1,0 +1,56 @@
+"""95% intervals over deals. The games of one deal share their luck, so they are not independent."""
+
+import math
+from typing import NamedTuple
+
+import numpy as np
+
+from zoogym.envs.kernel.rows import Array
+
+Z = 1.959963984540054
+
+
+class Estimate(NamedTuple):
+    value: float
+    low: float
+    high: float
+
+
+def wilson(share: float, trials: float) -> Estimate:
+    shrink = 1 + Z**2 / trials
+    centre = (share + Z**2 / (2 * trials)) / shrink
+    half = Z * math.sqrt(max(share * (1 - share), 0) / trials + Z**2 / (4 * trials**2)) / shrink
+    return Estimate(share, max(min(centre - half, share), 0.0), min(max(centre + half, share), 1.0))
+
+
+def share_interval(won: Array, played: Array | float, counts: Array | float = 1) -> Estimate:
+    """Wilson's interval, for as many independent games as would give the variance seen between deals.
+
+    Each entry is a kind of deal: what was won in it, out of how much, and how many such deals there were.
+    Half a deal wholly won and half a deal wholly lost are added to the variance. So it is never zero, and at
+    0% or 100%, where nothing shows how alike a deal's games are, each deal counts as one game.
+    """
+    won, played, counts = np.broadcast_arrays(won, played, counts)
+    deals, total = float(counts @ (played > 0).astype(float)), float(counts @ played.astype(float))
+    if total == 0:
+        return Estimate(math.nan, 0.0, 1.0)
+    share = min(float(counts @ won) / total, 1.0)
+    centre = (share * deals + 0.5) / (deals + 1)
+    squares = float(counts @ ((won - centre * played) * deals / total) ** 2) + ((1 - centre) ** 2 + centre**2) / 2
+    return wilson(share, centre * (1 - centre) * deals**2 / squares)
+
+
+def difference_interval(differences: Array, counts: Array | float = 1) -> Estimate:
+    """For each kind of deal, a difference between two shares."""
+    return Estimate(*(2 * end - 1 for end in share_interval((differences + 1) / 2, 1, counts)))
+
+
+def mean_interval(values: Array) -> Estimate:
+    """Student's interval for one value a deal."""
+    from scipy.special import stdtrit
+
+    mean, deals = float(np.mean(values)), len(values)
+    if deals < 2:
+        return Estimate(mean, math.nan, math.nan)
+    half = float(stdtrit(deals - 1, 0.975) * np.std(values, ddof=1)) / math.sqrt(deals)
+    return Estimate(mean, mean - half, mean + half)

@@ -1,0 +1,58 @@
+"""A contest's games, gathered into the kinds of deal that occurred. Every statistic starts from these."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from zoogym.benchmarks.intervals import Estimate, share_interval
+from zoogym.benchmarks.schedule import lineups_of
+from zoogym.envs.kernel.rows import Array
+
+
+def seat_shares(winners: Array, players: int) -> Array:
+    """[..., seat] from sets of winners. A win shared by k counts 1/k, and a draw is shared by all."""
+    won = np.where(winners, winners, -1).astype(np.int8)[..., None] >> np.arange(players, dtype=np.int8) & 1
+    return won / won.sum(axis=-1, keepdims=True)
+
+
+@dataclass
+class Outcomes:
+    """Arrays are by kind of deal: its table, and who won each rotation."""
+
+    counts: Array
+    seated: Array  # [kind, agent]: how many seats it had in each game
+    won: Array  # [kind, agent]: its shares, summed over its seats and the rotations
+    by_seat: Array  # [kind, seat]: shares, summed over the rotations
+
+    @property
+    def players(self) -> int:
+        return self.by_seat.shape[1]
+
+    def win_shares(self) -> list[Estimate]:
+        """For each agent, per seat that it had."""
+        pairs = zip(self.won.T, self.seated.T, strict=True)
+        return [share_interval(won, self.players * seats, self.counts) for won, seats in pairs]
+
+    def head_to_head(self, agent: int, rival: int) -> Estimate:
+        """Of what the two won where they met, the part that went to `agent`."""
+        met = (self.seated[:, agent] > 0) & (self.seated[:, rival] > 0)
+        own, other = (self.won[met, index] / self.seated[met, index] for index in (agent, rival))
+        return share_interval(own, own + other, self.counts[met])
+
+
+def gather(tables: Array, agents: int, winners: Array) -> Outcomes:
+    """`winners` has a set of seats for each game, from game 0 on."""
+    players = tables.shape[1]
+    by_deal = winners.reshape(-1, players)
+    codes = np.arange(len(by_deal)) % len(tables)
+    for rotation in by_deal.T:
+        codes <<= players
+        codes |= rotation
+    _, deals, counts = np.unique(codes, return_index=True, return_counts=True)
+    shares = seat_shares(by_deal[deals], players)  # [kind, rotation, seat]
+    lineups = lineups_of(tables, (deals[:, None] * players + np.arange(players)).ravel()).reshape(shares.shape)
+    kinds = np.arange(len(deals))[:, None]
+    won, seated = np.zeros((2, len(deals), agents))
+    np.add.at(won, (kinds[:, None], lineups), shares)
+    np.add.at(seated, (kinds, lineups[:, 0]), 1)
+    return Outcomes(counts, seated, won, shares.sum(axis=1))

@@ -1,0 +1,5 @@
+import sys
+
+from zoogym.cli.main import main
+
+sys.exit(main())

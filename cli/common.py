@@ -1,0 +1,80 @@
+"""The arguments and the output that the commands share."""
+
+import json
+import sys
+from collections.abc import Iterable
+from typing import Any
+
+import click
+from rich import box
+from rich.console import Console
+from rich.progress import BarColumn, Progress, TaskProgressColumn, TextColumn, TimeRemainingColumn
+from rich.table import Table
+from rich.text import Text
+
+from zoogym.benchmarks.tables import TextTable
+from zoogym.envs.errors import InputError, show
+from zoogym.envs.spec import GAMES
+
+WORDS = {"true": True, "false": False, "none": None, "null": None}
+
+
+def _value(name: str, text: str) -> Any:
+    if text.lower() in WORDS:
+        return WORDS[text.lower()]
+    try:
+        return text if name == "board" else int(text)
+    except ValueError:
+        return text.lower()
+
+
+def _parse_options(_context: click.Context, _parameter: click.Parameter, given: Iterable[str]) -> dict[str, Any]:
+    options = {}
+    for item in given:
+        name, equals, text = (part.strip() for part in item.partition("="))
+        if not equals:
+            raise InputError(f"write an option as NAME=VALUE, not {show(item)}")
+        options[name] = _value(name, text)
+    return options
+
+
+GAME = click.Choice(GAMES, case_sensitive=False)
+game_argument = click.argument("game", type=GAME, metavar="GAME")
+option_flag = click.option(
+    "--option",
+    "options",
+    multiple=True,
+    metavar="NAME=VALUE",
+    callback=_parse_options,
+    help="A game option; repeatable.",
+)
+json_flag = click.option("--json", "as_json", is_flag=True, help="Print one JSON object on standard output.")
+
+
+def console(stderr: bool = False) -> Console:
+    """It never reads markup into users' text, and does not fold lines that go to a file."""
+    is_terminal = (sys.stderr if stderr else sys.stdout).isatty()
+    return Console(stderr=stderr, markup=False, emoji=False, highlight=False, width=None if is_terminal else 400)
+
+
+def progress_bar() -> Progress:
+    """On standard error, and only in a terminal."""
+    columns = (TextColumn("{task.description}", markup=False), BarColumn(), TaskProgressColumn(), TimeRemainingColumn())
+    screen = console(stderr=True)
+    return Progress(*columns, console=screen, transient=True, disable=not screen.is_terminal, redirect_stdout=False)
+
+
+def print_json(value: dict[str, Any]) -> None:
+    click.echo(json.dumps(value, indent=2))
+
+
+def print_table(content: TextTable) -> None:
+    table = Table(title=content.title, title_justify="left", title_style="bold", box=box.SIMPLE_HEAD)
+    for index, name in enumerate(content.header):
+        table.add_column(Text(name), justify="right" if index else "left", overflow="fold")
+    for row in content.rows:
+        table.add_row(*map(Text, row))
+    screen = console()
+    with screen.capture() as captured:
+        screen.print(table)
+    click.echo("\n".join(line.rstrip() for line in captured.get().splitlines() if line.strip()) + "\n")

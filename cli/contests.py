@@ -1,0 +1,100 @@
+"""`zoogym match` and `zoogym tournament`."""
+
+import sys
+from contextlib import redirect_stdout
+from typing import Any
+
+import click
+
+from zoogym.benchmarks.contests import make_plan, run_plan
+from zoogym.benchmarks.plan import Plan
+from zoogym.benchmarks.results import Results
+from zoogym.benchmarks.tables import headline, remarks, text_tables
+from zoogym.cli.common import game_argument, json_flag, option_flag, print_json, print_table, progress_bar
+from zoogym.envs.errors import InputError
+from zoogym.envs.files import check_writable, writable_folder
+
+FLAGS = [
+    game_argument,
+    click.argument("agents", nargs=-1, required=True, metavar="AGENT..."),
+    click.option("--games", type=int, help="In all, rounded up to whole rotations.  [default: 1,000 an agent]"),
+    click.option("--precision", type=float, help="Play until every win share is known to within this much."),
+    click.option("--seed", type=int, default=0, show_default=True),
+    option_flag,
+    click.option("--out", metavar="DIR", help="Keep results and a report here, and go on from here if stopped."),
+    click.option("--record", metavar="DIR", help="Write every game's record."),
+    click.option("--legal", is_flag=True, help="Add the legal moves to the records."),
+    click.option("--only", type=int, metavar="N", help="Play just game N again, into --record."),
+    click.option("--csv", metavar="FILE", help="Write a row for each game."),
+    click.option("--html", metavar="FILE", help="Write a report."),
+    click.option("--workers", type=int, help="Processes on this machine.  [default: 1]"),
+    click.option("--ray", metavar="ADDRESS", help="Run on this Ray cluster; 'local' starts one."),
+    json_flag,
+]
+
+
+def play_with_bar(plan: Plan, **settings: Any) -> Results:
+    # What users' agents print must not end up inside our JSON.
+    with progress_bar() as bar, redirect_stdout(sys.stderr):
+        task = bar.add_task("playing", total=None if plan.precision else plan.deals * plan.players)
+        return run_plan(
+            plan,
+            on_progress=lambda games: bar.update(task, completed=games, description=f"{games:,} games"),
+            **settings,
+        )
+
+
+def _play_again(plan: Plan, number: int, record: str | None, legal: bool, as_json: bool) -> None:
+    if record is None:
+        raise InputError("--only needs --record DIR for the game's record")
+    path = writable_folder(record) / plan.record_name(number)
+    with redirect_stdout(sys.stderr):
+        game = plan.play_game(number)
+    game.save(path, legal)
+    if as_json:
+        print_json({"game_number": number, "record": str(path), "rewards": game.rewards})
+    else:
+        click.echo(f"{game}\nsaved as {path}")
+
+
+def _command(kind: str, description: str) -> click.Command:
+    def run(
+        game: str,
+        agents: tuple[str, ...],
+        games: int | None,
+        precision: float | None,
+        seed: int,
+        options: dict[str, Any],
+        only: int | None,
+        csv: str | None,
+        html: str | None,
+        as_json: bool,
+        **settings: Any,
+    ) -> None:
+        if settings["legal"] and settings["record"] is None:
+            raise InputError("--legal adds to records, so it needs --record DIR")
+        with redirect_stdout(sys.stderr):
+            plan = make_plan(kind, game, list(agents), games, seed, precision, options)
+        if only is not None:
+            return _play_again(plan, only, settings["record"], settings["legal"], as_json)
+        for path in filter(None, (csv, html)):
+            check_writable(path)
+        results = play_with_bar(plan, **settings)
+        if csv:
+            results.to_csv(csv)
+        if html:
+            results.to_html(html)
+        if as_json:
+            return print_json(results.summary)
+        click.echo(headline(results.summary) + "\n")
+        for table in text_tables(results.summary):
+            print_table(table)
+        click.echo("\n".join(remarks(results.summary)))
+
+    for flag in reversed(FLAGS):
+        run = flag(run)
+    return click.command(kind, help=description)(run)
+
+
+match = _command("match", "Play agents against each other, one a seat, with the seats rotated.")
+tournament = _command("tournament", "Rate any number of agents.")

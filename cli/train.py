@@ -1,0 +1,123 @@
+"""`zoogym train`."""
+
+import json
+import time
+from pathlib import Path
+from typing import Any
+
+import click
+
+from zoogym.benchmarks.contests import make_plan
+from zoogym.benchmarks.tables import percent
+from zoogym.cli.common import GAME, json_flag, option_flag, print_json, progress_bar
+from zoogym.cli.contests import play_with_bar
+from zoogym.cli.main import INTERRUPTED
+from zoogym.envs.errors import InputError, printable
+from zoogym.envs.files import as_path, write_atomically
+from zoogym.training.recipe import SELF, Recipe, changed_recipe, make_recipe, read_recipe
+from zoogym.training.runs import RUN_FILE, Progress, read_run
+from zoogym.training.train import Outcome
+from zoogym.training.train import train as run_training
+
+
+def _status(progress: Progress) -> str:
+    speed = progress.steps / max(progress.seconds, 1e-9)
+    return f"win rate {percent(progress.recent_share()):>5}, {progress.steps:,} steps at {speed:,.0f} a second"
+
+
+def train_with_bar(recipe: Recipe, out: Path, resume: bool, device: str) -> Outcome:
+    click.echo(f"training {recipe.game} into {out}", err=True)
+    with progress_bar() as bar:
+        task, next_line = bar.add_task("starting", total=1), 0.0
+
+        def show(progress: Progress) -> None:
+            nonlocal next_line
+            done = progress.fraction(recipe)
+            bar.update(task, completed=done, description=_status(progress))
+            if bar.disable and done >= next_line:  # a log file gets a line now and then
+                click.echo(f"{done:4.0%} {_status(progress)}", err=True)
+                next_line = done + 0.05
+
+        def report_save(progress: Progress) -> None:
+            bar.console.print(f"saved at step {progress.steps:,}")
+
+        return run_training(recipe, out, resume, device, show, report_save)
+
+
+def evaluate(outcome: Outcome, recipe: Recipe, opponent: str) -> dict[str, Any]:
+    """The policy against copies of one opponent, on deals that training never meets."""
+    agents = [outcome.policy, *[opponent] * (recipe.options["players"] - 1)]
+    plan = make_plan("match", recipe.game, agents, recipe.evaluation_games, recipe.seed, None, recipe.options)
+    summary = play_with_bar(plan).summary
+    own = summary["agents"][0]
+    return {"opponent": opponent, "games": summary["games"], "win_share": own["win_share"], "interval": own["interval"]}
+
+
+def evaluation_line(result: dict[str, Any], players: int) -> str:
+    low, high = map(percent, result["interval"])
+    return (
+        f"win share against {printable(result['opponent'])}: {percent(result['win_share'])} "
+        f"(95% interval {low} to {high}; {result['games']:,} fresh games; fair share {percent(1 / players)})"
+    )
+
+
+def new_run_folder(name: str) -> Path:
+    stem = f"runs/{name}-{time.strftime('%Y%m%d-%H%M%S')}"
+    return next(path for count in range(1000) if not (path := Path(f"{stem}-{count}" if count else stem)).exists())
+
+
+def _recipe(path: str | None, resumed: Path | None, changes: dict[str, Any]) -> Recipe:
+    if path is not None:
+        return read_recipe(path, changes)
+    if resumed is not None and (resumed / RUN_FILE).exists():
+        return changed_recipe(read_run(resumed).as_dict(), changes)
+    if "game" not in changes:
+        raise InputError(f"{resumed} holds no run to resume" if resumed else "name a game, or give a --recipe")
+    return make_recipe(changes)
+
+
+@click.command()
+@click.argument("game", type=GAME, required=False, metavar="GAME")
+@click.option("--out", metavar="DIR", help="The run's folder.  [default: a new one under runs/]")
+@click.option("--minutes", type=click.FloatRange(0, min_open=True), help="[default: 4 for okavango, 15 for zoo]")
+@click.option("--steps", type=click.IntRange(1), help="Stop after this many, rounded up to a rollout.")
+@click.option("--opponents", multiple=True, metavar="NAME", help="An agent or 'self'; repeatable.  [default: greedy]")
+@click.option("--recipe", "recipe_path", metavar="FILE", help="A TOML recipe; other flags override it.")
+@click.option("--start-from", metavar="POLICY", help="Begin with this policy's weights.")
+@click.option("--resume", is_flag=True, help="Go on with the run in --out.")
+@click.option("--seed", type=int, help="[default: 0]")
+@click.option("--device", default="cpu", show_default=True, help="A torch device, or 'auto'.")
+@option_flag
+@json_flag
+def train(out: str | None, recipe_path: str | None, resume: bool, device: str, as_json: bool, **given: Any) -> int:
+    """Train a player with MaskablePPO, then measure it on fresh games."""
+    if resume and out is None:
+        raise InputError("--resume needs the run's folder as --out")
+    changes = {name: value for name, value in given.items() if value not in (None, (), {})}
+    recipe = _recipe(recipe_path, as_path(out) if out and resume else None, changes)
+    folder = new_run_folder(recipe.game) if out is None else as_path(out)
+    outcome = train_with_bar(recipe, folder, resume, device)
+    if outcome.interrupted:
+        click.echo(f"stopped; go on with: zoogym train --out {folder} --resume", err=True)
+        return INTERRUPTED
+    progress = outcome.progress
+    opponents = list(dict.fromkeys(name for name in recipe.opponents if name != SELF)) or ["greedy"]
+    result: dict[str, Any] = {
+        "out": str(folder),
+        "steps": progress.steps,
+        "seconds": progress.seconds,
+        "steps_per_second": progress.steps / progress.seconds,
+        "environment_share": progress.seconds_in_environment / progress.seconds,
+        "evaluations": [evaluate(outcome, recipe, name) for name in opponents if recipe.evaluation_games],
+    }
+    write_atomically(folder / "result.json", json.dumps(result, indent=2) + "\n")
+    if as_json:
+        print_json(result)
+        return 0
+    click.echo(
+        f"trained {progress.steps:,} steps in {progress.seconds:.0f} s: {result['steps_per_second']:,.0f} a second, "
+        f"{result['environment_share']:.0%} of the time in the environment\nsaved in {folder}"
+    )
+    for evaluation in result["evaluations"]:
+        click.echo(evaluation_line(evaluation, recipe.options["players"]))
+    return 0
