@@ -104,7 +104,7 @@ class Plan:
         effort = [np.bincount(seated, seatings[name][:, : self.players].ravel(), len(self.entrants)) for name in EFFORT]
         ended = np.flatnonzero(rows["ending"] != PLAYING)
         chunk = Chunk(index, rows[ended], np.stack(effort, axis=1), failure=failure)
-        for slot in ended if record else ():
+        for slot in ended.tolist() if record else ():
             chunk.records[int(games[slot])] = record_text(self._noted(arena, games, slot).record(legal))
         return chunk
 

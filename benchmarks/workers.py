@@ -2,6 +2,7 @@
 
 import functools
 import inspect
+import logging
 import os
 import pickle
 import sys
@@ -112,7 +113,7 @@ def _start_ray(address: str, workers: int | None) -> Any:
         return ray, False
     own: dict[str, Any] = {"num_cpus": workers, "include_dashboard": False, "_node_ip_address": "127.0.0.1"}
     try:
-        ray.init(address, logging_level="ERROR", log_to_driver=False, **(own if address == "local" else {}))
+        ray.init(address, logging_level=logging.ERROR, log_to_driver=False, **(own if address == "local" else {}))
     except (OSError, ValueError, RuntimeError) as error:
         raise InputError(f"cannot reach Ray at {show(address)}: {show(error, 200)}") from None
     return ray, True

@@ -96,17 +96,17 @@ class Batch:
         self.reuse_buffers = one_of("reuse_buffers", reuse_buffers, [True, False])
         self.players = ruleset.players
         self.observation_size, self.num_actions = ruleset.spec.observation_size, ruleset.spec.actions
-        self._luck = self._luck_from(seed)
-        self._states = np.zeros((self.num_envs, len(ruleset.opening)), np.uint8)
-        self._finals = np.zeros_like(self._states)
+        self.luck = self._luck_from(seed)
+        self.states = np.zeros((self.num_envs, len(ruleset.opening)), np.uint8)
+        self._finals = np.zeros_like(self.states)
         self._buffers = self._new_buffers() if reuse_buffers else None
         self._started = False
 
     def reset(self, seed: int | None = None) -> Step:
         """Start a new game in every slot. With a seed, as a new batch with that seed would."""
         if seed is not None:
-            self._luck = self._luck_from(seed)
-        self._states[:] = self.ruleset.opening
+            self.luck = self._luck_from(seed)
+        self.states[:] = self.ruleset.opening
         self._started = True
         return self._advance(np.full(self.num_envs, NO_ACTION))
 
@@ -114,14 +114,14 @@ class Batch:
         """One action for each slot. If any is not legal, nothing is played."""
         self._require_start()
         numbers = as_actions(actions, self.num_envs)
-        check_legal(self._states, numbers)
+        check_legal(self.states, numbers)
         return self._advance(numbers)
 
     def sample_actions(self) -> Array:
         """Uniform over each slot's legal moves. It leaves the games' luck alone."""
         self._require_start()
         actions = np.empty(self.num_envs, np.int64)
-        run_sliced(sample_slots.compiled, self.num_envs, self.threads, self._states, self._luck, actions)
+        run_sliced(sample_slots.compiled, self.num_envs, self.threads, self.states, self.luck, actions)
         return actions
 
     def _require_start(self) -> None:
@@ -145,7 +145,7 @@ class Batch:
     def _advance(self, actions: Array) -> Step:
         rules, out = self.ruleset, self._buffers or self._new_buffers()
         shared = (rules.engine, rules.opening, rules.spec.clock_truncates)
-        games = (self._states, self._luck, self._finals)
+        games = (self.states, self.luck, self._finals)
         ended = run_sliced(step_slots.compiled, self.num_envs, self.threads, *shared, *games, actions, *out)
         final = np.empty((ended, self.players, self.observation_size), np.float32)
         if ended:

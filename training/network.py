@@ -38,8 +38,8 @@ class SharedPolicy(MaskableActorCriticPolicy):
     """One ReLU trunk under a linear policy head and a linear value head."""
 
     def __init__(self, *arguments: Any, widths: Sequence[int], **settings: Any) -> None:
-        trunk: dict[str, Any] = {"features_extractor_class": Trunk, "features_extractor_kwargs": {"widths": widths}}
-        super().__init__(*arguments, net_arch=[], **trunk, **settings)
+        settings |= {"net_arch": [], "features_extractor_class": Trunk, "features_extractor_kwargs": {"widths": widths}}
+        super().__init__(*arguments, **settings)
 
     def heads(self, observations: Tensor, masks: Any) -> tuple[Tensor, Tensor]:
         """Log-probabilities of all actions, and values."""

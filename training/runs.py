@@ -73,6 +73,7 @@ def read_state(folder: Path) -> tuple[Progress, dict[str, Array]]:
     tensors = read_tensors(folder / STATE_FILE)
     try:
         saved: dict[str, Any] = parse_json_object(tensors.pop("progress").tobytes().decode())
-        return Progress(**saved | {"pool": [Member(**member) for member in saved["pool"]]}), tensors
+        saved["pool"] = [Member(**member) for member in saved["pool"]]
+        return Progress(**saved), tensors
     except (KeyError, TypeError, ValueError) as error:
         raise InputError(f"{folder / STATE_FILE}: damaged ({show(error)})") from None

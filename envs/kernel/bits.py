@@ -65,7 +65,7 @@ def nth(bits: int, rank: int) -> int:
     start = 0
     for width in (32, 16, 8):
         below = count(bits >> start & (1 << width) - 1)
-        skip = np.int64(rank >= below)
+        skip = int(rank >= below)
         rank -= below * skip
         start += width * skip
     return start + NTH_IN_BYTE[bits >> start & 255, rank & 7]

@@ -32,7 +32,7 @@ def field(kind: "str | type[Row]", *shape: int) -> Any:
 
 
 @functools.cache
-def dtype_of(row: type[Row]) -> np.dtype[Any]:
+def dtype_of(row: type) -> np.dtype[Any]:
     declared = [item for base in reversed(row.__mro__) for item in vars(base).items()]
     fields = [(name, kind) for name, kind in declared if isinstance(kind, np.dtype)]
     if hidden := [name for name, _ in fields if hasattr(np.record, name)]:

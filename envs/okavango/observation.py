@@ -109,8 +109,8 @@ def observe(state: State, board: Board, seat: int, out: Observation) -> None:
     write_bits(out.options, variant | 8 << state.crocodile_tiles | state.draws - 1 << 6 | state.safe_homes << 7)
     write_bits(out.drawn, state.drawn | (count(state.drawn) == 2) << KINDS)
     write_scaled(out.pile, state.pile, 0, PER_TILE)
-    rounds_left = np.float32(state.max_rounds - state.round_number)
-    out.rounds_left = rounds_left / (rounds_left + np.float32(20))
+    rounds_left = state.max_rounds - state.round_number
+    out.rounds_left = rounds_left / (rounds_left + 20)
     write_scaled(out.discards, state.discards, 0, PER_TILE)
     out.pile_size = state.pile_size * (1 / 40)
 

@@ -93,7 +93,7 @@ class Observation(Row):
 
 def _route_features(route: int) -> list[float]:
     if route == HOME:
-        return [0] * 7 + [1]
+        return [0.0] * 7 + [1.0]
     trip, direction = ROUTES[route]
     return [1 / (1 + trip.index(name)) if name in trip else 0 for name in LISTS] + [direction == "ccw", 0]
 

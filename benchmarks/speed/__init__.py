@@ -1,0 +1,1 @@
+"""Speed on this machine, beside other libraries. docs/speed.md has the method."""

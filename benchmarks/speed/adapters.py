@@ -1,0 +1,75 @@
+"""The speed of the PettingZoo, Gymnasium and SB3 environments."""
+
+import importlib.util
+import random
+import time
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+
+from zoogym.agents.environments import make_env, make_vector_env
+from zoogym.benchmarks.speed.timing import REPEATS, aec_loop, rate
+from zoogym.envs.kernel.rows import Array
+from zoogym.envs.pettingzoo_envs import TurnEnv
+from zoogym.training import make_vec_env
+
+GAMES = 256
+WARM_UP_STEPS = 40
+
+
+def aec_rate(game: str, players: int, seconds: float) -> float:
+    return rate(aec_loop(TurnEnv(game, players=players), random.Random(0).random), seconds)
+
+
+def _learner_rate(masks: Callable[[], Any], step: Callable[[Array], Any], seconds: float) -> float:
+    """Getting the masks and stepping are timed. Choosing, which is the learner's work, is not."""
+    generator = np.random.default_rng(0)
+
+    def timed_step() -> tuple[int, float]:
+        started = time.perf_counter()
+        listed = masks()
+        spent, allowed = time.perf_counter() - started, np.atleast_2d(listed)
+        actions = (allowed * generator.integers(1, 256, allowed.shape, np.uint8)).argmax(axis=1)
+        started = time.perf_counter()
+        step(actions)
+        return len(actions), spent + time.perf_counter() - started
+
+    for _ in range(WARM_UP_STEPS):
+        timed_step()
+    rates = []
+    for _ in range(REPEATS):
+        spell, until = [timed_step()], time.perf_counter() + seconds / REPEATS
+        while time.perf_counter() < until:
+            spell.append(timed_step())
+        rates.append(float(np.divide(*np.sum(spell, axis=0))))
+    return max(rates)
+
+
+def _sb3_rate(env: Any, seconds: float) -> float:
+    env.reset()
+    return _learner_rate(lambda: env.env_method("action_masks"), env.step, seconds)
+
+
+def learner_rates(game: str, players: int, seconds: float) -> dict[str, float | None]:
+    """The learner's steps a second against `greedy`. SB3's are None without the extra `train`."""
+    single, vector = make_env(game, players=players), make_vector_env(game, num_envs=GAMES, players=players)
+    single.reset(seed=0)
+    vector.reset(seed=0)
+
+    def step_single(actions: Array) -> None:
+        if any(single.step(int(actions[0]))[2:4]):
+            single.reset()
+
+    rates: dict[str, float | None] = {
+        "gymnasium_single": _learner_rate(single.action_masks, step_single, seconds),
+        "gymnasium_vector": _learner_rate(vector.action_masks, vector.step, seconds),
+        "sb3_native": None,
+        "sb3_dummy": None,
+    }
+    if importlib.util.find_spec("sb3_contrib"):
+        from stable_baselines3.common.vec_env import DummyVecEnv
+
+        rates["sb3_native"] = _sb3_rate(make_vec_env(game, GAMES, seed=0, players=players), seconds)
+        rates["sb3_dummy"] = _sb3_rate(DummyVecEnv([lambda: make_env(game, players=players)] * GAMES), seconds)
+    return rates

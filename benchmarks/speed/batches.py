@@ -1,0 +1,99 @@
+"""The speed of `make_batch`, of the rules alone, and of the memory that a step has to write."""
+
+import functools
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+
+from zoogym.agents.loading import load_agent
+from zoogym.benchmarks.speed.kernels import choose_all, play_unobserved
+from zoogym.benchmarks.speed.timing import rate
+from zoogym.envs.batch import Batch, make_batch
+from zoogym.envs.kernel.rows import Array
+
+POSITIONS, LONGEST_LEAD = 1024, 8000
+
+
+def _chooser(agent: str, game: str) -> int:
+    scripted: Any = load_agent(agent, game, seed=0)
+    return scripted.script.choose.address
+
+
+def _unobserved(batch: Batch, agent: str) -> Callable[[Array], None]:
+    rules = batch.ruleset
+    choose = _chooser(agent, rules.spec.name)
+    return functools.partial(play_unobserved, rules.engine, choose, rules.opening, batch.states, batch.luck)
+
+
+@functools.cache
+def _positions(game: str, players: int, agent: str) -> Array:
+    batch = make_batch(game, POSITIONS, seed=1, players=players)
+    batch.reset()
+    _unobserved(batch, agent)(np.random.default_rng(0).integers(LONGEST_LEAD, size=POSITIONS))
+    return batch.states
+
+
+def running_batch(game: str, players: int, size: int, agent: str = "random", **settings: Any) -> Batch:
+    """A batch whose games are at every stage, as in a long run. Openings alone would flatter it."""
+    batch = make_batch(game, size, seed=0, players=players, **settings)
+    batch.reset()
+    batch.states[:] = _positions(game, players, agent)[np.arange(size) % POSITIONS]
+    return batch
+
+
+def _stepping(batch: Batch, choose: Callable[[], Array]) -> Callable[[], int]:
+    held = []
+
+    def step() -> int:
+        held[:] = [batch.step(choose())]  # a caller still has the last step's arrays while it makes the next
+        return batch.num_envs
+
+    for _ in range(4):
+        step()
+    return step
+
+
+def random_rate(game: str, players: int, size: int, seconds: float, **settings: Any) -> float:
+    batch = running_batch(game, players, size, **settings)
+    return rate(_stepping(batch, batch.sample_actions), seconds)
+
+
+def greedy_rate(game: str, players: int, size: int, seconds: float) -> float:
+    """With greedy's thinking in place of the sampling."""
+    batch, choose = running_batch(game, players, size, "greedy", reuse_buffers=True), _chooser("greedy", game)
+    actions = np.empty(size, np.int64)
+
+    def greedy_actions() -> Array:
+        choose_all(batch.ruleset.engine, choose, batch.states, batch.luck, actions)
+        return actions
+
+    return rate(_stepping(batch, greedy_actions), seconds)
+
+
+def rules_rate(game: str, players: int, seconds: float) -> float:
+    batch = running_batch(game, players, POSITIONS)
+    play, steps = _unobserved(batch, "random"), np.full(POSITIONS, 50)
+    return rate(lambda: play(steps) or int(steps.sum()), seconds)
+
+
+def write_rate(bytes_per_step: int, size: int, seconds: float) -> float:
+    """Steps a second if a step were only a memset of its output."""
+    memory = np.empty(bytes_per_step * size, np.uint8)
+
+    def fill() -> int:
+        memory.fill(1)
+        return size
+
+    return rate(fill, seconds)
+
+
+def byte_counts(game: str, players: int) -> dict[str, int]:
+    batch = make_batch(game, 1, players=players)
+    step = batch.reset()
+    return {
+        "state": batch.states.nbytes,
+        "luck": batch.luck.nbytes,
+        "observation": step.observation.nbytes,
+        "output": sum(array.nbytes for array in step),
+    }

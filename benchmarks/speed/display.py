@@ -1,0 +1,109 @@
+"""The benchmark's figures as tables and a chart."""
+
+import io
+from typing import Any
+
+from zoogym.benchmarks.speed.peers import ENVPOOL, PETTINGZOO, PGX_CONNECT_FOUR
+from zoogym.benchmarks.tables import TextTable
+from zoogym.envs.files import PathLike, write_atomically
+from zoogym.envs.spec import spec_of
+
+Figures = dict[str, Any]
+
+
+def _count(steps: float | None) -> str:
+    return "-" if steps is None else f"{float(f'{steps:.3g}'):,.0f}"
+
+
+def _title(figures: Figures) -> str:
+    return f"{spec_of(figures['game']).title}, {figures['players']} players"
+
+
+def best(figures: Figures, mode: str) -> float:
+    return max(row[mode] for row in figures["batches"])
+
+
+def _table(title: str, report: Figures, rows: list[dict[str, str]]) -> TextTable:
+    lines = [[_title(figures), *row.values()] for figures, row in zip(report["games"], rows, strict=True)]
+    return TextTable(title, ["game", *rows[0]], lines)
+
+
+def _loops(figures: Figures) -> dict[str, str]:
+    names = {"gymnasium_single": "Gym, one", "gymnasium_vector": "Gym vector", "sb3_native": "SB3 native"}
+    learner = {title: figures["learner"][name] for name, title in (names | {"sb3_dummy": "SB3 Dummy"}).items()}
+    return {title: _count(steps) for title, steps in ({"AEC": figures["aec"]} | learner).items()}
+
+
+def _kernel(figures: Figures) -> dict[str, str]:
+    return {
+        "rules alone": _count(figures["rules_alone"]),
+        "greedy games": _count(figures["greedy_games"]),
+        "write limit": _count(figures["write_limit"]),
+        "our share": f"{best(figures, 'reused') / figures['write_limit']:.0%}",
+        "state bytes": str(figures["bytes"]["state"]),
+        "output bytes": f"{figures['bytes']['output']:,}",
+    }
+
+
+def _ratios(figures: Figures, report: Figures) -> dict[str, str]:
+    peers = {peer["name"]: peer["steps_per_second"] for peer in report["peers"]}
+    reused, learner, largest = best(figures, "reused"), figures["learner"], figures["batches"][-1]
+    ratios = {
+        "fresh / reused": best(figures, "fresh") / reused,
+        f"{report['threads']} threads / 1": best(figures, "threaded") / reused,
+        f"best / at {largest['size']:,}": reused / largest["reused"],
+    }
+    if learner["sb3_native"]:
+        ratios["native / Dummy"] = learner["sb3_native"] / learner["sb3_dummy"]
+    if peers:
+        ratios["/ envpool"], ratios["/ pgx c4"] = reused / peers[ENVPOOL.name], reused / peers[PGX_CONNECT_FOUR.name]
+        ratios["AEC / PZ c4"] = figures["aec"] / peers[PETTINGZOO.name]
+    return {name: f"{ratio:.3g}" for name, ratio in ratios.items()}
+
+
+def speed_tables(report: Figures) -> list[TextTable]:
+    games = report["games"]
+    modes = {"reused": "one core, buffers reused", "fresh": "one core, fresh arrays"}
+    tables = [
+        _table(
+            f"Batch steps a second by batch size: {title}",
+            report,
+            [{f"{row['size']:,}": _count(row[mode]) for row in figures["batches"]} for figures in games],
+        )
+        for mode, title in (modes | {"threaded": f"{report['threads']} threads, buffers reused"}).items()
+    ]
+    tables.append(_table("The kernel on one core, buffers reused", report, list(map(_kernel, games))))
+    tables.append(_table("Adapters' steps a second; a learner plays greedy", report, list(map(_loops, games))))
+    peers = [
+        [peer["name"], _count(peer["steps_per_second"]), f"{peer['batch']:,}", f"{peer['observation_bytes']:,}"]
+        for peer in report["peers"]
+    ]
+    tables.append(TextTable("Peers, on other games", ["peer", "steps a second", "batch", "observation bytes"], peers))
+    tables.append(_table("Ratios, each side at its best batch size", report, [_ratios(row, report) for row in games]))
+    starts = [[game, f"{times['cold']:.1f}", f"{times['cached']:.2f}"] for game, times in report["starts"].items()]
+    tables.append(TextTable("Seconds to the first step", ["game", "cold", "cached"], starts))
+    soaks = [
+        [game, f"{run['steps']:,}", *(f"{run[when]:.1f}" if run[when] else "-" for when in list(run)[1:])]
+        for game, run in report["soaks"].items()
+    ]
+    tables.append(TextTable("Memory in MB", ["game", "steps", "after a tenth", "at the end"], soaks))
+    return [table for table in tables if table.rows]
+
+
+def draw_chart(path: PathLike, report: Figures) -> None:
+    from matplotlib.figure import Figure
+
+    shown = [figures for figures in report["games"] if figures["is_default"]] or report["games"]
+    bars = [(f"zoogym {_title(row)}", best(row, "reused"), row["bytes"]["observation"], "#2166ac") for row in shown]
+    bars += [(peer["name"], peer["steps_per_second"], peer["observation_bytes"], "#9aa4b1") for peer in report["peers"]]
+    names, rates, sizes, colours = zip(*sorted(bars, key=lambda bar: bar[1]), strict=True)
+    figure = Figure(figsize=(8, 1.1 + 0.42 * len(bars)), dpi=110, layout="constrained")
+    axes = figure.subplots()
+    labels = [f"{name}\n{size:,}-byte observation" for name, size in zip(names, sizes, strict=True)]
+    axes.bar_label(axes.barh(labels, [steps / 1e6 for steps in rates], color=colours), list(map(_count, rates)), padding=4)
+    axes.set(xlabel="million steps a second on one core", xlim=(0, 1.18 * max(rates) / 1e6))
+    axes.tick_params(axis="y", labelsize=8.5, length=0)
+    axes.spines[["top", "right"]].set_visible(False)
+    picture = io.BytesIO()
+    figure.savefig(picture, format="png")
+    write_atomically(path, picture.getvalue())

@@ -1,0 +1,49 @@
+"""How long the first step takes to come, and whether memory stays flat."""
+
+import os
+import subprocess
+import sys
+import tempfile
+import time
+from pathlib import Path
+
+from zoogym.envs.batch import make_batch
+
+FIRST_STEP = """
+import sys, time
+from zoogym.envs import make_batch
+batch = make_batch(sys.argv[1], 1)
+batch.reset()
+batch.step(batch.sample_actions())
+print(time.time())
+"""
+SOAK_BATCH = 1024
+
+
+def start_seconds(game: str) -> dict[str, float]:
+    """From starting Python to the end of the first step: with an empty cache, then with what that left."""
+    with tempfile.TemporaryDirectory() as cache:
+
+        def start() -> float:
+            command, started = [sys.executable, "-c", FIRST_STEP, game], time.time()
+            done = subprocess.run(command, env=os.environ | {"ZOOGYM_CACHE_DIR": cache}, capture_output=True, check=True)
+            return float(done.stdout) - started
+
+        return {"cold": start(), "cached": min(start() for _ in range(3))}
+
+
+def resident_megabytes() -> float | None:
+    """None where the system has no /proc."""
+    statm = Path("/proc/self/statm")
+    return int(statm.read_text().split()[1]) * os.sysconf("SC_PAGE_SIZE") / 2**20 if statm.exists() else None
+
+
+def soak(game: str, steps: int) -> dict[str, float | None]:
+    """Memory after a tenth of the steps, when every slot has ended a game, and after all, with fresh arrays."""
+    batch, sizes = make_batch(game, SOAK_BATCH, seed=0), []
+    batch.reset()
+    for tenths in (1, 9):
+        for _ in range(-(-tenths * steps // 10 // SOAK_BATCH)):
+            batch.step(batch.sample_actions())
+        sizes.append(resident_megabytes())
+    return {"steps": steps, "megabytes_early": sizes[0], "megabytes_late": sizes[1]}

@@ -1,0 +1,77 @@
+"""The whole benchmark, as one JSON object."""
+
+import os
+import platform
+import re
+from collections.abc import Callable, Sequence
+from pathlib import Path
+from typing import Any
+
+from zoogym.benchmarks.speed import adapters, batches, footprint
+from zoogym.benchmarks.speed.peers import PEERS, measure_peer, peer_python
+from zoogym.benchmarks.speed.timing import one_core
+from zoogym.envs.spec import spec_of
+from zoogym.envs.versions import versions
+
+SIZES = (256, 1024, 4096, 16384, 65536)
+Figures = dict[str, Any]
+
+
+def _machine() -> str:
+    info = Path("/proc/cpuinfo")
+    named = re.search(r"model name\s*: (.*)", info.read_text()) if info.exists() else None
+    return f"{named[1] if named else platform.processor() or platform.machine()}, {os.cpu_count()} cores"
+
+
+def _measure(game: str, players: int, sizes: Sequence[int], threads: int, seconds: float) -> Figures:
+    figures: Figures = {"game": game, "players": players, "bytes": batches.byte_counts(game, players)}
+    figures["is_default"] = players == spec_of(game).check_options({})["players"]
+    figures["batches"] = []
+    for size in sizes:
+        with one_core():
+            reused = batches.random_rate(game, players, size, seconds, reuse_buffers=True)
+            fresh = batches.random_rate(game, players, size, seconds)
+        threaded = batches.random_rate(game, players, size, seconds, reuse_buffers=True, threads=threads)
+        figures["batches"].append({"size": size, "reused": reused, "fresh": fresh, "threaded": threaded})
+    best = max(figures["batches"], key=lambda row: row["reused"])["size"]
+    with one_core():
+        return figures | {
+            "write_limit": batches.write_rate(figures["bytes"]["output"], best, seconds),
+            "rules_alone": batches.rules_rate(game, players, seconds),
+            "greedy_games": batches.greedy_rate(game, players, best, seconds),
+            "aec": adapters.aec_rate(game, players, seconds),
+            "learner": adapters.learner_rates(game, players, seconds),
+        }
+
+
+def run_suite(
+    games: Sequence[str],
+    players: Sequence[int] = (),
+    sizes: Sequence[int] = SIZES,
+    threads: int = 2,
+    seconds: float = 0.3,
+    peers: bool = False,
+    starts: bool = True,
+    soak_steps: int = 0,
+    say: Callable[[str], None] = lambda message: None,
+) -> Figures:
+    """With no `players`, every count."""
+    report: Figures = {"machine": _machine(), "versions": versions("stable-baselines3"), "threads": threads}
+    report |= {"games": [], "peers": [], "starts": {}, "soaks": {}}
+    for peer in PEERS if peers else ():
+        peer_python(peer.environment, say)  # nothing is installed between two timings
+    for game in games:
+        for count in players or range(2, spec_of(game).max_players + 1):
+            say(f"measuring {game} with {count} players")
+            report["games"].append(_measure(game, count, sizes, threads, seconds))
+    with one_core():
+        for peer in PEERS if peers else ():
+            say(f"measuring {peer.name}")
+            report["peers"].append(measure_peer(peer, max(seconds, 1.0), say))
+        for game in games if starts else ():
+            say(f"timing the start of {game}, from an empty cache")
+            report["starts"][game] = footprint.start_seconds(game)
+        for game in games if soak_steps else ():
+            say(f"watching memory over {soak_steps:,} steps of {game}")
+            report["soaks"][game] = footprint.soak(game, soak_steps)
+    return report

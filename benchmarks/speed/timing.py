@@ -1,0 +1,56 @@
+"""Timing a loop on one core. It imports nothing of ours, as the peers' interpreters run it too."""
+
+import os
+import time
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from typing import Any
+
+REPEATS = 3
+
+
+def rate(work: Callable[[], int], seconds: float) -> float:
+    """Steps a second, the best of three spells. `work` gives the number of steps that it made."""
+    work()
+    best = 0.0
+    for _ in range(REPEATS):
+        steps, elapsed, started = 0, 0.0, time.perf_counter()
+        while elapsed < seconds / REPEATS or not steps:
+            steps += work()
+            elapsed = time.perf_counter() - started
+        best = max(best, steps / elapsed)
+    return best
+
+
+@contextmanager
+def one_core() -> Iterator[None]:
+    """Pin this thread, and the processes that it starts, where the system allows it."""
+    if not hasattr(os, "sched_setaffinity"):
+        yield
+        return
+    usual = os.sched_getaffinity(0)
+    os.sched_setaffinity(0, {max(usual)})
+    try:
+        yield
+    finally:
+        os.sched_setaffinity(0, usual)
+
+
+def aec_loop(env: Any, uniform: Callable[[], float]) -> Callable[[], int]:
+    """Whole games of `last`, a random legal move, `step`. It is the same code for us and for the peer."""
+    env.reset(seed=0)
+
+    def play() -> int:
+        steps = 0
+        env.reset()
+        for _ in env.agent_iter():
+            observation, _, terminated, truncated, _ = env.last()
+            if terminated or truncated:
+                env.step(None)
+            else:
+                legal = observation["action_mask"].nonzero()[0]
+                env.step(int(legal[int(uniform() * len(legal))]))
+                steps += 1
+        return steps
+
+    return play
