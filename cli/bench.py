@@ -8,10 +8,10 @@ import click
 from zoogym.benchmarks.speed.display import draw_chart, speed_tables
 from zoogym.benchmarks.speed.suite import SIZES, run_suite
 from zoogym.cli.common import GAME, json_flag, print_json, print_table
+from zoogym.envs.crew import MAX_THREADS
 from zoogym.envs.files import check_writable, write_atomically
 from zoogym.envs.ruleset import MAX_GAMES
 from zoogym.envs.spec import GAMES, spec_of
-from zoogym.envs.threads import MAX_THREADS
 
 
 @click.command()
@@ -19,10 +19,13 @@ from zoogym.envs.threads import MAX_THREADS
 @click.option("--players", type=int, multiple=True, help="Repeatable.  [default: every count]")
 @click.option("--batch", "sizes", type=click.IntRange(1, MAX_GAMES), multiple=True, default=SIZES, show_default=True)
 @click.option("--threads", type=click.IntRange(1, MAX_THREADS), default=2, show_default=True)
-@click.option("--seconds", type=click.FloatRange(0, 3600), default=0.3, show_default=True, help="For each figure.")
+@click.option("--seconds", type=click.FloatRange(0, 3600), default=0.15, show_default=True, help="For each figure.")
+@click.option("--rounds", type=click.IntRange(1, 1000), default=3, show_default=True, help="The best one counts.")
 @click.option("--peers", is_flag=True, help="Also install and measure envpool, pgx, OpenSpiel and PettingZoo.")
 @click.option("--starts/--no-starts", default=True, help="Time the first step, from a cold and a warm cache.")
-@click.option("--soak", "soak_steps", type=click.IntRange(0), default=0, metavar="STEPS", help="Watch memory this long.")
+@click.option(
+    "--soak", "soak_steps", type=click.IntRange(0), default=0, metavar="STEPS", help="Watch memory this long."
+)
 @click.option("--chart", metavar="FILE", help="Draw the headline figures as a PNG.")
 @click.option("--save", metavar="FILE", help="Write every figure as JSON.")
 @json_flag

@@ -69,12 +69,12 @@ def print_json(value: dict[str, Any]) -> None:
 
 
 def print_table(content: TextTable) -> None:
-    table = Table(title=content.title, title_justify="left", title_style="bold", box=box.SIMPLE_HEAD)
+    table = Table(box=box.SIMPLE_HEAD)
     for index, name in enumerate(content.header):
         table.add_column(Text(name), justify="right" if index else "left", overflow="fold")
     for row in content.rows:
         table.add_row(*map(Text, row))
     screen = console()
     with screen.capture() as captured:
-        screen.print(table)
+        screen.print(Text(content.title, style="bold"), table)
     click.echo("\n".join(line.rstrip() for line in captured.get().splitlines() if line.strip()) + "\n")

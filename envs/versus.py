@@ -7,14 +7,14 @@ from typing import Any
 import numpy as np
 
 from zoogym.envs.actions import as_actions, first_illegal, illegal_action
+from zoogym.envs.crew import Crew
 from zoogym.envs.errors import InputError, one_of, real_number, show, whole_number
 from zoogym.envs.kernel.rows import Array, dtype_of, fields_of, new_row
 from zoogym.envs.players import Agent
 from zoogym.envs.ruleset import MAX_GAMES, Ruleset, key_of
 from zoogym.envs.seating import OVER, SKIP
 from zoogym.envs.tables import Tables
-from zoogym.envs.threads import MAX_THREADS, run_sliced
-from zoogym.envs.versus_kernel import RANDOM_SEAT, RESTART, STAY_OVER, Report, Settings, step_learners
+from zoogym.envs.versus_kernel import RANDOM_SEAT, RESTART, STAY_OVER, Report, Settings, step_learners, step_slots
 
 DRAW_SIZE = 4096  # how finely opponents' odds are kept
 FORFEIT_WARNING = (
@@ -46,7 +46,7 @@ class Versus:
         **options: Any,
     ) -> None:
         self.num_envs = whole_number("num_envs", num_envs, 1, MAX_GAMES)
-        self.threads = min(whole_number("threads", threads, 1, MAX_THREADS), self.num_envs)
+        self._crew = Crew(self.num_envs, threads)
         self.raises = one_of("on_illegal", on_illegal, ["forfeit", "raise"]) == "raise"
         if not isinstance(variants, list | tuple) or not all(isinstance(item, Mapping) for item in variants):
             raise InputError(f"variants must be a list of dicts of options, not {show(variants)}")
@@ -120,10 +120,9 @@ class Versus:
         shared = (tables.engine, tables.scripts, self._settings, tables.openings, self._draw)
         out = (self.reports, self.final_observations, observations, masks)
         self._is_ready = False  # An opponent that fails leaves games between the learner's decisions.
-        while run_sliced(
-            step_learners.compiled,
-            slots,
-            self.threads,
+        while step_learners.compiled(
+            self._crew.ready(),
+            step_slots.address,
             *(*shared, tables.states, tables.seatings, tables.logs, *out, actions, from_learners),
         ):
             actions, from_learners = tables.answer(), False

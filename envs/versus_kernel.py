@@ -1,12 +1,13 @@
 """Compiled code for one learner's seat in many games."""
 
-from typing import Annotated
+from typing import Annotated, NamedTuple
 
 import numba
 
-from zoogym.envs.kernel.bits import below, count, next_random
-from zoogym.envs.kernel.compiler import helper, kernel
-from zoogym.envs.kernel.pointers import as_row, call
+from zoogym.envs.crew import share
+from zoogym.envs.kernel.bits import below, count, next_random, unsigned
+from zoogym.envs.kernel.compiler import Parcel, helper, kernel
+from zoogym.envs.kernel.pointers import address_of, as_row, call
 from zoogym.envs.kernel.rows import (
     Array,
     ByteRows,
@@ -119,13 +120,60 @@ def pay_learner(engine: Array, settings: Settings, game: Status, seating: Seatin
             report.last_agents[seat] = seating.agents[seat]
 
 
+class Work(NamedTuple):
+    engine: Ints
+    scripts: IntRows
+    settings: Bytes
+    openings: ByteRows
+    draw: Ints
+    states: ByteRows
+    seatings: Seatings
+    logs: IntRows
+    reports: Reports
+    final_observations: FloatRows
+    observations: FloatRows
+    masks: Masks
+    actions: Ints
+    from_learners: int
+
+
+@kernel
+def step_slots(start: int, stop: int, parcel: Parcel[Work]) -> int:
+    work, unfinished = parcel[0], 0
+    settings = as_row(work.settings, SETTINGS)
+    for slot in range(unsigned(start), stop):
+        game, action = as_row(work.states[slot], STATUS), work.actions[slot]
+        seating, report = work.seatings[slot], work.reports[slot]
+        if work.from_learners:
+            report.reward, report.outcome = 0, GOING_ON
+            if game.seat == NOBODY:
+                action = RESTART
+            elif not is_legal(game.legal, action):
+                forfeit(game, report)
+                action = NO_ACTION
+        while action != SKIP:
+            if action == RESTART:
+                restart(settings, work.openings, work.draw, work.states[slot], seating, report)
+                work.logs[slot, :1], action = 0, NO_ACTION
+            play_on(work.engine, work.scripts, game, seating, work.logs[slot], action)
+            if seating.waiting != LEARNER and seating.waiting != OVER:
+                unfinished += 1
+                break
+            pay_learner(work.engine, settings, game, seating, report)
+            again = seating.waiting == OVER and settings.restart == RESTART_AT_ONCE
+            observe(work.engine, game, report.seat, (work.final_observations if again else work.observations)[slot])
+            write_mask(game.legal, work.masks[slot])
+            action = RESTART if again else SKIP
+    return unfinished
+
+
 @kernel
 def step_learners(
-    start: int,
-    stop: int,
+    board: IntRows,
+    address: int,
     engine: Ints,
     scripts: IntRows,
-    setting_bytes: Bytes,
+    settings: Bytes,
     openings: ByteRows,
     draw: Ints,
     states: ByteRows,
@@ -136,30 +184,23 @@ def step_learners(
     observations: FloatRows,
     masks: Masks,
     actions: Ints,
-    from_learners: bool,
+    from_learners: int,
 ) -> int:
     """Play up to each learner's next decision. Gives the number of slots that first need `Tables.answer`."""
-    settings, unfinished = as_row(setting_bytes, SETTINGS), 0
-    for slot in range(start, stop):
-        game, seating, report, action = as_row(states[slot], STATUS), seatings[slot], reports[slot], actions[slot]
-        if from_learners:
-            report.reward, report.outcome = 0, GOING_ON
-            if game.seat == NOBODY:
-                action = RESTART
-            elif not is_legal(game.legal, action):
-                forfeit(game, report)
-                action = NO_ACTION
-        while action != SKIP:
-            if action == RESTART:
-                restart(settings, openings, draw, states[slot], seating, report)
-                logs[slot, :1], action = 0, NO_ACTION
-            play_on(engine, scripts, game, seating, logs[slot], action)
-            if seating.waiting != LEARNER and seating.waiting != OVER:
-                unfinished += 1
-                break
-            pay_learner(engine, settings, game, seating, report)
-            again = seating.waiting == OVER and settings.restart == RESTART_AT_ONCE
-            observe(engine, game, report.seat, final_observations[slot] if again else observations[slot])
-            write_mask(game.legal, masks[slot])
-            action = RESTART if again else SKIP
-    return unfinished
+    work = Work(
+        engine,
+        scripts,
+        settings,
+        openings,
+        draw,
+        states,
+        seatings,
+        logs,
+        reports,
+        final_observations,
+        observations,
+        masks,
+        actions,
+        from_learners,
+    )
+    return share(board, address, address_of(work))

@@ -49,7 +49,7 @@ def _stepping(batch: Batch, choose: Callable[[], Array]) -> Callable[[], int]:
         held[:] = [batch.step(choose())]  # a caller still has the last step's arrays while it makes the next
         return batch.num_envs
 
-    for _ in range(4):
+    for _ in range(3):
         step()
     return step
 

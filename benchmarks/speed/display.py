@@ -23,6 +23,10 @@ def best(figures: Figures, mode: str) -> float:
     return max(row[mode] for row in figures["batches"])
 
 
+def _peak(peer: Figures) -> float:
+    return max(peer["rates"].values())
+
+
 def _table(title: str, report: Figures, rows: list[dict[str, str]]) -> TextTable:
     lines = [[_title(figures), *row.values()] for figures, row in zip(report["games"], rows, strict=True)]
     return TextTable(title, ["game", *rows[0]], lines)
@@ -46,7 +50,7 @@ def _kernel(figures: Figures) -> dict[str, str]:
 
 
 def _ratios(figures: Figures, report: Figures) -> dict[str, str]:
-    peers = {peer["name"]: peer["steps_per_second"] for peer in report["peers"]}
+    peers = {peer["name"]: _peak(peer) for peer in report["peers"]}
     reused, learner, largest = best(figures, "reused"), figures["learner"], figures["batches"][-1]
     ratios = {
         "fresh / reused": best(figures, "fresh") / reused,
@@ -75,7 +79,7 @@ def speed_tables(report: Figures) -> list[TextTable]:
     tables.append(_table("The kernel on one core, buffers reused", report, list(map(_kernel, games))))
     tables.append(_table("Adapters' steps a second; a learner plays greedy", report, list(map(_loops, games))))
     peers = [
-        [peer["name"], _count(peer["steps_per_second"]), f"{peer['batch']:,}", f"{peer['observation_bytes']:,}"]
+        [peer["name"], _count(_peak(peer)), max(peer["rates"], key=peer["rates"].get), f"{peer['observation_bytes']:,}"]
         for peer in report["peers"]
     ]
     tables.append(TextTable("Peers, on other games", ["peer", "steps a second", "batch", "observation bytes"], peers))
@@ -95,12 +99,14 @@ def draw_chart(path: PathLike, report: Figures) -> None:
 
     shown = [figures for figures in report["games"] if figures["is_default"]] or report["games"]
     bars = [(f"zoogym {_title(row)}", best(row, "reused"), row["bytes"]["observation"], "#2166ac") for row in shown]
-    bars += [(peer["name"], peer["steps_per_second"], peer["observation_bytes"], "#9aa4b1") for peer in report["peers"]]
+    bars += [(peer["name"], _peak(peer), peer["observation_bytes"], "#9aa4b1") for peer in report["peers"]]
     names, rates, sizes, colours = zip(*sorted(bars, key=lambda bar: bar[1]), strict=True)
     figure = Figure(figsize=(8, 1.1 + 0.42 * len(bars)), dpi=110, layout="constrained")
     axes = figure.subplots()
     labels = [f"{name}\n{size:,}-byte observation" for name, size in zip(names, sizes, strict=True)]
-    axes.bar_label(axes.barh(labels, [steps / 1e6 for steps in rates], color=colours), list(map(_count, rates)), padding=4)
+    axes.bar_label(
+        axes.barh(labels, [steps / 1e6 for steps in rates], color=colours), list(map(_count, rates)), padding=4
+    )
     axes.set(xlabel="million steps a second on one core", xlim=(0, 1.18 * max(rates) / 1e6))
     axes.tick_params(axis="y", labelsize=8.5, length=0)
     axes.spines[["top", "right"]].set_visible(False)

@@ -26,7 +26,9 @@ def start_seconds(game: str) -> dict[str, float]:
 
         def start() -> float:
             command, started = [sys.executable, "-c", FIRST_STEP, game], time.time()
-            done = subprocess.run(command, env=os.environ | {"ZOOGYM_CACHE_DIR": cache}, capture_output=True, check=True)
+            done = subprocess.run(
+                command, env=os.environ | {"ZOOGYM_CACHE_DIR": cache}, capture_output=True, check=True
+            )
             return float(done.stdout) - started
 
         return {"cold": start(), "cached": min(start() for _ in range(3))}

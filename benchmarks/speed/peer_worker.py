@@ -86,6 +86,7 @@ def main(peer: str, game: str, seconds: str, *batches: str) -> None:
     rates = {}
     for batch in map(int, batches):
         work, observation_bytes = LOOPS[peer](game, batch)
+        timing.rate(work, float(seconds))  # past the openings, and past any compiling
         rates[batch] = timing.rate(work, float(seconds))
     print(json.dumps({"rates": rates, "observation_bytes": observation_bytes}))
 

@@ -62,12 +62,4 @@ def peer_python(environment: str, say: Callable[[str], None]) -> Path:
 def measure_peer(peer: Peer, seconds: float, say: Callable[[str], None]) -> dict[str, Any]:
     python = peer_python(peer.environment, say)
     printed = _run(f"measure {peer.name}", python, WORKER, peer.library, peer.game, seconds, *peer.batches)
-    found = json.loads(printed.splitlines()[-1])
-    batch = max(found["rates"], key=found["rates"].get)
-    return {
-        "name": peer.name,
-        "packages": PACKAGES[peer.environment],
-        "batch": int(batch),
-        "steps_per_second": found["rates"][batch],
-        "observation_bytes": found["observation_bytes"],
-    }
+    return {"name": peer.name, "packages": PACKAGES[peer.environment], **json.loads(printed.splitlines()[-1])}

@@ -55,6 +55,12 @@ def shift_down(typing: Any, bits: Any, places: Any) -> Any:
 
 
 @helper
+def unsigned(index: int) -> int:
+    """An index that is not negative. Knowing that, the compiler drops numba's code for counting from the end."""
+    return index & 0x7FFFFFFF
+
+
+@helper
 def has(bits: int, member: int) -> int:
     return bits >> member & 1
 

@@ -6,7 +6,7 @@ Both compile without numba's runtime, so compiled code cannot allocate and count
 import functools
 import inspect
 from collections.abc import Callable
-from typing import Any, TypeVar, cast
+from typing import Any, Protocol, TypeVar, cast, get_origin
 
 import numba
 from numba import types
@@ -16,12 +16,23 @@ from zoogym.envs.kernel.cache import KernelCache
 from zoogym.envs.kernel.rows import Row, dtype_of
 
 Function = TypeVar("Function", bound=Callable[..., Any])
+Content = TypeVar("Content", covariant=True)
 
 OPTIONS = {"nopython": True, "_nrt": False, "error_model": "numpy", "no_cfunc_wrapper": True}
 PLAIN_TYPES = {int: types.int64, float: types.float64, bool: types.boolean, None: types.none}
 
 
+class Parcel(Protocol[Content]):
+    """In a kernel's signature: a named tuple of arrays that is passed by `address_of`, and read as `parcel[0]`."""
+
+    def __getitem__(self, zero: int) -> Content: ...
+
+
 def _numba_type(annotation: Any) -> Any:
+    if get_origin(annotation) is Parcel:
+        return types.CPointer(_numba_type(annotation.__args__[0]))
+    if hasattr(annotation, "_fields"):
+        return types.NamedTuple([_numba_type(kind) for kind in annotation.__annotations__.values()], annotation)
     if hasattr(annotation, "__metadata__"):
         return annotation.__metadata__[0]
     if isinstance(annotation, type) and issubclass(annotation, Row):

@@ -61,15 +61,28 @@ def _load_bytes(builder: Any, data: Any, start: int, width: int) -> Any:
     return builder.zext(packed, ir.VectorType(I32, width))
 
 
+def _floats_of_bytes(builder: Any) -> Any:
+    """[byte]: its bits as eight floats. Copying these takes half the instructions of comparing bits."""
+    row = ir.ArrayType(F32, LANES)
+    table = ir.Constant(
+        ir.ArrayType(row, 256), [row([float(byte >> bit & 1) for bit in range(8)]) for byte in range(256)]
+    )
+    if "floats_of_bytes" not in builder.module.globals:
+        cgutils.global_constant(builder, "floats_of_bytes", table, linkage="linkonce_odr").align = 64
+    return builder.module.globals["floats_of_bytes"]
+
+
 @intrinsic
 def write_bits(typing: Any, field: Any, bits: Any) -> Any:
     """field[i] = bit i of `bits`."""
 
     def generate(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+        table, number = _floats_of_bytes(builder), values[1].type
+
         def block(start: int, width: int) -> Any:
-            half = builder.trunc(builder.lshr(values[1], values[1].type(start & 32)), I32)
-            probes = _constant(I32, [1 << (start + lane) % 32 for lane in range(width)])
-            return _ones_where_set(builder, _splat(builder, half, width), probes)
+            byte = builder.and_(builder.lshr(values[1], number(start)), number((1 << width) - 1))
+            floats = builder.gep(table, [number(0), byte, number(0)])
+            return builder.load(_vector_at(builder, floats, F32, 0, width), align=32)
 
         return _fill(context, builder, field, values[0], block)
 
@@ -92,26 +105,20 @@ def write_members(typing: Any, field: Any, codes: Any, start: Any, bits: Any) ->
     return types.none(field, codes, types.int64, types.int64), generate
 
 
-def _byte_writer(convert: Callable[[Any, Any, Any], Any]) -> Any:
-    def write(typing: Any, field: Any, source: Any, start: Any, number: Any) -> Any:
-        def generate(context: Any, builder: Any, signature: Any, values: Any) -> Any:
-            data = _window(context, builder, source, values[1], values[2], field.nitems)
+@intrinsic
+def write_scaled(typing: Any, field: Any, source: Any, start: Any, scale: Any) -> Any:
+    """field[i] = source[start + i] * scale, for bytes."""
 
-            def block(start: int, width: int) -> Any:
-                counts = builder.sitofp(_load_bytes(builder, data, start, width), ir.VectorType(F32, width))
-                return convert(builder, counts, _splat(builder, values[3], width))
+    def generate(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+        data = _window(context, builder, source, values[1], values[2], field.nitems)
 
-            return _fill(context, builder, field, values[0], block)
+        def block(start: int, width: int) -> Any:
+            counts = builder.sitofp(_load_bytes(builder, data, start, width), ir.VectorType(F32, width))
+            return builder.fmul(counts, _splat(builder, values[3], width))
 
-        return types.none(field, source, types.int64, types.float32), generate
+        return _fill(context, builder, field, values[0], block)
 
-    return intrinsic(write)
-
-
-# (field, bytes, start, k): field[i] = x * k, for x = bytes[start + i].
-write_scaled = _byte_writer(lambda builder, counts, scale: builder.fmul(counts, scale))
-# The same with field[i] = x / (x + k), which tells 0, 1 and 2 well apart and still loses nothing.
-write_saturated = _byte_writer(lambda builder, counts, half: builder.fdiv(counts, builder.fadd(counts, half)))
+    return types.none(field, source, types.int64, types.float32), generate
 
 
 @intrinsic

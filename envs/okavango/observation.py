@@ -2,10 +2,10 @@
 
 import numpy as np
 
-from zoogym.envs.kernel.bits import count, has
+from zoogym.envs.kernel.bits import count, has, unsigned
 from zoogym.envs.kernel.compiler import helper, kernel
 from zoogym.envs.kernel.rows import Array, Number, Row, field
-from zoogym.envs.kernel.vectors import write_bits, write_scaled, write_sum
+from zoogym.envs.kernel.vectors import write_bits, write_scaled, write_sum, write_zeros
 from zoogym.envs.okavango.board import (
     CORNERS,
     DISTANCE,
@@ -22,18 +22,16 @@ from zoogym.envs.okavango.board import (
     RIGHT,
     RIVER_SQUARES,
     SIZE,
-    STARTS,
+    SQUARE_AT,
     TILE_COUNTS,
     UP,
     rotated,
-    seen_from,
     turned_point,
 )
-from zoogym.envs.okavango.paths import distance_to_win, lineup, threatened
+from zoogym.envs.okavango.paths import distance_to_win, lineup, squares_of, threatened
 from zoogym.envs.okavango.state import Board, State
 
 PER_TILE = 1 / max(TILE_COUNTS)
-PER_SQUARE = 1 / (MAX_PAWNS * FARTHEST)
 POTENTIAL_PER_SQUARE, RIVAL_WEIGHT = 0.04, 0.5
 
 
@@ -82,11 +80,24 @@ def _pawn_features(square: int) -> list[float]:
 
 
 PAWN_FEATURES = np.array([_pawn_features(square) for square in range(OFF_BOARD + 1)], np.float32)
+# [quarters further clockwise, a square in that corner's frame]: its number in the observer's. Start and goal
+# squares are private, and keep theirs.
+SQUARE_SEEN = np.array(
+    [
+        [SQUARE_AT[turned_point(point, further)] for point in POINTS[:FIRST_START]] + [*range(FIRST_START, 64)]
+        for further in range(CORNERS)
+    ],
+    np.uint8,
+)
+# Looking a float up is quicker than making it.
+THIRDS, PILE_SHARES, DISTANCE_SHARES = (
+    np.linspace(0, 1, top + 1, dtype=np.float32) for top in (MAX_PAWNS, sum(TILE_COUNTS), MAX_PAWNS * FARTHEST)
+)
 
 
 @kernel
 def observe(state: State, board: Board, seat: int, out: Observation) -> None:
-    corner = state.corner[seat]
+    corner = state.corner[unsigned(seat)]
     write_bits(out.log_down, rotated(state.logs[DOWN], 8 * corner))
     write_bits(out.log_right, rotated(state.logs[RIGHT], 8 * corner))
     write_bits(out.log_up, rotated(state.logs[UP], 8 * corner))
@@ -97,11 +108,11 @@ def observe(state: State, board: Board, seat: int, out: Observation) -> None:
     for further in range(CORNERS):
         observe_corner(state, corner, further, out)
     squares = lineup(state.pawns[corner])
-    moved = state.moved if seat == state.turn else 0
+    moved, have_moved = state.moved if seat == state.turn else 0, 0
     for pawn in range(MAX_PAWNS):
         write_sum(out.lineup[pawn].features, PAWN_FEATURES, (squares[pawn],))
-        out.moved[pawn] = has(moved, squares[pawn])
-    out.moved[MAX_PAWNS] = count(state.moved) * (1 / MAX_PAWNS)
+        have_moved |= has(moved, squares[pawn]) << pawn
+    write_bits(out.moved, have_moved | (state.moved != 0) << MAX_PAWNS)
     write_bits(out.in_play, state.corners_in_play * 0x11 >> corner)
     write_bits(out.turn, 1 << (state.corner[state.turn] - corner & 3))
     write_bits(out.phase, (1 << state.phase | (state.seat == seat) << 3) if state.seat >= 0 else 0)
@@ -110,21 +121,21 @@ def observe(state: State, board: Board, seat: int, out: Observation) -> None:
     write_bits(out.drawn, state.drawn | (count(state.drawn) == 2) << KINDS)
     write_scaled(out.pile, state.pile, 0, PER_TILE)
     rounds_left = state.max_rounds - state.round_number
-    out.rounds_left = rounds_left / (rounds_left + 20)
+    out.rounds_left = float(np.float32(rounds_left) / np.float32(rounds_left + 20))
     write_scaled(out.discards, state.discards, 0, PER_TILE)
-    out.pile_size = state.pile_size * (1 / 40)
+    out.pile_size = PILE_SHARES[state.pile_size]
 
 
 @helper
 def observe_corner(state: State, corner: int, further: int, out: Observation) -> None:
     pawns = state.pawns[corner + further & 3]
+    write_zeros(out.pawns[further])
+    out.distance[further], out.arrived[further] = 1, 0
     if pawns:
-        write_bits(out.pawns[further].squares, seen_from(pawns, -further) | pawns & (STARTS | GOALS))
-        out.distance[further] = distance_to_win(pawns, state.pawns_to_win) * PER_SQUARE
-        out.arrived[further] = count(pawns & GOALS) * (1 / MAX_PAWNS)
-    else:
-        write_bits(out.pawns[further].squares, 0)
-        out.distance[further], out.arrived[further] = 1, 0
+        for square in squares_of(pawns):
+            out.pawns[further].squares[SQUARE_SEEN[further, square]] = square != OFF_BOARD
+        out.distance[further] = DISTANCE_SHARES[unsigned(distance_to_win(pawns, state.pawns_to_win))]
+        out.arrived[further] = THIRDS[count(pawns & GOALS)]
 
 
 @kernel

@@ -72,6 +72,17 @@ def roads_for(state: State, corner: int) -> Roads:
 
 
 @helper
+def keep_roads(state: State, roads: Roads) -> None:
+    """Nothing but the mover's own pawns changes while it moves."""
+    state.roads[0], state.roads[1], state.roads[2], state.roads[3], state.roads[4], state.roads[5] = roads
+
+
+@helper
+def kept_roads(state: State) -> Roads:
+    return Roads(state.roads[0], state.roads[1], state.roads[2], state.roads[3], state.roads[4], state.roads[5])
+
+
+@helper
 def joined_logs(roads: Roads, logs: int) -> int:
     downstream = (logs & roads.along) << 1
     downstream |= rotated(logs & roads.into_crossing, 27) | rotated(logs & roads.out_of_crossing, 4)
@@ -86,6 +97,8 @@ def destinations(roads: Roads, pawns: int, square: int) -> int:
     open_squares = roads.passable & ~pawns
     boarded = LOGS_WITH_LEFT_BANK[square] & roads.left | LOGS_WITH_RIGHT_BANK[square] & roads.right
     run = fresh = boarded & open_squares | 1 << square & RIVERS
+    if not run:
+        return STEPS[square] & open_squares
     while fresh:
         fresh = joined_logs(roads, fresh) & open_squares & ~run
         run |= fresh
@@ -94,12 +107,17 @@ def destinations(roads: Roads, pawns: int, square: int) -> int:
 
 
 @helper
+def squares_of(pawns: int) -> tuple[int, int, int]:
+    """A side's three pawns. A missing one is OFF_BOARD."""
+    rest, missing = without_lowest(pawns), 1 << OFF_BOARD
+    return lowest(pawns | missing), lowest(rest | missing), lowest(without_lowest(rest) | missing)
+
+
+@helper
 def lineup(pawns: int) -> tuple[int, int, int]:
-    """The squares of a side's three pawns, nearest to the goal first. A missing one is OFF_BOARD."""
-    rest = without_lowest(pawns)
-    first = int(LINEUP_KEY[lowest(pawns | 1 << OFF_BOARD)])
-    second = int(LINEUP_KEY[lowest(rest | 1 << OFF_BOARD)])
-    third = int(LINEUP_KEY[lowest(without_lowest(rest) | 1 << OFF_BOARD)])
+    """The same, nearest to the goal first."""
+    squares = squares_of(pawns)
+    first, second, third = LINEUP_KEY[squares[0]], LINEUP_KEY[squares[1]], LINEUP_KEY[squares[2]]
     nearest, farthest = min(first, second, third), max(first, second, third)
     return nearest & 63, first + second + third - nearest - farthest & 63, farthest & 63
 
@@ -113,8 +131,6 @@ def distance(pawns: int, square: int) -> int:
 @helper
 def distance_to_win(pawns: int, pawns_to_win: int) -> int:
     """The total distance of as many pawns as must arrive."""
-    rest = without_lowest(pawns)
-    first = distance(pawns, lowest(pawns | 1 << OFF_BOARD))
-    second = distance(pawns, lowest(rest | 1 << OFF_BOARD))
-    third = distance(pawns, lowest(without_lowest(rest) | 1 << OFF_BOARD))
+    squares = squares_of(pawns)
+    first, second, third = distance(pawns, squares[0]), distance(pawns, squares[1]), distance(pawns, squares[2])
     return first + second + third - (max(first, second, third) if pawns_to_win == 2 else 0)

@@ -1,6 +1,6 @@
 """The rules of Okavango: draw, insert, crocodiles strike, place, move."""
 
-from zoogym.envs.kernel.bits import below, count, has, lowest
+from zoogym.envs.kernel.bits import below, count, has, lowest, unsigned
 from zoogym.envs.kernel.compiler import helper, kernel
 from zoogym.envs.okavango.board import (
     ALONG,
@@ -17,7 +17,7 @@ from zoogym.envs.okavango.board import (
     TILE_OF_FACE,
     rotated,
 )
-from zoogym.envs.okavango.paths import destinations, lineup, roads_for, threatened
+from zoogym.envs.okavango.paths import destinations, keep_roads, kept_roads, lineup, roads_for, threatened
 from zoogym.envs.okavango.state import (
     DRAW,
     END,
@@ -37,10 +37,10 @@ EVERY_RIVER = 0x0001000100010001  # times a set of faces: those faces in each ri
 @kernel
 def list_moves(state: State, board: Board) -> None:
     forbid_all(state.legal)
-    corner = state.corner[state.seat]
+    corner = state.corner[unsigned(state.seat)]
     pawns = state.pawns[corner]
     if state.phase == MOVE:
-        roads, squares = roads_for(state, corner), lineup(pawns)
+        roads, squares = kept_roads(state), lineup(pawns)
         for pawn in range(MAX_PAWNS):
             if not has(state.moved, squares[pawn]):
                 state.legal[pawn] = destinations(roads, pawns, squares[pawn])
@@ -55,7 +55,7 @@ def list_moves(state: State, board: Board) -> None:
 
 @kernel
 def apply_move(state: State, board: Board, action: int) -> None:
-    corner = state.corner[state.seat]
+    corner = state.corner[unsigned(state.seat)]
     if action == END:
         end_turn(state)
     elif state.phase == MOVE:
@@ -194,6 +194,7 @@ def place_pawns(state: State) -> None:
         start_draw(state)
     else:
         state.phase, state.seat = MOVE, state.turn
+        keep_roads(state, roads_for(state, state.corner[state.turn]))
 
 
 @helper

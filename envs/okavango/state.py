@@ -24,6 +24,7 @@ class State(Status):
     # Sets of squares in their owner's frame.
     pawns: Array = field("i8", CORNERS)  # [corner]
     moved: int = field("i8")  # where the pawns stand that have moved in this turn
+    roads: Array = field("i8", 6)  # the `Roads` of the seat that is moving
     pile: Array = field("u1", KINDS)  # [kind]: how many
     pile_size: int = field("i1")
     discards: Array = field("u1", KINDS)

@@ -40,6 +40,7 @@ class Route(Row):
     squares: Array = field("u1", PATH)  # a species, CITY, PRAHA, TRIP_END or BEYOND
     prices: Array = field("u1", PATH)
     ahead: Array = field("i4", PATH)  # the species on later squares
+    cities: Array = field("i4", PATH)  # which of the next squares are cities
 
 
 class Board(Row):
@@ -118,6 +119,8 @@ def _fill_route(tables: Route, codes: Array) -> None:
     tables.squares[tables.length] = TRIP_END
     tables.prices[: len(codes)] = PRICES[np.minimum(codes, SPECIES)]
     tables.ahead[: tables.length] = np.bitwise_or.accumulate((animals << codes)[:0:-1])[::-1]
+    upcoming = np.lib.stride_tricks.sliding_window_view(tables.squares[1:] == CITY, LOOKAHEAD)[: tables.length]
+    tables.cities[: tables.length] = upcoming @ (1 << np.arange(LOOKAHEAD))
 
 
 def _circuit_offers(tables: Board) -> Array:

@@ -1,6 +1,6 @@
 """Cards changing hands, and who has won."""
 
-from zoogym.envs.kernel.bits import count
+from zoogym.envs.kernel.bits import count, unsigned
 from zoogym.envs.kernel.compiler import helper
 from zoogym.envs.status import CLOCK, NOBODY, WIN
 from zoogym.envs.zoo.state import State, Zoo
@@ -14,7 +14,7 @@ def next_seat(state: State, seat: int) -> int:
 
 @helper
 def seat_after(state: State, seat: int, places: int) -> int:
-    return seat + places - (state.players if seat + places >= state.players else 0)
+    return unsigned(seat + places - (state.players if seat + places >= state.players else 0))
 
 
 @helper

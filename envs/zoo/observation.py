@@ -2,14 +2,13 @@
 
 import numpy as np
 
-from zoogym.envs.kernel.bits import count, has
+from zoogym.envs.kernel.bits import count, has, unsigned
 from zoogym.envs.kernel.compiler import helper, kernel
 from zoogym.envs.kernel.rows import Array, Number, Row, field
 from zoogym.envs.kernel.vectors import (
     write_amounts,
     write_bits,
     write_members,
-    write_saturated,
     write_scaled,
     write_sum,
     write_zeros,
@@ -33,9 +32,7 @@ from zoogym.envs.zoo.state import (
 from zoogym.envs.zoo.tables import (
     AFFORDABLE,
     ALL_SPECIES,
-    BEYOND,
     CARDS,
-    CITY,
     GUIDE_CARD,
     HOME,
     NOTHING,
@@ -43,9 +40,11 @@ from zoogym.envs.zoo.tables import (
     ROUTES,
     SPECIES,
     TOP_PRICE,
-    TRIP_END,
 )
 
+PER_CARD = 1 / np.arange(MAX_SEATS + 1, dtype=np.float32).clip(1)  # [players]
+FRACTIONS = np.arange(65, dtype=np.float32) / SPECIES
+ALL_PRICES = int(PRICES.sum())
 # Sets of phases.
 OFFERING = (2 << ANSWER) - (1 << OFFER_GIVE)
 WITH_PARTNER = OFFERING | 1 << SWAP_TAKE | 1 << SWAP_GIVE
@@ -57,11 +56,9 @@ POTENTIAL_PER_THOUSAND, RIVAL_WEIGHT = 0.03, 0.5
 
 class SeatView(Row):
     cards: Array = field("f4", SPECIES)
-    amounts: Array = field("f4", 4)
+    amounts: Array = field("f4", 8)
     route: Array = field("f4", 8)
-    roles: Array = field("f4", 8)
-    misses: float = field("f4")
-    species: float = field("f4")
+    roles: Array = field("f4", 4)
 
 
 class Observation(Row):
@@ -72,10 +69,10 @@ class Observation(Row):
     spares: Array = field("f4", SPECIES)
     supply: Array = field("f4", SPECIES)
     rest_of_trip: Array = field("f4", SPECIES)
-    gain: Array = field("f4", SPECIES)
-    loss: Array = field("f4", SPECIES)
     next_card: Array = field("f4", CARDS)
     card_wait: Array = field("f4", CARDS)
+    gain: Array = field("f4", SPECIES)
+    loss: Array = field("f4", SPECIES)
     question: Array = field("f4", 8)
     sums: Array = field("f4", 8)
     clock: Array = field("f4", 8)
@@ -88,7 +85,9 @@ class Observation(Row):
     next_city: Array = field("f4", LOOKAHEAD)
     next_home: Array = field("f4", LOOKAHEAD)
     wanted_on_trip: float = field("f4")
-    wanted: float = field("f4")
+    vehicle: Array = field("f4", 3)
+    species: float = field("f4")
+    value: float = field("f4")
 
 
 def _route_features(route: int) -> list[float]:
@@ -103,49 +102,59 @@ ROUTE_FEATURES = np.array([_route_features(route) for route in range(HOME + 1)],
 
 @kernel
 def observe(state: State, board: Board, seat: int, out: Observation) -> None:
+    seat = unsigned(seat)
     zoo = state.zoos[seat]
+    route, first = board.routes[zoo.route], zoo.position + 1
     lacking = ALL_SPECIES & ~zoo.held
     wanted = lacking & state.in_supply
     phase = 1 << state.phase & (1 << DECISIONS) - 1 if state.seat >= 0 else 0
     write_bits(out.phase, phase | (state.seat == seat) << DECISIONS)
     write_bits(out.lacking, lacking)
     write_bits(out.spares, zoo.spares)
-    write_saturated(out.supply, state.supply, 0, 1)
+    write_scaled(out.supply, state.supply, 0, PER_CARD[unsigned(state.players)])
+    write_bits(out.rest_of_trip, route.ahead[zoo.position])
     write_bits(out.next_card, state.next_cards)
     write_scaled(out.card_wait, state.wait, 0, 1 / CARDS)
     observe_question(state, seat, phase, out)
     observe_clock(state, out)
+    # A set of seats in each byte.
+    other_party = (phase & WITH_PARTNER != 0) << state.partner | (phase & AT_AUCTION != 0) << state.owner
+    roles = 1 << state.turn | other_party << 8 | state.bidders << 16 | (state.leader >= 0) << 24 + (state.leader & 7)
     for places in range(state.players):
-        observe_seat(state, board, seat_after(state, seat, places), phase, out.seats[places])
-    for places in range(state.players, MAX_SEATS):
+        observe_seat(state, board, seat_after(state, seat, places), roles, out.seats[places])
+    for places in range(unsigned(state.players), MAX_SEATS):
         write_zeros(out.seats[places])
     groups = (wanted & 31, 32 | wanted >> GROUP & 31, 64 | wanted >> 2 * GROUP & 31, 96 | wanted >> 3 * GROUP)
     write_sum(out.circuits, board.circuit_offers, groups)
-    route, first = board.routes[zoo.route], zoo.position + 1
     write_members(out.next_wanted, route.squares, first, wanted)
-    write_members(out.next_affordable, route.squares, first, wanted & AFFORDABLE[min(zoo.cash, TOP_PRICE)])
+    write_members(out.next_affordable, route.squares, first, wanted & AFFORDABLE[min(unsigned(zoo.cash), TOP_PRICE)])
     write_members(out.next_for_sale, route.squares, first, state.in_supply)
     write_scaled(out.next_price, route.prices, first, 1 / (TOP_PRICE + 1))
-    write_members(out.next_city, route.squares, first, 1 << CITY)
-    write_members(out.next_home, route.squares, first, 1 << TRIP_END | 1 << BEYOND)
-    write_bits(out.rest_of_trip, route.ahead[zoo.position])
-    out.wanted_on_trip = count(route.ahead[zoo.position] & wanted) * (1 / SPECIES)
-    out.wanted = count(wanted) * (1 / SPECIES)
+    write_bits(out.next_city, route.cities[zoo.position])
+    write_bits(out.next_home, -1 << min(max(route.length - first, 0), LOOKAHEAD))
+    out.wanted_on_trip = FRACTIONS[count(route.ahead[zoo.position] & wanted)]
+    write_bits(out.vehicle, 1 << zoo.vehicle)
+    out.species, out.value = FRACTIONS[count(zoo.held)], zoo.value * (1 / ALL_PRICES)
 
 
 @helper
-def observe_seat(state: State, board: Board, seat: int, phase: int, out: SeatView) -> None:
+def observe_seat(state: State, board: Board, seat: int, roles: int, out: SeatView) -> None:
     zoo = state.zoos[seat]
-    write_saturated(out.cards, zoo.cards, 0, 1)
+    write_scaled(out.cards, zoo.cards, 0, PER_CARD[unsigned(state.players)])
     squares_left = board.routes[zoo.route].length - zoo.position
-    write_amounts(out.amounts, (zoo.cash, zoo.debt, zoo.guides, squares_left), (15, 15, 1, 25))
+    amounts = (
+        zoo.cash,
+        zoo.debt,
+        zoo.guides,
+        zoo.misses,
+        zoo.vehicle,
+        squares_left,
+        SPECIES - count(zoo.held),
+        zoo.value,
+    )
+    write_amounts(out.amounts, amounts, (15, 15, 1, 1, 1, 25, 5, 50))
     write_sum(out.route, ROUTE_FEATURES, (zoo.route,))
-    is_other_party = (phase & WITH_PARTNER != 0) & (seat == state.partner)
-    is_other_party |= (phase & AT_AUCTION != 0) & (seat == state.owner)
-    flags = 1 << zoo.vehicle | (seat == state.turn) << 3 | (seat == state.seat) << 4 | is_other_party << 5
-    write_bits(out.roles, flags | has(state.bidders, seat) << 6 | (seat == state.leader) << 7)
-    out.misses = zoo.misses * (1 / 3)
-    out.species = count(zoo.held) * (1 / SPECIES)
+    write_bits(out.roles, (roles >> seat & 0x01010101) * 0x01020408 >> 24)  # a bit from each byte
 
 
 @helper
@@ -173,15 +182,13 @@ def observe_question(state: State, seat: int, phase: int, out: Observation) -> N
     flags |= for_fee << 5 | (for_fee & (state.card == GUIDE_CARD)) << 6 | for_bail << 7
     write_bits(out.question, flags)
     deal = (PRICES[gain], PRICES[loss], max(paid, 0), max(-paid, 0))
-    purchase = (state.price, max(state.price - zoo.cash, 0), PRICES[state.animal], zoo.value)
-    write_amounts(out.sums, deal + purchase, (10, 10, 10, 10, 10, 10, 10, 50))
+    purchase = (state.price, max(state.price - zoo.cash, 0), PRICES[state.animal], count(lacking & state.in_supply))
+    write_amounts(out.sums, deal + purchase, (10, 10, 10, 10, 10, 10, 10, 5))
 
 
 @helper
 def observe_clock(state: State, out: Observation) -> None:
-    every = max(state.auction_every, 1)
-    to_auction = (every - (state.round_number - 1) % every) * (state.auction_every > 0)
-    rounds = (state.max_rounds - state.round_number, state.round_number, state.auction_every, to_auction)
+    rounds = (state.max_rounds - state.round_number, state.round_number, state.auction_every, state.to_auction)
     counts = (state.offers_per_turn, state.offers_left, state.lots_left, state.players - 2)
     write_amounts(out.clock, rounds + counts, (30, 100, 10, 5, 1, 1, 5, 2))
 

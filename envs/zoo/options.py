@@ -42,7 +42,7 @@ def opening(options: Mapping[str, Any]) -> Array:
     row = new_row(State)
     state: State = fields_of(row, State)
     state.players, state.max_rounds = options["players"], options["max_rounds"]
-    state.auction_every = options["auction_every"]
+    state.to_auction = state.auction_every = options["auction_every"]
     state.offers_left = state.offers_per_turn = options["offers_per_turn"]
     state.round_number, state.phase, state.leader = 1, ROUTE, NOBODY
     state.animal = state.given = state.taken = NOTHING

@@ -1,6 +1,6 @@
 """The rules of ZOO: which part decides each phase, and how turns and rounds follow each other."""
 
-from zoogym.envs.kernel.bits import below, count, nth
+from zoogym.envs.kernel.bits import below, count, nth, unsigned
 from zoogym.envs.kernel.compiler import helper, kernel
 from zoogym.envs.status import NOBODY, PLAYING, allow, forbid_all
 from zoogym.envs.zoo.auctions import bid_or_pass, keep_or_sell, open_auction, open_lot
@@ -48,7 +48,7 @@ from zoogym.envs.zoo.travel import DIE_BITS, land, list_vehicles, move_pawn, set
 @kernel
 def list_moves(state: State, board: Board) -> None:
     forbid_all(state.legal)
-    zoo, phase = state.zoos[state.seat], state.phase
+    zoo, phase = state.zoos[unsigned(state.seat)], state.phase
     may_trade = False
     if OFFER_GIVE <= phase <= ANSWER:
         list_offers(state, zoo)
@@ -163,8 +163,9 @@ def end_turn(state: State) -> None:
     elif state.round_number == state.max_rounds:
         score_by_clock(state)
     else:
-        if state.auction_every and state.round_number % state.auction_every == 0:
+        if state.to_auction == 1:
             open_auction(state)
+        state.to_auction = state.to_auction - 1 if state.to_auction > 1 else state.auction_every
         next_lot(state)
 
 

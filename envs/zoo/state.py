@@ -44,6 +44,7 @@ class Zoo(Row):
 
 class State(Status):
     auction_every: int = field("i2")
+    to_auction: int = field("i2")  # rounds, this one included; 0 if there are no auctions
     offers_per_turn: int = field("i1")
     offers_left: int = field("i1")
     # The payment in question, and the phase that an open trade goes back to.
