@@ -5,21 +5,24 @@ import importlib
 import os
 import re
 from collections.abc import Callable
+from pathlib import Path
 from typing import Any
 
 from zoogym.agents.custom import import_attribute, instantiate
 from zoogym.agents.policy_files import load_policy, policy_paths
 from zoogym.agents.sb3 import is_sb3_model, policy_of_model, policy_of_zip
-from zoogym.agents.scripted import ScriptedAgent, choose_randomly
+from zoogym.agents.scripted import Expert, ScriptedAgent, choose_randomly
+from zoogym.agents.search import SEARCH_DEFAULTS, SearchAgent
 from zoogym.envs.errors import InputError, known_keys, show
 from zoogym.envs.files import as_path, located
-from zoogym.envs.players import Agent, check_agent
+from zoogym.envs.players import Agent, check_agent, name_of
 from zoogym.envs.ruleset import key_of
 from zoogym.envs.spec import GameSpec, spec_of
 
 WITH_SETTINGS = re.compile(r"([^()]+)\((.*)\)", re.DOTALL)
 MODULE_ATTRIBUTE = re.compile(r"\w[\w.]*:\w[\w.]*")
 MAX_NAME = 4000
+PRETRAINED = Path(__file__).with_name("pretrained")
 Settings = dict[str, Any]
 
 
@@ -33,7 +36,24 @@ def _greedy(name: str, spec: GameSpec, seed: int | None, settings: Settings) -> 
     return ScriptedAgent(name, spec, seed, importlib.import_module(f"zoogym.agents.{spec.name}.greedy").choose, None)
 
 
-BUILT_IN: dict[str, Callable[[str, GameSpec, int | None, Settings], Agent]] = {"random": _random, "greedy": _greedy}
+def _search(name: str, spec: GameSpec, seed: int | None, settings: Settings) -> Agent:
+    known_keys("setting", settings, ["guide", *SEARCH_DEFAULTS[spec.name]])
+    guide = load_agent(settings.get("guide", "expert"), spec.name, seed)
+    return SearchAgent(name, spec, seed, guide, {key: value for key, value in settings.items() if key != "guide"})
+
+
+def _pretrained(name: str, spec: GameSpec, seed: int | None, settings: Settings) -> Agent:
+    known_keys("setting", settings, ["temperature"])
+    return load_policy(PRETRAINED / spec.name, spec, name=name, seed=seed, **settings)
+
+
+BUILT_IN: dict[str, Callable[[str, GameSpec, int | None, Settings], Agent]] = {
+    "random": _random,
+    "greedy": _greedy,
+    "expert": Expert,
+    "search": _search,
+    "pretrained": _pretrained,
+}
 
 
 def _setting(node: ast.expr) -> Any:
@@ -113,3 +133,9 @@ def load_agent(agent: Any, game: str, seed: int | None = None) -> Agent:
     """
     key_of(seed)
     return build_agent(*resolve(agent), spec_of(game), seed)
+
+
+def as_search(agent: Any, game: str, seed: int | None = 0) -> SearchAgent:
+    """A search agent as it is; any other that plays inside the kernel, as the guide of one."""
+    loaded = load_agent(agent, game, seed)
+    return loaded if isinstance(loaded, SearchAgent) else SearchAgent(name_of(loaded), spec_of(game), seed, loaded, {})

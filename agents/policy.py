@@ -1,6 +1,5 @@
 """A trained network as an agent. It needs no torch."""
 
-import functools
 import hashlib
 from collections.abc import Mapping, Sequence
 from typing import Any
@@ -66,8 +65,7 @@ class Policy(CompiledAgent):
             if not self.layers[head] or len(shared) + len(self.layers[head]) > network.MAX_LAYERS:
                 raise InputError(f"a policy needs from 1 to {network.MAX_LAYERS} layers up to its {head} output")
 
-    @functools.cached_property
-    def script(self) -> Script:  # type: ignore[override]
+    def _link(self) -> Script:
         return Script(self.spec, network.choose, self.network_row("policy"))
 
     @property
@@ -77,6 +75,12 @@ class Policy(CompiledAgent):
             for weight, bias in self.layers[part]:
                 digest.update(f"{part}{weight.shape}".encode() + weight.tobytes() + bias.tobytes())
         return digest.hexdigest()
+
+    @property
+    def shaping(self) -> float:
+        """The weight of the shaped reward in what its value head has learnt."""
+        weight = self.about.get("shaping", 0)
+        return weight if isinstance(weight, float) and 0 <= weight <= 1e6 else 0.0
 
     def network_row(self, head: str) -> Array:
         """For kernels. It points into this object, which must outlive it."""
@@ -110,6 +114,3 @@ class Policy(CompiledAgent):
             signals = signals @ weight + bias
             signals = np.maximum(signals, 0) if self.activation == "relu" else np.tanh(signals)
         return signals @ last_weight + last_bias
-
-    def __getstate__(self) -> dict[str, Any]:
-        return {name: value for name, value in vars(self).items() if name != "script"}  # it holds addresses

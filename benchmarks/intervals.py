@@ -1,26 +1,11 @@
 """95% intervals over deals. The games of one deal share their luck, so they are not independent."""
 
 import math
-from typing import NamedTuple
 
 import numpy as np
 
+from zoogym.agents.wilson import Estimate, wilson
 from zoogym.envs.kernel.rows import Array
-
-Z = 1.959963984540054
-
-
-class Estimate(NamedTuple):
-    value: float
-    low: float
-    high: float
-
-
-def wilson(share: float, trials: float) -> Estimate:
-    shrink = 1 + Z**2 / trials
-    centre = (share + Z**2 / (2 * trials)) / shrink
-    half = Z * math.sqrt(max(share * (1 - share), 0) / trials + Z**2 / (4 * trials**2)) / shrink
-    return Estimate(share, max(min(centre - half, share), 0.0), min(max(centre + half, share), 1.0))
 
 
 def share_interval(won: Array, played: Array | float, counts: Array | float = 1) -> Estimate:

@@ -13,6 +13,7 @@ from zoogym.agents.loading import load_agent
 from zoogym.agents.policy import Policy
 from zoogym.agents.policy_files import load_policy, save_policy
 from zoogym.agents.sb3 import policy_of_model
+from zoogym.agents.scripted import CompiledAgent
 from zoogym.envs.errors import InputError, show
 from zoogym.envs.files import writable_folder
 from zoogym.envs.kernel.rows import Array
@@ -20,6 +21,7 @@ from zoogym.envs.players import Agent
 from zoogym.envs.ruleset import key_of
 from zoogym.envs.spec import spec_of
 from zoogym.training.curve import draw_curve
+from zoogym.training.imitation import imitate
 from zoogym.training.network import ReusedBuffer, SharedPolicy
 from zoogym.training.pool import Member, Pool
 from zoogym.training.recipe import Recipe
@@ -64,12 +66,18 @@ class Learner:
             if not isinstance(first, Policy):
                 raise InputError(f"start_from must be a saved policy, not {show(recipe.start_from)}")
             self.network.start_from(first)
+        self._teacher = load_agent(recipe.imitate, recipe.game, seed) if recipe.imitate else None
+        if self._teacher is not None and not isinstance(self._teacher, CompiledAgent):
+            raise InputError(f"imitate takes a built-in agent or a saved policy, not {show(recipe.imitate)}")
         self._shares: list[float] = []
 
     def start(self) -> None:
         self.model.set_logger(configure(str(self.folder / "tensorboard"), ["tensorboard"]))
         if self.pool.plays_itself and not any(member.is_snapshot for member in self.pool.members):
             self._take_snapshot()
+        # This also loads or compiles the kernels, which is no part of the training time.
+        self.env.versus.set_opponents(self.pool.agents, self.pool.odds())
+        self.env.reset()
 
     def train_rollout(self) -> None:
         recipe, progress, started = self.recipe, self.progress, time.perf_counter()
@@ -77,7 +85,10 @@ class Learner:
         self.env.versus.set_opponents(self.pool.agents, self.pool.odds())
         self.env.seconds_stepping, self._shares = 0.0, []
         steps = recipe.num_envs * recipe.rollout_steps
-        self.model.learn(steps, callback=self._note_games, reset_num_timesteps=False)
+        if isinstance(self._teacher, CompiledAgent) and progress.steps < recipe.imitation_steps:
+            self._imitate(self._teacher)
+        else:
+            self.model.learn(steps, callback=self._note_games, reset_num_timesteps=False)
         progress.steps = self.model.num_timesteps
         if self.pool.plays_itself and progress.steps - progress.last_snapshot >= recipe.snapshot_steps:
             self._take_snapshot()
@@ -89,7 +100,8 @@ class Learner:
             self.model.logger.record("rollout/win_share", share)
 
     def policy(self) -> Policy:
-        about = {"steps": self.progress.steps, "recipe": self.recipe.as_dict()}
+        shaping = self._faded(self.recipe.shaping, self.recipe.final_shaping)
+        about = {"steps": self.progress.steps, "shaping": shaping, "recipe": self.recipe.as_dict()}
         return policy_of_model(self.model, self.spec, name=str(self.folder), about=about)
 
     def save(self) -> None:
@@ -119,6 +131,12 @@ class Learner:
         )
         model.num_timesteps = self.progress.steps
         return model
+
+    def _imitate(self, teacher: CompiledAgent) -> None:
+        model = self.model
+        model.logger.record("imitation/agreement", imitate(self.network, self.env, teacher, self.recipe.rollout_steps))
+        model.num_timesteps += self.recipe.num_envs * self.recipe.rollout_steps
+        model.logger.dump(model.num_timesteps)
 
     def _faded(self, first: float, last: float) -> float:
         return first + (last - first) * self.progress.fraction(self.recipe)

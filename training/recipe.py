@@ -46,6 +46,8 @@ class Recipe:
     keep_potential: bool = True
 
     start_from: str = ""
+    imitate: str = ""
+    imitation_steps: int = _between(500_000, 1, 10**15)
     snapshot_steps: int = _between(250_000, 1, 10**15)
     pool_size: int = _between(8, 1, 256)
 

@@ -41,23 +41,23 @@ class NativeVecEnv(VecEnv):
         return [seed] * self.num_envs
 
     def reset(self) -> Array:
-        observations, self._masks = self.versus.reset(self._next_seed)
+        self.observations, self._masks = self.versus.reset(self._next_seed)
         self._next_seed = None
-        return observations
+        return self.observations
 
     def step_async(self, actions: Array) -> None:
         self._actions = actions
 
     def step_wait(self) -> VecEnvStepReturn:
         started = time.perf_counter()
-        observations, self._masks = self.versus.step(self._actions)
+        self.observations, self._masks = self.versus.step(self._actions)
         reports = self.versus.reports
         dones = reports["outcome"] != GOING_ON
         infos: list[dict[str, Any]] = [{"action_mask": mask} for mask in self._masks.copy()]
         for slot in dones.nonzero()[0]:
             infos[slot] |= self._last_info(slot)
         self.seconds_stepping += time.perf_counter() - started
-        return observations, reports["reward"].copy(), dones, infos
+        return self.observations, reports["reward"].copy(), dones, infos
 
     def _last_info(self, slot: int) -> dict[str, Any]:
         report = self.versus.reports[slot]

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from zoogym.agents.loading import load_agent
-from zoogym.benchmarks.speed.kernels import choose_all, play_unobserved
+from zoogym.benchmarks.speed.kernels import play_unobserved
 from zoogym.benchmarks.speed.timing import rate
 from zoogym.envs.batch import Batch, make_batch
 from zoogym.envs.kernel.rows import Array
@@ -15,14 +15,13 @@ from zoogym.envs.kernel.rows import Array
 POSITIONS, LONGEST_LEAD = 1024, 8000
 
 
-def _chooser(agent: str, game: str) -> int:
-    scripted: Any = load_agent(agent, game, seed=0)
-    return scripted.script.choose.address
+def _scripted(agent: str, game: str) -> Any:
+    return load_agent(agent, game, seed=0)
 
 
 def _unobserved(batch: Batch, agent: str) -> Callable[[Array], None]:
     rules = batch.ruleset
-    choose = _chooser(agent, rules.spec.name)
+    choose = _scripted(agent, rules.spec.name).script.choose.address
     return functools.partial(play_unobserved, rules.engine, choose, rules.opening, batch.states, batch.luck)
 
 
@@ -61,14 +60,8 @@ def random_rate(game: str, players: int, size: int, seconds: float, **settings: 
 
 def greedy_rate(game: str, players: int, size: int, seconds: float) -> float:
     """With greedy's thinking in place of the sampling."""
-    batch, choose = running_batch(game, players, size, "greedy", reuse_buffers=True), _chooser("greedy", game)
-    actions = np.empty(size, np.int64)
-
-    def greedy_actions() -> Array:
-        choose_all(batch.ruleset.engine, choose, batch.states, batch.luck, actions)
-        return actions
-
-    return rate(_stepping(batch, greedy_actions), seconds)
+    batch, greedy = running_batch(game, players, size, "greedy", reuse_buffers=True), _scripted("greedy", game)
+    return rate(_stepping(batch, lambda: greedy.choose_in(batch.ruleset, batch.states)), seconds)
 
 
 def rules_rate(game: str, players: int, seconds: float) -> float:

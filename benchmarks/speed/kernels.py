@@ -1,4 +1,4 @@
-"""Compiled loops that only the benchmark needs."""
+"""A compiled loop that only the benchmark needs."""
 
 from zoogym.envs.kernel.bits import next_random
 from zoogym.envs.kernel.compiler import kernel
@@ -21,9 +21,3 @@ def play_unobserved(engine: Ints, choose: int, opening: Bytes, states: ByteRows,
                 action = call(choose, (game, engine[BOARD], 0, next_random(luck[slot], SAMPLING_STREAM)))
                 left -= 1
             advance(engine, game, luck[slot], engine[:0], action)
-
-
-@kernel
-def choose_all(engine: Ints, choose: int, states: ByteRows, luck: IntRows, actions: Ints) -> None:
-    for slot in range(len(states)):
-        actions[slot] = call(choose, (states[slot], engine[BOARD], 0, next_random(luck[slot], SAMPLING_STREAM)))

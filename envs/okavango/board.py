@@ -100,7 +100,7 @@ def _beside(point: Point, direction: int) -> Point:
     return point[0] + across, point[1] + down
 
 
-def _neighbours(square: int) -> int:
+def neighbours(square: int) -> int:
     return _squares(_beside(POINTS[square], direction) for direction in range(4))
 
 
@@ -110,8 +110,8 @@ def _bank(square: int, side: int) -> int:
 
 def _steps(square: int) -> int:
     if square >= FIRST_GOAL:
-        return _neighbours(square) & GOALS
-    return _neighbours(square) & ISLANDS if square >= RIVER_SQUARES else 0
+        return neighbours(square) & GOALS
+    return neighbours(square) & ISLANDS if square >= RIVER_SQUARES else 0
 
 
 def _logs_beside(square: int, side: int) -> int:

@@ -47,9 +47,13 @@ class Roads(NamedTuple):
 
 
 @helper
+def reach_of(crocodiles: int) -> int:
+    return CROCODILE_REACH[lowest(crocodiles)] | CROCODILE_REACH[lowest(without_lowest(crocodiles))]
+
+
+@helper
 def threatened(state: State, corner: int) -> int:
-    crocodiles = rotated(state.crocodiles, 8 * corner)
-    reach = CROCODILE_REACH[lowest(crocodiles)] | CROCODILE_REACH[lowest(without_lowest(crocodiles))]
+    reach = reach_of(rotated(state.crocodiles, 8 * corner))
     return reach & ~(STARTS | GOALS) if state.safe_homes else reach
 
 

@@ -1,0 +1,162 @@
+"""Monte Carlo search inside the kernel. It is given a state and random bits of its own, and no game's luck."""
+
+import math
+
+from zoogym.agents.network import SIGNALS, Network
+from zoogym.envs.kernel.bits import derive, lowest, without_lowest
+from zoogym.envs.kernel.compiler import helper, kernel
+from zoogym.envs.kernel.pointers import as_row, call, scratch
+from zoogym.envs.kernel.rows import Array, Bytes, FloatBlocks, Ints, Number, Row, dtype_of, field
+from zoogym.envs.loop import BOARD, POTENTIAL, advance
+from zoogym.envs.status import MAX_SEATS, NOBODY, STATUS, STREAMS, WORDS, Status, reward
+
+MAX_STATE, MAX_MOVES = 1024, 64 * WORDS
+
+
+class Search(Row):
+    engine: Array = field("i8", BOARD + 1)
+    state_size: int = field("i8")
+    rollouts: int = field("i8")
+    horizon: int = field("i8")  # rounds; 0 plays to the end
+    caution: float = field("f8")
+    # Addresses: `roll_out` below, the guide's kernel and weights, and the expert's `standing` and weights.
+    roll_out: int = field("i8")
+    guide: int = field("i8")
+    guide_weights: int = field("i8")
+    standing: int = field("i8")
+    standing_weights: int = field("i8")
+    # A policy's value head stands in for `standing` if its depth is not 0.
+    shaping: float = field("f8")
+    value: Network = field(Network)
+
+
+class Position(Row):
+    """Any game's state. Only its first `state_size` bytes exist."""
+
+    words: Array = field("i8", MAX_STATE // 8)
+
+
+class Rollout(Row):
+    position: Position = field(Position)
+    engine: Array = field("i8", BOARD + 1)
+    luck: Array = field("i8", STREAMS)
+    chances: Array = field("f8", MAX_SEATS)  # the result
+
+
+class Tally(Row):
+    """Arrays are by candidate. Leads are over the guide's own move, in the same future."""
+
+    actions: Array = field("i8", MAX_MOVES)
+    leads: Array = field("f8", MAX_MOVES)
+    squares: Array = field("f8", MAX_MOVES)
+
+
+SEARCH, ROLLOUT, TALLY, NUMBER = map(dtype_of, (Search, Rollout, Tally, Number))
+
+
+@helper
+def estimate(search: Search, out: Rollout, game: Status) -> None:
+    """Every seat's chance where a rollout stops short of the end."""
+    number, total = scratch(NUMBER), 0.0
+    for other in range(game.players):
+        call(search.standing, (game, out.engine[BOARD], search.standing_weights, other, number))
+        out.chances[other] = math.exp(min(max(number.value, -50), 50))
+        total += out.chances[other]
+    for other in range(game.players):
+        out.chances[other] /= total
+
+
+@helper
+def estimate_by_network(search: Search, out: Rollout, game: Status, seat: int) -> None:
+    """Only `seat`'s. A value that was learnt with shaping leaves out the potential, so that is put back."""
+    number, signals, value = scratch(NUMBER), scratch(SIGNALS), 0.0
+    if game.seat == NOBODY:
+        value = reward(game.winners, game.players, seat)
+    else:
+        call(search.value.evaluate, (game, out.engine[BOARD], search.value, seat, signals))
+        value = signals.values[0]
+    call(out.engine[POTENTIAL], (game, out.engine[BOARD], seat, number))
+    out.chances[seat] = (1 + (game.players - 1) * (value + search.shaping * number.value)) / game.players
+
+
+@kernel
+def roll_out(start: Position, board: int, search: Search, action: int, future: int, horizon: int, out: Rollout) -> None:
+    """Play `action` and let the guide play on. Two rollouts with the same `future` meet the same luck."""
+    for word in range(search.state_size >> 3):
+        out.position.words[word] = start.words[word]
+    for index in range(BOARD):
+        out.engine[index] = search.engine[index]
+    out.engine[BOARD] = board
+    for stream in range(STREAMS):
+        out.luck[stream] = derive(future, stream)
+    game = as_row(out.position.words, STATUS)
+    seat, last_round = int(game.seat), game.round_number + horizon
+    while True:
+        advance(out.engine, game, out.luck, out.luck[:0], action)
+        if game.seat == NOBODY or (horizon and game.round_number >= last_round and game.turn == seat == game.seat):
+            break
+        moment = (game.round_number * MAX_SEATS + game.seat) * 64 + game.phase
+        action = call(search.guide, (game, board, search.guide_weights, derive(future ^ game.legal[0], moment)))
+    if horizon and search.value.depth:
+        estimate_by_network(search, out, game, seat)
+    elif game.seat != NOBODY:
+        estimate(search, out, game)
+    else:
+        for other in range(game.players):
+            out.chances[other] = (1 + (game.players - 1) * reward(game.winners, game.players, other)) / game.players
+
+
+@helper
+def keep_best(tally: Tally, candidates: int, kept: int) -> None:
+    """Moves the `kept` best to the front."""
+    for place in range(kept):
+        best = place
+        for index in range(place + 1, candidates):
+            best = index if tally.leads[index] > tally.leads[best] else best
+        tally.actions[place], tally.actions[best] = tally.actions[best], tally.actions[place]
+        tally.leads[place], tally.leads[best] = tally.leads[best], tally.leads[place]
+        tally.squares[place], tally.squares[best] = tally.squares[best], tally.squares[place]
+
+
+@kernel
+def choose(game: Status, board: int, search: Search, noise: int) -> int:
+    """Sequential halving among the moves that the guide would not play, each measured against the one it would."""
+    usual = call(search.guide, (game, board, search.guide_weights, noise))
+    tally, out, candidates = scratch(TALLY), scratch(ROLLOUT), 0
+    for word in range(WORDS):
+        actions = game.legal[word]
+        while actions:
+            tally.actions[candidates], tally.leads[candidates], tally.squares[candidates] = (
+                64 * word + lowest(actions),
+                0,
+                0,
+            )
+            candidates, actions = candidates + (tally.actions[candidates] != usual), without_lowest(actions)
+    # The budget is for a wide choice; two moves are told apart with less.
+    left, tried = min(search.rollouts, search.rollouts * (candidates + 1) // 8), 0
+    while left > candidates:
+        stages = 1 + int(math.ceil(math.log2(candidates)))
+        for _ in range(max(left // stages // (candidates + 1), 1)):
+            future, tried, left = derive(noise, tried), tried + 1, left - candidates - 1
+            call(search.roll_out, (game, board, search, usual, future, search.horizon, out))
+            usual_chance = out.chances[game.seat]
+            for index in range(candidates):
+                call(search.roll_out, (game, board, search, tally.actions[index], future, search.horizon, out))
+                tally.leads[index] += out.chances[game.seat] - usual_chance
+                tally.squares[index] += (out.chances[game.seat] - usual_chance) ** 2
+        keep_best(tally, candidates, candidates + 1 >> 1)
+        candidates = candidates + 1 >> 1
+    # The guide's move stands unless the lead is more than `caution` standard errors.
+    spread = math.sqrt(max(tally.squares[0] - tally.leads[0] ** 2 / max(tried, 1), 0.0))
+    return tally.actions[0] if tried > 1 and tally.leads[0] > search.caution * spread + 1e-9 else usual
+
+
+@kernel
+def sample_outcomes(state: Bytes, board: int, search: Bytes, actions: Ints, noise: int, shares: FloatBlocks) -> None:
+    """shares[action, rollout, seat], from games played to their ends."""
+    out, settings = scratch(ROLLOUT), as_row(search, SEARCH)
+    for index, action in enumerate(actions):
+        for rollout in range(shares.shape[1]):
+            call(settings.roll_out, (state, board, search, action, derive(noise, rollout), 0, out))
+            for seat in range(shares.shape[2]):
+                shares[index, rollout, seat] = out.chances[seat]

@@ -1,0 +1,146 @@
+"""The ZOO expert on the road: routes and vehicles by the odds of where it lands."""
+
+import numpy as np
+
+from zoogym.agents.zoo.expert_values import Account, card_value, changed, worth
+from zoogym.agents.zoo.expert_weights import Weights
+from zoogym.envs.kernel.bits import count, derive, has, lowest, without_lowest
+from zoogym.envs.kernel.compiler import helper
+from zoogym.envs.kernel.rows import Array, Row, dtype_of, field
+from zoogym.envs.zoo.board import LOOKAHEAD, Board
+from zoogym.envs.zoo.cities import dearest, loses_vehicle
+from zoogym.envs.zoo.state import FIRST_CATCH, FIRST_ROUTE, PASS, ROLL, WALK, State
+from zoogym.envs.zoo.tables import (
+    ALL_SPECIES,
+    BIG_LOAN,
+    CITY,
+    DEATH,
+    FARES,
+    FEES,
+    GRANTS,
+    GUIDE_CARD,
+    HOSPITAL,
+    HOSPITAL_TURNS,
+    LOST_PURSE,
+    NOTHING,
+    PRICES,
+    ROBBERY,
+    ROUTE_COUNT,
+    SPECIES,
+    SWAP_CARD,
+    WINDFALLS,
+)
+
+HORIZON = 30  # squares
+DIE = np.array([0] + [1 / 6] * 6)
+# [vehicle, pips]
+ROLL_ODDS = np.array([np.resize([*np.polynomial.polynomial.polypow(DIE, dice), *[0] * 12], 19) for dice in (1, 2, 3)])
+
+
+class Notes(Row):
+    finds: Array = field("f8", 32)  # [what a square holds]: the gain from landing on it
+    arrivals: Array = field("f8", 3, HORIZON + LOOKAHEAD + 1)  # [vehicle, squares on]: the gain from landing there on
+
+
+NOTES = dtype_of(Notes)
+
+
+@helper
+def note_finds(state: State, board: Board, weights: Weights, account: Account, cash: int, notes: Notes) -> None:
+    notes.finds[:] = 0
+    for species in range(SPECIES):
+        if has(state.in_supply, species) and PRICES[species] <= (cash if cash else BIG_LOAN):
+            notes.finds[species] = max(card_value(state, board, weights, account, species, float(PRICES[species])), 0.0)
+
+
+@helper
+def pace_of(weights: Weights, account: Account) -> float:
+    """Squares bring the next grant nearer, which matters more to the poor."""
+    return weights.pace + weights.pace_when_poor * min(max(account.prices - account.funds, 0) / 30, 1.0)
+
+
+@helper
+def best_route(state: State, board: Board, weights: Weights, account: Account, notes: Notes, noise: int) -> int:
+    best, best_score = 0, 0.0
+    for index in range(ROUTE_COUNT):
+        route, gain, bill = board.routes[index], 0.01, 0.0
+        for species in range(SPECIES):
+            chance = weights.found[min(route.stock[species], len(weights.found) - 1)] * (notes.finds[species] > 0)
+            gain, bill = gain + chance * notes.finds[species], bill + chance * PRICES[species]
+        gain *= min(max(account.funds + GRANTS[index], 1) / (bill + 0.01), 1.0)
+        score = gain / (route.length + abs(weights.trip_overhead)) * (1 + 1e-9 * (derive(noise, index) & 1023))
+        if score > best_score:
+            best, best_score = index, score
+    return FIRST_ROUTE + best
+
+
+@helper
+def city_value(state: State, board: Board, weights: Weights, account: Account) -> float:
+    """The mean over the cards that can come next. Once the deck has gone round, that is one card."""
+    zoo, total, cards = state.zoos[account.seat], 0.0, int(state.next_cards)
+    while cards:
+        card, cards = lowest(cards), without_lowest(cards)
+        paid = FEES[card] - WINDFALLS[card] + zoo.cash * ((card == ROBBERY) + (card == LOST_PURSE) / 2)
+        lost = lowest(dearest(zoo.held)) if card == DEATH and zoo.held else NOTHING
+        total += worth(state, weights, changed(state, board, weights, account, NOTHING, lost), paid)
+        total += weights.guide * (card == GUIDE_CARD) + weights.swap * (card == SWAP_CARD)
+        total -= HOSPITAL_TURNS * (card == HOSPITAL) + loses_vehicle(card, zoo.vehicle)
+    return total / count(state.next_cards) - worth(state, weights, account, 0.0)
+
+
+@helper
+def best_vehicle(state: State, board: Board, weights: Weights, account: Account, notes: Notes) -> int:
+    """Backward induction over the next squares. It forgets that a species is found only once."""
+    zoo = state.zoos[account.seat]
+    route, pace, now = board.routes[zoo.route], pace_of(weights, account), worth(state, weights, account, 0.0)
+    left = route.length - zoo.position
+    last, city = min(left, HORIZON), city_value(state, board, weights, account)
+    if zoo.held == ALL_SPECIES:
+        pace = 1.0
+    fares = (
+        0.0,
+        now - worth(state, weights, account, float(FARES[zoo.route, 1])),
+        now - worth(state, weights, account, float(FARES[zoo.route, 2])),
+    )
+    for step in range(last, last + LOOKAHEAD + 1):
+        for vehicle in range(3):
+            kept = fares[vehicle] * min(max(left - step, 0) / HORIZON, 1.0)  # a vehicle is worth having further on
+            notes.arrivals[vehicle, step] = pace * min(step, left) + kept
+    for step in range(last - 1, 0, -1):
+        find = weights.lure * weights.later * notes.finds[route.squares[zoo.position + step]]
+        rolls = (roll_value(notes, 0, step), roll_value(notes, 1, step), roll_value(notes, 2, step))
+        switching = max(rolls[0], rolls[1] - fares[1], rolls[2] - fares[2])
+        for vehicle in range(3):
+            notes.arrivals[vehicle, step] = find + max(rolls[vehicle], switching) - 1
+    best, best_value = ROLL, -1e18
+    for vehicle in range(3):
+        value = roll_value(notes, vehicle, 0) - fares[vehicle] * (vehicle != zoo.vehicle)
+        for pips in range(1, min(left, LOOKAHEAD + 1)):
+            square = route.squares[zoo.position + pips]
+            sure = city if square == CITY else weights.lure * (1 - weights.later) * notes.finds[square]
+            value += ROLL_ODDS[vehicle, pips] * sure
+        if value > best_value and (vehicle == zoo.vehicle or zoo.cash >= FARES[zoo.route, vehicle]):
+            best, best_value = ROLL if vehicle == zoo.vehicle else WALK + vehicle, value
+    return best
+
+
+@helper
+def roll_value(notes: Notes, vehicle: int, step: int) -> float:
+    value = 0.0
+    for pips in range(vehicle + 1, 6 * vehicle + 7):
+        value += ROLL_ODDS[vehicle, pips] * notes.arrivals[vehicle, step + pips]
+    return value
+
+
+@helper
+def best_catch(state: State, board: Board, weights: Weights, account: Account) -> int:
+    zoo = state.zoos[account.seat]
+    ahead = board.routes[zoo.route].ahead[zoo.position] & state.in_supply if zoo.guides == 1 else 0
+    best, best_value, best_ahead = PASS, 0.0, 0.0
+    for species in range(SPECIES):
+        if has(ahead | state.catchable, species):
+            value = card_value(state, board, weights, account, species, 0.0)
+            best_ahead = max(best_ahead, value * has(ahead, species))
+            if value > best_value and has(state.catchable, species):
+                best, best_value = FIRST_CATCH + species, value
+    return best if best_value >= weights.guide_patience * best_ahead else PASS

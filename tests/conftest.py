@@ -1,0 +1,26 @@
+import json
+from types import SimpleNamespace
+
+import pytest
+
+from zoogym.cli.main import main
+
+
+@pytest.fixture(params=["okavango", "zoo"])
+def game(request):
+    return request.param
+
+
+@pytest.fixture
+def cli(capsys, tmp_path, monkeypatch):
+    """Runs the command line in this process, in an empty folder."""
+    monkeypatch.chdir(tmp_path)
+
+    def run(*arguments, status=0):
+        capsys.readouterr()
+        found = main(list(map(str, arguments)))
+        out, err = capsys.readouterr()
+        assert found == status, err
+        return SimpleNamespace(out=out, err=err, json=json.loads(out) if "--json" in arguments and not status else None)
+
+    return run

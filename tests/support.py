@@ -1,0 +1,98 @@
+"""What many test files share."""
+
+import gzip
+import json
+import os
+import subprocess
+import sys
+from pathlib import Path
+
+import numpy as np
+
+from zoogym.agents.policy import Policy
+from zoogym.envs import new_game
+from zoogym.envs.loop import NO_ACTION
+from zoogym.envs.ruleset import Ruleset
+from zoogym.envs.spec import spec_of
+from zoogym.envs.walk import Walker
+
+ROOT = Path(__file__).parent.parent
+DATA = ROOT / "tests" / "data"
+RECORDS = sorted((DATA / "records").glob("*.jsonl.gz"))
+ZOOGYM = [sys.executable, "-m", "zoogym.cli"]
+
+
+def lines_of(name):
+    return [json.loads(line) for line in gzip.decompress((DATA / "records" / name).read_bytes()).splitlines()]
+
+
+def write_lines(path, lines):
+    path.write_text("".join(json.dumps(line) + "\n" for line in lines))
+    return path
+
+
+def played(game, moves, seed=0, **options):
+    """A game after that many random moves."""
+    started, generator = new_game(game, seed=seed, **options), np.random.default_rng(seed)
+    for _ in range(moves):
+        if not started.over:
+            started.play_action(generator.choice(np.flatnonzero(started.action_mask())))
+    return started
+
+
+def pick(masks, generator):
+    """A random legal action for each row."""
+    return (np.asarray(masks) * (1 + generator.random(np.shape(masks)))).argmax(axis=-1)
+
+
+def random_policy(game, seed=0, activation="relu", **settings):
+    spec, generator = spec_of(game), np.random.default_rng(seed)
+
+    def layer(inputs, outputs):
+        return generator.normal(0, 0.2, (inputs, outputs)), generator.normal(0, 0.1, outputs)
+
+    layers = {
+        "shared": [layer(spec.observation_size, 18)],
+        "policy": [layer(18, 9), layer(9, spec.actions)],
+        "value": [layer(18, 1)],
+    }
+    return Policy(spec, layers, activation, **settings)
+
+
+def python(code, *arguments, cwd=None, **environment):
+    done = subprocess.run(
+        [sys.executable, "-c", code, *map(str, arguments)],
+        env=os.environ | {name: str(value) for name, value in environment.items()},
+        cwd=cwd or ROOT,
+        capture_output=True,
+        text=True,
+        check=False,
+    )
+    assert done.returncode == 0, done.stderr[-3000:]
+    return done
+
+
+class Position:
+    """A game that a test sets up by hand and steps by name. Forced moves are played, as in a real game."""
+
+    def __init__(self, game, **options):
+        self.walker = Walker(Ruleset(game, options))
+        self.state = self.walker.state
+
+    def moves(self):
+        if self.state.seat >= 0:
+            self.walker.apply(NO_ACTION)
+        return set(self.walker.moves())
+
+    def outcomes(self):
+        return self.walker.ruleset.spec.chance_outcomes(self.state)
+
+    def do(self, *names):
+        for name in names:
+            if self.state.seat == -1:
+                self.walker.apply(~self.outcomes()[name])
+            else:
+                assert name in self.moves(), f"{name} is not among {self.moves()}"
+                self.walker.apply(self.walker.moves()[name])
+            list(self.walker.forced_moves())
+        return self
