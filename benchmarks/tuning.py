@@ -4,6 +4,7 @@ It is SPSA. In each round two experts, nudged opposite ways, play a few deals, a
 winner's. The result is the mean over the second half of the rounds.
 """
 
+import importlib
 import sys
 from collections.abc import Mapping, Sequence
 from typing import Any
@@ -45,14 +46,16 @@ def tune_expert(
     first = expert_defaults(spec) | dict(start or {})
     weights, generator, trail = np.array(list(first.values())), np.random.default_rng(seed), []
     scales = np.where(weights == 0, 1.5, np.maximum(np.abs(weights), SMALLEST_SCALE))
+    signed = importlib.import_module(f"zoogym.agents.{game}.expert_weights").SIGNED
+    floors = np.array([-MAX_WEIGHT if name in signed else 0.01 for name in first])
     for number in range(rounds):
         nudge = NUDGE * scales * generator.choice([-1, 1], len(weights))
-        nudged = [(weights + side * nudge).clip(-MAX_WEIGHT, MAX_WEIGHT) for side in (1, -1, 0)]
+        nudged = [(weights + side * nudge).clip(floors, MAX_WEIGHT) for side in (1, -1, 0)]
         experts = [Expert("expert", spec, seed, dict(zip(first, values, strict=True))) for values in nudged]
         ruleset = rulesets[number % len(rulesets)]
         table = [0, 1, *[int(generator.integers(2, 3 + len(others)))] * (ruleset.players - 2)]
         lead = _lead(ruleset, [*experts, *others], table, key_of(seed, TUNING_SEEDS, number))
-        weights = weights + STEP * (1 - 0.7 * number / rounds) * lead * nudge
+        weights = (weights + STEP * (1 - 0.7 * number / rounds) * lead * nudge).clip(floors, MAX_WEIGHT)
         trail.append(weights)
     return dict(zip(first, np.mean(trail[rounds // 2 :], axis=0).round(3).tolist(), strict=True))
 

@@ -1,8 +1,9 @@
 """The arguments and the output that the commands share."""
 
+import functools
 import json
 import sys
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from typing import Any
 
 import click
@@ -36,6 +37,11 @@ def _parse_options(_context: click.Context, _parameter: click.Parameter, given: 
             raise InputError(f"write an option as NAME=VALUE, not {show(item)}")
         options[name] = _value(name, text)
     return options
+
+
+def stacked(*flags: Callable[[Any], Any]) -> Callable[[Any], Any]:
+    """Several of click's decorators as one."""
+    return lambda command: functools.reduce(lambda decorated, flag: flag(decorated), reversed(flags), command)
 
 
 GAME = click.Choice(GAMES, case_sensitive=False)

@@ -10,11 +10,11 @@ from zoogym.benchmarks.contests import make_plan, run_plan
 from zoogym.benchmarks.plan import Plan
 from zoogym.benchmarks.results import Results
 from zoogym.benchmarks.tables import headline, remarks, text_tables
-from zoogym.cli.common import game_argument, json_flag, option_flag, print_json, print_table, progress_bar
+from zoogym.cli.common import game_argument, json_flag, option_flag, print_json, print_table, progress_bar, stacked
 from zoogym.envs.errors import InputError
 from zoogym.envs.files import check_writable, writable_folder
 
-FLAGS = [
+contest_flags = stacked(
     game_argument,
     click.argument("agents", nargs=-1, required=True, metavar="AGENT..."),
     click.option("--games", type=int, help="In all, rounded up to whole rotations.  [default: 1,000 an agent]"),
@@ -30,7 +30,7 @@ FLAGS = [
     click.option("--workers", type=int, help="Processes on this machine.  [default: 1]"),
     click.option("--ray", metavar="ADDRESS", help="Run on this Ray cluster; 'local' starts one."),
     json_flag,
-]
+)
 
 
 def play_with_bar(plan: Plan, **settings: Any) -> Results:
@@ -91,9 +91,7 @@ def _command(kind: str, description: str) -> click.Command:
             print_table(table)
         click.echo("\n".join(remarks(results.summary)))
 
-    for flag in reversed(FLAGS):
-        run = flag(run)
-    return click.command(kind, help=description)(run)
+    return click.command(kind, help=description)(contest_flags(run))
 
 
 match = _command("match", "Play agents against each other, one a seat, with the seats rotated.")

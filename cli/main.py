@@ -10,7 +10,14 @@ import click
 from zoogym.envs.errors import InputError, printable
 
 # Each is a function of the same name, in a module that is imported only when it is needed.
-COMMANDS = {"train": "train", "match": "contests", "tournament": "contests", "replay": "replay", "bench": "bench"}
+COMMANDS = {
+    "train": "train",
+    "match": "contests",
+    "tournament": "contests",
+    "exploit": "exploit",
+    "replay": "replay",
+    "bench": "bench",
+}
 MISTAKE, INTERRUPTED = 2, 130
 
 

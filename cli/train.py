@@ -9,7 +9,7 @@ import click
 
 from zoogym.benchmarks.contests import make_plan
 from zoogym.benchmarks.tables import percent
-from zoogym.cli.common import GAME, json_flag, option_flag, print_json, progress_bar
+from zoogym.cli.common import GAME, json_flag, option_flag, print_json, progress_bar, stacked
 from zoogym.cli.contests import play_with_bar
 from zoogym.cli.main import INTERRUPTED
 from zoogym.envs.errors import InputError, printable
@@ -66,43 +66,29 @@ def new_run_folder(name: str) -> Path:
     return next(path for count in range(1000) if not (path := Path(f"{stem}-{count}" if count else stem)).exists())
 
 
-def _recipe(path: str | None, resumed: Path | None, changes: dict[str, Any]) -> Recipe:
+def recipe_from(path: str | None, out: str | None, resume: bool, given: dict[str, Any]) -> Recipe:
+    """Flags override the recipe file, or else the run that is resumed."""
+    changes = {name: value for name, value in given.items() if value not in (None, (), {})}
+    if resume and out is None:
+        raise InputError("--resume needs the run's folder as --out")
     if path is not None:
         return read_recipe(path, changes)
-    if resumed is not None and (resumed / RUN_FILE).exists():
-        return changed_recipe(read_run(resumed).as_dict(), changes)
+    if resume and out and (as_path(out) / RUN_FILE).exists():
+        return changed_recipe(read_run(as_path(out)).as_dict(), changes)
     if "game" not in changes:
-        raise InputError(f"{resumed} holds no run to resume" if resumed else "name a game, or give a --recipe")
+        raise InputError(f"{out} holds no run to resume" if resume else "name a game, or give a --recipe")
     return make_recipe(changes)
 
 
-@click.command()
-@click.argument("game", type=GAME, required=False, metavar="GAME")
-@click.option("--out", metavar="DIR", help="The run's folder.  [default: a new one under runs/]")
-@click.option("--minutes", type=click.FloatRange(0, min_open=True), help="[default: 4 for okavango, 15 for zoo]")
-@click.option("--steps", type=click.IntRange(1), help="Stop after this many, rounded up to a rollout.")
-@click.option("--opponents", multiple=True, metavar="NAME", help="An agent or 'self'; repeatable.  [default: greedy]")
-@click.option("--recipe", "recipe_path", metavar="FILE", help="A TOML recipe; other flags override it.")
-@click.option("--start-from", metavar="POLICY", help="Begin with this policy's weights.")
-@click.option("--resume", is_flag=True, help="Go on with the run in --out.")
-@click.option("--seed", type=int, help="[default: 0]")
-@click.option("--device", default="cpu", show_default=True, help="A torch device, or 'auto'.")
-@option_flag
-@json_flag
-def train(out: str | None, recipe_path: str | None, resume: bool, device: str, as_json: bool, **given: Any) -> int:
-    """Train a player with MaskablePPO, then measure it on fresh games."""
-    if resume and out is None:
-        raise InputError("--resume needs the run's folder as --out")
-    changes = {name: value for name, value in given.items() if value not in (None, (), {})}
-    recipe = _recipe(recipe_path, as_path(out) if out and resume else None, changes)
-    folder = new_run_folder(recipe.game) if out is None else as_path(out)
+def finish_run(recipe: Recipe, folder: Path, resume: bool, device: str) -> dict[str, Any]:
+    """Train, then measure the policy against each fixed opponent."""
     outcome = train_with_bar(recipe, folder, resume, device)
     if outcome.interrupted:
-        click.echo(f"stopped; go on with: zoogym train --out {folder} --resume", err=True)
-        return INTERRUPTED
+        click.echo(f"stopped; to go on, run it again with --out {folder} --resume", err=True)
+        raise click.exceptions.Exit(INTERRUPTED)
     progress = outcome.progress
     opponents = list(dict.fromkeys(name for name in recipe.opponents if name != SELF)) or ["greedy"]
-    result: dict[str, Any] = {
+    result = {
         "out": str(folder),
         "steps": progress.steps,
         "seconds": progress.seconds,
@@ -111,13 +97,37 @@ def train(out: str | None, recipe_path: str | None, resume: bool, device: str, a
         "evaluations": [evaluate(outcome, recipe, name) for name in opponents if recipe.evaluation_games],
     }
     write_atomically(folder / "result.json", json.dumps(result, indent=2) + "\n")
+    return result
+
+
+run_flags = stacked(
+    click.option("--out", metavar="DIR", help="The run's folder.  [default: a new one under runs/]"),
+    click.option("--minutes", type=click.FloatRange(0, min_open=True), help="[default: 3 for okavango, 15 for zoo]"),
+    click.option("--steps", type=click.IntRange(1), help="Stop after this many, rounded up to a rollout."),
+    click.option("--recipe", "recipe_path", metavar="FILE", help="A TOML recipe; other flags override it."),
+    click.option("--start-from", metavar="POLICY", help="Begin with this policy's weights."),
+    click.option("--imitate", metavar="AGENT", help="Begin by imitating this agent."),
+    click.option("--resume", is_flag=True, help="Go on with the run in --out."),
+    click.option("--seed", type=int, help="[default: 0]"),
+    click.option("--device", default="cpu", show_default=True, help="A torch device, or 'auto'."),
+)
+
+
+@click.command()
+@click.argument("game", type=GAME, required=False, metavar="GAME")
+@click.option("--opponents", multiple=True, metavar="NAME", help="An agent or 'self'; repeatable.  [default: greedy]")
+@run_flags
+@option_flag
+@json_flag
+def train(out: str | None, recipe_path: str | None, resume: bool, device: str, as_json: bool, **given: Any) -> None:
+    """Train a player with MaskablePPO, then measure it on fresh games."""
+    recipe = recipe_from(recipe_path, out, resume, given)
+    result = finish_run(recipe, as_path(out) if out else new_run_folder(recipe.game), resume, device)
     if as_json:
-        print_json(result)
-        return 0
+        return print_json(result)
     click.echo(
-        f"trained {progress.steps:,} steps in {progress.seconds:.0f} s: {result['steps_per_second']:,.0f} a second, "
-        f"{result['environment_share']:.0%} of the time in the environment\nsaved in {folder}"
+        f"trained {result['steps']:,} steps in {result['seconds']:.0f} s: {result['steps_per_second']:,.0f} a second, "
+        f"{result['environment_share']:.0%} of the time in the environment\nsaved in {result['out']}"
     )
     for evaluation in result["evaluations"]:
         click.echo(evaluation_line(evaluation, recipe.options["players"]))
-    return 0

@@ -62,7 +62,7 @@ GAME_DEFAULTS: dict[str, dict[str, Any]] = {
     "okavango": {},
     "zoo": {"gamma": 0.995, "gae_lambda": 0.8},
 }
-DEFAULT_MINUTES = {"okavango": 4.0, "zoo": 15.0}
+DEFAULT_MINUTES = {"okavango": 3.0, "zoo": 15.0}
 
 
 def _list_of(name: str, value: Any, kind: type, what: str, least: int) -> list[Any]:

@@ -6,34 +6,35 @@ from zoogym.envs.kernel.rows import Array, Row, field
 
 DEFAULTS = {
     # What lacking a species costs.
-    "species": 2.0,
-    "rarity": 4.0,  # more, over the number of its squares on the world trip
-    "sold_out": 4.0,  # more where the supply has none
-    "in_sight": 0.3,  # the part that is forgiven where the rest of the trip passes it
-    "endgame": 6.0,  # times the square root of all that is lacking: the last species cost the most
+    "species": 2.852,
+    "rarity": -0.029,  # added, over the number of its squares on the world trip
+    "sold_out": 0.056,  # more where the supply has none
+    "in_sight": 0.068,  # the part that is forgiven where the rest of the trip passes it
+    "endgame": 14.345,  # times the square root of all that is lacking: the last species cost the most
     # Money, by the thousand.
-    "shortfall": 0.5,  # cash that the lacking species and the reserve still need
-    "surplus": 0.03,  # any cash
-    "reserve": 8.0,
+    "shortfall": 0.745,  # cash that the lacking species and the reserve still need
+    "surplus": 0.036,  # any cash
+    "reserve": 2.429,
     # Spare cards.
-    "spare": 2.0,  # the first one, where there is trading; each further one is worth less
-    "spare_price": 0.05,
-    "corner": 2.0,  # taking the last card of a species that a rival lacks, by how close that rival is to winning
+    "spare": 2.826,  # the first one, where there is trading; each further one is worth less
+    "spare_price": 0.053,
+    "corner": 0.239,  # taking the last card of a species that a rival lacks, by how close that rival is to winning
     # The road.
-    "pace": 0.15,  # each square travelled
-    "pace_when_poor": 0.1,
-    "later": 0.8,  # a find after this roll, against one now
-    "lure": 1.0,  # how strongly finds count in choosing a vehicle
-    "find_chance": 0.3,  # of landing on a given square of a route
-    "trip_overhead": 2.0,  # squares added to a route's length
-    "guide": 4.0,
-    "guide_patience": 0.6,  # a guide is saved unless a catch is worth this part of the best one ahead
-    "swap": 6.0,  # city card 2
+    "pace": 0.542,  # each square travelled
+    "pace_when_poor": 0.116,
+    "later": 0.02,  # a find after this roll, against one now
+    "lure": 0.326,  # how strongly finds count in choosing a vehicle
+    "find_chance": 0.174,  # of landing on a given square of a route
+    "trip_overhead": 4.224,  # squares added to a route's length
+    "guide": 8.372,
+    "guide_patience": 0.358,  # a guide is saved unless a catch is worth this part of the best one ahead
+    "swap": 20.021,  # city card 2
     # The market.
-    "envy": 0.4,  # a partner's gain, against one's own
-    "margin": 0.3,  # the least gain that an offer must bring
-    "bid": 1.0,  # the part of its value that it will bid for a lot
+    "envy": 2.227,  # a partner's gain, against one's own
+    "margin": 0.645,  # the least gain that an offer must bring
+    "bid": 2.575,  # the part of its value that it will bid for a lot
 }
+SIGNED = {"rarity"}  # tuning keeps the others above 0, or the expert could be talked out of its cash
 
 
 class Weights(Row):

@@ -1,0 +1,59 @@
+"""Checks that intervals and ratings are honest: `python -m zoogym.benchmarks.calibration`."""
+
+from typing import Any
+
+import numpy as np
+
+from zoogym.agents.wilson import wilson
+from zoogym.benchmarks.contests import match
+from zoogym.benchmarks.outcomes import Outcomes, gather
+from zoogym.benchmarks.ratings import ELO, fit_ratings
+from zoogym.benchmarks.schedule import lineups_of, tournament_tables
+from zoogym.envs.kernel.rows import Array
+
+STRENGTHS = np.array([0, 100, -200, 350, 30])
+PAIRINGS = {
+    "okavango": ["expert(road=0, rival=0)", "greedy"],
+    "zoo": ["expert(lure=0, pace=0, envy=0)", "greedy", "greedy"],
+}
+
+
+def interval_coverage(game: str, agents: list[str], games: int, matches: int, **options: Any) -> dict[str, float]:
+    """For the first agent. Deals are independent, so the small matches are slices of one long one."""
+    truth, sample = (match(game, agents, games * matches, seed=seed, **options) for seed in (1, 2))
+    share, covered, widths = truth.outcomes.win_shares()[0], [], []
+    for winners in sample.rows["winners"].reshape(matches, games):
+        found = gather(sample.plan.tables, len(agents), winners).win_shares()[0]
+        plain = wilson(found.value, games)
+        covered.append(found.low <= share.value <= found.high)
+        widths.append((found.high - found.low, plain.high - plain.low))
+    unpaired = wilson(share.value, games * matches)
+    return {
+        "true_share": share.value,
+        "coverage": float(np.mean(covered)),
+        "width_to_wilson": float(np.divide(*np.mean(widths, axis=0))),
+        "long_match_width_to_wilson": (share.high - share.low) / (unpaired.high - unpaired.low),
+    }
+
+
+def simulated_outcomes(ratings: Array, players: int, deals: int, generator: np.random.Generator) -> Outcomes:
+    """A tournament between players who win exactly by Luce's model."""
+    tables = tournament_tables(len(ratings), players)
+    strengths = ratings[lineups_of(tables, np.arange(deals * players))] / ELO
+    return gather(tables, len(ratings), 1 << (strengths + generator.gumbel(size=strengths.shape)).argmax(axis=1))
+
+
+def rating_coverage(players: int, tournaments: int, resamples: int) -> float:
+    """How often an interval holds the true rating, in tournaments of 1,200 games."""
+    generator, covered = np.random.default_rng(0), []
+    for seed in range(tournaments):
+        found = fit_ratings(simulated_outcomes(STRENGTHS, players, 1200 // players, generator), 0, seed, resamples)
+        covered += [rating.low <= truth <= rating.high for rating, truth in zip(found[1:], STRENGTHS[1:], strict=True)]
+    return float(np.mean(covered))
+
+
+if __name__ == "__main__":
+    for name, pairing in PAIRINGS.items():
+        print(name, pairing, interval_coverage(name, pairing, games=60, matches=1000))
+    for seats in (2, 4):
+        print(f"ratings with {seats} seats:", rating_coverage(seats, tournaments=100, resamples=200))
