@@ -30,7 +30,7 @@ from zoogym.envs.status import WORDS
 
 MOUTHS = int(CROCODILE_REACH[0] | CROCODILE_REACH[8] | CROCODILE_REACH[16] | CROCODILE_REACH[24])
 WINNING = 1e9
-LOGITS_PER_COST = 0.1  # fitted to who won games between experts
+LOGITS_PER_COST = 0.02  # fitted to who won games between experts
 
 
 class Outlook(NamedTuple):

@@ -21,38 +21,38 @@ from zoogym.envs.okavango.board import (
 
 DEFAULTS = {
     # A square's cost is its cheapest way to a free goal square, with a step on an island at 1.
-    "boarding": 6.85,  # from an island onto a log
-    "running": 3.346,  # from log to log
-    "landing": 0.299,  # from a log onto an island
-    "arriving": 18.48,  # more for being anywhere but on the goal
-    "drift": 1.192,  # how far a log counts as the square that it floats to next
-    "north": 0.071,  # more for standing on that river, seen from corner A
-    "east": -0.352,
-    "south": 7.278,
-    "west": 0.416,
-    "north_slope": -3.607,  # and more again towards its end
-    "east_slope": -0.232,
-    "south_slope": 0.526,
-    "west_slope": -0.529,
-    "home": 4.812,  # more for standing on the own corner island
-    "top": -9.179,  # on the island across the west river, seen from corner A
-    "side": 6.72,  # on the one across the north river
-    "far_side": -5.705,
-    "bottom": -6.62,  # on the goal's island
-    "centre": -7.626,  # more for standing on the middle island
-    "laggard": 0.102,  # costs grow by this times their square: the last pawn decides the race
-    "third_pawn": 1.096,  # what the last pawn counts for where two are enough
+    "boarding": 4.054,  # from an island onto a log
+    "running": 2.686,  # from log to log
+    "landing": 0.358,  # from a log onto an island
+    "arriving": 7.736,  # more for being anywhere but on the goal
+    "drift": 0.807,  # how far a log counts as the square that it floats to next
+    "north": -0.093,  # more for standing on that river, seen from corner A
+    "east": -0.157,
+    "south": 5.042,
+    "west": 0.254,
+    "north_slope": -1.187,  # and more again towards its end
+    "east_slope": 0.967,
+    "south_slope": 0.871,
+    "west_slope": -0.236,
+    "home": 1.685,  # more for standing on the own corner island
+    "top": -5.532,  # on the island across the west river, seen from corner A
+    "side": 4.134,  # on the one across the north river
+    "far_side": -3.262,
+    "bottom": -3.33,  # on the goal's island
+    "centre": -4.301,  # more for standing on the middle island
+    "laggard": 0.095,  # costs grow by this times their square: the last pawn decides the race
+    "third_pawn": 0.436,  # what the last pawn counts for where two are enough
     # What the next turns hold.
-    "road": 0.355,  # the part of its next move that a pawn is credited with
-    "danger": 1.274,  # the chance of losing a pawn that one push would sweep away or feed to a crocodile
-    "lurking": 0.61,  # the same for a pawn that a crocodile's push after that would reach
-    "ambush": 0.26,  # the same near a river's mouth, times the chance that a crocodile is drawn
-    "hemmed_in": -0.327,  # for a pawn next to a crocodile's reach that lies on its way
+    "road": 0.546,  # the part of its next move that a pawn is credited with
+    "danger": 0.484,  # the chance of losing a pawn that one push would sweep away or feed to a crocodile
+    "lurking": 0.211,  # the same for a pawn that a crocodile's push after that would reach
+    "ambush": 0.701,  # the same near a river's mouth, times the chance that a crocodile is drawn
+    "hemmed_in": -0.573,  # for a pawn next to a crocodile's reach that lies on its way
     # Rivals.
-    "rival": 0.861,  # their cost against one's own, with two players
-    "crowd": 0.212,  # the same for each rival with more
-    "rival_road": 0.532,
-    "rival_danger": 0.185,
+    "rival": 1.464,  # their cost against one's own, with two players
+    "crowd": 0.332,  # the same for each rival with more
+    "rival_road": 0.669,
+    "rival_danger": 0.285,
 }
 SIGNED = set(DEFAULTS)  # tuning may take these below 0
 ISLANDS = [["home", "top", ""], ["side", "centre", "far_side"], ["", "bottom", ""]]

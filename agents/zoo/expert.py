@@ -42,7 +42,7 @@ from zoogym.envs.zoo.state import (
 )
 from zoogym.envs.zoo.tables import ALL_SPECIES, NOTHING, PRICES, TOP_PRICE
 
-LOGITS_PER_TURN = 0.08  # fitted to who won games between experts
+LOGITS_PER_TURN = 0.033  # fitted to who won games between experts
 NO_OFFER = -1
 
 
