@@ -3,7 +3,7 @@ PYTHON ?= python3
 BIN := .venv/bin
 PACKAGES := envs agents training benchmarks cli
 
-.PHONY: train test test-slow lint install
+.PHONY: train test test-slow test-trainers lint install
 
 train: install
 	$(BIN)/zoogym train okavango --minutes 3 $(ARGS)
@@ -14,6 +14,9 @@ test: install
 test-slow: install
 	$(BIN)/pytest -m slow $(ARGS)
 
+test-trainers: .venv-trainers/installed
+	.venv-trainers/bin/pytest -m 'not slow' -k 'conformance or other_trainers or test_records' $(ARGS)
+
 lint: install
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
@@ -23,8 +26,11 @@ lint: install
 
 install: .venv/installed
 
-.venv/installed: pyproject.toml requirements.txt
-	$(PYTHON) -m venv .venv
-	$(BIN)/pip install --quiet --requirement requirements.txt
-	$(BIN)/pip install --quiet --no-deps --editable .
+.venv/installed: requirements.txt
+.venv-trainers/installed: requirements-oldest.txt
+.venv/installed .venv-trainers/installed: pyproject.toml
+	@echo "setting up $(@D), which takes a few minutes the first time"
+	$(PYTHON) -m venv $(@D)
+	$(@D)/bin/pip install --quiet --requirement $(filter %.txt,$^)
+	$(@D)/bin/pip install --quiet --no-deps --editable .
 	touch $@

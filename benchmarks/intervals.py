@@ -7,12 +7,14 @@ import numpy as np
 from zoogym.agents.wilson import Estimate, wilson
 from zoogym.envs.kernel.rows import Array
 
+PRIOR = 0.25
+
 
 def share_interval(won: Array, played: Array | float, counts: Array | float = 1) -> Estimate:
     """Wilson's interval, for as many independent games as would give the variance seen between deals.
 
     Each entry is a kind of deal: what was won in it, out of how much, and how many such deals there were.
-    Half a deal wholly won and half a deal wholly lost are added to the variance. So it is never zero, and at
+    A quarter of a deal wholly won and as much wholly lost are added to the variance. So it is never zero, and at
     0% or 100%, where nothing shows how alike a deal's games are, each deal counts as one game.
     """
     won, played, counts = np.broadcast_arrays(won, played, counts)
@@ -20,9 +22,9 @@ def share_interval(won: Array, played: Array | float, counts: Array | float = 1)
     if total == 0:
         return Estimate(math.nan, 0.0, 1.0)
     share = min(float(counts @ won) / total, 1.0)
-    centre = (share * deals + 0.5) / (deals + 1)
-    squares = float(counts @ ((won - centre * played) * deals / total) ** 2) + ((1 - centre) ** 2 + centre**2) / 2
-    return wilson(share, centre * (1 - centre) * deals**2 / squares)
+    centre = (share * deals + PRIOR) / (deals + 2 * PRIOR)
+    squares = float(counts @ ((won - centre * played) * deals / total) ** 2) + PRIOR * ((1 - centre) ** 2 + centre**2)
+    return wilson(share, centre * (1 - centre) * deals * (deals + 2 * PRIOR - 1) / squares)
 
 
 def difference_interval(differences: Array, counts: Array | float = 1) -> Estimate:

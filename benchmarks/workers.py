@@ -10,7 +10,7 @@ import threading
 import time
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack, contextmanager, redirect_stdout
 from typing import Any
 
 import cloudpickle
@@ -18,6 +18,7 @@ import cloudpickle
 from zoogym.benchmarks.plan import Chunk, Plan
 from zoogym.envs.errors import InputError, show
 from zoogym.envs.versions import versions
+from zoogym.training.local_ray import import_ray, start_local_ray
 
 MAX_WORKERS = 1024
 Runner = Callable[[Iterable[int]], Iterator[Chunk]]
@@ -58,7 +59,8 @@ def _unpack(packed: bytes) -> Plan:
 def _play_packed(packed: bytes, version: str, index: int, record: bool, legal: bool) -> Chunk:
     if versions().get("zoogym") != version:
         raise InputError(f"a worker has zoogym {versions().get('zoogym')}, but this machine has {version}")
-    return _unpack(packed).play_chunk(index, record, legal)
+    with redirect_stdout(sys.stderr):  # what an agent prints must stay out of the caller's JSON
+        return _unpack(packed).play_chunk(index, record, legal)
 
 
 def _in_order(indices: Iterable[int], submit: Callable[[int], Any], ahead: int) -> Iterator[Any]:
@@ -101,19 +103,16 @@ def _processes(plan: Plan, workers: int, *wishes: bool) -> Iterator[Runner]:
         pool.shutdown(kill_workers=True)
 
 
-def _start_ray(address: str, workers: int | None) -> Any:
-    if address == "local":
-        os.environ.setdefault("RAY_ENABLE_WINDOWS_OR_OSX_CLUSTER", "0")  # Ray's switch for loopback only
-    os.environ.setdefault("RAY_USAGE_STATS_ENABLED", "0")
-    try:
-        import ray
-    except ImportError:
-        raise InputError("Ray is not installed: install zoogym with its extra, as in pip install '.[ray]'") from None
+def _start_ray(address: str, workers: int | None) -> tuple[Any, bool]:
+    """Ray, and whether it was started here. A caller's own session is used as it is."""
+    ray = import_ray(local=address == "local")
     if ray.is_initialized():
         return ray, False
-    own: dict[str, Any] = {"num_cpus": workers, "include_dashboard": False, "_node_ip_address": "127.0.0.1"}
     try:
-        ray.init(address, logging_level=logging.ERROR, log_to_driver=False, **(own if address == "local" else {}))
+        if address == "local":
+            start_local_ray(workers)
+        else:
+            ray.init(address, logging_level=logging.ERROR, log_to_driver=False)
     except (OSError, ValueError, RuntimeError) as error:
         raise InputError(f"cannot reach Ray at {show(address)}: {show(error, 200)}") from None
     return ray, True

@@ -9,6 +9,10 @@ from typing import Any
 class InputError(ValueError):
     """Something that the user gave is wrong. The message is one line and names the cause."""
 
+    def __init__(self, message: str, key: Any = None) -> None:
+        super().__init__(message)
+        self.key = key  # the name of the setting at fault, by which a file's reader finds its line
+
 
 def show(value: Any, width: int = 60) -> str:
     """A user's value for a message: quoted, on one line and not too long."""
@@ -23,13 +27,13 @@ def printable(text: str) -> str:
 
 def whole_number(name: str, value: Any, low: int, high: int) -> int:
     if isinstance(value, bool) or not isinstance(value, numbers.Integral) or not low <= int(value) <= high:
-        raise InputError(f"{name} must be a whole number from {low:,} to {high:,}, not {show(value)}")
+        raise InputError(f"{name} must be a whole number from {low:,} to {high:,}, not {show(value)}", name)
     return int(value)
 
 
 def real_number(name: str, value: Any, low: float, high: float) -> float:
     if isinstance(value, bool) or not isinstance(value, numbers.Real) or not low <= float(value) <= high:
-        raise InputError(f"{name} must be a number from {low:g} to {high:g}, not {show(value)}")
+        raise InputError(f"{name} must be a number from {low:g} to {high:g}, not {show(value)}", name)
     return float(value)
 
 
@@ -38,14 +42,14 @@ def one_of(name: str, value: Any, allowed: Sequence[Any]) -> Any:
     for choice in allowed:
         if isinstance(value, type(choice)) and value == choice:
             return choice
-    raise InputError(f"{name} must be one of {', '.join(map(str, allowed))}, not {show(value)}")
+    raise InputError(f"{name} must be one of {', '.join(map(str, allowed))}, not {show(value)}", name)
 
 
 def known_keys(kind: str, given: Iterable[Any], allowed: Iterable[str]) -> None:
     names = list(allowed)
     for key in given:
         if key not in names:
-            raise InputError(f"unknown {kind} {show(key)}; allowed: {', '.join(names) or 'none'}")
+            raise InputError(f"unknown {kind} {show(key)}; allowed: {', '.join(names) or 'none'}", key)
 
 
 def nearest(text: str, choices: Sequence[str], count: int = 6) -> str:

@@ -5,17 +5,20 @@ import gzip
 import io
 import json
 import os
+import re
 import tomllib
 import zlib
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar
 
 from zoogym.envs.errors import InputError, show
 
 PathLike = str | os.PathLike[str]
 MEGABYTE = 1 << 20
+MAX_DEPTH, MAX_JSON, MAX_TOML_LINE_DOTS = 32, 4 * MEGABYTE, 1000
+Content = TypeVar("Content")
 
 
 def as_path(path: PathLike) -> Path:
@@ -57,7 +60,18 @@ def read_text(path: PathLike, limit: int) -> str:
     return text.replace("\r\n", "\n").replace("\r", "\n")
 
 
+def _check_depth(value: Any) -> None:
+    level = [value]
+    for _ in range(MAX_DEPTH):
+        items = (item for group in level for item in (group.values() if isinstance(group, dict) else group))
+        level = [item for item in items if isinstance(item, dict | list)]
+    if level:
+        raise InputError(f"nested too deeply: the limit is {MAX_DEPTH} levels")
+
+
 def parse_json_object(text: str) -> dict[str, Any]:
+    if len(text) > MAX_JSON:
+        raise InputError(f"longer than the limit of {MAX_JSON // MEGABYTE} MB")
     try:
         value = json.loads(text)
     except json.JSONDecodeError as error:
@@ -66,23 +80,41 @@ def parse_json_object(text: str) -> dict[str, Any]:
         raise InputError("not valid JSON: nested too deeply, or a number is too long") from None
     if not isinstance(value, dict):
         raise InputError(f"expected a JSON object in braces, not {show(value)}")
+    if text.count("[") + text.count("{") > MAX_DEPTH:
+        _check_depth(value)
     return value
 
 
 def read_json(path: PathLike) -> dict[str, Any]:
-    text = read_text(path, 4 * MEGABYTE)
+    text = read_text(path, MAX_JSON)
     with located(path):
         return parse_json_object(text)
 
 
-def read_toml(path: PathLike) -> dict[str, Any]:
+def _parse_toml(text: str) -> dict[str, Any]:
+    if any(line.count(".") > MAX_TOML_LINE_DOTS for line in text.split("\n")):  # tomllib is quadratic in a key's dots
+        raise InputError(f"nested too deeply: the limit is {MAX_DEPTH} levels")
+    try:
+        values = tomllib.loads(text)
+    except RecursionError:
+        raise InputError(f"nested too deeply: the limit is {MAX_DEPTH} levels") from None
+    except ValueError as error:
+        raise InputError(f"not valid TOML: {error}") from None
+    _check_depth(values)
+    return values
+
+
+def read_toml(path: PathLike, check: Callable[[dict[str, Any]], Content]) -> Content:
+    """`check` of the file's content. Its errors get the file's name, and the line that first names their key."""
     text = read_text(path, MEGABYTE)
     try:
-        return tomllib.loads(text)
-    except RecursionError:
-        raise InputError(f"{path}: not valid TOML: nested too deeply") from None
-    except ValueError as error:
-        raise InputError(f"{path}: not valid TOML: {error}") from None
+        return check(_parse_toml(text))
+    except InputError as error:
+        word = rf"(?<![\w-]){re.escape(str(error.key))}(?![\w-])"
+        lines = [line.partition("#")[0] for line in text.split("\n")] if error.key is not None else []
+        # Where the key is set, or else where it is mentioned.
+        numbers = [n for form in (rf"{word}\W*=", word) for n, line in enumerate(lines, 1) if re.search(form, line)]
+        raise InputError(f"{path}{f', line {numbers[0]}' if numbers else ''}: {error}") from None
 
 
 @contextmanager

@@ -3,6 +3,7 @@
 import gzip
 import json
 import math
+import re
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
@@ -67,8 +68,8 @@ def write_record(path: PathLike, lines: Sequence[Line]) -> None:
 
 def read_record(path: PathLike) -> Record:
     reader = None
-    for number, text in enumerate(read_text(path, MAX_RECORD_BYTES).split("\n"), 1):
-        if text := text.strip():
+    for number, found in enumerate(re.finditer("^.*", read_text(path, MAX_RECORD_BYTES), re.MULTILINE), 1):
+        if text := found[0].strip():
             with located(f"{path}, line {number}"):
                 line = parse_json_object(text)
                 if reader is None:

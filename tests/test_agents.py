@@ -94,10 +94,10 @@ def test_no_cycle_of_trades_milks_the_expert():
     """Whenever a run of accepted offers comes back to the same cards, the expert has more cash than it had."""
     expert, generator, accepted, returns = load_agent("expert", "zoo"), np.random.default_rng(0), 0, 0
     for _ in range(12):
-        table = Table(90, ["lynx tiger tiger bear", "lynx bear koala koala"], offers=1, players=2)
+        table = Table(90, ["lynx tiger tiger bear", "lynx bear koala koala"], offers=2, players=2)
         table.zoos[1].cash, seen = 90, {}
         for _ in range(250):
-            table.state.offers_left = 1
+            table.state.offers_left = 2  # with none left, a seat without cash would roll by itself
             table.do("trade 1")
             while table.state.phase != ANSWER:
                 table.do(generator.choice(sorted(table.moves() - {"cancel"})))

@@ -246,12 +246,13 @@ def test_a_recipe_reads_however_it_was_saved(encoding, tmp_path):
         ("num_envs = 65536\nrollout_steps = 65536", "at most 2,097,152"),
         ("variants = [{players = 9}]", "players must be"),
         ('game = "okavango"', "is for 'okavango', not zoo"),
+        ("a" + ".a" * 40 + " = 1", "nested too deeply"),
         ("epochs 3", "not valid TOML.*line 1"),
     ],
 )
 def test_a_bad_recipe_is_refused(text, cause, tmp_path):
     (tmp_path / "recipe.toml").write_text(text)
-    with pytest.raises(InputError, match=f"recipe.toml: .*{cause}"):
+    with pytest.raises(InputError, match=f"recipe.toml(, line 1|(?=: n)): .*{cause}"):
         read_recipe(tmp_path / "recipe.toml", {"game": "zoo"})
 
 

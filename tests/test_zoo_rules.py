@@ -306,17 +306,17 @@ def test_a_board_file_is_played_and_recorded(encoding, tmp_path):
 @pytest.mark.parametrize(
     ("old", "new", "cause"),
     [
-        ("world = [", "welt = [", "unknown part of a board 'welt'"),
-        ("asia = [", "europe = [", "circuits must be exactly"),
-        ("asia = [", "asia = [" + '"n1", ' * 500, "1 to 500 squares"),
-        ('n1 = "lynx"', "", "'n1', which is not defined"),
-        ('n1 = "lynx"', 'n1 = "city"', "'n1' must be a species or"),
-        ('"tapir"', '"lynx"', "no listed square has tapir"),
-        ('n1 = "lynx"', "n1 = lynx", "not valid TOML.*line"),
+        ("world = [", "welt = [", ", line 5: unknown part of a board 'welt'"),
+        ("asia = [", "europe = [", ", line 14: .*circuits must be exactly"),
+        ("asia = [", "asia = [" + '"n1", ' * 500, ", line 15: .*1 to 500 squares"),
+        ('n1 = "lynx"', "", ", line 6: .*'n1', which is not defined"),
+        ('n1 = "lynx"', 'n1 = "city"', ", line 43: .*'n1' must be a species or"),
+        ('"tapir"', '"lynx"', ": no listed square has tapir"),
+        ('n1 = "lynx"', "n1 = lynx", ": not valid TOML.*line 43"),
     ],
     ids=range(7),
 )
 def test_a_bad_board_is_refused_with_the_cause(old, new, cause, tmp_path):
     (tmp_path / "board.toml").write_text(DEFAULT_BOARD.read_text().replace(old, new))
-    with pytest.raises(InputError, match=f"board.toml: .*{cause}"):
+    with pytest.raises(InputError, match=f"board.toml{cause}"):
         new_game("zoo", board=tmp_path / "board.toml")

@@ -1,16 +1,19 @@
 """All that decides a training run."""
 
 import dataclasses
+import operator
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Any
 
+from zoogym.agents.network import MAX_LAYERS, MAX_WIDTH
 from zoogym.envs.errors import InputError, known_keys, one_of, real_number, show, whole_number
-from zoogym.envs.files import PathLike, located, read_toml
+from zoogym.envs.files import PathLike, read_toml
 from zoogym.envs.spec import GAMES, spec_of
 
 SELF = "self"
 MAX_ROLLOUT = 1 << 21  # steps held in memory: about 6 GB
+MAX_BYTES = 64 << 20  # with the optimiser's, a run's weights must stay within what a policy file may hold
 
 
 def _between(default: Any, low: float, high: float) -> Any:
@@ -65,9 +68,13 @@ GAME_DEFAULTS: dict[str, dict[str, Any]] = {
 DEFAULT_MINUTES = {"okavango": 3.0, "zoo": 15.0}
 
 
-def _list_of(name: str, value: Any, kind: type, what: str, least: int) -> list[Any]:
-    if not isinstance(value, list | tuple) or not least <= len(value) <= 64 or any(type(v) is not kind for v in value):
-        raise InputError(f"{name} must be a list of {least} to 64 {what}, not {show(value)}")
+def _list_of(name: str, value: Any, kind: type, what: str, least: int, most: int = 64) -> list[Any]:
+    if (
+        not isinstance(value, list | tuple)
+        or not least <= len(value) <= most
+        or any(type(v) is not kind for v in value)
+    ):
+        raise InputError(f"{name} must be a list of {least} to {most} {what}, not {show(value)}", name)
     return list(value)
 
 
@@ -76,14 +83,17 @@ def _checked(name: str, value: Any) -> Any:
     if "range" in declared.metadata:
         return (whole_number if declared.type is int else real_number)(name, value, *declared.metadata["range"])
     if name == "widths":
-        return [whole_number("a width", width, 1, 4096) for width in _list_of(name, value, int, "numbers", 1)]
+        return [
+            whole_number(name, width, 1, MAX_WIDTH)
+            for width in _list_of(name, value, int, "numbers", 1, MAX_LAYERS - 1)
+        ]
     if name == "opponents":
         return [item.strip() for item in _list_of(name, [value] if type(value) is str else value, str, "names", 1)]
     if name == "variants":
         return _list_of(name, value, dict, "tables of options", 0)
     kind = dict if name == "options" else declared.type
     if type(value) is not kind:
-        raise InputError(f"{name} must be a {getattr(kind, '__name__', kind)}, not {show(value)}")
+        raise InputError(f"{name} must be a {getattr(kind, '__name__', kind)}, not {show(value)}", name)
     return value
 
 
@@ -99,26 +109,26 @@ def make_recipe(values: Mapping[str, Any]) -> Recipe:
     recipe = Recipe(**fields)
     for variant in recipe.variants:
         if "board" in variant:
-            raise InputError("variants share one board: set it in options")
+            raise InputError("variants share one board: set it in options", "variants")
         spec.check_options(recipe.options | variant)
+    if 4 * sum(map(operator.mul, [spec.observation_size, *recipe.widths], [*recipe.widths, spec.actions])) > MAX_BYTES:
+        raise InputError(f"widths give a network of more than {MAX_BYTES >> 20} MB", "widths")
     rollout = recipe.num_envs * recipe.rollout_steps
     if rollout > MAX_ROLLOUT:
-        raise InputError(f"num_envs times rollout_steps must be at most {MAX_ROLLOUT:,}, not {rollout:,}")
+        raise InputError(f"num_envs times rollout_steps must be at most {MAX_ROLLOUT:,}, not {rollout:,}", "num_envs")
     if rollout % min(recipe.minibatch, rollout):
-        raise InputError(f"minibatch must divide num_envs times rollout_steps, which is {rollout:,}")
+        raise InputError(f"minibatch must divide num_envs times rollout_steps, which is {rollout:,}", "minibatch")
     return recipe
 
 
 def changed_recipe(values: Mapping[str, Any], changes: Mapping[str, Any]) -> Recipe:
     """`changes` go on top. A new limit replaces both old ones."""
     if "game" in values and values["game"] != changes.get("game", values["game"]):
-        raise InputError(f"the recipe is for {show(values['game'])}, not {changes['game']}")
+        raise InputError(f"the recipe is for {show(values['game'])}, not {changes['game']}", "game")
     options = _checked("options", values.get("options", {})) | changes.get("options", {})
     limits = {"minutes": 0, "steps": 0} if changes.keys() & {"minutes", "steps"} else {}
     return make_recipe({**values, **limits, **changes, "options": options})
 
 
 def read_recipe(path: PathLike, changes: Mapping[str, Any]) -> Recipe:
-    values = read_toml(path)
-    with located(path):
-        return changed_recipe(values, changes)
+    return read_toml(path, lambda values: changed_recipe(values, changes))

@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 
 from zoogym.envs.errors import InputError, known_keys, show
-from zoogym.envs.files import PathLike, located, read_toml
+from zoogym.envs.files import PathLike, read_toml
 from zoogym.envs.kernel.rows import Array, Row, field, fields_of, new_row
 from zoogym.envs.zoo.tables import (
     BEYOND,
@@ -51,10 +51,10 @@ class Board(Row):
 
 def _square_list(name: str, squares: Any, defined: Mapping[str, str]) -> list[str]:
     if not isinstance(squares, list | tuple) or not 1 <= len(squares) <= MAX_CIRCUIT:
-        raise InputError(f"{name} must be a list of 1 to {MAX_CIRCUIT} squares")
+        raise InputError(f"{name} must be a list of 1 to {MAX_CIRCUIT} squares", name)
     for square in squares:
         if not isinstance(square, str) or square.strip() not in defined:
-            raise InputError(f"{name} lists the square {show(square)}, which is not defined in squares")
+            raise InputError(f"{name} lists the square {show(square)}, which is not defined in squares", square)
     return [square.strip() for square in squares]
 
 
@@ -64,7 +64,7 @@ def _square_content(name: Any, content: Any) -> str:
         return words[0].lower()
     if len(words) > 1 and words[0].lower() == "city":
         return " ".join(["city", *words[1:]])
-    raise InputError(f"square {show(name)} must be a species or 'city <name>', not {show(content)}")
+    raise InputError(f"square {show(name)} must be a species or 'city <name>', not {show(content)}", name)
 
 
 def check_board(board: Mapping[str, Any]) -> dict[str, Any]:
@@ -73,14 +73,14 @@ def check_board(board: Mapping[str, Any]) -> dict[str, Any]:
     circuits, squares = board.get("circuits"), board.get("squares")
     if not isinstance(circuits, Mapping) or set(circuits) != set(CIRCUITS):
         found = show(list(circuits), 200) if isinstance(circuits, Mapping) else "no such table"
-        raise InputError(f"a board's circuits must be exactly {', '.join(CIRCUITS)}; found {found}")
+        raise InputError(f"a board's circuits must be exactly {', '.join(CIRCUITS)}; found {found}", "circuits")
     if not isinstance(squares, Mapping) or len(squares) > MAX_SQUARES:
         raise InputError(f"a board needs a table of squares, with at most {MAX_SQUARES:,} of them")
     defined = {str(name).strip(): _square_content(name, content) for name, content in squares.items()}
     if len(defined) < len(squares):
         raise InputError("two squares have names that differ only in spaces")
     world = _square_list("world", board.get("world"), defined)
-    lists = {name: _square_list(f"circuit {name}", circuits[name], defined) for name in CIRCUITS}
+    lists = {name: _square_list(name, circuits[name], defined) for name in CIRCUITS}
     standing = {defined[square] for listed in (world, *lists.values()) for square in listed}
     if missing := [name for name in SPECIES_NAMES if name not in standing]:
         raise InputError(f"no listed square has {', '.join(missing)}")
@@ -88,9 +88,7 @@ def check_board(board: Mapping[str, Any]) -> dict[str, Any]:
 
 
 def read_board(path: PathLike) -> dict[str, Any]:
-    content = read_toml(path)
-    with located(path):
-        return check_board(content)
+    return read_toml(path, check_board)
 
 
 @functools.cache

@@ -1,0 +1,63 @@
+"""For RLlib: every seat as an agent, and a PPO module that obeys masks."""
+
+from typing import Any
+
+import torch
+from gymnasium import spaces
+from ray.rllib.core.columns import Columns
+from ray.rllib.core.rl_module.apis import ValueFunctionAPI
+from ray.rllib.core.rl_module.torch import TorchRLModule
+from ray.rllib.env.multi_agent_env import MultiAgentEnv
+
+from zoogym.envs.pettingzoo_envs import TurnEnv
+
+MASKED = -1e8
+
+
+class RllibEnv(MultiAgentEnv):
+    """`config` has "game" and its options. A step shows the seat that decides, or all seats at the end.
+
+    An illegal action raises, so turn off RLlib's check, which ignores masks: `disable_env_checking=True`.
+    """
+
+    def __init__(self, config: dict[str, Any]) -> None:
+        super().__init__()
+        self.table = TurnEnv(**config)
+        self.agents = self.possible_agents = list(self.table.possible_agents)
+        self.observation_spaces, self.action_spaces = (
+            dict(self.table.observation_spaces),
+            dict(self.table.action_spaces),
+        )
+
+    def reset(self, *, seed: int | None = None, options: Any = None) -> tuple[Any, Any]:
+        self.table.reset(seed=seed)
+        return {self.table.agent_selection: self.table.last()[0]}, {}
+
+    def step(self, action_dict: Any) -> tuple[Any, ...]:
+        table = self.table
+        table.step(action_dict[table.agent_selection])
+        if not table.game.over:
+            return {table.agent_selection: table.last()[0]}, {}, {"__all__": False}, {"__all__": False}, {}
+        endings = [flags | {"__all__": all(flags.values())} for flags in (table.terminations, table.truncations)]
+        return {agent: table.observe(agent) for agent in table.agents}, dict(table.rewards), *endings, {}
+
+
+class MaskedModule(TorchRLModule, ValueFunctionAPI):
+    """One hidden layer of `model_config["width"]` units under a policy head and a value head."""
+
+    def setup(self) -> None:
+        assert isinstance(self.observation_space, spaces.Dict)
+        width, sizes = (
+            self.model_config.get("width", 128),
+            {name: box.shape[0] for name, box in self.observation_space.items()},
+        )
+        self.trunk = torch.nn.Sequential(torch.nn.Linear(sizes["observation"], width), torch.nn.ReLU())
+        self.policy, self.value = torch.nn.Linear(width, sizes["action_mask"]), torch.nn.Linear(width, 1)
+
+    def _forward(self, batch: dict[str, Any], **_: Any) -> dict[str, Any]:
+        seen = batch[Columns.OBS]
+        logits = self.policy(self.trunk(seen["observation"]))
+        return {Columns.ACTION_DIST_INPUTS: logits.masked_fill(seen["action_mask"] == 0, MASKED)}
+
+    def compute_values(self, batch: dict[str, Any], embeddings: Any = None) -> torch.Tensor:
+        return self.value(self.trunk(batch[Columns.OBS]["observation"])).squeeze(-1)
