@@ -135,7 +135,7 @@ def choose(game: Status, board: int, search: Search, noise: int) -> int:
     # The budget is for a wide choice; two moves are told apart with less.
     left, tried = min(search.rollouts, search.rollouts * (candidates + 1) // 8), 0
     while left > candidates:
-        stages = 1 + int(math.ceil(math.log2(candidates)))
+        stages = 1 + math.ceil(math.log2(candidates))
         for _ in range(max(left // stages // (candidates + 1), 1)):
             future, tried, left = derive(noise, tried), tried + 1, left - candidates - 1
             call(search.roll_out, (game, board, search, usual, future, search.horizon, out))

@@ -34,9 +34,8 @@ def main(iterations: int = 20) -> None:
             optimizer.zero_grad()
             (losses["loss_objective"] + losses["loss_critic"] + losses["loss_entropy"]).backward()
             optimizer.step()
-        print(
-            f"iteration {iteration}: {rollout['next', 'done'].sum()} games, mean reward {rollout['next', 'reward'].mean():.4f}"
-        )
+        ended, reward = rollout["next", "done"].sum(), rollout["next", "reward"].mean()
+        print(f"iteration {iteration}: {ended} games, mean reward {reward:.4f}")
 
 
 if __name__ == "__main__":

@@ -4,6 +4,7 @@ import random
 import re
 import subprocess
 import time
+from itertools import pairwise
 
 import numpy as np
 import pytest
@@ -48,11 +49,7 @@ def test_the_rotations_of_a_deal_meet_the_same_luck():
     for number in range(2):
         lines = results.replay(number).record()
         turns = [line for line in lines if "seat" in line or line.get("chance", "").startswith("dice")]
-        rolls = [
-            (before.get("seat"), line["chance"])
-            for before, line in zip(turns, turns[1:], strict=False)
-            if "chance" in line
-        ]
+        rolls = [(before.get("seat"), line["chance"]) for before, line in pairwise(turns) if "chance" in line]
         first_dice.append([roll.split()[1] for seat, roll in rolls if seat == 1][:3])
     assert first_dice[0] == first_dice[1]
     assert chances(results.replay(0), "card")[:10] == chances(results.replay(1), "card")[:10]

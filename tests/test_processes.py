@@ -106,7 +106,8 @@ def toy(tmp_path):
         "from zoogym.envs.kernel.compiler import kernel\nfrom zoogym.toy.between import ANSWER\n"
         "@kernel\ndef answer() -> int:\n    return ANSWER\n"
     )
-    return f"import zoogym; zoogym.__path__ = [*zoogym.__path__, {str(package.parent)!r}]\nfrom zoogym.toy.top import answer; print(answer())"
+    found = f"import zoogym; zoogym.__path__ = [*zoogym.__path__, {str(package.parent)!r}]\n"
+    return found + "from zoogym.toy.top import answer; print(answer())"
 
 
 def test_a_kernel_is_cached_but_never_stale_or_damaged(toy, tmp_path):

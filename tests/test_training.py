@@ -84,9 +84,10 @@ def test_maskable_ppo_runs_under_sb3s_wrappers(kind):
 def test_an_sb3_model_plays_live_and_from_its_zip(settings, tmp_path, monkeypatch):
     model = MaskablePPO("MlpPolicy", make_vec_env("zoo", 2), policy_kwargs=settings, seed=0)
     model.save(tmp_path / "model.zip")
-    for module in ("pickle", "cloudpickle"):
-        monkeypatch.setattr(f"{module}.loads", None)
-    live, loaded = load_agent(model, "zoo"), load_agent(tmp_path / "model.zip", "zoo")
+    with monkeypatch.context() as without_pickle:
+        for module in ("pickle", "cloudpickle"):
+            without_pickle.setattr(f"{module}.loads", None)
+        live, loaded = load_agent(model, "zoo"), load_agent(tmp_path / "model.zip", "zoo")
     assert live.fingerprint == loaded.fingerprint
     for position in (played("zoo", moves) for moves in range(0, 100, 5)):
         action = model.predict(position.observation(), action_masks=position.action_mask(), deterministic=True)[0]

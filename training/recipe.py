@@ -123,7 +123,7 @@ def make_recipe(values: Mapping[str, Any]) -> Recipe:
 
 def changed_recipe(values: Mapping[str, Any], changes: Mapping[str, Any]) -> Recipe:
     """`changes` go on top. A new limit replaces both old ones."""
-    if "game" in values and values["game"] != changes.get("game", values["game"]):
+    if "game" in values and "game" in changes and values["game"] != changes["game"]:
         raise InputError(f"the recipe is for {show(values['game'])}, not {changes['game']}", "game")
     options = _checked("options", values.get("options", {})) | changes.get("options", {})
     limits = {"minutes": 0, "steps": 0} if changes.keys() & {"minutes", "steps"} else {}
