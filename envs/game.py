@@ -166,6 +166,17 @@ class Game:
     def __repr__(self) -> str:
         return f"<{headline(self.ruleset, self._fields)}>"
 
+    def picture(self, width: int = 1080) -> Array:
+        """The position and the last move, as uint8 [height, width, 3]."""
+        from zoogym.envs.pictures import raster, scene  # they import matplotlib
+
+        return raster.rasterise(scene.draw_game(self), whole_number("width", width, 64, 8192))
+
+    def _repr_png_(self) -> bytes:
+        from zoogym.envs.pictures.raster import as_png
+
+        return as_png(self.picture())
+
     def _moves(self) -> dict[str, int]:
         state, name_of = self._fields, self.ruleset.spec.move_name
         return {name_of(state, action): action for action in legal_actions(state)}

@@ -10,7 +10,7 @@ from gymnasium.vector.utils import batch_space
 from zoogym.envs.errors import InputError, one_of, show
 from zoogym.envs.game import Game
 from zoogym.envs.kernel.rows import Array
-from zoogym.envs.rendering import RENDER_FPS, RENDER_MODES, check_render_mode, render_game
+from zoogym.envs.rendering import RENDER_FPS, RENDER_MODES, check_render_mode, close_window, render_game
 from zoogym.envs.spec import GameSpec
 from zoogym.envs.versus import Versus
 from zoogym.envs.versus_kernel import (
@@ -86,6 +86,9 @@ class SingleSeatEnv(gymnasium.Env[Array, Any]):
     def render(self) -> Any:
         return render_game(self.game, self.render_mode)
 
+    def close(self) -> None:
+        close_window(self.render_mode)
+
     def _show(self, observations: Array, masks: Array) -> tuple[Array, Info]:
         self._mask = masks[0]
         if self.render_mode == "human":
@@ -141,7 +144,11 @@ class SingleSeatVectorEnv(VectorEnv[Array, Any, Array]):
         return self._masks.astype(np.bool_)
 
     def render(self) -> Any:
-        return tuple(render_game(self.versus.tables.game(slot), self.render_mode) for slot in range(self.num_envs))
+        slots = range(1 if self.render_mode == "human" else self.num_envs)  # there is one window
+        return tuple(render_game(self.versus.tables.game(slot), self.render_mode) for slot in slots)
+
+    def close_extras(self, **settings: Any) -> None:
+        close_window(self.render_mode)
 
     def _show(self, observations: Array, masks: Array) -> tuple[Array, Info]:
         self._masks = masks

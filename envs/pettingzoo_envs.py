@@ -12,7 +12,7 @@ from zoogym.envs.errors import InputError, show
 from zoogym.envs.game import Game, start_game
 from zoogym.envs.gym_envs import observation_space
 from zoogym.envs.kernel.rows import Array
-from zoogym.envs.rendering import RENDER_FPS, RENDER_MODES, check_render_mode, render_game
+from zoogym.envs.rendering import RENDER_FPS, RENDER_MODES, check_render_mode, close_window, render_game
 from zoogym.envs.ruleset import Ruleset, key_of
 
 Observation = dict[str, Array]
@@ -61,7 +61,7 @@ class _Seats:
         return render_game(self.game, self.render_mode)
 
     def close(self) -> None:
-        """There is nothing to release."""
+        close_window(self.render_mode)
 
     def observe(self, agent: str) -> Observation:
         if agent not in self.possible_agents:

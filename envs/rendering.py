@@ -1,11 +1,11 @@
-"""The render modes that every adapter offers."""
+"""The render modes that every adapter offers. matplotlib is imported only when something is drawn."""
 
 from typing import Any
 
 from zoogym.envs.errors import one_of
 from zoogym.envs.game import Game
 
-RENDER_MODES = ["ansi", "human"]
+RENDER_MODES = ["ansi", "human", "rgb_array"]
 RENDER_FPS = 4
 
 
@@ -14,6 +14,21 @@ def check_render_mode(mode: Any) -> str | None:
 
 
 def render_game(game: Game, mode: str | None) -> Any:
+    """`human` shows the picture in a notebook or a window, and prints the position where there is neither."""
     if mode == "human":
-        print(game, end="\n\n")
+        from zoogym.envs.pictures import window
+
+        if window.can_show():
+            window.show(game.picture(), 1 / RENDER_FPS)
+        else:
+            print(game, end="\n\n")
+    if mode == "rgb_array":
+        return game.picture()
     return str(game) if mode == "ansi" else None
+
+
+def close_window(mode: str | None) -> None:
+    if mode == "human":
+        from zoogym.envs.pictures import window
+
+        window.close()

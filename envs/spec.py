@@ -49,6 +49,14 @@ class GameSpec:
         """A move or chance event as the engine names it, whatever its letter case and spacing."""
         return " ".join(self.canonical(typed.lower().split()))
 
+    def part(self, module: str) -> Any:
+        """A module of the game's folder that only studying it needs, imported on first use.
+
+        events: `find_happenings(trace)` and `standings(states, seat)`. narration: `sentence(happening)`.
+        drawing: `draw(state, options, recent, names)`, `draw_heat(options, colours)` and `square_names(options)`.
+        """
+        return importlib.import_module(f"zoogym.envs.{self.name}.{module}")
+
     def __reduce__(self) -> tuple[Any, ...]:
         return spec_of, (self.name,)
 

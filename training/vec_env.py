@@ -11,7 +11,7 @@ from stable_baselines3.common.vec_env.base_vec_env import VecEnvIndices, VecEnvS
 from zoogym.envs.errors import InputError
 from zoogym.envs.gym_envs import observation_space, result_info
 from zoogym.envs.kernel.rows import Array
-from zoogym.envs.rendering import RENDER_MODES, check_render_mode, render_game
+from zoogym.envs.rendering import RENDER_FPS, RENDER_MODES, check_render_mode, close_window, render_game
 from zoogym.envs.ruleset import key_of
 from zoogym.envs.versus import Versus
 from zoogym.envs.versus_kernel import GOING_ON, RESTART_AT_ONCE, TRUNCATED
@@ -27,7 +27,7 @@ class NativeVecEnv(VecEnv):
         self.versus = Versus(game, num_envs, RESTART_AT_ONCE, **settings)
         spec = self.versus.spec
         super().__init__(self.versus.num_envs, observation_space(spec), spaces.Discrete(spec.actions))
-        self.metadata = {"render_modes": RENDER_MODES}
+        self.metadata = {"render_modes": RENDER_MODES, "render_fps": RENDER_FPS}
         self.seed(seed)
         self.seconds_stepping = 0.0
         self._masks = np.zeros((self.num_envs, spec.actions), np.int8)
@@ -100,7 +100,7 @@ class NativeVecEnv(VecEnv):
         return [wrapper_class.__name__ == "Monitor"] * len(self._slots(indices))
 
     def close(self) -> None:
-        """There is nothing to release."""
+        close_window(self.render_mode)
 
     def _slots(self, indices: VecEnvIndices) -> list[int]:
         return list(self._get_indices(indices))

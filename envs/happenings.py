@@ -1,0 +1,82 @@
+"""What happened in games, as a table. Accounts, pictures and data frames are all made from it."""
+
+from collections.abc import Iterable, Mapping
+from types import SimpleNamespace
+from typing import Any
+
+import numpy as np
+
+from zoogym.envs.kernel.rows import Array
+from zoogym.envs.status import CLOCK, NOBODY, WIN
+from zoogym.envs.trace import NO_STEP, Trace
+
+Happening = SimpleNamespace  # one row, with an attribute for each column and `text`
+NO_SEAT = -1
+
+
+def names(words: Iterable[Any]) -> Array:
+    """A table of words that an array can index."""
+    return np.array(list(words), object)
+
+
+class Findings:
+    """Collects a game's happenings kind by kind. Within a step they keep the order in which they were added."""
+
+    def __init__(self, trace: Trace, blanks: Mapping[str, Any]) -> None:
+        self.trace, self._blanks = trace, {"other": NO_SEAT, **blanks}
+        self.before, self.after = trace.states[:-1], trace.states[1:]
+        self.code = trace.codes[:-1]
+        self._is_step = self.code != NO_STEP
+        self._parts: list[dict[str, Array]] = []
+
+    def steps(self, condition: Array) -> Array:
+        return np.flatnonzero(condition & self._is_step)
+
+    def add(self, event: str, steps: Array, seat: Any, **details: Any) -> None:
+        """Each detail is one value, or one for each of `steps`."""
+        rounds = np.maximum(self.before.round_number[steps], 1)
+        columns = {"step": steps, "round": rounds, "seat": seat, "event": event, **self._blanks, **details}
+        part = {"forced": self.trace.forced[steps]}
+        for name, values in columns.items():
+            is_number = name != "event" and self._blanks.get(name, 0) is not None
+            part[name] = np.empty(len(steps), np.int64 if is_number else object)
+            part[name][:] = values
+        self._parts.append(part)
+
+    def add_endings(self) -> None:
+        self.add("clock", self.steps(self.after.ending == CLOCK), NO_SEAT)
+        for seat in range(self.trace.ruleset.players):
+            steps = self.steps((self.after.seat == NOBODY) & (self.after.winners >> seat & 1 == 1))
+            is_shared = self.after.winners[steps] != 1 << seat
+            how = np.where(self.after.ending[steps] == WIN, 0, 2) + is_shared
+            self.add("win", steps, seat, item=names(["alone", "shared", "on points", "shared on points"])[how])
+
+    def table(self) -> dict[str, Array]:
+        columns = {name: np.concatenate([part[name] for part in self._parts]) for name in self._parts[0]}
+        order = np.argsort(columns["step"], kind="stable")
+        return {name: values[order] for name, values in columns.items()}
+
+
+def happenings_table(trace: Trace) -> dict[str, Array]:
+    findings: Findings = trace.ruleset.spec.part("events").find_happenings(trace)
+    findings.add_endings()
+    return findings.table()
+
+
+def _sentence(happening: Happening, narration: Any) -> str:
+    if happening.event == "clock":
+        return "the last round is over"
+    if happening.event == "win":
+        verb = "shares the win" if "shared" in happening.item else "wins"
+        return f"player {happening.seat} {verb}{' on points' * ('points' in happening.item)}"
+    return str(narration.sentence(happening))
+
+
+def narrate(trace: Trace) -> list[Happening]:
+    """Those happenings that are worth a sentence, each with it."""
+    table, narration = happenings_table(trace), trace.ruleset.spec.part("narration")
+    rows = zip(*(values.tolist() for values in table.values()), strict=True)
+    happenings = [Happening(**dict(zip(table, row, strict=True))) for row in rows]
+    for happening in happenings:
+        happening.text = _sentence(happening, narration)
+    return [happening for happening in happenings if happening.text]

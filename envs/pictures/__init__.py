@@ -1,0 +1,1 @@
+"""Pictures of positions: shapes that any game can draw with, and the ways to show them."""

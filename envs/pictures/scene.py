@@ -1,0 +1,50 @@
+"""A whole picture: a game's own drawing, under a headline and above the latest happenings."""
+
+import functools
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+import numpy as np
+
+from zoogym.envs.game import Game
+from zoogym.envs.happenings import Happening, narrate
+from zoogym.envs.pictures.lettering import label
+from zoogym.envs.pictures.marks import INK, MUTED, Layer, Picture
+from zoogym.envs.position import headline
+from zoogym.envs.ruleset import Ruleset
+from zoogym.envs.trace import trace_logs
+
+RECENT = 48  # steps or happenings: more than any turn of Okavango has
+CAPTION_LINES, CAPTION_TOP, CAPTION_ROOM, MARGIN = 3, 930, 900, 24
+
+
+def seat_names(notes: Mapping[str, Any], players: int) -> tuple[str, ...]:
+    """The agents that a record names; empty texts if it names none."""
+    given = notes.get("agents")
+    return tuple(map(str, given)) if isinstance(given, list | tuple) and len(given) == players else ("",) * players
+
+
+@functools.lru_cache(maxsize=64)
+def _title(text: str) -> Layer:
+    return (label(text, MARGIN, 28, 26, bold=True),)
+
+
+@functools.lru_cache(maxsize=1024)
+def _caption(text: str, line: int, is_latest: bool) -> Layer:
+    return (label(text, MARGIN, CAPTION_TOP + 25 * line, 20, INK if is_latest else MUTED, room=CAPTION_ROOM),)
+
+
+def draw_position(ruleset: Ruleset, state: Any, recent: Sequence[Happening], names: tuple[str, ...]) -> Picture:
+    """`recent` are the happenings that led here, the latest last."""
+    lines = recent[-CAPTION_LINES:]
+    captions = [_caption(told.text, line, told is lines[-1]) for line, told in enumerate(lines)]
+    drawing = ruleset.spec.part("drawing").draw(state, ruleset.options, recent, names)
+    return [*drawing, _title(headline(ruleset, state)), *captions]
+
+
+def draw_game(game: Game) -> Picture:
+    trace = trace_logs(game.ruleset, [game.history])
+    # A vector environment keeps no history, so its games have no last move to show.
+    has_history = np.array_equal(trace.rows[-1], game.state_bytes())
+    recent = narrate(trace.tail(RECENT)) if has_history else []
+    return draw_position(game.ruleset, game.state, recent, seat_names(game.notes, game.players))
