@@ -16,6 +16,7 @@ COMMANDS = {
     "tournament": "contests",
     "exploit": "exploit",
     "replay": "replay",
+    "play": "play",
     "bench": "bench",
 }
 MISTAKE, INTERRUPTED = 2, 130

@@ -1,31 +1,74 @@
 """`zoogym replay`."""
 
+import re
+import sys
+from contextlib import redirect_stdout
+from typing import Any
+
 import click
 
-from zoogym.cli.common import json_flag, print_json
-from zoogym.envs.errors import printable
+from zoogym.benchmarks.replays.replay import MAX_FRAMES, Replay
+from zoogym.cli.common import json_flag, print_json, progress_bar
+from zoogym.envs.errors import InputError, printable, show
+from zoogym.envs.files import as_path, check_writable
 from zoogym.envs.position import position_text
-from zoogym.envs.records import read_record
-from zoogym.envs.status import CHANCE
-from zoogym.envs.walk import Walker
+from zoogym.envs.records import Record, read_record
+
+
+def _rounds(_context: click.Context, _parameter: click.Parameter, text: str | None) -> tuple[int, int] | None:
+    if text is None:
+        return None
+    if not (span := re.fullmatch(r"(\d{1,5})(?:-(\d{1,5}))?", text.strip())):
+        raise InputError(f"write --rounds as FIRST-LAST, such as 10-20, not {show(text)}")
+    return int(span[1]), int(span[2] or span[1])
+
+
+def _check_outputs(file: str, outputs: list[str]) -> None:
+    places = [as_path(path).resolve() for path in (file, *outputs)]
+    if len(set(places)) < len(places):
+        raise InputError("the record, --html and --gif must be different files")
+    for path in outputs:
+        check_writable(path)
+
+
+def _judged(record: Record, judge: str | None, seed: int) -> Replay:
+    with progress_bar() as bar, redirect_stdout(sys.stderr):
+        task = bar.add_task("judging", total=None, visible=judge is not None)
+        return Replay(record, judge, seed, lambda done, total: bar.update(task, completed=done, total=total))
 
 
 @click.command()
 @click.argument("file")
+@click.option("--html", metavar="OUT", help="Write a page with the board, a slider and the account.")
+@click.option("--gif", metavar="OUT", help="Write an animated picture.")
+@click.option("--judge", metavar="AGENT", help="Add win chances and the costliest moves, with this agent playing on.")
+@click.option("--seed", type=int, default=0, show_default=True, help="For the judge.")
+@click.option("--rounds", metavar="FIRST-LAST", callback=_rounds, help="The GIF's rounds.  [default: all]")
+@click.option("--frames", type=int, default=MAX_FRAMES, show_default=True, help="The most that the GIF has.")
+@click.option("--width", type=int, default=900, show_default=True, help="The GIF's, in pixels.")
+@click.option("--seconds", type=float, default=0.5, show_default=True, help="For each frame of the GIF.")
 @json_flag
-def replay(file: str, as_json: bool) -> None:
+def replay(
+    file: str, html: str | None, gif: str | None, judge: str | None, seed: int, as_json: bool, **animation: Any
+) -> None:
     """Check a game record against the rules, and show it."""
-    record = read_record(file)
-    ruleset, state = record.walker.ruleset, record.walker.state
+    record, outputs = read_record(file), [path for path in (html, gif) if path is not None]
+    if animation["rounds"] and gif is None:
+        raise InputError("--rounds chooses a GIF's rounds, so it needs --gif OUT")
+    _check_outputs(file, outputs)
+    if gif is not None:  # first, so that a mistake in its settings does not waste a long judging
+        Replay(record).to_gif(gif, **animation)
+    shown = _judged(record, judge, seed)
+    if html is not None:
+        shown.to_html(html)
+    costliest = shown.judgement.costliest if shown.judgement else []
     if as_json:
-        return print_json(record.summary())
-    for seat, name in enumerate(record.notes.get("agents") or []):
-        click.echo(f"player {seat} is {printable(name)}")
-    walker, shown_round = Walker(ruleset), 0
-    for event in walker.events(record.log):
-        if walker.state.round_number > shown_round:
-            shown_round = int(walker.state.round_number)
-            click.echo(f"round {shown_round}")
-        who = "chance" if event.seat == CHANCE else f"player {event.seat}"
-        click.echo(f"  {who}: {event.name}{' (forced)' if event.forced else ''}")
-    click.echo(f"\n{position_text(ruleset, state)}\nthe record is lawful")
+        moves = [{**move._asdict(), "cost": move.cost} for move in costliest]
+        return print_json(record.summary() | ({"costliest": moves} if shown.judgement else {}))
+    if not outputs:
+        click.echo("\n".join([*shown.account, "", position_text(record.walker.ruleset, record.walker.state)]))
+    if shown.judgement:
+        click.echo(
+            "\n  ".join(["the costliest moves:" if costliest else "no move was clearly costly", *map(str, costliest)])
+        )
+    click.echo("\n".join(["the record is lawful", *(f"wrote {printable(path)}" for path in outputs)]))

@@ -1,11 +1,12 @@
 """What happened in games, as a table. Accounts, pictures and data frames are all made from it."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from types import SimpleNamespace
 from typing import Any
 
 import numpy as np
 
+from zoogym.envs.errors import known_keys
 from zoogym.envs.kernel.rows import Array
 from zoogym.envs.status import CLOCK, NOBODY, WIN
 from zoogym.envs.trace import NO_STEP, Trace
@@ -27,7 +28,7 @@ class Findings:
         self.before, self.after = trace.states[:-1], trace.states[1:]
         self.code = trace.codes[:-1]
         self._is_step = self.code != NO_STEP
-        self._parts: list[dict[str, Array]] = []
+        self._parts: list[tuple[str, dict[str, Array]]] = []
 
     def steps(self, condition: Array) -> Array:
         return np.flatnonzero(condition & self._is_step)
@@ -41,7 +42,7 @@ class Findings:
             is_number = name != "event" and self._blanks.get(name, 0) is not None
             part[name] = np.empty(len(steps), np.int64 if is_number else object)
             part[name][:] = values
-        self._parts.append(part)
+        self._parts.append((event, part))
 
     def add_endings(self) -> None:
         self.add("clock", self.steps(self.after.ending == CLOCK), NO_SEAT)
@@ -51,16 +52,18 @@ class Findings:
             how = np.where(self.after.ending[steps] == WIN, 0, 2) + is_shared
             self.add("win", steps, seat, item=names(["alone", "shared", "on points", "shared on points"])[how])
 
-    def table(self) -> dict[str, Array]:
-        columns = {name: np.concatenate([part[name] for part in self._parts]) for name in self._parts[0]}
+    def table(self, kinds: Sequence[str] | None) -> dict[str, Array]:
+        known_keys("event", kinds or (), sorted({event for event, _ in self._parts}))
+        parts = [part for event, part in self._parts if not kinds or event in kinds]
+        columns = {name: np.concatenate([part[name] for part in parts]) for name in parts[0]}
         order = np.argsort(columns["step"], kind="stable")
         return {name: values[order] for name, values in columns.items()}
 
 
-def happenings_table(trace: Trace) -> dict[str, Array]:
+def happenings_table(trace: Trace, kinds: Sequence[str] | None = None) -> dict[str, Array]:
     findings: Findings = trace.ruleset.spec.part("events").find_happenings(trace)
     findings.add_endings()
-    return findings.table()
+    return findings.table(kinds)
 
 
 def _sentence(happening: Happening, narration: Any) -> str:

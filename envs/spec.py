@@ -53,7 +53,7 @@ class GameSpec:
         """A module of the game's folder that only studying it needs, imported on first use.
 
         events: `find_happenings(trace)` and `standings(states, seat)`. narration: `sentence(happening)`.
-        drawing: `draw(state, options, recent, names)`, `draw_heat(options, colours)` and `square_names(options)`.
+        drawing: `draw`, `draw_heat`, `seat_colours` and `square_names`.
         """
         return importlib.import_module(f"zoogym.envs.{self.name}.{module}")
 

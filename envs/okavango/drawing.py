@@ -212,6 +212,10 @@ def draw(state: State, options: Mapping[str, Any], recent: Sequence[Happening], 
     return [*picture, _losses(turn), _hand(hand), _pile(tuple(state.pile.tolist()))]
 
 
+def seat_colours(options: Mapping[str, Any]) -> list[str]:
+    return [COLOURS[corner] for corner in CORNERS_IN_PLAY[options["players"]]]
+
+
 def square_names(options: Mapping[str, Any]) -> list[str]:
     return list(POINT_NAMED)
 

@@ -1,27 +1,21 @@
 """A whole picture: a game's own drawing, under a headline and above the latest happenings."""
 
 import functools
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
 
 from zoogym.envs.game import Game
 from zoogym.envs.happenings import Happening, narrate
+from zoogym.envs.history import history_of
 from zoogym.envs.pictures.lettering import label
 from zoogym.envs.pictures.marks import INK, MUTED, Layer, Picture
 from zoogym.envs.position import headline
 from zoogym.envs.ruleset import Ruleset
-from zoogym.envs.trace import trace_logs
 
 RECENT = 48  # steps or happenings: more than any turn of Okavango has
 CAPTION_LINES, CAPTION_TOP, CAPTION_ROOM, MARGIN = 3, 930, 900, 24
-
-
-def seat_names(notes: Mapping[str, Any], players: int) -> tuple[str, ...]:
-    """The agents that a record names; empty texts if it names none."""
-    given = notes.get("agents")
-    return tuple(map(str, given)) if isinstance(given, list | tuple) and len(given) == players else ("",) * players
 
 
 @functools.lru_cache(maxsize=64)
@@ -39,12 +33,14 @@ def draw_position(ruleset: Ruleset, state: Any, recent: Sequence[Happening], nam
     lines = recent[-CAPTION_LINES:]
     captions = [_caption(told.text, line, told is lines[-1]) for line, told in enumerate(lines)]
     drawing = ruleset.spec.part("drawing").draw(state, ruleset.options, recent, names)
-    return [*drawing, _title(headline(ruleset, state)), *captions]
+    title = headline(ruleset, state).replace("a chance event is due", f"player {state.turn}'s turn")
+    return [*drawing, _title(title), *captions]
 
 
 def draw_game(game: Game) -> Picture:
-    trace = trace_logs(game.ruleset, [game.history])
+    history = history_of(game)
+    trace = history.trace
     # A vector environment keeps no history, so its games have no last move to show.
     has_history = np.array_equal(trace.rows[-1], game.state_bytes())
     recent = narrate(trace.tail(RECENT)) if has_history else []
-    return draw_position(game.ruleset, game.state, recent, seat_names(game.notes, game.players))
+    return draw_position(game.ruleset, game.state, recent, history.names)

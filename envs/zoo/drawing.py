@@ -73,6 +73,10 @@ def draw(state: State, options: Mapping[str, Any], recent: Sequence[Happening], 
     return [*picture, *pins, *pawns, *panels(art, state, names)]
 
 
+def seat_colours(options: Mapping[str, Any]) -> list[str]:
+    return list(COLOURS[: options["players"]])
+
+
 def square_names(options: Mapping[str, Any]) -> list[str]:
     return ["Praha", *board_art(options).layout.squares.values()]
 

@@ -114,7 +114,8 @@ def _trip(art: BoardArt, seat: int, route: int, vehicle: int) -> Layer:
     if route == HOME:
         return *board, label("in Praha, between trips", LEFT + 50, y, 15, MUTED)
     trip, direction = ROUTES[route]
-    words = f"{' + '.join(SHORT_NAMES.get(name) or circuit_title(name) for name in trip)} {'↻' if direction == 'cw' else '↺'}"
+    circuits = " + ".join(SHORT_NAMES.get(name) or circuit_title(name) for name in trip)
+    words = f"{circuits} {'↻' if direction == 'cw' else '↺'}"
     return (
         *board,
         line(art.layout.route_points(route), COLOURS[seat], 2.5),
@@ -135,7 +136,8 @@ def _progress(art: BoardArt, seat: int, route: int, position: int) -> Layer:
 def _offer(state: State) -> tuple[int, str, str]:
     given, taken = ((*SPECIES_NAMES, None)[card] for card in (state.given, state.taken))
     paid = 1000 * int(state.payment)
-    terms = f"{goods(given, paid) if state.phase > OFFER_GIVE else '…'} for {goods(taken, -paid) if state.phase > OFFER_TAKE else '…'}"
+    offered = goods(given, paid) if state.phase > OFFER_GIVE else "…"
+    terms = f"{offered} for {goods(taken, -paid) if state.phase > OFFER_TAKE else '…'}"
     return state.taken if taken else state.given, f"offer by player {state.turn} to player {state.partner}", terms
 
 

@@ -1,0 +1,23 @@
+"""Questions about games and agents, answered as tidy pandas frames and matplotlib figures. See docs/study.md."""
+
+from zoogym.benchmarks.analysis.figures import heat_map, plot_bands, plot_intervals
+from zoogym.benchmarks.analysis.frames import events, outcomes, rounds
+from zoogym.benchmarks.analysis.games import play_games
+from zoogym.benchmarks.analysis.positions import move_chances
+from zoogym.benchmarks.analysis.summaries import summarise
+from zoogym.benchmarks.analysis.sweeps import sweep
+from zoogym.benchmarks.replays import Replay
+
+__all__ = [
+    "Replay",
+    "events",
+    "heat_map",
+    "move_chances",
+    "outcomes",
+    "play_games",
+    "plot_bands",
+    "plot_intervals",
+    "rounds",
+    "summarise",
+    "sweep",
+]

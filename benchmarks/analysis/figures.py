@@ -1,0 +1,152 @@
+"""Figures of the analysis frames. They are made without pyplot, so they need no screen and no closing."""
+
+import io
+import math
+from collections.abc import Iterator, Mapping
+from typing import Any
+
+import matplotlib
+import numpy as np
+import pandas as pd
+from matplotlib.axes import Axes
+from matplotlib.cm import ScalarMappable
+from matplotlib.colors import Normalize, to_hex
+from matplotlib.figure import Figure
+from matplotlib.ticker import PercentFormatter
+
+from zoogym.benchmarks.analysis.summaries import require_columns
+from zoogym.envs.errors import InputError, nearest, one_of, printable, show
+from zoogym.envs.pictures.marks import INK, MUTED, PAPER, WHITE, WIDTH
+from zoogym.envs.pictures.raster import rasterise
+from zoogym.envs.ruleset import Ruleset
+from zoogym.envs.zoo.artwork import COLOURS
+
+MARKERS, DASHES = "osD^vP", ("-", "--", ":", "-.")
+SHARES = ("win_share", "win_chance", "difference", "clock")  # shown in per cent
+BOARD_COLUMNS, BOARD_ROWS = slice(0, 950), slice(44, 926)  # the part of a picture that is the board
+
+
+class Chart(Figure):
+    """A figure that shows in a notebook even if pyplot was never imported."""
+
+    def _repr_png_(self) -> bytes:
+        file = io.BytesIO()
+        self.savefig(file, format="png")
+        return file.getvalue()
+
+
+def _plain(text: object) -> str:
+    """matplotlib would read what stands between dollar signs as a formula."""
+    return printable(str(text)).replace("$", r"\$")
+
+
+def _axes(ax: Axes | None, height: float, title: str) -> tuple[Any, Axes]:
+    ax = ax or Chart((7, height), layout="constrained").add_subplot()
+    ax.set_title(_plain(title), loc="left")
+    ax.spines[["top", "right"]].set_visible(False)
+    return ax.figure, ax
+
+
+def _series(frame: pd.DataFrame, key: str, value: str, hue: str | None) -> Iterator[tuple[str, list[Any]]]:
+    """For each group of rows: its name, and its keys, values, lows and highs."""
+    require_columns(frame, [key, value, hue])
+    ends = [f"{value}_{end}" if f"{value}_{end}" in frame else end for end in ("low", "high")]
+    require_columns(frame, ends)
+    for name, rows in frame.groupby(hue, sort=False, observed=True) if hue else [("", frame)]:
+        yield _plain(name), [rows[column].to_numpy() for column in (key, value, *ends)]
+
+
+def _describe(axis: Any, value: str, hue: str | None) -> None:
+    axis.set_label_text(f"{_plain(value).replace('_', ' ')}, with its 95% interval")
+    axis.grid(color="#e6e6e6")
+    axis.axes.set_axisbelow(True)
+    if value in SHARES:
+        axis.set_major_formatter(PercentFormatter(1))
+    if hue:
+        axis.axes.legend(title=_plain(hue), frameon=False, loc="upper left", bbox_to_anchor=(1, 1))
+
+
+def plot_intervals(
+    frame: pd.DataFrame,
+    by: str,
+    value: str,
+    hue: str | None = None,
+    *,
+    reference: float | None = None,
+    title: str = "",
+    ax: Axes | None = None,
+) -> Figure:
+    """A dot and its interval for each row: of `summarise`, `sweep`, `move_chances` or a contest's frames."""
+    series = list(_series(frame, by, value, hue))
+    places = {key: place for place, key in enumerate(dict.fromkeys(map(_plain, frame[by])))}
+    figure, ax = _axes(ax, 1.2 + len(places) * (0.2 + 0.1 * len(series)), title)
+    for index, (name, (keys, values, lows, highs)) in enumerate(series):
+        rows = np.array([places[_plain(key)] for key in keys]) + 0.7 * ((index + 0.5) / len(series) - 0.5)
+        ax.hlines(rows, lows, highs, color=COLOURS[index % 6], linewidth=2)
+        ax.plot(values, rows, MARKERS[index % 6], color=COLOURS[index % 6], markersize=5, label=name)
+    if reference is not None:
+        ax.axvline(reference, color=MUTED, linestyle="--", linewidth=1)
+    ax.set_yticks(range(len(places)), list(places))
+    ax.set(ylim=(len(places) - 0.5, -0.5), ylabel=_plain(by))
+    _describe(ax.xaxis, value, hue)
+    return figure
+
+
+def plot_bands(
+    frame: pd.DataFrame,
+    x: str,
+    value: str,
+    hue: str | None = None,
+    *,
+    reference: float | None = None,
+    title: str = "",
+    ax: Axes | None = None,
+) -> Figure:
+    """A line in the band of its interval, for a value that depends on a number such as the round or a weight."""
+    series = list(_series(frame, x, value, hue))
+    figure, ax = _axes(ax, 3.4, title)
+    for index, (name, (keys, values, lows, highs)) in enumerate(series):
+        colour, marker = COLOURS[index % 6], MARKERS[index % 6] if len(keys) < 20 else ""
+        ax.fill_between(keys, lows, highs, color=colour, alpha=0.2, linewidth=0)
+        ax.plot(keys, values, color=colour, linestyle=DASHES[index % 4], marker=marker, markersize=4, label=name)
+    if reference is not None:
+        ax.axhline(reference, color=MUTED, linestyle="--", linewidth=1)
+    ax.set_xlabel(_plain(x))
+    _describe(ax.yaxis, value, hue)
+    return figure
+
+
+def _heat_values(values: Any, squares: list[str]) -> dict[str, float]:
+    if not isinstance(values, Mapping | pd.Series):
+        raise InputError(f"a heat map takes a dict or series of numbers by square, not {show(values)}")
+    numbers = {}
+    for square, value in values.items():
+        if square not in squares:
+            raise InputError(f"this board has no square {show(square)}; nearest: {nearest(str(square), squares)}")
+        if not (pd.api.types.is_number(value) or value is pd.NA):
+            raise InputError(f"the value for square {show(square)} must be a number, not {show(value)}")
+        if value is not pd.NA and math.isfinite(value):  # type: ignore[arg-type]
+            numbers[str(square)] = float(value)  # type: ignore[arg-type]
+    return numbers
+
+
+def heat_map(
+    game: str, values: Any, *, title: str = "", colours: str = "YlOrRd", ax: Axes | None = None, **options: Any
+) -> Figure:
+    """Numbers by square, drawn on the board: as from `events(games, "bitten").square.value_counts()`."""
+    ruleset = Ruleset(game, options)
+    drawing = ruleset.spec.part("drawing")
+    numbers = _heat_values(values, drawing.square_names(ruleset.options))
+    scale = Normalize(min([0, *numbers.values()]), max([0, *numbers.values()]) or 1)
+    palette = ScalarMappable(scale, one_of("colours", colours, list(matplotlib.colormaps)))
+    heat = {}
+    for square, number in numbers.items():
+        red, green, blue, _ = palette.to_rgba(np.array(number))
+        text = f"{number:,.0f}" if abs(number) >= 10 or number.is_integer() else f"{number:.2g}"
+        heat[square] = to_hex((red, green, blue)), text, INK if 0.3 * red + 0.6 * green + 0.1 * blue > 0.5 else WHITE
+    ax = ax or Chart((7.6, 6.6), layout="constrained", facecolor=PAPER).add_subplot()
+    ax.imshow(rasterise(drawing.draw_heat(ruleset.options, heat), WIDTH)[BOARD_ROWS, BOARD_COLUMNS])
+    ax.set_axis_off()
+    figure, _ = _axes(ax, 0, title)
+    figure.colorbar(palette, ax=ax, shrink=0.7)
+    return figure

@@ -1,0 +1,95 @@
+"""Many games as tidy frames. Each takes a game, a record file, a list of either, or a folder of records."""
+
+from collections.abc import Callable, Iterable, Iterator
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from pandas.api.types import union_categoricals
+
+from zoogym.benchmarks.analysis.games import Games, batches
+from zoogym.benchmarks.outcomes import seat_shares
+from zoogym.envs.happenings import NO_SEAT, happenings_table, names
+from zoogym.envs.kernel.rows import Array
+from zoogym.envs.status import PLAYING
+from zoogym.envs.trace import Trace, trace_logs
+
+Columns = dict[str, Array]  # with "game", counted from a trace's first, and "seat"
+ENDING_WORDS = names([None, "win", "clock"])
+
+
+def _packed(values: Array) -> Any:
+    """Words as categories, and numbers in 32 bits, because there may be millions of rows."""
+    if values.dtype != object:
+        return values.astype(np.int32) if values.dtype.kind in "iu" else values
+    codes, words = pd.factorize(values)
+    return pd.Categorical.from_codes(codes, pd.Index(list(words), dtype="str"))  # type: ignore[arg-type]
+
+
+def _frame(games: Games, tabulate: Callable[[Trace], Iterable[Columns]], order: list[str]) -> pd.DataFrame:
+    parts = []
+    for first, histories in batches(games):
+        trace = trace_logs(histories[0].ruleset, [history.log for history in histories])
+        agents = names([*(name or None for name in history.names), None] for history in histories)  # last: NO_SEAT
+        for columns in tabulate(trace):
+            columns |= {"game": columns["game"] + first, "agent": agents[columns["game"], columns["seat"]]}
+            parts.append({name: _packed(values) for name, values in columns.items()})
+
+    def joined(name: str) -> Any:
+        pieces = [part[name] for part in parts]
+        is_words = isinstance(pieces[0], pd.Categorical)
+        return union_categoricals(pieces, sort_categories=True) if is_words else np.concatenate(pieces)
+
+    frame = pd.DataFrame({name: joined(name) for name in dict.fromkeys([*order, "seat", "agent", *parts[0]])})
+    return frame if "step" in order else frame.sort_values([*order, "seat"], ignore_index=True)
+
+
+def events(games: Games, kinds: str | Iterable[str] | None = None) -> pd.DataFrame:
+    """A row for each thing that happened, in order. `kinds` keeps only those events."""
+    wanted = None if kinds is None else [kinds] if isinstance(kinds, str) else list(kinds)
+
+    def tabulate(trace: Trace) -> Iterator[Columns]:
+        columns = happenings_table(trace, wanted)
+        game, starts = np.searchsorted(trace.ends, columns["step"]), np.append(0, trace.ends + 1)
+        yield columns | {"game": game, "step": columns["step"] - starts[game]}
+
+    frame = _frame(games, tabulate, ["game", "step", "round"])
+    frame["forced"] = frame.pop("forced")
+    frame["other"] = frame["other"].astype("Int8").mask(frame["other"] == NO_SEAT)
+    return frame
+
+
+def _standings(trace: Trace, positions: Array, shared: Columns) -> Iterator[Columns]:
+    states = Trace(trace.ruleset, trace.rows[positions], trace.codes[positions], trace.forced[positions]).states
+    for seat in range(trace.ruleset.players):
+        yield shared | {"seat": np.full(len(states), seat)} | trace.ruleset.spec.part("events").standings(states, seat)
+
+
+def rounds(games: Games) -> pd.DataFrame:
+    """A row for each game, round and seat: how the seat stood when the round ended, or else the game."""
+
+    def tabulate(trace: Trace) -> Iterator[Columns]:
+        ends, numbers = trace.ends, trace.states.round_number.astype(np.int64)
+        lengths = np.maximum(numbers[ends], 1)
+        game = np.repeat(np.arange(len(ends)), lengths)
+        number = np.arange(len(game)) - np.append(0, np.cumsum(lengths))[game] + 1
+        # Each position's game and round as one number that never falls.
+        clock = np.searchsorted(ends, np.arange(len(numbers))) << 16 | numbers
+        positions = np.minimum(np.searchsorted(clock, game << 16 | number, "right"), ends[game])
+        return _standings(trace, positions, {"game": game, "round": number})
+
+    return _frame(games, tabulate, ["game", "round"])
+
+
+def outcomes(games: Games) -> pd.DataFrame:
+    """A row for each game and seat: its share of the win, the game's length and ending, and how the seat ended."""
+
+    def tabulate(trace: Trace) -> Iterator[Columns]:
+        ends, states = trace.ends, trace.states
+        shares = seat_shares(states.winners[ends], trace.ruleset.players)
+        shares[states.ending[ends] == PLAYING] = np.nan
+        facts = {"rounds": np.maximum(states.round_number[ends], 1), "ending": ENDING_WORDS[states.ending[ends]]}
+        for seat, columns in enumerate(_standings(trace, ends, {"game": np.arange(len(ends))} | facts)):
+            yield {"win_share": shares[:, seat]} | columns
+
+    return _frame(games, tabulate, ["game"])

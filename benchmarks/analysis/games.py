@@ -1,0 +1,67 @@
+"""Getting many games to study: by playing them, or from records."""
+
+import os
+from collections.abc import Iterable, Iterator
+from itertools import groupby, islice
+from typing import Any
+
+import numpy as np
+
+from zoogym.agents.arena import Arena
+from zoogym.benchmarks.contests import make_plan
+from zoogym.benchmarks.schedule import lineups_of
+from zoogym.envs.errors import InputError, show, whole_number
+from zoogym.envs.files import PathLike, as_path
+from zoogym.envs.game import Game
+from zoogym.envs.history import History, history_of
+from zoogym.envs.ruleset import key_of
+
+Games = Game | PathLike | Iterable[Game | PathLike]
+STUDY_SEEDS = 1 << 59  # so that these games never meet the luck of a contest or a training run
+MOST_GAMES, GAMES_AT_ONCE = 1_000_000, 256
+
+
+def play_games(game: str, agents: Any, games: int = 1000, *, seed: int = 0, **options: Any) -> list[Game]:
+    """Finished games with their records. `agents` is as for `match`: one a seat, moved on by a seat each game.
+
+    Unlike a match's rotations, every game has luck of its own, so the games are independent.
+    """
+    count = whole_number("games", games, 1, MOST_GAMES)
+    plan, played = make_plan("match", game, agents, count, seed, None, options), []
+    for first in range(0, count, GAMES_AT_ONCE):
+        numbers = np.arange(first, min(first + GAMES_AT_ONCE, count))
+        lineups, spec = lineups_of(plan.tables, numbers), plan.ruleset.spec
+        seeds = (key_of(seed, STUDY_SEEDS, first, index) % 2**32 for index in range(plan.players))
+        seated = [entrant.fresh_agent(spec, own) for entrant, own in zip(plan.entrants, seeds, strict=True)]
+        arena = Arena(plan.ruleset, seated, lineups, key_of(seed, STUDY_SEEDS), numbers, numbers, logged=True)
+        arena.play()
+        for slot, lineup in enumerate(lineups):
+            played.append(arena.game(slot))
+            played[-1].notes = {"agents": [plan.entrants[index].name for index in lineup]}
+    return played
+
+
+def _sources(games: Games) -> Iterator[Game | PathLike]:
+    if isinstance(games, str | os.PathLike) and as_path(games).is_dir():
+        yield from sorted(path for path in as_path(games).iterdir() if path.name.endswith((".jsonl", ".jsonl.gz")))
+    elif isinstance(games, Game | str | os.PathLike):
+        yield games
+    elif isinstance(games, Iterable):
+        yield from games
+    else:
+        raise InputError(f"expected games, record files or a folder of records, not {show(games)}")
+
+
+def batches(games: Games) -> Iterator[tuple[int, list[History]]]:
+    """Runs of games that share their options, each with the number of its first game."""
+    first, kind = 0, None
+    for (name, _), alike in groupby(
+        map(history_of, _sources(games)), key=lambda history: (history.ruleset.spec.name, history.ruleset.options)
+    ):
+        if kind not in (None, name):
+            raise InputError(f"game {first} is {name}, but those before it are {kind}; study each game by itself")
+        while batch := list(islice(alike, GAMES_AT_ONCE)):
+            yield first, batch
+            first, kind = first + len(batch), name
+    if first == 0:
+        raise InputError(f"there are no games in {show(games)}")

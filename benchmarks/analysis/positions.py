@@ -1,0 +1,29 @@
+"""What each move in one position is worth."""
+
+from typing import Any
+
+import pandas as pd
+
+from zoogym.agents.search import as_search
+from zoogym.envs.errors import InputError
+from zoogym.envs.files import PathLike
+from zoogym.envs.game import Game
+from zoogym.envs.history import history_of
+from zoogym.envs.status import CHANCE, NOBODY
+
+
+def move_chances(game: Game | PathLike, judge: Any = "search", seed: int = 0) -> pd.DataFrame:
+    """A row for each legal move, the best first: its win chance for the seat that decides, if `judge` plays on.
+
+    `game` is a game in progress, or the path of a record that stops at a decision.
+    """
+    if not isinstance(game, Game):
+        history = history_of(game)
+        last = history.trace.state(-1)
+        if last.seat == CHANCE:
+            example = next(iter(history.ruleset.spec.chance_outcomes(last)))
+            raise InputError(f"{game}: the record stops before a chance event; add its line, such as {example!r}")
+        game = history.game_at(len(history.trace.rows) - 1, seed)
+    if game.state.seat == NOBODY:
+        raise InputError("the game is over, so it has no moves; Replay(game).game_at(step) gives an earlier position")
+    return pd.DataFrame(as_search(judge, game.name, seed=seed).analyse(game))

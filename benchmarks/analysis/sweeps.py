@@ -1,0 +1,102 @@
+"""One agent's results over a grid of its settings and the game's options, all on the same deals."""
+
+import itertools
+from collections.abc import Iterable, Mapping
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from zoogym.agents.loading import split_name
+from zoogym.benchmarks.contests import make_plan, run_plan
+from zoogym.benchmarks.intervals import difference_interval, mean_interval, share_interval
+from zoogym.benchmarks.outcomes import seat_shares
+from zoogym.benchmarks.plan import Plan
+from zoogym.envs.errors import InputError, show, whole_number
+from zoogym.envs.kernel.rows import Array
+from zoogym.envs.ruleset import Ruleset
+from zoogym.envs.status import CLOCK
+
+Grid = Mapping[str, Any]  # by name: a list of values, or a dict of values by their labels
+MOST_POINTS = 10_000
+
+
+def _points(kind: str, grid: Grid | None) -> list[dict[str, tuple[Any, Any]]]:
+    """Every combination, with a label and a value for each name."""
+    if not isinstance(grid, Mapping | None):
+        raise InputError(f"{kind} must be a dict of lists of values, not {show(grid)}")
+    axes = {}
+    for name, values in (grid or {}).items():
+        listed = list(values) if isinstance(values, Iterable) and not isinstance(values, str) else []
+        if not listed:
+            raise InputError(f"{kind} must give a list of values for {show(name)}, not {show(values)}")
+        plain = [value.item() if isinstance(value, np.generic) else value for value in listed]
+        axes[name] = list(values.items()) if isinstance(values, Mapping) else list(zip(plain, plain, strict=True))
+    whole_number(
+        f"the number of combinations of {kind}", int(np.prod([len(axis) for axis in axes.values()])), 1, MOST_POINTS
+    )
+    return [dict(zip(axes, point, strict=True)) for point in itertools.product(*axes.values())]
+
+
+def _with_settings(agent: Any, settings: Mapping[str, Any]) -> Any:
+    if not settings:
+        return agent
+    if not isinstance(agent, str):
+        raise InputError(f"settings go to an agent's name, such as 'expert' or 'module:attribute', not {show(agent)}")
+    name, own = split_name(agent)
+    return f"{name}({', '.join(f'{key}={value!r}' for key, value in (own | dict(settings)).items())})"
+
+
+def _by_deal(plan: Plan, workers: int | None) -> tuple[Array, Array, Array]:
+    """The first agent's win share, the rounds and the share of games that the clock ended."""
+    rows, players = run_plan(plan, workers=workers).rows, plan.players
+    shares = seat_shares(rows["winners"], players)[np.arange(len(rows)), rows["game"] % players]
+    means = [values.reshape(-1, players).mean(axis=1) for values in (shares, rows["rounds"], rows["ending"] == CLOCK)]
+    return means[0], means[1], means[2]
+
+
+def sweep(
+    game: str,
+    agent: Any,
+    against: Any = None,
+    *,
+    settings: Grid | None = None,
+    options: Grid | None = None,
+    games: int = 1000,
+    seed: int = 0,
+    workers: int | None = None,
+    **fixed_options: Any,
+) -> pd.DataFrame:
+    """A row for each combination of `options` and `settings`: `agent` in one seat, and `against` in all others.
+
+    `against` is by default the agent as given. Each row is a match on the same deals. `difference` is a row's win
+    share less that of the first row with the same options (of all, if only options vary), deal by deal.
+    """
+    plans, rival = [], agent if against is None else against
+    if twice := {*fixed_options} & {*(options or ())} | {*(settings or ())} & {*(options or ())}:
+        raise InputError(f"{show(twice.pop())} is given twice")
+    for varied, weights in itertools.product(_points("options", options), _points("settings", settings)):
+        chosen = fixed_options | {name: value for name, (_, value) in varied.items()}
+        player = _with_settings(agent, {name: value for name, (_, value) in weights.items()})
+        agents = [player] + [rival] * (Ruleset(game, chosen).players - 1)
+        labels = {name: label for name, (label, _) in (varied | weights).items()}
+        plans.append((labels, make_plan("match", game, agents, games, seed, None, chosen)))  # all are checked first
+
+    rows, group = [], len(_points("settings", settings)) if settings else len(plans)
+    for index, (labels, plan) in enumerate(plans):
+        shares, rounds, clocked = _by_deal(plan, workers)
+        if index % group == 0:
+            baseline = shares
+        both = min(len(shares), len(baseline))
+        estimates = {
+            "win_share": share_interval(shares * plan.players, plan.players),
+            "difference": difference_interval(shares[:both] - baseline[:both]) if index % group else (0.0, 0.0, 0.0),
+            "rounds": mean_interval(rounds),
+            "clock": share_interval(clocked * plan.players, plan.players),
+        }
+        row = labels | {"games": len(shares) * plan.players}
+        for name, estimate in estimates.items():
+            ends = ("low", "high") if name == "win_share" else (f"{name}_low", f"{name}_high")
+            row |= dict(zip((name, *ends), estimate, strict=True))
+        rows.append(row)
+    return pd.DataFrame(rows)
