@@ -74,7 +74,8 @@ class Layout:
         self._joined = set(self.links)
         self._centres = np.array(list(self.squares))
         self._track = np.vstack([np.linspace(*link, int(math.dist(*link) / 12) + 1) for link in self.links])
-        nearest = KDTree(self._centres).query(self._centres, 2)[0][:, 1].min()
+        self._tree = KDTree(self._centres)
+        nearest = self._tree.query(self._centres, 2)[0][:, 1].min()
         self.radius = round(float(min(0.48 * nearest, LARGEST)), 2)  # of a square
         self._boxes = np.empty((0, 4))  # the labels so far: their middles, half widths and half heights
 
@@ -142,6 +143,10 @@ class Layout:
         half = np.array([half_width, half_height])
 
         def gaps(centres: Array, halves: Array | float) -> Array:
+            if np.ndim(halves) == 0:  # a large board has thousands of points, and few are near
+                centres = centres[
+                    np.abs(centres - spots.mean(axis=0)).max(axis=1) < np.ptp(spots, axis=0).max() + half_width + 60
+                ]
             beyond = np.abs(spots[:, None] - centres) - half - halves
             return np.linalg.norm(np.maximum(beyond, 0), axis=2) + np.minimum(beyond.max(axis=2), 0)
 
@@ -161,7 +166,7 @@ class Layout:
             room = self._room(spots, width / 2, height / 2)
             if (room > 1).any():
                 # The less a label reaches towards other squares, the plainer it is which one it names.
-                to_squares = np.sort(np.linalg.norm(spots[:, None] - self._centres, axis=2), axis=1)
+                to_squares = self._tree.query(spots, 2)[0]
                 plainness = to_squares[:, 1] - 1.1 * np.linalg.norm(spots - near, axis=1)
                 is_outside = np.linalg.norm(spots - PRAHA, axis=1) > self.rim
                 spot = spots[np.argmax(np.where(room > 1, plainness - 12 * is_outside, -math.inf))]

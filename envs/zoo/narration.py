@@ -4,7 +4,7 @@ from zoogym.envs.errors import printable
 from zoogym.envs.happenings import Happening
 
 SENTENCES = {
-    "route": "{who} sets out on a {detail} trip, {route}, with a grant of {cash}",
+    "route": "{who} gets {cash} for a {detail} trip: {route}",
     "repay": "{who} repays {cash} of its debt",
     "roll": "{who} rolls {detail}",
     "travel": "{who} moves {squares} to {place}",
