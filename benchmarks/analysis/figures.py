@@ -15,7 +15,7 @@ from matplotlib.figure import Figure
 from matplotlib.ticker import PercentFormatter
 
 from zoogym.benchmarks.analysis.summaries import require_columns
-from zoogym.envs.errors import InputError, nearest, one_of, printable, show
+from zoogym.envs.errors import InputError, nearest, printable, show
 from zoogym.envs.pictures.marks import INK, MUTED, PAPER, WHITE, WIDTH
 from zoogym.envs.pictures.raster import rasterise
 from zoogym.envs.ruleset import Ruleset
@@ -138,7 +138,9 @@ def heat_map(
     drawing = ruleset.spec.part("drawing")
     numbers = _heat_values(values, drawing.square_names(ruleset.options))
     scale = Normalize(min([0, *numbers.values()]), max([0, *numbers.values()]) or 1)
-    palette = ScalarMappable(scale, one_of("colours", colours, list(matplotlib.colormaps)))
+    if colours not in list(matplotlib.colormaps):
+        raise InputError(f"matplotlib has no colour map {show(colours)}; try 'YlOrRd' or 'viridis'")
+    palette = ScalarMappable(scale, colours)
     heat = {}
     for square, number in numbers.items():
         red, green, blue, _ = palette.to_rgba(np.array(number))

@@ -1,15 +1,18 @@
 """A search agent's view of a whole game: how the win chances went, and which moves cost most."""
 
+import itertools
 import math
+from collections import defaultdict
 from collections.abc import Callable
 from typing import Any, NamedTuple
 
 import numpy as np
 
 from zoogym.agents.search import as_search
+from zoogym.benchmarks.intervals import wilson
 from zoogym.envs.history import History
 
-CHART_POINTS, SECOND_LOOKS, COSTLIEST = 150, 20, 5
+CHART_POINTS, SUSPECTS, SECOND_LOOKS, COSTLIEST = 150, 20, 10, 5
 
 
 class CostlyMove(NamedTuple):
@@ -41,14 +44,19 @@ class Judgement(NamedTuple):
     costliest: list[CostlyMove]  # the worst first
 
 
-def _weigh(history: History, search: Any, position: int, better: str | None = None) -> CostlyMove:
-    """The move played against `better`, or else against the move that looks best."""
+def _weigh(history: History, search: Any, position: int, looks: int, better: str | None = None) -> CostlyMove:
+    """The move played against `better`, or else against the move that looks best, over several analyses."""
     game = history.game_at(position, seed=0)
-    estimates = {estimate.move: estimate for estimate in search.analyse(game)}
-    played, other = estimates[game.move_of(history.trace.codes[position])], estimates[better or next(iter(estimates))]
-    margin = math.hypot(played.high - played.low, other.high - other.low) / 2
-    chances = played.move, played.win_chance, other.move, other.win_chance
-    return CostlyMove(position, game.round, game.seat or 0, *chances, margin, played.rollouts)
+    wins, rollouts = defaultdict[str, float](float), defaultdict[str, int](int)
+    for estimate in itertools.chain.from_iterable(search.analyse(game) for _ in range(looks)):
+        wins[estimate.move] += estimate.win_chance * estimate.rollouts
+        rollouts[estimate.move] += estimate.rollouts
+    chances = {move: wilson(wins[move] / rollouts[move], rollouts[move]) for move in rollouts}
+    played = game.move_of(history.trace.codes[position])
+    better = better or max(chances, key=lambda move: chances[move].value)
+    margin = math.hypot(*(chances[move].high - chances[move].low for move in (played, better))) / 2
+    both = played, chances[played].value, better, chances[better].value
+    return CostlyMove(position, game.round, game.seat or 0, *both, margin, rollouts[played])
 
 
 def judge_game(history: History, judge: Any, seed: int, on_progress: Callable[[int, int], None]) -> Judgement:
@@ -56,11 +64,11 @@ def judge_game(history: History, judge: Any, seed: int, on_progress: Callable[[i
     decisions, last = trace.decisions.tolist(), len(trace.rows) - 1
     first_looks = []
     for position in decisions:
-        first_looks.append(_weigh(history, search, position))
+        first_looks.append(_weigh(history, search, position, 1))
         on_progress(len(first_looks), len(decisions))
-    # The largest of many noisy costs are partly luck, so the suspects are weighed again on fresh rollouts.
-    suspects = sorted(first_looks, key=lambda move: move.margin - move.cost)[:SECOND_LOOKS]
-    weighed = [_weigh(history, search, move.position, move.better) for move in suspects if move.cost > 0]
+    # The largest of many noisy costs are partly luck, so the suspects are weighed again, on more and fresh rollouts.
+    suspects = sorted(first_looks, key=lambda move: move.margin - move.cost)[:SUSPECTS]
+    weighed = [_weigh(history, search, move.position, SECOND_LOOKS, move.better) for move in suspects if move.cost > 0]
     costliest = sorted((move for move in weighed if move.cost > move.margin), key=lambda move: -move.cost)[:COSTLIEST]
 
     evenly = [

@@ -72,6 +72,7 @@ const paragraphs = data.steps.map(([round, sentences], step) => {
   return paragraph;
 });
 data.names.forEach((name, seat) => {
+  if (!name) return;
   const item = add(byId("seats"), "li");
   add(item, "b", `player ${seat} `).style.color = data.colours[seat];
   add(item, "span", name);

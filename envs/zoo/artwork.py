@@ -1,7 +1,6 @@
 """The parts of ZOO's picture that never change: the board, and the look of pawns and vehicles."""
 
 import functools
-import itertools
 import json
 from collections.abc import Mapping
 from typing import Any
@@ -93,7 +92,6 @@ class BoardArt:
             *stamp(SPIRES, PRAHA, 72),
             label("Praha", PRAHA[0], PRAHA[1] + 14, 15, WHITE, True, CENTRE),
         )
-        self.pawn_spots = functools.lru_cache(maxsize=None)(self._pawn_spots)
 
     def square(self, point: Point, name: str, size: float = 1) -> Layer:
         radius, content = size * self.layout.radius, self.contents[name]
@@ -122,9 +120,6 @@ class BoardArt:
                 if spot := layout.claim_label(point, layout.radius + 4, width, 16):
                     marks.append(label(text, *spot, 16, CITY_COLOUR, anchor=CENTRE))
         return marks
-
-    def _pawn_spots(self, square: Point) -> list[Point]:
-        return list(itertools.islice(self.layout.pawn_spots(square, PAWN_RADIUS), 400))
 
 
 @functools.lru_cache(maxsize=8)

@@ -55,7 +55,7 @@ def pawn_places(art: BoardArt, state: State) -> Iterator[tuple[Point, Point]]:
         square = PRAHA if zoo.route == HOME else art.layout.route_points(zoo.route)[zoo.position]
         free = (
             spot
-            for spot in art.pawn_spots(square)
+            for spot in art.layout.pawn_spots(square, PAWN_RADIUS)
             if all(math.dist(spot, other) > 2.1 * PAWN_RADIUS for other in taken)
         )
         taken.append(next(free, square))

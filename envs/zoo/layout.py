@@ -78,6 +78,7 @@ class Layout:
         nearest = self._tree.query(self._centres, 2)[0][:, 1].min()
         self.radius = round(float(min(0.48 * nearest, LARGEST)), 2)  # of a square
         self._boxes = np.empty((0, 4))  # the labels so far: their middles, half widths and half heights
+        self._rings: dict[tuple[Point, int, float], list[Point]] = {}  # what `pawn_spots` has worked out
 
     def _lay_circuits(self, circuits: Mapping[str, list[str]]) -> None:
         petals, shares = _petals(circuits)
@@ -177,10 +178,11 @@ class Layout:
     def pawn_spots(self, square: Point, size: float) -> Iterator[Point]:
         """Free places for a pawn of this radius beside a square, the nearest first."""
         edge = PRAHA_RADIUS if square == PRAHA else self.radius
-        for distance in np.arange(edge + size + 6, RIM, 9):
-            spots = np.array([around(square, distance, turn) for turn in range(0, 360, 9)])
-            room = self._room(spots, 0, 0) - size
-            outwards = np.linalg.norm(spots - PRAHA, axis=1) / 1000
-            for index in np.argsort(-np.round(room, 1) - outwards, kind="stable"):
-                if room[index] > 0.5:
-                    yield round(float(spots[index, 0]), 1), round(float(spots[index, 1]), 1)
+        for distance in range(math.ceil(edge + size + 6), RIM, 9):
+            if (square, distance, size) not in self._rings:
+                spots = np.array([around(square, distance, turn) for turn in range(0, 360, 9)]).round(1)
+                room = self._room(spots, 0, 0) - size
+                outwards = np.linalg.norm(spots - PRAHA, axis=1) / 1000
+                order = np.argsort(-np.round(room, 1) - outwards, kind="stable")
+                self._rings[square, distance, size] = [(x, y) for x, y in spots[order[room[order] > 0.5]].tolist()]
+            yield from self._rings[square, distance, size]
