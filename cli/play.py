@@ -43,7 +43,9 @@ def _your_seat(game: Game, given: int | None) -> int:
 @click.option("--seat", type=int, help="Yours; the agents take the others in order.  [default: 0, or as resumed]")
 @click.option("--save", metavar="FILE", help="Keep the record here after every move.")
 @click.option("--resume", metavar="FILE", help="Play on from this record. One of your own is kept up to date.")
-@click.option("--hint", metavar="AGENT", default="search", show_default=True, help="Who gives the hints.")
+@click.option(
+    "--hint", metavar="AGENT", default="search(rollouts=2000)", show_default=True, help="Who gives the hints."
+)
 @click.option("--window", is_flag=True, help="Also show the board in a window.")
 @click.option("--seed", type=int, help="[default: a new game each time]")
 @option_flag

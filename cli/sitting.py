@@ -8,7 +8,7 @@ from contextlib import suppress
 
 import click
 
-from zoogym.agents.search import as_search
+from zoogym.agents.loading import as_search
 from zoogym.envs.errors import InputError, nearest, printable, show
 from zoogym.envs.files import as_path
 from zoogym.envs.game import Game

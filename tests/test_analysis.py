@@ -99,8 +99,9 @@ def test_a_winning_move_has_chance_one_also_in_a_typed_record(tmp_path):
         load_game(RECORDS / "okavango-default.jsonl.gz").record()[-2]["move"],
     )
     game.save(tmp_path / "typed.jsonl")
-    table = move_chances(tmp_path / "typed.jsonl", "search(rollouts=400)").set_index("move")
+    table = move_chances(tmp_path / "typed.jsonl", "greedy", rollouts=500).set_index("move")
     assert sorted(table.index) == sorted(game.legal_moves())
+    assert table.rollouts.min() >= 500
     assert table.win_chance[winning] == 1 > table.win_chance["end"]
     assert ((table.low <= table.win_chance) & (table.win_chance <= table.high) & (table.low < table.high)).all()
 

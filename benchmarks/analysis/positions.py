@@ -4,18 +4,20 @@ from typing import Any
 
 import pandas as pd
 
-from zoogym.agents.search import as_search
-from zoogym.envs.errors import InputError
+from zoogym.agents.loading import as_search
+from zoogym.benchmarks.replays.judging import weigh_moves
+from zoogym.envs.errors import InputError, whole_number
 from zoogym.envs.files import PathLike
 from zoogym.envs.game import Game
 from zoogym.envs.history import history_of
 from zoogym.envs.status import CHANCE, NOBODY
 
 
-def move_chances(game: Game | PathLike, judge: Any = "search", seed: int = 0) -> pd.DataFrame:
+def move_chances(game: Game | PathLike, judge: Any = "search", *, rollouts: int = 400, seed: int = 0) -> pd.DataFrame:
     """A row for each legal move, the best first: its win chance for the seat that decides, if `judge` plays on.
 
-    `game` is a game in progress, or the path of a record that stops at a decision.
+    `game` is a game in progress, or the path of a record that stops at a decision. Each move is
+    played out at least `rollouts` times.
     """
     if not isinstance(game, Game):
         history = history_of(game)
@@ -26,4 +28,6 @@ def move_chances(game: Game | PathLike, judge: Any = "search", seed: int = 0) ->
         game = history.game_at(len(history.trace.rows) - 1, seed)
     if game.state.seat == NOBODY:
         raise InputError("the game is over, so it has no moves; Replay(game).game_at(step) gives an earlier position")
-    return pd.DataFrame(as_search(judge, game.name, seed=seed).analyse(game))
+    return pd.DataFrame(
+        weigh_moves(as_search(judge, game.name, seed), game, whole_number("rollouts", rollouts, 1, 10**7))
+    )

@@ -1,6 +1,5 @@
 """A search agent's view of a whole game: how the win chances went, and which moves cost most."""
 
-import itertools
 import math
 from collections import defaultdict
 from collections.abc import Callable
@@ -8,8 +7,10 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from zoogym.agents.search import as_search
-from zoogym.benchmarks.intervals import wilson
+from zoogym.agents.loading import as_search
+from zoogym.agents.search import MoveEstimate, SearchAgent
+from zoogym.agents.wilson import wilson
+from zoogym.envs.game import Game
 from zoogym.envs.history import History
 
 CHART_POINTS, SUSPECTS, SECOND_LOOKS, COSTLIEST = 150, 20, 10, 5
@@ -44,19 +45,28 @@ class Judgement(NamedTuple):
     costliest: list[CostlyMove]  # the worst first
 
 
-def _weigh(history: History, search: Any, position: int, looks: int, better: str | None = None) -> CostlyMove:
-    """The move played against `better`, or else against the move that looks best, over several analyses."""
+def weigh_moves(search: SearchAgent, game: Game, rollouts: int) -> list[MoveEstimate]:
+    """Every legal move, the best first. Analyses are pooled until each has at least `rollouts`."""
+    wins, done = defaultdict[str, float](float), 0
+    while done < rollouts:
+        estimates = search.analyse(game)
+        for estimate in estimates:
+            wins[estimate.move] += estimate.win_chance * estimate.rollouts
+        done += estimates[0].rollouts
+    pooled = [MoveEstimate(move, *wilson(won / done, done), done) for move, won in wins.items()]
+    return sorted(pooled, key=lambda estimate: -estimate.win_chance)
+
+
+def _weigh(
+    history: History, search: SearchAgent, position: int, rollouts: int, better: str | None = None
+) -> CostlyMove:
+    """The move played against `better`, or else against the move that looks best."""
     game = history.game_at(position, seed=0)
-    wins, rollouts = defaultdict[str, float](float), defaultdict[str, int](int)
-    for estimate in itertools.chain.from_iterable(search.analyse(game) for _ in range(looks)):
-        wins[estimate.move] += estimate.win_chance * estimate.rollouts
-        rollouts[estimate.move] += estimate.rollouts
-    chances = {move: wilson(wins[move] / rollouts[move], rollouts[move]) for move in rollouts}
-    played = game.move_of(history.trace.codes[position])
-    better = better or max(chances, key=lambda move: chances[move].value)
-    margin = math.hypot(*(chances[move].high - chances[move].low for move in (played, better))) / 2
-    both = played, chances[played].value, better, chances[better].value
-    return CostlyMove(position, game.round, game.seat or 0, *both, margin, rollouts[played])
+    estimates = {estimate.move: estimate for estimate in weigh_moves(search, game, rollouts)}
+    played, other = estimates[game.move_of(history.trace.codes[position])], estimates[better or next(iter(estimates))]
+    margin = math.hypot(played.high - played.low, other.high - other.low) / 2
+    chances = played.move, played.win_chance, other.move, other.win_chance
+    return CostlyMove(position, game.round, game.seat or 0, *chances, margin, played.rollouts)
 
 
 def judge_game(history: History, judge: Any, seed: int, on_progress: Callable[[int, int], None]) -> Judgement:
@@ -68,7 +78,11 @@ def judge_game(history: History, judge: Any, seed: int, on_progress: Callable[[i
         on_progress(len(first_looks), len(decisions))
     # The largest of many noisy costs are partly luck, so the suspects are weighed again, on more and fresh rollouts.
     suspects = sorted(first_looks, key=lambda move: move.margin - move.cost)[:SUSPECTS]
-    weighed = [_weigh(history, search, move.position, SECOND_LOOKS, move.better) for move in suspects if move.cost > 0]
+    weighed = [
+        _weigh(history, search, move.position, SECOND_LOOKS * move.rollouts, move.better)
+        for move in suspects
+        if move.cost > 0
+    ]
     costliest = sorted((move for move in weighed if move.cost > move.margin), key=lambda move: -move.cost)[:COSTLIEST]
 
     evenly = [
