@@ -6,7 +6,8 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from zoogym.agents import load_agent
+from tests.typed_records import BLUNDER, BLUNDER_OPTIONS, typed
+from zoogym.agents.zoo.habit import Habit
 from zoogym.benchmarks import match
 from zoogym.benchmarks.analysis import (
     Replay,
@@ -21,7 +22,7 @@ from zoogym.benchmarks.analysis import (
     summarise,
     sweep,
 )
-from zoogym.envs import InputError, load_game, new_game
+from zoogym.envs import InputError, new_game
 from zoogym.envs.okavango.artwork import centre
 
 RECORDS = Path(__file__).parent / "data" / "records"
@@ -92,32 +93,37 @@ def test_a_sweep_is_matches_on_the_same_deals():
     assert labelled.loc[0, ["rounds", "clock"]].tolist() == [2, 1]
 
 
-def test_a_winning_move_has_chance_one_also_in_a_typed_record(tmp_path):
-    replay = Replay(RECORDS / "okavango-default.jsonl.gz")
-    game, winning = (
-        replay.game_at(len(replay.steps) - 2),
-        load_game(RECORDS / "okavango-default.jsonl.gz").record()[-2]["move"],
+def test_move_chances_in_a_typed_record_match_the_odds_of_the_dice(tmp_path):
+    assert move_chances(typed(tmp_path, "zoo", BLUNDER[:-1], **BLUNDER_OPTIONS)).win_chance.tolist() == [1, 0]
+    table = move_chances(typed(tmp_path, "zoo", BLUNDER[:-3], **BLUNDER_OPTIONS), "greedy", rollouts=5000).set_index(
+        "move"
     )
-    game.save(tmp_path / "typed.jsonl")
-    table = move_chances(tmp_path / "typed.jsonl", "greedy", rollouts=500).set_index("move")
-    assert sorted(table.index) == sorted(game.legal_moves())
-    assert table.rollouts.min() >= 500
-    assert table.win_chance[winning] == 1 > table.win_chance["end"]
-    assert ((table.low <= table.win_chance) & (table.win_chance <= table.high) & (table.low < table.high)).all()
+    assert sorted(table.index) == ["car", "plane", "roll"]
+    # On foot, the bear and two moose win, the lynx and a reindeer tie, and the city loses.
+    assert table.win_chance["roll"] == pytest.approx(4 / 6, abs=0.025)
+    assert ((table.low < table.win_chance) & (table.win_chance < table.high) & (table.rollouts >= 5000)).all()
 
 
-def test_the_judge_finds_a_planted_blunder():
-    game, agent = new_game("okavango", seed=5), load_agent("greedy", "okavango", seed=0)
-    blunder = None
-    while not game.over:
-        move, trial = agent.choose(game), game.clone(0)
-        trial.play(move)
-        if trial.over and blunder is None:  # pass up the win
-            move, blunder = "end", (game.round, game.seat, "end", move)
-        game.play(move)
-    judgement = Replay(game, judge="greedy").judgement
-    assert blunder in [(move.round, move.seat, move.played, move.better) for move in judgement.costliest]
-    assert all(sum(chances) == pytest.approx(1, abs=1e-4) for chances in judgement.chances.values())
+def test_the_judge_finds_a_planted_blunder(tmp_path):
+    replay = Replay(typed(tmp_path, "zoo", BLUNDER, **BLUNDER_OPTIONS), judge="greedy")
+    worst, chances = replay.judgement.costliest[0], list(replay.judgement.chances.values())
+    assert (worst.seat, worst.played, worst.better, worst.cost) == (1, "pass", "pay", 1)
+    assert chances[-2:] == [[0, 1], [1, 0]]
+    assert replay.game_at(len(replay.steps) - 2).legal_moves() == ["pay", "pass"]
+
+
+def test_a_habit_changes_just_the_moves_that_it_names():
+    def counts(instead, **settings):
+        games = play_games("zoo", {"habit": Habit("greedy", instead, **settings), "plain": "greedy"}, 20)
+        return events(games).groupby(["agent", "event", "item"], observed=True).size()
+
+    walker = counts({("car", "plane"): "roll", "route *": ["pay", "route world *"]})
+    assert set(walker["habit", "roll"].index) == {"foot"} < set(walker["plain", "roll"].index)
+    assert set(walker["habit", "route"].index) == {"world cw", "world ccw"}
+    shy = counts({("pay", "borrow *"): "pass"}, animal="lynx")
+    assert set(shy["plain", "buy"].index) - set(shy["habit", "buy"].index) == {"lynx"}
+    table = sweep("zoo", {"plain": "greedy", "none": Habit("greedy", {})}, games=30)
+    assert (table.agent.tolist(), table.difference.tolist()) == (["plain", "none"], [0, 0])
 
 
 def test_figures_show_the_frames_numbers():
@@ -157,6 +163,8 @@ def test_a_heat_map_colours_the_right_square():
         (lambda: sweep("zoo", "expert", settings={"speed": [1]}), "unknown weight 'speed'"),
         (lambda: sweep("zoo", "expert", options={"players": 3}), "a list of values"),
         (lambda: sweep("zoo", "expert", options={"players": [3]}, players=2), "given twice"),
+        (lambda: Habit("expert", {"borow *": "pass"}), "nearest: borrow"),
+        (lambda: Habit("expert", {}, animal="unicorn"), "animal must be one of"),
         (lambda: heat_map("okavango", {"j1": 1}), "no square 'j1'"),
         (lambda: heat_map("zoo", {"n1": "hot"}), "must be a number"),
         (lambda: heat_map("zoo", {}, colours="rainbows"), "no colour map"),

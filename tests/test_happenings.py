@@ -1,11 +1,11 @@
 """Happenings are worked out from differences between positions. These tests add them back up to the positions."""
 
-import json
 from collections import Counter
 from pathlib import Path
 
 import pytest
 
+from tests.typed_records import typed
 from zoogym.benchmarks.analysis import Replay, events, outcomes, rounds
 from zoogym.envs import load_game
 from zoogym.envs.history import history_of
@@ -20,15 +20,6 @@ RECORDS = Path(__file__).parent / "data" / "records"
 
 def records_of(game):
     return pytest.mark.parametrize("path", sorted(RECORDS.glob(f"{game}*")), ids=lambda path: path.name)
-
-
-def typed(tmp_path, game, lines, **options):
-    """A record from lines such as "0 roll" and "dice 4"."""
-    entries = [{"format": 1, "game": game, "options": options}]
-    entries += [{"seat": int(line[0]), "move": line[2:]} if line[0].isdigit() else {"chance": line} for line in lines]
-    path = tmp_path / "typed.jsonl"
-    path.write_text("".join(json.dumps(entry) + "\n" for entry in entries))
-    return path
 
 
 @records_of("")

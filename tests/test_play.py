@@ -10,6 +10,7 @@ from pathlib import Path
 import pytest
 from PIL import Image
 
+from tests.typed_records import BLUNDER, BLUNDER_OPTIONS, typed
 from zoogym.agents import load_agent
 from zoogym.cli.main import main
 from zoogym.envs import load_game
@@ -50,8 +51,9 @@ def moves_of(path, seat):
 
 def test_a_whole_game_with_a_typo_an_undo_and_a_resume(run):
     command = [sys.executable, "-m", "zoogym.cli", "play", "zoo", "greedy", "--seed", "1", "--save", "game.jsonl"]
-    typed = "route azia cw\nroute asia cw\nundo\nROUTE  africa ccw\nhint\nquit\n"
-    first = subprocess.run([*command, "--hint", "search(rollouts=40)"], input=typed, capture_output=True, text=True)
+    command += ["--option", "max_rounds=30"]
+    lines = "route azia cw\nroute asia cw\nundo\nROUTE  africa ccw\nhint\nquit\n"
+    first = subprocess.run([*command, "--hint", "search(rollouts=40)"], input=lines, capture_output=True, text=True)
     assert first.returncode == 0, first.stderr
     assert "'route azia cw' is not a legal move; nearest: route asia cw" in first.stdout
     assert "took back: route asia cw" in first.stdout
@@ -73,7 +75,7 @@ def test_a_whole_game_with_a_typo_an_undo_and_a_resume(run):
     assert "player 1 rolls" in output
 
     # Move 1 is always legal, and the game is over long before these run out.
-    status, output = run("play zoo greedy --resume game.jsonl --seed 3", ["1"] * 1500)
+    status, output = run("play zoo greedy --resume game.jsonl --seed 3", ["1"] * 500)
     game = load_game("game.jsonl")
     assert (status, game.over, game.notes["agents"]) == (0, True, ["you", "greedy"])
     assert ("you win!" if 0 in game.winners else "you lose") in output
@@ -155,7 +157,9 @@ def test_replay_prints_an_account_or_writes_a_gif_and_a_verdict(run):
     assert run("replay game.gz --gif out.gif --rounds 2-3 --width 360")[0] == 0
     with Image.open("out.gif") as gif:
         assert (gif.size, 12 <= gif.n_frames <= 24) == ((360, 250), True)
-    output = run("replay game.gz --judge search(rollouts=60) --json")[1]
+    typed(Path(), "zoo", BLUNDER, **BLUNDER_OPTIONS)
+    assert "player 1's 'pass' cost 100 ± 0 points" in run("replay typed.jsonl --judge search")[1]
+    output = run("replay typed.jsonl --judge greedy --json")[1]
     costs = [move["cost"] for move in json.JSONDecoder().raw_decode(output)[0]["costliest"]]
     assert costs == sorted(costs, reverse=True)
-    assert min(costs) > 0
+    assert costs[0] == 1

@@ -10,6 +10,7 @@ import numpy as np
 import pytest
 from PIL import Image
 
+from tests.typed_records import BLUNDER, BLUNDER_OPTIONS, typed
 from zoogym.benchmarks.analysis import Replay
 from zoogym.cli.main import main
 from zoogym.envs import load_game, new_game
@@ -98,9 +99,9 @@ def test_slider_keys_and_buttons_in_a_six_player_game(visit, tmp_path):
 
 @pytest.mark.parametrize("in_notebook", [False, True])
 def test_names_stay_text_and_the_judge_is_shown(visit, tmp_path, in_notebook):
-    game = load_game(RECORDS / "okavango-default.jsonl.gz")
+    game = load_game(typed(tmp_path, "zoo", BLUNDER, **BLUNDER_OPTIONS))
     game.notes["agents"] = NAMES
-    replay, out = Replay(game, judge="search(rollouts=100)"), tmp_path / "judged.html"
+    replay, out = Replay(game, judge="greedy"), tmp_path / "judged.html"
     notebook = f"<!doctype html><link rel=icon href=data:,>{replay._repr_html_()}"
     out.write_text(notebook if in_notebook else replay.page(), "utf-8")
     frame = visit(out)
@@ -118,7 +119,7 @@ def test_names_stay_text_and_the_judge_is_shown(visit, tmp_path, in_notebook):
 
 
 def test_a_game_that_has_not_begun(visit, tmp_path):
-    Replay(new_game("zoo"), judge="search(rollouts=10)").to_html(tmp_path / "new.html")
+    Replay(new_game("zoo"), judge="greedy").to_html(tmp_path / "new.html")
     frame = visit(tmp_path / "new.html")
     frame.page.keyboard.press("ArrowRight")
     assert frame.inner_text("#where") == "step 0 of 0"

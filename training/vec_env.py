@@ -27,7 +27,7 @@ class NativeVecEnv(VecEnv):
         self.versus = Versus(game, num_envs, RESTART_AT_ONCE, **settings)
         spec = self.versus.spec
         super().__init__(self.versus.num_envs, observation_space(spec), spaces.Discrete(spec.actions))
-        self.metadata = {"render_modes": RENDER_MODES, "render_fps": RENDER_FPS}
+        self.metadata: dict[str, Any] = {"render_modes": RENDER_MODES, "render_fps": RENDER_FPS}
         self.seed(seed)
         self.seconds_stepping = 0.0
         self._masks = np.zeros((self.num_envs, spec.actions), np.int8)

@@ -23,7 +23,7 @@ def _packed(values: Array) -> Any:
     if values.dtype != object:
         return values.astype(np.int32) if values.dtype.kind in "iu" else values
     codes, words = pd.factorize(values)
-    return pd.Categorical.from_codes(codes, pd.Index(list(words), dtype="str"))  # type: ignore[arg-type]
+    return pd.Categorical.from_codes(codes, pd.Index(list(words), dtype="str"))
 
 
 def _frame(games: Games, tabulate: Callable[[Trace], Iterable[Columns]], order: list[str]) -> pd.DataFrame:

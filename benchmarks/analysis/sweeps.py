@@ -69,20 +69,26 @@ def sweep(
 ) -> pd.DataFrame:
     """A row for each combination of `options` and `settings`: `agent` in one seat, and `against` in all others.
 
-    `against` is by default the agent as given. Each row is a match on the same deals. `difference` is a row's win
-    share less that of the first row with the same options (of all, if only options vary), deal by deal.
+    `agent` may be a dict of agents by label, and `against` is by default the first as given. Each row is a match
+    on the same deals. `difference` is a row's win share less that of the first row with the same options (of
+    all, if only options vary), deal by deal.
     """
-    plans, rival = [], agent if against is None else against
+    agents = dict(agent) if isinstance(agent, Mapping) else {None: agent}
+    if not agents:
+        raise InputError("a sweep needs at least one agent")
+    plans, rival = [], next(iter(agents.values())) if against is None else against
+    players = list(itertools.product(agents, _points("settings", settings)))
     if twice := {*fixed_options} & {*(options or ())} | {*(settings or ())} & {*(options or ())}:
         raise InputError(f"{show(twice.pop())} is given twice")
-    for varied, weights in itertools.product(_points("options", options), _points("settings", settings)):
+    for varied, (title, weights) in itertools.product(_points("options", options), players):
         chosen = fixed_options | {name: value for name, (_, value) in varied.items()}
-        player = _with_settings(agent, {name: value for name, (_, value) in weights.items()})
-        agents = [player] + [rival] * (Ruleset(game, chosen).players - 1)
+        player = _with_settings(agents[title], {name: value for name, (_, value) in weights.items()})
+        seated = [player] + [rival] * (Ruleset(game, chosen).players - 1)
         labels = {name: label for name, (label, _) in (varied | weights).items()}
-        plans.append((labels, make_plan("match", game, agents, games, seed, None, chosen)))  # all are checked first
+        labels |= {} if title is None else {"agent": title}
+        plans.append((labels, make_plan("match", game, seated, games, seed, None, chosen)))  # all are checked first
 
-    rows, group = [], len(_points("settings", settings)) if settings else len(plans)
+    rows, group = [], len(players) if len(players) > 1 else len(plans)
     for index, (labels, plan) in enumerate(plans):
         shares, rounds, clocked = _by_deal(plan, workers)
         if index % group == 0:

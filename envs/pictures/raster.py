@@ -16,7 +16,7 @@ from PIL import Image
 
 from zoogym.envs.kernel.rows import Array
 from zoogym.envs.pictures.lettering import EM, glyph
-from zoogym.envs.pictures.marks import HEIGHT, WIDTH, Layer, Picture, Shape, Text
+from zoogym.envs.pictures.marks import HEIGHT, WIDTH, Layer, Picture, Point, Shape, Text
 
 PIXELS_WIDE = 1080
 SEGMENTS = {"moveTo": Path.MOVETO, "lineTo": Path.LINETO, "qCurveTo": Path.CURVE3, "curveTo": Path.CURVE4}
@@ -27,12 +27,13 @@ POINTS_PER_INCH = 72  # at which a line's width in points is its width in pixels
 def _outline(path: str) -> Path:
     pen = RecordingPen()
     parse_path(path, pen)
-    vertices, codes = [], []
+    vertices: list[Point] = []
+    codes = []
     for segment, points in pen.value:
         if segment != "endPath":
             vertices += points or [(0, 0)]
             codes += [SEGMENTS[segment]] * len(points) if points else [Path.CLOSEPOLY]
-    return Path(np.array(vertices, float).reshape(-1, 2), np.array(codes, np.uint8))
+    return Path(np.array(vertices, np.float64).reshape(-1, 2), np.array(codes, np.uint8))
 
 
 @functools.lru_cache(maxsize=1024)

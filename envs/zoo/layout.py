@@ -75,7 +75,7 @@ class Layout:
         self._centres = np.array(list(self.squares))
         self._track = np.vstack([np.linspace(*link, int(math.dist(*link) / 12) + 1) for link in self.links])
         self._tree = KDTree(self._centres)
-        nearest = self._tree.query(self._centres, 2)[0][:, 1].min()
+        nearest = np.min(self._tree.query(self._centres, [2])[0])
         self.radius = round(float(min(0.48 * nearest, LARGEST)), 2)  # of a square
         self._boxes = np.empty((0, 4))  # the labels so far: their middles, half widths and half heights
         self._rings: dict[tuple[Point, int, float], list[Point]] = {}  # what `pawn_spots` has worked out
@@ -167,8 +167,8 @@ class Layout:
             room = self._room(spots, width / 2, height / 2)
             if (room > 1).any():
                 # The less a label reaches towards other squares, the plainer it is which one it names.
-                to_squares = self._tree.query(spots, 2)[0]
-                plainness = to_squares[:, 1] - 1.1 * np.linalg.norm(spots - near, axis=1)
+                to_another = np.ravel(self._tree.query(spots, [2])[0])
+                plainness = to_another - 1.1 * np.linalg.norm(spots - near, axis=1)
                 is_outside = np.linalg.norm(spots - PRAHA, axis=1) > self.rim
                 spot = spots[np.argmax(np.where(room > 1, plainness - 12 * is_outside, -math.inf))]
                 self._boxes = np.vstack([self._boxes, [*spot, width / 2, height / 2]])
