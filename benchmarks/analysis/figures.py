@@ -12,7 +12,6 @@ from matplotlib.axes import Axes
 from matplotlib.cm import ScalarMappable
 from matplotlib.colors import Normalize, to_hex
 from matplotlib.figure import Figure
-from matplotlib.ticker import PercentFormatter
 
 from zoogym.benchmarks.analysis.summaries import require_columns
 from zoogym.envs.errors import InputError, nearest, printable, show
@@ -61,7 +60,7 @@ def _describe(axis: Any, value: str, hue: str | None) -> None:
     axis.grid(color="#e6e6e6")
     axis.axes.set_axisbelow(True)
     if value in SHARES:
-        axis.set_major_formatter(PercentFormatter(1))
+        axis.set_major_formatter(lambda share, _: f"{round(100 * share, 6) + 0:g}%")
     if hue:
         axis.axes.legend(title=_plain(hue), frameon=False, loc="upper left", bbox_to_anchor=(1, 1))
 
