@@ -50,4 +50,6 @@ def test_the_committed_outputs_are_of_one_clean_run(path):
     counts = [cell.execution_count for cell in code_cells(notebook)]
     assert counts == list(range(1, len(counts) + 1))
     # Warnings name files of the machine that ran it.
-    assert not [output for output in outputs_of(notebook) if output.output_type == "error" or output.get("name") == "stderr"]
+    assert not [
+        output for output in outputs_of(notebook) if output.output_type == "error" or output.get("name") == "stderr"
+    ]

@@ -143,7 +143,7 @@ def heat_map(
     heat = {}
     for square, number in numbers.items():
         red, green, blue, _ = palette.to_rgba(np.array(number))
-        text = f"{number:,.0f}" if abs(number) >= 10 or number.is_integer() else f"{number:.2g}"
+        text = f"{number:,.0f}" if abs(number) >= 10 else f"{number:.{1 if abs(number) < 0.1 else 2}g}"
         heat[square] = to_hex((red, green, blue)), text, INK if 0.3 * red + 0.6 * green + 0.1 * blue > 0.5 else WHITE
     ax = ax or Chart((7.6, 6.6), layout="constrained", facecolor=PAPER).add_subplot()
     ax.imshow(rasterise(drawing.draw_heat(ruleset.options, heat), WIDTH)[BOARD_ROWS, BOARD_COLUMNS])
