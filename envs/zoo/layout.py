@@ -176,12 +176,16 @@ class Layout:
         return None
 
     def pawn_spots(self, square: Point, size: float) -> Iterator[Point]:
-        """Free places for a pawn of this radius beside a square, the nearest first."""
+        """Free places for a pawn of this radius beside a square, the nearest first, with no label in between."""
         edge = PRAHA_RADIUS if square == PRAHA else self.radius
         for distance in range(math.ceil(edge + size + 6), RIM, 9):
             if (square, distance, size) not in self._rings:
                 spots = np.array([around(square, distance, turn) for turn in range(0, 360, 9)]).round(1)
-                room = self._room(spots, 0, 0) - size
+                pins = np.linspace(np.array([square]), spots, distance // 5)[
+                    :, :, None
+                ]  # [point on the way, spot, 1, axis]
+                is_cut = (np.abs(pins - self._boxes[:, :2]) < self._boxes[:, 2:] + 3).all(axis=3).any(axis=(0, 2))
+                room = np.where(is_cut, 0, self._room(spots, 0, 0) - size)
                 outwards = np.linalg.norm(spots - PRAHA, axis=1) / 1000
                 order = np.argsort(-np.round(room, 1) - outwards, kind="stable")
                 self._rings[square, distance, size] = [(x, y) for x, y in spots[order[room[order] > 0.5]].tolist()]
