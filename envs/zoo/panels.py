@@ -136,8 +136,8 @@ def _progress(art: BoardArt, seat: int, route: int, position: int) -> Layer:
 def _offer(state: State) -> tuple[int, str, str]:
     given, taken = ((*SPECIES_NAMES, None)[card] for card in (state.given, state.taken))
     paid = 1000 * int(state.payment)
-    offered = goods(given, paid) if state.phase > OFFER_GIVE else "…"
-    terms = f"{offered} for {goods(taken, -paid) if state.phase > OFFER_TAKE else '…'}"
+    offered = goods(given, paid) if state.phase > OFFER_GIVE else "?"
+    terms = f"{offered} for {goods(taken, -paid) if state.phase > OFFER_TAKE else '?'}"
     return state.taken if taken else state.given, f"offer by player {state.turn} to player {state.partner}", terms
 
 
