@@ -8,7 +8,7 @@ import numpy as np
 
 from zoogym.envs.kernel.compiler import helper, kernel
 from zoogym.envs.kernel.pointers import as_row, call
-from zoogym.envs.kernel.rows import Array, Bools, ByteRows, Bytes, Ints, dtype_of
+from zoogym.envs.kernel.rows import Array, Bools, ByteRows, Bytes, Ints
 from zoogym.envs.loop import APPLY_CHANCE, APPLY_MOVE, BOARD, LIST_MOVES, copy_row
 from zoogym.envs.ruleset import Ruleset
 from zoogym.envs.status import CHANCE, NOBODY, STATUS, Status, count_legal, first_legal, forbid_all, is_legal
@@ -58,7 +58,7 @@ class Trace:
     @property
     def states(self) -> Any:
         """The positions by field name: `states.round_number[i]`."""
-        return self.rows.view(dtype_of(self.ruleset.spec.state))[:, 0].view(np.recarray)
+        return self.rows.view(self.ruleset.fields(self.ruleset.opening).dtype)[:, 0].view(np.recarray)
 
     @property
     def ends(self) -> Array:

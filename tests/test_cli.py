@@ -32,7 +32,7 @@ def test_what_an_agent_prints_stays_out_of_the_json(cli):
 
 def test_replay_accepts_an_unfinished_record_and_names_a_wrong_line(cli, tmp_path):
     lines = lines_of("okavango-default.jsonl.gz")[:30]
-    assert "insert" in cli("replay", write_lines(tmp_path / "part.jsonl", lines)).out
+    assert "pushes a straight log" in cli("replay", write_lines(tmp_path / "part.jsonl", lines)).out
     lines[20] = {"move": "move a1 i9"}
     assert "line 21" in cli("replay", write_lines(tmp_path / "wrong.jsonl", lines), status=2).err
 

@@ -1,5 +1,6 @@
 """Happenings are worked out from differences between positions. These tests add them back up to the positions."""
 
+import functools
 from collections import Counter
 from pathlib import Path
 
@@ -16,6 +17,7 @@ from zoogym.envs.walk import Walker
 from zoogym.envs.zoo.tables import SPECIES_NAMES
 
 RECORDS = Path(__file__).parent / "data" / "records"
+loaded = functools.cache(load_game)
 
 
 def records_of(game):
@@ -24,7 +26,7 @@ def records_of(game):
 
 @records_of("")
 def test_a_trace_has_every_position_that_a_walk_meets(path):
-    history = history_of(path)
+    history = history_of(loaded(path))
     walker = Walker(history.ruleset)
     walked = [(event.code, event.forced, walker.state.phase, walker.state.seat) for event in walker.events(history.log)]
     trace = history.trace
@@ -41,7 +43,7 @@ def test_a_trace_stops_where_a_log_does_not_fit_the_game():
 @records_of("zoo")
 def test_zoo_events_add_up_to_every_seats_cash_debt_and_cards(path):
     cash, debt, cards = Counter(), Counter(), Counter()
-    for row in events(path).itertuples():
+    for row in events(loaded(path)).itertuples():
         cash[row.seat] += row.cash
         debt[row.seat] += {"loan": row.price, "repay": row.cash}.get(row.event, 0)
         cards[row.seat, row.item] += (row.event in ("buy", "catch")) - (row.event in ("death", "sell"))
@@ -50,7 +52,7 @@ def test_zoo_events_add_up_to_every_seats_cash_debt_and_cards(path):
             for species, gain in [(row.item, 1)] if row.event == "auction" else [(row.item, -1), (row.detail, 1)]:
                 cards[row.seat, species] += gain
                 cards[row.other, species] -= gain
-    game = load_game(path)
+    game = loaded(path)
     for seat, zoo in enumerate(game.state.zoos[: game.players]):
         assert (cash[seat], debt[seat]) == (1000 * zoo.cash, 1000 * zoo.debt)
         assert [cards[seat, species] for species in SPECIES_NAMES] == zoo.cards.tolist()
@@ -58,7 +60,7 @@ def test_zoo_events_add_up_to_every_seats_cash_debt_and_cards(path):
 
 @records_of("zoo")
 def test_every_zoo_seat_rolls_or_misses_once_a_round_and_every_lot_ends(path):
-    table, game = events(path), load_game(path)
+    table, game = events(loaded(path)), loaded(path)
     turns = table[table.event.isin(["roll", "miss"]) & (table["round"] < game.round)]
     expected = [(number, seat) for number in range(1, game.round) for seat in range(game.players)]
     assert list(zip(turns["round"], turns.seat, strict=True)) == expected
@@ -68,7 +70,7 @@ def test_every_zoo_seat_rolls_or_misses_once_a_round_and_every_lot_ends(path):
 
 @records_of("zoo")
 def test_every_landing_on_an_animal_has_one_consequence(path):
-    table, waiting = events(path), None
+    table, waiting = events(loaded(path)), None
     for row in table.itertuples():
         if row.event == "travel":
             assert waiting is None
@@ -82,7 +84,7 @@ def test_every_landing_on_an_animal_has_one_consequence(path):
 
 @records_of("okavango")
 def test_okavango_events_account_for_every_cub(path):
-    history, table = history_of(path), events(path)
+    history, table = history_of(loaded(path)), events(loaded(path))
     seats, by_step = range(history.ruleset.players), dict(list(table.groupby("step")))
 
     def cubs(position):
@@ -112,8 +114,8 @@ def test_okavango_events_account_for_every_cub(path):
 
 @records_of("")
 def test_the_account_has_a_sentence_for_every_event(path):
-    sentences = [line for line in Replay(path).account if line.startswith("  ")]
-    assert len(sentences) == len(events(path))
+    sentences = [line for line in Replay(loaded(path)).account if line.startswith("  ")]
+    assert len(sentences) == len(events(loaded(path)))
     assert not [line for line in sentences if any(word in line for word in ("None", "False", "{", "player -"))]
 
 
@@ -153,7 +155,7 @@ def test_a_bite_is_told(tmp_path):
 @pytest.mark.parametrize("name", ["zoo-6", "zoo-random", "okavango-4-easy"])
 def test_rounds_show_each_seat_as_the_round_left_it(name):
     path = RECORDS / f"{name}.jsonl.gz"
-    table, happened, game = rounds(path), events(path), load_game(path)
+    table, happened, game = rounds(loaded(path)), events(loaded(path)), loaded(path)
     assert len(table) == game.round * game.players
     if game.name == "zoo":
         column, changes = (
@@ -166,4 +168,4 @@ def test_rounds_show_each_seat_as_the_round_left_it(name):
     assert (table.pivot(index="round", columns="seat", values=column) == totals[list(range(game.players))]).all(
         axis=None
     )
-    assert outcomes(path)[column].tolist() == table[column].tolist()[-game.players :]
+    assert outcomes(loaded(path))[column].tolist() == table[column].tolist()[-game.players :]

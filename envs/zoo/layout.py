@@ -184,7 +184,8 @@ class Layout:
                 pins = np.linspace(np.array([square]), spots, distance // 5)[
                     :, :, None
                 ]  # [point on the way, spot, 1, axis]
-                is_cut = (np.abs(pins - self._boxes[:, :2]) < self._boxes[:, 2:] + 3).all(axis=3).any(axis=(0, 2))
+                is_inside = np.abs(pins - self._boxes[:, :2]) < self._boxes[:, 2:] + 3
+                is_cut = (is_inside[..., 0] & is_inside[..., 1]).any(axis=(0, 2))
                 room = np.where(is_cut, 0, self._room(spots, 0, 0) - size)
                 outwards = np.linalg.norm(spots - PRAHA, axis=1) / 1000
                 order = np.argsort(-np.round(room, 1) - outwards, kind="stable")
