@@ -103,8 +103,13 @@ CASES = {
 }
 
 
-@pytest.mark.parametrize("cases", [150, pytest.param(16_700, marks=pytest.mark.slow)])
-@pytest.mark.parametrize("name", CASES)
+LONG_RUN = dict(zip(CASES, (12_000, 8_000, 5_000, 35_000, 25_000, 15_000), strict=True))  # 100,000 in all
+
+
+@pytest.mark.parametrize(
+    ("name", "cases"),
+    [(name, 150) for name in CASES] + [pytest.param(*case, marks=pytest.mark.slow) for case in LONG_RUN.items()],
+)
 def test_a_mutated_file_loads_correctly_or_is_refused_clearly(name, cases, tmp_path, monkeypatch):
     monkeypatch.setattr("os.fsync", lambda _: None)
     for path in POLICY.glob("zoo.*"):

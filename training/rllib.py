@@ -37,7 +37,8 @@ class RllibEnv(MultiAgentEnv):
         table = self.table
         table.step(action_dict[table.agent_selection])
         if not table.game.over:
-            return {table.agent_selection: table.last()[0]}, {}, {"__all__": False}, {"__all__": False}, {}
+            agent = table.agent_selection
+            return {agent: table.last()[0]}, {agent: 0.0}, {"__all__": False}, {"__all__": False}, {}
         endings = [flags | {"__all__": all(flags.values())} for flags in (table.terminations, table.truncations)]
         return {agent: table.observe(agent) for agent in table.agents}, dict(table.rewards), *endings, {}
 
