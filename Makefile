@@ -6,7 +6,7 @@ PACKAGES := envs agents training benchmarks cli
 .PHONY: train test test-slow test-trainers lint install
 
 train: install
-	$(BIN)/zoogym train okavango --minutes 3 $(ARGS)
+	$(BIN)/zoogym train okavango --minutes 2 $(ARGS)
 
 test: install
 	$(BIN)/pytest $(ARGS)
