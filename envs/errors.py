@@ -5,6 +5,8 @@ import numbers
 from collections.abc import Iterable, Sequence
 from typing import Any
 
+import numpy as np
+
 
 class InputError(ValueError):
     """Something that the user gave is wrong. The message is one line and names the cause."""
@@ -39,8 +41,9 @@ def real_number(name: str, value: Any, low: float, high: float) -> float:
 
 def one_of(name: str, value: Any, allowed: Sequence[Any]) -> Any:
     """`value` if it is allowed. 1 does not pass for True."""
+    plain = value.item() if isinstance(value, np.generic) else value
     for choice in allowed:
-        if isinstance(value, type(choice)) and value == choice:
+        if isinstance(plain, type(choice)) and plain == choice:
             return choice
     raise InputError(f"{name} must be one of {', '.join(map(str, allowed))}, not {show(value)}", name)
 

@@ -50,7 +50,7 @@ class MaskedModule(TorchRLModule, ValueFunctionAPI):
         assert isinstance(self.observation_space, spaces.Dict)
         width, sizes = (
             self.model_config.get("width", 128),
-            {name: box.shape[0] for name, box in self.observation_space.items()},
+            {name: spaces.flatdim(box) for name, box in self.observation_space.items()},
         )
         self.trunk = torch.nn.Sequential(torch.nn.Linear(sizes["observation"], width), torch.nn.ReLU())
         self.policy, self.value = torch.nn.Linear(width, sizes["action_mask"]), torch.nn.Linear(width, 1)

@@ -9,7 +9,7 @@ import numpy as np
 from zoogym.agents.loading import load_agent
 from zoogym.benchmarks.speed.kernels import play_unobserved
 from zoogym.benchmarks.speed.timing import rate
-from zoogym.envs.batch import Batch, make_batch
+from zoogym.envs.batch import Batch, Step, make_batch
 from zoogym.envs.kernel.rows import Array
 
 POSITIONS, LONGEST_LEAD = 1024, 8000
@@ -42,7 +42,7 @@ def running_batch(game: str, players: int, size: int, agent: str = "random", **s
 
 
 def _stepping(batch: Batch, choose: Callable[[], Array]) -> Callable[[], int]:
-    held = []
+    held: list[Step] = []
 
     def step() -> int:
         held[:] = [batch.step(choose())]  # a caller still has the last step's arrays while it makes the next

@@ -4,7 +4,8 @@ A `Row` subclass only declares a layout. At run time a row is a numpy record, an
 """
 
 import functools
-from typing import Annotated, Any
+from collections.abc import Hashable
+from typing import Annotated, Any, cast
 
 import numpy as np
 from numba import types
@@ -31,8 +32,12 @@ def field(kind: "str | type[Row]", *shape: int) -> Any:
     return np.dtype((kind if isinstance(kind, str) else dtype_of(kind), shape))
 
 
+def dtype_of(row: type[Row]) -> np.dtype[Any]:
+    return _layout(cast(Hashable, row))
+
+
 @functools.cache
-def dtype_of(row: type) -> np.dtype[Any]:
+def _layout(row: Any) -> np.dtype[Any]:
     declared = [item for base in reversed(row.__mro__) for item in vars(base).items()]
     fields = [(name, kind) for name, kind in declared if isinstance(kind, np.dtype)]
     if hidden := [name for name, _ in fields if hasattr(np.record, name)]:
