@@ -4,7 +4,7 @@ import math
 
 import numpy as np
 
-from zoogym.agents.wilson import Estimate, wilson
+from zoogym.agents.wilson import Estimate, Z, wilson
 from zoogym.envs.kernel.rows import Array
 
 PRIOR = 0.25
@@ -24,7 +24,9 @@ def share_interval(won: Array, played: Array | float, counts: Array | float = 1)
     share = min(float(counts @ won) / total, 1.0)
     centre = (share * deals + PRIOR) / (deals + 2 * PRIOR)
     squares = float(counts @ ((won - centre * played) * deals / total) ** 2) + PRIOR * ((1 - centre) ** 2 + centre**2)
-    return wilson(share, centre * (1 - centre) * deals * (deals + 2 * PRIOR - 1) / squares)
+    games = centre * (1 - centre) * deals * (deals + 2 * PRIOR - 1) / squares
+    # However alike the deals look, three more could have gone another way unseen (the rule of three).
+    return wilson(share, min(games, (Z * deals / 3) ** 2))
 
 
 def difference_interval(differences: Array, counts: Array | float = 1) -> Estimate:

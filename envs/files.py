@@ -95,7 +95,7 @@ def _parse_toml(text: str) -> dict[str, Any]:
     if any(line.count(".") > MAX_TOML_LINE_DOTS for line in text.split("\n")):  # tomllib is quadratic in a key's dots
         raise InputError(f"nested too deeply: the limit is {MAX_DEPTH} levels")
     try:
-        values = tomllib.loads(text)
+        values = tomllib.loads(text.replace("\N{NO-BREAK SPACE}", " "))
     except RecursionError:
         raise InputError(f"nested too deeply: the limit is {MAX_DEPTH} levels") from None
     except ValueError as error:

@@ -232,7 +232,9 @@ def test_a_run_of_format_1_still_resumes(tmp_path):
 
 @pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16"])
 def test_a_recipe_reads_however_it_was_saved(encoding, tmp_path):
-    (tmp_path / "recipe.toml").write_text('game = "zoo"\r\n\r\n  epochs = 3 \r\n[options]\r\nplayers = 4\r\n', encoding)
+    (tmp_path / "recipe.toml").write_text(
+        'game = "ZOO"\r\n\r\n  epochs =\xa03 \r\n[options]\r\nplayers = 4\r\n', encoding
+    )
     expected = make_recipe({"game": "zoo", "epochs": 3, "options": {"players": 4}})
     assert read_recipe(tmp_path / "recipe.toml", {}) == expected
 

@@ -123,6 +123,8 @@ def make_recipe(values: Mapping[str, Any]) -> Recipe:
 
 def changed_recipe(values: Mapping[str, Any], changes: Mapping[str, Any]) -> Recipe:
     """`changes` go on top. A new limit replaces both old ones."""
+    if isinstance(values.get("game"), str):
+        values = {**values, "game": values["game"].strip().lower()}
     if "game" in values and "game" in changes and values["game"] != changes["game"]:
         raise InputError(f"the recipe is for {show(values['game'])}, not {changes['game']}", "game")
     options = _checked("options", values.get("options", {})) | changes.get("options", {})
