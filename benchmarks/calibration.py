@@ -56,4 +56,4 @@ if __name__ == "__main__":
     for name, pairing in PAIRINGS.items():
         print(name, pairing, interval_coverage(name, pairing, games=60, matches=1000))
     for seats in (2, 4):
-        print(f"ratings with {seats} seats:", rating_coverage(seats, tournaments=100, resamples=200))
+        print(f"ratings with {seats} seats:", rating_coverage(seats, tournaments=300, resamples=200))

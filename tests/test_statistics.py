@@ -3,7 +3,7 @@ import pytest
 from scipy.stats import binomtest
 
 from zoogym.agents.wilson import wilson
-from zoogym.benchmarks.calibration import interval_coverage, rating_coverage, simulated_outcomes
+from zoogym.benchmarks.calibration import STRENGTHS, interval_coverage, simulated_outcomes
 from zoogym.benchmarks.intervals import share_interval
 from zoogym.benchmarks.outcomes import gather, seat_shares
 from zoogym.benchmarks.ratings import find_cycles, fit_ratings
@@ -43,9 +43,16 @@ def test_intervals_of_small_matches_cover_the_truth():
 
 @pytest.mark.parametrize("players", [2, 4])
 def test_ratings_recover_known_strengths(players):
-    assert rating_coverage(players, tournaments=25, resamples=100) >= 0.88
-    truth = np.array([0, 100, -200, 350, 30])
-    found = fit_ratings(simulated_outcomes(truth, players, 60_000, np.random.default_rng(0)), 0, resamples=20)
+    """Many tournaments' errors against a few's intervals: bootstrapping each of them would take minutes."""
+    truth, generator = STRENGTHS, np.random.default_rng(0)
+
+    def fitted(resamples):
+        return fit_ratings(simulated_outcomes(truth, players, 1200 // players, generator), 0, resamples=resamples)[1:]
+
+    value, low, high = np.mean([fitted(400) for _ in range(4)], axis=0).T
+    errors = truth[1:] - np.array([fitted(1) for _ in range(400)])[..., 0]
+    assert 0.93 <= np.mean((low - value <= errors) & (errors <= high - value)) <= 0.97
+    found = fit_ratings(simulated_outcomes(truth, players, 60_000, generator), 0, resamples=20)
     assert [rating.value for rating in found] == pytest.approx(truth, abs=8)
 
 
