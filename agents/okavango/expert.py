@@ -3,7 +3,7 @@
 from typing import NamedTuple
 
 from zoogym.agents.okavango.expert_weights import Weights
-from zoogym.agents.okavango.greedy import put_back
+from zoogym.agents.okavango.greedy import put_back, try_insertion
 from zoogym.envs.kernel.bits import count, derive, has, lowest, without_lowest
 from zoogym.envs.kernel.compiler import helper, kernel
 from zoogym.envs.kernel.pointers import copy_of
@@ -24,7 +24,7 @@ from zoogym.envs.okavango.board import (
     rotated,
 )
 from zoogym.envs.okavango.paths import Roads, destinations, lineup, reach_of, roads_for, threatened
-from zoogym.envs.okavango.rules import crocodiles_strike, floated, insertion_of, push_river, run_length
+from zoogym.envs.okavango.rules import floated, run_length
 from zoogym.envs.okavango.state import END, INSERT, INSERT_TILE, PLACE, Board, State
 from zoogym.envs.status import WORDS
 
@@ -139,10 +139,8 @@ def best_insertion(state: State, weights: Weights, noise: int) -> int:
         actions = state.legal[word]
         while actions:
             action, actions = 64 * word + lowest(actions), without_lowest(actions)
-            river, face = insertion_of(action)
             trial = copy_of(state)
-            push_river(trial, river + state.corner[state.seat] & 3, face)
-            crocodiles_strike(trial)
+            try_insertion(trial, state.corner[state.seat], action)
             cost = judge(trial, weights, state.seat, True) + 1e-9 * (derive(noise, action) & 1023)
             if best == END or cost < best_cost:
                 best, best_cost = action, cost

@@ -45,16 +45,21 @@ def distance_after_racing(state: State, corner: int) -> int:
 
 
 @helper
+def try_insertion(trial: State, corner: int, action: int) -> None:
+    river, face = insertion_of(action)
+    push_river(trial, river + corner & 3, face)
+    crocodiles_strike(trial)
+
+
+@helper
 def best_insertion(state: State, corner: int, noise: int) -> int:
     best, best_cost = END, 1 << 62
     for word in range(INSERT_TILE >> 6, WORDS):
         actions = state.legal[word]
         while actions:
             action, actions = 64 * word + lowest(actions), without_lowest(actions)
-            river, face = insertion_of(action)
             trial = copy_of(state)
-            push_river(trial, river + corner & 3, face)
-            crocodiles_strike(trial)
+            try_insertion(trial, corner, action)
             put_back(trial, corner)
             cost = distance_after_racing(trial, corner) << 32 | derive(noise, action) & 0xFFFFFFFF
             if cost < best_cost:
