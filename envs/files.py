@@ -164,3 +164,10 @@ def check_writable(path: PathLike) -> None:
     if as_path(path).is_dir():
         raise InputError(f"{path}: cannot write it: it is a folder")
     writable_folder(as_path(path).parent)
+
+
+def png_of(figure: Any) -> bytes:
+    """A matplotlib figure as the content of a file."""
+    picture = io.BytesIO()
+    figure.savefig(picture, format="png")
+    return picture.getvalue()

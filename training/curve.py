@@ -1,16 +1,15 @@
 """The picture of a run's learning curve."""
 
-import io
 from pathlib import Path
 
 import numpy as np
 
-from zoogym.envs.files import write_atomically
+from zoogym.envs.files import png_of, write_atomically
 from zoogym.envs.spec import spec_of
 from zoogym.training.recipe import SELF, Recipe
 from zoogym.training.runs import Progress
 
-POINTS = 60
+POINTS, LONGEST_NAMES = 60, 45
 
 
 def draw_curve(path: Path, recipe: Recipe, progress: Progress) -> None:
@@ -25,11 +24,12 @@ def draw_curve(path: Path, recipe: Recipe, progress: Progress) -> None:
     players = [(recipe.options | variant)["players"] for variant in recipe.variants or [{}]]
     axes.axhline(100 * float(np.mean(1 / np.array(players))), color="grey", linestyle="--", label="fair share")
     fixed = dict.fromkeys(name for name in recipe.opponents if name != SELF) or [SELF]
-    axes.set_title(f"{spec_of(recipe.game).title} against {', '.join(fixed)}"[:80], parse_math=False)
+    names = ", ".join(fixed)
+    if len(names) > LONGEST_NAMES:
+        names = f"{len(fixed)} opponents" if len(fixed) > 1 else f"{names[:LONGEST_NAMES]}…"
+    axes.set_title(f"{spec_of(recipe.game).title} against {names}", parse_math=False)
     axes.set(xlabel="million steps", ylabel="win share (%)", ylim=(-2, 102))
     axes.set_xlim(left=0)
     axes.grid(alpha=0.3)
     axes.legend(loc="lower right")
-    picture = io.BytesIO()
-    figure.savefig(picture, format="png")
-    write_atomically(path, picture.getvalue())
+    write_atomically(path, png_of(figure))

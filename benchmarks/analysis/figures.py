@@ -1,6 +1,5 @@
 """Figures of the analysis frames. They are made without pyplot, so they need no screen and no closing."""
 
-import io
 import math
 from collections.abc import Iterator, Mapping
 from typing import Any
@@ -15,6 +14,7 @@ from matplotlib.figure import Figure
 
 from zoogym.benchmarks.analysis.summaries import require_columns
 from zoogym.envs.errors import InputError, nearest, printable, show
+from zoogym.envs.files import png_of
 from zoogym.envs.pictures.marks import INK, MUTED, PAPER, WHITE, WIDTH
 from zoogym.envs.pictures.raster import rasterise
 from zoogym.envs.ruleset import Ruleset
@@ -29,9 +29,7 @@ class Chart(Figure):
     """A figure that shows in a notebook even if pyplot was never imported."""
 
     def _repr_png_(self) -> bytes:
-        file = io.BytesIO()
-        self.savefig(file, format="png")
-        return file.getvalue()
+        return png_of(self)
 
 
 def _plain(text: object) -> str:

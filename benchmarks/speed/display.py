@@ -1,11 +1,10 @@
 """The benchmark's figures as tables and a chart."""
 
-import io
 from typing import Any
 
 from zoogym.benchmarks.speed.peers import ENVPOOL, PETTINGZOO, PGX_CONNECT_FOUR
 from zoogym.benchmarks.tables import TextTable
-from zoogym.envs.files import PathLike, write_atomically
+from zoogym.envs.files import PathLike, png_of, write_atomically
 from zoogym.envs.spec import spec_of
 
 Figures = dict[str, Any]
@@ -110,6 +109,4 @@ def draw_chart(path: PathLike, report: Figures) -> None:
     axes.set(xlabel="million steps a second on one core", xlim=(0, 1.18 * max(rates) / 1e6))
     axes.tick_params(axis="y", labelsize=8.5, length=0)
     axes.spines[["top", "right"]].set_visible(False)
-    picture = io.BytesIO()
-    figure.savefig(picture, format="png")
-    write_atomically(path, picture.getvalue())
+    write_atomically(path, png_of(figure))
