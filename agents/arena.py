@@ -14,6 +14,12 @@ from zoogym.envs.status import Status
 from zoogym.envs.tables import Tables
 
 
+def seat_shares(winners: Array, players: int) -> Array:
+    """[..., seat] from sets of winners. A win shared by k counts 1/k, and a draw is shared by all."""
+    won = np.where(winners, winners, -1).astype(np.int8)[..., None] >> np.arange(players, dtype=np.int8) & 1
+    return won / won.sum(axis=-1, keepdims=True)
+
+
 class Arena:
     """Game i seats agents[lineups[i, seat]]. Its luck depends on deals[i], its agents' randomness on numbers[i]."""
 
@@ -45,6 +51,11 @@ class Arena:
         """[game]: the fields of `Status`."""
         dtype = dtype_of(Status)
         return self.tables.states[:, : dtype.itemsize].copy().view(dtype)[:, 0]
+
+    @property
+    def histories(self) -> list[Array]:
+        """[game]: its events, if the arena is logged."""
+        return [log[1 : log[0] + 1] for log in self.tables.logs]
 
     def game(self, index: int) -> Game:
         """It has a record if the arena is logged."""

@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import Any
 
 from zoogym.agents.custom import import_attribute, instantiate
+from zoogym.agents.policy import NetworkAgent
 from zoogym.agents.policy_files import load_policy, policy_paths
 from zoogym.agents.sb3 import is_sb3_model, policy_of_model, policy_of_zip
 from zoogym.agents.scripted import Expert, ScriptedAgent, choose_randomly
@@ -37,9 +38,13 @@ def _greedy(name: str, spec: GameSpec, seed: int | None, settings: Settings) -> 
 
 
 def _search(name: str, spec: GameSpec, seed: int | None, settings: Settings) -> Agent:
-    known_keys("setting", settings, ["guide", *SEARCH_DEFAULTS[spec.name]])
-    guide = load_agent(settings.get("guide", "expert"), spec.name, seed)
-    return SearchAgent(name, spec, seed, guide, {key: value for key, value in settings.items() if key != "guide"})
+    defaults = SEARCH_DEFAULTS[spec.name]
+    known_keys("setting", settings, defaults)
+    guide = load_agent(settings.get("guide", defaults["guide"]), spec.name, seed)
+    judge = load_agent(
+        settings.get("judge", guide if isinstance(guide, NetworkAgent) else defaults["judge"]), spec.name, seed
+    )
+    return SearchAgent(name, spec, seed, guide, settings, judge)
 
 
 def _pretrained(name: str, spec: GameSpec, seed: int | None, settings: Settings) -> Agent:

@@ -6,12 +6,11 @@ product over a batch, and unlike one it gives the same bits whatever else is in 
 
 import math
 
-import numpy as np
-
-from zoogym.envs.kernel.bits import derive, lowest, shift_down, without_lowest
+from zoogym.envs.kernel.bits import derive, lowest, shift_down, unsigned, without_lowest
 from zoogym.envs.kernel.compiler import helper, kernel
 from zoogym.envs.kernel.pointers import call, floats_at, scratch
 from zoogym.envs.kernel.rows import Array, Row, dtype_of, field
+from zoogym.envs.kernel.vectors import places_outside, row_adder
 from zoogym.envs.status import WORDS, Status, first_legal
 
 MAX_LAYERS, MAX_WIDTH = 16, 4096
@@ -37,53 +36,73 @@ class Network(Row):
 
 class Signals(Row):
     values: Array = field("f4", MAX_WIDTH)
-    strengths: Array = field("f4", MAX_WIDTH + 4)
-    sources: Array = field("u2", MAX_WIDTH + 4)
+    # The next layer's inputs that are not zero.
+    strengths: Array = field("f4", MAX_WIDTH + 8)
+    sources: Array = field("u2", MAX_WIDTH + 8)
+    found: int = field("i8")
 
 
 SIGNALS = dtype_of(Signals)
+add_64, add_32, add_8, add_1 = map(row_adder, (64, 32, 8, 1))
+
+
+@helper
+def gather_inputs(signals: Signals, inputs: int, low: float) -> None:
+    """From the values, leaving out those from `low` to 0."""
+    values, strengths, sources, found = signals.values, signals.strengths, signals.sources, 0
+    for start in range(0, inputs, 64):
+        places = places_outside(values, start, low) & shift_down(-1, max(start + 64 - inputs, 0))
+        while places:
+            source, places = unsigned(start + lowest(places)), without_lowest(places)
+            strengths[unsigned(found)], sources[unsigned(found)], found = values[source], source, found + 1
+    signals.found = found
 
 
 @helper
 def apply_layer(layer: Layer, signals: Signals) -> None:
-    weight = floats_at(layer.weight, (layer.inputs, layer.outputs))
-    bias = floats_at(layer.bias, (layer.outputs,))
-    values, strengths, sources, found = signals.values, signals.strengths, signals.sources, 0
-    for index in range(layer.inputs):
-        strengths[found], sources[found] = values[index], index
-        found += values[index] != 0
-    strengths[found : found + 4], sources[found : found + 4] = 0, 0
-    for unit in range(layer.outputs):
-        values[unit] = bias[unit]
-    for start in range(0, found, 4):  # four rows at a time, so that the sums are stored less often
-        a, b, c, d = strengths[start], strengths[start + 1], strengths[start + 2], strengths[start + 3]
-        row_a, row_b = weight[sources[start]], weight[sources[start + 1]]
-        row_c, row_d = weight[sources[start + 2]], weight[sources[start + 3]]
-        for unit in range(layer.outputs):
-            values[unit] += (a * row_a[unit] + b * row_b[unit]) + (c * row_c[unit] + d * row_d[unit])
+    weight, bias = floats_at(layer.weight, (layer.inputs, layer.outputs)), floats_at(layer.bias, (layer.outputs,))
+    values, rows, factors, outputs = signals.values, signals.sources, signals.strengths, layer.outputs
+    for start in range(0, outputs & -64, 64):
+        add_64(values, start, bias, weight, rows, factors, signals.found)
+    if outputs & 32:
+        add_32(values, outputs & -64, bias, weight, rows, factors, signals.found)
+    for start in range(outputs & -32, outputs & -8, 8):
+        add_8(values, start, bias, weight, rows, factors, signals.found)
+    for start in range(outputs & -8, outputs):
+        add_1(values, start, bias, weight, rows, factors, signals.found)
+
+
+@helper
+def run_layers(network: Network, signals: Signals) -> None:
+    """From the inputs that `signals` lists to the outputs in `signals.values`."""
+    for depth in range(network.depth):
+        layer = network.layers[depth]
+        if depth and network.activation == RELU:
+            gather_inputs(signals, layer.inputs, -math.inf)
+        elif depth:
+            for unit in range(layer.inputs):
+                signals.values[unit] = math.tanh(signals.values[unit])
+            gather_inputs(signals, layer.inputs, 0.0)
+        apply_layer(layer, signals)
 
 
 @kernel
 def evaluate(game: Status, board: int, network: Network, seat: int, signals: Signals) -> None:
     """Leaves the network's outputs for a seat's view in `signals.values`."""
-    values = signals.values
-    call(network.observe, (game, board, seat, values))
-    for depth in range(network.depth):
-        layer = network.layers[depth]
-        apply_layer(layer, signals)
-        if depth + 1 == network.depth:
-            return
-        if network.activation == RELU:
-            for unit in range(layer.outputs):
-                values[unit] = max(values[unit], np.float32(0))
-        else:
-            for unit in range(layer.outputs):
-                values[unit] = math.tanh(values[unit])
+    call(network.observe, (game, board, seat, signals.values))
+    gather_inputs(signals, network.layers[0].inputs, 0.0)
+    run_layers(network, signals)
+
+
+@helper
+def gumbel(noise: int, action: int) -> float:
+    """The best of some logits, each with this added, is a draw by their odds."""
+    return -math.log(-math.log((shift_down(derive(noise, action), 12) + 0.5) * 2.0**-52))
 
 
 @helper
 def pick(legal: Array, logits: Array, temperature: float, noise: int) -> int:
-    """The best legal action, or above temperature 0 one drawn by the Gumbel-max trick."""
+    """The best legal action, or above temperature 0 one that is drawn."""
     best, best_score = first_legal(legal), -math.inf
     for word in range(WORDS):
         actions = legal[word]
@@ -91,8 +110,7 @@ def pick(legal: Array, logits: Array, temperature: float, noise: int) -> int:
             action, actions = 64 * word + lowest(actions), without_lowest(actions)
             score = float(logits[action])
             if temperature > 0:
-                uniform = (shift_down(derive(noise, action), 12) + 0.5) * 2.0**-52
-                score -= temperature * math.log(-math.log(uniform))
+                score += temperature * gumbel(noise, action)
             if score > best_score:
                 best, best_score = action, score
     return best

@@ -1,8 +1,9 @@
 """A trained network as an agent. It needs no torch."""
 
 import hashlib
+from abc import abstractmethod
 from collections.abc import Mapping, Sequence
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -14,7 +15,23 @@ from zoogym.envs.players import Decisions, Script
 from zoogym.envs.spec import GameSpec
 
 Layers = list[tuple[Array, Array]]  # weight [inputs, outputs] and bias [outputs]
-PARTS = ("shared", "policy", "value")
+PARTS = ("shared", "policy", "value", "answer")
+
+
+class Shape(NamedTuple):
+    layout: str
+    inputs: int
+    heads: dict[str, int]  # their outputs
+    apart: dict[str, int]  # the inputs of stacks that share nothing, and have one output
+
+
+def _aligned(array: Array) -> Array:
+    """A float32 copy that starts on a cache line, so that no vector load straddles two."""
+    memory = np.empty(array.size + 16, np.float32)
+    copy = memory[-memory.ctypes.data % 64 // 4 :][: array.size].reshape(array.shape)
+    with np.errstate(over="ignore"):
+        copy[...] = array
+    return copy
 
 
 def _checked_layers(part: str, layers: Sequence[tuple[Array, Array]], inputs: int, outputs: int | None) -> Layers:
@@ -25,8 +42,7 @@ def _checked_layers(part: str, layers: Sequence[tuple[Array, Array]], inputs: in
         if weight.shape != (inputs, width) or bias.shape != (width,) or not 1 <= (width or 0) <= network.MAX_WIDTH:
             wanted = f"{inputs} inputs to {outputs if is_last else f'at most {network.MAX_WIDTH}'} outputs"
             raise InputError(f"layer {part}.{index} has shape {weight.shape}, but must take {wanted}")
-        with np.errstate(over="ignore"):
-            pair = np.array(weight, np.float32, order="C"), np.array(bias, np.float32)
+        pair = _aligned(weight), _aligned(bias)
         if not all(np.isfinite(array).all() for array in pair):
             raise InputError(f"layer {part}.{index} has weights that are NaN or infinite")
         checked.append(pair)
@@ -34,11 +50,8 @@ def _checked_layers(part: str, layers: Sequence[tuple[Array, Array]], inputs: in
     return checked
 
 
-class Policy(CompiledAgent):
-    """The `shared` layers feed the `policy` layers, which give a logit for each action, and the `value` layers.
-
-    At temperature 0 it plays its best move; at 1 it samples as it did in training.
-    """
+class NetworkAgent(CompiledAgent):
+    """What every kind of saved policy has: `shared` layers that feed its heads."""
 
     def __init__(
         self,
@@ -54,27 +67,56 @@ class Policy(CompiledAgent):
         self.activation = one_of("activation", activation, network.ACTIVATIONS)
         self.temperature = real_number("temperature", temperature, 0, 100)
         self.about = dict(about or {})  # how it was made
-        shared = _checked_layers("shared", layers["shared"], spec.observation_size, None)
-        width = len(shared[-1][1]) if shared else spec.observation_size
-        self.layers = {
-            "shared": shared,
-            "policy": _checked_layers("policy", layers["policy"], width, spec.actions),
-            "value": _checked_layers("value", layers["value"], width, 1),
-        }
-        for head in ("policy", "value"):
-            if not self.layers[head] or len(shared) + len(self.layers[head]) > network.MAX_LAYERS:
+        self.layout, self.inputs, heads, apart = self.shape_for(spec)
+        shared = _checked_layers("shared", layers["shared"], self.inputs, None)
+        width = len(shared[-1][1]) if shared else self.inputs
+        self.layers = {"shared": shared}
+        self._stacks: dict[str, Layers] = {}  # from the inputs to each output
+        for head in heads | apart:
+            self.layers[head] = _checked_layers(head, layers[head], apart.get(head, width), heads.get(head, 1))
+            self._stacks[head] = ([] if head in apart else shared) + self.layers[head]
+            if not self.layers[head] or len(self._stacks[head]) > network.MAX_LAYERS:
                 raise InputError(f"a policy needs from 1 to {network.MAX_LAYERS} layers up to its {head} output")
+        if extra := [part for part in layers if layers[part] and part not in self.layers]:
+            raise InputError(f"a policy of the layout {self.layout} has no {extra[0]} layers")
 
-    def _link(self) -> Script:
-        return Script(self.spec, network.choose, self.network_row("policy"))
+    @staticmethod
+    @abstractmethod
+    def shape_for(spec: GameSpec) -> Shape: ...
+
+    @property
+    def widths(self) -> list[int]:
+        return [len(bias) for _, bias in self.layers["shared"]]
 
     @property
     def fingerprint(self) -> str:
-        digest = hashlib.sha256(f"{self.spec.layout} {self.activation} {self.temperature}".encode())
-        for part in PARTS:
-            for weight, bias in self.layers[part]:
+        digest = hashlib.sha256(f"{self.layout} {self.activation} {self.temperature}".encode())
+        for part, layers in self.layers.items():
+            for weight, bias in layers:
                 digest.update(f"{part}{weight.shape}".encode() + weight.tobytes() + bias.tobytes())
         return digest.hexdigest()
+
+    def _fill_network(self, fields: network.Network, head: str) -> None:
+        """It points into this object, which must outlive it."""
+        layers = self._stacks[head]
+        fields.activation, fields.temperature = network.ACTIVATIONS.index(self.activation), self.temperature
+        fields.depth = len(layers)
+        for index, (weight, bias) in enumerate(layers):
+            fields.layers[index] = (*weight.shape, weight.ctypes.data, bias.ctypes.data)  # type: ignore[call-overload]
+
+
+class Policy(NetworkAgent):
+    """The `shared` layers feed the `policy` layers, which give a logit for each action, and the `value` layers.
+
+    At temperature 0 it plays its best move; at 1 it samples as it did in training.
+    """
+
+    @staticmethod
+    def shape_for(spec: GameSpec) -> Shape:
+        return Shape(spec.layout, spec.observation_size, {"policy": spec.actions, "value": 1}, {})
+
+    def _link(self) -> Script:
+        return Script(self.spec, network.choose, self.network_row("policy"))
 
     @property
     def shaping(self) -> float:
@@ -85,12 +127,9 @@ class Policy(CompiledAgent):
     def network_row(self, head: str) -> Array:
         """For kernels. It points into this object, which must outlive it."""
         row = new_row(network.Network)
-        fields, layers = fields_of(row, network.Network), self.layers["shared"] + self.layers[head]
+        fields = fields_of(row, network.Network)
         fields.evaluate, fields.observe = network.evaluate.address, self.spec.observe.address
-        fields.activation, fields.temperature = network.ACTIVATIONS.index(self.activation), self.temperature
-        fields.depth = len(layers)
-        for index, (weight, bias) in enumerate(layers):
-            fields.layers[index] = (*weight.shape, weight.ctypes.data, bias.ctypes.data)
+        self._fill_network(fields, head)
         return row
 
     def logits(self, observations: Array) -> Array:
@@ -109,7 +148,7 @@ class Policy(CompiledAgent):
         return (odds <= decisions.noise[:, None] * odds[:, -1:]).sum(axis=1)
 
     def _forward(self, head: str, signals: Array) -> Array:
-        *hidden, (last_weight, last_bias) = self.layers["shared"] + self.layers[head]
+        *hidden, (last_weight, last_bias) = self._stacks[head]
         for weight, bias in hidden:
             signals = signals @ weight + bias
             signals = np.maximum(signals, 0) if self.activation == "relu" else np.tanh(signals)

@@ -7,7 +7,8 @@ from typing import Any
 import safetensors.numpy
 from safetensors import SafetensorError
 
-from zoogym.agents.policy import PARTS, Layers, Policy
+from zoogym.agents.policy import PARTS, Layers, NetworkAgent, Policy
+from zoogym.agents.zoo.lookahead_policy import LookaheadPolicy
 from zoogym.envs.errors import InputError, show
 from zoogym.envs.files import MEGABYTE, PathLike, as_path, located, read_bytes, read_json, write_atomically
 from zoogym.envs.kernel.rows import Array
@@ -16,6 +17,7 @@ from zoogym.envs.spec import GameSpec
 FORMAT = 1
 MAX_WEIGHTS_BYTES = 256 * MEGABYTE
 SUFFIXES = (".json", ".safetensors")
+KINDS: dict[str, list[type[NetworkAgent]]] = {"okavango": [Policy], "zoo": [Policy, LookaheadPolicy]}
 
 
 def policy_paths(path: PathLike) -> tuple[Path, Path]:
@@ -28,23 +30,23 @@ def policy_paths(path: PathLike) -> tuple[Path, Path]:
     return Path(f"{stem}.json"), Path(f"{stem}.safetensors")
 
 
-def policy_tensors(policy: Policy) -> dict[str, Array]:
+def policy_tensors(policy: NetworkAgent) -> dict[str, Array]:
     return {
         f"{part}.{index}.{kind}": array
-        for part in PARTS
-        for index, layer in enumerate(policy.layers[part])
+        for part, layers in policy.layers.items()
+        for index, layer in enumerate(layers)
         for kind, array in zip(("weight", "bias"), layer, strict=True)
     }
 
 
-def save_policy(policy: Policy, path: PathLike) -> None:
+def save_policy(policy: NetworkAgent, path: PathLike) -> None:
     description, weights = policy_paths(path)
     spec = policy.spec
     facts = {
         "format": FORMAT,
         "game": spec.name,
-        "layout": spec.layout,
-        "observation_size": spec.observation_size,
+        "layout": policy.layout,
+        "observation_size": policy.inputs,
         "actions": spec.actions,
         "activation": policy.activation,
         "about": policy.about,
@@ -73,24 +75,26 @@ def _layers_of(tensors: dict[str, Array]) -> dict[str, Layers]:
     return layers
 
 
-def _check_description(facts: dict[str, Any], spec: GameSpec) -> None:
+def _kind_of(facts: dict[str, Any], spec: GameSpec) -> type[NetworkAgent]:
     if "format" not in facts or "layout" not in facts:
         raise InputError("not a zoogym policy: it names no format and layout")
     if facts["format"] != FORMAT:
         raise InputError(f"the policy has format {show(facts['format'])}, but this zoogym reads format {FORMAT}")
     if facts.get("game") != spec.name:
         raise InputError(f"the policy plays {show(facts.get('game'))}, not {spec.name}")
-    if facts["layout"] != spec.layout:
-        raise InputError(f"the policy needs the layout {show(facts['layout'])}, but this zoogym has {spec.layout}")
     if not isinstance(facts.get("about", {}), dict):
         raise InputError(f"about must be an object, not {show(facts['about'])}")
+    kinds = {kind.shape_for(spec).layout: kind for kind in KINDS[spec.name]}
+    if not isinstance(facts["layout"], str) or facts["layout"] not in kinds:
+        raise InputError(f"the policy needs the layout {show(facts['layout'])}, but this zoogym has {', '.join(kinds)}")
+    return kinds[facts["layout"]]
 
 
-def load_policy(path: PathLike, spec: GameSpec, **settings: Any) -> Policy:
+def load_policy(path: PathLike, spec: GameSpec, **settings: Any) -> NetworkAgent:
     description, weights = policy_paths(path)
     facts = read_json(description)
     with located(description):
-        _check_description(facts, spec)
+        kind = _kind_of(facts, spec)
     tensors = read_tensors(weights)
     with located(path):
-        return Policy(spec, _layers_of(tensors), facts.get("activation", ""), about=facts.get("about"), **settings)
+        return kind(spec, _layers_of(tensors), facts.get("activation", ""), about=facts.get("about"), **settings)

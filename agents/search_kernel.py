@@ -3,12 +3,25 @@
 import math
 
 from zoogym.agents.network import SIGNALS, Network
-from zoogym.envs.kernel.bits import derive, lowest, without_lowest
+from zoogym.envs.kernel.bits import derive, lowest, next_random, without_lowest
 from zoogym.envs.kernel.compiler import helper, kernel
 from zoogym.envs.kernel.pointers import as_row, call, scratch
 from zoogym.envs.kernel.rows import Array, Bytes, FloatBlocks, Ints, Number, Row, dtype_of, field
-from zoogym.envs.loop import BOARD, POTENTIAL, advance
-from zoogym.envs.status import MAX_SEATS, NOBODY, STATUS, STREAMS, WORDS, Status, reward
+from zoogym.envs.loop import APPLY_CHANCE, BOARD, DRAW_CHANCE, NO_ACTION, POTENTIAL, advance
+from zoogym.envs.status import (
+    CHANCE,
+    CHANCES,
+    MAX_SEATS,
+    NOBODY,
+    STATUS,
+    STREAMS,
+    WORDS,
+    Chances,
+    Status,
+    is_legal,
+    reward,
+    share_out,
+)
 
 MAX_STATE, MAX_MOVES = 1024, 64 * WORDS
 
@@ -19,15 +32,20 @@ class Search(Row):
     rollouts: int = field("i8")
     horizon: int = field("i8")  # rounds; 0 plays to the end
     caution: float = field("f8")
+    unsearched: Array = field("i8", WORDS)  # actions that are left to the guide
     # Addresses: `roll_out` below, the guide's kernel and weights, and the expert's `standing` and weights.
     roll_out: int = field("i8")
     guide: int = field("i8")
     guide_weights: int = field("i8")
+    rollout_weights: int = field("i8")  # the guide's in a rollout
     standing: int = field("i8")
     standing_weights: int = field("i8")
     # A policy's value head stands in for `standing` if its depth is not 0.
     shaping: float = field("f8")
     value: Network = field(Network)
+    # So does a lookahead policy's judgement, if this address is not 0.
+    judge: int = field("i8")
+    judge_weights: int = field("i8")
 
 
 class Position(Row):
@@ -40,7 +58,9 @@ class Rollout(Row):
     position: Position = field(Position)
     engine: Array = field("i8", BOARD + 1)
     luck: Array = field("i8", STREAMS)
-    chances: Array = field("f8", MAX_SEATS)  # the result
+    log: Array = field("i8", 2)
+    thinker: int = field("i8")  # the seat that a lookahead policy takes for its own, or NOBODY
+    chances: Chances = field(Chances)  # the result
 
 
 class Tally(Row):
@@ -60,10 +80,10 @@ def estimate(search: Search, out: Rollout, game: Status) -> None:
     number, total = scratch(NUMBER), 0.0
     for other in range(game.players):
         call(search.standing, (game, out.engine[BOARD], search.standing_weights, other, number))
-        out.chances[other] = math.exp(min(max(number.value, -50), 50))
-        total += out.chances[other]
+        out.chances.seats[other] = math.exp(min(max(number.value, -50), 50))
+        total += out.chances.seats[other]
     for other in range(game.players):
-        out.chances[other] /= total
+        out.chances.seats[other] /= total
 
 
 @helper
@@ -76,7 +96,30 @@ def estimate_by_network(search: Search, out: Rollout, game: Status, seat: int) -
         call(search.value.evaluate, (game, out.engine[BOARD], search.value, seat, signals))
         value = signals.values[0]
     call(out.engine[POTENTIAL], (game, out.engine[BOARD], seat, number))
-    out.chances[seat] = (1 + (game.players - 1) * (value + search.shaping * number.value)) / game.players
+    out.chances.seats[seat] = (1 + (game.players - 1) * (value + search.shaping * number.value)) / game.players
+
+
+@helper
+def add_judgement(search: Search, out: Rollout, game: Status, sign: float, is_mean: int) -> None:
+    judged = scratch(CHANCES)
+    call(search.judge, (game, out.engine[BOARD], search.judge_weights, out.thinker, is_mean, judged))
+    for seat in range(game.players):
+        out.chances.seats[seat] += sign * judged.seats[seat]
+
+
+@helper
+def advance_less_luck(search: Search, out: Rollout, game: Status, action: int) -> None:
+    """`advance`, taking from the result what each chance event brings above the mean of its outcomes."""
+    while True:
+        out.log[0] = action == NO_ACTION  # a log that is full stops it at a chance event
+        advance(out.engine, game, out.luck, out.log, action)
+        if game.seat != CHANCE:
+            return
+        add_judgement(search, out, game, 1.0, 1)
+        outcome = call(out.engine[DRAW_CHANCE], (game, next_random(out.luck, game.stream)))
+        call(out.engine[APPLY_CHANCE], (game, out.engine[BOARD], outcome))
+        add_judgement(search, out, game, -1.0, 0)
+        action = NO_ACTION
 
 
 @kernel
@@ -91,19 +134,25 @@ def roll_out(start: Position, board: int, search: Search, action: int, future: i
         out.luck[stream] = derive(future, stream)
     game = as_row(out.position.words, STATUS)
     seat, last_round = int(game.seat), game.round_number + horizon
+    out.chances.seats[:] = 0
+    is_judged = horizon != 0 and search.judge != 0
     while True:
-        advance(out.engine, game, out.luck, out.luck[:0], action)
+        if is_judged:
+            advance_less_luck(search, out, game, action)
+        else:
+            advance(out.engine, game, out.luck, out.luck[:0], action)
         if game.seat == NOBODY or (horizon and game.round_number >= last_round and game.turn == seat == game.seat):
             break
         moment = (game.round_number * MAX_SEATS + game.seat) * 64 + game.phase
-        action = call(search.guide, (game, board, search.guide_weights, derive(future ^ game.legal[0], moment)))
-    if horizon and search.value.depth:
+        action = call(search.guide, (game, board, search.rollout_weights, derive(future ^ game.legal[0], moment)))
+    if is_judged:
+        add_judgement(search, out, game, 1.0, 0)
+    elif horizon and search.value.depth:
         estimate_by_network(search, out, game, seat)
     elif game.seat != NOBODY:
         estimate(search, out, game)
     else:
-        for other in range(game.players):
-            out.chances[other] = (1 + (game.players - 1) * reward(game.winners, game.players, other)) / game.players
+        share_out(game, out.chances)
 
 
 @helper
@@ -122,9 +171,12 @@ def keep_best(tally: Tally, candidates: int, kept: int) -> None:
 def choose(game: Status, board: int, search: Search, noise: int) -> int:
     """Sequential halving among the moves that the guide would not play, each measured against the one it would."""
     usual = call(search.guide, (game, board, search.guide_weights, noise))
+    if is_legal(search.unsearched, usual):
+        return usual
     tally, out, candidates = scratch(TALLY), scratch(ROLLOUT), 0
+    out.thinker = game.seat
     for word in range(WORDS):
-        actions = game.legal[word]
+        actions = game.legal[word] & ~search.unsearched[word]
         while actions:
             tally.actions[candidates], tally.leads[candidates], tally.squares[candidates] = (
                 64 * word + lowest(actions),
@@ -134,16 +186,16 @@ def choose(game: Status, board: int, search: Search, noise: int) -> int:
             candidates, actions = candidates + (tally.actions[candidates] != usual), without_lowest(actions)
     # The budget is for a wide choice; two moves are told apart with less.
     left, tried = min(search.rollouts, search.rollouts * (candidates + 1) // 8), 0
-    while left > candidates:
+    while left > candidates > 0:
         stages = 1 + math.ceil(math.log2(candidates))
         for _ in range(max(left // stages // (candidates + 1), 1)):
             future, tried, left = derive(noise, tried), tried + 1, left - candidates - 1
             call(search.roll_out, (game, board, search, usual, future, search.horizon, out))
-            usual_chance = out.chances[game.seat]
+            usual_chance = out.chances.seats[game.seat]
             for index in range(candidates):
                 call(search.roll_out, (game, board, search, tally.actions[index], future, search.horizon, out))
-                tally.leads[index] += out.chances[game.seat] - usual_chance
-                tally.squares[index] += (out.chances[game.seat] - usual_chance) ** 2
+                tally.leads[index] += out.chances.seats[game.seat] - usual_chance
+                tally.squares[index] += (out.chances.seats[game.seat] - usual_chance) ** 2
         keep_best(tally, candidates, candidates + 1 >> 1)
         candidates = candidates + 1 >> 1
     # The guide's move stands unless the lead is more than `caution` standard errors.
@@ -152,11 +204,14 @@ def choose(game: Status, board: int, search: Search, noise: int) -> int:
 
 
 @kernel
-def sample_outcomes(state: Bytes, board: int, search: Bytes, actions: Ints, noise: int, shares: FloatBlocks) -> None:
-    """shares[action, rollout, seat], from games played to their ends."""
+def sample_outcomes(
+    state: Bytes, board: int, search: Bytes, actions: Ints, noise: int, horizon: int, shares: FloatBlocks
+) -> None:
+    """shares[action, rollout, seat]"""
     out, settings = scratch(ROLLOUT), as_row(search, SEARCH)
+    out.thinker = NOBODY
     for index, action in enumerate(actions):
         for rollout in range(shares.shape[1]):
-            call(settings.roll_out, (state, board, search, action, derive(noise, rollout), 0, out))
+            call(settings.roll_out, (state, board, search, action, derive(noise, rollout), horizon, out))
             for seat in range(shares.shape[2]):
-                shares[index, rollout, seat] = out.chances[seat]
+                shares[index, rollout, seat] = out.chances.seats[seat]

@@ -4,7 +4,7 @@ from typing import Any
 
 import numpy as np
 
-from zoogym.agents.wilson import wilson
+from zoogym.agents.estimates import wilson
 from zoogym.benchmarks.contests import match
 from zoogym.benchmarks.outcomes import Outcomes, gather
 from zoogym.benchmarks.ratings import ELO, fit_ratings

@@ -4,7 +4,7 @@ import math
 
 import numpy as np
 
-from zoogym.agents.wilson import Estimate, Z, wilson
+from zoogym.agents.estimates import Estimate, Z, wilson
 from zoogym.envs.kernel.rows import Array
 
 PRIOR = 0.25
@@ -32,14 +32,3 @@ def share_interval(won: Array, played: Array | float, counts: Array | float = 1)
 def difference_interval(differences: Array, counts: Array | float = 1) -> Estimate:
     """For each kind of deal, a difference between two shares."""
     return Estimate(*(2 * end - 1 for end in share_interval((differences + 1) / 2, 1, counts)))
-
-
-def mean_interval(values: Array) -> Estimate:
-    """Student's interval for one value a deal."""
-    from scipy.special import stdtrit
-
-    mean, deals = float(np.mean(values)), len(values)
-    if deals < 2:
-        return Estimate(mean, math.nan, math.nan)
-    half = float(stdtrit(deals - 1, 0.975) * np.std(values, ddof=1)) / math.sqrt(deals)
-    return Estimate(mean, mean - half, mean + half)

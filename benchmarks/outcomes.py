@@ -4,15 +4,10 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from zoogym.agents.arena import seat_shares
 from zoogym.benchmarks.intervals import Estimate, share_interval
 from zoogym.benchmarks.schedule import lineups_of
 from zoogym.envs.kernel.rows import Array
-
-
-def seat_shares(winners: Array, players: int) -> Array:
-    """[..., seat] from sets of winners. A win shared by k counts 1/k, and a draw is shared by all."""
-    won = np.where(winners, winners, -1).astype(np.int8)[..., None] >> np.arange(players, dtype=np.int8) & 1
-    return won / won.sum(axis=-1, keepdims=True)
 
 
 @dataclass

@@ -9,8 +9,10 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from zoogym.benchmarks.intervals import Estimate, difference_interval, mean_interval, share_interval
-from zoogym.benchmarks.outcomes import gather, seat_shares
+from zoogym.agents.arena import seat_shares
+from zoogym.agents.estimates import mean_interval
+from zoogym.benchmarks.intervals import Estimate, difference_interval, share_interval
+from zoogym.benchmarks.outcomes import gather
 from zoogym.benchmarks.plan import FORMAT, Plan
 from zoogym.benchmarks.ratings import find_cycles, fit_ratings
 from zoogym.benchmarks.report import report_page

@@ -11,10 +11,9 @@ from typing import Any
 
 import numpy as np
 
-from zoogym.agents.arena import Arena
+from zoogym.agents.arena import Arena, seat_shares
 from zoogym.agents.loading import load_agent
 from zoogym.agents.scripted import MAX_WEIGHT, Expert, expert_defaults
-from zoogym.benchmarks.outcomes import seat_shares
 from zoogym.benchmarks.schedule import lineups_of
 from zoogym.envs.players import Agent
 from zoogym.envs.ruleset import Ruleset, key_of

@@ -41,7 +41,7 @@ def _judged(record: Record, judge: str | None, seed: int) -> Replay:
 @click.argument("file")
 @click.option("--html", metavar="OUT", help="Write a page with the board, a slider and the account.")
 @click.option("--gif", metavar="OUT", help="Write an animated picture.")
-@click.option("--judge", metavar="AGENT", help="Add win chances and the costliest moves, with this agent playing on.")
+@click.option("--judge", metavar="AGENT", help="Add win chances and the costliest moves, as this agent sees them.")
 @click.option("--seed", type=int, default=0, show_default=True, help="For the judge.")
 @click.option("--rounds", metavar="FIRST-LAST", callback=_rounds, help="The GIF's rounds.  [default: all]")
 @click.option("--frames", type=int, default=MAX_FRAMES, show_default=True, help="The most that the GIF has.")

@@ -14,7 +14,7 @@ from zoogym.cli.contests import play_with_bar
 from zoogym.cli.main import INTERRUPTED
 from zoogym.envs.errors import InputError, printable
 from zoogym.envs.files import as_path, write_atomically
-from zoogym.training.recipe import SELF, Recipe, changed_recipe, make_recipe, read_recipe
+from zoogym.training.recipe import METHODS, SELF, Recipe, changed_recipe, make_recipe, read_recipe
 from zoogym.training.runs import RUN_FILE, Progress, read_run
 from zoogym.training.train import Outcome
 from zoogym.training.train import train as run_training
@@ -105,6 +105,9 @@ run_flags = stacked(
     click.option("--minutes", type=click.FloatRange(0, min_open=True), help="[default: 3 for okavango, 15 for zoo]"),
     click.option("--steps", type=click.IntRange(1), help="Stop after this many, rounded up to a rollout."),
     click.option("--recipe", "recipe_path", metavar="FILE", help="A TOML recipe; other flags override it."),
+    click.option(
+        "--method", type=click.Choice(METHODS), help="lookahead is for zoo, and far stronger.  [default: ppo]"
+    ),
     click.option("--start-from", metavar="POLICY", help="Begin with this policy's weights."),
     click.option("--imitate", metavar="AGENT", help="Begin by imitating this agent."),
     click.option("--resume", is_flag=True, help="Go on with the run in --out."),
@@ -120,7 +123,7 @@ run_flags = stacked(
 @option_flag
 @json_flag
 def train(out: str | None, recipe_path: str | None, resume: bool, device: str, as_json: bool, **given: Any) -> None:
-    """Train a player with MaskablePPO, then measure it on fresh games."""
+    """Train a player, then measure it on fresh games."""
     recipe = recipe_from(recipe_path, out, resume, given)
     result = finish_run(recipe, as_path(out) if out else new_run_folder(recipe.game), resume, device)
     if as_json:

@@ -31,7 +31,11 @@ class Status(Row):
     winners: int = field("u1")  # a set of seats
 
 
-STATUS = dtype_of(Status)
+class Chances(Row):
+    seats: Array = field("f8", MAX_SEATS)  # each seat's chance to win
+
+
+STATUS, CHANCES = dtype_of(Status), dtype_of(Chances)
 
 
 @helper
@@ -99,6 +103,13 @@ def reward(winners: int, players: int, seat: int) -> float:
         sharers += winners >> other & 1
     share = players / sharers if winners >> seat & 1 else 0.0
     return (share - 1) / (players - 1)
+
+
+@helper
+def share_out(game: Status, out: Chances) -> None:
+    """For a game that is over."""
+    for seat in range(game.players):
+        out.seats[seat] = (1 + (game.players - 1) * reward(game.winners, game.players, seat)) / game.players
 
 
 def legal_actions(status: Status) -> list[int]:

@@ -5,11 +5,15 @@ import json
 import os
 import subprocess
 import sys
+from itertools import pairwise
 from pathlib import Path
 
 import numpy as np
 
 from zoogym.agents.policy import Policy
+from zoogym.agents.zoo.features import INPUTS
+from zoogym.agents.zoo.lookahead_policy import LookaheadPolicy
+from zoogym.agents.zoo.offer_features import OFFER_INPUTS
 from zoogym.envs import new_game
 from zoogym.envs.loop import NO_ACTION
 from zoogym.envs.ruleset import Ruleset
@@ -57,6 +61,16 @@ def random_policy(game, seed=0, activation="relu", **settings):
         "value": [layer(18, 1)],
     }
     return Policy(spec, layers, activation, **settings)
+
+
+def random_lookahead(seed=0, **settings):
+    generator = np.random.default_rng(seed)
+
+    def layers(*widths):
+        return [(generator.normal(0, 0.2, shape), generator.normal(0, 0.1, shape[1])) for shape in pairwise(widths)]
+
+    parts = {"shared": layers(INPUTS, 107), "value": layers(107, 5, 1), "answer": layers(OFFER_INPUTS, 4, 1)}
+    return LookaheadPolicy(spec_of("zoo"), parts, "relu", **settings)
 
 
 def python(code, *arguments, cwd=None, **environment):

@@ -44,15 +44,21 @@ def test_games_between_greedy_players_end_by_a_win(game):
         ("okavango", "expert", "greedy"),
         ("okavango", "pretrained", "expert"),
         ("zoo", "expert", "greedy"),
-        ("zoo", "pretrained", "greedy"),  # it is only level with the expert
+        ("zoo", "pretrained", "greedy"),
     ],
 )
 def test_the_ladder_holds(name, agent, opponent):
     assert against(name, agent, opponent, 240)["agents"][0]["interval"][0] > 0.7
 
 
-def test_search_improves_on_its_guide():
-    result = against("okavango", "search(guide=greedy, rollouts=100)", "greedy", 30)
+@pytest.mark.parametrize("players", [2, 4])
+def test_pretrained_beats_the_expert_at_other_tables(game, players):
+    assert against(game, "pretrained", "expert", 240, players=players)["agents"][0]["interval"][0] > 1 / players
+
+
+def test_search_improves_on_its_guide(game):
+    rollouts = {"okavango": 100, "zoo": 24}[game]
+    result = against(game, f"search(guide=greedy, rollouts={rollouts})", "greedy", 30)
     assert result["agents"][0]["interval"][0] > 0.5
 
 
@@ -92,10 +98,11 @@ def test_scripted_players_refuse_losing_trades(name, offer, answer):
     assert load_agent(name, "zoo").choose(as_game(table.do("trade 1", *offer))) == answer
 
 
-def test_the_expert_never_hands_over_the_winning_card():
+@pytest.mark.parametrize("name", ["expert", "pretrained"])
+def test_a_strong_player_never_hands_over_the_winning_card(name):
     table = Table(30, [ALL_BUT_BEAR + " tiger", "bear bear"], offers=1, players=2)
     offer = table.do("trade 1", "give tiger", "take bear", "cash 30000")
-    assert load_agent("expert", "zoo").choose(as_game(offer)) == "reject"
+    assert load_agent(name, "zoo").choose(as_game(offer)) == "reject"
 
 
 def test_no_cycle_of_trades_milks_the_expert():
@@ -202,6 +209,9 @@ def _retensor(folder, change):
         (lambda folder: (folder / "policy.safetensors").write_bytes(b"\x10\0\0\0"), "damaged"),
         (lambda folder: _retensor(folder, {"value.0.bias": np.array([np.nan])}), "value.0 has weights that are NaN"),
         (lambda folder: _retensor(folder, {"shared.0.weight": np.zeros((5, 18))}), "shared.0 has shape"),
+        (lambda folder: _rewrite(folder, layout=["zoo-1"]), "needs the layout"),
+        (lambda folder: _rewrite(folder, layout="zoo-seat-1"), "shared.0 has shape"),
+        (lambda folder: _retensor(folder, {f"answer.0.{k}": np.zeros(1) for k in ("weight", "bias")}), "no answer"),
         (lambda folder: _retensor(folder, {"lstm": np.zeros(1)}), "unexpected tensor 'lstm'"),
     ],
 )
@@ -248,6 +258,7 @@ def test_a_users_class_gets_the_seed():
         ("search(200)", r"name\(setting=value"),
         ("search(rollouts=0)", "rollouts must be"),
         ("search(guide=search)", "a guide is"),
+        ("search(judge=greedy)", "a judge is"),
         ("no_such_module:bot", "No module named"),
         ("tests.test_agents:nobody", "has no attribute"),
         ("tests.test_agents:PLAYERS", r"a method choose\(game\)"),

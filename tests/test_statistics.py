@@ -2,10 +2,11 @@ import numpy as np
 import pytest
 from scipy.stats import binomtest
 
-from zoogym.agents.wilson import wilson
+from zoogym.agents.arena import seat_shares
+from zoogym.agents.estimates import wilson
 from zoogym.benchmarks.calibration import STRENGTHS, interval_coverage, simulated_outcomes
 from zoogym.benchmarks.intervals import share_interval
-from zoogym.benchmarks.outcomes import gather, seat_shares
+from zoogym.benchmarks.outcomes import gather
 from zoogym.benchmarks.ratings import find_cycles, fit_ratings
 from zoogym.benchmarks.schedule import lineups_of, tournament_tables
 

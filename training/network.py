@@ -15,8 +15,6 @@ from sb3_contrib.common.maskable.policies import MaskableActorCriticPolicy
 from stable_baselines3.common.torch_layers import BaseFeaturesExtractor
 from torch import Tensor, nn
 
-from zoogym.agents.policy import Policy
-from zoogym.envs.errors import InputError
 from zoogym.envs.kernel.rows import Array
 
 MASKED = -1e8  # torch.exp is ten times slower on such numbers, so odds come from softmax
@@ -61,16 +59,6 @@ class SharedPolicy(MaskableActorCriticPolicy):
     def evaluate_actions(self, obs: Tensor, actions: Tensor, action_masks: Any = None) -> Any:
         log_odds, values = self.heads(obs, action_masks)
         return values, log_odds.gather(1, actions[:, None])[:, 0], -(log_odds.softmax(1) * log_odds).sum(1)
-
-    def start_from(self, policy: Policy) -> None:
-        own = [layer for layer in self.features_extractor.modules() if isinstance(layer, nn.Linear)]
-        own += [self.action_net, self.value_net]  # type: ignore[list-item]
-        given = [layer for part in ("shared", "policy", "value") for layer in policy.layers[part]]
-        if policy.activation != "relu" or [w.T.shape for w, _ in given] != [layer.weight.shape for layer in own]:
-            widths = [len(bias) for _, bias in policy.layers["shared"]]
-            raise InputError(f"{policy.name} has another network: it must come from a run with widths = {widths}")
-        for layer, (weight, bias) in zip(own, given, strict=True):
-            layer.load_state_dict({"weight": torch.tensor(weight.T), "bias": torch.tensor(bias)})
 
 
 class ReusedBuffer(MaskableRolloutBuffer):

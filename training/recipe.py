@@ -1,17 +1,23 @@
 """All that decides a training run."""
 
+import copy
 import dataclasses
 import operator
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Any
 
+from zoogym.agents.loading import load_agent
 from zoogym.agents.network import MAX_LAYERS, MAX_WIDTH
+from zoogym.agents.policy import NetworkAgent
+from zoogym.agents.zoo.lookahead_policy import LookaheadPolicy
 from zoogym.envs.errors import InputError, known_keys, one_of, real_number, show, whole_number
 from zoogym.envs.files import PathLike, read_toml
 from zoogym.envs.spec import GAMES, spec_of
 
 SELF = "self"
+PPO, LOOKAHEAD = METHODS = "ppo", "lookahead"
+MAX_LOOKAHEAD_GAMES = 2048  # in a rollout
 MAX_ROLLOUT = 1 << 21  # steps held in memory: about 6 GB
 MAX_BYTES = 64 << 20  # with the optimiser's, a run's weights must stay within what a policy file may hold
 
@@ -56,6 +62,7 @@ class Recipe:
 
     checkpoint_seconds: float = _between(60.0, 0, 1e9)
     evaluation_games: int = _between(2000, 0, 10**7)
+    method: str = PPO
 
     def as_dict(self) -> dict[str, Any]:
         return dataclasses.asdict(self)
@@ -64,6 +71,10 @@ class Recipe:
 GAME_DEFAULTS: dict[str, dict[str, Any]] = {
     "okavango": {},
     "zoo": {"gamma": 0.995, "gae_lambda": 0.8},
+}
+LOOKAHEAD_DEFAULTS = {
+    **{"widths": [128, 32], "num_envs": 32, "minibatch": 256, "epochs": 1, "gae_lambda": 0.9},
+    **{"learning_rate": 2e-3, "final_learning_rate": 2e-5, "imitate": "expert", "imitation_steps": 300_000},
 }
 DEFAULT_MINUTES = {"okavango": 3.0, "zoo": 15.0}
 
@@ -97,11 +108,38 @@ def _checked(name: str, value: Any) -> Any:
     return value
 
 
+def method_of(policy: NetworkAgent) -> str:
+    return LOOKAHEAD if isinstance(policy, LookaheadPolicy) else PPO
+
+
+def _defaults(game: str, given: Mapping[str, Any]) -> dict[str, Any]:
+    fitting: dict[str, Any] = {"imitate": ""} if given.get("start_from") else {}
+    if given.get("start_from") and not {"method", "widths"} <= given.keys():
+        first = load_agent(given["start_from"], game)
+        if isinstance(first, NetworkAgent) and first.widths:
+            fitting |= {"method": method_of(first), "widths": first.widths}
+    method = one_of("method", given.get("method", fitting.get("method", PPO)), METHODS)
+    if method == LOOKAHEAD and game != "zoo":
+        raise InputError(f"the method lookahead is for zoo, not {game}", "method")
+    return (LOOKAHEAD_DEFAULTS if method == LOOKAHEAD else GAME_DEFAULTS[game]) | fitting
+
+
+def _check_rollout(recipe: Recipe) -> None:
+    rollout = recipe.num_envs * recipe.rollout_steps
+    if recipe.method == LOOKAHEAD:
+        whole_number("num_envs", recipe.num_envs, 1, MAX_LOOKAHEAD_GAMES)
+    elif rollout > MAX_ROLLOUT:
+        raise InputError(f"num_envs times rollout_steps must be at most {MAX_ROLLOUT:,}, not {rollout:,}", "num_envs")
+    elif rollout % min(recipe.minibatch, rollout):
+        raise InputError(f"minibatch must divide num_envs times rollout_steps, which is {rollout:,}", "minibatch")
+
+
 def make_recipe(values: Mapping[str, Any]) -> Recipe:
-    """What is left out takes the game's default."""
+    """What is left out takes the default of the game and method, or fits the policy that it starts from."""
     known_keys("recipe field", values, Recipe.__dataclass_fields__)
     game = one_of("game", values.get("game"), GAMES)
-    fields = {name: _checked(name, value) for name, value in (GAME_DEFAULTS[game] | dict(values)).items()}
+    given = {name: _checked(name, value) for name, value in values.items()}
+    fields = copy.deepcopy(_defaults(game, given)) | given
     if not fields.get("minutes") and not fields.get("steps"):
         fields["minutes"] = DEFAULT_MINUTES[game]
     spec = spec_of(game)
@@ -113,11 +151,7 @@ def make_recipe(values: Mapping[str, Any]) -> Recipe:
         spec.check_options(recipe.options | variant)
     if 4 * sum(map(operator.mul, [spec.observation_size, *recipe.widths], [*recipe.widths, spec.actions])) > MAX_BYTES:
         raise InputError(f"widths give a network of more than {MAX_BYTES >> 20} MB", "widths")
-    rollout = recipe.num_envs * recipe.rollout_steps
-    if rollout > MAX_ROLLOUT:
-        raise InputError(f"num_envs times rollout_steps must be at most {MAX_ROLLOUT:,}, not {rollout:,}", "num_envs")
-    if rollout % min(recipe.minibatch, rollout):
-        raise InputError(f"minibatch must divide num_envs times rollout_steps, which is {rollout:,}", "minibatch")
+    _check_rollout(recipe)
     return recipe
 
 

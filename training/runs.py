@@ -15,7 +15,7 @@ from zoogym.envs.files import located, parse_json_object, read_json, write_atomi
 from zoogym.envs.kernel.rows import Array
 from zoogym.envs.versions import versions
 from zoogym.training.pool import Member
-from zoogym.training.recipe import Recipe, make_recipe
+from zoogym.training.recipe import PPO, Recipe, make_recipe
 
 FORMAT = 1
 RUN_FILE, STATE_FILE, CURVE_FILE = "run.json", "resume.safetensors", "curve.png"
@@ -57,7 +57,7 @@ def read_run(folder: Path) -> Recipe:
     with located(folder / RUN_FILE):
         if facts.get("format") != FORMAT or not isinstance(facts.get("recipe"), dict):
             raise InputError(f"not a run of format {FORMAT}: its format is {show(facts.get('format'))}")
-        return make_recipe(facts["recipe"])
+        return make_recipe({"method": PPO} | facts["recipe"])
 
 
 def write_state(folder: Path, progress: Progress, tensors: dict[str, Array]) -> None:

@@ -8,17 +8,17 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import NamedTuple
 
-from zoogym.agents.policy import Policy
+from zoogym.agents.policy import NetworkAgent
 from zoogym.envs.errors import InputError
 from zoogym.envs.files import PathLike
 from zoogym.envs.folders import claimed_folder
 from zoogym.training import require_training_extra
-from zoogym.training.recipe import Recipe
+from zoogym.training.recipe import LOOKAHEAD, Recipe
 from zoogym.training.runs import RUN_FILE, Progress, read_run, write_run
 
 
 class Outcome(NamedTuple):
-    policy: Policy
+    policy: NetworkAgent
     progress: Progress
     interrupted: bool
 
@@ -67,10 +67,11 @@ def train(
     """Train to the recipe's limit, saving into `out` as it goes."""
     require_training_extra()
     from zoogym.training.learner import Learner
+    from zoogym.training.lookahead_learner import LookaheadLearner
 
     with claimed_folder(out, RUN_FILE) as folder:
         _check_continues(folder, recipe, resume)
-        learner = Learner(recipe, folder, device)
+        learner = (LookaheadLearner if recipe.method == LOOKAHEAD else Learner)(recipe, folder, device)
         write_run(folder, recipe)
         progress, saved_at = learner.progress, learner.progress.seconds
         with _deferred_interrupt() as interrupt:
@@ -85,5 +86,5 @@ def train(
                     learner.save()
                     on_save(progress)
                     saved_at = progress.seconds
-        learner.model.logger.close()
+        learner.logger.close()
         return Outcome(learner.policy(), progress, interrupt.is_set())

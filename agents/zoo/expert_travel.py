@@ -1,7 +1,6 @@
 """The ZOO expert on the road: routes and vehicles by the odds of where it lands."""
 
-import numpy as np
-
+from zoogym.agents.zoo.dice import ROLL_ODDS
 from zoogym.agents.zoo.expert_values import Account, card_value, changed, worth
 from zoogym.agents.zoo.expert_weights import Weights
 from zoogym.envs.kernel.bits import count, derive, has, lowest, without_lowest
@@ -32,9 +31,6 @@ from zoogym.envs.zoo.tables import (
 )
 
 HORIZON = 30  # squares
-DIE = np.array([0] + [1 / 6] * 6)
-# [vehicle, pips]
-ROLL_ODDS = np.array([np.resize([*np.polynomial.polynomial.polypow(DIE, dice), *[0] * 12], 19) for dice in (1, 2, 3)])
 
 
 class Notes(Row):

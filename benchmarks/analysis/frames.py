@@ -7,8 +7,8 @@ import numpy as np
 import pandas as pd
 from pandas.api.types import union_categoricals
 
+from zoogym.agents.arena import seat_shares
 from zoogym.benchmarks.analysis.games import Games, batches
-from zoogym.benchmarks.outcomes import seat_shares
 from zoogym.envs.happenings import NO_SEAT, happenings_table, names
 from zoogym.envs.kernel.rows import Array
 from zoogym.envs.status import PLAYING

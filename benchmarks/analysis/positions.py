@@ -5,7 +5,6 @@ from typing import Any
 import pandas as pd
 
 from zoogym.agents.loading import as_search
-from zoogym.benchmarks.replays.judging import weigh_moves
 from zoogym.envs.errors import InputError, whole_number
 from zoogym.envs.files import PathLike
 from zoogym.envs.game import Game
@@ -14,10 +13,10 @@ from zoogym.envs.status import CHANCE, NOBODY
 
 
 def move_chances(game: Game | PathLike, judge: Any = "search", *, rollouts: int = 400, seed: int = 0) -> pd.DataFrame:
-    """A row for each legal move, the best first: its win chance for the seat that decides, if `judge` plays on.
+    """A row for each legal move, the best first: its win chance for the seat that decides, as `judge` sees it.
 
-    `game` is a game in progress, or the path of a record that stops at a decision. Each move is
-    played out at least `rollouts` times.
+    `game` is a game in progress, or the path of a record that stops at a decision. Each move gets at least
+    `rollouts` rollouts.
     """
     if not isinstance(game, Game):
         history = history_of(game)
@@ -28,6 +27,4 @@ def move_chances(game: Game | PathLike, judge: Any = "search", *, rollouts: int 
         game = history.game_at(len(history.trace.rows) - 1, seed)
     if game.state.seat == NOBODY:
         raise InputError("the game is over, so it has no moves; Replay(game).game_at(step) gives an earlier position")
-    return pd.DataFrame(
-        weigh_moves(as_search(judge, game.name, seed), game, whole_number("rollouts", rollouts, 1, 10**7))
-    )
+    return pd.DataFrame(as_search(judge, game.name, seed).analyse(game, whole_number("rollouts", rollouts, 1, 10**7)))

@@ -1,30 +1,18 @@
 """Means with 95% intervals, from the frames of many games."""
 
-import math
 from collections.abc import Iterable, Sequence
 
-import numpy as np
 import pandas as pd
-from scipy.special import stdtrit
 
-from zoogym.benchmarks.intervals import Estimate, share_interval
+from zoogym.agents.estimates import mean_interval
+from zoogym.benchmarks.intervals import share_interval
 from zoogym.envs.errors import InputError, known_keys, show
-from zoogym.envs.kernel.rows import Array
 
 
 def require_columns(frame: pd.DataFrame, columns: Iterable[str | None]) -> None:
     if not isinstance(frame, pd.DataFrame):
         raise InputError(f"expected a pandas frame, not {show(frame)}")
     known_keys("column", (column for column in columns if column is not None), map(str, frame.columns))
-
-
-def _ratio_interval(sums: Array, counts: Array) -> Estimate:
-    """Student's interval for a mean over rows that come in independent groups of any size."""
-    mean, games = sums.sum() / counts.sum(), len(sums)
-    if games < 2:
-        return Estimate(mean, math.nan, math.nan)
-    half = stdtrit(games - 1, 0.975) * np.std(sums - mean * counts, ddof=1) * math.sqrt(games) / counts.sum()
-    return Estimate(mean, mean - half, mean + half)
 
 
 def summarise(frame: pd.DataFrame, value: str, by: str | Sequence[str] = ()) -> pd.DataFrame:
@@ -42,6 +30,6 @@ def summarise(frame: pd.DataFrame, value: str, by: str | Sequence[str] = ()) -> 
     totals = frame[value].astype(float).groupby(groups, observed=True).agg(["sum", "count"]).query("count > 0")
     rows = []
     for key, games in totals.groupby(keys, observed=True) if keys else [((), totals)] * bool(len(totals)):
-        estimate = (share_interval if is_share else _ratio_interval)(games["sum"].to_numpy(), games["count"].to_numpy())
+        estimate = (share_interval if is_share else mean_interval)(games["sum"].to_numpy(), games["count"].to_numpy())
         rows.append((*key, *estimate, len(games)))
     return pd.DataFrame(rows, columns=[*keys, value, "low", "high", "games"])

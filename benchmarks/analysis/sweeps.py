@@ -7,10 +7,11 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from zoogym.agents.arena import seat_shares
+from zoogym.agents.estimates import mean_interval
 from zoogym.agents.loading import split_name
 from zoogym.benchmarks.contests import make_plan, run_plan
-from zoogym.benchmarks.intervals import difference_interval, mean_interval, share_interval
-from zoogym.benchmarks.outcomes import seat_shares
+from zoogym.benchmarks.intervals import difference_interval, share_interval
 from zoogym.benchmarks.plan import Plan
 from zoogym.envs.errors import InputError, show, whole_number
 from zoogym.envs.kernel.rows import Array

@@ -1,16 +1,13 @@
 """A search agent's view of a whole game: how the win chances went, and which moves cost most."""
 
 import math
-from collections import defaultdict
 from collections.abc import Callable
 from typing import Any, NamedTuple
 
 import numpy as np
 
 from zoogym.agents.loading import as_search
-from zoogym.agents.search import MoveEstimate, SearchAgent
-from zoogym.agents.wilson import wilson
-from zoogym.envs.game import Game
+from zoogym.agents.search import SearchAgent
 from zoogym.envs.history import History
 
 CHART_POINTS, SUSPECTS, SECOND_LOOKS, COSTLIEST = 150, 20, 10, 5
@@ -45,24 +42,12 @@ class Judgement(NamedTuple):
     costliest: list[CostlyMove]  # the worst first
 
 
-def weigh_moves(search: SearchAgent, game: Game, rollouts: int) -> list[MoveEstimate]:
-    """Every legal move, the best first. Analyses are pooled until each has at least `rollouts`."""
-    wins, done = defaultdict[str, float](float), 0
-    while done < rollouts:
-        estimates = search.analyse(game)
-        for estimate in estimates:
-            wins[estimate.move] += estimate.win_chance * estimate.rollouts
-        done += estimates[0].rollouts
-    pooled = [MoveEstimate(move, *wilson(won / done, done), done) for move, won in wins.items()]
-    return sorted(pooled, key=lambda estimate: -estimate.win_chance)
-
-
 def _weigh(
     history: History, search: SearchAgent, position: int, rollouts: int, better: str | None = None
 ) -> CostlyMove:
     """The move played against `better`, or else against the move that looks best."""
     game = history.game_at(position, seed=0)
-    estimates = {estimate.move: estimate for estimate in weigh_moves(search, game, rollouts)}
+    estimates = {estimate.move: estimate for estimate in search.analyse(game, rollouts)}
     played, other = estimates[game.move_of(history.trace.codes[position])], estimates[better or next(iter(estimates))]
     margin = math.hypot(played.high - played.low, other.high - other.low) / 2
     chances = played.move, played.win_chance, other.move, other.win_chance

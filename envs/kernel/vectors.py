@@ -1,4 +1,4 @@
-"""Intrinsics that fill a whole field of an observation with vector instructions.
+"""Intrinsics that work on a whole field, such as one of an observation, with vector instructions.
 
 A field's length is part of its type, so nothing is written past it. Plain loops this short are unrolled by
 LLVM before its vectoriser sees them, and stay scalar.
@@ -183,3 +183,60 @@ def write_mask_block(typing: Any, mask: Any, start: Any, bits: Any) -> Any:
         return context.get_dummy_value()
 
     return types.none(mask, types.int64, types.int64), generate
+
+
+@intrinsic
+def places_of(typing: Any, codes: Any, start: Any, code: Any) -> Any:
+    """The set of those i for which codes[start + i] is `code`, over 64 bytes or all of a shorter field."""
+    width = min(codes.nitems, 64)
+
+    def generate(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+        data = _window(context, builder, codes, values[0], values[1], width)
+        block = builder.load(_vector_at(builder, data, I8, 0, width), align=1)
+        is_equal = builder.icmp_unsigned("==", block, _splat(builder, builder.trunc(values[2], I8), width))
+        return builder.zext(builder.bitcast(is_equal, ir.IntType(width)), ir.IntType(64))
+
+    return types.int64(codes, types.int64, types.int64), generate
+
+
+@intrinsic
+def places_outside(typing: Any, numbers: Any, start: Any, low: Any) -> Any:
+    """The set of those i under 64 for which the float32 numbers[start + i] is not between `low` and 0."""
+
+    def generate(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+        block = builder.load(
+            _vector_at(builder, _window(context, builder, numbers, values[0], values[1], 64), F32, 0, 64), align=4
+        )
+        is_above = builder.fcmp_ordered(">", block, _constant(F32, [0.0] * 64))
+        is_below = builder.fcmp_ordered("<", block, _splat(builder, values[2], 64))
+        return builder.bitcast(builder.or_(is_above, is_below), ir.IntType(64))
+
+    return types.int64(numbers, types.int64, types.float32), generate
+
+
+def row_adder(lanes: int) -> Any:
+    """An intrinsic for `lanes` columns of a sparse matrix product. A plain loop would store the sums at each row."""
+
+    @intrinsic
+    def add_rows(typing: Any, sums: Any, start: Any, bias: Any, table: Any, rows: Any, factors: Any, terms: Any) -> Any:
+        """sums[i] = bias[i] + factors[k] * table[rows[k], i] for each k under `terms` in turn, from i = `start` on."""
+
+        def generate(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+            def block(kind: Any, array: Any, first: Any) -> Any:
+                return _vector_at(builder, _window(context, builder, kind, array, first, lanes), F32, 0, lanes)
+
+            total = cgutils.alloca_once_value(builder, builder.load(block(bias, values[2], values[1]), align=4))
+            width = builder.extract_value(context.make_array(table)(context, builder, values[3]).shape, 1)
+            with cgutils.for_range(builder, values[6]) as loop:
+                row = builder.load(_window(context, builder, rows, values[4], loop.index, 1))
+                factor = builder.load(_window(context, builder, factors, values[5], loop.index, 1))
+                first = builder.add(builder.mul(builder.zext(row, width.type), width), values[1])
+                cells = builder.load(block(table, values[3], first), align=4)
+                term = builder.fmul(cells, _splat(builder, factor, lanes))
+                builder.store(builder.fadd(builder.load(total), term), total)
+            builder.store(builder.load(total), block(sums, values[0], values[1]), align=4)
+            return context.get_dummy_value()
+
+        return types.none(sums, types.int64, bias, table, rows, factors, types.int64), generate
+
+    return add_rows

@@ -27,7 +27,7 @@ from zoogym.envs.zoo.tables import (
 DEFAULT_BOARD = Path(__file__).with_name("default_board.toml")
 MAX_CIRCUIT, MAX_SQUARES, MAX_NAME = 500, 5000, 100
 LOOKAHEAD = 18  # the highest roll
-PATH = 2 * (MAX_CIRCUIT + 1) + LOOKAHEAD + 20
+PATH = 2 * (MAX_CIRCUIT + 1) + 70  # kernels read up to 64 squares at once, also past a trip's end
 GROUP = 5  # sets of species are looked up five species at a time
 LISTS = (*CIRCUITS, "world")
 

@@ -1,0 +1,147 @@
+"""Learning a lookahead policy by temporal differences. It studies one rollout's games while it plays the next."""
+
+import time
+from collections.abc import Sequence
+from concurrent.futures import ThreadPoolExecutor
+from itertools import pairwise
+from typing import NamedTuple
+
+import numpy as np
+import torch
+
+from zoogym.agents.arena import Arena, seat_shares
+from zoogym.agents.scripted import CompiledAgent
+from zoogym.agents.zoo.features import INPUTS
+from zoogym.agents.zoo.lookahead_policy import LookaheadPolicy
+from zoogym.agents.zoo.offer_features import OFFER_INPUTS
+from zoogym.envs.kernel.rows import Array
+from zoogym.envs.players import Agent
+from zoogym.envs.ruleset import Ruleset
+from zoogym.envs.status import MAX_SEATS
+from zoogym.envs.tables import runs_in_python
+from zoogym.training.base_learner import BaseLearner
+from zoogym.training.lessons import Lessons, lessons_from, write_inputs, write_offers
+
+GAMES_A_JOB = 4  # with the same options
+ANSWER_WIDTH = 64
+NO_SEAT = -1e4  # a score
+ANCHOR = 1e-5  # chances fix only the differences between scores, so the scores are pulled gently to 0
+
+
+class Deal(NamedTuple):
+    ruleset: Ruleset
+    lineups: Array  # [game, seat]: a place in the pool, or one past its end for the learner
+    thinkers: Array  # [game]: the learner's seat
+    key: int
+
+
+def _stack(*widths: int) -> torch.nn.Sequential:
+    """From that many inputs, through ReLU layers, to one output."""
+    hidden = [part for shape in pairwise(widths) for part in (torch.nn.Linear(*shape), torch.nn.ReLU(inplace=True))]
+    return torch.nn.Sequential(*hidden, torch.nn.Linear(widths[-1], 1))
+
+
+class LookaheadLearner(BaseLearner):
+    def _build(self, device: torch.device, seed: int) -> tuple[torch.nn.Module, torch.optim.Optimizer]:
+        recipe, self._device, self._generator = self.recipe, device, np.random.default_rng(seed)
+        self._rulesets = [Ruleset(recipe.game, recipe.options | variant) for variant in recipe.variants or [{}]]
+        self._lessons: list[Lessons] = []
+        torch.manual_seed(seed)
+        self._values, self._answers = _stack(INPUTS, *recipe.widths), _stack(OFFER_INPUTS, ANSWER_WIDTH)
+        network = torch.nn.ModuleDict({"value": self._values, "answer": self._answers}).to(device)
+        return network, torch.optim.Adam(network.parameters(), fused=device.type == "cpu")
+
+    def _prepare(self) -> None:
+        agents = [*self.pool.agents, self.policy()]
+        self._play(self._deal(1), agents, self.policy())
+        _ = write_inputs.address, write_offers.address
+
+    def policy(self, temperature: float = 0.0) -> LookaheadPolicy:
+        own = [(layer.weight.numpy(force=True).T, layer.bias.numpy(force=True)) for layer in self._linear_layers()]
+        layers = {"shared": own[:-3], "value": own[-3:-2], "answer": own[-2:]}
+        about = {"steps": self.progress.steps, "recipe": self.recipe.as_dict()}
+        return LookaheadPolicy(self.spec, layers, "relu", str(self.folder), temperature=temperature, about=about)
+
+    def _learn(self, teacher: CompiledAgent | None) -> None:
+        recipe, policy, threads = self.recipe, self.policy(temperature=1.0), torch.get_num_threads()
+        # A teacher takes every seat: one that always beat the others would show nothing about positions.
+        agents = [teacher or agent for agent in (*self.pool.agents, policy)]
+        deals = [self._deal(min(left, GAMES_A_JOB)) for left in range(recipe.num_envs, 0, -GAMES_A_JOB)]
+        deals.sort(key=lambda deal: -deal.ruleset.players)  # the long jobs first, so that threads finish together
+        _ = policy.script  # linked here, as threads would each link their own
+        started = time.perf_counter()
+        torch.set_num_threads(1)
+        try:
+            with ThreadPoolExecutor(1 if any(map(runs_in_python, agents)) else threads) as workers:
+                studied = workers.submit(self._study, self._lessons)
+                played = list(workers.map(lambda deal: self._play(deal, agents, policy), deals))
+        finally:
+            torch.set_num_threads(threads)
+        self._lessons = [lessons for lessons, _, _ in played]
+        playing = sum(seconds for _, _, seconds in played)
+        self.progress.seconds_in_environment += (time.perf_counter() - started) * playing / (playing + studied.result())
+        self.progress.steps += sum(len(lessons.states) for lessons in self._lessons)
+        if teacher is None:
+            for deal, (_, shares, _) in zip(deals, played, strict=True):
+                for lineup, thinker, share in zip(deal.lineups, deal.thinkers, shares, strict=True):
+                    self._note_game(np.delete(lineup, thinker).tolist(), float(share[thinker]))
+        self.logger.dump(self.progress.steps)
+
+    def _deal(self, games: int) -> Deal:
+        generator, odds = self._generator, np.array(self.pool.odds())
+        ruleset = self._rulesets[generator.integers(len(self._rulesets))]
+        lineups = generator.choice(len(odds), (games, ruleset.players), p=odds / odds.sum())
+        thinkers = generator.integers(ruleset.players, size=games)
+        lineups[np.arange(games), thinkers] = len(odds)
+        return Deal(ruleset, lineups, thinkers, int(generator.integers(2**63)))
+
+    def _play(self, deal: Deal, agents: Sequence[Agent], policy: LookaheadPolicy) -> tuple[Lessons, Array, float]:
+        """Also gives each seat's win shares, and the seconds that it took."""
+        numbers, started = np.arange(len(deal.lineups)), time.perf_counter()
+        arena = Arena(deal.ruleset, agents, deal.lineups, deal.key, numbers, numbers, logged=True)
+        arena.play()
+        lessons = lessons_from(arena, deal.thinkers, policy, self.recipe.gae_lambda)
+        return lessons, seat_shares(arena.statuses["winners"], deal.ruleset.players), time.perf_counter() - started
+
+    def _study(self, lessons: Sequence[Lessons]) -> float:
+        """Gives the seconds that it took."""
+        if not lessons:
+            return 0.0
+        recipe, started = self.recipe, time.perf_counter()
+        joined = Lessons(*map(np.concatenate, zip(*lessons, strict=True)))
+        self._optimizer.param_groups[0]["lr"] = self._faded(recipe.learning_rate, recipe.final_learning_rate)
+        for _ in range(recipe.epochs):
+            for chosen in self._minibatches(len(joined.states)):
+                self._study_positions(joined, chosen)
+            for chosen in self._minibatches(len(joined.offers)):
+                self._study_offers(joined, chosen)
+        return time.perf_counter() - started
+
+    def _minibatches(self, size: int) -> list[Array]:
+        return np.array_split(self._generator.permutation(size), -(-size // self.recipe.minibatch)) if size else []
+
+    def _tensors_of(self, *arrays: Array) -> list[torch.Tensor]:
+        return [torch.as_tensor(array, device=self._device) for array in arrays]
+
+    def _descend(self, logits: torch.Tensor, errors: torch.Tensor, name: str) -> None:
+        """A chance less its target is the cross-entropy's gradient, also for a target outside 0 to 1."""
+        self._optimizer.zero_grad()
+        logits.backward((errors + ANCHOR * logits.detach()) / self.recipe.minibatch)
+        self._optimizer.step()
+        self.logger.record_mean(f"train/{name}_loss", float(errors.square().mean()))
+
+    def _study_positions(self, lessons: Lessons, chosen: Array) -> None:
+        rows = len(chosen) * MAX_SEATS
+        inputs, places = np.empty((rows, INPUTS), np.float32), np.empty(rows, np.int64)
+        seats = write_inputs(lessons.states, lessons.thinkers, chosen, self._rulesets[0].board, inputs, places)
+        seen, where, targets = self._tensors_of(inputs[:seats], places[:seats], lessons.targets[chosen])
+        scores = self._values(seen)[:, 0]
+        table = torch.full_like(targets, NO_SEAT).put_(where, scores.detach())
+        self._descend(scores, (table.softmax(1) - targets).take(where), "value")
+
+    def _study_offers(self, lessons: Lessons, chosen: Array) -> None:
+        inputs = np.empty((len(chosen), OFFER_INPUTS), np.float32)
+        write_offers(lessons.offers, chosen, self._rulesets[0].board, inputs)
+        seen, accepted = self._tensors_of(inputs, lessons.accepted[chosen])
+        logits = self._answers(seen)[:, 0]
+        self._descend(logits, logits.detach().sigmoid() - accepted, "answer")
