@@ -23,6 +23,7 @@ from zoogym.envs.spec import GameSpec, spec_of
 WITH_SETTINGS = re.compile(r"([^()]+)\((.*)\)", re.DOTALL)
 MODULE_ATTRIBUTE = re.compile(r"\w[\w.]*:\w[\w.]*")
 MAX_NAME = 4000
+FEWEST_TO_JUDGE = 200  # rollouts, where each may be a whole game
 PRETRAINED = Path(__file__).with_name("pretrained")
 Settings = dict[str, Any]
 
@@ -143,4 +144,7 @@ def load_agent(agent: Any, game: str, seed: int | None = None) -> Agent:
 def as_search(agent: Any, game: str, seed: int | None = 0) -> SearchAgent:
     """A search agent as it is; any other that plays inside the kernel, as the guide of one."""
     loaded = load_agent(agent, game, seed)
-    return loaded if isinstance(loaded, SearchAgent) else SearchAgent(name_of(loaded), spec_of(game), seed, loaded, {})
+    if isinstance(loaded, SearchAgent):
+        return loaded
+    rollouts = max(SEARCH_DEFAULTS[game]["rollouts"], FEWEST_TO_JUDGE)
+    return SearchAgent(name_of(loaded), spec_of(game), seed, loaded, {"rollouts": rollouts})

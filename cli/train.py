@@ -106,7 +106,9 @@ run_flags = stacked(
     click.option("--steps", type=click.IntRange(1), help="Stop after this many, rounded up to a rollout."),
     click.option("--recipe", "recipe_path", metavar="FILE", help="A TOML recipe; other flags override it."),
     click.option(
-        "--method", type=click.Choice(METHODS), help="lookahead is for zoo, and far stronger.  [default: ppo]"
+        "--method",
+        type=click.Choice(METHODS),
+        help="lookahead is for zoo, and far stronger.  [default: ppo; lookahead to exploit in zoo]",
     ),
     click.option("--start-from", metavar="POLICY", help="Begin with this policy's weights."),
     click.option("--imitate", metavar="AGENT", help="Begin by imitating this agent."),

@@ -98,11 +98,10 @@ def test_scripted_players_refuse_losing_trades(name, offer, answer):
     assert load_agent(name, "zoo").choose(as_game(table.do("trade 1", *offer))) == answer
 
 
-@pytest.mark.parametrize("name", ["expert", "pretrained"])
-def test_a_strong_player_never_hands_over_the_winning_card(name):
+def test_the_expert_never_hands_over_the_winning_card():
     table = Table(30, [ALL_BUT_BEAR + " tiger", "bear bear"], offers=1, players=2)
     offer = table.do("trade 1", "give tiger", "take bear", "cash 30000")
-    assert load_agent(name, "zoo").choose(as_game(offer)) == "reject"
+    assert load_agent("expert", "zoo").choose(as_game(offer)) == "reject"
 
 
 def test_no_cycle_of_trades_milks_the_expert():

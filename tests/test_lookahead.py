@@ -7,7 +7,7 @@ import torch
 
 from tests.support import DATA, played, random_lookahead
 from tests.test_agents import as_game
-from tests.test_zoo_rules import ALL_BUT_BEAR, Table
+from tests.test_zoo_rules import ALL, ALL_BUT_BEAR, Table
 from zoogym.agents import as_search, load_agent
 from zoogym.agents.arena import Arena, seat_shares
 from zoogym.agents.policy_files import save_policy
@@ -65,7 +65,7 @@ def test_the_kernel_scores_the_inputs_that_training_is_given():
 
 
 def test_before_a_roll_it_expects_the_mean_over_every_throw():
-    policy, trace = random_lookahead(), trace_of(games_of(load_agent("expert", "zoo"), 1))
+    policy, trace = random_lookahead(), trace_of(games_of(load_agent("random", "zoo"), 1, max_rounds=60))
     ruleset, vehicles = trace.ruleset, set()
     for position in np.flatnonzero(trace.states.phase == DICE)[::3]:
         dice, after = 1 + trace.state(position).zoos[trace.state(position).turn].vehicle, []
@@ -94,6 +94,16 @@ def test_any_network_takes_a_sure_win():
     table.state.turn = table.state.seat = 1
     offer = as_game(table.do("trade 0", "give bear", "take nothing", "cash -9000"))
     assert {random_lookahead(seed).choose(offer) for seed in range(5)} == {"accept"}
+
+
+@pytest.mark.parametrize("squares_walked", [0, 26])
+def test_pretrained_keeps_the_card_that_a_close_rival_needs(squares_walked):
+    table = Table(
+        30, [ALL_BUT_BEAR, "bear " + ALL.removesuffix(" koala echidna")], at=squares_walked, offers=1, players=2
+    )
+    table.zoos[1].cash = 10
+    offer = table.do("trade 1", "give nothing", "take bear", "cash 30000")
+    assert load_agent("pretrained", "zoo").choose(as_game(offer)) == "reject"
 
 
 def test_it_sees_its_own_offers_through_and_gets_out_of_others():
@@ -169,8 +179,8 @@ def test_a_run_that_cannot_work_is_refused(changes, cause, tmp_path):
 
 def test_a_stored_run_still_plays_the_same_and_resumes(tmp_path):
     stored = DATA / "formats" / "lookahead-run-1"
-    policy, expected = load_agent(stored, "zoo"), json.loads((stored.parent / "policy-1" / "moves.json").read_text())
-    assert [policy.choose(played("zoo", moves)) for moves in range(0, 900, 15)] == expected["lookahead"]
+    policy, expected = load_agent(stored, "zoo"), json.loads((stored / "moves.json").read_text())
+    assert [policy.choose(played("zoo", moves)) for moves in range(0, 900, 15)] == expected
     run = shutil.copytree(stored, tmp_path / "run")
     recipe = make_recipe(read_run(run).as_dict() | {"steps": read_state(stored)[0].steps + 1})
     assert train(recipe, run, resume=True).progress.steps > read_state(stored)[0].steps

@@ -68,11 +68,11 @@ class LookaheadLearner(BaseLearner):
         agents = [teacher or agent for agent in (*self.pool.agents, policy)]
         deals = [self._deal(min(left, GAMES_A_JOB)) for left in range(recipe.num_envs, 0, -GAMES_A_JOB)]
         deals.sort(key=lambda deal: -deal.ruleset.players)  # the long jobs first, so that threads finish together
-        _ = policy.script  # linked here, as threads would each link their own
+        in_python = [runs_in_python(agent) for agent in (policy, *agents)]  # this links each script, before threads can
         started = time.perf_counter()
         torch.set_num_threads(1)
         try:
-            with ThreadPoolExecutor(1 if any(map(runs_in_python, agents)) else threads) as workers:
+            with ThreadPoolExecutor(1 if any(in_python) else threads) as workers:
                 studied = workers.submit(self._study, self._lessons)
                 played = list(workers.map(lambda deal: self._play(deal, agents, policy), deals))
         finally:
