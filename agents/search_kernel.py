@@ -3,6 +3,7 @@
 import math
 
 from zoogym.agents.network import SIGNALS, Network
+from zoogym.agents.zoo.features import EVERYONE
 from zoogym.envs.kernel.bits import derive, lowest, next_random, without_lowest
 from zoogym.envs.kernel.compiler import helper, kernel
 from zoogym.envs.kernel.pointers import as_row, call, scratch
@@ -59,7 +60,7 @@ class Rollout(Row):
     engine: Array = field("i8", BOARD + 1)
     luck: Array = field("i8", STREAMS)
     log: Array = field("i8", 2)
-    thinker: int = field("i8")  # the seat that a lookahead policy takes for its own, or NOBODY
+    thinker: int = field("i8")  # the seat that a lookahead policy takes for its own, or EVERYONE
     chances: Chances = field(Chances)  # the result
 
 
@@ -209,7 +210,7 @@ def sample_outcomes(
 ) -> None:
     """shares[action, rollout, seat]"""
     out, settings = scratch(ROLLOUT), as_row(search, SEARCH)
-    out.thinker = NOBODY
+    out.thinker = EVERYONE  # a rival's score also holds a guess at its skill, which is no part of a position
     for index, action in enumerate(actions):
         for rollout in range(shares.shape[1]):
             call(settings.roll_out, (state, board, search, action, derive(noise, rollout), horizon, out))

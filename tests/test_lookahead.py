@@ -124,6 +124,16 @@ def test_its_analysis_is_far_sharper_than_whole_games_give():
     assert as_search("pretrained", "zoo").win_chances(new_game("zoo")) == pytest.approx([1 / 3] * 3, abs=0.05)
 
 
+def test_no_early_choice_of_vehicle_is_judged_to_decide_the_game():
+    search, game = as_search("pretrained", "zoo"), new_game("zoo", seed=0, players=2, offers_per_turn=0)
+    expert, spreads = load_agent("expert", "zoo", 0), []
+    while game.round < 12:
+        if "roll" in game.legal_moves():
+            spreads.append(np.ptp([estimate.win_chance for estimate in search.analyse(game)]))
+        game.play(expert.choose(game))
+    assert 0 < max(spreads) < 0.1
+
+
 def test_a_saved_one_loads_and_a_warm_one_varies(tmp_path):
     save_policy(random_lookahead(), tmp_path)
     assert load_agent(tmp_path, "zoo").fingerprint == random_lookahead().fingerprint

@@ -17,7 +17,7 @@ from zoogym.envs.kernel.bits import count
 from zoogym.envs.kernel.compiler import kernel
 from zoogym.envs.kernel.pointers import as_row, call, copy_of, scratch
 from zoogym.envs.kernel.rows import Array, Bools, ByteRows, Bytes, FloatRows, Ints, dtype_of
-from zoogym.envs.status import CHANCE, CHANCES, MAX_SEATS, share_out
+from zoogym.envs.status import CHANCE, CHANCES, MAX_SEATS, STATUS, share_out
 from zoogym.envs.trace import trace_logs
 from zoogym.envs.zoo.board import Board
 from zoogym.envs.zoo.state import ACCEPT, ANSWER, DICE, State
@@ -52,7 +52,7 @@ def teach_game(
     tables, mind, thought = as_row(board, BOARD), as_row(weights, MIND), scratch(THOUGHT)
     ahead, mean, drawn, judged = scratch(CHANCES), scratch(CHANCES), scratch(CHANCES), scratch(CHANCES)
     begin_thought(thought, thinker)
-    share_out(as_row(rows[len(rows) - 1], STATE), ahead)
+    share_out(as_row(rows[len(rows) - 1], STATUS), ahead)
     for position in range(len(rows) - 2, -1, -1):
         state = as_row(rows[position], STATE)
         if state.seat == CHANCE and (state.phase == DICE or count(state.next_cards) > 1):

@@ -8,9 +8,9 @@ from zoogym.agents.network import SIGNALS, Network, run_layers
 from zoogym.agents.zoo.features import View, describe, view_of
 from zoogym.envs.kernel.bits import scramble
 from zoogym.envs.kernel.compiler import helper, kernel
-from zoogym.envs.kernel.pointers import scratch
+from zoogym.envs.kernel.pointers import as_row, scratch
 from zoogym.envs.kernel.rows import Array, Row, dtype_of, field
-from zoogym.envs.status import NOBODY, Chances, share_out
+from zoogym.envs.status import NOBODY, STATUS, Chances, share_out
 from zoogym.envs.zoo.board import Board
 from zoogym.envs.zoo.state import State
 
@@ -62,7 +62,7 @@ def key_of_view(view: View) -> int:
 @kernel
 def appraise(state: State, board: Board, mind: Mind, thought: Thought, out: Chances) -> None:
     if state.seat == NOBODY:
-        share_out(state, out)
+        share_out(as_row(state.legal, STATUS), out)
         return
     signals, total = scratch(SIGNALS), 0.0
     for seat in range(state.players):

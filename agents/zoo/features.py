@@ -16,6 +16,7 @@ from zoogym.envs.zoo.state import AUCTION, CARD, SWAP_TAKE, State
 from zoogym.envs.zoo.tables import ALL_SPECIES, BIG_LOAN, CAR, CARDS, FARES, HOME, PLANE, PRICES, SPECIES
 
 LAYOUT = "zoo-seat-1"
+EVERYONE = -1  # in place of the seat that thinks
 _inputs = Inputs()
 # One input for each species. A wanted one is lacking and in the supply; a cornered one is spare and sold out.
 WANTED, SCARCE, SOLD_OUT, AT_RIVAL, UNDER_HAMMER = (_inputs.block(SPECIES) for _ in range(5))
@@ -121,7 +122,7 @@ def view_of(state: State, seat: int, thinker: int) -> View:
         wait,
         wide(state.to_auction),
         min(state.max_rounds - state.round_number, len(ROUNDS_LEFT) - 1),
-        wide(int(seat == thinker)),
+        wide(int(thinker in (seat, EVERYONE))),
     )
 
 
