@@ -1,7 +1,9 @@
 # Each target first sets up .venv from the pinned versions. It needs Python 3.11 or newer.
 PYTHON ?= python3
 BIN := .venv/bin
-PACKAGES := envs agents training benchmarks cli
+# Two processes, in which torch and BLAS would only get in each other's way with more threads.
+PYTEST := OMP_NUM_THREADS=1 $(BIN)/pytest --numprocesses 2 --dist worksteal
+PACKAGES := envs agents training ui benchmarks cli compat
 
 .PHONY: train test test-slow test-trainers lint install
 
@@ -9,13 +11,13 @@ train: install
 	$(BIN)/zoogym train okavango --minutes 2 $(ARGS)
 
 test: install
-	$(BIN)/pytest $(ARGS)
+	$(PYTEST) $(ARGS)
 
 test-slow: install
-	$(BIN)/pytest -m slow $(ARGS)
+	$(PYTEST) -m slow $(ARGS)
 
 test-trainers: .venv-trainers/installed
-	.venv-trainers/bin/pytest -m 'not slow' -k 'conformance or other_trainers or test_records' $(ARGS)
+	.venv-trainers/bin/pytest -m 'not slow' -k 'conformance or other_trainers or test_records or test_calls' $(ARGS)
 
 lint: install
 	$(BIN)/ruff check .

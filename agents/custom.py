@@ -10,10 +10,10 @@ from typing import Any
 
 import numpy as np
 
+from zoogym.envs.core.agent import Decisions
 from zoogym.envs.errors import InputError, show
 from zoogym.envs.game import Game
 from zoogym.envs.kernel.rows import Array
-from zoogym.envs.players import Decisions
 
 
 class FunctionAgent:

@@ -3,8 +3,8 @@
 from typing import Any
 
 from zoogym.agents.loading import load_agent
-from zoogym.envs.gym_envs import SingleSeatEnv, SingleSeatVectorEnv
-from zoogym.envs.players import Agent
+from zoogym.envs.adapters.gymnasium_envs import SingleSeatEnv, SingleSeatVectorEnv
+from zoogym.envs.core.agent import Agent
 
 
 def load_opponents(opponents: Any, game: str) -> list[Agent]:

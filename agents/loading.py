@@ -1,7 +1,6 @@
 """Agents by name."""
 
 import ast
-import importlib
 import os
 import re
 from collections.abc import Callable
@@ -9,16 +8,18 @@ from pathlib import Path
 from typing import Any
 
 from zoogym.agents.custom import import_attribute, instantiate
-from zoogym.agents.policy import NetworkAgent
-from zoogym.agents.policy_files import load_policy, policy_paths
-from zoogym.agents.sb3 import is_sb3_model, policy_of_model, policy_of_zip
-from zoogym.agents.scripted import Expert, ScriptedAgent, choose_randomly
-from zoogym.agents.search import SEARCH_DEFAULTS, SearchAgent
-from zoogym.envs.errors import InputError, known_keys, show
-from zoogym.envs.files import as_path, located
-from zoogym.envs.players import Agent, check_agent, name_of
-from zoogym.envs.ruleset import key_of
-from zoogym.envs.spec import GameSpec, spec_of
+from zoogym.agents.policies.files import load_policy, policy_paths
+from zoogym.agents.policies.policy import NetworkAgent
+from zoogym.agents.policies.sb3 import is_sb3_model, policy_of_model, policy_of_zip
+from zoogym.agents.profile import profile_of
+from zoogym.agents.scripted import RANDOM_VERSION, Expert, ScriptedAgent, choose_randomly
+from zoogym.agents.search.agent import SearchAgent
+from zoogym.envs.core.agent import Agent, check_agent, name_of
+from zoogym.envs.core.ruleset import key_of
+from zoogym.envs.core.spec import GameSpec, spec_of
+from zoogym.envs.errors import InputError, known_keys, located, show
+from zoogym.envs.kernel.compiler import Kernel
+from zoogym.envs.storage.paths import as_path
 
 WITH_SETTINGS = re.compile(r"([^()]+)\((.*)\)", re.DOTALL)
 MODULE_ATTRIBUTE = re.compile(r"\w[\w.]*:\w[\w.]*")
@@ -26,26 +27,23 @@ MAX_NAME = 4000
 FEWEST_TO_JUDGE = 200  # rollouts, where each may be a whole game
 PRETRAINED = Path(__file__).with_name("pretrained")
 Settings = dict[str, Any]
+Maker = Callable[[str, GameSpec, int | None, Settings], Agent]
 
 
-def _random(name: str, spec: GameSpec, seed: int | None, settings: Settings) -> Agent:
-    known_keys("setting", settings, ())
-    return ScriptedAgent(name, spec, seed, choose_randomly, None)
+def _scripted(kind: str, version: int, choose: Kernel) -> Maker:
+    def make(name: str, spec: GameSpec, seed: int | None, settings: Settings) -> Agent:
+        known_keys("setting", settings, ())
+        return ScriptedAgent(name, spec, seed, choose, None, [kind, version])
 
-
-def _greedy(name: str, spec: GameSpec, seed: int | None, settings: Settings) -> Agent:
-    known_keys("setting", settings, ())
-    return ScriptedAgent(name, spec, seed, importlib.import_module(f"zoogym.agents.{spec.name}.greedy").choose, None)
+    return make
 
 
 def _search(name: str, spec: GameSpec, seed: int | None, settings: Settings) -> Agent:
-    defaults = SEARCH_DEFAULTS[spec.name]
+    defaults = profile_of(spec).search
     known_keys("setting", settings, defaults)
     guide = load_agent(settings.get("guide", defaults["guide"]), spec.name, seed)
-    judge = load_agent(
-        settings.get("judge", guide if isinstance(guide, NetworkAgent) else defaults["judge"]), spec.name, seed
-    )
-    return SearchAgent(name, spec, seed, guide, settings, judge)
+    judge = settings.get("judge", None if isinstance(guide, NetworkAgent) else defaults["judge"])
+    return SearchAgent(name, spec, seed, guide, settings, None if judge is None else load_agent(judge, spec.name, seed))
 
 
 def _pretrained(name: str, spec: GameSpec, seed: int | None, settings: Settings) -> Agent:
@@ -53,13 +51,13 @@ def _pretrained(name: str, spec: GameSpec, seed: int | None, settings: Settings)
     return load_policy(PRETRAINED / spec.name, spec, name=name, seed=seed, **settings)
 
 
-BUILT_IN: dict[str, Callable[[str, GameSpec, int | None, Settings], Agent]] = {
-    "random": _random,
-    "greedy": _greedy,
-    "expert": Expert,
-    "search": _search,
-    "pretrained": _pretrained,
-}
+def built_in_agents(spec: GameSpec) -> dict[str, Maker]:
+    profile = profile_of(spec)
+    scripted = {"random": (RANDOM_VERSION, choose_randomly), **profile.scripted}
+    makers = {kind: _scripted(kind, *player) for kind, player in scripted.items()}
+    further: dict[str, Maker] = {"expert": Expert, "search": _search, "pretrained": _pretrained}
+    has = {"expert": profile.expert, "search": profile.search, "pretrained": _exists(str(PRETRAINED / spec.name))}
+    return makers | {kind: maker for kind, maker in further.items() if has[kind]}
 
 
 def _setting(node: ast.expr) -> Any:
@@ -98,13 +96,13 @@ def find_source(name: str) -> tuple[Any, Settings]:
 
 
 def _by_name(name: str, spec: GameSpec, seed: int | None) -> Agent:
-    base, settings = split_name(name)
-    if base in BUILT_IN:
+    (base, settings), makers = split_name(name), built_in_agents(spec)
+    if base in makers:
         with located(f"agent {show(name)}"):
-            return BUILT_IN[base](name, spec, seed, settings)
+            return makers[base](name, spec, seed, settings)
     if not base or not _exists(base):
         raise InputError(
-            f"unknown agent {show(name)}; an agent is {', '.join(BUILT_IN)}, "
+            f"unknown agent {show(name)}; an agent is {', '.join(makers)}, "
             "the path of a run, policy or SB3 model, or module:attribute"
         )
     known_keys("setting of a policy", settings, ["temperature"])
@@ -146,5 +144,5 @@ def as_search(agent: Any, game: str, seed: int | None = 0) -> SearchAgent:
     loaded = load_agent(agent, game, seed)
     if isinstance(loaded, SearchAgent):
         return loaded
-    rollouts = max(SEARCH_DEFAULTS[game]["rollouts"], FEWEST_TO_JUDGE)
+    rollouts = max(profile_of(spec_of(game)).search.get("rollouts", 0), FEWEST_TO_JUDGE)
     return SearchAgent(name_of(loaded), spec_of(game), seed, loaded, {"rollouts": rollouts})

@@ -2,36 +2,37 @@
 
 import functools
 import hashlib
-import importlib
+import json
 from abc import ABC, abstractmethod
 from collections.abc import Mapping
 from typing import Any
 
 import numpy as np
 
+from zoogym.agents.judges import Judge, call_standing, judge_by_standings
+from zoogym.agents.profile import ExpertParts, profile_of
+from zoogym.envs.core.agent import Script, call_choose
+from zoogym.envs.core.header import Header, random_legal
+from zoogym.envs.core.ruleset import Ruleset, key_of
+from zoogym.envs.core.spec import GameSpec
 from zoogym.envs.errors import InputError, known_keys, real_number
 from zoogym.envs.game import Game
 from zoogym.envs.kernel.bits import derive
 from zoogym.envs.kernel.compiler import Kernel, kernel
-from zoogym.envs.kernel.pointers import call
 from zoogym.envs.kernel.rows import Array, ByteRows, Ints, dtype_of, fields_of, new_row
-from zoogym.envs.players import Script
-from zoogym.envs.ruleset import Ruleset, key_of
-from zoogym.envs.spec import GameSpec
-from zoogym.envs.status import Status, random_legal
 
-MAX_WEIGHT = 100
+MAX_WEIGHT, RANDOM_VERSION = 100, 1
 
 
 @kernel
-def choose_randomly(game: Status, board: int, weights: int, noise: int) -> int:
+def choose_randomly(game: Header, board: int, weights: int, noise: int) -> int:
     return random_legal(game.legal, noise)
 
 
 @kernel
-def run_script(choose: int, states: ByteRows, board: int, weights: int, noise: int, actions: Ints) -> None:
+def run_script(choose: int, weights: int, states: ByteRows, board: int, noise: int, actions: Ints) -> None:
     for slot in range(len(states)):
-        actions[slot] = call(choose, (states[slot], board, weights, derive(noise, slot)))
+        actions[slot] = call_choose(choose, (states[slot], board, weights, derive(noise, slot)))
 
 
 def require_decision(game: Game, spec: GameSpec) -> None:
@@ -39,6 +40,10 @@ def require_decision(game: Game, spec: GameSpec) -> None:
         raise InputError(f"this agent plays {spec.name}, not {game.name}")
     if game.over:
         raise InputError("there is nothing to choose: the game is over")
+
+
+def hash_of(*facts: Any) -> str:
+    return hashlib.sha256(json.dumps(facts).encode()).hexdigest()
 
 
 class CompiledAgent(ABC):
@@ -60,20 +65,28 @@ class CompiledAgent(ABC):
         return {name: value for name, value in vars(self).items() if name != "script"}
 
     def choose(self, game: Game) -> str:
+        """One of `game.legal_moves()`."""
         require_decision(game, self.spec)
         return game.move_of(self.choose_in(game.ruleset, game.state_bytes()[None])[0])
 
     def choose_in(self, ruleset: Ruleset, states: Array) -> Array:
         """An action for each row of states, all of which must be at a decision."""
-        script, actions = self.script, np.empty(len(states), np.int64)
-        addresses = ruleset.board.ctypes.data, script.weights.ctypes.data
-        run_script(script.choose.address, states, *addresses, self.noise(), actions)
+        actions = np.empty(len(states), np.int64)
+        run_script(*self.script.addresses, states, ruleset.board.ctypes.data, self.noise(), actions)
         return actions
 
+    def without_offers(self) -> Array:
+        """Its script's weights for a rollout, where opening trades is slow and shows nothing."""
+        return self.script.weights
+
+    def judge_script(self) -> Judge | None:
+        """How it scores positions, if it can. That points into this object, which must outlive it."""
+        return None
+
     @property
+    @abstractmethod
     def fingerprint(self) -> str:
-        """A hash of all that decides how it plays."""
-        return hashlib.sha256(self.script.choose.source_hash.encode() + self.script.weights.tobytes()).hexdigest()
+        """A hash of all that decides how it plays: its kind, the declared version of that, and its settings."""
 
     def noise(self) -> int:
         return int(self._generator.integers(-(2**63), 2**63))
@@ -83,27 +96,40 @@ class CompiledAgent(ABC):
 
 
 class ScriptedAgent(CompiledAgent):
-    def __init__(self, name: str, spec: GameSpec, seed: int | None, choose: Kernel, weights: Array | None) -> None:
+    """`identity` is what its fingerprint is made of."""
+
+    def __init__(
+        self, name: str, spec: GameSpec, seed: int | None, choose: Kernel, weights: Array | None, identity: Any = None
+    ) -> None:
         super().__init__(name, spec, seed)
         self._choose, self._row = choose, np.zeros(1, np.uint8) if weights is None else weights
+        self._identity = identity or [name, self._row.tolist()]
 
     def _link(self) -> Script:
         return Script(self.spec, self._choose, self._row)
 
+    @property
+    def fingerprint(self) -> str:
+        return hash_of(self.spec.name, self._identity)
 
-def expert_defaults(spec: GameSpec) -> dict[str, float]:
-    return dict(importlib.import_module(f"zoogym.agents.{spec.name}.expert_weights").DEFAULTS)
+
+def expert_parts(spec: GameSpec) -> ExpertParts:
+    if (parts := profile_of(spec).expert) is None:
+        raise InputError(f"{spec.name} has no expert")
+    return parts
 
 
 class Expert(ScriptedAgent):
     def __init__(self, name: str, spec: GameSpec, seed: int | None, changes: Mapping[str, Any]) -> None:
-        self.weights = expert_defaults(spec)
-        known_keys("weight", changes, self.weights)
-        self.weights |= {key: real_number(key, value, -MAX_WEIGHT, MAX_WEIGHT) for key, value in changes.items()}
-        layout = importlib.import_module(f"zoogym.agents.{spec.name}.expert_weights")
-        row, values = new_row(layout.Weights), self.weights | layout.derived(self.weights)
-        for key in dtype_of(layout.Weights).names or ():
-            fields_of(row, layout.Weights)[key] = values[key]
-        kernels = importlib.import_module(f"zoogym.agents.{spec.name}.expert")
-        super().__init__(name, spec, seed, kernels.choose, row)
-        self.standing: Kernel = kernels.standing
+        parts = expert_parts(spec)
+        known_keys("weight", changes, parts.defaults)
+        given = {key: real_number(key, value, -MAX_WEIGHT, MAX_WEIGHT) for key, value in changes.items()}
+        self.weights = {**parts.defaults, **given}
+        row, values = new_row(parts.row), {**self.weights, **parts.derived(self.weights)}
+        for key in dtype_of(parts.row).names or ():
+            fields_of(row, parts.row)[key] = values[key]
+        super().__init__(name, spec, seed, parts.choose, row, ["expert", parts.version, self.weights])
+
+    def judge_script(self) -> Judge:
+        standing = expert_parts(self.spec).standing.link(call_standing, self.spec.state, self.spec.board, self._row)
+        return Judge(judge_by_standings, np.array([standing, self._row.ctypes.data]))

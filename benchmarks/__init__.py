@@ -1,6 +1,6 @@
 """Matches, tournaments and speed."""
 
-from zoogym.benchmarks.contests import match, tournament
-from zoogym.benchmarks.results import Results
+from zoogym.benchmarks.contests.results import Results
+from zoogym.benchmarks.contests.running import match, tournament
 
 __all__ = ["Results", "match", "tournament"]

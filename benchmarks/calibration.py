@@ -4,11 +4,11 @@ from typing import Any
 
 import numpy as np
 
-from zoogym.agents.estimates import wilson
-from zoogym.benchmarks.contests import match
-from zoogym.benchmarks.outcomes import Outcomes, gather
-from zoogym.benchmarks.ratings import ELO, fit_ratings
-from zoogym.benchmarks.schedule import lineups_of, tournament_tables
+from zoogym.agents.search.estimates import wilson
+from zoogym.benchmarks.contests.running import match
+from zoogym.benchmarks.statistics.outcomes import Outcomes, gather
+from zoogym.benchmarks.statistics.ratings import ELO, fit_ratings
+from zoogym.benchmarks.statistics.schedule import lineups_of, tournament_matchups
 from zoogym.envs.kernel.rows import Array
 
 STRENGTHS = np.array([0, 100, -200, 350, 30])
@@ -23,7 +23,7 @@ def interval_coverage(game: str, agents: list[str], games: int, matches: int, **
     truth, sample = (match(game, agents, games * matches, seed=seed, **options) for seed in (1, 2))
     share, covered, widths = truth.outcomes.win_shares()[0], [], []
     for winners in sample.rows["winners"].reshape(matches, games):
-        found = gather(sample.plan.tables, len(agents), winners).win_shares()[0]
+        found = gather(sample.plan.matchups, len(agents), winners).win_shares()[0]
         plain = wilson(found.value, games)
         covered.append(found.low <= share.value <= found.high)
         widths.append((found.high - found.low, plain.high - plain.low))
@@ -38,9 +38,9 @@ def interval_coverage(game: str, agents: list[str], games: int, matches: int, **
 
 def simulated_outcomes(ratings: Array, players: int, deals: int, generator: np.random.Generator) -> Outcomes:
     """A tournament between players who win exactly by Luce's model."""
-    tables = tournament_tables(len(ratings), players)
-    strengths = ratings[lineups_of(tables, np.arange(deals * players))] / ELO
-    return gather(tables, len(ratings), 1 << (strengths + generator.gumbel(size=strengths.shape)).argmax(axis=1))
+    matchups = tournament_matchups(len(ratings), players)
+    strengths = ratings[lineups_of(matchups, np.arange(deals * players))] / ELO
+    return gather(matchups, len(ratings), 1 << (strengths + generator.gumbel(size=strengths.shape)).argmax(axis=1))
 
 
 def rating_coverage(players: int, tournaments: int, resamples: int) -> float:

@@ -8,10 +8,10 @@ import click
 from zoogym.benchmarks.speed.display import draw_chart, speed_tables
 from zoogym.benchmarks.speed.suite import SIZES, run_suite
 from zoogym.cli.common import GAME, json_flag, print_json, print_table
-from zoogym.envs.crew import MAX_THREADS
-from zoogym.envs.files import check_writable, write_atomically
-from zoogym.envs.ruleset import MAX_GAMES
-from zoogym.envs.spec import GAMES, spec_of
+from zoogym.envs.core.ruleset import MAX_GAMES
+from zoogym.envs.core.spec import GAMES, spec_of
+from zoogym.envs.kernel.threads import MAX_THREADS
+from zoogym.envs.storage.writing import check_writable, write_atomically
 
 
 @click.command()
@@ -37,7 +37,7 @@ def bench(games: tuple[str, ...], chart: str | None, save: str | None, as_json: 
     for path in filter(None, (chart, save)):
         check_writable(path)
     settings["sizes"] = sorted(settings["sizes"])
-    report = run_suite(games or GAMES, say=lambda message: click.echo(message, err=True), **settings)
+    report = run_suite(games or list(GAMES), say=lambda message: click.echo(message, err=True), **settings)
     if chart:
         draw_chart(chart, report)
     if save:

@@ -13,9 +13,9 @@ from rich.progress import BarColumn, Progress, TaskProgressColumn, TextColumn, T
 from rich.table import Table
 from rich.text import Text
 
-from zoogym.benchmarks.tables import TextTable
+from zoogym.benchmarks.contests.text import TextTable
+from zoogym.envs.core.spec import GAMES
 from zoogym.envs.errors import InputError, show
-from zoogym.envs.spec import GAMES
 
 WORDS = {"true": True, "false": False, "none": None, "null": None}
 
@@ -44,7 +44,7 @@ def stacked(*flags: Callable[[Any], Any]) -> Callable[[Any], Any]:
     return lambda command: functools.reduce(lambda decorated, flag: flag(decorated), reversed(flags), command)
 
 
-GAME = click.Choice(GAMES, case_sensitive=False)
+GAME = click.Choice(list(GAMES), case_sensitive=False)
 game_argument = click.argument("game", type=GAME, metavar="GAME")
 option_flag = click.option(
     "--option",

@@ -6,13 +6,13 @@ from typing import Any
 
 import click
 
-from zoogym.benchmarks.contests import make_plan, run_plan
-from zoogym.benchmarks.plan import Plan
-from zoogym.benchmarks.results import Results
-from zoogym.benchmarks.tables import headline, remarks, text_tables
+from zoogym.benchmarks.contests.plan import Plan
+from zoogym.benchmarks.contests.results import Results
+from zoogym.benchmarks.contests.running import make_plan, run_plan
+from zoogym.benchmarks.contests.text import headline, remarks, text_tables
 from zoogym.cli.common import game_argument, json_flag, option_flag, print_json, print_table, progress_bar, stacked
 from zoogym.envs.errors import InputError
-from zoogym.envs.files import check_writable, writable_folder
+from zoogym.envs.storage.writing import check_writable, writable_folder
 
 contest_flags = stacked(
     game_argument,

@@ -6,12 +6,13 @@ import click
 
 from zoogym.agents.loading import load_agent
 from zoogym.cli.common import game_argument, option_flag
-from zoogym.cli.sitting import YOU, Sitting
+from zoogym.envs.core.ruleset import Ruleset, key_of
+from zoogym.envs.core.spec import spec_of
 from zoogym.envs.errors import InputError, show, whole_number
-from zoogym.envs.files import as_path, check_writable
 from zoogym.envs.game import Game, load_game, start_game
-from zoogym.envs.ruleset import Ruleset, key_of
-from zoogym.envs.spec import spec_of
+from zoogym.envs.storage.paths import as_path
+from zoogym.envs.storage.writing import check_writable
+from zoogym.ui.terminal import YOU, TerminalGame
 
 
 def _new_game(game: str, agents: int, options: dict[str, Any], seed: int | None) -> Game:
@@ -77,4 +78,4 @@ def play(
     seeds = [None if seed is None else key_of(seed, other) % 2**32 for other in others]
     rivals = {other: load_agent(name, game, own) for other, name, own in zip(others, agents, seeds, strict=True)}
     played.notes["agents"] = [*agents[:seat], YOU, *agents[seat:]]
-    Sitting(played, seat, rivals, hint, seed, path, window).run()
+    TerminalGame(played, seat, rivals, hint, seed, path, window).run()

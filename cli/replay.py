@@ -7,12 +7,13 @@ from typing import Any
 
 import click
 
-from zoogym.benchmarks.replays.replay import MAX_FRAMES, Replay
 from zoogym.cli.common import json_flag, print_json, progress_bar
+from zoogym.envs.core.text import position_text
 from zoogym.envs.errors import InputError, printable, show
-from zoogym.envs.files import as_path, check_writable
-from zoogym.envs.position import position_text
-from zoogym.envs.records import Record, read_record
+from zoogym.envs.records.format import Record, read_record
+from zoogym.envs.storage.paths import as_path
+from zoogym.envs.storage.writing import check_writable
+from zoogym.ui.replay import MAX_FRAMES, Replay
 
 
 def _rounds(_context: click.Context, _parameter: click.Parameter, text: str | None) -> tuple[int, int] | None:
@@ -66,7 +67,7 @@ def replay(
         moves = [{**move._asdict(), "cost": move.cost} for move in costliest]
         return print_json(record.summary() | ({"costliest": moves} if shown.judgement else {}))
     if not outputs:
-        click.echo("\n".join([*shown.account, "", position_text(record.walker.ruleset, record.walker.state)]))
+        click.echo("\n".join([*shown.account, "", position_text(record.stepper.ruleset, record.stepper.state)]))
     if shown.judgement:
         click.echo(
             "\n  ".join(["the costliest moves:" if costliest else "no move was clearly costly", *map(str, costliest)])

@@ -7,13 +7,14 @@ from typing import Any
 
 import click
 
-from zoogym.benchmarks.contests import make_plan
-from zoogym.benchmarks.tables import percent
+from zoogym.benchmarks.contests.running import make_plan
+from zoogym.benchmarks.contests.text import percent
 from zoogym.cli.common import GAME, json_flag, option_flag, print_json, progress_bar, stacked
 from zoogym.cli.contests import play_with_bar
 from zoogym.cli.main import INTERRUPTED
 from zoogym.envs.errors import InputError, printable
-from zoogym.envs.files import as_path, write_atomically
+from zoogym.envs.storage.paths import as_path
+from zoogym.envs.storage.writing import write_atomically
 from zoogym.training.recipe import METHODS, SELF, Recipe, changed_recipe, make_recipe, read_recipe
 from zoogym.training.runs import RUN_FILE, Progress, read_run
 from zoogym.training.train import Outcome

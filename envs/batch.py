@@ -4,17 +4,19 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from zoogym.envs import batch_kernel
-from zoogym.envs.actions import as_actions, check_legal
-from zoogym.envs.crew import Crew
+from zoogym.envs.core.header import STREAMS
+from zoogym.envs.core.loop import NO_ACTION
+from zoogym.envs.core.ruleset import MAX_GAMES, Ruleset, key_of, new_streams
 from zoogym.envs.errors import InputError, one_of, whole_number
 from zoogym.envs.kernel.rows import Array
-from zoogym.envs.loop import NO_ACTION
-from zoogym.envs.ruleset import MAX_GAMES, Ruleset, key_of, new_streams
-from zoogym.envs.status import STREAMS
+from zoogym.envs.kernel.threads import ThreadTeam, call_slots
+from zoogym.envs.vector import batch_kernel
+from zoogym.envs.vector.actions import as_actions, check_legal
 
 
 class Step(NamedTuple):
+    """What a batch gives at each step."""
+
     # For the seat that decides.
     observation: Array  # float32 [N, observation size]
     action_mask: Array  # int8 [N, actions]
@@ -32,7 +34,7 @@ class Batch:
     def __init__(self, ruleset: Ruleset, num_envs: int, seed: int | None, threads: int, reuse_buffers: bool) -> None:
         self.ruleset = ruleset
         self.num_envs = whole_number("num_envs", num_envs, 1, MAX_GAMES)
-        self._crew = Crew(self.num_envs, threads)
+        self._team = ThreadTeam(self.num_envs, threads)
         self.reuse_buffers = one_of("reuse_buffers", reuse_buffers, [True, False])
         self.players = ruleset.players
         self.observation_size, self.num_actions = ruleset.spec.observation_size, ruleset.spec.actions
@@ -64,7 +66,7 @@ class Batch:
         """Uniform over each slot's legal moves. It leaves the games' luck alone."""
         self._require_start()
         actions = np.empty(self.num_envs, np.int64)
-        batch_kernel.sample_batch.compiled(self._crew.ready(), self._calls, self.states, self.luck, actions)
+        batch_kernel.sample_batch.compiled(self._team.ready(), self._calls, self.states, self.luck, actions)
         return actions
 
     def _require_start(self) -> None:
@@ -88,12 +90,14 @@ class Batch:
     def _link(self) -> None:
         """Addresses hold in one process only."""
         kernels = (batch_kernel.count_illegal, batch_kernel.step_slots, batch_kernel.sample_slots)
-        self._calls = np.array([*(kernel.address for kernel in kernels), self.ruleset.spec.clock_truncates])
+        self._calls = np.array([*(kernel.link(call_slots) for kernel in kernels), self.ruleset.spec.clock_truncates])
 
     def _advance(self, actions: Array, is_checked: bool) -> Step:
         rules, out = self.ruleset, self._buffers or self._new_buffers()
         games = (rules.engine, self._calls, rules.opening, self.states, self.luck, self._finals)
-        ended = batch_kernel.step_batch.compiled(self._crew.ready(), is_checked, *games, actions, *out)
+        ended = batch_kernel.step_batch.compiled(
+            self._team.ready(), is_checked, batch_kernel.Work(*games, actions, *out)
+        )
         if ended == batch_kernel.REFUSED:
             check_legal(self.states, actions)
         final = np.empty((ended, self.players, self.observation_size), np.float32)

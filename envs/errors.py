@@ -2,7 +2,8 @@
 
 import difflib
 import numbers
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
 from typing import Any
 
 import numpy as np
@@ -59,3 +60,12 @@ def nearest(text: str, choices: Sequence[str], count: int = 6) -> str:
     """The choices most like `text`, for a message."""
     best = difflib.get_close_matches(text[:200], choices, n=count, cutoff=0)
     return ", ".join(best) + (f" and {len(choices) - count} more" if len(choices) > count else "")
+
+
+@contextmanager
+def located(place: object) -> Iterator[None]:
+    """Put `place` in front of any `InputError` raised inside."""
+    try:
+        yield
+    except InputError as error:
+        raise InputError(f"{place}: {error}") from None

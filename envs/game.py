@@ -2,19 +2,21 @@
 
 import copy
 import operator
+import os
 from typing import Any
 
 import numpy as np
 
+from zoogym.envs.core.header import CHANCE, ENDINGS, NOBODY, STREAMS, legal_actions, rewards_of
+from zoogym.envs.core.loop import ILLEGAL, NO_ACTION, observe_seats, play_and_observe
+from zoogym.envs.core.ruleset import Ruleset, key_of, new_streams
+from zoogym.envs.core.text import headline, position_text
 from zoogym.envs.errors import InputError, nearest, show, whole_number
-from zoogym.envs.files import PathLike
 from zoogym.envs.kernel.bits import members
 from zoogym.envs.kernel.rows import Array
-from zoogym.envs.loop import ILLEGAL, NO_ACTION, observe_seats, play_and_observe
-from zoogym.envs.position import headline, position_text
-from zoogym.envs.records import Line, read_record, record_lines, write_record
-from zoogym.envs.ruleset import Ruleset, key_of, new_streams
-from zoogym.envs.status import CHANCE, ENDINGS, NOBODY, STREAMS, legal_actions, rewards_of
+from zoogym.envs.records.format import Line, Record, read_record, record_lines, write_record
+from zoogym.envs.records.history import History
+from zoogym.envs.storage.paths import PathLike
 
 FIRST_LOG_SIZE = 256
 
@@ -40,18 +42,22 @@ class Game:
 
     @property
     def name(self) -> str:
+        """The game's name, as `new_game` takes it."""
         return self.ruleset.spec.name
 
     @property
     def options(self) -> dict[str, Any]:
+        """A copy of all its options."""
         return copy.deepcopy(self.ruleset.options)
 
     @property
     def players(self) -> int:
+        """How many seats there are."""
         return self.ruleset.players
 
     @property
     def over(self) -> bool:
+        """Whether it has ended."""
         return self._seat == NOBODY
 
     @property
@@ -61,6 +67,7 @@ class Game:
 
     @property
     def round(self) -> int:
+        """From 1."""
         return max(int(self._fields.round_number), 1)
 
     @property
@@ -70,20 +77,22 @@ class Game:
 
     @property
     def rewards(self) -> list[float]:
+        """For each seat; 0 until the end."""
         return rewards_of(self._fields)
 
     @property
     def winners(self) -> list[int]:
+        """The seats that have won."""
         return members(self._fields.winners)
 
     @property
     def state(self) -> Any:
-        """A copy of the position, by the field names in the game's `state.py`."""
+        """A copy of the position, by the fields that docs/reference.md lists."""
         return self.ruleset.fields(self.state_bytes())
 
     @property
     def history(self) -> Array:
-        """The log's events so far."""
+        """Its moves and chance outcomes so far, as numbers; `record` names them."""
         return self._log[1 : self._log[0] + 1].copy()
 
     @property
@@ -94,13 +103,14 @@ class Game:
         return self._row.copy()
 
     def legal_moves(self) -> list[str]:
-        return list(self._moves())
+        """Their names, in the order of their action numbers."""
+        return list(self.ruleset.spec.moves(self._fields))
 
     def action_of(self, move: str) -> int:
         """The action number of a legal move, for the seat that decides."""
         if not isinstance(move, str):
             raise InputError(f"a move is a name from legal_moves(), not {show(move)}")
-        moves, name = self._moves(), self.ruleset.spec.spelling(move)
+        moves, name = self.ruleset.spec.moves(self._fields), self.ruleset.spec.spelling(move)
         if name not in moves:
             raise self._refusal(show(move), f"nearest legal moves: {nearest(name, list(moves))}")
         return moves[name]
@@ -113,6 +123,7 @@ class Game:
         return self.ruleset.spec.move_name(self._fields, number)
 
     def play(self, move: str) -> None:
+        """A move by its name, in any letter case."""
         self._step(self.action_of(move))
 
     def play_action(self, action: int) -> tuple[Array, Array]:
@@ -140,14 +151,17 @@ class Game:
         return views[seat].copy()
 
     def action_mask(self) -> Array:
+        """int8 [actions]: 1 where legal."""
         mask = np.zeros(self._sizes[1], np.int8)
         mask[legal_actions(self._fields)] = 1
         return mask
 
     def record(self, legal: bool = False) -> list[Line]:
+        """The lines of its record so far; with `legal`, each decision lists the legal moves."""
         return record_lines(self.ruleset, self.history.tolist(), copy.deepcopy(self.notes), legal)
 
     def save(self, path: PathLike, legal: bool = False) -> None:
+        """Write its record, gzipped if the name ends in .gz."""
         write_record(path, self.record(legal))
 
     def clone(self, seed: int | None = None) -> "Game":
@@ -170,16 +184,12 @@ class Game:
         """The position and the last move, as uint8 [height, width, 3]."""
         from zoogym.envs.pictures import raster, scene  # they import matplotlib
 
-        return raster.rasterise(scene.draw_game(self), whole_number("width", width, 64, 8192))
+        return raster.rasterise(scene.draw_game(history_of(self), self._row), whole_number("width", width, 64, 8192))
 
     def _repr_png_(self) -> bytes:
         from zoogym.envs.pictures.raster import as_png
 
         return as_png(self.picture())
-
-    def _moves(self) -> dict[str, int]:
-        state, name_of = self._fields, self.ruleset.spec.move_name
-        return {name_of(state, action): action for action in legal_actions(state)}
 
     def _number(self, action: Any) -> int:
         try:
@@ -213,6 +223,24 @@ def load_game(path: PathLike, seed: int | None = None) -> Game:
     """Replay and check a record. `seed` sets the luck from where the record stops."""
     luck = luck_from(key_of(seed))
     record = read_record(path)
-    game = Game(record.walker.ruleset, record.walker.row, luck, record.log)
+    game = Game(record.stepper.ruleset, record.stepper.row, luck, record.log)
     game.notes = record.notes
+    return game
+
+
+def history_of(source: Game | Record | PathLike) -> History:
+    if isinstance(source, Game):
+        return History(source.ruleset, source.history, source.notes)
+    if not isinstance(source, Record | str | os.PathLike):
+        raise InputError(f"expected a game or the path of a record, not {show(source)}")
+    record = source if isinstance(source, Record) else read_record(source)
+    return History(record.stepper.ruleset, record.log, record.notes)
+
+
+def game_at(history: History, position: int, seed: int | None) -> Game:
+    """One of its trace's positions, with a new future."""
+    game = Game(
+        history.ruleset, history.trace.rows[position], luck_from(key_of(seed)), history.trace.log_before(position)
+    )
+    game.notes = copy.deepcopy(history.notes)
     return game

@@ -2,7 +2,9 @@
 
 from functools import partial
 
-from zoogym.envs.pettingzoo_envs import SimultaneousEnv, TurnEnv
+from zoogym.envs.adapters.pettingzoo_envs import SimultaneousEnv, TurnEnv
+
+__all__ = ["env", "parallel_env", "raw_env"]
 
 env = raw_env = partial(TurnEnv, "okavango")
 parallel_env = partial(SimultaneousEnv, "okavango")

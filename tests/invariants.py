@@ -8,7 +8,7 @@ from zoogym.envs import make_batch
 from zoogym.envs.kernel.rows import dtype_of
 from zoogym.envs.okavango.board import TILE_COUNTS, TILE_OF_FACE
 from zoogym.envs.okavango.state import MOVE, PLACE
-from zoogym.envs.zoo.tables import CIRCUITS, PRICES, SPECIES_NAMES
+from zoogym.envs.zoo.components import CIRCUITS, PRICES, SPECIES_NAMES
 
 
 def _board(length, cities):

@@ -10,15 +10,15 @@ from pathlib import Path
 
 import numpy as np
 
-from zoogym.agents.policy import Policy
-from zoogym.agents.zoo.features import INPUTS
-from zoogym.agents.zoo.lookahead_policy import LookaheadPolicy
-from zoogym.agents.zoo.offer_features import OFFER_INPUTS
+from zoogym.agents.policies.lookahead import LookaheadPolicy
+from zoogym.agents.policies.policy import Policy
+from zoogym.agents.zoo.lookahead.features import INPUTS
+from zoogym.agents.zoo.lookahead.offer_features import OFFER_INPUTS
 from zoogym.envs import new_game
-from zoogym.envs.loop import NO_ACTION
-from zoogym.envs.ruleset import Ruleset
-from zoogym.envs.spec import spec_of
-from zoogym.envs.walk import Walker
+from zoogym.envs.core.loop import NO_ACTION, step_once
+from zoogym.envs.core.ruleset import Ruleset
+from zoogym.envs.core.spec import spec_of
+from zoogym.envs.records.stepper import Stepper
 
 ROOT = Path(__file__).parent.parent
 DATA = ROOT / "tests" / "data"
@@ -90,23 +90,22 @@ class Position:
     """A game that a test sets up by hand and steps by name. Forced moves are played, as in a real game."""
 
     def __init__(self, game, **options):
-        self.walker = Walker(Ruleset(game, options))
-        self.state = self.walker.state
+        self.stepper = Stepper(Ruleset(game, options))
+        self.state = self.stepper.state
 
     def moves(self):
         if self.state.seat >= 0:
-            self.walker.apply(NO_ACTION)
-        return set(self.walker.moves())
+            step_once(self.stepper.ruleset.engine, self.stepper.row, NO_ACTION)
+        return set(self.stepper.moves())
 
     def outcomes(self):
-        return self.walker.ruleset.spec.chance_outcomes(self.state)
+        return self.stepper.ruleset.spec.chance_outcomes(self.state)
 
     def do(self, *names):
         for name in names:
             if self.state.seat == -1:
-                self.walker.apply(~self.outcomes()[name])
+                self.stepper.play(self.outcomes()[name])
             else:
                 assert name in self.moves(), f"{name} is not among {self.moves()}"
-                self.walker.apply(self.walker.moves()[name])
-            list(self.walker.forced_moves())
+                self.stepper.play(self.stepper.moves()[name])
         return self

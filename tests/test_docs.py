@@ -6,8 +6,8 @@ import shlex
 import pytest
 
 from tests.support import ROOT
+from zoogym.envs.core.spec import spec_of
 from zoogym.envs.kernel.rows import dtype_of
-from zoogym.envs.spec import spec_of
 from zoogym.training.recipe import Recipe
 
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]

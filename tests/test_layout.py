@@ -1,34 +1,80 @@
+"""The layout that docs/contributing.md describes."""
+
 import ast
+import graphlib
 import re
+from collections import Counter
 
 import pytest
 
 from tests.support import ROOT
+from zoogym.envs.core.spec import GAMES
 
-ORDER = ["envs", "agents", "training", "benchmarks", "cli"]
+# What each package may import besides itself.
+BELOW = {"compat": set(), "envs": {"compat"}, "agents": {"envs"}}
+BELOW |= {"training": {"envs", "agents"}, "ui": {"envs", "agents"}, "benchmarks": {"envs", "agents", "training", "ui"}}
+BELOW["cli"] = set(BELOW)
+SOURCES = {
+    ".".join(("zoogym", *path.relative_to(ROOT).with_suffix("").parts)).removesuffix(".__init__"): path
+    for package in BELOW
+    for path in (ROOT / package).rglob("*.py")
+}
 
 
-def imported_packages(source):
+def imported(source):
+    """Our modules that it imports, also inside functions and for type checkers."""
     nodes = list(ast.walk(ast.parse(source)))
     names = [alias.name for node in nodes if isinstance(node, ast.Import) for alias in node.names]
-    names += [
-        f"{node.module}.{alias.name}" for node in nodes if isinstance(node, ast.ImportFrom) for alias in node.names
-    ]
-    assert not {name.split(".")[0] for name in names} & set(ORDER), "import through zoogym"
-    return {name.split(".")[1] for name in names if name.startswith("zoogym.")}
+    for node in (node for node in nodes if isinstance(node, ast.ImportFrom)):
+        names += [name if (name := f"{node.module}.{alias.name}") in SOURCES else node.module for alias in node.names]
+    assert not {name.split(".")[0] for name in names} & set(BELOW), "import through zoogym"
+    return {name for name in names if name.startswith("zoogym.")}
+
+
+IMPORTS = {module: imported(path.read_text()) - {module} for module, path in SOURCES.items()}
 
 
 def test_every_form_of_import_is_seen():
-    source = "import zoogym.cli.main\nfrom zoogym import agents\ndef later():\n    from zoogym.training.x import y"
-    assert imported_packages(source) == {"cli", "agents", "training"}
+    source = "import zoogym.cli.main\nfrom zoogym import agents\ndef later():\n    from zoogym.envs import game, Game"
+    assert imported(source) == {"zoogym.cli.main", "zoogym.agents", "zoogym.envs.game", "zoogym.envs"}
 
 
-@pytest.mark.parametrize("package", ORDER)
+def test_nothing_imports_by_an_old_path():
+    assert set().union(*IMPORTS.values()) <= set(SOURCES)
+
+
+@pytest.mark.parametrize("package", BELOW)
 def test_imports_run_one_way(package):
-    for path in (ROOT / package).rglob("*.py"):
-        assert imported_packages(path.read_text()) <= set(ORDER[: ORDER.index(package) + 1]), path
+    used = {name.split(".")[1] for module in SOURCES if module.split(".")[1] == package for name in IMPORTS[module]}
+    assert used <= BELOW[package] | {package}
+
+
+def test_there_is_no_circle_of_imports():
+    assert len(list(graphlib.TopologicalSorter(IMPORTS).static_order())) == len(SOURCES)
+
+
+@pytest.mark.parametrize("name", ["okavango", "zoo"])
+def test_only_a_games_own_folders_import_it(name):
+    knowing = {module for module, names in IMPORTS.items() if any(name in other.split(".") for other in names)}
+    assert {".".join(module.split(".")[:3]) for module in knowing} == {GAMES[name].rules, f"zoogym.agents.{name}"}
+
+
+def test_pictures_know_no_game_object():
+    assert [module for module in SOURCES if ".pictures" in module and "zoogym.envs.game" in IMPORTS[module]] == []
+
+
+def test_no_folder_has_more_than_twelve_modules():
+    sizes = Counter(path.parent for path in SOURCES.values() if path.stem != "__init__")
+    assert [folder for folder, modules in sizes.items() if modules > 12] == []
+
+
+def test_only_the_kernel_folder_uses_numbas_private_parts():
+    users = {
+        path.parent for path in SOURCES.values() if re.search(r"numba\.(core|extending)|llvmlite", path.read_text())
+    }
+    assert users == {ROOT / "envs" / "kernel"}
 
 
 def test_kernels_import_in_the_one_form_that_the_cache_follows():
-    sources = [path for package in ORDER for path in (ROOT / package).rglob("*.py")]
-    assert [path for path in sources if re.search(r"^import zoogym|^from zoogym import", path.read_text(), re.M)] == []
+    other_form = re.compile(r"^import zoogym|^from zoogym import", re.MULTILINE)
+    assert [path for path in SOURCES.values() if other_form.search(path.read_text())] == []

@@ -10,15 +10,15 @@ import torch
 from stable_baselines3.common.logger import configure
 
 from zoogym.agents.loading import load_agent
-from zoogym.agents.policy import NetworkAgent
-from zoogym.agents.policy_files import load_policy, save_policy
+from zoogym.agents.policies.files import load_policy, save_policy
+from zoogym.agents.policies.policy import NetworkAgent
 from zoogym.agents.scripted import CompiledAgent
+from zoogym.envs.core.agent import Agent
+from zoogym.envs.core.ruleset import key_of
+from zoogym.envs.core.spec import spec_of
 from zoogym.envs.errors import InputError, show
-from zoogym.envs.files import writable_folder
 from zoogym.envs.kernel.rows import Array
-from zoogym.envs.players import Agent
-from zoogym.envs.ruleset import key_of
-from zoogym.envs.spec import spec_of
+from zoogym.envs.storage.writing import writable_folder
 from zoogym.training.curve import draw_curve
 from zoogym.training.pool import Member, Pool
 from zoogym.training.recipe import Recipe, method_of

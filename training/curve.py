@@ -4,8 +4,8 @@ from pathlib import Path
 
 import numpy as np
 
-from zoogym.envs.files import png_of, write_atomically
-from zoogym.envs.spec import spec_of
+from zoogym.envs.core.spec import spec_of
+from zoogym.envs.storage.writing import png_of, write_atomically
 from zoogym.training.recipe import SELF, Recipe
 from zoogym.training.runs import Progress
 

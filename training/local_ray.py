@@ -7,6 +7,8 @@ from unittest import mock
 
 from zoogym.envs.errors import InputError
 
+__all__ = ["start_local_ray"]
+
 
 def import_ray(local: bool) -> Any:
     if local:

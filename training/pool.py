@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
-from zoogym.envs.players import Agent
+from zoogym.envs.core.agent import Agent
 from zoogym.training.recipe import SELF
 
 MEMORY = 300  # games over which the learner's losses to a member are averaged

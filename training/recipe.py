@@ -8,12 +8,16 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from zoogym.agents.loading import load_agent
-from zoogym.agents.network import MAX_LAYERS, MAX_WIDTH
-from zoogym.agents.policy import NetworkAgent
-from zoogym.agents.zoo.lookahead_policy import LookaheadPolicy
+from zoogym.agents.policies.lookahead import LookaheadPolicy
+from zoogym.agents.policies.network import MAX_LAYERS, MAX_WIDTH
+from zoogym.agents.policies.policy import NetworkAgent
+from zoogym.agents.profile import profile_of
+from zoogym.envs.core.spec import GAMES, spec_of
 from zoogym.envs.errors import InputError, known_keys, one_of, real_number, show, whole_number
-from zoogym.envs.files import PathLike, read_toml
-from zoogym.envs.spec import GAMES, spec_of
+from zoogym.envs.storage.paths import PathLike
+from zoogym.envs.storage.reading import read_toml
+
+__all__ = ["Recipe", "make_recipe", "read_recipe"]
 
 SELF = "self"
 PPO, LOOKAHEAD = METHODS = "ppo", "lookahead"
@@ -28,7 +32,7 @@ def _between(default: Any, low: float, high: float) -> Any:
 
 @dataclass(frozen=True)
 class Recipe:
-    """docs/training.md describes each field."""
+    """All that decides a run; docs/training.md describes each field. `make_recipe` makes and checks one."""
 
     game: str
     options: dict[str, Any] = field(default_factory=dict)
@@ -68,15 +72,10 @@ class Recipe:
         return dataclasses.asdict(self)
 
 
-GAME_DEFAULTS: dict[str, dict[str, Any]] = {
-    "okavango": {},
-    "zoo": {"gamma": 0.995, "gae_lambda": 0.8},
-}
 LOOKAHEAD_DEFAULTS = {
     **{"widths": [128, 32], "num_envs": 32, "minibatch": 256, "epochs": 1, "gae_lambda": 0.9},
     **{"learning_rate": 2e-3, "final_learning_rate": 2e-5, "imitate": "expert", "imitation_steps": 300_000},
 }
-DEFAULT_MINUTES = {"okavango": 3.0, "zoo": 15.0}
 
 
 def _list_of(name: str, value: Any, kind: type, what: str, least: int, most: int = 64) -> list[Any]:
@@ -119,9 +118,10 @@ def _defaults(game: str, given: Mapping[str, Any]) -> dict[str, Any]:
         if isinstance(first, NetworkAgent) and first.widths:
             fitting |= {"method": method_of(first), "widths": first.widths}
     method = one_of("method", given.get("method", fitting.get("method", PPO)), METHODS)
-    if method == LOOKAHEAD and game != "zoo":
-        raise InputError(f"the method lookahead is for zoo, not {game}", "method")
-    return (LOOKAHEAD_DEFAULTS if method == LOOKAHEAD else GAME_DEFAULTS[game]) | fitting
+    if method == LOOKAHEAD and not profile_of(spec_of(game)).lookahead:
+        others = ", ".join(other for other in GAMES if profile_of(spec_of(other)).lookahead)
+        raise InputError(f"the method lookahead is for {others}, not {game}", "method")
+    return {**(LOOKAHEAD_DEFAULTS if method == LOOKAHEAD else profile_of(spec_of(game)).recipe), **fitting}
 
 
 def _check_rollout(recipe: Recipe) -> None:
@@ -137,11 +137,11 @@ def _check_rollout(recipe: Recipe) -> None:
 def make_recipe(values: Mapping[str, Any]) -> Recipe:
     """What is left out takes the default of the game and method, or fits the policy that it starts from."""
     known_keys("recipe field", values, Recipe.__dataclass_fields__)
-    game = one_of("game", values.get("game"), GAMES)
+    game = one_of("game", values.get("game"), list(GAMES))
     given = {name: _checked(name, value) for name, value in values.items()}
     fields = copy.deepcopy(_defaults(game, given)) | given
     if not fields.get("minutes") and not fields.get("steps"):
-        fields["minutes"] = DEFAULT_MINUTES[game]
+        fields["minutes"] = profile_of(spec_of(game)).minutes
     spec = spec_of(game)
     fields["options"] = spec.check_options(fields.get("options", {}))
     recipe = Recipe(**fields)
@@ -167,4 +167,5 @@ def changed_recipe(values: Mapping[str, Any], changes: Mapping[str, Any]) -> Rec
 
 
 def read_recipe(path: PathLike, changes: Mapping[str, Any]) -> Recipe:
+    """A TOML recipe, with `changes` on top."""
     return read_toml(path, lambda values: changed_recipe(values, changes))

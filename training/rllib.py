@@ -9,7 +9,9 @@ from ray.rllib.core.rl_module.apis import ValueFunctionAPI
 from ray.rllib.core.rl_module.torch import TorchRLModule
 from ray.rllib.env.multi_agent_env import MultiAgentEnv
 
-from zoogym.envs.pettingzoo_envs import TurnEnv
+from zoogym.envs.adapters.pettingzoo_envs import TurnEnv
+
+__all__ = ["MaskedModule", "RllibEnv"]
 
 MASKED = -1e8
 
@@ -22,25 +24,23 @@ class RllibEnv(MultiAgentEnv):
 
     def __init__(self, config: dict[str, Any]) -> None:
         super().__init__()
-        self.table = TurnEnv(**config)
-        self.agents = self.possible_agents = list(self.table.possible_agents)
-        self.observation_spaces, self.action_spaces = (
-            dict(self.table.observation_spaces),
-            dict(self.table.action_spaces),
-        )
+        self.turns = TurnEnv(**config)
+        self.agents = self.possible_agents = list(self.turns.possible_agents)
+        self.observation_spaces = dict(self.turns.observation_spaces)
+        self.action_spaces = dict(self.turns.action_spaces)
 
     def reset(self, *, seed: int | None = None, options: Any = None) -> tuple[Any, Any]:
-        self.table.reset(seed=seed)
-        return {self.table.agent_selection: self.table.last()[0]}, {}
+        self.turns.reset(seed=seed)
+        return {self.turns.agent_selection: self.turns.last()[0]}, {}
 
     def step(self, action_dict: Any) -> tuple[Any, ...]:
-        table = self.table
-        table.step(action_dict[table.agent_selection])
-        if not table.game.over:
-            agent = table.agent_selection
-            return {agent: table.last()[0]}, {agent: 0.0}, {"__all__": False}, {"__all__": False}, {}
-        endings = [flags | {"__all__": all(flags.values())} for flags in (table.terminations, table.truncations)]
-        return {agent: table.observe(agent) for agent in table.agents}, dict(table.rewards), *endings, {}
+        turns = self.turns
+        turns.step(action_dict[turns.agent_selection])
+        if not turns.game.over:
+            agent = turns.agent_selection
+            return {agent: turns.last()[0]}, {agent: 0.0}, {"__all__": False}, {"__all__": False}, {}
+        endings = [flags | {"__all__": all(flags.values())} for flags in (turns.terminations, turns.truncations)]
+        return {agent: turns.observe(agent) for agent in turns.agents}, dict(turns.rewards), *endings, {}
 
 
 class MaskedModule(TorchRLModule, ValueFunctionAPI):
@@ -48,10 +48,8 @@ class MaskedModule(TorchRLModule, ValueFunctionAPI):
 
     def setup(self) -> None:
         assert isinstance(self.observation_space, spaces.Dict)
-        width, sizes = (
-            self.model_config.get("width", 128),
-            {name: spaces.flatdim(box) for name, box in self.observation_space.items()},
-        )
+        width = self.model_config.get("width", 128)
+        sizes = {name: spaces.flatdim(box) for name, box in self.observation_space.items()}
         self.trunk = torch.nn.Sequential(torch.nn.Linear(sizes["observation"], width), torch.nn.ReLU())
         self.policy, self.value = torch.nn.Linear(width, sizes["action_mask"]), torch.nn.Linear(width, 1)
 

@@ -9,11 +9,12 @@ from typing import Any
 import numpy as np
 import safetensors.numpy
 
-from zoogym.agents.policy_files import read_tensors
-from zoogym.envs.errors import InputError, show
-from zoogym.envs.files import located, parse_json_object, read_json, write_atomically
+from zoogym.agents.policies.files import read_tensors
+from zoogym.envs.errors import InputError, located, show
 from zoogym.envs.kernel.rows import Array
-from zoogym.envs.versions import versions
+from zoogym.envs.storage.reading import parse_json_object, read_json
+from zoogym.envs.storage.versions import versions
+from zoogym.envs.storage.writing import write_atomically
 from zoogym.training.pool import Member
 from zoogym.training.recipe import PPO, Recipe, make_recipe
 

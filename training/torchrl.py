@@ -10,14 +10,16 @@ from torchrl.envs import EnvBase
 
 from zoogym.agents.environments import make_vector_env
 
+__all__ = ["TorchRlEnv"]
+
 
 class TorchRlEnv(EnvBase):
     """It gives "observation" and a boolean "action_mask". `settings` are those of the Gymnasium environments."""
 
     def __init__(self, game: str, num_envs: int, **settings: Any) -> None:
         super().__init__(batch_size=torch.Size([num_envs]))
-        self.games = make_vector_env(game, num_envs=num_envs, autoreset_mode="Disabled", **settings)
-        spec = self.games.versus.spec
+        self.envs = make_vector_env(game, num_envs=num_envs, autoreset_mode="Disabled", **settings)
+        spec = self.envs.games.spec
         self.observation_spec = Composite(
             observation=Bounded(0, 1, (num_envs, spec.observation_size)),
             action_mask=Binary(spec.actions, (num_envs, spec.actions), dtype=torch.bool),
@@ -34,16 +36,16 @@ class TorchRlEnv(EnvBase):
     def _reset(self, tensordict: Any = None, **_: Any) -> TensorDict:
         only = None if tensordict is None else tensordict.get("_reset", None)
         options = None if only is None or only.all() else {"reset_mask": only.reshape(-1).cpu().numpy()}
-        (observations, _info), self._seed = self.games.reset(seed=self._seed, options=options), None
+        (observations, _info), self._seed = self.envs.reset(seed=self._seed, options=options), None
         return self._packed(observations)
 
     def _step(self, tensordict: Any) -> TensorDict:
-        observations, rewards, terminated, truncated, _ = self.games.step(tensordict["action"].cpu().numpy())
+        observations, rewards, terminated, truncated, _ = self.envs.step(tensordict["action"].cpu().numpy())
         return self._packed(
             observations, reward=rewards, terminated=terminated, truncated=truncated, done=terminated | truncated
         )
 
     def _packed(self, observations: np.ndarray, **columns: np.ndarray) -> TensorDict:
-        arrays = {"observation": observations, "action_mask": self.games.action_masks()}
+        arrays = {"observation": observations, "action_mask": self.envs.action_masks()}
         arrays |= {name: column[:, None] for name, column in columns.items()}
         return TensorDict({name: torch.from_numpy(array) for name, array in arrays.items()}, self.batch_size)

@@ -8,16 +8,20 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import NamedTuple
 
-from zoogym.agents.policy import NetworkAgent
+from zoogym.agents.policies.policy import NetworkAgent
 from zoogym.envs.errors import InputError
-from zoogym.envs.files import PathLike
-from zoogym.envs.folders import claimed_folder
+from zoogym.envs.storage.folders import claimed_folder
+from zoogym.envs.storage.paths import PathLike
 from zoogym.training import require_training_extra
 from zoogym.training.recipe import LOOKAHEAD, Recipe
 from zoogym.training.runs import RUN_FILE, Progress, read_run, write_run
 
+__all__ = ["Outcome", "train"]
+
 
 class Outcome(NamedTuple):
+    """What `train` gives."""
+
     policy: NetworkAgent
     progress: Progress
     interrupted: bool
@@ -66,8 +70,8 @@ def train(
 ) -> Outcome:
     """Train to the recipe's limit, saving into `out` as it goes."""
     require_training_extra()
-    from zoogym.training.learner import Learner
-    from zoogym.training.lookahead_learner import LookaheadLearner
+    from zoogym.training.lookahead.learner import LookaheadLearner
+    from zoogym.training.ppo.learner import Learner
 
     with claimed_folder(out, RUN_FILE) as folder:
         _check_continues(folder, recipe, resume)

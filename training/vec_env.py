@@ -8,13 +8,13 @@ from gymnasium import spaces
 from stable_baselines3.common.vec_env import VecEnv
 from stable_baselines3.common.vec_env.base_vec_env import VecEnvIndices, VecEnvStepReturn
 
+from zoogym.envs.adapters.gymnasium_envs import observation_space, result_info
+from zoogym.envs.adapters.rendering import RENDER_FPS, RENDER_MODES, check_render_mode, close_window, render_game
+from zoogym.envs.core.ruleset import key_of
 from zoogym.envs.errors import InputError
-from zoogym.envs.gym_envs import observation_space, result_info
 from zoogym.envs.kernel.rows import Array
-from zoogym.envs.rendering import RENDER_FPS, RENDER_MODES, check_render_mode, close_window, render_game
-from zoogym.envs.ruleset import key_of
-from zoogym.envs.versus import Versus
-from zoogym.envs.versus_kernel import GOING_ON, RESTART_AT_ONCE, TRUNCATED
+from zoogym.envs.vector.single_seat import SingleSeatGames
+from zoogym.envs.vector.single_seat_kernel import GOING_ON, RESTART_AT_ONCE, TRUNCATED
 
 
 class NativeVecEnv(VecEnv):
@@ -24,9 +24,9 @@ class NativeVecEnv(VecEnv):
         self, game: str, num_envs: int, seed: int | None, render_mode: str | None = None, **settings: Any
     ) -> None:
         self.render_mode = check_render_mode(render_mode)
-        self.versus = Versus(game, num_envs, RESTART_AT_ONCE, **settings)
-        spec = self.versus.spec
-        super().__init__(self.versus.num_envs, observation_space(spec), spaces.Discrete(spec.actions))
+        self.games = SingleSeatGames(game, num_envs, RESTART_AT_ONCE, **settings)
+        spec = self.games.spec
+        super().__init__(self.games.num_envs, observation_space(spec), spaces.Discrete(spec.actions))
         self.metadata: dict[str, Any] = {"render_modes": RENDER_MODES, "render_fps": RENDER_FPS}
         self.seed(seed)
         self.seconds_stepping = 0.0
@@ -41,7 +41,7 @@ class NativeVecEnv(VecEnv):
         return [seed] * self.num_envs
 
     def reset(self) -> Array:
-        self.observations, self._masks = self.versus.reset(self._next_seed)
+        self.observations, self._masks = self.games.reset(self._next_seed)
         self._next_seed = None
         return self.observations
 
@@ -50,8 +50,8 @@ class NativeVecEnv(VecEnv):
 
     def step_wait(self) -> VecEnvStepReturn:
         started = time.perf_counter()
-        self.observations, self._masks = self.versus.step(self._actions)
-        reports = self.versus.reports
+        self.observations, self._masks = self.games.step(self._actions)
+        reports = self.games.reports
         dones = reports["outcome"] != GOING_ON
         infos: list[dict[str, Any]] = [{"action_mask": mask} for mask in self._masks.copy()]
         for slot in dones.nonzero()[0]:
@@ -60,10 +60,10 @@ class NativeVecEnv(VecEnv):
         return self.observations, reports["reward"].copy(), dones, infos
 
     def _last_info(self, slot: int) -> dict[str, Any]:
-        report = self.versus.reports[slot]
+        report = self.games.reports[slot]
         seated = report["last_agents"][: report["last_players"]].tolist()
         return result_info(report) | {
-            "terminal_observation": self.versus.final_observations[slot].copy(),
+            "terminal_observation": self.games.final_observations[slot].copy(),
             "TimeLimit.truncated": bool(report["outcome"] == TRUNCATED),
             "opponents": [index for index in seated if index >= 0],
             "episode": {
@@ -80,12 +80,12 @@ class NativeVecEnv(VecEnv):
         if method_name == "action_masks":
             return list(self.action_masks() if indices is None else self.action_masks()[self._slots(indices)])
         if method_name == "render":
-            return [render_game(self.versus.tables.game(slot), self.render_mode) for slot in self._slots(indices)]
+            return [render_game(self.games.seated.game(slot), self.render_mode) for slot in self._slots(indices)]
         raise AttributeError(f"the games of this VecEnv have no method {method_name!r}")
 
     def render(self, mode: str | None = None) -> Any:
         """The first game."""
-        return render_game(self.versus.tables.game(0), check_render_mode(mode or self.render_mode))
+        return render_game(self.games.seated.game(0), check_render_mode(mode or self.render_mode))
 
     def get_attr(self, attr_name: str, indices: VecEnvIndices = None) -> list[Any]:
         return [getattr(self, attr_name)] * len(self._slots(indices))

@@ -3,32 +3,21 @@
 from typing import NamedTuple
 
 from zoogym.agents.okavango.expert_weights import Weights
-from zoogym.agents.okavango.greedy import put_back, try_insertion
+from zoogym.agents.okavango.greedy import put_back
+from zoogym.envs.core.header import WORDS
 from zoogym.envs.kernel.bits import count, derive, has, lowest, without_lowest
 from zoogym.envs.kernel.compiler import helper, kernel
 from zoogym.envs.kernel.pointers import copy_of
 from zoogym.envs.kernel.rows import Number
-from zoogym.envs.okavango.board import (
-    ALONG,
-    CORNERS,
-    CROCODILE,
-    CROCODILE_REACH,
-    FIRST_GOAL,
-    GOALS,
-    INTO_CROSSING,
-    MAX_PAWNS,
-    OFF_BOARD,
-    RIVER_LENGTH,
-    RUNS,
-    STARTS,
-    rotated,
-)
+from zoogym.envs.okavango import board
 from zoogym.envs.okavango.paths import Roads, destinations, lineup, reach_of, roads_for, threatened
-from zoogym.envs.okavango.rules import floated, run_length
+from zoogym.envs.okavango.rivers import carried, carried_to, last_square, run_in
+from zoogym.envs.okavango.rules import insert_tile
 from zoogym.envs.okavango.state import END, INSERT, INSERT_TILE, PLACE, Board, State
-from zoogym.envs.status import WORDS
 
-MOUTHS = int(CROCODILE_REACH[0] | CROCODILE_REACH[8] | CROCODILE_REACH[16] | CROCODILE_REACH[24])
+MOUTHS = int(
+    board.CROCODILE_REACH[0] | board.CROCODILE_REACH[8] | board.CROCODILE_REACH[16] | board.CROCODILE_REACH[24]
+)
 WINNING = 1e9
 LOGITS_PER_COST = 0.02  # fitted to who won games between experts
 
@@ -48,21 +37,17 @@ class Outlook(NamedTuple):
 
 @helper
 def outlook_for(state: State, weights: Weights, corner: int, road: float, danger: float) -> Outlook:
-    tiles, crocodiles = rotated(state.tiles, 8 * corner), rotated(state.crocodiles, 8 * corner)
+    tiles, crocodiles = board.in_frame(state.tiles, corner), board.in_frame(state.crocodiles, corner)
     doomed, stalked = 0, 0
-    for river in range(CORNERS):
-        length = run_length(tiles, river)
-        own = RUNS[river, length] & 255 << 8 * river
-        crossing = RUNS[river, length] ^ own
-        doomed |= (length == RIVER_LENGTH) << 8 * river + 7
+    for river in range(board.CORNERS):
+        run = run_in(tiles, river)
+        doomed |= (run.length == board.RIVER_LENGTH) << last_square(river)
         if crocodiles:
-            pushed = floated(crocodiles, crocodiles, crocodiles, own, crossing)
-            reach = reach_of(pushed)
-            carried_in = (reach >> 1 & ALONG | rotated(reach & 0xFFFFFFFF, 5) & INTO_CROSSING) & own
-            doomed |= reach & ~(own | crossing) | carried_in | rotated(reach & 0xFFFFFFFF, 28) & crossing
-            stalked |= reach_of(floated(pushed, pushed, pushed, own, crossing))
-    unsafe = ~(STARTS | GOALS) if state.safe_homes else ~STARTS
-    ambush = weights.ambush * state.draws * state.pile[CROCODILE] / max(state.pile_size, 1)
+            pushed = carried(run, crocodiles)
+            doomed |= carried_to(run, reach_of(pushed))
+            stalked |= reach_of(carried(run, pushed))
+    unsafe = ~(board.STARTS | board.GOALS) if state.safe_homes else ~board.STARTS
+    ambush = weights.ambush * state.draws * state.pile[board.CROCODILE] / max(state.pile_size, 1)
     return Outlook(
         roads_for(state, corner),
         threatened(state, corner),
@@ -77,7 +62,7 @@ def outlook_for(state: State, weights: Weights, corner: int, road: float, danger
 
 @helper
 def pawn_cost(weights: Weights, outlook: Outlook, others: int, square: int) -> float:
-    costs = weights.cost[others >> FIRST_GOAL & 7]
+    costs = weights.cost[others >> board.FIRST_GOAL & 7]
     here = onward = costs[square]
     squares = destinations(outlook.roads, others | 1 << square, square)
     while squares:
@@ -85,12 +70,12 @@ def pawn_cost(weights: Weights, outlook: Outlook, others: int, square: int) -> f
     risk = weights.lurking * has(outlook.stalked, square) + outlook.ambush * has(outlook.exposed, square)
     risk = outlook.danger * (1 if has(outlook.doomed, square) else min(risk, 1))
     cost = here - outlook.road * (here - onward) + weights.hemmed_in * has(outlook.threatened, weights.way_on[square])
-    return cost + risk * (costs[OFF_BOARD] - cost)
+    return cost + risk * (costs[board.OFF_BOARD] - cost)
 
 
 @helper
 def best_square(weights: Weights, outlook: Outlook, others: int, squares: int) -> tuple[int, float]:
-    best, best_cost = OFF_BOARD, WINNING
+    best, best_cost = board.OFF_BOARD, WINNING
     while squares:
         cost = pawn_cost(weights, outlook, others, lowest(squares))
         if cost < best_cost:
@@ -126,7 +111,7 @@ def judge(trial: State, weights: Weights, seat: int, may_move: bool) -> float:
         corner, is_own = trial.corner[(seat + places) % trial.players], places == 0
         road, danger = (weights.road, weights.danger) if is_own else (weights.rival_road, weights.rival_danger)
         cost = play_out(trial, weights, corner, outlook_for(trial, weights, corner, road, danger), may_move and is_own)
-        if is_own and count(trial.pawns[corner] & GOALS) >= trial.pawns_to_win:
+        if is_own and count(trial.pawns[corner] & board.GOALS) >= trial.pawns_to_win:
             return -WINNING
         total += cost if is_own else -cost * (weights.rival if trial.players == 2 else weights.crowd)
     return total
@@ -140,7 +125,7 @@ def best_insertion(state: State, weights: Weights, noise: int) -> int:
         while actions:
             action, actions = 64 * word + lowest(actions), without_lowest(actions)
             trial = copy_of(state)
-            try_insertion(trial, state.corner[state.seat], action)
+            insert_tile(trial, action)
             cost = judge(trial, weights, state.seat, True) + 1e-9 * (derive(noise, action) & 1023)
             if best == END or cost < best_cost:
                 best, best_cost = action, cost
@@ -148,17 +133,21 @@ def best_insertion(state: State, weights: Weights, noise: int) -> int:
 
 
 @kernel
-def choose(state: State, board: Board, weights: Weights, noise: int) -> int:
+def choose(state: State, unused: Board, weights: Weights, noise: int) -> int:
     if state.phase == INSERT:
         return best_insertion(state, weights, noise)
     corner = state.corner[state.seat]
     pawns, outlook = state.pawns[corner], outlook_for(state, weights, corner, weights.road, weights.danger)
     squares = lineup(pawns)
-    for pawn in range(MAX_PAWNS):
+    for pawn in range(board.MAX_PAWNS):
         if state.legal[pawn]:
             staying = 0 if state.phase == PLACE else 1 << squares[pawn]
-            if count(pawns & GOALS) + 1 == state.pawns_to_win and state.legal[pawn] & GOALS and not staying & GOALS:
-                return 64 * pawn + lowest(state.legal[pawn] & GOALS)
+            if (
+                count(pawns & board.GOALS) + 1 == state.pawns_to_win
+                and state.legal[pawn] & board.GOALS
+                and not staying & board.GOALS
+            ):
+                return 64 * pawn + lowest(state.legal[pawn] & board.GOALS)
             target, _ = best_square(weights, outlook, pawns & ~staying, state.legal[pawn] | staying)
             if has(state.legal[pawn], target):
                 return 64 * pawn + target
@@ -166,7 +155,7 @@ def choose(state: State, board: Board, weights: Weights, noise: int) -> int:
 
 
 @kernel
-def standing(state: State, board: Board, weights: Weights, seat: int, out: Number) -> None:
+def standing(state: State, unused: Board, weights: Weights, seat: int, out: Number) -> None:
     """A seat's log-odds against the others', for search."""
     corner = state.corner[seat]
     trial = copy_of(state)

@@ -1,13 +1,13 @@
 """The racer: it tries every insertion, and takes the one after which its pawns get nearest to free goal squares."""
 
+from zoogym.envs.core.header import WORDS
 from zoogym.envs.kernel.bits import count, derive, has, lowest, without_lowest
 from zoogym.envs.kernel.compiler import helper, kernel
 from zoogym.envs.kernel.pointers import copy_of
 from zoogym.envs.okavango.board import FIRST_START, MAX_PAWNS, STARTS
 from zoogym.envs.okavango.paths import destinations, distance, distance_to_win, lineup, roads_for
-from zoogym.envs.okavango.rules import crocodiles_strike, insertion_of, push_river
+from zoogym.envs.okavango.rules import insert_tile
 from zoogym.envs.okavango.state import END, INSERT, INSERT_TILE, PLACE, Board, State
-from zoogym.envs.status import WORDS
 
 
 @helper
@@ -45,13 +45,6 @@ def distance_after_racing(state: State, corner: int) -> int:
 
 
 @helper
-def try_insertion(trial: State, corner: int, action: int) -> None:
-    river, face = insertion_of(action)
-    push_river(trial, river + corner & 3, face)
-    crocodiles_strike(trial)
-
-
-@helper
 def best_insertion(state: State, corner: int, noise: int) -> int:
     best, best_cost = END, 1 << 62
     for word in range(INSERT_TILE >> 6, WORDS):
@@ -59,7 +52,7 @@ def best_insertion(state: State, corner: int, noise: int) -> int:
         while actions:
             action, actions = 64 * word + lowest(actions), without_lowest(actions)
             trial = copy_of(state)
-            try_insertion(trial, corner, action)
+            insert_tile(trial, action)
             put_back(trial, corner)
             cost = distance_after_racing(trial, corner) << 32 | derive(noise, action) & 0xFFFFFFFF
             if cost < best_cost:
@@ -68,7 +61,7 @@ def best_insertion(state: State, corner: int, noise: int) -> int:
 
 
 @kernel
-def choose(state: State, board: Board, weights: int, noise: int) -> int:
+def choose(state: State, unused: Board, weights: int, noise: int) -> int:
     corner = state.corner[state.seat]
     pawns = state.pawns[corner]
     if state.phase == INSERT:

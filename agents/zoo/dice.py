@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from zoogym.envs.zoo.travel import DIE_BITS
+from zoogym.envs.zoo.components import DIE_BITS
 
 DIE = np.array([0] + [1 / 6] * 6)
 # [vehicle, pips]

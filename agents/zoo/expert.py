@@ -5,95 +5,77 @@ from zoogym.agents.zoo.expert_travel import NOTES, best_catch, best_route, best_
 from zoogym.agents.zoo.expert_values import Account, account_of, card_value, changed, worth
 from zoogym.agents.zoo.expert_weights import Weights
 from zoogym.agents.zoo.greedy import cheapest_payment
+from zoogym.envs.core.header import first_legal, is_legal
 from zoogym.envs.kernel.bits import lowest
 from zoogym.envs.kernel.compiler import helper, kernel
 from zoogym.envs.kernel.pointers import scratch
 from zoogym.envs.kernel.rows import Number
-from zoogym.envs.status import first_legal, is_legal
+from zoogym.envs.zoo import moves, phases
 from zoogym.envs.zoo.board import Board
 from zoogym.envs.zoo.cities import dearest
-from zoogym.envs.zoo.state import (
-    ACCEPT,
-    ANSWER,
-    AUCTION,
-    BID,
-    BORROW_BIG,
-    BORROW_SMALL,
-    BUY,
-    CANCEL,
-    CATCH,
-    GIVE,
-    KEEP,
-    LOSE,
-    NO_CASH,
-    OFFER_CASH,
-    OFFER_GIVE,
-    PASS,
-    REJECT,
-    ROUTE,
-    SELL,
-    SWAP_GIVE,
-    SWAP_TAKE,
-    TAKE,
-    TRADE,
-    TRAVEL,
-    UNSOLD,
-    State,
-)
-from zoogym.envs.zoo.tables import ALL_SPECIES, NOTHING, PRICES, TOP_PRICE
+from zoogym.envs.zoo.components import ALL_SPECIES, NOTHING, PRICES, TOP_PRICE
+from zoogym.envs.zoo.state import State
 
 LOGITS_PER_TURN = 0.033  # fitted to who won games between experts
-NO_OFFER = -1
 
 
 @helper
 def offer_action(state: State, board: Board, weights: Weights, account: Account) -> int:
     deal = best_deal(state, board, weights, account)
-    if state.phase == OFFER_CASH:
-        return NO_CASH + deal.payment if deal.gain > 0 else CANCEL
-    if state.phase < OFFER_GIVE:
-        return TRADE + deal.places if deal.gain > 0 else NO_OFFER
-    action = GIVE + deal.given if state.phase == OFFER_GIVE else TAKE + deal.taken
+    if state.phase == phases.OFFER_CASH:
+        return moves.NO_CASH + deal.payment if deal.gain > 0 else moves.CANCEL
+    if state.phase < phases.OFFER_GIVE:
+        return moves.TRADE + deal.places if deal.gain > 0 else moves.NO_OFFER
+    action = moves.GIVE + deal.given if state.phase == phases.OFFER_GIVE else moves.TAKE + deal.taken
     return action if is_legal(state.legal, action) else first_legal(state.legal)
 
 
 @helper
 def payment_action(state: State, board: Board, weights: Weights, account: Account) -> int:
     action = cheapest_payment(state)
-    interest = (action == BORROW_SMALL) + 2.0 * (action == BORROW_BIG)
-    if state.phase == BUY and card_value(state, board, weights, account, state.animal, state.price + interest) <= 0:
-        return PASS
+    interest = (action == moves.BORROW_SMALL) + 2.0 * (action == moves.BORROW_BIG)
+    if (
+        state.phase == phases.BUY
+        and card_value(state, board, weights, account, state.animal, state.price + interest) <= 0
+    ):
+        return moves.PASS
     return action
 
 
 @kernel
 def choose(state: State, board: Board, weights: Weights, noise: int) -> int:
     zoo, phase, account = state.zoos[state.seat], state.phase, account_of(state, board, weights, state.seat)
-    if OFFER_GIVE <= phase <= OFFER_CASH or (phase <= TRAVEL and state.offers_left):
+    if phases.OFFER_GIVE <= phase <= phases.OFFER_CASH or (phase <= phases.TRAVEL and state.offers_left):
         action = offer_action(state, board, weights, account)
-        if action != NO_OFFER:
+        if action != moves.NO_OFFER:
             return action
-    if phase <= TRAVEL:
+    if phase <= phases.TRAVEL:
         notes = scratch(NOTES)
-        note_finds(state, board, weights, account, TOP_PRICE if phase == ROUTE else zoo.cash, notes)
-        if phase == ROUTE:
+        note_finds(state, board, weights, account, TOP_PRICE if phase == phases.ROUTE else zoo.cash, notes)
+        if phase == phases.ROUTE:
             return best_route(state, board, weights, account, notes, noise)
         return best_vehicle(state, board, weights, account, notes)
-    if phase == ANSWER:
-        return ACCEPT if answer_gain(state, board, weights, account) > 0 else REJECT
-    if phase == CATCH:
+    if phase == phases.ANSWER:
+        return moves.ACCEPT if answer_gain(state, board, weights, account) > 0 else moves.REJECT
+    if phase == phases.CATCH:
         return best_catch(state, board, weights, account)
-    if phase == AUCTION:
-        return BID if bid_gain(state, board, weights, account) > 0 else PASS
-    if phase == UNSOLD:
+    if phase == phases.AUCTION:
+        return moves.BID if bid_gain(state, board, weights, account) > 0 else moves.PASS
+    if phase == phases.UNSOLD:
         poorer = changed(state, board, weights, account, NOTHING, state.animal)
         sold = worth(state, weights, poorer, -float(PRICES[state.animal] >> 1))
-        return SELL if sold > worth(state, weights, account, 0.0) else KEEP
-    if phase in (SWAP_TAKE, SWAP_GIVE):
+        return moves.SELL if sold > worth(state, weights, account, 0.0) else moves.KEEP
+    if phase in (phases.SWAP_TAKE, phases.SWAP_GIVE):
         swap = best_swap(state, board, weights, account)
-        return GIVE + swap.given if phase == SWAP_GIVE else TAKE + swap.taken if swap.gain > 0 else PASS
-    if phase == LOSE:
-        return GIVE + lowest(dearest(zoo.held) & zoo.spares or dearest(zoo.held))
+        return (
+            moves.GIVE + swap.given
+            if phase == phases.SWAP_GIVE
+            else moves.TAKE + swap.taken
+            if swap.gain > 0
+            else moves.PASS
+        )
+    if phase == phases.LOSE:
+        return moves.GIVE + lowest(dearest(zoo.held) & zoo.spares or dearest(zoo.held))
     return payment_action(state, board, weights, account)
 
 

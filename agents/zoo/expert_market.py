@@ -6,10 +6,11 @@ from zoogym.agents.zoo.expert_values import Account, account_of, changed, worth
 from zoogym.agents.zoo.expert_weights import Weights
 from zoogym.envs.kernel.bits import has, lowest, without_lowest
 from zoogym.envs.kernel.compiler import helper
+from zoogym.envs.zoo import phases
 from zoogym.envs.zoo.board import Board
+from zoogym.envs.zoo.components import ALL_SPECIES, MAX_OFFER, NOTHING, PRICES
 from zoogym.envs.zoo.holdings import seat_after
-from zoogym.envs.zoo.state import OFFER_CASH, OFFER_GIVE, OFFER_TAKE, SWAP_TAKE, State
-from zoogym.envs.zoo.tables import ALL_SPECIES, MAX_OFFER, NOTHING, PRICES
+from zoogym.envs.zoo.state import State
 
 REFUSED = -1e9
 LIST_PRICE_BONUS = 4  # what a plain player is taken to pay above the price for a species that it lacks
@@ -66,13 +67,11 @@ def priced(
 
     It cannot know the partner, so it takes turns at treating it as an expert and as a plain player.
     """
-    mine, theirs = (
-        changed(state, board, weights, own, taken, given),
-        changed(state, board, weights, other, given, taken),
-    )
+    mine = changed(state, board, weights, own, taken, given)
+    theirs = changed(state, board, weights, other, given, taken)
     my_start, their_start = worth(state, weights, own, 0.0), worth(state, weights, other, 0.0)
     low, most = -min(state.zoos[other.seat].cash, MAX_OFFER), min(state.zoos[own.seat].cash, MAX_OFFER)
-    if (state.round_number + state.offers_left - (state.phase < OFFER_GIVE)) & 1:
+    if (state.round_number + state.offers_left - (state.phase < phases.OFFER_GIVE)) & 1:
         low = max(low, list_price(state, other.seat, given, taken))
     else:
         high = most + 1
@@ -95,14 +94,14 @@ def best_deal(state: State, board: Board, weights: Weights, own: Account) -> Dea
     zoo, phase, best = state.zoos[own.seat], state.phase, Deal(REFUSED, 0, NOTHING, NOTHING, 0)
     for places in range(1, state.players):
         partner = seat_after(state, own.seat, places)
-        if phase >= OFFER_GIVE and partner != state.partner:
+        if phase >= phases.OFFER_GIVE and partner != state.partner:
             continue
         other, theirs = account_of(state, board, weights, partner), state.zoos[partner]
         wanted = theirs.held & ~zoo.held
-        gives = zoo.spares | zoo.held & ~theirs.held | 1 << NOTHING if phase < OFFER_TAKE else 1 << state.given
+        gives = zoo.spares | zoo.held & ~theirs.held | 1 << NOTHING if phase < phases.OFFER_TAKE else 1 << state.given
         while gives:
             given, gives = lowest(gives), without_lowest(gives)
-            takes = (wanted | has(zoo.spares, given) << NOTHING) if phase < OFFER_CASH else 1 << state.taken
+            takes = (wanted | has(zoo.spares, given) << NOTHING) if phase < phases.OFFER_CASH else 1 << state.taken
             while takes:
                 taken, takes = lowest(takes), without_lowest(takes)
                 gain, payment = priced(state, board, weights, own, other, given, taken)
@@ -117,7 +116,7 @@ def best_swap(state: State, board: Board, weights: Weights, own: Account) -> Dea
     zoo, other = state.zoos[own.seat], account_of(state, board, weights, state.partner)
     start = worth(state, weights, own, 0.0) - weights.envy * worth(state, weights, other, 0.0)
     best = Deal(REFUSED, 1, NOTHING, NOTHING, 0)
-    takes = state.zoos[other.seat].held if state.phase == SWAP_TAKE else 1 << state.taken
+    takes = state.zoos[other.seat].held if state.phase == phases.SWAP_TAKE else 1 << state.taken
     while takes:
         taken, takes, gives = lowest(takes), without_lowest(takes), int(zoo.held)
         while gives:

@@ -6,29 +6,10 @@ from zoogym.agents.zoo.expert_weights import Weights
 from zoogym.envs.kernel.bits import count, derive, has, lowest, without_lowest
 from zoogym.envs.kernel.compiler import helper
 from zoogym.envs.kernel.rows import Array, Row, dtype_of, field
+from zoogym.envs.zoo import components, moves
 from zoogym.envs.zoo.board import LOOKAHEAD, Board
 from zoogym.envs.zoo.cities import dearest, loses_vehicle
-from zoogym.envs.zoo.state import FIRST_CATCH, FIRST_ROUTE, PASS, ROLL, WALK, State
-from zoogym.envs.zoo.tables import (
-    ALL_SPECIES,
-    BIG_LOAN,
-    CITY,
-    DEATH,
-    FARES,
-    FEES,
-    GRANTS,
-    GUIDE_CARD,
-    HOSPITAL,
-    HOSPITAL_TURNS,
-    LOST_PURSE,
-    NOTHING,
-    PRICES,
-    ROBBERY,
-    ROUTE_COUNT,
-    SPECIES,
-    SWAP_CARD,
-    WINDFALLS,
-)
+from zoogym.envs.zoo.state import State
 
 HORIZON = 30  # squares
 
@@ -44,9 +25,11 @@ NOTES = dtype_of(Notes)
 @helper
 def note_finds(state: State, board: Board, weights: Weights, account: Account, cash: int, notes: Notes) -> None:
     notes.finds[:] = 0
-    for species in range(SPECIES):
-        if has(state.in_supply, species) and PRICES[species] <= (cash if cash else BIG_LOAN):
-            notes.finds[species] = max(card_value(state, board, weights, account, species, float(PRICES[species])), 0.0)
+    for species in range(components.SPECIES):
+        if has(state.in_supply, species) and components.PRICES[species] <= (cash if cash else components.BIG_LOAN):
+            notes.finds[species] = max(
+                card_value(state, board, weights, account, species, float(components.PRICES[species])), 0.0
+            )
 
 
 @helper
@@ -58,16 +41,16 @@ def pace_of(weights: Weights, account: Account) -> float:
 @helper
 def best_route(state: State, board: Board, weights: Weights, account: Account, notes: Notes, noise: int) -> int:
     best, best_score = 0, 0.0
-    for index in range(ROUTE_COUNT):
+    for index in range(components.ROUTE_COUNT):
         route, gain, bill = board.routes[index], 0.01, 0.0
-        for species in range(SPECIES):
+        for species in range(components.SPECIES):
             chance = weights.found[min(route.stock[species], len(weights.found) - 1)] * (notes.finds[species] > 0)
-            gain, bill = gain + chance * notes.finds[species], bill + chance * PRICES[species]
-        gain *= min(max(account.funds + GRANTS[index], 1) / (bill + 0.01), 1.0)
+            gain, bill = gain + chance * notes.finds[species], bill + chance * components.PRICES[species]
+        gain *= min(max(account.funds + components.GRANTS[index], 1) / (bill + 0.01), 1.0)
         score = gain / (route.length + abs(weights.trip_overhead)) * (1 + 1e-9 * (derive(noise, index) & 1023))
         if score > best_score:
             best, best_score = index, score
-    return FIRST_ROUTE + best
+    return moves.FIRST_ROUTE + best
 
 
 @helper
@@ -76,11 +59,15 @@ def city_value(state: State, board: Board, weights: Weights, account: Account) -
     zoo, total, cards = state.zoos[account.seat], 0.0, int(state.next_cards)
     while cards:
         card, cards = lowest(cards), without_lowest(cards)
-        paid = FEES[card] - WINDFALLS[card] + zoo.cash * ((card == ROBBERY) + (card == LOST_PURSE) / 2)
-        lost = lowest(dearest(zoo.held)) if card == DEATH and zoo.held else NOTHING
-        total += worth(state, weights, changed(state, board, weights, account, NOTHING, lost), paid)
-        total += weights.guide * (card == GUIDE_CARD) + weights.swap * (card == SWAP_CARD)
-        total -= HOSPITAL_TURNS * (card == HOSPITAL) + loses_vehicle(card, zoo.vehicle)
+        paid = (
+            components.FEES[card]
+            - components.WINDFALLS[card]
+            + zoo.cash * ((card == components.ROBBERY) + (card == components.LOST_PURSE) / 2)
+        )
+        lost = lowest(dearest(zoo.held)) if card == components.DEATH and zoo.held else components.NOTHING
+        total += worth(state, weights, changed(state, board, weights, account, components.NOTHING, lost), paid)
+        total += weights.guide * (card == components.GUIDE_CARD) + weights.swap * (card == components.SWAP_CARD)
+        total -= components.HOSPITAL_TURNS * (card == components.HOSPITAL) + loses_vehicle(card, zoo.vehicle)
     return total / count(state.next_cards) - worth(state, weights, account, 0.0)
 
 
@@ -91,12 +78,12 @@ def best_vehicle(state: State, board: Board, weights: Weights, account: Account,
     route, pace, now = board.routes[zoo.route], pace_of(weights, account), worth(state, weights, account, 0.0)
     left = route.length - zoo.position
     last, city = min(left, HORIZON), city_value(state, board, weights, account)
-    if zoo.held == ALL_SPECIES:
+    if zoo.held == components.ALL_SPECIES:
         pace = 1.0
     fares = (
         0.0,
-        now - worth(state, weights, account, float(FARES[zoo.route, 1])),
-        now - worth(state, weights, account, float(FARES[zoo.route, 2])),
+        now - worth(state, weights, account, float(components.FARES[zoo.route, 1])),
+        now - worth(state, weights, account, float(components.FARES[zoo.route, 2])),
     )
     for step in range(last, last + LOOKAHEAD + 1):
         for vehicle in range(3):
@@ -108,15 +95,15 @@ def best_vehicle(state: State, board: Board, weights: Weights, account: Account,
         switching = max(rolls[0], rolls[1] - fares[1], rolls[2] - fares[2])
         for vehicle in range(3):
             notes.arrivals[vehicle, step] = find + max(rolls[vehicle], switching) - 1
-    best, best_value = ROLL, -1e18
+    best, best_value = moves.ROLL, -1e18
     for vehicle in range(3):
         value = roll_value(notes, vehicle, 0) - fares[vehicle] * (vehicle != zoo.vehicle)
         for pips in range(1, min(left, LOOKAHEAD + 1)):
             square = route.squares[zoo.position + pips]
-            sure = city if square == CITY else weights.lure * (1 - weights.later) * notes.finds[square]
+            sure = city if square == components.CITY else weights.lure * (1 - weights.later) * notes.finds[square]
             value += ROLL_ODDS[vehicle, pips] * sure
-        if value > best_value and (vehicle == zoo.vehicle or zoo.cash >= FARES[zoo.route, vehicle]):
-            best, best_value = ROLL if vehicle == zoo.vehicle else WALK + vehicle, value
+        if value > best_value and (vehicle == zoo.vehicle or zoo.cash >= components.FARES[zoo.route, vehicle]):
+            best, best_value = moves.ROLL if vehicle == zoo.vehicle else moves.WALK + vehicle, value
     return best
 
 
@@ -132,11 +119,11 @@ def roll_value(notes: Notes, vehicle: int, step: int) -> float:
 def best_catch(state: State, board: Board, weights: Weights, account: Account) -> int:
     zoo = state.zoos[account.seat]
     ahead = board.routes[zoo.route].ahead[zoo.position] & state.in_supply if zoo.guides == 1 else 0
-    best, best_value, best_ahead = PASS, 0.0, 0.0
-    for species in range(SPECIES):
+    best, best_value, best_ahead = moves.PASS, 0.0, 0.0
+    for species in range(components.SPECIES):
         if has(ahead | state.catchable, species):
             value = card_value(state, board, weights, account, species, 0.0)
             best_ahead = max(best_ahead, value * has(ahead, species))
             if value > best_value and has(state.catchable, species):
-                best, best_value = FIRST_CATCH + species, value
-    return best if best_value >= weights.guide_patience * best_ahead else PASS
+                best, best_value = moves.FIRST_CATCH + species, value
+    return best if best_value >= weights.guide_patience * best_ahead else moves.PASS

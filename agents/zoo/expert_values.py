@@ -11,8 +11,8 @@ from zoogym.agents.zoo.expert_weights import Weights
 from zoogym.envs.kernel.bits import count, has, lowest, without_lowest
 from zoogym.envs.kernel.compiler import helper
 from zoogym.envs.zoo.board import Board
+from zoogym.envs.zoo.components import ALL_SPECIES, NOTHING, PRICES, ROUTES
 from zoogym.envs.zoo.state import State
-from zoogym.envs.zoo.tables import ALL_SPECIES, NOTHING, PRICES, ROUTES
 
 WORLD = ROUTES.index((("world",), "cw"))
 

@@ -2,43 +2,14 @@
 
 import numpy as np
 
+from zoogym.envs.core.header import first_legal, is_legal
 from zoogym.envs.kernel.bits import derive, has, lowest, without_lowest
 from zoogym.envs.kernel.compiler import helper, kernel
-from zoogym.envs.status import first_legal, is_legal
+from zoogym.envs.zoo import moves, phases
 from zoogym.envs.zoo.board import LOOKAHEAD, Board
 from zoogym.envs.zoo.cities import dearest
-from zoogym.envs.zoo.state import (
-    ACCEPT,
-    ANSWER,
-    AUCTION,
-    BAIL,
-    BID,
-    BORROW_BIG,
-    BORROW_SMALL,
-    BUY,
-    CANCEL,
-    CATCH,
-    FEE,
-    FIRST_CATCH,
-    FIRST_ROUTE,
-    GIVE,
-    OFFER_CASH,
-    PASS,
-    PAY,
-    REJECT,
-    ROLL,
-    ROUTE,
-    SELL,
-    SWAP_GIVE,
-    SWAP_TAKE,
-    TAKE,
-    TRAVEL,
-    UNSOLD,
-    WALK,
-    State,
-    Zoo,
-)
-from zoogym.envs.zoo.tables import ALL_SPECIES, CAR, FARES, FOOT, PLANE, PRICES, ROUTE_COUNT
+from zoogym.envs.zoo.components import ALL_SPECIES, CAR, FARES, FOOT, PLANE, PRICES, ROUTE_COUNT
+from zoogym.envs.zoo.state import State, Zoo
 
 SPECIES_BONUS = 4  # thousands that a missing species is worth above its price
 # [a species' squares on a route]: the chance of landing on one, on foot.
@@ -57,7 +28,7 @@ def best_route(board: Board, wanted: int, noise: int) -> int:
         score = finds / route.length * (1 + 1e-9 * (derive(noise, index) & 1023))
         if score > best_score:
             best, best_score = index, score
-    return FIRST_ROUTE + best
+    return moves.FIRST_ROUTE + best
 
 
 @helper
@@ -68,20 +39,20 @@ def best_vehicle(board: Board, zoo: Zoo, wanted: int) -> int:
     while gap < min(left, LOOKAHEAD) and not has(wanted, route.squares[zoo.position + gap]):
         gap += 1
     if gap <= 6:
-        return WALK if zoo.vehicle != FOOT and gap < left else ROLL
+        return moves.WALK if zoo.vehicle != FOOT and gap < left else moves.ROLL
     spare_cash = zoo.cash - route.prices[zoo.position + gap]
     for vehicle in (PLANE, CAR):
         if vehicle > zoo.vehicle and gap > 6 * vehicle and spare_cash >= FARES[zoo.route, vehicle]:
-            return WALK + vehicle
-    return ROLL
+            return moves.WALK + vehicle
+    return moves.ROLL
 
 
 @helper
 def cheapest_payment(state: State) -> int:
-    for action in (PAY, BORROW_SMALL, BORROW_BIG):
+    for action in (moves.PAY, moves.BORROW_SMALL, moves.BORROW_BIG):
         if is_legal(state.legal, action):
             return action
-    return PASS
+    return moves.PASS
 
 
 @helper
@@ -114,35 +85,37 @@ def best_swap(state: State, zoo: Zoo) -> int:
     if offered:
         species = lowest(dearest(offered))
         if zoo.spares or PRICES[species] > PRICES[easiest_to_give(zoo)]:
-            return TAKE + species
-    return PASS
+            return moves.TAKE + species
+    return moves.PASS
 
 
 @kernel
 def choose(state: State, board: Board, weights: int, noise: int) -> int:
     zoo, phase = state.zoos[state.seat], state.phase
     lacking = ALL_SPECIES & ~zoo.held
-    if phase == TRAVEL:
+    if phase == phases.TRAVEL:
         return best_vehicle(board, zoo, lacking & state.in_supply)
-    if phase == BUY:
-        return cheapest_payment(state) if has(lacking, state.animal) else PASS
-    if phase in (FEE, BAIL):
+    if phase == phases.BUY:
+        return cheapest_payment(state) if has(lacking, state.animal) else moves.PASS
+    if phase in (phases.FEE, phases.BAIL):
         return cheapest_payment(state)
-    if phase == ROUTE:
+    if phase == phases.ROUTE:
         return best_route(board, lacking & state.in_supply, noise)
-    if phase == CATCH:
-        return FIRST_CATCH + lowest(dearest(state.catchable & lacking)) if state.catchable & lacking else PASS
-    if phase == ANSWER:
-        return ACCEPT if is_good_offer(state, zoo) else REJECT
-    if phase == AUCTION:
+    if phase == phases.CATCH:
+        return (
+            moves.FIRST_CATCH + lowest(dearest(state.catchable & lacking)) if state.catchable & lacking else moves.PASS
+        )
+    if phase == phases.ANSWER:
+        return moves.ACCEPT if is_good_offer(state, zoo) else moves.REJECT
+    if phase == phases.AUCTION:
         # A species that the supply has run out of can only be had from a rival, whatever it costs.
         is_worth_it = state.price <= PRICES[state.animal] + SPECIES_BONUS or not has(state.in_supply, state.animal)
-        return BID if has(lacking, state.animal) and is_worth_it else PASS
-    if phase == UNSOLD:
-        return SELL
-    if phase == SWAP_TAKE:
+        return moves.BID if has(lacking, state.animal) and is_worth_it else moves.PASS
+    if phase == phases.UNSOLD:
+        return moves.SELL
+    if phase == phases.SWAP_TAKE:
         return best_swap(state, zoo)
-    if phase == SWAP_GIVE:
-        return GIVE + easiest_to_give(zoo)
+    if phase == phases.SWAP_GIVE:
+        return moves.GIVE + easiest_to_give(zoo)
     # What is left is the choice of a dead animal, or an offer that someone else has opened in this seat.
-    return CANCEL if phase == OFFER_CASH else first_legal(state.legal)
+    return moves.CANCEL if phase == phases.OFFER_CASH else first_legal(state.legal)

@@ -1,6 +1,5 @@
 """A ZOO agent with a habit, for asking what the habit is worth: "the expert, but it never borrows"."""
 
-import hashlib
 from collections.abc import Mapping
 from fnmatch import fnmatchcase
 from typing import Any
@@ -8,33 +7,36 @@ from typing import Any
 import numpy as np
 
 from zoogym.agents.loading import load_agent
-from zoogym.agents.scripted import CompiledAgent
+from zoogym.agents.scripted import CompiledAgent, hash_of
+from zoogym.envs.core.agent import Script, call_choose, name_of
+from zoogym.envs.core.header import WORDS, count_legal, random_legal
+from zoogym.envs.core.spec import spec_of
 from zoogym.envs.errors import InputError, nearest, one_of, show
 from zoogym.envs.kernel.bits import derive
 from zoogym.envs.kernel.compiler import kernel
-from zoogym.envs.kernel.pointers import call, copy_of
+from zoogym.envs.kernel.pointers import copy_of
 from zoogym.envs.kernel.rows import Array, Row, field, fields_of, new_row
-from zoogym.envs.players import Script, name_of
-from zoogym.envs.spec import spec_of
-from zoogym.envs.status import WORDS, count_legal, random_legal
+from zoogym.envs.zoo import moves
 from zoogym.envs.zoo.board import Board
+from zoogym.envs.zoo.components import SPECIES_NAMES
 from zoogym.envs.zoo.moves import MOVE_NAMES
-from zoogym.envs.zoo.state import ACTIONS, State
-from zoogym.envs.zoo.tables import SPECIES_NAMES
+from zoogym.envs.zoo.state import State
 
-PREFERENCES, ANY_ANIMAL = 4, -1
+__all__ = ["Habit"]
+
+VERSION, PREFERENCES, ANY_ANIMAL = 1, 4, -1
 
 
 class Rules(Row):
     kernel: int = field("i8")  # the address of the agent's own kernel
     weights: int = field("i8")
     animal: int = field("i8")
-    instead: Array = field("i8", ACTIONS, PREFERENCES, WORDS)  # [its choice, preference]: a set of actions
+    instead: Array = field("i8", moves.ACTIONS, PREFERENCES, WORDS)  # [its choice, preference]: a set of actions
 
 
 @kernel
 def choose(state: State, board: Board, rules: Rules, noise: int) -> int:
-    action = call(rules.kernel, (state, board, rules.weights, noise))
+    action = call_choose(rules.kernel, (state, board, rules.weights, noise))
     animal = rules.animal
     if animal == ANY_ANIMAL or (state.animal == animal) | (state.given == animal) | (state.taken == animal):
         allowed = copy_of(state).legal
@@ -42,7 +44,7 @@ def choose(state: State, board: Board, rules: Rules, noise: int) -> int:
             for word in range(WORDS):
                 allowed[word] = state.legal[word] & rules.instead[action, preference, word]
             if count_legal(allowed):
-                return random_legal(allowed, derive(noise, ACTIONS))
+                return random_legal(allowed, derive(noise, moves.ACTIONS))
     return action
 
 
@@ -80,23 +82,22 @@ class Habit(CompiledAgent):
         super().__init__(f"{base.name} with a habit", spec_of("zoo"), seed)
         self.base = base
         self._animal = ANY_ANIMAL if animal is None else SPECIES_NAMES.index(one_of("animal", animal, SPECIES_NAMES))
-        fits = np.zeros((ACTIONS, PREFERENCES, 64 * WORDS), np.bool_)
-        for moves, replacements in instead.items():
+        fits = np.zeros((moves.ACTIONS, PREFERENCES, 64 * WORDS), np.bool_)
+        for usual, replacements in instead.items():
             if len(_listed(replacements)) > PREFERENCES:
                 raise InputError(f"a move has at most {PREFERENCES} replacements, not {show(replacements)}")
-            replaced = [action for pattern in _listed(moves) for action in _actions(pattern)]
+            replaced = [action for pattern in _listed(usual) for action in _actions(pattern)]
             for preference, pattern in enumerate(_listed(replacements)):
                 fits[np.ix_(replaced, [preference], _actions(pattern))] = True
         self._instead = np.packbits(fits, axis=2, bitorder="little").view(np.int64)
 
     def _link(self) -> Script:
         row = new_row(Rules)
-        rules, script = fields_of(row, Rules), self.base.script
-        rules.kernel, rules.weights = script.choose.address, script.weights.ctypes.data
+        rules = fields_of(row, Rules)
+        rules.kernel, rules.weights = self.base.script.addresses
         rules.animal, rules.instead[:] = self._animal, self._instead
         return Script(self.spec, choose, row)
 
     @property
     def fingerprint(self) -> str:
-        parts = f"{choose.source_hash} {self.base.fingerprint} {self._animal}"
-        return hashlib.sha256(parts.encode() + self._instead.tobytes()).hexdigest()
+        return hash_of("habit", VERSION, self.base.fingerprint, self._animal, self._instead.tobytes().hex())

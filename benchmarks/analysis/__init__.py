@@ -6,7 +6,7 @@ from zoogym.benchmarks.analysis.games import play_games
 from zoogym.benchmarks.analysis.positions import move_chances
 from zoogym.benchmarks.analysis.summaries import summarise
 from zoogym.benchmarks.analysis.sweeps import sweep
-from zoogym.benchmarks.replays import Replay
+from zoogym.ui import Replay
 
 __all__ = [
     "Replay",

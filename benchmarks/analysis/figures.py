@@ -13,12 +13,11 @@ from matplotlib.colors import Normalize, to_hex
 from matplotlib.figure import Figure
 
 from zoogym.benchmarks.analysis.summaries import require_columns
+from zoogym.envs.core.ruleset import Ruleset
 from zoogym.envs.errors import InputError, nearest, printable, show
-from zoogym.envs.files import png_of
-from zoogym.envs.pictures.marks import INK, MUTED, PAPER, WHITE, WIDTH
+from zoogym.envs.pictures.marks import INK, MUTED, PALETTE, PAPER, WHITE, WIDTH
 from zoogym.envs.pictures.raster import rasterise
-from zoogym.envs.ruleset import Ruleset
-from zoogym.envs.zoo.artwork import COLOURS
+from zoogym.envs.storage.writing import png_of
 
 MARKERS, DASHES = "osD^vP", ("-", "--", ":", "-.")
 SHARES = ("win_share", "win_chance", "difference", "clock")  # shown in per cent
@@ -79,8 +78,8 @@ def plot_intervals(
     figure, ax = _axes(ax, 1.2 + len(places) * (0.2 + 0.1 * len(series)), title)
     for index, (name, (keys, values, lows, highs)) in enumerate(series):
         rows = np.array([places[_plain(key)] for key in keys]) + 0.7 * ((index + 0.5) / len(series) - 0.5)
-        ax.hlines(rows, lows, highs, color=COLOURS[index % 6], linewidth=2)
-        ax.plot(values, rows, MARKERS[index % 6], color=COLOURS[index % 6], markersize=5, label=name)
+        ax.hlines(rows, lows, highs, color=PALETTE[index % 6], linewidth=2)
+        ax.plot(values, rows, MARKERS[index % 6], color=PALETTE[index % 6], markersize=5, label=name)
     if reference is not None:
         ax.axvline(reference, color=MUTED, linestyle="--", linewidth=1)
     ax.set_yticks(range(len(places)), list(places))
@@ -103,7 +102,7 @@ def plot_bands(
     series = list(_series(frame, x, value, hue))
     figure, ax = _axes(ax, 3.4, title)
     for index, (name, (keys, values, lows, highs)) in enumerate(series):
-        colour, marker = COLOURS[index % 6], MARKERS[index % 6] if len(keys) < 20 else ""
+        colour, marker = PALETTE[index % 6], MARKERS[index % 6] if len(keys) < 20 else ""
         ax.fill_between(keys, lows, highs, color=colour, alpha=0.2, linewidth=0)
         ax.plot(keys, values, color=colour, linestyle=DASHES[index % 4], marker=marker, markersize=4, label=name)
     if reference is not None:
@@ -132,7 +131,7 @@ def heat_map(
 ) -> Figure:
     """Numbers by square, drawn on the board: as from `events(games, "bitten").square.value_counts()`."""
     ruleset = Ruleset(game, options)
-    drawing = ruleset.spec.part("drawing")
+    drawing = ruleset.spec.view("drawing")
     numbers = _heat_values(values, drawing.square_names(ruleset.options))
     scale = Normalize(min([0, *numbers.values()]), max([0, *numbers.values()]) or 1)
     if colours not in list(matplotlib.colormaps):

@@ -7,12 +7,11 @@ import numpy as np
 import pandas as pd
 from pandas.api.types import union_categoricals
 
-from zoogym.agents.arena import seat_shares
 from zoogym.benchmarks.analysis.games import Games, batches
-from zoogym.envs.happenings import NO_SEAT, happenings_table, names
+from zoogym.envs.core.header import PLAYING, seat_shares
 from zoogym.envs.kernel.rows import Array
-from zoogym.envs.status import PLAYING
-from zoogym.envs.trace import Trace, trace_logs
+from zoogym.envs.records.events import NO_SEAT, event_columns, names
+from zoogym.envs.records.trace import Trace, trace_logs
 
 Columns = dict[str, Array]  # with "game", counted from a trace's first, and "seat"
 ENDING_WORDS = names([None, "win", "clock"])
@@ -49,7 +48,7 @@ def events(games: Games, kinds: str | Iterable[str] | None = None) -> pd.DataFra
     wanted = None if kinds is None else [kinds] if isinstance(kinds, str) else list(kinds)
 
     def tabulate(trace: Trace) -> Iterator[Columns]:
-        columns = happenings_table(trace, wanted)
+        columns = event_columns(trace, wanted)
         game, starts = np.searchsorted(trace.ends, columns["step"]), np.append(0, trace.ends + 1)
         yield columns | {"game": game, "step": columns["step"] - starts[game]}
 
@@ -62,7 +61,7 @@ def events(games: Games, kinds: str | Iterable[str] | None = None) -> pd.DataFra
 def _standings(trace: Trace, positions: Array, shared: Columns) -> Iterator[Columns]:
     states = Trace(trace.ruleset, trace.rows[positions], trace.codes[positions], trace.forced[positions]).states
     for seat in range(trace.ruleset.players):
-        yield shared | {"seat": np.full(len(states), seat)} | trace.ruleset.spec.part("events").standings(states, seat)
+        yield shared | {"seat": np.full(len(states), seat)} | trace.ruleset.spec.view("events").standings(states, seat)
 
 
 def rounds(games: Games) -> pd.DataFrame:

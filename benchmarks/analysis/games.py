@@ -8,13 +8,13 @@ from typing import Any
 import numpy as np
 
 from zoogym.agents.arena import Arena
-from zoogym.benchmarks.contests import make_plan
-from zoogym.benchmarks.schedule import lineups_of
+from zoogym.benchmarks.contests.running import make_plan
+from zoogym.benchmarks.statistics.schedule import lineups_of
+from zoogym.envs.core.ruleset import key_of
 from zoogym.envs.errors import InputError, show, whole_number
-from zoogym.envs.files import PathLike, as_path
-from zoogym.envs.game import Game
-from zoogym.envs.history import History, history_of
-from zoogym.envs.ruleset import key_of
+from zoogym.envs.game import Game, history_of
+from zoogym.envs.records.history import History
+from zoogym.envs.storage.paths import PathLike, as_path
 
 Games = Game | PathLike | Iterable[Game | PathLike]
 STUDY_SEEDS = 1 << 59  # so that these games never meet the luck of a contest or a training run
@@ -30,7 +30,7 @@ def play_games(game: str, agents: Any, games: int = 1000, *, seed: int = 0, **op
     plan, played = make_plan("match", game, agents, count, seed, None, options), []
     for first in range(0, count, GAMES_AT_ONCE):
         numbers = np.arange(first, min(first + GAMES_AT_ONCE, count))
-        lineups, spec = lineups_of(plan.tables, numbers), plan.ruleset.spec
+        lineups, spec = lineups_of(plan.matchups, numbers), plan.ruleset.spec
         seeds = (key_of(seed, STUDY_SEEDS, first, index) % 2**32 for index in range(plan.players))
         seated = [entrant.fresh_agent(spec, own) for entrant, own in zip(plan.entrants, seeds, strict=True)]
         arena = Arena(plan.ruleset, seated, lineups, key_of(seed, STUDY_SEEDS), numbers, numbers, logged=True)

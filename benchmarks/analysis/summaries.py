@@ -4,8 +4,8 @@ from collections.abc import Iterable, Sequence
 
 import pandas as pd
 
-from zoogym.agents.estimates import mean_interval
-from zoogym.benchmarks.intervals import share_interval
+from zoogym.agents.search.estimates import mean_interval
+from zoogym.benchmarks.statistics.intervals import share_interval
 from zoogym.envs.errors import InputError, known_keys, show
 
 

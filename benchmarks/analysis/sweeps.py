@@ -7,16 +7,15 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from zoogym.agents.arena import seat_shares
-from zoogym.agents.estimates import mean_interval
 from zoogym.agents.loading import split_name
-from zoogym.benchmarks.contests import make_plan, run_plan
-from zoogym.benchmarks.intervals import difference_interval, share_interval
-from zoogym.benchmarks.plan import Plan
+from zoogym.agents.search.estimates import mean_interval
+from zoogym.benchmarks.contests.plan import Plan
+from zoogym.benchmarks.contests.running import make_plan, run_plan
+from zoogym.benchmarks.statistics.intervals import difference_interval, share_interval
+from zoogym.envs.core.header import CLOCK, seat_shares
+from zoogym.envs.core.ruleset import Ruleset
 from zoogym.envs.errors import InputError, show, whole_number
 from zoogym.envs.kernel.rows import Array
-from zoogym.envs.ruleset import Ruleset
-from zoogym.envs.status import CLOCK
 
 Grid = Mapping[str, Any]  # by name: a list of values, or a dict of values by their labels
 MOST_POINTS = 10_000

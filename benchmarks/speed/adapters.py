@@ -10,8 +10,8 @@ import numpy as np
 
 from zoogym.agents.environments import make_env, make_vector_env
 from zoogym.benchmarks.speed.timing import REPEATS, aec_loop, rate
+from zoogym.envs.adapters.pettingzoo_envs import TurnEnv
 from zoogym.envs.kernel.rows import Array
-from zoogym.envs.pettingzoo_envs import TurnEnv
 from zoogym.training import make_vec_env
 
 GAMES = 256

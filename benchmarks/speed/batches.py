@@ -21,7 +21,7 @@ def _scripted(agent: str, game: str) -> Any:
 
 def _unobserved(batch: Batch, agent: str) -> Callable[[Array], None]:
     rules = batch.ruleset
-    choose = _scripted(agent, rules.spec.name).script.choose.address
+    choose = _scripted(agent, rules.spec.name).script.addresses[0]
     return functools.partial(play_unobserved, rules.engine, choose, rules.opening, batch.states, batch.luck)
 
 

@@ -11,8 +11,8 @@ from typing import Any
 from zoogym.benchmarks.speed import adapters, batches, footprint
 from zoogym.benchmarks.speed.peers import PEERS, measure_peer, peer_python
 from zoogym.benchmarks.speed.timing import one_core
-from zoogym.envs.spec import spec_of
-from zoogym.envs.versions import versions
+from zoogym.envs.core.spec import spec_of
+from zoogym.envs.storage.versions import versions
 
 SIZES = (256, 512, 1024, 4096, 65536)
 Figures = dict[str, Any]

@@ -7,7 +7,7 @@ of everything that went into it, so a stale or half-written kernel is never foun
 
 import functools
 import hashlib
-import importlib
+import importlib.util
 import os
 import pickle
 import re
@@ -24,9 +24,9 @@ from numba.core import compiler, config, serialize
 from numba.core.caching import NullCache
 
 from zoogym.envs.errors import InputError
-from zoogym.envs.files import write_atomically
+from zoogym.envs.storage.writing import write_atomically
 
-OWN_IMPORT = re.compile(r"^from (zoogym\.[\w.]+) import (\([^)]*|.*)", re.MULTILINE)
+FROM_IMPORT = re.compile(r"^from ([\w.]+) import (\([^)]*|.*)", re.MULTILINE)
 DIGEST_SIZE = 32
 
 
@@ -36,20 +36,20 @@ def cache_folder() -> Path:
 
 @functools.cache
 def _source(module: str) -> tuple[bytes, list[str]]:
-    """A module's text, and the zoogym modules that it imports."""
-    text = Path(importlib.import_module(module).__file__ or "").read_bytes()
-    imports = []
-    for parent, names in OWN_IMPORT.findall(text.decode()):
-        imports.append(parent)
-        for folder in getattr(importlib.import_module(parent), "__path__", []):
-            stems = [name for name in re.findall(r"\w+", names) if Path(folder, f"{name}.py").exists()]
-            imports += [f"{parent}.{stem}" for stem in stems]
+    """A module's text, and the modules that it imports from zoogym or from its own top package."""
+    text, imports = Path(getattr(importlib.util.find_spec(module), "origin", "")).read_bytes(), []
+    for parent, names in FROM_IMPORT.findall(text.decode()):
+        if parent.partition(".")[0] in ("zoogym", module.partition(".")[0]):
+            folders = getattr(importlib.util.find_spec(parent), "submodule_search_locations", None) or []
+            for name in re.findall(r"\w+", names):
+                is_module = any(Path(folder, f"{name}.py").exists() for folder in folders)
+                imports.append(f"{parent}.{name}" if is_module else parent)
     return text, imports
 
 
 @functools.cache
 def source_hash(module: str) -> str:
-    """Covers the module and all the zoogym code that it imports, directly or not."""
+    """Covers the module and all of our code that it imports, directly or not."""
     found, waiting = {module}, [module]
     while waiting:
         fresh = set(_source(waiting.pop())[1]) - found

@@ -1,6 +1,7 @@
 """`@kernel` and `@helper`, the two ways to compile a function.
 
-Both compile without numba's runtime, so compiled code cannot allocate and counts no references.
+Both compile without numba's runtime, so compiled code cannot allocate and counts no references. numba's private
+parts are used in this folder alone, and only in the versions that `NUMBAS` lists.
 """
 
 import functools
@@ -14,6 +15,13 @@ from numba.core.registry import CPUDispatcher
 
 from zoogym.envs.kernel.cache import KernelCache
 from zoogym.envs.kernel.rows import Row, dtype_of
+
+NUMBAS = (0, 61), (0, 68)  # the first and the last that are tested; pyproject.toml has the same bounds
+if not NUMBAS[0] <= tuple(numba.version_info.short) <= NUMBAS[1]:
+    raise ImportError(
+        f"zoogym's kernels use numba's private parts, so they need numba {NUMBAS[0][0]}.{NUMBAS[0][1]} to "
+        f"{NUMBAS[1][0]}.{NUMBAS[1][1]}, not {numba.__version__}; install one of those"
+    )
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 Content = TypeVar("Content", covariant=True)
@@ -40,32 +48,46 @@ def _numba_type(annotation: Any) -> Any:
     return PLAIN_TYPES[annotation]
 
 
+def _takes(annotation: Any, given: Any) -> bool:
+    """Whether a parameter can be handed `given`: `int`, a kind of row, or the very memory of one."""
+    if given is int or not (isinstance(annotation, type) and issubclass(annotation, Row)):
+        return annotation is int or (given is not int and get_origin(annotation) is Parcel)
+    return issubclass(given, annotation) if isinstance(given, type) else given.nbytes >= dtype_of(annotation).itemsize
+
+
 class Kernel:
     """A cached entry into compiled code. Its annotations are its only signature; it releases the GIL."""
 
     def __init__(self, function: Callable[..., Any]) -> None:
         self._function = function
         self._cache = KernelCache(function)
+        self._parameters = [parameter.annotation for parameter in inspect.signature(function).parameters.values()]
+        self._returns = function.__annotations__["return"]
         self.__doc__ = function.__doc__
 
     @functools.cached_property
     def compiled(self) -> Any:
         """The machine code, compiled or loaded on first use."""
-        declared = inspect.signature(self._function)
-        arguments = [_numba_type(parameter.annotation) for parameter in declared.parameters.values()]
         dispatcher = CPUDispatcher(self._function, targetoptions={**OPTIONS, "nogil": True})
         dispatcher._cache = self._cache
-        dispatcher.compile(_numba_type(declared.return_annotation)(*arguments))
+        dispatcher.compile(_numba_type(self._returns)(*map(_numba_type, self._parameters)))
         dispatcher.disable_compile()
         return dispatcher
 
-    @property
-    def source_hash(self) -> str:
-        return self._cache.sources
+    def link(self, call: Any, *rows: Any) -> int:
+        """Its address for `call`, which `by_address` declared. It holds in this process only.
 
-    @functools.cached_property
-    def address(self) -> int:
-        """For `call` in other kernels. It holds in this process only."""
+        `rows` say, in order, what the call's rows really are, where the kernel needs more than was declared.
+        """
+        known = iter(rows)
+        given = [kind if kind is int else next(known, kind) for kind in call.parameters]
+        fits = len(given) == len(self._parameters) and all(map(_takes, self._parameters, given))
+        if not fits or self._returns is not call.returns:
+            passed = ", ".join(kind.__name__ if isinstance(kind, type) else f"{kind.nbytes} bytes" for kind in given)
+            raise TypeError(
+                f"{self._cache.name}{inspect.signature(self._function)} cannot be called with ({passed}) "
+                f"to give {'an int' if call.returns else 'nothing'}"
+            )
         (result,) = self.compiled.overloads.values()
         return int(result.library.get_pointer_to_function(result.fndesc.llvm_func_name))
 

@@ -1,4 +1,4 @@
-"""Intrinsics that let one kernel serve every game: calls by address, and casts and copies of rows."""
+"""Intrinsics that let one kernel serve every game: casts and copies of rows."""
 
 import ctypes
 import functools
@@ -21,46 +21,6 @@ def _on_stack(context: Any, builder: Any, row: Any) -> Any:
         memory = builder.alloca(context.get_data_type(row))
     memory.align = 32
     return memory
-
-
-def _call(context: Any, builder: Any, arguments: Any, values: Any) -> tuple[Any, Any]:
-    kinds, passed = [], []
-    for kind, value in zip(arguments, cgutils.unpack_tuple(builder, values[1]), strict=True):
-        if isinstance(kind, types.Array):
-            kind, value = types.CPointer(kind.dtype), data_of(context, builder, kind, value)
-        elif isinstance(kind, types.Integer):
-            kind, value = types.int64, context.cast(builder, value, kind, types.int64)
-        kinds.append(kind)
-        passed.append(value)
-    callee = builder.inttoptr(values[0], context.call_conv.get_function_type(types.int64, kinds).as_pointer())
-    return context.call_conv.call_function(builder, callee, types.int64, kinds, passed)
-
-
-@intrinsic
-def call(typing: Any, address: Any, arguments: Any) -> Any:
-    """`call(kernel.address, (a, b))` runs a kernel that returns an integer or nothing.
-
-    An array arrives as a row that starts at its first element. An error in the callee is passed on.
-    """
-
-    def generate(context: Any, builder: Any, signature: Any, values: Any) -> Any:
-        status, result = _call(context, builder, arguments, values)
-        with cgutils.if_unlikely(builder, status.is_error):
-            context.call_conv.return_status_propagate(builder, status)
-        return result
-
-    return types.int64(types.int64, arguments), generate
-
-
-@intrinsic
-def try_call(typing: Any, address: Any, arguments: Any) -> Any:
-    """`call`, but an error in the callee gives a result far below zero."""
-
-    def generate(context: Any, builder: Any, signature: Any, values: Any) -> Any:
-        status, result = _call(context, builder, arguments, values)
-        return builder.select(status.is_error, result.type(-(1 << 40)), result)
-
-    return types.int64(types.int64, arguments), generate
 
 
 @intrinsic

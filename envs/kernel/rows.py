@@ -51,6 +51,9 @@ class Number(Row):
     value: float = field("f4")
 
 
+NUMBER = dtype_of(Number)
+
+
 def new_row(row: type[Row]) -> Array:
     """A row of zeros, as bytes."""
     return np.zeros(dtype_of(row).itemsize, np.uint8)

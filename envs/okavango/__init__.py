@@ -1,11 +1,13 @@
 """Okavango: a race over sliding logs. docs/okavango.md has the rules."""
 
-from zoogym.envs.okavango import moves, observation, options, rules, state, text
-from zoogym.envs.spec import GameSpec
+from zoogym.envs.core.spec import GameSpec
+from zoogym.envs.okavango import moves, observation, options, rules, state
+from zoogym.envs.okavango.view import text
 
 SPEC = GameSpec(
     name="okavango",
     title="Okavango",
+    version=1,
     layout="okavango-1",
     actions=state.ACTIONS,
     max_players=4,
@@ -15,7 +17,7 @@ SPEC = GameSpec(
     observation=observation.Observation,
     check_options=options.check_options,
     opening=options.opening,
-    board_tables=options.board_tables,
+    build_board=options.build_board,
     list_moves=rules.list_moves,
     apply_move=rules.apply_move,
     draw_chance=rules.draw_chance,

@@ -1,4 +1,4 @@
-"""The board's geometry and the tiles, as tables.
+"""The board's geometry and the tiles.
 
         a b c d e f g h i
      1  A A ~ c c c v B B      A B C D   start squares
@@ -37,7 +37,7 @@ Point = tuple[int, int]  # column and row, from 0
 SIZE, CORNERS, MAX_PAWNS = 9, 4, 3
 RIVER_NAMES = ("north", "east", "south", "west")
 RIVER_LENGTH, RIVER_SQUARES = 9, 32
-RIVERS, SHARED_ISLANDS = (1 << 32) - 1, (1 << 24) - 1
+RIVERS, SHARED_ISLANDS, CENTRE_SQUARE = (1 << 32) - 1, (1 << 24) - 1, 1 << 56
 FIRST_START, FIRST_GOAL, OFF_BOARD = 57, 60, 63
 STARTS, GOALS = 7 << FIRST_START, 7 << FIRST_GOAL
 ISLANDS = (1 << OFF_BOARD) - 1 & ~RIVERS
@@ -49,11 +49,6 @@ CROCODILE_FACE = 16
 TILE_NAMES = ("straight", "bend", "cross", "tee", "dead_end", "water", "crocodile")
 TILE_COUNTS = (9, 13, 7, 6, 1, 2, 2)
 KINDS, CROCODILE = len(TILE_NAMES), TILE_NAMES.index("crocodile")
-
-# The three ways in which a river square leads to the next, as the squares that lead so.
-ALONG = 0x5F5F5F5F  # to the next number
-INTO_CROSSING = 0x20202020  # 5 up, to the crossing that the next river numbers
-OUT_OF_CROSSING = 0x04040404  # from that crossing 4 down, back to the river's own numbers
 
 
 def _tile_of(face: int) -> int:
@@ -162,18 +157,30 @@ LINEUP_KEY = DISTANCE[0].astype(np.int16) << 6 | np.arange(64, dtype=np.int16)
 
 
 @helper
+def clockwise(corner: int, quarters: int) -> int:
+    """The corner, or the river, that lies so many quarter turns further on."""
+    return (corner + quarters) & 3
+
+
+@helper
 def rotated(squares: int, places: int) -> int:
-    """A set of river squares with every number lowered by `places` (0 to 32), round the ring."""
-    return (squares | squares << 32) >> (places & 31) & RIVERS
+    """A set of river squares with every number lowered by `places`, round the ring."""
+    return ((squares | squares << 32) >> (places & 31)) & RIVERS
+
+
+@helper
+def in_frame(squares: int, corner: int) -> int:
+    """A set of river squares, from corner A's frame into `corner`'s."""
+    return rotated(squares, 8 * corner)
 
 
 @helper
 def seen_from(squares: int, quarters: int) -> int:
     """The shared squares of a set, in the frame of the corner that lies `quarters` further clockwise."""
     quarters &= 3
-    islands = squares >> 32 & SHARED_ISLANDS
-    islands = (islands | islands << 24) >> 6 * quarters & SHARED_ISLANDS
-    return rotated(squares & RIVERS, 8 * quarters) | islands << 32 | squares & 1 << 56
+    islands = (squares >> RIVER_SQUARES) & SHARED_ISLANDS
+    islands = ((islands | islands << 24) >> (6 * quarters)) & SHARED_ISLANDS
+    return in_frame(squares & RIVERS, quarters) | (islands << RIVER_SQUARES) | (squares & CENTRE_SQUARE)
 
 
 @helper

@@ -1,26 +1,17 @@
 """The names of Okavango's moves and chance events."""
 
 from zoogym.envs.kernel.bits import members
-from zoogym.envs.okavango.board import (
-    CROCODILE_FACE,
-    LINEUP_KEY,
-    POINTS,
-    RIVER_NAMES,
-    TILE_NAMES,
-    compass,
-    point_name,
-    turned_point,
-)
+from zoogym.envs.okavango import board
 from zoogym.envs.okavango.rules import insertion_of
 from zoogym.envs.okavango.state import END, INSERT_TILE, PLACE, State
 
-SQUARE_NAMES = [[point_name(turned_point(point, corner)) for point in POINTS] for corner in range(4)]
+SQUARE_NAMES = [[board.point_name(board.turned_point(point, corner)) for point in board.POINTS] for corner in range(4)]
 
 
 def face_name(face: int, river: int) -> str:
-    if face in (0, CROCODILE_FACE):
+    if face in (0, board.CROCODILE_FACE):
         return "crocodile" if face else "water"
-    return "".join("NESW"[way] for way in sorted(compass(river, side) for side in members(face)))
+    return "".join("NESW"[way] for way in sorted(board.compass(river, side) for side in members(face)))
 
 
 def move_name(state: State, action: int) -> str:
@@ -28,18 +19,17 @@ def move_name(state: State, action: int) -> str:
     if action == END:
         return "end"
     if action >= INSERT_TILE:
-        river, face = insertion_of(action)
-        river = (river + corner) % 4
-        return f"insert {RIVER_NAMES[river]} {face_name(face, river)}"
+        river, face = insertion_of(state, action)
+        return f"insert {board.RIVER_NAMES[river]} {face_name(face, river)}"
     names = SQUARE_NAMES[corner]
     if state.phase == PLACE:
         return f"place {names[action % 64]}"
-    pawns = sorted(members(state.pawns[corner]), key=LINEUP_KEY.__getitem__)
+    pawns = sorted(members(state.pawns[corner]), key=board.LINEUP_KEY.__getitem__)
     return f"move {names[pawns[action // 64]]} {names[action % 64]}"
 
 
 def chance_name(state: State, kind: int) -> str:
-    return f"tile {TILE_NAMES[kind]}"
+    return f"tile {board.TILE_NAMES[kind]}"
 
 
 def chance_outcomes(state: State) -> dict[str, int]:

@@ -6,32 +6,11 @@ from zoogym.envs.kernel.bits import count, has, unsigned
 from zoogym.envs.kernel.compiler import helper, kernel
 from zoogym.envs.kernel.rows import Array, Number, Row, field
 from zoogym.envs.kernel.vectors import write_bits, write_scaled, write_sum, write_zeros
-from zoogym.envs.okavango.board import (
-    CORNERS,
-    DISTANCE,
-    DOWN,
-    FARTHEST,
-    FIRST_GOAL,
-    FIRST_START,
-    GOALS,
-    KINDS,
-    LEFT,
-    MAX_PAWNS,
-    OFF_BOARD,
-    POINTS,
-    RIGHT,
-    RIVER_SQUARES,
-    SIZE,
-    SQUARE_AT,
-    TILE_COUNTS,
-    UP,
-    rotated,
-    turned_point,
-)
+from zoogym.envs.okavango import board
 from zoogym.envs.okavango.paths import distance_to_win, lineup, squares_of, threatened
 from zoogym.envs.okavango.state import Board, State
 
-PER_TILE = 1 / max(TILE_COUNTS)
+PER_TILE = 1 / max(board.TILE_COUNTS)
 POTENTIAL_PER_SQUARE, RIVAL_WEIGHT = 0.04, 0.5
 
 
@@ -46,79 +25,81 @@ class Pawn(Row):
 class Observation(Row):
     """docs/okavango.md describes each field."""
 
-    log_down: Array = field("f4", RIVER_SQUARES)
-    log_right: Array = field("f4", RIVER_SQUARES)
-    log_up: Array = field("f4", RIVER_SQUARES)
-    log_left: Array = field("f4", RIVER_SQUARES)
-    tiles: Array = field("f4", RIVER_SQUARES)
-    crocodiles: Array = field("f4", RIVER_SQUARES)
+    log_down: Array = field("f4", board.RIVER_SQUARES)
+    log_right: Array = field("f4", board.RIVER_SQUARES)
+    log_up: Array = field("f4", board.RIVER_SQUARES)
+    log_left: Array = field("f4", board.RIVER_SQUARES)
+    tiles: Array = field("f4", board.RIVER_SQUARES)
+    crocodiles: Array = field("f4", board.RIVER_SQUARES)
     threatened: Array = field("f4", 64)
-    pawns: list[Plane] = field(Plane, CORNERS)
-    lineup: list[Pawn] = field(Pawn, MAX_PAWNS)
-    distance: Array = field("f4", CORNERS)
-    arrived: Array = field("f4", CORNERS)
-    in_play: Array = field("f4", CORNERS)
-    turn: Array = field("f4", CORNERS)
+    pawns: list[Plane] = field(Plane, board.CORNERS)
+    lineup: list[Pawn] = field(Pawn, board.MAX_PAWNS)
+    distance: Array = field("f4", board.CORNERS)
+    arrived: Array = field("f4", board.CORNERS)
+    in_play: Array = field("f4", board.CORNERS)
+    turn: Array = field("f4", board.CORNERS)
     phase: Array = field("f4", 4)
     moved: Array = field("f4", 4)
     options: Array = field("f4", 8)
     drawn: Array = field("f4", 8)
-    pile: Array = field("f4", KINDS)
+    pile: Array = field("f4", board.KINDS)
     rounds_left: float = field("f4")
-    discards: Array = field("f4", KINDS)
+    discards: Array = field("f4", board.KINDS)
     pile_size: float = field("f4")
 
 
 def _pawn_features(square: int) -> list[float]:
-    if square == OFF_BOARD:
-        return [DISTANCE[0, square] / FARTHEST, 0, 0, 0, 0, 0, 0, 1]
-    column, row = np.array(POINTS[square]) / (SIZE - 1)
-    afloat = square < RIVER_SQUARES
-    downstream = turned_point(POINTS[square], -(square // 8))[0] / (SIZE - 1) if afloat else 0
-    on_start, on_goal = FIRST_START <= square < FIRST_GOAL, square >= FIRST_GOAL
-    return [DISTANCE[0, square] / FARTHEST, column, row, afloat, downstream, on_start, on_goal, 0]
+    if square == board.OFF_BOARD:
+        return [board.DISTANCE[0, square] / board.FARTHEST, 0, 0, 0, 0, 0, 0, 1]
+    column, row = np.array(board.POINTS[square]) / (board.SIZE - 1)
+    afloat = square < board.RIVER_SQUARES
+    downstream = board.turned_point(board.POINTS[square], -(square // 8))[0] / (board.SIZE - 1) if afloat else 0
+    on_start, on_goal = board.FIRST_START <= square < board.FIRST_GOAL, square >= board.FIRST_GOAL
+    return [board.DISTANCE[0, square] / board.FARTHEST, column, row, afloat, downstream, on_start, on_goal, 0]
 
 
-PAWN_FEATURES = np.array([_pawn_features(square) for square in range(OFF_BOARD + 1)], np.float32)
+PAWN_FEATURES = np.array([_pawn_features(square) for square in range(board.OFF_BOARD + 1)], np.float32)
 # [quarters further clockwise, a square in that corner's frame]: its number in the observer's. Start and goal
 # squares are private, and keep theirs.
 SQUARE_SEEN = np.array(
     [
-        [SQUARE_AT[turned_point(point, further)] for point in POINTS[:FIRST_START]] + [*range(FIRST_START, 64)]
-        for further in range(CORNERS)
+        [board.SQUARE_AT[board.turned_point(point, further)] for point in board.POINTS[: board.FIRST_START]]
+        + [*range(board.FIRST_START, 64)]
+        for further in range(board.CORNERS)
     ],
     np.uint8,
 )
 # Looking a float up is quicker than making it.
 THIRDS, PILE_SHARES, DISTANCE_SHARES = (
-    np.linspace(0, 1, top + 1, dtype=np.float32) for top in (MAX_PAWNS, sum(TILE_COUNTS), MAX_PAWNS * FARTHEST)
+    np.linspace(0, 1, top + 1, dtype=np.float32)
+    for top in (board.MAX_PAWNS, sum(board.TILE_COUNTS), board.MAX_PAWNS * board.FARTHEST)
 )
 
 
 @kernel
-def observe(state: State, board: Board, seat: int, out: Observation) -> None:
+def observe(state: State, unused: Board, seat: int, out: Observation) -> None:
     corner = state.corner[unsigned(seat)]
-    write_bits(out.log_down, rotated(state.logs[DOWN], 8 * corner))
-    write_bits(out.log_right, rotated(state.logs[RIGHT], 8 * corner))
-    write_bits(out.log_up, rotated(state.logs[UP], 8 * corner))
-    write_bits(out.log_left, rotated(state.logs[LEFT], 8 * corner))
-    write_bits(out.tiles, rotated(state.tiles, 8 * corner))
-    write_bits(out.crocodiles, rotated(state.crocodiles, 8 * corner))
+    write_bits(out.log_down, board.in_frame(state.logs[board.DOWN], corner))
+    write_bits(out.log_right, board.in_frame(state.logs[board.RIGHT], corner))
+    write_bits(out.log_up, board.in_frame(state.logs[board.UP], corner))
+    write_bits(out.log_left, board.in_frame(state.logs[board.LEFT], corner))
+    write_bits(out.tiles, board.in_frame(state.tiles, corner))
+    write_bits(out.crocodiles, board.in_frame(state.crocodiles, corner))
     write_bits(out.threatened, threatened(state, corner))
-    for further in range(CORNERS):
+    for further in range(board.CORNERS):
         observe_corner(state, corner, further, out)
     squares = lineup(state.pawns[corner])
     moved, have_moved = state.moved if seat == state.turn else 0, 0
-    for pawn in range(MAX_PAWNS):
+    for pawn in range(board.MAX_PAWNS):
         write_sum(out.lineup[pawn].features, PAWN_FEATURES, (squares[pawn],))
         have_moved |= has(moved, squares[pawn]) << pawn
-    write_bits(out.moved, have_moved | (state.moved != 0) << MAX_PAWNS)
-    write_bits(out.in_play, state.corners_in_play * 0x11 >> corner)
-    write_bits(out.turn, 1 << (state.corner[state.turn] - corner & 3))
+    write_bits(out.moved, have_moved | (state.moved != 0) << board.MAX_PAWNS)
+    write_bits(out.in_play, (state.corners_in_play | state.corners_in_play << board.CORNERS) >> corner)
+    write_bits(out.turn, 1 << board.clockwise(state.corner[state.turn], board.CORNERS - corner))
     write_bits(out.phase, (1 << state.phase | (state.seat == seat) << 3) if state.seat >= 0 else 0)
-    variant = 1 << state.pawns_each + state.pawns_to_win - 4
-    write_bits(out.options, variant | 8 << state.crocodile_tiles | state.draws - 1 << 6 | state.safe_homes << 7)
-    write_bits(out.drawn, state.drawn | (count(state.drawn) == 2) << KINDS)
+    variant = 1 << (state.pawns_each + state.pawns_to_win - 4)
+    write_bits(out.options, variant | (8 << state.crocodile_tiles) | ((state.draws - 1) << 6) | (state.safe_homes << 7))
+    write_bits(out.drawn, state.drawn | (count(state.drawn) == 2) << board.KINDS)
     write_scaled(out.pile, state.pile, 0, PER_TILE)
     rounds_left = state.max_rounds - state.round_number
     out.rounds_left = float(np.float32(rounds_left) / np.float32(rounds_left + 20))
@@ -128,18 +109,18 @@ def observe(state: State, board: Board, seat: int, out: Observation) -> None:
 
 @helper
 def observe_corner(state: State, corner: int, further: int, out: Observation) -> None:
-    pawns = state.pawns[corner + further & 3]
+    pawns = state.pawns[board.clockwise(corner, further)]
     write_zeros(out.pawns[further])
     out.distance[further], out.arrived[further] = 1, 0
     if pawns:
         for square in squares_of(pawns):
-            out.pawns[further].squares[SQUARE_SEEN[further, square]] = square != OFF_BOARD
+            out.pawns[further].squares[SQUARE_SEEN[further, square]] = square != board.OFF_BOARD
         out.distance[further] = DISTANCE_SHARES[unsigned(distance_to_win(pawns, state.pawns_to_win))]
-        out.arrived[further] = THIRDS[count(pawns & GOALS)]
+        out.arrived[further] = THIRDS[count(pawns & board.GOALS)]
 
 
 @kernel
-def potential(state: State, board: Board, seat: int, out: Number) -> None:
+def potential(state: State, unused: Board, seat: int, out: Number) -> None:
     rivals = 0
     for other in range(state.players):
         rivals += distance_to_win(state.pawns[state.corner[other]], state.pawns_to_win)

@@ -3,11 +3,11 @@
 from collections.abc import Mapping
 from typing import Any
 
+from zoogym.envs.core.header import CHANCE, SHARED_STREAM
 from zoogym.envs.errors import known_keys, one_of, whole_number
 from zoogym.envs.kernel.rows import Array, fields_of, new_row
 from zoogym.envs.okavango.board import CORNERS_IN_PLAY, CROCODILE, STARTS, TILE_COUNTS
 from zoogym.envs.okavango.state import DRAW, PLACE, Board, State
-from zoogym.envs.status import CHANCE, SHARED_STREAM
 
 DEFAULTS = {"players": 2, "variant": "hard", "crocodiles": 2, "draw": 1, "safe_homes": True, "max_rounds": 200}
 VARIANTS = {"easy": (2, 2), "medium": (3, 2), "hard": (3, 3)}  # pawns, and how many must arrive
@@ -46,5 +46,5 @@ def opening(options: Mapping[str, Any]) -> Array:
     return row
 
 
-def board_tables(options: Mapping[str, Any]) -> Array:
+def build_board(options: Mapping[str, Any]) -> Array:
     return new_row(Board)

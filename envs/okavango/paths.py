@@ -4,38 +4,13 @@ from typing import NamedTuple
 
 from zoogym.envs.kernel.bits import lowest, without_lowest
 from zoogym.envs.kernel.compiler import helper
-from zoogym.envs.okavango.board import (
-    ALONG,
-    CORNERS,
-    CROCODILE_REACH,
-    DISTANCE,
-    DOWN,
-    FIRST_GOAL,
-    GOALS,
-    INTO_CROSSING,
-    ISLANDS,
-    LEFT,
-    LEFT_BANKS,
-    LINEUP_KEY,
-    LOGS_WITH_LEFT_BANK,
-    LOGS_WITH_RIGHT_BANK,
-    OFF_BOARD,
-    OUT_OF_CROSSING,
-    RIGHT,
-    RIGHT_BANKS,
-    RIVERS,
-    STARTS,
-    STEPS,
-    UP,
-    banks_of,
-    rotated,
-    seen_from,
-)
+from zoogym.envs.okavango import board
+from zoogym.envs.okavango.rivers import ALONG, INTO_CROSSING, OUT_OF_CROSSING, downstream, leading_to
 from zoogym.envs.okavango.state import State
 
 
 class Roads(NamedTuple):
-    # Logs that are joined to the next one downstream, by the three ways in `board`.
+    # Logs that are joined to the next one downstream, by the three ways in `rivers`.
     along: int
     into_crossing: int
     out_of_crossing: int
@@ -48,30 +23,31 @@ class Roads(NamedTuple):
 
 @helper
 def reach_of(crocodiles: int) -> int:
-    return CROCODILE_REACH[lowest(crocodiles)] | CROCODILE_REACH[lowest(without_lowest(crocodiles))]
+    return board.CROCODILE_REACH[lowest(crocodiles)] | board.CROCODILE_REACH[lowest(without_lowest(crocodiles))]
 
 
 @helper
 def threatened(state: State, corner: int) -> int:
-    reach = reach_of(rotated(state.crocodiles, 8 * corner))
-    return reach & ~(STARTS | GOALS) if state.safe_homes else reach
+    reach = reach_of(board.in_frame(state.crocodiles, corner))
+    return reach & ~(board.STARTS | board.GOALS) if state.safe_homes else reach
 
 
 @helper
 def roads_for(state: State, corner: int) -> Roads:
-    down, right = rotated(state.logs[DOWN], 8 * corner), rotated(state.logs[RIGHT], 8 * corner)
-    up, left = rotated(state.logs[UP], 8 * corner), rotated(state.logs[LEFT], 8 * corner)
+    down, right = board.in_frame(state.logs[board.DOWN], corner), board.in_frame(state.logs[board.RIGHT], corner)
+    up, left = board.in_frame(state.logs[board.UP], corner), board.in_frame(state.logs[board.LEFT], corner)
     blocked = threatened(state, corner)
-    for further in range(1, CORNERS):
-        blocked |= seen_from(state.pawns[corner + further & 3], -further)
+    for further in range(1, board.CORNERS):
+        blocked |= board.seen_from(state.pawns[board.clockwise(corner, further)], -further)
     # A river runs through the next river's crossing from its right side to its left.
+    along, into_crossing, out_of_crossing = leading_to(up, right, up)
     return Roads(
-        down & ALONG & up >> 1,
-        down & INTO_CROSSING & rotated(right, 5),
-        left & OUT_OF_CROSSING & rotated(up, 28),
+        down & ALONG & along,
+        down & INTO_CROSSING & into_crossing,
+        left & OUT_OF_CROSSING & out_of_crossing,
         left,
         right,
-        (down | right | up | left | ISLANDS) & ~blocked,
+        (down | right | up | left | board.ISLANDS) & ~blocked,
     )
 
 
@@ -88,32 +64,30 @@ def kept_roads(state: State) -> Roads:
 
 @helper
 def joined_logs(roads: Roads, logs: int) -> int:
-    downstream = (logs & roads.along) << 1
-    downstream |= rotated(logs & roads.into_crossing, 27) | rotated(logs & roads.out_of_crossing, 4)
-    upstream = logs >> 1 & roads.along
-    upstream |= rotated(logs, 5) & roads.into_crossing | rotated(logs, 28) & roads.out_of_crossing
-    return downstream | upstream
+    along, into, out_of = leading_to(logs, logs, logs)
+    upstream = (along & roads.along) | (into & roads.into_crossing) | (out_of & roads.out_of_crossing)
+    return upstream | downstream(logs & roads.along, logs & roads.into_crossing, logs & roads.out_of_crossing)
 
 
 @helper
 def destinations(roads: Roads, pawns: int, square: int) -> int:
     """Where the pawn on `square` can step or run, with its side's `pawns` in the way too."""
     open_squares = roads.passable & ~pawns
-    boarded = LOGS_WITH_LEFT_BANK[square] & roads.left | LOGS_WITH_RIGHT_BANK[square] & roads.right
-    run = fresh = boarded & open_squares | 1 << square & RIVERS
+    boarded = (board.LOGS_WITH_LEFT_BANK[square] & roads.left) | (board.LOGS_WITH_RIGHT_BANK[square] & roads.right)
+    run = fresh = (boarded & open_squares) | ((1 << square) & board.RIVERS)
     if not run:
-        return STEPS[square] & open_squares
+        return board.STEPS[square] & open_squares
     while fresh:
         fresh = joined_logs(roads, fresh) & open_squares & ~run
         run |= fresh
-    landings = banks_of(LEFT_BANKS, run & roads.left) | banks_of(RIGHT_BANKS, run & roads.right)
-    return (STEPS[square] | run | landings) & open_squares
+    landings = board.banks_of(board.LEFT_BANKS, run & roads.left) | board.banks_of(board.RIGHT_BANKS, run & roads.right)
+    return (board.STEPS[square] | run | landings) & open_squares
 
 
 @helper
 def squares_of(pawns: int) -> tuple[int, int, int]:
     """A side's three pawns. A missing one is OFF_BOARD."""
-    rest, missing = without_lowest(pawns), 1 << OFF_BOARD
+    rest, missing = without_lowest(pawns), 1 << board.OFF_BOARD
     return lowest(pawns | missing), lowest(rest | missing), lowest(without_lowest(rest) | missing)
 
 
@@ -121,15 +95,15 @@ def squares_of(pawns: int) -> tuple[int, int, int]:
 def lineup(pawns: int) -> tuple[int, int, int]:
     """The same, nearest to the goal first."""
     squares = squares_of(pawns)
-    first, second, third = LINEUP_KEY[squares[0]], LINEUP_KEY[squares[1]], LINEUP_KEY[squares[2]]
+    first, second, third = board.LINEUP_KEY[squares[0]], board.LINEUP_KEY[squares[1]], board.LINEUP_KEY[squares[2]]
     nearest, farthest = min(first, second, third), max(first, second, third)
-    return nearest & 63, first + second + third - nearest - farthest & 63, farthest & 63
+    return nearest & 63, (first + second + third - nearest - farthest) & 63, farthest & 63
 
 
 @helper
 def distance(pawns: int, square: int) -> int:
     """From `square` to the nearest goal square that `pawns` leave free."""
-    return DISTANCE[pawns >> FIRST_GOAL & 7, square]
+    return board.DISTANCE[pawns >> board.FIRST_GOAL & 7, square]
 
 
 @helper

@@ -1,41 +1,18 @@
 """The rules of Okavango: draw, insert, crocodiles strike, place, move."""
 
-from zoogym.envs.kernel.bits import below, count, has, lowest, unsigned
+from zoogym.envs.core.header import CHANCE, CLOCK, NOBODY, WIN, allow, forbid_all
+from zoogym.envs.kernel.bits import below, count, has, unsigned
 from zoogym.envs.kernel.compiler import helper, kernel
-from zoogym.envs.okavango.board import (
-    ALONG,
-    CROCODILE_FACE,
-    FACES,
-    GOALS,
-    INTO_CROSSING,
-    KINDS,
-    MAX_PAWNS,
-    RIVER_LENGTH,
-    RIVERS,
-    RUNS,
-    STARTS,
-    TILE_OF_FACE,
-    rotated,
-)
+from zoogym.envs.okavango.board import CROCODILE_FACE, FACES, GOALS, KINDS, MAX_PAWNS, STARTS, TILE_OF_FACE, clockwise
 from zoogym.envs.okavango.paths import destinations, keep_roads, kept_roads, lineup, roads_for, threatened
-from zoogym.envs.okavango.state import (
-    DRAW,
-    END,
-    INSERT,
-    INSERT_CROCODILE,
-    INSERT_TILE,
-    MOVE,
-    PLACE,
-    Board,
-    State,
-)
-from zoogym.envs.status import CHANCE, CLOCK, NOBODY, WIN, allow, forbid_all
+from zoogym.envs.okavango.rivers import push_river
+from zoogym.envs.okavango.state import DRAW, END, INSERT, INSERT_CROCODILE, INSERT_TILE, MOVE, PLACE, Board, State
 
 EVERY_RIVER = 0x0001000100010001  # times a set of faces: those faces in each river's 16 actions
 
 
 @kernel
-def list_moves(state: State, board: Board) -> None:
+def list_moves(state: State, unused: Board) -> None:
     forbid_all(state.legal)
     corner = state.corner[unsigned(state.seat)]
     pawns = state.pawns[corner]
@@ -54,7 +31,7 @@ def list_moves(state: State, board: Board) -> None:
 
 
 @kernel
-def apply_move(state: State, board: Board, action: int) -> None:
+def apply_move(state: State, unused: Board, action: int) -> None:
     corner = state.corner[unsigned(state.seat)]
     if action == END:
         end_turn(state)
@@ -62,10 +39,7 @@ def apply_move(state: State, board: Board, action: int) -> None:
         move_pawn(state, corner, lineup(state.pawns[corner])[action >> 6], action & 63)
     else:
         if state.phase == INSERT:
-            river, face = insertion_of(action)
-            discard_other_tile(state, TILE_OF_FACE[face])
-            push_river(state, river + corner & 3, face)
-            crocodiles_strike(state)
+            insert_tile(state, action)
         else:
             state.pawns[corner] |= 1 << (action & 63)
         place_pawns(state)
@@ -83,7 +57,7 @@ def draw_chance(state: State, noise: int) -> int:
 
 
 @kernel
-def apply_chance(state: State, board: Board, kind: int) -> None:
+def apply_chance(state: State, unused: Board, kind: int) -> None:
     state.pile[kind] -= 1
     state.pile_size -= 1
     state.hand[state.hand_size] = kind
@@ -106,11 +80,12 @@ def start_draw(state: State) -> None:
 
 
 @helper
-def insertion_of(action: int) -> tuple[int, int]:
-    """The river, in the deciding seat's frame, and the face."""
+def insertion_of(state: State, action: int) -> tuple[int, int]:
+    """The river and the face. An action counts rivers from the corner of the seat that decides."""
+    corner = int(state.corner[state.seat])
     if action >= INSERT_CROCODILE:
-        return action - INSERT_CROCODILE, CROCODILE_FACE
-    return action - INSERT_TILE >> 4, action & 15
+        return clockwise(corner, action - INSERT_CROCODILE), CROCODILE_FACE
+    return clockwise(corner, (action - INSERT_TILE) >> 4), action & 15
 
 
 @helper
@@ -121,52 +96,11 @@ def discard_other_tile(state: State, inserted: int) -> None:
 
 
 @helper
-def face_at(state: State, square: int) -> int:
-    face = has(state.crocodiles, square) * CROCODILE_FACE
-    for side in range(4):
-        face |= has(state.logs[side], square) << side
-    return face
-
-
-@helper
-def run_length(tiles: int, river: int) -> int:
-    """How many tiles lie unbroken from the river's first square."""
-    ring = rotated(tiles, 8 * river)
-    return lowest(~(ring & 0x3F | has(ring, 10) << 6 | (ring & 0xC0) << 1))
-
-
-@helper
-def floated(squares: int, entering: int, leaving: int, own: int, crossing: int) -> int:
-    """A set after a push. The run is its river's `own` squares and perhaps the next river's `crossing`.
-
-    What goes into or out of that crossing is read from `entering` and `leaving`, because a log's sides
-    change their names there.
-    """
-    carried = (squares & own & ALONG) << 1
-    carried |= rotated(entering & own & INTO_CROSSING, 27) | rotated(leaving & crossing, 4)
-    return squares & ~(own | crossing) | carried
-
-
-@helper
-def push_river(state: State, river: int, face: int) -> None:
-    first, length = 8 * river, run_length(state.tiles, river)
-    if length == RIVER_LENGTH:
-        state.discards[TILE_OF_FACE[face_at(state, first + 7)]] += 1
-    own = RUNS[river, length] & 255 << first
-    crossing = RUNS[river, length] ^ own
-    logs = (state.logs[0], state.logs[1], state.logs[2], state.logs[3])
-    for side in range(4):
-        moved = floated(logs[side], logs[side + 1 & 3], logs[side - 1 & 3], own, crossing)
-        state.logs[side] = moved | has(face, side) << first
-    state.tiles |= RUNS[river, min(length + 1, RIVER_LENGTH)]
-    crocodiles = state.crocodiles
-    state.crocodiles = floated(crocodiles, crocodiles, crocodiles, own, crossing) | face >> 4 << first
-    for seat in range(state.players):
-        corner = state.corner[seat]
-        pawns = state.pawns[corner]
-        afloat = pawns & RIVERS
-        afloat = floated(afloat, afloat, afloat, rotated(own, 8 * corner), rotated(crossing, 8 * corner))
-        state.pawns[corner] = pawns & ~RIVERS | afloat
+def insert_tile(state: State, action: int) -> None:
+    river, face = insertion_of(state, action)
+    discard_other_tile(state, TILE_OF_FACE[face])
+    push_river(state, river, face)
+    crocodiles_strike(state)
 
 
 @helper
@@ -199,7 +133,7 @@ def place_pawns(state: State) -> None:
 
 @helper
 def move_pawn(state: State, corner: int, start: int, target: int) -> None:
-    state.pawns[corner] ^= 1 << start | 1 << target
+    state.pawns[corner] ^= (1 << start) | (1 << target)
     state.moved |= 1 << target
     if count(state.pawns[corner] & GOALS) >= state.pawns_to_win:
         state.ending, state.winners, state.seat = WIN, 1 << state.turn, NOBODY

@@ -1,8 +1,8 @@
 """One game of Okavango as a row, and its action numbers."""
 
+from zoogym.envs.core.header import Header
 from zoogym.envs.kernel.rows import Array, Row, field
 from zoogym.envs.okavango.board import CORNERS, KINDS, MAX_PAWNS
-from zoogym.envs.status import Status
 
 PLACE, INSERT, MOVE, DRAW = range(4)
 
@@ -15,7 +15,7 @@ END = INSERT_CROCODILE + CORNERS
 ACTIONS = END + 1
 
 
-class State(Status):
+class State(Header):
     drawn: int = field("u1")  # the set of tile kinds in hand
     # Sets of river squares, in the frame of corner A.
     logs: Array = field("i8", 4)  # [side]: where a log reaches that side

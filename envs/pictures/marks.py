@@ -9,6 +9,7 @@ from typing import NamedTuple
 
 WIDTH, HEIGHT = 1440, 1000
 INK, MUTED, FAINT, PAPER, WHITE, ALARM = "#22272e", "#5d6570", "#d9d3c4", "#faf6ec", "#ffffff", "#c62828"
+PALETTE = ("#c9500a", "#1764ab", "#00795c", "#7a3e9d", "#b8235a", "#4a4a4a")  # for six seats or series
 Point = tuple[float, float]
 Points = str | Sequence[Point]  # as text, "x,y x,y ..."
 

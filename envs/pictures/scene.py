@@ -1,4 +1,4 @@
-"""A whole picture: a game's own drawing, under a headline and above the latest happenings."""
+"""A whole picture: a game's own drawing, under a headline and above the latest events."""
 
 import functools
 from collections.abc import Sequence
@@ -6,15 +6,15 @@ from typing import Any
 
 import numpy as np
 
-from zoogym.envs.game import Game
-from zoogym.envs.happenings import Happening, narrate
-from zoogym.envs.history import history_of
+from zoogym.envs.core.ruleset import Ruleset
+from zoogym.envs.core.text import headline
+from zoogym.envs.kernel.rows import Array
 from zoogym.envs.pictures.lettering import label
 from zoogym.envs.pictures.marks import INK, MUTED, Layer, Picture
-from zoogym.envs.position import headline
-from zoogym.envs.ruleset import Ruleset
+from zoogym.envs.records.events import Event, narrate
+from zoogym.envs.records.history import History
 
-RECENT = 48  # steps or happenings: more than any turn of Okavango has
+RECENT = 48  # steps or events: more than any turn of Okavango has
 CAPTION_LINES, CAPTION_TOP, CAPTION_ROOM, MARGIN = 3, 930, 900, 24
 
 
@@ -28,19 +28,18 @@ def _caption(text: str, line: int, is_latest: bool) -> Layer:
     return (label(text, MARGIN, CAPTION_TOP + 25 * line, 20, INK if is_latest else MUTED, room=CAPTION_ROOM),)
 
 
-def draw_position(ruleset: Ruleset, state: Any, recent: Sequence[Happening], names: tuple[str, ...]) -> Picture:
-    """`recent` are the happenings that led here, the latest last."""
+def draw_position(ruleset: Ruleset, state: Any, recent: Sequence[Event], names: tuple[str, ...]) -> Picture:
+    """`recent` are the events that led here, the latest last."""
     lines = recent[-CAPTION_LINES:]
     captions = [_caption(told.text, line, told is lines[-1]) for line, told in enumerate(lines)]
-    drawing = ruleset.spec.part("drawing").draw(state, ruleset.options, recent, names)
+    drawing = ruleset.spec.view("drawing").draw(state, ruleset.options, recent, names)
     title = headline(ruleset, state).replace("a chance event is due", f"player {state.turn}'s turn")
     return [*drawing, _title(title), *captions]
 
 
-def draw_game(game: Game) -> Picture:
-    history = history_of(game)
+def draw_game(history: History, row: Array) -> Picture:
     trace = history.trace
     # A vector environment keeps no history, so its games have no last move to show.
-    has_history = np.array_equal(trace.rows[-1], game.state_bytes())
+    has_history = np.array_equal(trace.rows[-1], row)
     recent = narrate(trace.tail(RECENT)) if has_history else []
-    return draw_position(game.ruleset, game.state, recent, history.names)
+    return draw_position(history.ruleset, history.ruleset.fields(row), recent, history.names)

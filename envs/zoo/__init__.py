@@ -1,13 +1,15 @@
 """ZOO: trips round the world to collect 20 species. docs/zoo.md has the rules."""
 
-from zoogym.envs.spec import GameSpec
-from zoogym.envs.zoo import board, moves, observation, options, rules, state, text
+from zoogym.envs.core.spec import GameSpec
+from zoogym.envs.zoo import board, moves, observation, options, rules, state
+from zoogym.envs.zoo.view import text
 
 SPEC = GameSpec(
     name="zoo",
     title="ZOO",
+    version=1,
     layout="zoo-1",
-    actions=state.ACTIONS,
+    actions=moves.ACTIONS,
     max_players=6,
     clock_truncates=False,
     state=state.State,
@@ -15,7 +17,7 @@ SPEC = GameSpec(
     observation=observation.Observation,
     check_options=options.check_options,
     opening=options.opening,
-    board_tables=board.board_tables,
+    build_board=board.build_board,
     list_moves=rules.list_moves,
     apply_move=rules.apply_move,
     draw_chance=rules.draw_chance,

@@ -1,4 +1,4 @@
-"""Board files, and the tables that kernels read a board from."""
+"""Board files, and the row that kernels read a board from."""
 
 import functools
 import json
@@ -9,34 +9,26 @@ from typing import Any
 import numpy as np
 
 from zoogym.envs.errors import InputError, known_keys, show
-from zoogym.envs.files import PathLike, read_toml
 from zoogym.envs.kernel.rows import Array, Row, field, fields_of, new_row
-from zoogym.envs.zoo.tables import (
-    BEYOND,
-    CIRCUITS,
-    CITY,
-    HOME,
-    PRAHA,
-    PRICES,
-    ROUTES,
-    SPECIES,
-    SPECIES_NAMES,
-    TRIP_END,
-)
+from zoogym.envs.storage.paths import PathLike
+from zoogym.envs.storage.reading import read_toml
+from zoogym.envs.zoo import components
+
+__all__ = ["default_board"]
 
 DEFAULT_BOARD = Path(__file__).with_name("default_board.toml")
 MAX_CIRCUIT, MAX_SQUARES, MAX_NAME = 500, 5000, 100
 LOOKAHEAD = 18  # the highest roll
 PATH = 2 * (MAX_CIRCUIT + 1) + 70  # kernels read up to 64 squares at once, also past a trip's end
 GROUP = 5  # sets of species are looked up five species at a time
-LISTS = (*CIRCUITS, "world")
+LISTS = (*components.CIRCUITS, "world")
 
 
 class Route(Row):
     """Arrays are by position: the number of squares walked."""
 
     length: int = field("i4")
-    stock: Array = field("i2", SPECIES)  # [species]: how many of its squares are walked
+    stock: Array = field("i2", components.SPECIES)  # [species]: how many of its squares are walked
     squares: Array = field("u1", PATH)  # a species, CITY, PRAHA, TRIP_END or BEYOND
     prices: Array = field("u1", PATH)
     ahead: Array = field("i4", PATH)  # the species on later squares
@@ -44,9 +36,9 @@ class Route(Row):
 
 
 class Board(Row):
-    routes: list[Route] = field(Route, HOME + 1)
+    routes: list[Route] = field(Route, components.HOME + 1)
     # [32 * group + species wanted of that group]: their part of `Observation.circuits`.
-    circuit_offers: Array = field("f4", SPECIES // GROUP << GROUP, 3 * len(LISTS))
+    circuit_offers: Array = field("f4", components.SPECIES // GROUP << GROUP, 3 * len(LISTS))
 
 
 def _square_list(name: str, squares: Any, defined: Mapping[str, str]) -> list[str]:
@@ -60,7 +52,7 @@ def _square_list(name: str, squares: Any, defined: Mapping[str, str]) -> list[st
 
 def _square_content(name: Any, content: Any) -> str:
     words = content.split() if isinstance(content, str) and len(content) <= MAX_NAME else []
-    if len(words) == 1 and words[0].lower() in SPECIES_NAMES:
+    if len(words) == 1 and words[0].lower() in components.SPECIES_NAMES:
         return words[0].lower()
     if len(words) > 1 and words[0].lower() == "city":
         return " ".join(["city", *words[1:]])
@@ -71,18 +63,20 @@ def check_board(board: Mapping[str, Any]) -> dict[str, Any]:
     """A board's content in its plain spelling."""
     known_keys("part of a board", board, ("world", "circuits", "squares"))
     circuits, squares = board.get("circuits"), board.get("squares")
-    if not isinstance(circuits, Mapping) or set(circuits) != set(CIRCUITS):
+    if not isinstance(circuits, Mapping) or set(circuits) != set(components.CIRCUITS):
         found = show(list(circuits), 200) if isinstance(circuits, Mapping) else "no such table"
-        raise InputError(f"a board's circuits must be exactly {', '.join(CIRCUITS)}; found {found}", "circuits")
+        raise InputError(
+            f"a board's circuits must be exactly {', '.join(components.CIRCUITS)}; found {found}", "circuits"
+        )
     if not isinstance(squares, Mapping) or len(squares) > MAX_SQUARES:
         raise InputError(f"a board needs a table of squares, with at most {MAX_SQUARES:,} of them")
     defined = {str(name).strip(): _square_content(name, content) for name, content in squares.items()}
     if len(defined) < len(squares):
         raise InputError("two squares have names that differ only in spaces")
     world = _square_list("world", board.get("world"), defined)
-    lists = {name: _square_list(name, circuits[name], defined) for name in CIRCUITS}
+    lists = {name: _square_list(name, circuits[name], defined) for name in components.CIRCUITS}
     standing = {defined[square] for listed in (world, *lists.values()) for square in listed}
-    if missing := [name for name in SPECIES_NAMES if name not in standing]:
+    if missing := [name for name in components.SPECIES_NAMES if name not in standing]:
         raise InputError(f"no listed square has {', '.join(missing)}")
     return {"world": world, "circuits": lists, "squares": defined}
 
@@ -93,6 +87,7 @@ def read_board(path: PathLike) -> dict[str, Any]:
 
 @functools.cache
 def default_board() -> dict[str, Any]:
+    """The default board file's content, for the option `board`. Copy it before you change it."""
     return read_board(DEFAULT_BOARD)
 
 
@@ -102,51 +97,51 @@ def squares_of(board: Mapping[str, Any], name: str) -> list[str]:
 
 def route_squares(board: Mapping[str, Any], route: int) -> list[str | None]:
     """[position]: a square's name, or None for Praha."""
-    trip, direction = ROUTES[route]
+    trip, direction = components.ROUTES[route]
     walked: list[str | None] = [None]
     for name in trip:
         walked += [*squares_of(board, name)[:: 1 if direction == "cw" else -1], None]
     return walked
 
 
-def _fill_route(tables: Route, codes: Array) -> None:
-    animals = codes < SPECIES
-    tables.length = len(codes) - 1
-    tables.stock[:] = np.bincount(codes[animals], minlength=SPECIES)
-    tables.squares[: len(codes)] = codes
-    tables.squares[tables.length] = TRIP_END
-    tables.prices[: len(codes)] = PRICES[np.minimum(codes, SPECIES)]
-    tables.ahead[: tables.length] = np.bitwise_or.accumulate((animals << codes)[:0:-1])[::-1]
-    upcoming = np.lib.stride_tricks.sliding_window_view(tables.squares[1:] == CITY, LOOKAHEAD)[: tables.length]
-    tables.cities[: tables.length] = upcoming @ (1 << np.arange(LOOKAHEAD))
+def _fill_route(route: Route, codes: Array) -> None:
+    animals = codes < components.SPECIES
+    route.length = len(codes) - 1
+    route.stock[:] = np.bincount(codes[animals], minlength=components.SPECIES)
+    route.squares[: len(codes)] = codes
+    route.squares[route.length] = components.TRIP_END
+    route.prices[: len(codes)] = components.PRICES[np.minimum(codes, components.SPECIES)]
+    route.ahead[: route.length] = np.bitwise_or.accumulate((animals << codes)[:0:-1])[::-1]
+    upcoming = np.lib.stride_tricks.sliding_window_view(route.squares[1:] == components.CITY, LOOKAHEAD)[: route.length]
+    route.cities[: route.length] = upcoming @ (1 << np.arange(LOOKAHEAD))
 
 
-def _circuit_offers(tables: Board) -> Array:
-    routes = [tables.routes[ROUTES.index(((name,), "cw"))] for name in LISTS]
+def _circuit_offers(built: Board) -> Array:
+    routes = [built.routes[components.ROUTES.index(((name,), "cw"))] for name in LISTS]
     stock = np.array([route.stock for route in routes]).T  # [species, list]
     share = stock / [route.length for route in routes]
-    cost = (stock > 0) * PRICES[:SPECIES, None] / (PRICES.sum() + 1)
-    by_species = np.hstack([(stock > 0) / (SPECIES + 1), share, cost])
+    cost = (stock > 0) * components.PRICES[: components.SPECIES, None] / (components.PRICES.sum() + 1)
+    by_species = np.hstack([(stock > 0) / (components.SPECIES + 1), share, cost])
     subsets = np.arange(1 << GROUP)[:, None] >> np.arange(GROUP) & 1
-    return np.vstack([subsets @ group for group in np.split(by_species, SPECIES // GROUP)])
+    return np.vstack([subsets @ group for group in np.split(by_species, components.SPECIES // GROUP)])
 
 
 @functools.lru_cache(maxsize=16)
-def _tables(content: str) -> Array:
+def _built(content: str) -> Array:
     board = json.loads(content) or default_board()
-    code_of: dict[str | None, int] = {None: PRAHA}
+    code_of: dict[str | None, int] = {None: components.PRAHA}
     for name, held in board["squares"].items():
-        code_of[name] = SPECIES_NAMES.index(held) if held in SPECIES_NAMES else CITY
+        code_of[name] = components.SPECIES_NAMES.index(held) if held in components.SPECIES_NAMES else components.CITY
     row = new_row(Board)
-    tables: Board = fields_of(row, Board)
-    for route, route_tables in enumerate(tables.routes):
-        route_tables.squares[:] = BEYOND
-        if route != HOME:
-            _fill_route(route_tables, np.array([code_of[name] for name in route_squares(board, route)]))
-    tables.circuit_offers[:] = _circuit_offers(tables)
+    built: Board = fields_of(row, Board)
+    for route, lookups in enumerate(built.routes):
+        lookups.squares[:] = components.BEYOND
+        if route != components.HOME:
+            _fill_route(lookups, np.array([code_of[name] for name in route_squares(board, route)]))
+    built.circuit_offers[:] = _circuit_offers(built)
     row.flags.writeable = False
     return row
 
 
-def board_tables(options: Mapping[str, Any]) -> Array:
-    return _tables(json.dumps(options["board"]))
+def build_board(options: Mapping[str, Any]) -> Array:
+    return _built(json.dumps(options["board"]))

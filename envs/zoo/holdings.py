@@ -1,10 +1,10 @@
 """Cards changing hands, and who has won."""
 
+from zoogym.envs.core.header import CLOCK, NOBODY, WIN
 from zoogym.envs.kernel.bits import count, unsigned
 from zoogym.envs.kernel.compiler import helper
-from zoogym.envs.status import CLOCK, NOBODY, WIN
+from zoogym.envs.zoo.components import ALL_SPECIES, HOME, NOTHING, PRICES, SPECIES
 from zoogym.envs.zoo.state import State, Zoo
-from zoogym.envs.zoo.tables import ALL_SPECIES, HOME, NOTHING, PRICES, SPECIES
 
 
 @helper

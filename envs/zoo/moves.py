@@ -1,12 +1,26 @@
-"""The names of ZOO's moves and chance events."""
+"""ZOO's moves and chance events: their numbers and their names."""
 
 import functools
 from itertools import product
 
+from zoogym.envs.core.header import MAX_SEATS
 from zoogym.envs.kernel.bits import members
-from zoogym.envs.zoo.state import DICE, TRADE, State
-from zoogym.envs.zoo.tables import MAX_OFFER, ROUTES, SPECIES_NAMES
-from zoogym.envs.zoo.travel import DIE_BITS
+from zoogym.envs.zoo import phases
+from zoogym.envs.zoo.components import DIE_BITS, MAX_OFFER, ROUTE_COUNT, ROUTES, SPECIES, SPECIES_NAMES
+from zoogym.envs.zoo.state import State
+
+# Actions. Only the group of trades crosses a multiple of 64.
+FIRST_ROUTE = 0
+ROLL, WALK, TAKE_CAR, TAKE_PLANE = range(ROUTE_COUNT, ROUTE_COUNT + 4)  # WALK + vehicle
+PAY, PASS, BORROW_SMALL, BORROW_BIG, ACCEPT, REJECT, BID, CANCEL = range(56, 64)
+GIVE = 64  # + species, or NOTHING
+TAKE = GIVE + SPECIES + 1  # + species, or NOTHING
+FIRST_CATCH = TAKE + SPECIES + 1  # + species
+KEEP, SELL = 126, 127
+NO_CASH = 128 + MAX_OFFER  # + the thousands that the proposer pays
+TRADE = NO_CASH + MAX_OFFER  # + how many seats after the proposer its partner sits
+ACTIONS = TRADE + MAX_SEATS
+NO_OFFER = -1  # in place of an action, from an agent that opens no trade
 
 ROUTE_NAMES = [f"{'+'.join(trip)} {direction}" for trip, direction in ROUTES]
 # [action], up to the trades.
@@ -32,7 +46,7 @@ def dice_of(roll: int) -> list[int]:
 
 
 def chance_name(state: State, outcome: int) -> str:
-    if state.phase == DICE:
+    if state.phase == phases.DICE:
         return "dice " + " ".join(map(str, dice_of(outcome)))
     return f"card {outcome + 1}"
 
@@ -46,7 +60,7 @@ def _rolls(dice: int) -> dict[str, int]:
 
 
 def chance_outcomes(state: State) -> dict[str, int]:
-    if state.phase == DICE:
+    if state.phase == phases.DICE:
         return _rolls(int(state.zoos[state.turn].vehicle) + 1)
     return {chance_name(state, card): card for card in members(state.next_cards)}
 

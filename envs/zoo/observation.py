@@ -2,60 +2,29 @@
 
 import numpy as np
 
+from zoogym.envs.core.header import MAX_SEATS
 from zoogym.envs.kernel.bits import count, has, unsigned
 from zoogym.envs.kernel.compiler import helper, kernel
 from zoogym.envs.kernel.rows import Array, Number, Row, field
-from zoogym.envs.kernel.vectors import (
-    write_amounts,
-    write_bits,
-    write_members,
-    write_scaled,
-    write_sum,
-    write_zeros,
-)
-from zoogym.envs.status import MAX_SEATS
+from zoogym.envs.kernel.vectors import write_amounts, write_bits, write_members, write_scaled, write_sum, write_zeros
+from zoogym.envs.zoo import components, phases
 from zoogym.envs.zoo.board import GROUP, LISTS, LOOKAHEAD, Board
 from zoogym.envs.zoo.holdings import seat_after
-from zoogym.envs.zoo.state import (
-    ANSWER,
-    AUCTION,
-    BAIL,
-    DECISIONS,
-    FEE,
-    OFFER_GIVE,
-    SWAP_GIVE,
-    SWAP_TAKE,
-    UNSOLD,
-    State,
-    Zoo,
-)
-from zoogym.envs.zoo.tables import (
-    AFFORDABLE,
-    ALL_SPECIES,
-    CARDS,
-    GUIDE_CARD,
-    HOME,
-    NOTHING,
-    PRICES,
-    ROUTES,
-    SPECIES,
-    TOP_PRICE,
-)
+from zoogym.envs.zoo.state import State, Zoo
 
 PER_CARD = 1 / np.arange(MAX_SEATS + 1, dtype=np.float32).clip(1)  # [players]
-FRACTIONS = np.arange(65, dtype=np.float32) / SPECIES
-ALL_PRICES = int(PRICES.sum())
+FRACTIONS = np.arange(65, dtype=np.float32) / components.SPECIES
 # Sets of phases.
-OFFERING = (2 << ANSWER) - (1 << OFFER_GIVE)
-WITH_PARTNER = OFFERING | 1 << SWAP_TAKE | 1 << SWAP_GIVE
-AT_AUCTION = 1 << AUCTION | 1 << UNSOLD
+OFFERING = (2 << phases.ANSWER) - (1 << phases.OFFER_GIVE)
+WITH_PARTNER = OFFERING | 1 << phases.SWAP_TAKE | 1 << phases.SWAP_GIVE
+AT_AUCTION = 1 << phases.AUCTION | 1 << phases.UNSOLD
 # A seat's worth, in thousands: each species at its price and a bonus, some of the cash, less the debt.
 SPECIES_BONUS, CASH_WEIGHT, USEFUL_CASH = 4, 0.6, 30
 POTENTIAL_PER_THOUSAND, RIVAL_WEIGHT = 0.03, 0.5
 
 
 class SeatView(Row):
-    cards: Array = field("f4", SPECIES)
+    cards: Array = field("f4", components.SPECIES)
     amounts: Array = field("f4", 8)
     route: Array = field("f4", 8)
     roles: Array = field("f4", 4)
@@ -64,15 +33,15 @@ class SeatView(Row):
 class Observation(Row):
     """docs/zoo.md describes each field."""
 
-    phase: Array = field("f4", DECISIONS + 1)
-    lacking: Array = field("f4", SPECIES)
-    spares: Array = field("f4", SPECIES)
-    supply: Array = field("f4", SPECIES)
-    rest_of_trip: Array = field("f4", SPECIES)
-    next_card: Array = field("f4", CARDS)
-    card_wait: Array = field("f4", CARDS)
-    gain: Array = field("f4", SPECIES)
-    loss: Array = field("f4", SPECIES)
+    phase: Array = field("f4", phases.DECISIONS + 1)
+    lacking: Array = field("f4", components.SPECIES)
+    spares: Array = field("f4", components.SPECIES)
+    supply: Array = field("f4", components.SPECIES)
+    rest_of_trip: Array = field("f4", components.SPECIES)
+    next_card: Array = field("f4", components.CARDS)
+    card_wait: Array = field("f4", components.CARDS)
+    gain: Array = field("f4", components.SPECIES)
+    loss: Array = field("f4", components.SPECIES)
     question: Array = field("f4", 8)
     sums: Array = field("f4", 8)
     clock: Array = field("f4", 8)
@@ -91,13 +60,13 @@ class Observation(Row):
 
 
 def _route_features(route: int) -> list[float]:
-    if route == HOME:
+    if route == components.HOME:
         return [0.0] * 7 + [1.0]
-    trip, direction = ROUTES[route]
+    trip, direction = components.ROUTES[route]
     return [1 / (1 + trip.index(name)) if name in trip else 0 for name in LISTS] + [direction == "ccw", 0]
 
 
-ROUTE_FEATURES = np.array([_route_features(route) for route in range(HOME + 1)], np.float32)
+ROUTE_FEATURES = np.array([_route_features(route) for route in range(components.HOME + 1)], np.float32)
 
 
 @kernel
@@ -105,16 +74,16 @@ def observe(state: State, board: Board, seat: int, out: Observation) -> None:
     seat = unsigned(seat)
     zoo = state.zoos[seat]
     route, first = board.routes[zoo.route], zoo.position + 1
-    lacking = ALL_SPECIES & ~zoo.held
+    lacking = components.ALL_SPECIES & ~zoo.held
     wanted = lacking & state.in_supply
-    phase = 1 << state.phase & (1 << DECISIONS) - 1 if state.seat >= 0 else 0
-    write_bits(out.phase, phase | (state.seat == seat) << DECISIONS)
+    phase = 1 << state.phase & (1 << phases.DECISIONS) - 1 if state.seat >= 0 else 0
+    write_bits(out.phase, phase | (state.seat == seat) << phases.DECISIONS)
     write_bits(out.lacking, lacking)
     write_bits(out.spares, zoo.spares)
     write_scaled(out.supply, state.supply, 0, PER_CARD[unsigned(state.players)])
     write_bits(out.rest_of_trip, route.ahead[zoo.position])
     write_bits(out.next_card, state.next_cards)
-    write_scaled(out.card_wait, state.wait, 0, 1 / CARDS)
+    write_scaled(out.card_wait, state.wait, 0, 1 / components.CARDS)
     observe_question(state, seat, phase, out)
     observe_clock(state, out)
     # A set of seats in each byte.
@@ -127,14 +96,19 @@ def observe(state: State, board: Board, seat: int, out: Observation) -> None:
     groups = (wanted & 31, 32 | wanted >> GROUP & 31, 64 | wanted >> 2 * GROUP & 31, 96 | wanted >> 3 * GROUP)
     write_sum(out.circuits, board.circuit_offers, groups)
     write_members(out.next_wanted, route.squares, first, wanted)
-    write_members(out.next_affordable, route.squares, first, wanted & AFFORDABLE[min(unsigned(zoo.cash), TOP_PRICE)])
+    write_members(
+        out.next_affordable,
+        route.squares,
+        first,
+        wanted & components.AFFORDABLE[min(unsigned(zoo.cash), components.TOP_PRICE)],
+    )
     write_members(out.next_for_sale, route.squares, first, state.in_supply)
-    write_scaled(out.next_price, route.prices, first, 1 / (TOP_PRICE + 1))
+    write_scaled(out.next_price, route.prices, first, 1 / (components.TOP_PRICE + 1))
     write_bits(out.next_city, route.cities[zoo.position])
     write_bits(out.next_home, -1 << min(max(route.length - first, 0), LOOKAHEAD))
     out.wanted_on_trip = FRACTIONS[count(route.ahead[zoo.position] & wanted)]
     write_bits(out.vehicle, 1 << zoo.vehicle)
-    out.species, out.value = FRACTIONS[count(zoo.held)], zoo.value * (1 / ALL_PRICES)
+    out.species, out.value = FRACTIONS[count(zoo.held)], zoo.value * (1 / components.ALL_PRICES)
 
 
 @helper
@@ -149,7 +123,7 @@ def observe_seat(state: State, board: Board, seat: int, roles: int, out: SeatVie
         zoo.misses,
         zoo.vehicle,
         squares_left,
-        SPECIES - count(zoo.held),
+        components.SPECIES - count(zoo.held),
         zoo.value,
     )
     write_amounts(out.amounts, amounts, (15, 15, 1, 1, 1, 25, 5, 50))
@@ -164,25 +138,30 @@ def observe_question(state: State, seat: int, phase: int, out: Observation) -> N
     A seat that has no part in an offer sees it from the proposer's side.
     """
     zoo, other = state.zoos[seat], state.zoos[seat]
-    gain, loss, paid = int(state.animal), NOTHING, int(state.price)
+    gain, loss, paid = int(state.animal), components.NOTHING, int(state.price)
     if phase & WITH_PARTNER:
         gain, loss, paid = int(state.taken), int(state.given), int(state.payment)
         other = state.zoos[state.partner]
         if seat == state.partner:
             gain, loss, paid, other = loss, gain, -paid, state.zoos[state.turn]
     elif phase & AT_AUCTION and seat == state.owner:
-        gain, loss, paid = NOTHING, gain, 0
+        gain, loss, paid = components.NOTHING, gain, 0
     write_bits(out.gain, 1 << gain | state.catchable)
     write_bits(out.loss, 1 << loss)
-    lacking, singles = ALL_SPECIES & ~zoo.held, zoo.held & ~zoo.spares
+    lacking, singles = components.ALL_SPECIES & ~zoo.held, zoo.held & ~zoo.spares
     waiting = state.resume if phase & OFFERING else state.phase
-    for_fee, for_bail = waiting == FEE, waiting == BAIL
+    for_fee, for_bail = waiting == phases.FEE, waiting == phases.BAIL
     flags = has(lacking, gain) | has(singles, loss) << 1 | has(other.spares, gain) << 2
-    flags |= has(ALL_SPECIES & ~other.held, loss) << 3 | has(lacking, state.animal) << 4
-    flags |= for_fee << 5 | (for_fee & (state.card == GUIDE_CARD)) << 6 | for_bail << 7
+    flags |= has(components.ALL_SPECIES & ~other.held, loss) << 3 | has(lacking, state.animal) << 4
+    flags |= for_fee << 5 | (for_fee & (state.card == components.GUIDE_CARD)) << 6 | for_bail << 7
     write_bits(out.question, flags)
-    deal = (PRICES[gain], PRICES[loss], max(paid, 0), max(-paid, 0))
-    purchase = (state.price, max(state.price - zoo.cash, 0), PRICES[state.animal], count(lacking & state.in_supply))
+    deal = (components.PRICES[gain], components.PRICES[loss], max(paid, 0), max(-paid, 0))
+    purchase = (
+        state.price,
+        max(state.price - zoo.cash, 0),
+        components.PRICES[state.animal],
+        count(lacking & state.in_supply),
+    )
     write_amounts(out.sums, deal + purchase, (10, 10, 10, 10, 10, 10, 10, 5))
 
 

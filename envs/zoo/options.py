@@ -4,13 +4,13 @@ import os
 from collections.abc import Mapping
 from typing import Any
 
-from zoogym.envs.errors import InputError, known_keys, show, whole_number
-from zoogym.envs.files import located
+from zoogym.envs.core.header import MAX_SEATS, NOBODY
+from zoogym.envs.errors import InputError, known_keys, located, show, whole_number
 from zoogym.envs.kernel.rows import Array, fields_of, new_row
-from zoogym.envs.status import MAX_SEATS, NOBODY
+from zoogym.envs.zoo import phases
 from zoogym.envs.zoo.board import check_board, default_board, read_board
-from zoogym.envs.zoo.state import ROUTE, State
-from zoogym.envs.zoo.tables import ALL_SPECIES, CARDS, HOME, NOTHING
+from zoogym.envs.zoo.components import ALL_SPECIES, CARDS, HOME, NOTHING
+from zoogym.envs.zoo.state import State
 
 MAX_OFFERS_PER_TURN = 5
 DEFAULTS = {"players": 3, "auction_every": 10, "offers_per_turn": 1, "max_rounds": 300, "board": None}
@@ -44,7 +44,7 @@ def opening(options: Mapping[str, Any]) -> Array:
     state.players, state.max_rounds = options["players"], options["max_rounds"]
     state.to_auction = state.auction_every = options["auction_every"]
     state.offers_left = state.offers_per_turn = options["offers_per_turn"]
-    state.round_number, state.phase, state.leader = 1, ROUTE, NOBODY
+    state.round_number, state.phase, state.leader = 1, phases.ROUTE, NOBODY
     state.animal = state.given = state.taken = NOTHING
     state.supply[:] = state.players
     state.in_supply, state.next_cards = ALL_SPECIES, (1 << CARDS) - 1

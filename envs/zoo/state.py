@@ -1,29 +1,8 @@
-"""One game of ZOO as a row, and its action numbers."""
+"""One game of ZOO as a row."""
 
+from zoogym.envs.core.header import MAX_SEATS, Header
 from zoogym.envs.kernel.rows import Array, Row, field
-from zoogym.envs.status import MAX_SEATS, Status
-from zoogym.envs.zoo.tables import CARDS, MAX_OFFER, ROUTE_COUNT, SPECIES
-
-# Phases in which a seat decides.
-ROUTE, TRAVEL, CATCH, BUY, BAIL, FEE, SWAP_TAKE, SWAP_GIVE, LOSE = range(9)
-OFFER_GIVE, OFFER_TAKE, OFFER_CASH, ANSWER, AUCTION, UNSOLD = range(9, 15)
-DECISIONS = UNSOLD + 1
-# Phases in which chance does.
-DICE, CARD = 15, 16
-# Passing phases, which `rules.proceed` leaves before a kernel returns.
-LANDED, TURN_OVER, LOT_OVER, SWAPPED, TRADED = range(17, 22)
-
-# Actions. Only the group of trades crosses a multiple of 64.
-FIRST_ROUTE = 0
-ROLL, WALK, TAKE_CAR, TAKE_PLANE = range(ROUTE_COUNT, ROUTE_COUNT + 4)  # WALK + vehicle
-PAY, PASS, BORROW_SMALL, BORROW_BIG, ACCEPT, REJECT, BID, CANCEL = range(56, 64)
-GIVE = 64  # + species, or NOTHING
-TAKE = GIVE + SPECIES + 1  # + species, or NOTHING
-FIRST_CATCH = TAKE + SPECIES + 1  # + species
-KEEP, SELL = 126, 127
-NO_CASH = 128 + MAX_OFFER  # + the thousands that the proposer pays
-TRADE = NO_CASH + MAX_OFFER  # + how many seats after the proposer its partner sits
-ACTIONS = TRADE + MAX_SEATS
+from zoogym.envs.zoo.components import CARDS, SPECIES
 
 
 class Zoo(Row):
@@ -42,7 +21,7 @@ class Zoo(Row):
     value: int = field("i2")  # the total price of the species held, each once
 
 
-class State(Status):
+class State(Header):
     auction_every: int = field("i2")
     to_auction: int = field("i2")  # rounds, this one included; 0 if there are no auctions
     offers_per_turn: int = field("i1")

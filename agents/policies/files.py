@@ -1,0 +1,105 @@
+"""A policy on disk: NAME.json, which says what it is, beside NAME.safetensors. docs/formats.md has the format."""
+
+import json
+from pathlib import Path
+from typing import Any
+
+import safetensors.numpy
+from safetensors import SafetensorError
+
+from zoogym.agents.policies.lookahead import LookaheadPolicy
+from zoogym.agents.policies.policy import PARTS, Layers, NetworkAgent, Policy
+from zoogym.agents.profile import profile_of
+from zoogym.envs.core.spec import GameSpec
+from zoogym.envs.errors import InputError, located, show
+from zoogym.envs.kernel.rows import Array
+from zoogym.envs.storage.paths import PathLike, as_path
+from zoogym.envs.storage.reading import MEGABYTE, read_bytes, read_json
+from zoogym.envs.storage.writing import write_atomically
+
+FORMAT = 1
+MAX_WEIGHTS_BYTES = 256 * MEGABYTE
+SUFFIXES = (".json", ".safetensors")
+
+
+def policy_paths(path: PathLike) -> tuple[Path, Path]:
+    """The two files, from either of them, their common stem, or the run folder that holds them."""
+    stem = as_path(path)
+    if stem.is_dir():
+        stem /= "policy"
+    elif stem.suffix in SUFFIXES:
+        stem = stem.with_suffix("")
+    return Path(f"{stem}.json"), Path(f"{stem}.safetensors")
+
+
+def policy_tensors(policy: NetworkAgent) -> dict[str, Array]:
+    return {
+        f"{part}.{index}.{kind}": array
+        for part, layers in policy.layers.items()
+        for index, layer in enumerate(layers)
+        for kind, array in zip(("weight", "bias"), layer, strict=True)
+    }
+
+
+def save_policy(policy: NetworkAgent, path: PathLike) -> None:
+    """Write the two files that `load_agent(path, game)` reads."""
+    description, weights = policy_paths(path)
+    spec = policy.spec
+    facts = {
+        "format": FORMAT,
+        "game": spec.name,
+        "layout": policy.layout,
+        "observation_size": policy.inputs,
+        "actions": spec.actions,
+        "activation": policy.activation,
+        "about": policy.about,
+    }
+    write_atomically(weights, safetensors.numpy.save(policy_tensors(policy)))
+    write_atomically(description, json.dumps(facts, indent=2) + "\n")
+
+
+def read_tensors(path: PathLike) -> dict[str, Array]:
+    content = read_bytes(path, MAX_WEIGHTS_BYTES)
+    try:
+        return safetensors.numpy.load(content)
+    except (SafetensorError, KeyError, ValueError, TypeError) as error:
+        raise InputError(f"{path}: damaged, or not a safetensors file that numpy reads ({show(error, 120)})") from None
+
+
+def _layers_of(tensors: dict[str, Array]) -> dict[str, Layers]:
+    if odd := [name for name, array in tensors.items() if array.dtype.kind != "f"]:
+        raise InputError(f"the tensor {show(odd[0])} does not hold floats")
+    layers: dict[str, Layers] = {part: [] for part in PARTS}
+    for part, found in layers.items():
+        while {f"{part}.{len(found)}.weight", f"{part}.{len(found)}.bias"} <= tensors.keys():
+            found.append((tensors.pop(f"{part}.{len(found)}.weight"), tensors.pop(f"{part}.{len(found)}.bias")))
+    if tensors:
+        raise InputError(f"not a zoogym policy's weights: unexpected tensor {show(min(tensors))}")
+    return layers
+
+
+def _kind_of(facts: dict[str, Any], spec: GameSpec) -> type[NetworkAgent]:
+    if "format" not in facts or "layout" not in facts:
+        raise InputError("not a zoogym policy: it names no format and layout")
+    if facts["format"] != FORMAT:
+        raise InputError(f"the policy has format {show(facts['format'])}, but this zoogym reads format {FORMAT}")
+    if facts.get("game") != spec.name:
+        raise InputError(f"the policy plays {show(facts.get('game'))}, not {spec.name}")
+    if not isinstance(facts.get("about", {}), dict):
+        raise InputError(f"about must be an object, not {show(facts['about'])}")
+    kinds: dict[str, type[NetworkAgent]] = {spec.layout: Policy}
+    if lookahead := profile_of(spec).lookahead:
+        kinds[lookahead.layout] = LookaheadPolicy
+    if not isinstance(facts["layout"], str) or facts["layout"] not in kinds:
+        raise InputError(f"the policy needs the layout {show(facts['layout'])}, but this zoogym has {', '.join(kinds)}")
+    return kinds[facts["layout"]]
+
+
+def load_policy(path: PathLike, spec: GameSpec, **settings: Any) -> NetworkAgent:
+    description, weights = policy_paths(path)
+    facts = read_json(description)
+    with located(description):
+        kind = _kind_of(facts, spec)
+    tensors = read_tensors(weights)
+    with located(path):
+        return kind(spec, _layers_of(tensors), facts.get("activation", ""), about=facts.get("about"), **settings)

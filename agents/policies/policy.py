@@ -1,0 +1,155 @@
+"""A trained network as an agent. It needs no torch."""
+
+import hashlib
+from abc import abstractmethod
+from collections.abc import Mapping, Sequence
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from zoogym.agents.judges import Judge
+from zoogym.agents.policies import network
+from zoogym.agents.scripted import CompiledAgent
+from zoogym.envs.core.agent import Decisions, Script
+from zoogym.envs.core.spec import GameSpec
+from zoogym.envs.errors import InputError, one_of, real_number
+from zoogym.envs.kernel.rows import Array, fields_of, new_row
+
+Layers = list[tuple[Array, Array]]  # weight [inputs, outputs] and bias [outputs]
+PARTS = ("shared", "policy", "value", "answer")
+
+
+class Shape(NamedTuple):
+    layout: str
+    inputs: int
+    heads: dict[str, int]  # their outputs
+    apart: dict[str, int]  # the inputs of stacks that share nothing, and have one output
+
+
+def _aligned(array: Array) -> Array:
+    """A float32 copy that starts on a cache line, so that no vector load straddles two."""
+    memory = np.empty(array.size + 16, np.float32)
+    copy = memory[-memory.ctypes.data % 64 // 4 :][: array.size].reshape(array.shape)
+    with np.errstate(over="ignore"):
+        copy[...] = array
+    return copy
+
+
+def _checked_layers(part: str, layers: Sequence[tuple[Array, Array]], inputs: int, outputs: int | None) -> Layers:
+    checked = []
+    for index, (weight, bias) in enumerate(layers):
+        is_last = index + 1 == len(layers) and outputs is not None
+        width = outputs if is_last else len(bias) if bias.ndim == 1 else 0
+        if weight.shape != (inputs, width) or bias.shape != (width,) or not 1 <= (width or 0) <= network.MAX_WIDTH:
+            wanted = f"{inputs} inputs to {outputs if is_last else f'at most {network.MAX_WIDTH}'} outputs"
+            raise InputError(f"layer {part}.{index} has shape {weight.shape}, but must take {wanted}")
+        pair = _aligned(weight), _aligned(bias)
+        if not all(np.isfinite(array).all() for array in pair):
+            raise InputError(f"layer {part}.{index} has weights that are NaN or infinite")
+        checked.append(pair)
+        inputs = len(bias)
+    return checked
+
+
+class NetworkAgent(CompiledAgent):
+    """What every kind of saved policy has: `shared` layers that feed its heads."""
+
+    def __init__(
+        self,
+        spec: GameSpec,
+        layers: Mapping[str, Sequence[tuple[Array, Array]]],
+        activation: str,
+        name: str = "policy",
+        seed: int | None = None,
+        temperature: float = 0.0,
+        about: Mapping[str, Any] | None = None,
+    ) -> None:
+        super().__init__(name, spec, seed)
+        self.activation = one_of("activation", activation, network.ACTIVATIONS)
+        self.temperature = real_number("temperature", temperature, 0, 100)
+        self.about = dict(about or {})  # how it was made
+        self.layout, self.inputs, heads, apart = self.shape_for(spec)
+        shared = _checked_layers("shared", layers["shared"], self.inputs, None)
+        width = len(shared[-1][1]) if shared else self.inputs
+        self.layers = {"shared": shared}
+        self._stacks: dict[str, Layers] = {}  # from the inputs to each output
+        for head in heads | apart:
+            self.layers[head] = _checked_layers(head, layers[head], apart.get(head, width), heads.get(head, 1))
+            self._stacks[head] = ([] if head in apart else shared) + self.layers[head]
+            if not self.layers[head] or len(self._stacks[head]) > network.MAX_LAYERS:
+                raise InputError(f"a policy needs from 1 to {network.MAX_LAYERS} layers up to its {head} output")
+        if extra := [part for part in layers if layers[part] and part not in self.layers]:
+            raise InputError(f"a policy of the layout {self.layout} has no {extra[0]} layers")
+
+    @staticmethod
+    @abstractmethod
+    def shape_for(spec: GameSpec) -> Shape: ...
+
+    @property
+    def widths(self) -> list[int]:
+        return [len(bias) for _, bias in self.layers["shared"]]
+
+    @property
+    def fingerprint(self) -> str:
+        """Its layout is the version of its play."""
+        digest = hashlib.sha256(f"{self.layout} {self.activation} {self.temperature}".encode())
+        for part, layers in self.layers.items():
+            for weight, bias in layers:
+                digest.update(f"{part}{weight.shape}".encode() + weight.tobytes() + bias.tobytes())
+        return digest.hexdigest()
+
+    @property
+    def shaping(self) -> float:
+        """The weight of the shaped reward in what its value head has learnt."""
+        weight = self.about.get("shaping", 0)
+        return weight if isinstance(weight, float) and 0 <= weight <= 1e6 else 0.0
+
+    def network_row(self, head: str) -> Array:
+        """For kernels. It points into this object, which must outlive it."""
+        row, layers = new_row(network.Network), self._stacks[head]
+        fields = fields_of(row, network.Network)
+        fields.engine[:], fields.shaping, fields.depth = self.spec.addresses, self.shaping, len(layers)
+        fields.activation, fields.temperature = network.ACTIVATIONS.index(self.activation), self.temperature
+        fields.evaluate = network.evaluate.link(network.call_evaluate)
+        for index, (weight, bias) in enumerate(layers):
+            fields.layers[index] = (*weight.shape, weight.ctypes.data, bias.ctypes.data)
+        return row
+
+
+class Policy(NetworkAgent):
+    """The `shared` layers feed the `policy` layers, which give a logit for each action, and the `value` layers.
+
+    At temperature 0 it plays its best move; at 1 it samples as it did in training.
+    """
+
+    @staticmethod
+    def shape_for(spec: GameSpec) -> Shape:
+        return Shape(spec.layout, spec.observation_size, {"policy": spec.actions, "value": 1}, {})
+
+    def _link(self) -> Script:
+        return Script(self.spec, network.choose, self.network_row("policy"))
+
+    def judge_script(self) -> Judge:
+        return Judge(network.judge_by_value, self.network_row("value"))
+
+    def logits(self, observations: Array) -> Array:
+        """[..., actions], before any mask."""
+        return self._forward("policy", observations)
+
+    def values(self, observations: Array) -> Array:
+        """The return that it expects, in the rewards that it was trained on."""
+        return self._forward("value", observations)[..., 0]
+
+    def choose_batch(self, decisions: Decisions) -> Array:
+        logits = np.where(decisions.action_mask, self.logits(decisions.observation), -np.inf)
+        if self.temperature == 0:
+            return logits.argmax(axis=1)
+        odds = np.exp((logits - logits.max(axis=1, keepdims=True)) / self.temperature).cumsum(axis=1, dtype=float)
+        return (odds <= decisions.noise[:, None] * odds[:, -1:]).sum(axis=1)
+
+    def _forward(self, head: str, signals: Array) -> Array:
+        *hidden, (last_weight, last_bias) = self._stacks[head]
+        for weight, bias in hidden:
+            signals = signals @ weight + bias
+            signals = np.maximum(signals, 0) if self.activation == "relu" else np.tanh(signals)
+        return signals @ last_weight + last_bias

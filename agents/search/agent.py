@@ -1,0 +1,119 @@
+"""The `search` agent, and the win chances that it gives."""
+
+from collections.abc import Mapping
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from zoogym.agents.judges import call_judge
+from zoogym.agents.policies.policy import NetworkAgent
+from zoogym.agents.profile import profile_of
+from zoogym.agents.scripted import CompiledAgent, Expert, hash_of, require_decision
+from zoogym.agents.search.estimates import Estimate, mean_interval, wilson
+from zoogym.agents.search.rollouts import Search, call_roll_out, choose, roll_out, sample_outcomes
+from zoogym.envs.core.agent import Agent, Script, name_of
+from zoogym.envs.core.header import WORDS, legal_actions
+from zoogym.envs.core.loop import NO_ACTION
+from zoogym.envs.core.spec import GameSpec
+from zoogym.envs.errors import InputError, real_number, show, whole_number
+from zoogym.envs.game import Game
+from zoogym.envs.kernel.rows import Array, dtype_of, fields_of, new_row
+
+VERSION = 1
+MAX_ROLLOUTS, FEWEST_PER_MOVE = 10_000_000, 10
+
+
+class MoveEstimate(NamedTuple):
+    """What one move is worth to the seat that decides."""
+
+    move: str
+    win_chance: float  # if the guide plays every seat to the end, or as a lookahead judge sees it
+    low: float  # the 95% interval
+    high: float
+    rollouts: int
+
+
+class SearchAgent(CompiledAgent):
+    """It tries each move in the same sampled futures, with `guide` playing all seats for `horizon` rounds.
+
+    `judge` scores where that leads. Without one, a policy is its own judge, and a scripted guide's is the expert.
+    """
+
+    def __init__(
+        self,
+        name: str,
+        spec: GameSpec,
+        seed: int | None,
+        guide: Agent,
+        settings: Mapping[str, Any],
+        judge: Agent | None = None,
+    ) -> None:
+        super().__init__(name, spec, seed)
+        if not isinstance(guide, CompiledAgent) or isinstance(guide, SearchAgent):
+            raise InputError(f"a guide is a scripted agent or a saved policy, not {show(name_of(guide))}")
+        given = {"horizon": 0, "caution": 0, **profile_of(spec).search, **settings}
+        if judge is None:
+            judge = guide if isinstance(guide, NetworkAgent) else Expert("expert", spec, seed, {})
+        if not isinstance(judge, Expert | NetworkAgent):
+            raise InputError(f"a judge is an expert or a saved policy, not {show(name_of(judge))}")
+        self.guide, self.judge = guide, judge
+        self.rollouts = whole_number("rollouts", given["rollouts"], 1, MAX_ROLLOUTS)
+        self.horizon = whole_number("horizon", given["horizon"], 0, 10_000)
+        self.caution = real_number("caution", given["caution"], 0, 100)
+
+    def _link(self) -> Script:
+        row, spec = new_row(Search), self.spec
+        search, self._judge = fields_of(row, Search), self.judge.judge_script()
+        assert self._judge is not None
+        search.engine[:], search.state_size = spec.addresses, dtype_of(spec.state).itemsize
+        search.rollouts, search.horizon, search.caution = self.rollouts, self.horizon, self.caution
+        search.roll_out, (search.guide, search.guide_weights) = (
+            roll_out.link(call_roll_out),
+            self.guide.script.addresses,
+        )
+        self._in_rollouts = self.guide.without_offers()
+        search.rollout_weights, search.judge_weights = self._in_rollouts.ctypes.data, self._judge.weights.ctypes.data
+        search.judge = self._judge.kernel.link(call_judge, spec.state, spec.board, self._judge.weights)
+        search.knows_chances = self._judge.knows_chances
+        is_unsearched = np.isin(np.arange(64 * WORDS), profile_of(spec).unsearched)
+        search.unsearched[:] = np.packbits(is_unsearched, bitorder="little").view(np.int64)
+        return Script(spec, choose, row)
+
+    @property
+    def fingerprint(self) -> str:
+        settings = self.rollouts, self.horizon, self.caution, getattr(self.judge, "shaping", 0)
+        return hash_of("search", VERSION, self.guide.fingerprint, self.judge.fingerprint, *settings)
+
+    def analyse(self, game: Game, at_least: int = 1) -> list[MoveEstimate]:
+        """Each legal move's win chance for the seat that decides, best first, from `at_least` rollouts or more."""
+        require_decision(game, self.spec)
+        actions = legal_actions(game.state)
+        each = max(self.rollouts // len(actions), FEWEST_PER_MOVE)
+        batches = range(0, whole_number("at_least", at_least, 1, MAX_ROLLOUTS), each)
+        shares = np.hstack([self._shares(game, actions, each)[..., game.seat] for _ in batches]).astype(float)
+        pairs = zip(actions, shares, strict=True)
+        estimates = [MoveEstimate(game.move_of(action), *self._interval(row), len(row)) for action, row in pairs]
+        return sorted(estimates, key=lambda estimate: -estimate.win_chance)
+
+    def win_chances(self, game: Game) -> list[float]:
+        """Each seat's chance to win."""
+        if game.ruleset.spec is not self.spec:
+            require_decision(game, self.spec)
+        chances = self._shares(game, [NO_ACTION], self.rollouts)[0].mean(axis=0, dtype=float).clip(0)
+        return (chances / chances.sum()).tolist()
+
+    @property
+    def _analysis_horizon(self) -> int:
+        """Under a judge that does not know every seat's chance, games are played to their ends."""
+        return self.horizon if fields_of(self.script.weights, Search).knows_chances else 0
+
+    def _interval(self, shares: Array) -> Estimate:
+        if self._analysis_horizon:
+            return Estimate(*np.clip(mean_interval(shares), 0, 1).tolist())
+        return wilson(float(shares.mean()), len(shares))
+
+    def _shares(self, game: Game, actions: list[int], rollouts: int) -> Array:
+        shares, board = np.empty((len(actions), rollouts, game.players), np.float32), game.ruleset.board.ctypes.data
+        start = game.state_bytes(), board, self.script.weights
+        sample_outcomes(*start, np.array(actions), self.noise(), self._analysis_horizon, shares)
+        return shares

@@ -1,0 +1,180 @@
+"""Monte Carlo search inside the kernel. It is given a state and random bits of its own, and no game's luck."""
+
+import math
+
+from zoogym.agents.judges import EVERYONE, call_judge
+from zoogym.envs.core.agent import call_choose
+from zoogym.envs.core.header import (
+    CHANCE,
+    CHANCES,
+    HEADER,
+    MAX_SEATS,
+    NOBODY,
+    STREAMS,
+    WORDS,
+    Chances,
+    Header,
+    is_legal,
+    share_win,
+)
+from zoogym.envs.core.loop import BOARD, NO_ACTION, advance, draw_outcome, step
+from zoogym.envs.kernel.bits import derive, lowest, without_lowest
+from zoogym.envs.kernel.calls import by_address
+from zoogym.envs.kernel.compiler import helper, kernel
+from zoogym.envs.kernel.pointers import as_row, scratch
+from zoogym.envs.kernel.rows import Array, Bytes, FloatBlocks, Ints, Row, dtype_of, field
+
+MAX_STATE, MAX_MOVES = 1024, 64 * WORDS
+
+
+class Search(Row):
+    engine: Array = field("i8", BOARD)
+    state_size: int = field("i8")
+    rollouts: int = field("i8")
+    horizon: int = field("i8")  # rounds; 0 plays to the end
+    caution: float = field("f8")
+    unsearched: Array = field("i8", WORDS)  # actions that are left to the guide
+    knows_chances: int = field("i8")  # as the `Judge` says
+    # Addresses.
+    roll_out: int = field("i8")
+    guide: int = field("i8")
+    guide_weights: int = field("i8")
+    rollout_weights: int = field("i8")  # the guide's in a rollout
+    judge: int = field("i8")
+    judge_weights: int = field("i8")
+
+
+class Position(Row):
+    """Any game's state. Only its first `state_size` bytes exist."""
+
+    words: Array = field("i8", MAX_STATE // 8)
+
+
+class Rollout(Row):
+    position: Position = field(Position)
+    engine: Array = field("i8", BOARD + 1)
+    luck: Array = field("i8", STREAMS)
+    own_seat: int = field("i8")  # the seat that the judge takes for its own, or EVERYONE
+    chances: Chances = field(Chances)  # the result
+
+
+class Tally(Row):
+    """Arrays are by candidate. Leads are over the guide's own move, in the same future."""
+
+    actions: Array = field("i8", MAX_MOVES)
+    leads: Array = field("f8", MAX_MOVES)
+    squares: Array = field("f8", MAX_MOVES)
+
+
+SEARCH, POSITION, ROLLOUT, TALLY = map(dtype_of, (Search, Position, Rollout, Tally))
+call_roll_out = by_address(Header, Row, Search, int, int, int, Rollout)
+
+
+@helper
+def add_judgement(search: Search, out: Rollout, game: Header, sign: float, is_mean: int) -> None:
+    judged = scratch(CHANCES)
+    call_judge(search.judge, (game, out.engine[BOARD], search.judge_weights, out.own_seat, is_mean, judged))
+    for seat in range(game.players):
+        out.chances.seats[seat] += sign * judged.seats[seat]
+
+
+@helper
+def advance_less_luck(search: Search, out: Rollout, game: Header, action: int) -> None:
+    """`advance`, taking from the result what each chance event brings above the mean of its outcomes."""
+    nothing = out.luck[:0]
+    advance(out.engine, game, nothing, nothing, action)
+    while game.seat == CHANCE:
+        add_judgement(search, out, game, 1.0, 1)
+        forced = step(out.engine, game, draw_outcome(out.engine, game, out.luck))
+        add_judgement(search, out, game, -1.0, 0)
+        if forced != NO_ACTION:
+            advance(out.engine, game, nothing, nothing, forced)
+
+
+@kernel
+def roll_out(start: Header, board: int, search: Search, action: int, future: int, horizon: int, out: Rollout) -> None:
+    """Play `action` and let the guide play on. Two rollouts with the same `future` meet the same luck."""
+    for word in range(search.state_size >> 3):
+        out.position.words[word] = as_row(start.legal, POSITION).words[word]
+    for index in range(BOARD):
+        out.engine[index] = search.engine[index]
+    out.engine[BOARD] = board
+    for stream in range(STREAMS):
+        out.luck[stream] = derive(future, stream)
+    game = as_row(out.position.words, HEADER)
+    seat, last_round = int(game.seat), game.round_number + horizon
+    out.chances.seats[:] = 0
+    while True:
+        if horizon and search.knows_chances:
+            advance_less_luck(search, out, game, action)
+        else:
+            advance(out.engine, game, out.luck, out.luck[:0], action)
+        if game.seat == NOBODY or (horizon and game.round_number >= last_round and game.turn == seat == game.seat):
+            break
+        moment = (game.round_number * MAX_SEATS + game.seat) * 64 + game.phase
+        action = call_choose(
+            search.guide, (game, board, search.rollout_weights, derive(future ^ game.legal[0], moment))
+        )
+    if horizon:
+        add_judgement(search, out, game, 1.0, 0)
+    else:
+        share_win(game, out.chances)
+
+
+@helper
+def keep_best(tally: Tally, candidates: int, kept: int) -> None:
+    """Moves the `kept` best to the front."""
+    for place in range(kept):
+        best = place
+        for index in range(place + 1, candidates):
+            best = index if tally.leads[index] > tally.leads[best] else best
+        tally.actions[place], tally.actions[best] = tally.actions[best], tally.actions[place]
+        tally.leads[place], tally.leads[best] = tally.leads[best], tally.leads[place]
+        tally.squares[place], tally.squares[best] = tally.squares[best], tally.squares[place]
+
+
+@kernel
+def choose(game: Header, board: int, search: Search, noise: int) -> int:
+    """Sequential halving among the moves that the guide would not play, each measured against the one it would."""
+    usual = call_choose(search.guide, (game, board, search.guide_weights, noise))
+    if is_legal(search.unsearched, usual):
+        return usual
+    tally, out, candidates = scratch(TALLY), scratch(ROLLOUT), 0
+    out.own_seat = game.seat
+    for word in range(WORDS):
+        actions = game.legal[word] & ~search.unsearched[word]
+        while actions:
+            tally.actions[candidates] = 64 * word + lowest(actions)
+            tally.leads[candidates] = tally.squares[candidates] = 0
+            candidates, actions = candidates + (tally.actions[candidates] != usual), without_lowest(actions)
+    # The budget is for a wide choice; two moves are told apart with less.
+    left, tried = min(search.rollouts, search.rollouts * (candidates + 1) // 8), 0
+    while left > candidates > 0:
+        stages = 1 + math.ceil(math.log2(candidates))
+        for _ in range(max(left // stages // (candidates + 1), 1)):
+            future, tried, left = derive(noise, tried), tried + 1, left - candidates - 1
+            call_roll_out(search.roll_out, (game, board, search, usual, future, search.horizon, out))
+            usual_chance = out.chances.seats[game.seat]
+            for index in range(candidates):
+                call_roll_out(search.roll_out, (game, board, search, tally.actions[index], future, search.horizon, out))
+                tally.leads[index] += out.chances.seats[game.seat] - usual_chance
+                tally.squares[index] += (out.chances.seats[game.seat] - usual_chance) ** 2
+        keep_best(tally, candidates, candidates + 1 >> 1)
+        candidates = candidates + 1 >> 1
+    # The guide's move stands unless the lead is more than `caution` standard errors.
+    spread = math.sqrt(max(tally.squares[0] - tally.leads[0] ** 2 / max(tried, 1), 0.0))
+    return tally.actions[0] if tried > 1 and tally.leads[0] > search.caution * spread + 1e-9 else usual
+
+
+@kernel
+def sample_outcomes(
+    state: Bytes, board: int, search: Bytes, actions: Ints, noise: int, horizon: int, shares: FloatBlocks
+) -> None:
+    """shares[action, rollout, seat]"""
+    out, settings = scratch(ROLLOUT), as_row(search, SEARCH)
+    out.own_seat = EVERYONE  # a rival's score also holds a guess at its skill, which is no part of a position
+    for index, action in enumerate(actions):
+        for rollout in range(shares.shape[1]):
+            call_roll_out(settings.roll_out, (state, board, search, action, derive(noise, rollout), horizon, out))
+            for seat in range(shares.shape[2]):
+                shares[index, rollout, seat] = out.chances.seats[seat]

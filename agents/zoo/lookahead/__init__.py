@@ -1,0 +1,1 @@
+"""How a lookahead policy sees, plays and learns ZOO."""

@@ -1,0 +1,89 @@
+"""Every seat's win chance by a lookahead policy's network, which scores each seat by itself."""
+
+import math
+
+import numpy as np
+
+from zoogym.agents.policies.network import SIGNALS, Network, run_layers
+from zoogym.agents.zoo.lookahead.features import View, describe, view_of
+from zoogym.envs.core.header import HEADER, NOBODY, Chances, share_win
+from zoogym.envs.core.loop import BOARD
+from zoogym.envs.kernel.bits import scramble
+from zoogym.envs.kernel.calls import by_address
+from zoogym.envs.kernel.compiler import helper, kernel
+from zoogym.envs.kernel.pointers import as_row, scratch
+from zoogym.envs.kernel.rows import Array, Row, dtype_of, field
+from zoogym.envs.zoo.board import Board
+from zoogym.envs.zoo.state import State
+
+REMEMBERED, MAX_SCORE = 256, 30.0
+STIRRERS = np.random.SeedSequence(0).generate_state(len(View._fields), np.uint64).view(np.int64) | 1
+
+
+class Evaluator(Row):
+    """The weights of a lookahead policy's script."""
+
+    engine: Array = field("i8", BOARD)  # addresses: the rules' kernels, and those here and in `expectimax`
+    appraise: int = field("i8")
+    expand: int = field("i8")
+    best_offer: int = field("i8")
+    offers_weighed: int = field("i8")
+    network: Network = field(Network)
+    answers: Network = field(Network)  # gives the log-odds that an offer is taken
+
+
+class Memo(Row):
+    """What one seat has worked out so far. Most of the views that it meets in a decision, it has met before."""
+
+    own_seat: int = field("i8")
+    keys: Array = field("i8", REMEMBERED)
+    odds: Array = field("f8", REMEMBERED)
+
+
+MEMO = dtype_of(Memo)
+call_chances = by_address(State, Board, Evaluator, Memo, Chances)
+call_best_offer = by_address(State, Board, Evaluator, Memo, returns=int)
+
+
+@helper
+def clear_memo(memo: Memo, own_seat: int) -> None:
+    memo.own_seat = own_seat
+    for slot in range(REMEMBERED):
+        memo.keys[slot] = 0
+
+
+@helper
+def key_of_view(view: View) -> int:
+    key = 1
+    for index in range(len(view)):
+        key += view[index] * STIRRERS[index]
+    return scramble(key)
+
+
+@kernel
+def appraise(state: State, board: Board, evaluator: Evaluator, memo: Memo, out: Chances) -> None:
+    if state.seat == NOBODY:
+        share_win(as_row(state.legal, HEADER), out)
+        return
+    signals, total = scratch(SIGNALS), 0.0
+    for seat in range(state.players):
+        view = view_of(state, seat, memo.own_seat)
+        key = key_of_view(view)
+        slot = key & REMEMBERED - 1
+        if memo.keys[slot] != key:
+            describe(state, board, view, signals)
+            run_layers(evaluator.network, signals)
+            memo.keys[slot], memo.odds[slot] = key, math.exp(min(max(signals.values[0], -MAX_SCORE), MAX_SCORE))
+        out.seats[seat] = memo.odds[slot]
+        total += out.seats[seat]
+    for seat in range(state.players):
+        out.seats[seat] *= 1 / total
+
+
+@helper
+def log_odds(chances: Chances, seat: int, players: int) -> float:
+    """Unlike a chance, this tells moves apart as well in a game that is nearly decided."""
+    others = 1e-30
+    for other in range(players):
+        others += chances.seats[other] * (other != seat)
+    return math.log((chances.seats[seat] + 1e-30) / others)

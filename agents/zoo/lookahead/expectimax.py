@@ -1,0 +1,147 @@
+"""A lookahead policy's choice: it follows each move, over all rolls, to where its network can judge the game."""
+
+import math
+
+from zoogym.agents.policies.network import gumbel
+from zoogym.agents.zoo.dice import ROLL_ODDS, ROLLS
+from zoogym.agents.zoo.lookahead.appraisal import (
+    MEMO,
+    Evaluator,
+    Memo,
+    call_best_offer,
+    call_chances,
+    clear_memo,
+    log_odds,
+)
+from zoogym.envs.core.header import CHANCES, NOBODY, Chances, first_legal
+from zoogym.envs.core.loop import APPLY_CHANCE, APPLY_MOVE, LIST_MOVES, call_apply, call_list_moves
+from zoogym.envs.kernel.bits import count, has, lowest, without_lowest
+from zoogym.envs.kernel.compiler import helper, kernel
+from zoogym.envs.kernel.pointers import copy_of, scratch
+from zoogym.envs.zoo import moves, phases
+from zoogym.envs.zoo.board import Board
+from zoogym.envs.zoo.components import ALL_SPECIES
+from zoogym.envs.zoo.state import State
+
+# In log-odds. A rival can pick its offers where the network errs, so a small gain is not believed.
+ANSWER_MARGIN = 0.06
+WOBBLE = 0.01  # at temperature 1
+
+
+@helper
+def is_at_rest(state: State) -> bool:
+    """Whether the network judges such a state. These are also the states that it learns from."""
+    if state.phase == phases.AUCTION:
+        return state.leader == NOBODY and count(state.bidders) == state.players - 1
+    is_unknown_card = state.phase == phases.CARD and count(state.next_cards) > 1
+    return state.phase <= phases.TRAVEL or state.phase == phases.SWAP_TAKE or is_unknown_card
+
+
+@helper
+def foresee(state: State, board: Board, evaluator: Evaluator, memo: Memo, out: Chances) -> None:
+    is_judged = state.seat == NOBODY or is_at_rest(state)
+    call_chances(evaluator.appraise if is_judged else evaluator.expand, (state, board, evaluator, memo, out))
+
+
+@helper
+def foresee_move(state: State, board: Board, evaluator: Evaluator, memo: Memo, action: int, out: Chances) -> None:
+    after = copy_of(state)
+    call_apply(evaluator.engine[APPLY_MOVE], (after, board, action))
+    foresee(after, board, evaluator, memo, out)
+
+
+@helper
+def add_outcome(
+    state: State, board: Board, evaluator: Evaluator, memo: Memo, outcome: int, odds: float, out: Chances
+) -> None:
+    after, chances = copy_of(state), scratch(CHANCES)
+    call_apply(evaluator.engine[APPLY_CHANCE], (after, board, outcome))
+    foresee(after, board, evaluator, memo, chances)
+    for seat in range(state.players):
+        out.seats[seat] += odds * chances.seats[seat]
+
+
+@helper
+def average_outcomes(state: State, board: Board, evaluator: Evaluator, memo: Memo, out: Chances) -> None:
+    out.seats[:] = 0
+    zoo, cards = state.zoos[state.turn], int(state.next_cards)
+    if state.phase == phases.DICE:
+        left, unused = board.routes[zoo.route].length - zoo.position, 1.0
+        for pips in range(zoo.vehicle + 1, 6 * zoo.vehicle + 7):
+            odds = ROLL_ODDS[zoo.vehicle, pips] if pips < left else unused  # all higher rolls end the trip too
+            add_outcome(state, board, evaluator, memo, ROLLS[pips], odds, out)
+            unused -= odds
+            if pips >= left:
+                return
+        return
+    while cards:
+        add_outcome(state, board, evaluator, memo, lowest(cards), 1 / count(state.next_cards), out)
+        cards = without_lowest(cards)
+
+
+@helper
+def likely_bid(state: State) -> int:
+    """Bidding is too long to follow, so a lot goes to its highest bidder, or else to the first who lacks it."""
+    zoo = state.zoos[state.seat]
+    return (
+        moves.BID
+        if state.leader == NOBODY and zoo.cash >= state.price and not has(zoo.held, state.animal)
+        else moves.PASS
+    )
+
+
+@kernel
+def expand(state: State, board: Board, evaluator: Evaluator, memo: Memo, out: Chances) -> None:
+    """One step deeper: the mean over chance, or the best for the seat that decides. It changes `state.legal`."""
+    if state.seat < 0:
+        average_outcomes(state, board, evaluator, memo, out)
+        return
+    if state.phase == phases.AUCTION:
+        foresee_move(state, board, evaluator, memo, likely_bid(state), out)
+        return
+    call_list_moves(evaluator.engine[LIST_MOVES], (state, board))
+    if state.phase == phases.CATCH:  # a duplicate is seldom worth a guide
+        state.legal[1] &= (ALL_SPECIES & ~state.zoos[state.seat].held) << moves.FIRST_CATCH - 64
+    chances, best = scratch(CHANCES), -1.0
+    for word in range(2):  # the later words hold offers
+        actions = state.legal[word]
+        while actions:
+            foresee_move(state, board, evaluator, memo, 64 * word + lowest(actions), chances)
+            actions = without_lowest(actions)
+            if chances.seats[state.seat] > best or best < 0:
+                best = chances.seats[state.seat]
+                for seat in range(state.players):
+                    out.seats[seat] = chances.seats[seat]
+
+
+@kernel
+def choose(state: State, board: Board, evaluator: Evaluator, noise: int) -> int:
+    memo, chances = scratch(MEMO), scratch(CHANCES)
+    clear_memo(memo, state.seat)
+    if phases.OFFER_GIVE <= state.phase <= phases.OFFER_CASH or (state.phase <= phases.TRAVEL and state.offers_left):
+        action = call_best_offer(evaluator.best_offer, (state, board, evaluator, memo))
+        if action != moves.NO_OFFER:
+            return action
+    best, best_score = first_legal(state.legal), -math.inf
+    for word in range(2):
+        actions = state.legal[word]
+        while actions:
+            action, actions = 64 * word + lowest(actions), without_lowest(actions)
+            foresee_move(state, board, evaluator, memo, action, chances)
+            score = log_odds(chances, state.seat, state.players) - ANSWER_MARGIN * (action == moves.ACCEPT)
+            if evaluator.network.temperature > 0:
+                score += WOBBLE * evaluator.network.temperature * gumbel(noise, action)
+            if score > best_score:
+                best, best_score = action, score
+    return best
+
+
+@kernel
+def judge(state: State, board: Board, evaluator: Evaluator, own_seat: int, is_mean: int, out: Chances) -> None:
+    """Any state's chances, for search. With `is_mean`, the mean of those after the chance event that is due."""
+    memo, position = scratch(MEMO), copy_of(state)
+    clear_memo(memo, own_seat)
+    if is_mean:
+        call_chances(evaluator.expand, (position, board, evaluator, memo, out))
+    else:
+        foresee(position, board, evaluator, memo, out)

@@ -1,0 +1,106 @@
+"""A lookahead policy's offers.
+
+It remembers no refusal, so each turn it weighs another handful of offers.
+"""
+
+import math
+
+from zoogym.agents.policies.network import SIGNALS, run_layers
+from zoogym.agents.zoo.lookahead.appraisal import Evaluator, Memo, log_odds
+from zoogym.agents.zoo.lookahead.expectimax import foresee, foresee_move
+from zoogym.agents.zoo.lookahead.offer_features import describe_offer
+from zoogym.envs.core.header import CHANCES, MAX_SEATS, first_legal, is_legal
+from zoogym.envs.kernel.bits import below, count, derive, nth
+from zoogym.envs.kernel.compiler import helper, kernel
+from zoogym.envs.kernel.pointers import copy_of, scratch
+from zoogym.envs.zoo import moves, phases
+from zoogym.envs.zoo.board import Board
+from zoogym.envs.zoo.components import MAX_OFFER, NOTHING, PRICES
+from zoogym.envs.zoo.holdings import seat_after
+from zoogym.envs.zoo.state import State
+
+HOPELESS = -4.0  # the log-odds that an offer is taken
+MARGIN, LEAST_PROMISE = 0.03, 0.007  # in log-odds of winning
+LEAST_CAUTION, MOST_CAUTION = 0.5, 1.2  # powers of the chance that an offer is taken
+
+
+@helper
+def draw_card(state: State, giver: int, taker: int, noise: int) -> int:
+    """A species that the taker lacks, most often a spare one, or NOTHING."""
+    useful, kind = state.zoos[giver].held & ~state.zoos[taker].held, noise & 7
+    spares = useful & state.zoos[giver].spares
+    cards = 0 if kind < 2 else spares if kind < 6 and spares else useful * (kind > 3)
+    return nth(cards, below(noise, count(cards))) if cards else NOTHING
+
+
+@helper
+def draw_offer(deal: State, noise: int) -> None:
+    deal.partner = seat_after(deal, deal.turn, 1 + below(noise, deal.players - 1))
+    deal.given = draw_card(deal, deal.turn, deal.partner, derive(noise, 0))
+    deal.taken = draw_card(deal, deal.partner, deal.turn, derive(noise, 1))
+    listed = PRICES[deal.taken] - PRICES[deal.given] + 6 * ((deal.taken != NOTHING) - (deal.given != NOTHING))
+    payment = listed + below(derive(noise, 2), 12) - below(derive(noise, 3), 9)
+    most_asked, most_paid = min(deal.zoos[deal.partner].cash, MAX_OFFER), min(deal.zoos[deal.turn].cash, MAX_OFFER)
+    deal.payment = min(max(payment, -most_asked), most_paid)
+
+
+@helper
+def next_step(state: State, deal: State) -> int:
+    """The action that goes on towards the offer in `deal`, or moves.NO_OFFER if other terms have been chosen."""
+    if deal.given == deal.taken:
+        return moves.NO_OFFER
+    if state.phase < phases.OFFER_GIVE:
+        return moves.TRADE + deal.partner - state.turn + state.players * (deal.partner < state.turn)
+    if deal.partner != state.partner:
+        return moves.NO_OFFER
+    if state.phase == phases.OFFER_GIVE:
+        return moves.GIVE + deal.given
+    return moves.TAKE + deal.taken if deal.given == state.given else moves.NO_OFFER
+
+
+@helper
+def promise_of(deal: State, board: Board, evaluator: Evaluator, memo: Memo, before: float, noise: int) -> float:
+    """The gain from the offer in `deal`, weighted by the chance that it is taken.
+
+    A refusal costs little, as there is another offer next turn. So the chance counts for less than it would in a
+    mean, and for more in some turns than in others, so that a price that was refused comes down.
+    """
+    signals, after = scratch(SIGNALS), scratch(CHANCES)
+    describe_offer(deal, board, signals)
+    run_layers(evaluator.answers, signals)
+    if signals.values[0] < HOPELESS:
+        return 0.0
+    foresee_move(deal, board, evaluator, memo, moves.ACCEPT, after)
+    gain = log_odds(after, deal.turn, deal.players) - before - MARGIN
+    caution = LEAST_CAUTION + (MOST_CAUTION - LEAST_CAUTION) * below(noise, 16) / 15
+    return gain * math.pow(1 + math.exp(-signals.values[0]), -caution)
+
+
+@kernel
+def best_offer(state: State, board: Board, evaluator: Evaluator, memo: Memo) -> int:
+    """The next step of the most promising offer. Every step draws the same handful, so it needs no memory."""
+    deal, chances = copy_of(state), scratch(CHANCES)
+    seat, is_open, is_priced = int(state.turn), state.phase >= phases.OFFER_GIVE, state.phase == phases.OFFER_CASH
+    deal.phase = deal.resume = state.resume if is_open else state.phase
+    foresee(deal, board, evaluator, memo, chances)
+    before, deal.phase = log_odds(chances, seat, state.players), phases.ANSWER
+    noise = derive(state.round_number * MAX_SEATS + seat, state.offers_left + is_open)
+    best, best_promise = moves.NO_OFFER, LEAST_PROMISE * (not is_open)
+    for number in range(2 * MAX_OFFER + 1 if is_priced else evaluator.offers_weighed):
+        if is_priced:  # the cards are settled, so it weighs every payment
+            deal.payment = number - MAX_OFFER
+            action = (
+                moves.NO_CASH + deal.payment if is_legal(state.legal, moves.NO_CASH + deal.payment) else moves.NO_OFFER
+            )
+        else:
+            draw_offer(deal, derive(noise, number))
+            action = next_step(state, deal)
+        if action != moves.NO_OFFER:
+            promise = promise_of(deal, board, evaluator, memo, before, noise)
+            if promise > best_promise:
+                best, best_promise = action, promise
+            if is_priced and promise < 0:  # paying more is worse still
+                break
+    if best == moves.NO_OFFER and is_open:  # someone else opened it in this seat
+        return moves.CANCEL if is_priced else first_legal(state.legal)
+    return best

@@ -1,0 +1,1 @@
+"""Matches and tournaments: planning, playing, storing and reporting them."""

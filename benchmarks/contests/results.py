@@ -1,0 +1,202 @@
+"""What a match or a tournament found: a summary for JSON, and the same as pandas frames."""
+
+import functools
+import json
+import math
+from collections.abc import Iterator
+from itertools import combinations
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from zoogym.agents.search.estimates import Estimate, mean_interval
+from zoogym.benchmarks.contests.plan import Plan
+from zoogym.benchmarks.contests.report import report_page
+from zoogym.benchmarks.statistics.intervals import difference_interval, share_interval
+from zoogym.benchmarks.statistics.outcomes import gather
+from zoogym.benchmarks.statistics.ratings import find_cycles, fit_ratings
+from zoogym.benchmarks.statistics.schedule import lineups_of
+from zoogym.envs.core.header import CLOCK, seat_shares
+from zoogym.envs.game import Game
+from zoogym.envs.kernel.rows import Array
+from zoogym.envs.storage.paths import PathLike
+from zoogym.envs.storage.writing import write_atomically
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+FORMAT, ANCHOR = 1, "greedy"
+CSV_BLOCK = 20_000
+FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r", "\n")
+
+
+def _entry(name: str, estimate: Estimate, interval: str = "interval") -> dict[str, Any]:
+    value, low, high = (None if math.isnan(number) else round(number, 10) for number in estimate)
+    return {name: value, interval: [low, high]}
+
+
+def _frame(entries: list[dict[str, Any]]) -> "pd.DataFrame":
+    """Each interval becomes two columns."""
+    import pandas as pd
+
+    def columns(entry: dict[str, Any]) -> Iterator[tuple[str, Any]]:
+        for name, value in entry.items():
+            if name.endswith("interval"):
+                yield from zip((name.replace("interval", end) for end in ("low", "high")), value, strict=True)
+            else:
+                yield name, value
+
+    return pd.DataFrame([dict(columns(entry)) for entry in entries])
+
+
+def games_frame(plan: Plan, rows: Array, labels: list[str]) -> "pd.DataFrame":
+    import pandas as pd
+
+    lineups, shares = lineups_of(plan.matchups, rows["game"]), seat_shares(rows["winners"], plan.players)
+    deals, rotations = np.divmod(rows["game"], plan.players)
+    names = np.array(labels, dtype=object)
+    return pd.DataFrame(
+        {"game": rows["game"], "seed": plan.seed, "deal": deals, "rotation": rotations}
+        | {f"agent_{seat}": names[lineups[:, seat]] for seat in range(plan.players)}
+        | {f"share_{seat}": shares[:, seat] for seat in range(plan.players)}
+        | {"ending": np.where(rows["ending"] == CLOCK, "clock", "win")}
+        | {"rounds": rows["rounds"], "decisions": rows["decisions"]}
+    )
+
+
+def write_games(path: PathLike, plan: Plan, rows: Array) -> None:
+    """A CSV row for each game. A name that a spreadsheet would run as a formula gets an apostrophe in front."""
+    labels = [f"'{label}" if label.lstrip(" ").startswith(FORMULA_STARTS) else label for label in plan.labels]
+    blocks = (
+        games_frame(plan, rows[start : start + CSV_BLOCK], labels).to_csv(index=False, header=start == 0)
+        for start in range(0, max(len(rows), 1), CSV_BLOCK)
+    )
+    write_atomically(path, blocks)
+
+
+class Results:
+    """What `match` and `tournament` give. Intervals are 95%, over deals."""
+
+    def __init__(self, plan: Plan, rows: Array, effort: Array) -> None:
+        self.plan, self.rows, self._effort = plan, rows, effort
+        self.outcomes = gather(plan.matchups, len(plan.entrants), rows["winners"])
+
+    @functools.cached_property
+    def summary(self) -> dict[str, Any]:
+        """All of it for JSON. Only a match's "timing" differs between two runs with one seed."""
+        plan, outcomes, players = self.plan, self.outcomes, self.plan.players
+        seats = [share_interval(won, players, outcomes.counts) for won in outcomes.by_seat.T]
+        clocked = np.bincount((self.rows["ending"] == CLOCK).reshape(-1, players).sum(axis=1))
+        summary = {
+            "format": FORMAT,
+            **{name: plan.identity[name] for name in ("kind", "game", "options", "seed")},
+            "versions": plan.versions,
+            "games": len(self.rows),
+            "deals": len(self.rows) // players,
+            "agents": self._agents(),
+            "seats": [{"seat": seat, **_entry("win_share", share)} for seat, share in enumerate(seats)],
+            "rounds": _entry("mean", mean_interval(self.rows["rounds"].reshape(-1, players).mean(axis=1))),
+            "clock": _entry("share", share_interval(np.arange(len(clocked)), players, clocked)),
+        }
+        if plan.kind == "match":
+            return summary | {"differences": self._differences(), "timing": self._timing()}
+        return summary | self._ranking(summary["agents"])
+
+    @property
+    def agents(self) -> "pd.DataFrame":
+        """A row for each agent: its win share and, in a tournament, its rating."""
+        return _frame(self.summary["agents"])
+
+    @property
+    def seats(self) -> "pd.DataFrame":
+        """A row for each seat: its win share."""
+        return _frame(self.summary["seats"])
+
+    @property
+    def timing(self) -> "pd.DataFrame":
+        """A row for each agent: its decisions and their mean time."""
+        return _frame(self._timing())
+
+    @property
+    def differences(self) -> "pd.DataFrame":
+        """For each pair, one's win share less the other's, deal by deal where they met."""
+        return _frame(self._differences())
+
+    @property
+    def head_to_head(self) -> "pd.DataFrame":
+        """Of what two agents won where they met, the part that went to the row's."""
+        import pandas as pd
+
+        return pd.DataFrame(self._pairs[..., 0], index=self.plan.labels, columns=self.plan.labels)
+
+    @property
+    def games(self) -> "pd.DataFrame":
+        """A row for each game."""
+        return games_frame(self.plan, self.rows, self.plan.labels)
+
+    def replay(self, game: int) -> Game:
+        """Play one of the games again, to look at or to save."""
+        return self.plan.play_game(game)
+
+    def to_json(self, path: PathLike) -> None:
+        """Write `summary`."""
+        write_atomically(path, json.dumps(self.summary, indent=2) + "\n")
+
+    def to_csv(self, path: PathLike) -> None:
+        """Write `games`."""
+        write_games(path, self.plan, self.rows)
+
+    def to_html(self, path: PathLike) -> None:
+        """Write a report that needs no other file."""
+        write_atomically(path, report_page(self.summary))
+
+    def _agents(self) -> list[dict[str, Any]]:
+        played = self.plan.players * self.outcomes.counts @ (self.outcomes.seated > 0)
+        facts = zip(self.plan.entrants, self.plan.labels, self.outcomes.win_shares(), played, strict=True)
+        return [
+            {"name": entrant.name, "label": label, **_entry("win_share", share), "games": int(games)}
+            | {"hash": entrant.fingerprint}
+            for entrant, label, share, games in facts
+        ]
+
+    def _differences(self) -> list[dict[str, Any]]:
+        outcomes, labels, entries = self.outcomes, self.plan.labels, []
+        shares = outcomes.won / np.maximum(outcomes.seated, 1) / outcomes.players
+        for first, second in combinations(range(len(labels)), 2):
+            met = outcomes.seated[:, [first, second]].all(axis=1)
+            difference = difference_interval(shares[met, first] - shares[met, second], outcomes.counts[met])
+            entries.append({"first": labels[first], "second": labels[second], **_entry("difference", difference)})
+        return entries
+
+    def _timing(self) -> list[dict[str, Any]]:
+        return [
+            {
+                "label": label,
+                "decisions": int(decisions),
+                "seconds_per_decision": spent / timed / 1e9 if timed else None,
+            }
+            for label, (decisions, timed, spent) in zip(self.plan.labels, self._effort.tolist(), strict=True)
+        ]
+
+    @functools.cached_property
+    def _pairs(self) -> Array:
+        """[agent, rival, Estimate]"""
+        agents = len(self.plan.entrants)
+        pairs = np.full((agents, agents, 3), np.nan)
+        for agent, rival in combinations(range(agents), 2):
+            value, low, high = pairs[agent, rival] = self.outcomes.head_to_head(agent, rival)
+            pairs[rival, agent] = 1 - value, 1 - high, 1 - low
+        return pairs
+
+    def _ranking(self, agents: list[dict[str, Any]]) -> dict[str, Any]:
+        """Adds each agent's rating to its entry."""
+        names, labels = [entry["name"] for entry in agents], self.plan.labels
+        anchor = names.index(ANCHOR) if ANCHOR in names else 0
+        for entry, rating in zip(agents, fit_ratings(self.outcomes, anchor, self.plan.seed), strict=True):
+            # Rounded to where the fit is exact on any machine.
+            entry |= _entry("rating", Estimate(*(round(end, 2) for end in rating)), "rating_interval")
+        return {
+            "anchor": labels[anchor],
+            "head_to_head": [[_entry("share", Estimate(*pair)) for pair in row] for row in self._pairs.tolist()],
+            "cycles": [[labels[index] for index in cycle] for cycle in find_cycles(self._pairs[..., 1] > 0.5)],
+        }

@@ -1,0 +1,108 @@
+"""A contest's summary as tables of text, for the terminal and the report alike."""
+
+from typing import Any, NamedTuple
+
+from zoogym.envs.core.spec import spec_of
+from zoogym.envs.errors import printable
+
+Summary = dict[str, Any]
+
+
+class TextTable(NamedTuple):
+    title: str
+    header: list[str]
+    rows: list[list[str]]
+
+
+def percent(share: float | None) -> str:
+    return "-" if share is None else f"{100 * share:.1f}%"
+
+
+def _span(interval: list[Any], form: Any = percent) -> str:
+    return f"{form(interval[0])} to {form(interval[1])}"
+
+
+def _signed(share: float) -> str:
+    return f"{100 * share:+.1f}"
+
+
+def _duration(seconds: float | None) -> str:
+    if seconds is None:
+        return "-"
+    scale, unit = (1e6, "µs") if seconds < 1e-3 else (1e3, "ms") if seconds < 1 else (1, "s")
+    return f"{seconds * scale:.3g} {unit}"
+
+
+def headline(summary: Summary) -> str:
+    title, players = spec_of(summary["game"]).title, summary["options"]["players"]
+    return (
+        f"{title}, {players} players: {summary['games']:,} games in {summary['deals']:,} deals, seed {summary['seed']}"
+    )
+
+
+def ranked(summary: Summary) -> list[int]:
+    """A tournament's agents by rating; a match's as they were given."""
+    return sorted(range(len(summary["agents"])), key=lambda index: -summary["agents"][index].get("rating", 0))
+
+
+def _match_tables(summary: Summary) -> list[TextTable]:
+    agents = [
+        [printable(agent["label"]), percent(agent["win_share"]), _span(agent["interval"]), _duration(time)]
+        for agent, time in zip(summary["agents"], (t["seconds_per_decision"] for t in summary["timing"]), strict=True)
+    ]
+    pairs = [
+        [
+            printable(f"{pair['first']} less {pair['second']}"),
+            _signed(pair["difference"]),
+            _span(pair["interval"], _signed),
+        ]
+        for pair in summary["differences"]
+    ]
+    return [
+        TextTable("Agents", ["agent", "win share", "95% interval", "a decision"], agents),
+        TextTable("Paired differences", ["pair", "points", "95% interval"], pairs),
+    ]
+
+
+def _tournament_tables(summary: Summary) -> list[TextTable]:
+    order, whole = ranked(summary), "{:+.0f}".format
+    agents = [summary["agents"][index] for index in order]
+    names = [f"{rank}. {printable(agent['label'])}" for rank, agent in enumerate(agents, 1)]
+    ratings = [
+        [
+            name,
+            whole(agent["rating"]),
+            _span(agent["rating_interval"], whole),
+            percent(agent["win_share"]),
+            _span(agent["interval"]),
+            f"{agent['games']:,}",
+        ]
+        for name, agent in zip(names, agents, strict=True)
+    ]
+    pairs = [
+        [name, *(percent(summary["head_to_head"][row][column]["share"]) for column in order)]
+        for name, row in zip(names, order, strict=True)
+    ]
+    return [
+        TextTable("Ratings", ["agent", "Elo", "95% interval", "win share", "95% interval", "games"], ratings),
+        TextTable("Head to head", ["row's share against", *(f"{rank + 1}." for rank in range(len(order)))], pairs),
+    ]
+
+
+def text_tables(summary: Summary) -> list[TextTable]:
+    seats = [[str(seat["seat"]), percent(seat["win_share"]), _span(seat["interval"])] for seat in summary["seats"]]
+    own = _match_tables(summary) if summary["kind"] == "match" else _tournament_tables(summary)
+    return [*own, TextTable("Seats", ["seat", "win share", "95% interval"], seats)]
+
+
+def remarks(summary: Summary) -> list[str]:
+    fair, clock = percent(1 / summary["options"]["players"]), summary["clock"]
+    lines = [
+        f"The fair share is {fair}. A game took {summary['rounds']['mean']:.1f} rounds on average, "
+        f"and the clock ended {percent(clock['share'])} ({_span(clock['interval'])})."
+    ]
+    if "anchor" in summary:
+        lines.append(f"Ratings are anchored at {summary['anchor']} = 0.")
+    for cycle in summary.get("cycles", []):
+        lines.append(f"One rating hides a cycle: {' beats '.join([*cycle, cycle[0]])}, each beyond its interval.")
+    return [printable(line) for line in lines]

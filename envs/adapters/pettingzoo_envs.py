@@ -1,0 +1,188 @@
+"""PettingZoo environments: every seat is an agent."""
+
+import warnings
+from collections.abc import Iterator, Mapping
+from typing import Any
+
+import numpy as np
+from gymnasium import spaces
+from pettingzoo import AECEnv, ParallelEnv
+
+from zoogym.envs.adapters.gymnasium_envs import observation_space
+from zoogym.envs.adapters.rendering import RENDER_FPS, RENDER_MODES, check_render_mode, close_window, render_game
+from zoogym.envs.core.ruleset import Ruleset, key_of
+from zoogym.envs.errors import InputError, show
+from zoogym.envs.game import Game, start_game
+from zoogym.envs.kernel.rows import Array
+
+Observation = dict[str, Array]
+
+
+class _Seats:
+    """What the AEC and the Parallel environment share."""
+
+    def __init__(self, game: str, render_mode: str | None = None, **options: Any) -> None:
+        self.render_mode = check_render_mode(render_mode)
+        self.ruleset = Ruleset(game, options)
+        spec = self.ruleset.spec
+        self.metadata = {
+            "name": f"{spec.name}_v0",
+            "render_modes": RENDER_MODES,
+            "render_fps": RENDER_FPS,
+            "is_parallelizable": False,
+        }
+        self.possible_agents = [f"player_{seat}" for seat in range(self.ruleset.players)]
+        self.agents: list[str] = []
+        self.observation_spaces = {
+            agent: spaces.Dict(
+                observation=observation_space(spec), action_mask=spaces.Box(0, 1, (spec.actions,), np.int8)
+            )
+            for agent in self.possible_agents
+        }
+        self.action_spaces = {agent: spaces.Discrete(spec.actions) for agent in self.possible_agents}
+        self._game: Game | None = None
+        self._next_keys = np.random.default_rng()
+
+    @property
+    def game(self) -> Game:
+        if self._game is None:
+            raise InputError("call reset() first")
+        return self._game
+
+    def observation_space(self, agent: str) -> spaces.Space[Any]:
+        return self.observation_spaces[agent]
+
+    def action_space(self, agent: str) -> spaces.Space[Any]:
+        return self.action_spaces[agent]
+
+    def render(self) -> Any:
+        if self.render_mode is None:
+            warnings.warn("render() does nothing without a render_mode", stacklevel=2)
+        return render_game(self.game, self.render_mode)
+
+    def close(self) -> None:
+        close_window(self.render_mode)
+
+    def observe(self, agent: str) -> Observation:
+        if agent not in self.possible_agents:
+            raise InputError(f"the agents are {', '.join(self.possible_agents)}, not {show(agent)}")
+        seat = self.possible_agents.index(agent)
+        mask = self.game.action_mask() if seat == self.game.seat else self._no_actions()
+        return {"observation": self.game.observation(seat), "action_mask": mask}
+
+    def _no_actions(self) -> Array:
+        return np.zeros(self.ruleset.spec.actions, np.int8)
+
+    def _start(self, seed: int | None) -> None:
+        key = int(self._next_keys.integers(1 << 63)) if seed is None else key_of(seed)
+        if seed is not None:
+            self._next_keys = np.random.default_rng(seed)
+        self._game = start_game(self.ruleset, key)
+        self.agents = list(self.possible_agents)
+        self._show()
+
+    def _show(self) -> None:
+        if self.render_mode == "human":
+            self.render()
+
+    def _results(self) -> tuple[dict[str, float], dict[str, bool], dict[str, bool]]:
+        """Rewards, terminations and truncations."""
+        game, agents = self.game, self.possible_agents
+        truncated = game.ending == "clock" and self.ruleset.spec.clock_truncates
+        rewards = dict(zip(agents, game.rewards, strict=True))
+        return rewards, dict.fromkeys(agents, game.over and not truncated), dict.fromkeys(agents, truncated)
+
+
+class TurnEnv(_Seats, AECEnv):
+    """It checks order and actions itself, so PettingZoo's wrappers, which double a step's cost, are not needed."""
+
+    agent_selection: str
+    infos: dict[str, dict[str, Any]]
+    _view: Observation | None
+
+    def reset(self, seed: int | None = None, options: Any = None) -> None:
+        self._start(seed)
+        self._skip_agent_selection = None
+        self._settle()
+        self._select(self.game.observation(), self.game.action_mask())
+
+    def step(self, action: Any) -> None:
+        game = self.game
+        if game.over:
+            self._dismiss(action)
+            return
+        observation, mask = game.play_action(action)
+        self._select(observation, mask)
+        if self.render_mode:
+            self._show()
+
+    def last(self, observe: bool = True) -> tuple[Observation | None, float, bool, bool, dict[str, Any]]:
+        if not self.agents:
+            raise InputError("no game is in progress; call reset()")
+        agent, view = self.agent_selection, None
+        if observe:
+            # The step that led here has already made this view. It is handed out once, as callers may change it.
+            view, self._view = self._view or self.observe(agent), None
+        ended = self.terminations[agent], self.truncations[agent]
+        return view, self._cumulative_rewards[agent], *ended, self.infos[agent]
+
+    def agent_iter(self, max_iter: int = 2**63) -> Iterator[str]:
+        if self._game is None:
+            raise InputError("call reset() first")
+        while self.agents and max_iter > 0:
+            max_iter -= 1
+            yield self.agent_selection
+
+    def _select(self, observation: Array, mask: Array) -> None:
+        """Hand the turn to the seat that decides."""
+        seat = self.game.seat
+        if seat is None:
+            self._settle()
+            return
+        agent = self.possible_agents[seat]
+        if agent != self.agent_selection:
+            self.infos[self.agent_selection] = {"action_mask": self._no_actions()}
+        self.agent_selection, self.infos[agent] = agent, {"action_mask": mask.copy()}
+        self._view = {"observation": observation, "action_mask": mask}
+
+    def _settle(self) -> None:
+        """At the start and the end. Rewards come only at the end, so nothing accumulates in between."""
+        self.rewards, self.terminations, self.truncations = self._results()
+        self._cumulative_rewards = dict(self.rewards)
+        self.infos = {agent: {"action_mask": self._no_actions()} for agent in self.agents}
+        self.agent_selection, self._view = self.agents[0], None
+
+    def _dismiss(self, action: Any) -> None:
+        if not self.agents:
+            raise InputError("every agent has left the game; call reset()")
+        if action is not None:
+            raise InputError(f"the game is over, so the only action is None, not {show(action)}")
+        self._was_dead_step(None)
+
+
+class SimultaneousEnv(_Seats, ParallelEnv):
+    """Only the deciding seat's action counts. Its name is in every info as "active_agent"; others' masks are empty."""
+
+    def reset(self, seed: int | None = None, options: Any = None) -> tuple[dict[str, Observation], dict[str, Any]]:
+        self._start(seed)
+        return self._views()
+
+    def step(self, actions: Mapping[str, Any]) -> tuple[Any, ...]:
+        if self.game.seat is None:
+            raise InputError("the game is over; call reset()")
+        active = self.possible_agents[self.game.seat]
+        if not isinstance(actions, Mapping) or active not in actions:
+            raise InputError(f"actions must be a dict with an action for {active}, not {show(actions)}")
+        self.game.play_action(actions[active])
+        self._show()
+        observations, infos = self._views()
+        if self.game.over:
+            self.agents = []
+        return observations, *self._results(), infos
+
+    def _views(self) -> tuple[dict[str, Observation], dict[str, Any]]:
+        active = self.possible_agents[self.game.seat or 0]
+        views = {agent: self.observe(agent) for agent in self.possible_agents}
+        return views, {
+            agent: {"action_mask": view["action_mask"].copy(), "active_agent": active} for agent, view in views.items()
+        }

@@ -1,0 +1,136 @@
+"""The fields that every game's state begins with, and the set of legal actions kept there."""
+
+from typing import Any
+
+import numpy as np
+
+from zoogym.envs.kernel.bits import below, count, lowest, nth, shift_down
+from zoogym.envs.kernel.compiler import helper
+from zoogym.envs.kernel.rows import Array, Row, dtype_of, field
+from zoogym.envs.kernel.vectors import MASK_BLOCK, write_mask_block
+
+MAX_SEATS = 6
+WORDS = 5  # of 64 actions each
+CHANCE, NOBODY = -1, -2  # in place of a seat
+PLAYING, WIN, CLOCK = 0, 1, 2
+ENDINGS = {WIN: "win", CLOCK: "clock"}
+
+# A game's luck is an array of generators beside its state: one for each seat's own dice, one for what all
+# seats draw from, and one that belongs to no rule and samples actions.
+SHARED_STREAM, SAMPLING_STREAM, STREAMS = MAX_SEATS, MAX_SEATS + 1, MAX_SEATS + 2
+
+
+class Header(Row):
+    legal: Array = field("i8", WORDS)  # bit a % 64 of word a // 64 is action a
+    round_number: int = field("i2")
+    max_rounds: int = field("i2")
+    players: int = field("i1")
+    seat: int = field("i1")  # who decides: a seat, CHANCE, or NOBODY once the game is over
+    turn: int = field("u1")  # whose turn it is
+    phase: int = field("u1")
+    stream: int = field("u1")  # where the next chance event draws from
+    ending: int = field("u1")
+    winners: int = field("u1")  # a set of seats
+
+
+class Chances(Row):
+    seats: Array = field("f8", MAX_SEATS)  # each seat's chance to win
+
+
+HEADER, CHANCES = dtype_of(Header), dtype_of(Chances)
+
+
+@helper
+def forbid_all(legal: Array) -> None:
+    for word in range(WORDS):
+        legal[word] = 0
+
+
+@helper
+def allow(legal: Array, first_action: int, bits: int) -> None:
+    """Allow `first_action + i` for each member i of `bits`. They must all lie in one word."""
+    legal[first_action >> 6] |= bits << (first_action & 63)
+
+
+@helper
+def is_legal(legal: Array, action: int) -> bool:
+    return 0 <= action < 64 * WORDS and legal[action >> 6] >> (action & 63) & 1 != 0
+
+
+@helper
+def count_legal(legal: Array) -> int:
+    total = 0
+    for word in range(WORDS):
+        total += count(legal[word])
+    return total
+
+
+@helper
+def first_legal(legal: Array) -> int:
+    for word in range(WORDS):
+        if legal[word]:
+            return 64 * word + lowest(legal[word])
+    return -1
+
+
+@helper
+def random_legal(legal: Array, noise: int) -> int:
+    rank = below(noise, count_legal(legal))
+    word, passed, skipped = 0, 0, 0
+    for index in range(WORDS - 1):
+        passed += count(legal[index])
+        word += rank >= passed
+        skipped = passed if rank >= passed else skipped
+    return 64 * word + nth(legal[word], rank - skipped)
+
+
+@helper
+def write_mask(legal: Array, mask: Array) -> None:
+    if len(mask) < MASK_BLOCK:
+        for action in range(len(mask)):
+            mask[action] = legal[0] >> action & 1
+        return
+    whole_blocks = len(mask) >> 5
+    for block in range(whole_blocks):
+        write_mask_block(mask, block * MASK_BLOCK, legal[block >> 1] >> MASK_BLOCK * (block & 1))
+    # The last block ends with the mask, so it overlaps the one before.
+    start = len(mask) - MASK_BLOCK
+    word, offset = start >> 6, start & 63
+    following = legal[min(word + 1, WORDS - 1)] << 1 << 63 - offset
+    write_mask_block(mask, start, shift_down(legal[word], offset) | following)
+
+
+@helper
+def win_share(winners: int, players: int, seat: int, prize: int) -> float:
+    """A win shared by k counts 1/k of the prize, and a draw is shared by all."""
+    sharers = 0
+    for other in range(players):
+        sharers += winners >> other & 1
+    return prize * (winners >> seat & 1) / sharers if winners else prize / players
+
+
+@helper
+def reward(winners: int, players: int, seat: int) -> float:
+    return (win_share(winners, players, seat, players) - 1) / (players - 1)
+
+
+@helper
+def share_win(game: Header, out: Chances) -> None:
+    """For a game that is over."""
+    for seat in range(game.players):
+        out.seats[seat] = win_share(game.winners, game.players, seat, 1)
+
+
+def seat_shares(winners: Any, players: int) -> Array:
+    """[..., seat]: the win shares for sets of winners."""
+    return np.array([[win_share(won, players, seat, 1) for seat in range(players)] for won in range(1 << players)])[
+        winners
+    ]
+
+
+def legal_actions(game: Header) -> list[int]:
+    return np.flatnonzero(np.unpackbits(game.legal.view(np.uint8), bitorder="little")).tolist()
+
+
+def rewards_of(game: Header) -> list[float]:
+    return [reward(int(game.winners), int(game.players), seat) for seat in range(game.players)]

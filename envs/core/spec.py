@@ -1,0 +1,99 @@
+"""What a game must provide. Everything outside a game's folder works from this alone."""
+
+import functools
+import importlib
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
+from typing import Any, NamedTuple
+
+from zoogym.envs.core import loop
+from zoogym.envs.core.header import legal_actions
+from zoogym.envs.errors import one_of
+from zoogym.envs.kernel.compiler import Kernel
+from zoogym.envs.kernel.rows import Array, Row, dtype_of
+
+
+class Modules(NamedTuple):
+    """Where a game is found. They are imported when it is first played."""
+
+    rules: str  # a package with a `SPEC`
+    profile: str | None  # a module with a `PROFILE`, for agents and training
+
+
+GAMES: dict[str, Modules] = {}
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class GameSpec:
+    name: str
+    title: str
+    version: int  # of the rules: it goes up when the same seed and moves give another game
+    layout: str  # names the observation and action layout that a saved policy depends on
+    actions: int
+    max_players: int
+    clock_truncates: bool  # or else the clock scores the game, which terminates it
+    state: type[Row]  # starts with the fields of `Header`
+    board: type[Row]  # what all games with the same options share
+    observation: type[Row]  # float32 fields from 0 to 1
+
+    check_options: Callable[[Mapping[str, Any]], dict[str, Any]]  # gives every option, as a record holds it
+    opening: Callable[[Mapping[str, Any]], Array]  # a state, as bytes
+    build_board: Callable[[Mapping[str, Any]], Array]
+
+    list_moves: Kernel  # (state, board): fills state.legal
+    apply_move: Kernel  # (state, board, action)
+    draw_chance: Kernel  # (state, 64 random bits) -> outcome
+    apply_chance: Kernel  # (state, board, outcome)
+    observe: Kernel  # (state, board, seat, out)
+    potential: Kernel  # (state, board, seat, out): how well the seat stands
+
+    move_name: Callable[[Any, int], str]  # (state, legal action)
+    chance_name: Callable[[Any, int], str]  # (state, outcome)
+    chance_outcomes: Callable[[Any], dict[str, int]]  # what can happen now, by name
+    canonical: Callable[[list[str]], list[str]]
+    as_text: Callable[[Any, Mapping[str, Any]], list[str]]  # (state, options)
+
+    @property
+    def observation_size(self) -> int:
+        return dtype_of(self.observation).itemsize // 4
+
+    @functools.cached_property
+    def addresses(self) -> list[int]:
+        """In the order of `loop`'s constants."""
+        rows = self.state, self.board
+        return [
+            self.list_moves.link(loop.call_list_moves, *rows),
+            self.apply_move.link(loop.call_apply, *rows),
+            self.draw_chance.link(loop.call_draw, self.state),
+            self.apply_chance.link(loop.call_apply, *rows),
+            self.observe.link(loop.call_observe, *rows, self.observation),
+            self.potential.link(loop.call_potential, *rows),
+        ]
+
+    def moves(self, state: Any) -> dict[str, int]:
+        """The legal actions, by name."""
+        return {self.move_name(state, action): action for action in legal_actions(state)}
+
+    def spelling(self, typed: str) -> str:
+        """A move or chance event as the engine names it, whatever its letter case and spacing."""
+        return " ".join(self.canonical(typed.lower().split()))
+
+    def view(self, module: str) -> Any:
+        """A module of the game's `view` folder, which only studying it needs, imported on first use.
+
+        events: `find_events(trace)` and `standings(states, seat)`. narration: `sentence(event)`.
+        drawing: `draw`, `draw_heat`, `seat_colours` and `square_names`.
+        """
+        return importlib.import_module(f"{GAMES[self.name].rules}.view.{module}")
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return _spec_from, (self.name, GAMES[self.name])  # a worker may not have met its registration
+
+
+def spec_of(game: str) -> GameSpec:
+    return importlib.import_module(GAMES[one_of("game", game, list(GAMES))].rules).SPEC
+
+
+def _spec_from(game: str, modules: Modules) -> GameSpec:
+    GAMES.setdefault(game, modules)
+    return spec_of(game)

@@ -1,0 +1,18 @@
+"""A position in words."""
+
+from zoogym.envs.core.header import CHANCE, CLOCK, NOBODY, Header
+from zoogym.envs.core.ruleset import Ruleset
+from zoogym.envs.kernel.bits import members
+
+
+def headline(ruleset: Ruleset, state: Header) -> str:
+    if state.seat == NOBODY:
+        winners = " and ".join(f"player {seat}" for seat in members(state.winners))
+        status = (f"won by {winners}" if winners else "drawn") + (" on the clock" if state.ending == CLOCK else "")
+    else:
+        status = "a chance event is due" if state.seat == CHANCE else f"player {state.seat} decides"
+    return f"{ruleset.spec.title}, round {max(state.round_number, 1)}: {status}"
+
+
+def position_text(ruleset: Ruleset, state: Header) -> str:
+    return "\n".join([headline(ruleset, state), *ruleset.spec.as_text(state, ruleset.options)])

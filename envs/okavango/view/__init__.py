@@ -1,0 +1,1 @@
+"""Okavango for people: text, pictures, events and their narration."""

@@ -1,0 +1,1 @@
+"""Games as they went: the record format, every position, and what happened."""

@@ -1,0 +1,85 @@
+"""What happened in games, as a table. Accounts, pictures and data frames are all made from it."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from types import SimpleNamespace
+from typing import Any
+
+import numpy as np
+
+from zoogym.envs.core.header import CLOCK, NOBODY, WIN
+from zoogym.envs.errors import known_keys
+from zoogym.envs.kernel.rows import Array
+from zoogym.envs.records.trace import NO_STEP, Trace
+
+Event = SimpleNamespace  # one row, with an attribute for each column and `text`
+NO_SEAT = -1
+
+
+def names(words: Iterable[Any]) -> Array:
+    """Words that an array can index."""
+    return np.array(list(words), object)
+
+
+class EventFinder:
+    """Collects a game's events kind by kind. Within a step they keep the order in which they were added."""
+
+    def __init__(self, trace: Trace, blanks: Mapping[str, Any]) -> None:
+        self.trace, self._blanks = trace, {"other": NO_SEAT, **blanks}
+        self.before, self.after = trace.states[:-1], trace.states[1:]
+        self.code = trace.codes[:-1]
+        self._is_step = self.code != NO_STEP
+        self._parts: list[tuple[str, dict[str, Array]]] = []
+
+    def steps(self, condition: Array) -> Array:
+        return np.flatnonzero(condition & self._is_step)
+
+    def add(self, event: str, steps: Array, seat: Any, **details: Any) -> None:
+        """Each detail is one value, or one for each of `steps`."""
+        rounds = np.maximum(self.before.round_number[steps], 1)
+        columns = {"step": steps, "round": rounds, "seat": seat, "event": event, **self._blanks, **details}
+        part = {"forced": self.trace.forced[steps]}
+        for name, values in columns.items():
+            is_number = name != "event" and self._blanks.get(name, 0) is not None
+            part[name] = np.empty(len(steps), np.int64 if is_number else object)
+            part[name][:] = values
+        self._parts.append((event, part))
+
+    def add_endings(self) -> None:
+        self.add("clock", self.steps(self.after.ending == CLOCK), NO_SEAT)
+        for seat in range(self.trace.ruleset.players):
+            steps = self.steps((self.after.seat == NOBODY) & (self.after.winners >> seat & 1 == 1))
+            is_shared = self.after.winners[steps] != 1 << seat
+            how = np.where(self.after.ending[steps] == WIN, 0, 2) + is_shared
+            self.add("win", steps, seat, item=names(["alone", "shared", "on points", "shared on points"])[how])
+
+    def columns(self, kinds: Sequence[str] | None) -> dict[str, Array]:
+        known_keys("event", kinds or (), sorted({event for event, _ in self._parts}))
+        parts = [part for event, part in self._parts if not kinds or event in kinds]
+        columns = {name: np.concatenate([part[name] for part in parts]) for name in parts[0]}
+        order = np.argsort(columns["step"], kind="stable")
+        return {name: values[order] for name, values in columns.items()}
+
+
+def event_columns(trace: Trace, kinds: Sequence[str] | None = None) -> dict[str, Array]:
+    finder: EventFinder = trace.ruleset.spec.view("events").find_events(trace)
+    finder.add_endings()
+    return finder.columns(kinds)
+
+
+def _sentence(event: Event, narration: Any) -> str:
+    if event.event == "clock":
+        return "the last round is over"
+    if event.event == "win":
+        verb = "shares the win" if "shared" in event.item else "wins"
+        return f"player {event.seat} {verb}{' on points' * ('points' in event.item)}"
+    return str(narration.sentence(event))
+
+
+def narrate(trace: Trace) -> list[Event]:
+    """Those events that are worth a sentence, each with it."""
+    columns, narration = event_columns(trace), trace.ruleset.spec.view("narration")
+    rows = zip(*(values.tolist() for values in columns.values()), strict=True)
+    events = [Event(**dict(zip(columns, row, strict=True))) for row in rows]
+    for event in events:
+        event.text = _sentence(event, narration)
+    return [event for event in events if event.text]

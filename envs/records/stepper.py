@@ -1,0 +1,20 @@
+"""A game that moves only when it is told what happens, as by the lines of a record."""
+
+from zoogym.envs.core.loop import NO_ACTION, step_once
+from zoogym.envs.core.ruleset import Ruleset
+
+
+class Stepper:
+    def __init__(self, ruleset: Ruleset) -> None:
+        self.ruleset, self.row = ruleset, ruleset.opening.copy()
+        self.state = ruleset.fields(self.row)
+        self.play(NO_ACTION)
+
+    def play(self, choice: int) -> None:
+        """An action or an outcome. `forced` then has the seat and name of each move that the engine played after it."""
+        self.forced: list[tuple[int, str]] = []
+        while (choice := step_once(self.ruleset.engine, self.row, choice)) != NO_ACTION:
+            self.forced.append((int(self.state.seat), self.ruleset.spec.move_name(self.state, choice)))
+
+    def moves(self) -> dict[str, int]:
+        return self.ruleset.spec.moves(self.state)

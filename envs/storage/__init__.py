@@ -1,0 +1,1 @@
+"""Files and folders. Nothing here knows a game."""

@@ -1,0 +1,100 @@
+"""Compiled code for games with agents in their seats."""
+
+from typing import Annotated
+
+import numba
+
+from zoogym.envs.core.agent import call_choose
+from zoogym.envs.core.header import HEADER, MAX_SEATS, NOBODY, STREAMS, Header, is_legal, write_mask
+from zoogym.envs.core.loop import BOARD, advance, has_room, observe
+from zoogym.envs.kernel.bits import next_random
+from zoogym.envs.kernel.compiler import helper, kernel
+from zoogym.envs.kernel.pointers import as_row, nanoseconds
+from zoogym.envs.kernel.rows import Array, ByteRows, FloatRows, IntRows, Ints, Masks, Row, dtype_of, field
+
+# What a slot waits for: an agent's index, or one of these.
+LEARNER, OVER, LOG_FULL = -1, -2, -3
+SKIP = -2  # in place of an action: leave the slot alone
+# Columns of `scripts`, which has a row for each agent. CHOOSE is 0 for an agent written in Python.
+CHOOSE, WEIGHTS, CLOCK_ADDRESS = range(3)
+TIMED_EVERY = 31  # reading the clock costs more than a simple decision
+
+
+class Seating(Row):
+    """What goes with one game but is no part of it."""
+
+    luck: Array = field("i8", STREAMS)
+    noise: Array = field("i8", MAX_SEATS)  # [seat]: its agent's generator
+    agents: Array = field("i4", MAX_SEATS)  # [seat]: an index, or LEARNER
+    decisions: Array = field("i8", MAX_SEATS)
+    timed: Array = field("i8", MAX_SEATS)  # how many of the decisions were timed
+    nanoseconds: Array = field("i8", MAX_SEATS)
+    waiting: int = field("i4")
+    ruleset: int = field("i4")
+
+
+Seatings = Annotated[Array, numba.from_dtype(dtype_of(Seating))[::1]]
+
+
+@helper
+def ask_script(engine: Array, script: Array, game: Header, seating: Seating) -> int:
+    seat = game.seat
+    noise = next_random(seating.noise, seat)
+    is_timed = script[CLOCK_ADDRESS] != 0 and noise & TIMED_EVERY == 0
+    started = nanoseconds(script[CLOCK_ADDRESS]) if is_timed else 0
+    action = call_choose(script[CHOOSE], (game, engine[BOARD], script[WEIGHTS], noise))
+    if is_timed:
+        seating.nanoseconds[seat] += nanoseconds(script[CLOCK_ADDRESS]) - started
+        seating.timed[seat] += 1
+    seating.decisions[seat] += 1
+    if not is_legal(game.legal, action):
+        raise RuntimeError("a compiled agent chose an illegal action")
+    return action
+
+
+@helper
+def play_scripts(engine: Array, scripts: Array, game: Header, seating: Seating, log: Array, action: int) -> None:
+    """Play `action`, then the scripted seats, until the slot has to wait."""
+    while True:
+        advance(engine, game, seating.luck, log, action)
+        if game.seat == NOBODY or not has_room(log):
+            seating.waiting = OVER if game.seat == NOBODY else LOG_FULL
+            return
+        agent = seating.waiting = seating.agents[game.seat]
+        if agent == LEARNER or scripts[agent, CHOOSE] == 0:
+            return
+        action = ask_script(engine, scripts[agent], game, seating)
+
+
+@kernel
+def play_slots(
+    engine: Ints, scripts: IntRows, states: ByteRows, seatings: Seatings, logs: IntRows, actions: Ints
+) -> int:
+    """Gives the number of games that are not over."""
+    unfinished = 0
+    for slot in range(len(states)):
+        if actions[slot] != SKIP:
+            play_scripts(engine, scripts, as_row(states[slot], HEADER), seatings[slot], logs[slot], actions[slot])
+            unfinished += seatings[slot].waiting != OVER
+    return unfinished
+
+
+@kernel
+def pose_decisions(
+    engine: Ints, states: ByteRows, seatings: Seatings, slots: Ints, observations: FloatRows, masks: Masks, noise: Ints
+) -> None:
+    """What the deciding seats of some slots see, with random bits from their agents' generators."""
+    for row, slot in enumerate(slots):
+        game = as_row(states[slot], HEADER)
+        observe(engine, game, game.seat, observations[row])
+        write_mask(game.legal, masks[row])
+        noise[row] = next_random(seatings[slot].noise, game.seat)
+
+
+@kernel
+def charge_time(states: ByteRows, seatings: Seatings, slots: Ints, nanoseconds_each: int) -> None:
+    for slot in slots:
+        seating, seat = seatings[slot], as_row(states[slot], HEADER).seat
+        seating.decisions[seat] += 1
+        seating.timed[seat] += 1
+        seating.nanoseconds[seat] += nanoseconds_each

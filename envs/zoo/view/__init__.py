@@ -1,0 +1,1 @@
+"""ZOO for people: text, pictures, events and their narration."""

@@ -1,0 +1,203 @@
+"""What each step of a ZOO game did, and how the seats stand. docs/study.md lists the events.
+
+`cash` is the change in the seat's cash and `price` an amount that was named; both as on the notes, not in thousands.
+"""
+
+from collections.abc import Mapping
+from typing import Any
+
+import numpy as np
+
+from zoogym.envs.core.header import WIN
+from zoogym.envs.kernel.rows import Array
+from zoogym.envs.records.events import EventFinder, names
+from zoogym.envs.records.trace import Trace
+from zoogym.envs.zoo import components, moves, phases
+from zoogym.envs.zoo.board import PATH, default_board, route_squares
+from zoogym.envs.zoo.components import DIE_BITS, FOOT, HOME, PRICES, ROUTE_COUNT, ROUTES
+from zoogym.envs.zoo.moves import ROUTE_NAMES, dice_of
+from zoogym.envs.zoo.view.market_events import ANIMALS, THOUSAND, add_auctions, add_new_lots, add_trades
+
+BLANKS = {"item": None, "detail": None, "square": None, "number": 0, "cash": 0, "price": 0}
+VEHICLES = names(["foot", "car", "plane"])
+ROUTE_WORDS = names([*ROUTE_NAMES, None])
+TRIPS = names([*("grand" if trip == ("world",) else ("small", "medium")[len(trip) - 1] for trip, _ in ROUTES), None])
+ROLLS = [dice_of(roll) for roll in range(1 << 3 * DIE_BITS)]
+DICE_WORDS, PIPS = names(" + ".join(map(str, dice)) for dice in ROLLS), np.array(list(map(sum, ROLLS)))
+CARDS = names(
+    [
+        *("hunting licence", "swap", "Hilton", "missed flight", "supplies", "forced landing", "robbery"),
+        *("dead animal", "lecture", "Alcron", "supplies", "lottery", "visa", "hospital", "lost purse"),
+        *("night out", "breakdown", "guide", "equipment", "arrest"),
+    ]
+)
+
+
+class _Turns:
+    """What the seat whose turn it is had, before each step."""
+
+    def __init__(self, found: EventFinder, options: Mapping[str, Any]) -> None:
+        self.found, self.seat = found, found.before.turn.astype(np.int64)
+        board = options["board"] or default_board()
+        self.squares = np.full((ROUTE_COUNT + 1, PATH), "Praha", object)  # [route, position]
+        self.contents, self.lengths = self.squares.copy(), np.zeros(ROUTE_COUNT, np.int64)
+        for route in range(ROUTE_COUNT):
+            walked = route_squares(board, route)
+            self.lengths[route] = len(walked) - 1
+            self.squares[route, : len(walked)] = [name or "Praha" for name in walked]
+            self.contents[route, : len(walked)] = [board["squares"][name] if name else "Praha" for name in walked]
+
+    def had(self, field: str, steps: Array) -> Array:
+        return self.found.before.zoos[field][steps, self.seat[steps]].astype(np.int64)
+
+    def add(self, event: str, steps: Array, **details: Any) -> None:
+        details.setdefault("square", self.squares[self.had("route", steps), self.had("position", steps)])
+        self.found.add(event, steps, self.seat[steps], **details)
+
+
+def _add_departures(turns: _Turns) -> None:
+    found, phase, code = turns.found, turns.found.before.phase, turns.found.code
+    steps = found.steps((phase == phases.ROUTE) & (code < ROUTE_COUNT))
+    routes = code[steps]
+    grants = components.GRANTS[routes].astype(np.int64)
+    turns.add("route", steps, item=ROUTE_WORDS[routes], detail=TRIPS[routes], cash=grants * THOUSAND)
+    repaid = np.minimum(turns.had("cash", steps) + grants, turns.had("debt", steps))
+    turns.add("repay", steps[repaid > 0], cash=-repaid[repaid > 0] * THOUSAND)
+    steps = found.steps((phase == phases.TRAVEL) & (code >= moves.WALK) & (code <= moves.TAKE_PLANE))
+    fares = components.FARES[turns.had("route", steps), code[steps] - moves.WALK].astype(np.int64)
+    turns.add("vehicle", steps, item=VEHICLES[code[steps] - moves.WALK], cash=-fares * THOUSAND)
+
+
+def _add_travel(turns: _Turns) -> None:
+    found, before, after, code = turns.found, turns.found.before, turns.found.after, turns.found.code
+    steps = found.steps(before.phase == phases.DICE)
+    routes, start = turns.had("route", steps), turns.had("position", steps)
+    reached = np.minimum(start + PIPS[~code[steps]], turns.lengths[routes])
+    vehicles = VEHICLES[turns.had("vehicle", steps)]
+    turns.add("roll", steps, item=vehicles, detail=DICE_WORDS[~code[steps]], number=PIPS[~code[steps]])
+    turns.add(
+        "travel",
+        steps,
+        item=turns.contents[routes, reached],
+        square=turns.squares[routes, reached],
+        number=reached - start,
+    )
+    catches = found.steps((before.phase == phases.CATCH) & (code != moves.PASS))
+    turns.add("catch", catches, item=ANIMALS[code[catches] - moves.FIRST_CATCH])
+    turns.add("no_catch", found.steps((before.phase == phases.CATCH) & (code == moves.PASS)))
+
+    # With a guide, the square takes effect a step later than the move.
+    moved = (after.phase[steps] != phases.CATCH, found.steps(before.phase == phases.CATCH))
+    landed = np.concatenate([steps[moved[0]], moved[1]])
+    routes, positions = turns.had("route", landed), np.concatenate([reached[moved[0]], turns.had("position", moved[1])])
+    contents, squares = turns.contents[routes, positions], turns.squares[routes, positions]
+    is_home = positions == turns.lengths[routes]
+    turns.add("home", landed[is_home], item=ROUTE_WORDS[routes[is_home]], square="Praha")
+    was_caught = ANIMALS[np.clip(code[landed] - moves.FIRST_CATCH, -1, components.NOTHING)] == contents
+    nothing = (
+        (after.phase[landed] != phases.BUY) & (after.phase[landed] != phases.CARD) & (contents != "Praha") & ~was_caught
+    )
+    turns.add("sold_out", landed[nothing], item=contents[nothing], square=squares[nothing])
+
+
+def _add_cards(turns: _Turns) -> None:
+    found, before, after, code = turns.found, turns.found.before, turns.found.after, turns.found.code
+    steps = found.steps(before.phase == phases.CARD)
+    seats, cards = turns.seat[steps], ~code[steps]
+    change = after.zoos["cash"][steps, seats] - turns.had("cash", steps)
+    asked = components.FEES[cards] + (cards == components.ARREST) * components.BAIL_PRICE
+    goes_on = np.isin(after.phase[steps], (phases.SWAP_TAKE, phases.LOSE, phases.FEE, phases.BAIL))
+    loses_vehicle = (turns.had("vehicle", steps) != FOOT) & (after.zoos["vehicle"][steps, seats] == FOOT)
+    has_effect = goes_on | loses_vehicle | (change != 0) | (cards == components.HOSPITAL)
+    turns.add(
+        "card",
+        steps,
+        item=CARDS[cards],
+        number=cards + 1,
+        detail=names(["no effect", None])[has_effect.astype(int)],
+        cash=change * THOUSAND,
+        price=asked * THOUSAND,
+    )
+    steps = found.steps(before.phase == phases.LOSE)
+    turns.add("death", steps, item=ANIMALS[code[steps] - moves.GIVE])
+    steps = found.steps((before.phase == phases.SWAP_TAKE) & (code == moves.PASS))
+    turns.add("no_swap", steps, other=before.partner[steps])
+    steps = found.steps(before.phase == phases.SWAP_GIVE)
+    given, taken = ANIMALS[code[steps] - moves.GIVE], ANIMALS[before.taken[steps]]
+    turns.add("swap", steps, other=before.partner[steps], item=given, detail=taken)
+
+
+def _add_payments(turns: _Turns) -> None:
+    found, before, code = turns.found, turns.found.before, turns.found.code
+    for action, loan in ((moves.BORROW_SMALL, components.SMALL_LOAN), (moves.BORROW_BIG, components.BIG_LOAN)):
+        steps = found.steps(code == action)
+        debt = found.after.zoos["debt"][steps, turns.seat[steps]] - turns.had("debt", steps)
+        reason = names(["fee", "animal"])[(before.phase[steps] == phases.BUY).astype(int)]
+        turns.add("loan", steps, item=reason, cash=loan * THOUSAND, price=debt * THOUSAND)
+    pays = (code == moves.PAY) | (code == moves.BORROW_SMALL) | (code == moves.BORROW_BIG)
+    for event, phase in (("buy", phases.BUY), ("fee", phases.FEE), ("bail", phases.BAIL)):
+        steps = found.steps((before.phase == phase) & pays)
+        items = ANIMALS[before.animal[steps]] if phase == phases.BUY else CARDS[before.card[steps]]
+        turns.add(event, steps, item=items, cash=-before.price[steps] * THOUSAND, price=before.price[steps] * THOUSAND)
+    steps = found.steps((before.phase == phases.BUY) & (code == moves.PASS))
+    is_short = names([None, "too dear"])[(turns.had("cash", steps) < before.price[steps]).astype(int)]
+    items = ANIMALS[before.animal[steps]]
+    turns.add("decline", steps, item=items, detail=is_short, price=before.price[steps] * THOUSAND)
+    turns.add(
+        "prison", found.steps((before.phase == phases.BAIL) & (code == moves.PASS)), number=components.PRISON_TURNS
+    )
+
+
+def _add_missed_turns(turns: _Turns, players: int) -> None:
+    """The rules skip them within the step that ends the turn before."""
+    found, before, code = turns.found, turns.found.before, turns.found.code
+    due = before.zoos["misses"][:, :players].astype(np.int64)
+    for steps, misses in (
+        (found.steps((before.phase == phases.CARD) & (~code == components.HOSPITAL)), components.HOSPITAL_TURNS),
+        (found.steps((before.phase == phases.BAIL) & (code == moves.PASS)), components.PRISON_TURNS),
+    ):
+        due[steps, turns.seat[steps]] = misses
+    missed = due - found.after.zoos["misses"][:, :players]
+    some = found.steps(missed.any(axis=1))
+    for places in range(1, components.PRISON_TURNS * players + 1):
+        steps = some[missed[some, (turns.seat[some] + places) % players] > (places - 1) // players]
+        rounds_on, seats = np.divmod(turns.seat[steps] + places, players)
+        found.add("miss", steps, seats, round=before.round_number[steps] + rounds_on)
+
+
+def _add_settlements(found: EventFinder, players: int) -> None:
+    for seat in range(players):
+        debt = found.before.zoos["debt"][:, seat]
+        steps = found.steps((found.after.ending == WIN) & (found.after.winners >> seat & 1 == 1) & (debt > 0))
+        found.add("repay", steps, seat, cash=-debt[steps] * THOUSAND, square="Praha")
+
+
+def find_events(trace: Trace) -> EventFinder:
+    found, players = EventFinder(trace, BLANKS), trace.ruleset.players
+    turns = _Turns(found, trace.ruleset.options)
+    _add_departures(turns)
+    _add_travel(turns)
+    _add_cards(turns)
+    _add_payments(turns)
+    add_trades(found)
+    add_auctions(found)
+    _add_missed_turns(turns, players)
+    add_new_lots(found)
+    _add_settlements(found, players)
+    return found
+
+
+def standings(states: Any, seat: int) -> dict[str, Array]:
+    zoo = states.zoos[:, seat]
+    return {
+        "species": np.bitwise_count(zoo["held"]).astype(int),
+        "cards": zoo["cards"].sum(axis=1).astype(int),
+        "worth": zoo["cards"] @ PRICES[: components.SPECIES].astype(int) * THOUSAND,
+        "cash": zoo["cash"] * THOUSAND,
+        "debt": zoo["debt"] * THOUSAND,
+        "route": ROUTE_WORDS[zoo["route"]],
+        "trip": TRIPS[zoo["route"]],
+        "position": zoo["position"].astype(int),
+        "vehicle": np.where(zoo["route"] == HOME, names([None]), VEHICLES[zoo["vehicle"]]),
+        "guides": zoo["guides"].astype(int),
+    }

@@ -1,0 +1,116 @@
+"""ZOO's events in plain language."""
+
+from zoogym.envs.errors import printable
+from zoogym.envs.records.events import Event
+
+SENTENCES = {
+    "route": "{who} gets {cash} for a {detail} trip: {route}",
+    "repay": "{who} repays {cash} of its debt",
+    "roll": "{who} rolls {detail}",
+    "travel": "{who} moves {squares} to {place}",
+    "catch": "{who}'s guide catches {an_item}",
+    "no_catch": "{who} keeps its guide for later",
+    "no_catch, forced": "{who}'s guide finds nothing to catch",
+    "home": "{who} is back in Praha, and its trip is over",
+    "sold_out": "the supply has no {item} left",
+    "death": "{who}'s {item} dies, and its card returns to the supply",
+    "no_swap": "{who} swaps nothing",
+    "swap": "{who} gives its {item} for {other}'s {detail}",
+    "loan": "{who} borrows {cash}, and its debt grows by {price}",
+    "buy": "{who} buys {an_item} for {price}",
+    "fee": "{who} pays {price}",
+    "bail": "{who} pays {price} in bail",
+    "decline": "{who} does not buy the {item} for {price}",
+    "decline, too dear": "{who} lacks the {price} for the {item}",
+    "prison": "{who} goes to prison for three turns",
+    "miss": "{who} misses a turn",
+    "vehicle, foot": "{who} gives up its vehicle and walks",
+    "vehicle, car": "{who} hires a car for {cash}",
+    "vehicle, plane": "{who} buys a plane ticket for {cash}",
+    "approach": "{who} opens a trade with {other}",
+    "offer": "{who} offers {given} to {other} for {taken}",
+    "cancel": "{who} calls the trade off",
+    "trade": "{other} accepts, and gives {taken} for {given}",
+    "reject": "{other} rejects the offer",
+    "lot": "{who}'s spare {item} is up for auction, from {price}",
+    "bid": "{who} bids {price}",
+    "no_bid": "{who} passes at {price}",
+    "no_bid, forced": "{who} lacks the {price} to bid",
+    "auction": "{who} wins the {item} and pays {price} to {other}",
+    "keep": "nobody bids, and {who} keeps the {item}",
+    "sell": "nobody bids, and {who} sells the {item} to the supply for {cash}",
+}
+# What a card does, and what it says when it does nothing.
+CARD_SENTENCES = {
+    "hunting licence": ("owes {price} for a hunting licence", ""),
+    "swap": ("may swap an animal with the next player", "may swap an animal, but one of the two zoos is empty"),
+    "Hilton": ("owes {price} for a night at the Hilton", ""),
+    "missed flight": ("misses its flight and loses its ticket", "would miss a flight, but is not flying"),
+    "supplies": ("owes {price} for supplies", ""),
+    "forced landing": ("makes a forced landing and loses its ticket", "would have to land, but is not flying"),
+    "robbery": ("is robbed and loses {cash}", "is robbed, but has no cash to lose"),
+    "dead animal": ("loses its dearest animal", "would lose an animal, but has none"),
+    "lecture": ("gives a lecture and earns {cash}", ""),
+    "Alcron": ("owes {price} for a night at the Alcron", ""),
+    "lottery": ("wins {cash} in the lottery", ""),
+    "visa": ("owes {price} for a visa", ""),
+    "hospital": ("goes to hospital for two turns", ""),
+    "lost purse": ("loses half its cash, {cash}", "would lose half its cash, but has too little"),
+    "night out": ("owes {price} for a night out", ""),
+    "breakdown": ("breaks down and loses its car", "would break down, but has no car"),
+    "guide": ("hires a guide, and owes {price}", ""),
+    "equipment": ("owes {price} for equipment", ""),
+    "arrest": ("is arrested, and bail is {price}", ""),
+}
+
+
+def circuit_title(name: str) -> str:
+    return name.replace("_", " ").title()
+
+
+def route_title(route: str) -> str:
+    """`asia+africa cw` as "Asia + Africa, clockwise"."""
+    trip, direction = route.split()
+    return f"{circuit_title(trip).replace('+', ' + ')}, {'clockwise' if direction == 'cw' else 'anticlockwise'}"
+
+
+def with_article(animal: str) -> str:
+    return f"{'an' if animal[0] in 'aeiou' else 'a'} {animal}"
+
+
+def goods(animal: str | None, cash: int) -> str:
+    """One side of an offer."""
+    parts = ([with_article(animal)] if animal else []) + ([f"{cash:,}"] if cash > 0 else [])
+    return " and ".join(parts) or "nothing"
+
+
+def _place(content: str) -> str:
+    return printable(content.removeprefix("city ")) if content.startswith(("city ", "Praha")) else with_article(content)
+
+
+def _template(event: Event) -> str:
+    kind = event.event
+    if kind == "card":
+        return "card {number}: {who} " + CARD_SENTENCES[event.item][event.detail == "no effect"]
+    cases = (f"{kind}, {case}" for case in (event.item, event.detail, "forced" * event.forced))
+    return SENTENCES[next((case for case in cases if case in SENTENCES), kind)]
+
+
+def sentence(event: Event) -> str:
+    kind, item, detail = event.event, event.item, event.detail
+    is_offer = kind in ("offer", "trade")
+    return _template(event).format(
+        who=f"player {event.seat}",
+        other=f"player {event.other}",
+        item=item,
+        an_item=item and with_article(item),
+        detail=detail,
+        number=event.number,
+        squares=f"{event.number} square{'s' * (event.number != 1)}",
+        cash=f"{abs(event.cash):,}",
+        price=f"{event.price:,}",
+        route=kind == "route" and route_title(item),
+        place=kind == "travel" and _place(item),
+        given=is_offer and goods(item, event.price),
+        taken=is_offer and goods(detail, -event.price),
+    )

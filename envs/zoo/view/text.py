@@ -1,0 +1,70 @@
+"""ZOO as text."""
+
+from collections.abc import Mapping
+from typing import Any
+
+from zoogym.envs.errors import printable
+from zoogym.envs.kernel.bits import members
+from zoogym.envs.zoo import phases
+from zoogym.envs.zoo.board import default_board, route_squares
+from zoogym.envs.zoo.components import HOME, PRICES, SPECIES_NAMES
+from zoogym.envs.zoo.moves import ROUTE_NAMES
+from zoogym.envs.zoo.state import State, Zoo
+
+VEHICLES = ("on foot", "by car", "by plane")
+CARD_NAMES = (*SPECIES_NAMES, "nothing")
+SQUARES_SHOWN = 6
+
+
+def money(thousands: int) -> str:
+    return f"{1000 * int(thousands):,}"
+
+
+def _seat_lines(seat: int, zoo: Zoo, board: Mapping[str, Any]) -> list[str]:
+    facts = [f"{len(members(zoo.held))} species", f"cash {money(zoo.cash)}"]
+    facts += [f"debt {money(zoo.debt)}"] if zoo.debt else []
+    facts += [f"guides {zoo.guides}"] if zoo.guides else []
+    facts += [f"turns to miss {zoo.misses}"] if zoo.misses else []
+    head = f"player {seat}: {', '.join(facts)}"
+    if zoo.route == HOME:
+        return [f"{head}; in Praha, between trips"]
+    path = [board["squares"][name] if name else "Praha" for name in route_squares(board, zoo.route)]
+    names = [printable(name.removeprefix("city ")) for name in path[zoo.position :]]
+    return [
+        f"{head}; {ROUTE_NAMES[zoo.route]} {VEHICLES[zoo.vehicle]}, square {zoo.position} of {len(path) - 1}",
+        f"  at {names[0]}; ahead: {', '.join(names[1 : SQUARES_SHOWN + 1]) or 'nothing'}",
+    ]
+
+
+def _question(state: State) -> list[str]:
+    animal, phase = CARD_NAMES[state.animal], state.phase
+    if phase in (phases.BUY, phases.FEE, phases.BAIL):
+        what = {
+            phases.BUY: f"for sale: {animal}",
+            phases.FEE: f"card {state.card + 1}: a fee",
+            phases.BAIL: "card 20: bail",
+        }[phase]
+        return [f"{what}, {money(state.price)}"]
+    if phase in (phases.AUCTION, phases.UNSOLD):
+        leader = f", player {state.leader} leads" if state.leader >= 0 else ""
+        asking = f"asking {money(state.price)}{leader}" if phase == phases.AUCTION else "no bids"
+        return [f"auction: player {state.owner}'s {animal}, {asking}"]
+    if phases.OFFER_GIVE <= phase <= phases.ANSWER:
+        terms = [f"gives {CARD_NAMES[state.given]}"] if phase > phases.OFFER_GIVE else []
+        terms += [f"takes {CARD_NAMES[state.taken]}"] if phase > phases.OFFER_TAKE else []
+        terms += [f"{'asks' if state.payment < 0 else 'pays'} {money(abs(state.payment))}"] * int(
+            phase == phases.ANSWER
+        )
+        return [f"offer by player {state.turn} to player {state.partner}: {', '.join(terms) or 'no terms yet'}"]
+    return []
+
+
+def as_text(state: State, options: Mapping[str, Any]) -> list[str]:
+    zoos = state.zoos[: state.players]
+    lines = [f"{'':14}price supply" + "".join(f"  p{seat}" for seat in range(len(zoos)))]
+    for species, name in enumerate(SPECIES_NAMES):
+        cards = "".join(f"{zoo.cards[species] or '.':>4}" for zoo in zoos)
+        lines.append(f"{name:12}{money(PRICES[species]):>7}{state.supply[species]:>7}{cards}")
+    for seat, zoo in enumerate(zoos):
+        lines += _seat_lines(seat, zoo, options["board"] or default_board())
+    return lines + (_question(state) if state.seat >= 0 else [])

@@ -1,0 +1,41 @@
+"""An agent's hash comes from its declared version and its settings. tests/release holds each version's games."""
+
+from zoogym.agents import load_agent
+from zoogym.agents.zoo.habit import Habit
+from zoogym.envs.core.spec import spec_of
+
+# If one of these changes, users' unfinished contests are stranded: right only if the golden games changed too.
+HASHES = {
+    "okavango": {
+        "random": "fd162caa",
+        "greedy": "7f056e42",
+        "expert": "603e639b",
+        "search": "966a2f59",
+        "pretrained": "bf39ce78",
+    },
+    "zoo": {
+        "random": "e538cb3b",
+        "greedy": "cb9a1595",
+        "expert": "9a0aed4a",
+        "search": "18b004a5",
+        "pretrained": "d72eebd5",
+    },
+}
+
+
+def test_the_rules_and_agents_have_the_versions_of_their_golden_games(game):
+    assert spec_of(game).version == 1
+    assert {name: load_agent(name, game).fingerprint[:8] for name in HASHES[game]} == HASHES[game]
+
+
+def test_a_seed_or_a_spelling_changes_no_hash():
+    agents = [load_agent("expert", "zoo", 1), load_agent(" expert(pace=0.542)", "zoo", 2)]
+    assert agents[0].fingerprint == agents[1].fingerprint
+
+
+def test_every_setting_changes_the_hash():
+    names = ["expert", "expert(pace=1)", "pretrained", "pretrained(temperature=1)", "search", "search(rollouts=9)"]
+    names += ["search(horizon=3)", "search(caution=0)", "search(guide=expert)", "search(guide=expert, judge=expert)"]
+    agents = [load_agent(name, "zoo") for name in names]
+    agents += [Habit("expert", {}), Habit("greedy", {}), Habit("expert", {"car": "roll"}), Habit("expert", {}, "lynx")]
+    assert len({agent.fingerprint for agent in agents}) == len(agents)

@@ -1,0 +1,166 @@
+"""`zoogym play`, and the outputs of `zoogym replay`."""
+
+import io
+import json
+import shutil
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+from PIL import Image
+
+from tests.support import DATA
+from tests.typed_records import BLUNDER, BLUNDER_OPTIONS, typed
+from zoogym.agents import load_agent
+from zoogym.cli.main import main
+from zoogym.envs import load_game
+
+RECORDS = DATA / "records"
+
+
+@pytest.fixture(autouse=True)
+def in_empty_folder(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+
+
+@pytest.fixture
+def run(monkeypatch, capsys):
+    """Runs a command line, and types `lines` at its prompts. Gives its exit status and all that it printed."""
+
+    def run_command(command, lines=()):
+        remaining = iter(lines)
+
+        def answer(prompt):
+            line = next(remaining, EOFError)
+            if not isinstance(line, str):
+                raise line
+            print(prompt + line)
+            return line
+
+        monkeypatch.setattr("builtins.input", answer)
+        monkeypatch.setattr(sys, "stdin", io.StringIO())
+        status = main(command.split())
+        return status, "".join(capsys.readouterr())
+
+    return run_command
+
+
+def moves_of(path, seat):
+    return [line["move"] for line in load_game(path).record() if line.get("seat") == seat]
+
+
+def test_a_whole_game_with_a_typo_an_undo_and_a_resume(run):
+    command = [sys.executable, "-m", "zoogym.cli", "play", "zoo", "greedy", "--seed", "1", "--save", "game.jsonl"]
+    command += ["--option", "max_rounds=30"]
+    lines = "route azia cw\nroute asia cw\nundo\nROUTE  africa ccw\nhint\nquit\n"
+    first = subprocess.run([*command, "--hint", "search(rollouts=40)"], input=lines, capture_output=True, text=True)
+    assert first.returncode == 0, first.stderr
+    assert "'route azia cw' is not a legal move; nearest: route asia cw" in first.stdout
+    assert "took back: route asia cw" in first.stdout
+    assert first.stdout.count("95% interval") == len(load_game("game.jsonl").legal_moves())
+    assert moves_of("game.jsonl", 0) == ["route africa ccw"]
+
+    def player():
+        """Undoes a move of the earlier sitting, then lets an agent suggest every move from the saved record."""
+        yield from ("undo", "route world cw")
+        helper = load_agent("greedy", "zoo", seed=0)
+        game = load_game("game.jsonl")
+        while not game.over and game.round < 8:
+            yield helper.choose(game)
+            game = load_game("game.jsonl")
+
+    status, output = run("play zoo greedy --resume game.jsonl --seed 2", player())
+    assert (status, "took back: route africa ccw" in output, "not a legal move" in output) == (0, True, False)
+    assert moves_of("game.jsonl", 0)[0] == "route world cw"
+    assert "player 1 rolls" in output
+
+    # Move 1 is always legal, and the game is over long before these run out.
+    status, output = run("play zoo greedy --resume game.jsonl --seed 3", ["1"] * 500)
+    game = load_game("game.jsonl")
+    assert (status, game.over, game.notes["agents"]) == (0, True, ["you", "greedy"])
+    assert ("you win!" if 0 in game.winners else "you lose") in output
+
+
+def test_seats_numbers_and_abbreviations(run):
+    lines = ["", "0", "99999999999999999999", "insert", "\x1b[2J", "undo", "1", "board", "help", "save my game.jsonl"]
+    status, output = run("play okavango random greedy --seat 1 --seed 4", lines)
+    assert status == 0
+    for message in ("type a move, or help", "there is no move '0'", "'insert' is not a legal move", "no move to undo"):
+        assert message in output
+    assert "\x1b" not in output.replace("> \x1b[2J", "")
+    assert load_game("my game.jsonl").notes["agents"] == ["random", "you", "greedy"]
+    assert len(moves_of("my game.jsonl", 1)) == 1
+    run("play zoo random --save zoo.jsonl", ["route world cc", "pl"])
+    assert moves_of("zoo.jsonl", 0)[:2] == ["route world ccw", "plane"]
+
+
+@pytest.mark.parametrize(("ending", "expected"), [("quit", 0), (EOFError, 0), (KeyboardInterrupt, 130)])
+def test_leaving_saves_the_game_and_overwrites_nothing(run, ending, expected):
+    Path("zoo-1.jsonl").write_text("mine")
+    status, output = run("play zoo greedy", ["route asia cw", "save zoo-1.jsonl", "save no/such/folder", ending])
+    assert (status, Path("zoo-1.jsonl").read_text()) == (expected, "mine")
+    assert "saved as zoo-2.jsonl" in output
+    assert moves_of("zoo-2.jsonl", 0) == ["route asia cw"]
+
+
+def test_an_agent_that_fails_does_not_lose_the_game(run, monkeypatch):
+    monkeypatch.setattr(sys, "path", list(sys.path))
+    Path("stubborn.py").write_text("class Bot:\n    def choose(self, game):\n        return 'resign'\n")
+    status, output = run("play zoo stubborn:Bot --seed 0", ["1"] * 5)
+    assert (status, "agent 'Bot' failed" in output) == (2, True)
+    assert load_game("zoo-1.jsonl").seat == 1
+
+
+def test_a_record_of_others_is_played_on_without_changing_it(run):
+    content = '{"format": 1, "game": "zoo", "options": {"players": 2}}\n{"move": "route asia cw"}\n'
+    Path("typed.jsonl").write_text(content)
+    assert run("play zoo greedy --resume typed.jsonl", ["car"])[0] == 0
+    assert Path("typed.jsonl").read_text() == content
+    assert moves_of("zoo-1.jsonl", 0)[:2] == ["route asia cw", "car"]
+
+
+@pytest.mark.parametrize(
+    ("command", "cause"),
+    [
+        ("play okavango greedy greedy greedy greedy", "at most 3 agents"),
+        ("play zoo greedy --option players=4", "needs 3 agents"),
+        ("play zoo greedy --seat 2", "--seat"),
+        ("play zoo gready", "unknown agent"),
+        ("play zoo greedy --hint gready", "unknown agent"),
+        ("play zoo greedy --seed -1", "seed"),
+        ("play zoo greedy --save old.gz", "exists"),
+        ("play zoo greedy --resume old.gz", "is a game of okavango"),
+        ("play okavango greedy --resume old.gz --option draw=2", "--option cannot go with --resume"),
+        ("play okavango greedy --resume missing.jsonl", "cannot read"),
+        ("replay old.gz --html old.gz", "different files"),
+        ("replay old.gz --gif .", "is a folder"),
+        ("replay old.gz --gif out.gif --rounds 900-901", "the first round"),
+        ("replay old.gz --gif out.gif --rounds early", "FIRST-LAST"),
+        ("replay old.gz --gif out.gif --width 3", "width"),
+        ("replay old.gz --rounds 1-2", "needs --gif"),
+        ("replay old.gz --html out.html --judge gready", "unknown agent"),
+    ],
+)
+def test_a_mistake_gets_one_line_and_changes_no_file(run, command, cause):
+    original = shutil.copy(RECORDS / "okavango-default.jsonl.gz", "old.gz")
+    status, output = run(command)
+    lines = [line for line in output.splitlines() if "compiling" not in line]
+    assert (status, len(lines), cause in output) == (2, 1, True), output
+    assert [path.name for path in Path().iterdir()] == [original]
+    assert Path(original).read_bytes() == (RECORDS / "okavango-default.jsonl.gz").read_bytes()
+
+
+def test_replay_prints_an_account_or_writes_a_gif_and_a_verdict(run):
+    shutil.copy(RECORDS / "okavango-default.jsonl.gz", "game.gz")
+    status, output = run("replay game.gz")
+    assert (status, "round 2\n  player 0 draws" in output, output.endswith("the record is lawful\n")) == (0, True, True)
+    assert run("replay game.gz --gif out.gif --rounds 2-3 --width 360")[0] == 0
+    with Image.open("out.gif") as gif:
+        assert (gif.size, 12 <= gif.n_frames <= 24) == ((360, 250), True)
+    typed(Path(), "zoo", BLUNDER, **BLUNDER_OPTIONS)
+    assert "player 1's 'pass' cost 100 ± 0 points" in run("replay typed.jsonl --judge search")[1]
+    output = run("replay typed.jsonl --judge greedy --json")[1]
+    costs = [move["cost"] for move in json.JSONDecoder().raw_decode(output)[0]["costliest"]]
+    assert costs == sorted(costs, reverse=True)
+    assert costs[0] == 1

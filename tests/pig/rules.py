@@ -1,0 +1,86 @@
+from zoogym.envs.core.header import CHANCE, CLOCK, NOBODY, WIN, Header, allow, forbid_all
+from zoogym.envs.errors import known_keys, whole_number
+from zoogym.envs.kernel.bits import below
+from zoogym.envs.kernel.compiler import helper, kernel
+from zoogym.envs.kernel.rows import Array, Number, Row, field, fields_of, new_row
+
+MOVES = ("roll", "hold")
+ROLL, HOLD = range(2)
+TARGET, MAX_ROUNDS = 50, 200
+
+
+class State(Header):
+    scores: Array = field("i2", 4)
+    stake: int = field("i2")
+
+
+class Board(Row):
+    unused: int = field("u1")
+
+
+class Observation(Row):
+    scores: Array = field("f4", 4)  # from the observer's on
+    stake: float = field("f4")
+
+
+def check_options(given):
+    known_keys("option of pig", given, ["players"])
+    return {"players": whole_number("players", given.get("players", 2), 2, 4)}
+
+
+def opening(options):
+    row = new_row(State)
+    state = fields_of(row, State)
+    state.players, state.round_number, state.max_rounds = options["players"], 1, MAX_ROUNDS
+    return row
+
+
+@helper
+def end_turn(state: State) -> None:
+    state.stake, state.turn = 0, (state.turn + 1) % state.players
+    state.seat = state.turn
+    if state.turn == 0 and state.round_number == state.max_rounds:
+        state.seat, state.ending = NOBODY, CLOCK
+    elif state.turn == 0:
+        state.round_number += 1
+
+
+@kernel
+def list_moves(state: State, board: Board) -> None:
+    forbid_all(state.legal)
+    allow(state.legal, ROLL, 0b11)
+
+
+@kernel
+def apply_move(state: State, board: Board, action: int) -> None:
+    if action == ROLL:
+        state.seat, state.stream = CHANCE, state.turn
+    else:
+        state.scores[state.turn] += state.stake
+        end_turn(state)
+
+
+@kernel
+def draw_chance(state: State, noise: int) -> int:
+    return below(noise, 6)
+
+
+@kernel
+def apply_chance(state: State, board: Board, outcome: int) -> None:
+    state.seat, state.stake = state.turn, state.stake + outcome + 1
+    if outcome == 0:
+        end_turn(state)
+    elif state.scores[state.turn] + state.stake >= TARGET:
+        state.seat, state.ending, state.winners = NOBODY, WIN, 1 << state.turn
+
+
+@kernel
+def observe(state: State, board: Board, seat: int, out: Observation) -> None:
+    for places in range(4):
+        out.scores[places] = state.scores[(seat + places) % state.players] / TARGET * (places < state.players)
+    out.stake = min(state.stake / TARGET, 1.0)
+
+
+@kernel
+def potential(state: State, board: Board, seat: int, out: Number) -> None:
+    out.value = state.scores[seat] / TARGET

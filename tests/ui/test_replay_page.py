@@ -1,0 +1,125 @@
+"""The replay page, driven in headless Chromium."""
+
+import base64
+import io
+import os
+import shutil
+
+import numpy as np
+import pytest
+from PIL import Image
+
+from tests.support import DATA
+from tests.typed_records import BLUNDER, BLUNDER_OPTIONS, typed
+from zoogym.benchmarks.analysis import Replay
+from zoogym.cli.main import main
+from zoogym.envs import load_game, new_game
+from zoogym.envs.pictures.marks import WIDTH
+from zoogym.envs.pictures.raster import rasterise
+
+RECORDS = DATA / "records"
+BROWSERS = ("chromium", "chromium-browser", "google-chrome")
+NAMES = ["</script><script>document.title = 'run'</script>", "<img src=x onerror=alert(1)> {{ 7 * 7 }} &amp; \"'"]
+
+
+@pytest.fixture(scope="module")
+def browser():
+    path = os.environ.get("ZOOGYM_CHROMIUM") or next(filter(None, map(shutil.which, BROWSERS)), None)
+    if path is None:
+        pytest.skip("there is no Chromium on PATH; install it, or set ZOOGYM_CHROMIUM to its path")
+    with pytest.importorskip("playwright.sync_api").sync_playwright() as playwright:
+        yield playwright.chromium.launch(executable_path=path)
+
+
+@pytest.fixture
+def visit(browser):
+    """Opens a file. The test fails if the page logs anything, raises, or asks for any other address."""
+    page, problems, opened = browser.new_page(viewport={"width": 1280, "height": 800}), [], []
+    page.on("console", lambda message: problems.append(message.text))
+    page.on("pageerror", lambda error: problems.append(str(error)))
+    page.on("dialog", lambda dialog: problems.append(dialog.message) or dialog.dismiss())
+    page.on("request", lambda request: request.url in opened or problems.append(request.url))
+
+    def open_file(path):
+        opened.append(path.as_uri())
+        page.goto(path.as_uri())
+        frame = page.frames[-1]
+        frame.wait_for_selector("[aria-current]")
+        return frame
+
+    yield open_file
+    page.close()
+    assert problems == []
+
+
+def step_of(frame):
+    step = int(frame.input_value("#slider"))
+    assert frame.inner_text("#where").startswith(f"step {step} of")
+    return step
+
+
+def difference_from(frame, picture):
+    """The share of the canvas's pixels that are clearly not those of `picture`."""
+    png = base64.b64decode(frame.evaluate("document.getElementById('board').toDataURL()").split(",")[1])
+    shown = np.array(Image.open(io.BytesIO(png)).convert("RGB"), int)
+    return (np.abs(shown - rasterise(picture, WIDTH)).max(axis=2) > 100).mean()
+
+
+def test_slider_keys_and_buttons_in_a_six_player_game(visit, tmp_path):
+    record, out = RECORDS / "zoo-6.jsonl.gz", tmp_path / "zoo.html"
+    assert main(["replay", str(record), "--html", str(out)]) == 0
+    assert out.stat().st_size < 3_000_000
+    replay, frame = Replay(record), visit(out)
+    last, keys = len(replay.steps) - 1, frame.page.keyboard
+    second_round = [step.round for step in replay.steps].index(2)
+    for key, expected in [
+        *[("ArrowLeft", 0), ("ArrowRight", 1), ("ArrowRight", 2), ("ArrowLeft", 1), ("ArrowDown", second_round)],
+        *[("ArrowUp", 0), ("End", last), ("ArrowRight", last), ("Home", 0)],
+    ]:
+        keys.press(key)
+        assert step_of(frame) == expected, key
+    frame.click("#slider")  # in its middle
+    middle = step_of(frame)
+    assert abs(middle - last / 2) < 20
+    keys.press("ArrowRight")  # one step, although the slider has the focus
+    assert step_of(frame) == middle + 1
+    assert frame.text_content("[aria-current]").splitlines() == replay.steps[middle + 1].sentences
+    assert difference_from(frame, replay.drawing(middle + 1)) < 0.0005 < difference_from(frame, replay.drawing(middle))
+    frame.click("#back")
+    assert step_of(frame) == middle
+    frame.locator("#account p").nth(middle - 3).click()
+    assert step_of(frame) == middle - 3
+    assert frame.locator("#account p").all_text_contents() == ["\n".join(step.sentences) for step in replay.steps]
+    frame.fill("#slider", str(last - 1))
+    frame.click("#play")
+    frame.wait_for_selector(f"#where:has-text('step {last} of')")
+    assert frame.inner_text("#play") == "play"
+    assert frame.is_hidden("#chart")
+
+
+@pytest.mark.parametrize("in_notebook", [False, True])
+def test_names_stay_text_and_the_judge_is_shown(visit, tmp_path, in_notebook):
+    game = load_game(typed(tmp_path, "zoo", BLUNDER, **BLUNDER_OPTIONS))
+    game.notes["agents"] = NAMES
+    replay, out = Replay(game, judge="greedy"), tmp_path / "judged.html"
+    notebook = f"<!doctype html><link rel=icon href=data:,>{replay._repr_html_()}"
+    out.write_text(notebook if in_notebook else replay.page(), "utf-8")
+    frame = visit(out)
+    assert frame.locator("#seats span").all_text_contents() == NAMES
+    assert (frame.title(), frame.locator("img").count()) == (replay.title, 0)
+    assert frame.locator("#chart polyline").count() == 2
+    costliest = replay.judgement.costliest
+    assert frame.locator("#costliest li").all_text_contents() == [str(move) for move in costliest]
+    assert frame.locator("#chart circle").count() == frame.locator(".costly").count() == len(costliest) > 0
+    frame.locator("#costliest li").first.click()
+    assert replay.steps[step_of(frame)].position == costliest[0].position + 1
+    assert difference_from(frame, replay.drawing(step_of(frame))) < 0.0005
+    frame.click("#last")
+    assert f"player {game.winners[0]} 100%" in frame.inner_text("#chances")
+
+
+def test_a_game_that_has_not_begun(visit, tmp_path):
+    Replay(new_game("zoo"), judge="greedy").to_html(tmp_path / "new.html")
+    frame = visit(tmp_path / "new.html")
+    frame.page.keyboard.press("ArrowRight")
+    assert frame.inner_text("#where") == "step 0 of 0"

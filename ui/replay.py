@@ -1,0 +1,148 @@
+"""One game, step by step."""
+
+import functools
+import html
+from bisect import bisect_left
+from collections.abc import Callable
+from itertools import groupby
+from typing import TYPE_CHECKING, Any, NamedTuple
+
+from zoogym.envs.core.text import headline
+from zoogym.envs.errors import InputError, printable, real_number, show, whole_number
+from zoogym.envs.game import Game, game_at, history_of
+from zoogym.envs.records.events import narrate
+from zoogym.envs.records.format import Record
+from zoogym.envs.storage.paths import PathLike
+from zoogym.envs.storage.writing import write_atomically
+from zoogym.ui.judging import CostlyMove, Judgement, judge_game
+
+if TYPE_CHECKING:
+    from zoogym.envs.pictures.marks import Picture
+
+MAX_FRAMES = 400  # of a GIF, unless more are asked for
+
+
+class Step(NamedTuple):
+    position: int  # in the trace, once it has happened
+    round: int
+    sentences: list[str]
+    told: int  # how many events the game has had by then
+
+
+class Replay:
+    """Of a game or a record file. Step 0 is the opening, and each later step is something that happened.
+
+    With `judge`, an agent that plays every position on, it also has win chances and the costliest moves.
+    In a notebook it shows as the viewer.
+    """
+
+    def __init__(
+        self,
+        game: Game | Record | PathLike,
+        judge: Any = None,
+        seed: int = 0,
+        on_progress: Callable[[int, int], None] = lambda done, total: None,
+    ) -> None:
+        self.history = history_of(game)
+        self._events = narrate(self.history.trace)
+        self.steps = [Step(0, 1, ["the game begins"], 0)]
+        for index, together in groupby(self._events, key=lambda event: event.step):
+            group = list(together)
+            sentences = [event.text for event in group]
+            self.steps.append(Step(index + 1, group[0].round, sentences, self.steps[-1].told + len(group)))
+        # An unfinished record may stop after moves that are not worth a sentence.
+        self.steps[-1] = self.steps[-1]._replace(position=len(self.history.trace.rows) - 1)
+        self.judgement: Judgement | None = None if judge is None else judge_game(self.history, judge, seed, on_progress)
+
+    @property
+    def title(self) -> str:
+        return headline(self.history.ruleset, self.history.trace.state(-1))
+
+    @functools.cached_property
+    def account(self) -> list[str]:
+        """All that happened, as lines of text."""
+        lines = [f"player {seat} is {printable(name)}" for seat, name in enumerate(self.history.names) if name]
+        for number, events in groupby(self._events, key=lambda event: event.round):
+            lines += [f"round {number}", *(f"  {event.text}" for event in events)]
+        return lines
+
+    def step_at(self, position: int) -> int:
+        """The first step that shows this position of the trace or a later one."""
+        return min(bisect_left(self.steps, position, key=lambda step: step.position), len(self.steps) - 1)
+
+    def game_at(self, step: int, seed: int | None = None) -> Game:
+        """The game as it stood after a step, to analyse or to play on. It goes on to its next decision."""
+        return game_at(self.history, self.steps[whole_number("step", step, 0, len(self.steps) - 1)].position, seed)
+
+    def drawing(self, step: int) -> "Picture":
+        from zoogym.envs.pictures.scene import RECENT, draw_position
+
+        history, (position, _, _, told) = self.history, self.steps[step]
+        recent = self._events[max(told - RECENT, 0) : told]
+        return draw_position(history.ruleset, history.trace.state(position), recent, history.names)
+
+    def page(self) -> str:
+        from zoogym.ui.page import replay_page
+
+        facts = {
+            "steps": [(step.round, step.sentences) for step in self.steps],
+            "names": [printable(name) for name in self.history.names],
+            "colours": self.history.ruleset.spec.view("drawing").seat_colours(self.history.ruleset.options),
+            "judgement": self.judgement and self._charted(*self.judgement),
+        }
+        return replay_page(self.title, map(self.drawing, range(len(self.steps))), facts)
+
+    def _charted(self, judge: str, chances: dict[int, list[float]], costliest: list[CostlyMove]) -> dict[str, Any]:
+        return {
+            "judge": printable(judge),
+            "chances": [(self.step_at(at), [round(chance, 3) for chance in seats]) for at, seats in chances.items()],
+            "costliest": [
+                {
+                    "step": self.step_at(move.position + 1),
+                    "chance": chances[move.position][move.seat],
+                    "text": str(move),
+                }
+                for move in costliest
+            ],
+        }
+
+    def to_html(self, path: PathLike) -> None:
+        """Write the viewer as one page that needs no other file."""
+        write_atomically(path, self.page())
+
+    def gif_steps(self, rounds: tuple[int, int] | None = None, frames: int = MAX_FRAMES) -> list[int]:
+        """Every step if there are at most `frames`; else the ends of turns, and evenly fewer if need be."""
+        frames, last_round = whole_number("frames", frames, 2, 5000), self.steps[-1].round
+        if rounds is not None and not (isinstance(rounds, tuple | list) and len(rounds) == 2):
+            raise InputError(f"rounds must be the first and the last round, not {show(rounds)}")
+        first = whole_number("the first round", rounds[0], 1, last_round) if rounds else 1
+        last = whole_number("the last round", rounds[1], first, 10_000) if rounds else last_round
+        chosen = [index for index, step in enumerate(self.steps) if first <= step.round <= last]
+        if not chosen:
+            raise InputError(f"nobody had a turn in rounds {first} to {last}")
+        if len(chosen) > frames:
+            turns = self.history.trace.states.turn[[step.position for step in self.steps]]
+            chosen = [chosen[0], *(index for index in chosen[1:-1] if turns[index] != turns[index - 1]), chosen[-1]]
+        kept = min(frames, len(chosen))
+        return [chosen[round(index * (len(chosen) - 1) / max(kept - 1, 1))] for index in range(kept)]
+
+    def to_gif(
+        self,
+        path: PathLike,
+        rounds: tuple[int, int] | None = None,
+        frames: int = MAX_FRAMES,
+        width: int = 900,
+        seconds: float = 0.5,
+    ) -> None:
+        """`seconds` is for each frame."""
+        from zoogym.ui.gif import animate
+
+        width, seconds = whole_number("width", width, 64, 2880), real_number("seconds", seconds, 0.02, 60)
+        write_atomically(path, animate([self.drawing(step) for step in self.gif_steps(rounds, frames)], width, seconds))
+
+    def _repr_html_(self) -> str:
+        frame = f'<iframe title="replay" sandbox="allow-scripts" srcdoc="{html.escape(self.page())}"'
+        return f'{frame} style="width: 100%; height: {760 if self.judgement else 600}px; border: 0"></iframe>'
+
+    def __repr__(self) -> str:
+        return f"<replay of {self.title}; {len(self.steps) - 1:,} steps>"
