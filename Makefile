@@ -17,7 +17,7 @@ test-slow: install
 	$(PYTEST) -m slow $(ARGS)
 
 test-trainers: .venv-trainers/installed
-	.venv-trainers/bin/pytest -m 'not slow' -k 'conformance or other_trainers or test_records or test_calls' $(ARGS)
+	$(subst $(BIN),.venv-trainers/bin,$(PYTEST)) -m 'not slow' --ignore tests/test_notebooks.py $(ARGS)
 
 lint: install
 	$(BIN)/ruff check .

@@ -13,6 +13,15 @@ from zoogym.envs.kernel.rows import Array, dtype_of
 from zoogym.envs.vector.seated import SeatedGames
 from zoogym.envs.vector.seated_kernel import play_slots
 
+CONTEST_SEEDS, AGENT_SEEDS = 1 << 60, 1 << 61  # so that a contest never meets a training run's luck
+
+
+def lineups_of(matchups: Array, games: Array) -> Array:
+    """[game, seat]. Game g is deal g // players, with its matchup moved on g % players seats."""
+    players = matchups.shape[1]
+    deals, rotations = np.divmod(games, players)
+    return matchups[(deals % len(matchups))[:, None], (np.arange(players) - rotations[:, None]) % players]
+
 
 class Arena:
     """Game i seats agents[lineups[i, seat]]. Its luck depends on deals[i], its agents' randomness on numbers[i]."""

@@ -3,6 +3,7 @@
 import functools
 import importlib
 import inspect
+import operator
 import os
 import sys
 from collections.abc import Callable, Mapping
@@ -10,10 +11,11 @@ from typing import Any
 
 import numpy as np
 
-from zoogym.envs.core.agent import Decisions
+from zoogym.envs.core.agent import Decisions, decisions_of, name_of
 from zoogym.envs.errors import InputError, show
 from zoogym.envs.game import Game
 from zoogym.envs.kernel.rows import Array
+from zoogym.envs.vector.actions import as_actions
 
 
 class FunctionAgent:
@@ -27,7 +29,34 @@ class FunctionAgent:
         return game.move_of(self.function(game.observation(), game.action_mask()))
 
     def choose_batch(self, decisions: Decisions) -> Array:
-        return np.array(list(map(self.function, decisions.observation, decisions.action_mask)))
+        actions: list[int] = []
+        try:
+            for observation, mask in zip(decisions.observation, decisions.action_mask, strict=True):
+                actions.append(_action_number(self.function(observation, mask)))
+        except Exception as error:
+            vars(error)["row_of_batch"] = len(actions)  # so that the right game is blamed
+            raise
+        return np.array(actions, np.int64)
+
+
+class BatchAgent:
+    """Gives `choose` to an agent that has `choose_batch` alone."""
+
+    def __init__(self, agent: Any, seed: int | None) -> None:
+        self.agent, self.name = agent, name_of(agent)
+        self._generator = np.random.default_rng(seed)
+
+    def choose(self, game: Game) -> str:
+        return game.move_of(as_actions(self.choose_batch(decisions_of(game, self._generator)), 1)[0])
+
+    def choose_batch(self, decisions: Decisions) -> Array:
+        return self.agent.choose_batch(decisions)
+
+
+def _action_number(action: Any) -> int:
+    if isinstance(action, bool) or not hasattr(action, "__index__"):
+        raise InputError(f"a function that is an agent gives an action's number, not {show(action)}")
+    return min(max(operator.index(action), -(2**63)), 2**63 - 1)
 
 
 def import_attribute(name: str) -> Any:
@@ -62,7 +91,9 @@ def instantiate(thing: Any, seed: int | None, settings: Mapping[str, Any]) -> An
         and parameter.default is parameter.empty
         and name not in (*settings, "seed")
     ]
-    if not isinstance(thing, type) and (hasattr(thing, "choose") or not callable(thing)):
+    if not isinstance(thing, type) and (
+        hasattr(thing, "choose") or hasattr(thing, "choose_batch") or not callable(thing)
+    ):
         if settings:
             raise InputError(f"{show(thing)} is not a class or a function, so it takes no settings")
         return thing

@@ -3,7 +3,8 @@
 from typing import Any
 
 from zoogym.agents.loading import load_agent
-from zoogym.envs.adapters.gymnasium_envs import SingleSeatEnv, SingleSeatVectorEnv
+from zoogym.envs.adapters.gymnasium_envs import SingleSeatEnv
+from zoogym.envs.adapters.vector_envs import SingleSeatVectorEnv
 from zoogym.envs.core.agent import Agent
 
 

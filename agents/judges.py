@@ -1,7 +1,7 @@
 """A judge is a kernel that scores any position, for search. Here are its form, and the expert's."""
 
 import math
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from zoogym.envs.core.header import NOBODY, Chances, Header, share_win
 from zoogym.envs.kernel.calls import by_address
@@ -19,6 +19,7 @@ class Judge(NamedTuple):
     kernel: Kernel
     weights: Array
     knows_chances: bool = False  # it gives every seat's well, and their mean over a chance event
+    keeps: Any = None  # all that the weights point into
 
 
 class Standings(Row):

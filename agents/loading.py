@@ -1,32 +1,30 @@
 """Agents by name."""
 
-import ast
 import os
 import re
 from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
-from zoogym.agents.custom import import_attribute, instantiate
+from zoogym.agents.custom import BatchAgent, import_attribute, instantiate
+from zoogym.agents.names import Settings, exists, split_name
 from zoogym.agents.policies.files import load_policy, policy_paths
 from zoogym.agents.policies.policy import NetworkAgent
 from zoogym.agents.policies.sb3 import is_sb3_model, policy_of_model, policy_of_zip
 from zoogym.agents.profile import profile_of
 from zoogym.agents.scripted import RANDOM_VERSION, Expert, ScriptedAgent, choose_randomly
 from zoogym.agents.search.agent import SearchAgent
-from zoogym.envs.core.agent import Agent, check_agent, name_of
+from zoogym.envs.core.agent import Agent, check_agent, compiled_core, name_of
 from zoogym.envs.core.ruleset import key_of
 from zoogym.envs.core.spec import GameSpec, spec_of
 from zoogym.envs.errors import InputError, known_keys, located, show
 from zoogym.envs.kernel.compiler import Kernel
 from zoogym.envs.storage.paths import as_path
 
-WITH_SETTINGS = re.compile(r"([^()]+)\((.*)\)", re.DOTALL)
 MODULE_ATTRIBUTE = re.compile(r"\w[\w.]*:\w[\w.]*")
 MAX_NAME = 4000
 FEWEST_TO_JUDGE = 200  # rollouts, where each may be a whole game
 PRETRAINED = Path(__file__).with_name("pretrained")
-Settings = dict[str, Any]
 Maker = Callable[[str, GameSpec, int | None, Settings], Agent]
 
 
@@ -42,7 +40,7 @@ def _search(name: str, spec: GameSpec, seed: int | None, settings: Settings) -> 
     defaults = profile_of(spec).search
     known_keys("setting", settings, defaults)
     guide = load_agent(settings.get("guide", defaults["guide"]), spec.name, seed)
-    judge = settings.get("judge", None if isinstance(guide, NetworkAgent) else defaults["judge"])
+    judge = settings.get("judge", None if isinstance(compiled_core(guide), NetworkAgent) else defaults["judge"])
     return SearchAgent(name, spec, seed, guide, settings, None if judge is None else load_agent(judge, spec.name, seed))
 
 
@@ -56,41 +54,14 @@ def built_in_agents(spec: GameSpec) -> dict[str, Maker]:
     scripted = {"random": (RANDOM_VERSION, choose_randomly), **profile.scripted}
     makers = {kind: _scripted(kind, *player) for kind, player in scripted.items()}
     further: dict[str, Maker] = {"expert": Expert, "search": _search, "pretrained": _pretrained}
-    has = {"expert": profile.expert, "search": profile.search, "pretrained": _exists(str(PRETRAINED / spec.name))}
+    has = {"expert": profile.expert, "search": profile.search, "pretrained": exists(str(PRETRAINED / spec.name))}
     return makers | {kind: maker for kind, maker in further.items() if has[kind]}
-
-
-def _setting(node: ast.expr) -> Any:
-    """A literal, or else the text as it stands, so that names need no quotes."""
-    try:
-        return ast.literal_eval(node)
-    except (ValueError, TypeError):
-        text = ast.unparse(node)
-        return {"true": True, "false": False}.get(text, text.replace(" / ", "/").replace(" - ", "-"))
-
-
-def _exists(name: str) -> bool:
-    return os.path.exists(as_path(name)) or os.path.exists(f"{as_path(name)}.json")
-
-
-def split_name(name: str) -> tuple[str, Settings]:
-    """`search(rollouts=200)` as "search" and its settings."""
-    parts = WITH_SETTINGS.fullmatch(name.strip())
-    if not parts or _exists(name):
-        return name.strip(), {}
-    try:
-        parsed = ast.parse(f"agent({parts[2]})", mode="eval").body
-    except (SyntaxError, ValueError, RecursionError, MemoryError):
-        parsed = None
-    if not isinstance(parsed, ast.Call) or parsed.args or not all(item.arg for item in parsed.keywords):
-        raise InputError(f"write an agent's settings as name(setting=value, ...), with paths in quotes: {show(name)}")
-    return parts[1].strip(), {str(item.arg): _setting(item.value) for item in parsed.keywords}
 
 
 def find_source(name: str) -> tuple[Any, Settings]:
     """For a `module:attribute`, that object and its settings. Any other name comes back as it is."""
     base, settings = split_name(name)
-    if MODULE_ATTRIBUTE.fullmatch(base) and not _exists(base):
+    if MODULE_ATTRIBUTE.fullmatch(base) and not exists(base):
         return import_attribute(base), settings
     return name, {}
 
@@ -100,14 +71,17 @@ def _by_name(name: str, spec: GameSpec, seed: int | None) -> Agent:
     if base in makers:
         with located(f"agent {show(name)}"):
             return makers[base](name, spec, seed, settings)
-    if not base or not _exists(base):
+    if not base or not exists(base):
         raise InputError(
             f"unknown agent {show(name)}; an agent is {', '.join(makers)}, "
             "the path of a run, policy or SB3 model, or module:attribute"
         )
+    model = base if base.lower().endswith(".zip") else f"{base}.zip"
+    if as_path(model).is_file() and not policy_paths(base)[0].exists():
+        known_keys("setting of a model", settings, ["temperature", "statistics"])
+        return policy_of_zip(model, spec, name=name, seed=seed, **settings)
     known_keys("setting of a policy", settings, ["temperature"])
-    is_model = base.lower().endswith(".zip") and not policy_paths(base)[0].exists()
-    return (policy_of_zip if is_model else load_policy)(base, spec, name=name, seed=seed, **settings)
+    return load_policy(base, spec, name=name, seed=seed, **settings)
 
 
 def build_agent(source: Any, settings: Settings, spec: GameSpec, seed: int | None) -> Agent:
@@ -117,7 +91,9 @@ def build_agent(source: Any, settings: Settings, spec: GameSpec, seed: int | Non
         known_keys("setting of a policy", settings, ["temperature"])
         return policy_of_model(source, spec, name=type(source).__name__, seed=seed, **settings)
     made = instantiate(source, seed, settings)
-    return build_agent(made, {}, spec, seed) if is_sb3_model(made) else check_agent(made, spec)
+    if is_sb3_model(made):
+        return build_agent(made, {}, spec, seed)
+    return made if hasattr(check_agent(made, spec), "choose") else BatchAgent(made, seed)
 
 
 def resolve(agent: Any) -> tuple[Any, Settings]:
@@ -142,7 +118,7 @@ def load_agent(agent: Any, game: str, seed: int | None = None) -> Agent:
 def as_search(agent: Any, game: str, seed: int | None = 0) -> SearchAgent:
     """A search agent as it is; any other that plays inside the kernel, as the guide of one."""
     loaded = load_agent(agent, game, seed)
-    if isinstance(loaded, SearchAgent):
-        return loaded
+    if isinstance(core := compiled_core(loaded), SearchAgent):
+        return core
     rollouts = max(profile_of(spec_of(game)).search.get("rollouts", 0), FEWEST_TO_JUDGE)
     return SearchAgent(name_of(loaded), spec_of(game), seed, loaded, {"rollouts": rollouts})

@@ -4,11 +4,12 @@ from typing import Any
 
 import numpy as np
 
-from zoogym.agents.search.estimates import wilson
+from zoogym.agents.arena import lineups_of
+from zoogym.agents.estimates import wilson
 from zoogym.benchmarks.contests.running import match
 from zoogym.benchmarks.statistics.outcomes import Outcomes, gather
 from zoogym.benchmarks.statistics.ratings import ELO, fit_ratings
-from zoogym.benchmarks.statistics.schedule import lineups_of, tournament_matchups
+from zoogym.benchmarks.statistics.schedule import tournament_matchups
 from zoogym.envs.kernel.rows import Array
 
 STRENGTHS = np.array([0, 100, -200, 350, 30])

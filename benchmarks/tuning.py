@@ -9,10 +9,9 @@ from collections.abc import Mapping, Sequence
 
 import numpy as np
 
-from zoogym.agents.arena import Arena
+from zoogym.agents.arena import Arena, lineups_of
 from zoogym.agents.loading import load_agent
 from zoogym.agents.scripted import MAX_WEIGHT, Expert, expert_parts
-from zoogym.benchmarks.statistics.schedule import lineups_of
 from zoogym.envs.core.agent import Agent
 from zoogym.envs.core.header import seat_shares
 from zoogym.envs.core.ruleset import Ruleset, key_of

@@ -11,7 +11,7 @@ from zoogym.cli.common import GAME, json_flag, print_json, print_table
 from zoogym.envs.core.ruleset import MAX_GAMES
 from zoogym.envs.core.spec import GAMES, spec_of
 from zoogym.envs.kernel.threads import MAX_THREADS
-from zoogym.envs.storage.writing import check_writable, write_atomically
+from zoogym.envs.storage.writing import check_outputs, write_atomically
 
 
 @click.command()
@@ -34,8 +34,7 @@ def bench(games: tuple[str, ...], chart: str | None, save: str | None, as_json: 
     for game in games or GAMES:
         for players in settings["players"]:
             spec_of(game).check_options({"players": players})
-    for path in filter(None, (chart, save)):
-        check_writable(path)
+    check_outputs({"--chart": chart, "--save": save}, {})
     settings["sizes"] = sorted(settings["sizes"])
     report = run_suite(games or list(GAMES), say=lambda message: click.echo(message, err=True), **settings)
     if chart:

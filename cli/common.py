@@ -3,10 +3,12 @@
 import functools
 import json
 import sys
+import warnings
 from collections.abc import Callable, Iterable
 from typing import Any
 
 import click
+from click.core import ParameterSource
 from rich import box
 from rich.console import Console
 from rich.progress import BarColumn, Progress, TaskProgressColumn, TextColumn, TimeRemainingColumn
@@ -30,12 +32,15 @@ def _value(name: str, text: str) -> Any:
 
 
 def _parse_options(_context: click.Context, _parameter: click.Parameter, given: Iterable[str]) -> dict[str, Any]:
-    options = {}
+    options: dict[str, Any] = {}
     for item in given:
         name, equals, text = (part.strip() for part in item.partition("="))
         if not equals:
             raise InputError(f"write an option as NAME=VALUE, not {show(item)}")
-        options[name] = _value(name, text)
+        value = _value(name, text)
+        if options.get(name, value) != value:
+            warnings.warn(f"the option {name} is given twice, and the last counts", stacklevel=2)
+        options[name] = value
     return options
 
 
@@ -55,6 +60,14 @@ option_flag = click.option(
     help="A game option; repeatable.",
 )
 json_flag = click.option("--json", "as_json", is_flag=True, help="Print one JSON object on standard output.")
+
+
+def warn_if_given(reason: str, *names: str) -> None:
+    """For flags, by their parameters' names, that do nothing beside the others."""
+    context = click.get_current_context()
+    for parameter in context.command.params:
+        if parameter.name in names and context.get_parameter_source(parameter.name) is ParameterSource.COMMANDLINE:
+            warnings.warn(f"{parameter.opts[0]} does nothing {reason}", stacklevel=2)
 
 
 def console(stderr: bool = False) -> Console:

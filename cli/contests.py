@@ -9,11 +9,23 @@ import click
 from zoogym.benchmarks.contests.plan import Plan
 from zoogym.benchmarks.contests.results import Results
 from zoogym.benchmarks.contests.running import make_plan, run_plan
+from zoogym.benchmarks.contests.store import CHUNKS, PLAN_FILE, RESULT_FILES
 from zoogym.benchmarks.contests.text import headline, remarks, text_tables
-from zoogym.cli.common import game_argument, json_flag, option_flag, print_json, print_table, progress_bar, stacked
+from zoogym.cli.common import (
+    game_argument,
+    json_flag,
+    option_flag,
+    print_json,
+    print_table,
+    progress_bar,
+    stacked,
+    warn_if_given,
+)
 from zoogym.envs.errors import InputError
-from zoogym.envs.storage.writing import check_writable, writable_folder
+from zoogym.envs.storage.paths import as_path
+from zoogym.envs.storage.writing import check_outputs, writable_folder
 
+WIDEST_TABLE = 21  # columns
 contest_flags = stacked(
     game_argument,
     click.argument("agents", nargs=-1, required=True, metavar="AGENT..."),
@@ -57,6 +69,16 @@ def _play_again(plan: Plan, number: int, record: str | None, legal: bool, as_jso
         click.echo(f"{game}\nsaved as {path}")
 
 
+def _check_paths(csv: str | None, html: str | None, out: str | None, record: str | None) -> None:
+    """An output may be the --out folder's own file of that kind, as it gets the same content."""
+    for kind, path in {"csv": csv, "html": html}.items():
+        own = [PLAN_FILE, CHUNKS, *(name for other, name in RESULT_FILES.items() if other != kind)]
+        kept = {f"the {name} of --out": as_path(out) / name for name in own if out is not None}
+        check_outputs(
+            {f"--{kind}": path}, {"--out": out, "--record": record, "--html": html if kind == "csv" else None, **kept}
+        )
+
+
 def _command(kind: str, description: str) -> click.Command:
     def run(
         game: str,
@@ -76,19 +98,22 @@ def _command(kind: str, description: str) -> click.Command:
         with redirect_stdout(sys.stderr):
             plan = make_plan(kind, game, list(agents), games, seed, precision, options)
         if only is not None:
+            warn_if_given("with --only", "out", "csv", "html", "workers", "ray")
             return _play_again(plan, only, settings["record"], settings["legal"], as_json)
-        for path in filter(None, (csv, html)):
-            check_writable(path)
+        _check_paths(csv, html, settings["out"], settings["record"])
         results = play_with_bar(plan, **settings)
-        if csv:
+        if csv is not None:
             results.to_csv(csv)
-        if html:
+        if html is not None:
             results.to_html(html)
         if as_json:
             return print_json(results.summary)
         click.echo(headline(results.summary) + "\n")
         for table in text_tables(results.summary):
-            print_table(table)
+            if len(table.header) > WIDEST_TABLE:
+                click.echo(f"{table.title}: too wide to print; --html and --json have it\n")
+            else:
+                print_table(table)
         click.echo("\n".join(remarks(results.summary)))
 
     return click.command(kind, help=description)(contest_flags(run))

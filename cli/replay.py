@@ -7,12 +7,11 @@ from typing import Any
 
 import click
 
-from zoogym.cli.common import json_flag, print_json, progress_bar
+from zoogym.cli.common import json_flag, print_json, progress_bar, warn_if_given
 from zoogym.envs.core.text import position_text
 from zoogym.envs.errors import InputError, printable, show
 from zoogym.envs.records.format import Record, read_record
-from zoogym.envs.storage.paths import as_path
-from zoogym.envs.storage.writing import check_writable
+from zoogym.envs.storage.writing import check_outputs
 from zoogym.ui.replay import MAX_FRAMES, Replay
 
 
@@ -22,14 +21,6 @@ def _rounds(_context: click.Context, _parameter: click.Parameter, text: str | No
     if not (span := re.fullmatch(r"(\d{1,5})(?:-(\d{1,5}))?", text.strip())):
         raise InputError(f"write --rounds as FIRST-LAST, such as 10-20, not {show(text)}")
     return int(span[1]), int(span[2] or span[1])
-
-
-def _check_outputs(file: str, outputs: list[str]) -> None:
-    places = [as_path(path).resolve() for path in (file, *outputs)]
-    if len(set(places)) < len(places):
-        raise InputError("the record, --html and --gif must be different files")
-    for path in outputs:
-        check_writable(path)
 
 
 def _judged(record: Record, judge: str | None, seed: int) -> Replay:
@@ -56,7 +47,11 @@ def replay(
     record, outputs = read_record(file), [path for path in (html, gif) if path is not None]
     if animation["rounds"] and gif is None:
         raise InputError("--rounds chooses a GIF's rounds, so it needs --gif OUT")
-    _check_outputs(file, outputs)
+    if gif is None:
+        warn_if_given("without --gif", "frames", "width", "seconds")
+    if judge is None:
+        warn_if_given("without --judge", "seed")
+    check_outputs({"--html": html, "--gif": gif}, {"the record": file})
     if gif is not None:  # first, so that a mistake in its settings does not waste a long judging
         Replay(record).to_gif(gif, **animation)
     shown = _judged(record, judge, seed)

@@ -1,34 +1,35 @@
 """`zoogym train`."""
 
-import json
+import sys
 import time
+from contextlib import redirect_stdout
 from pathlib import Path
 from typing import Any
 
 import click
 
-from zoogym.benchmarks.contests.running import make_plan
-from zoogym.benchmarks.contests.text import percent
+from zoogym.benchmarks.contests.text import percent, results_text
 from zoogym.cli.common import GAME, json_flag, option_flag, print_json, progress_bar, stacked
-from zoogym.cli.contests import play_with_bar
-from zoogym.cli.main import INTERRUPTED
+from zoogym.cli.process import INTERRUPTED
 from zoogym.envs.errors import InputError, printable
 from zoogym.envs.storage.paths import as_path
-from zoogym.envs.storage.writing import write_atomically
-from zoogym.training.recipe import METHODS, SELF, Recipe, changed_recipe, make_recipe, read_recipe
-from zoogym.training.runs import RUN_FILE, Progress, read_run
+from zoogym.envs.storage.reading import read_json
+from zoogym.training.recipe import METHODS, Recipe, changed_recipe, make_recipe, read_recipe
+from zoogym.training.runs import RESULT_FILE, RUN_FILE, Progress, read_run
 from zoogym.training.train import Outcome
 from zoogym.training.train import train as run_training
 
 
 def _status(progress: Progress) -> str:
     speed = progress.steps / max(progress.seconds, 1e-9)
-    return f"win rate {percent(progress.recent_share()):>5}, {progress.steps:,} steps at {speed:,.0f} a second"
+    counts = f" ({results_text(results)})" if (results := progress.recent_results()) else ""
+    return f"win share {percent(progress.recent_share()):>5}{counts}, {progress.steps:,} steps at {speed:,.0f} a second"
 
 
 def train_with_bar(recipe: Recipe, out: Path, resume: bool, device: str) -> Outcome:
     click.echo(f"training {recipe.game} into {out}", err=True)
-    with progress_bar() as bar:
+    # What users' agents print must not end up inside our JSON.
+    with progress_bar() as bar, redirect_stdout(sys.stderr):
         task, next_line = bar.add_task("starting", total=1), 0.0
 
         def show(progress: Progress) -> None:
@@ -42,23 +43,18 @@ def train_with_bar(recipe: Recipe, out: Path, resume: bool, device: str) -> Outc
         def report_save(progress: Progress) -> None:
             bar.console.print(f"saved at step {progress.steps:,}")
 
-        return run_training(recipe, out, resume, device, show, report_save)
+        def show_evaluation(done: float) -> None:
+            bar.update(task, completed=done, description="evaluating")
 
-
-def evaluate(outcome: Outcome, recipe: Recipe, opponent: str) -> dict[str, Any]:
-    """The policy against copies of one opponent, on deals that training never meets."""
-    agents = [outcome.policy, *[opponent] * (recipe.options["players"] - 1)]
-    plan = make_plan("match", recipe.game, agents, recipe.evaluation_games, recipe.seed, None, recipe.options)
-    summary = play_with_bar(plan).summary
-    own = summary["agents"][0]
-    return {"opponent": opponent, "games": summary["games"], "win_share": own["win_share"], "interval": own["interval"]}
+        return run_training(recipe, out, resume, device, show, report_save, show_evaluation)
 
 
 def evaluation_line(result: dict[str, Any], players: int) -> str:
     low, high = map(percent, result["interval"])
     return (
         f"win share against {printable(result['opponent'])}: {percent(result['win_share'])} "
-        f"(95% interval {low} to {high}; {result['games']:,} fresh games; fair share {percent(1 / players)})"
+        f"(95% interval {low} to {high}; {result['games']:,} fresh games: {results_text(result)}; "
+        f"fair share {percent(1 / players)})"
     )
 
 
@@ -87,18 +83,7 @@ def finish_run(recipe: Recipe, folder: Path, resume: bool, device: str) -> dict[
     if outcome.interrupted:
         click.echo(f"stopped; to go on, run it again with --out {folder} --resume", err=True)
         raise click.exceptions.Exit(INTERRUPTED)
-    progress = outcome.progress
-    opponents = list(dict.fromkeys(name for name in recipe.opponents if name != SELF)) or ["greedy"]
-    result = {
-        "out": str(folder),
-        "steps": progress.steps,
-        "seconds": progress.seconds,
-        "steps_per_second": progress.steps / progress.seconds,
-        "environment_share": progress.seconds_in_environment / progress.seconds,
-        "evaluations": [evaluate(outcome, recipe, name) for name in opponents if recipe.evaluation_games],
-    }
-    write_atomically(folder / "result.json", json.dumps(result, indent=2) + "\n")
-    return result
+    return read_json(folder / RESULT_FILE)
 
 
 run_flags = stacked(
@@ -113,6 +98,7 @@ run_flags = stacked(
     ),
     click.option("--start-from", metavar="POLICY", help="Begin with this policy's weights."),
     click.option("--imitate", metavar="AGENT", help="Begin by imitating this agent."),
+    click.option("--keep-checkpoints", type=int, metavar="N", help="Spread over the run; 0 keeps all.  [default: 20]"),
     click.option("--resume", is_flag=True, help="Go on with the run in --out."),
     click.option("--seed", type=int, help="[default: 0]"),
     click.option("--device", default="cpu", show_default=True, help="A torch device, or 'auto'."),

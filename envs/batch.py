@@ -1,5 +1,6 @@
 """Every seat of many games, one compiled call a step."""
 
+from collections.abc import Collection
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -7,6 +8,7 @@ import numpy as np
 from zoogym.envs.core.header import STREAMS
 from zoogym.envs.core.loop import NO_ACTION
 from zoogym.envs.core.ruleset import MAX_GAMES, Ruleset, key_of, new_streams
+from zoogym.envs.core.settings import Guarded
 from zoogym.envs.errors import InputError, one_of, whole_number
 from zoogym.envs.kernel.rows import Array
 from zoogym.envs.kernel.threads import ThreadTeam, call_slots
@@ -28,22 +30,34 @@ class Step(NamedTuple):
     final_observation: Array  # float32 [games that ended, players, observation size], in slot order
 
 
-class Batch:
+class Batch(Guarded):
     """Many games with the same options. A game that ends is restarted in the same step."""
+
+    FIXED = ("ruleset", "num_envs", "players", "observation_size", "num_actions", "states", "luck")
 
     def __init__(self, ruleset: Ruleset, num_envs: int, seed: int | None, threads: int, reuse_buffers: bool) -> None:
         self.ruleset = ruleset
         self.num_envs = whole_number("num_envs", num_envs, 1, MAX_GAMES)
         self._team = ThreadTeam(self.num_envs, threads)
-        self.reuse_buffers = one_of("reuse_buffers", reuse_buffers, [True, False])
         self.players = ruleset.players
         self.observation_size, self.num_actions = ruleset.spec.observation_size, ruleset.spec.actions
         self.luck = self._luck_from(seed)
         self.states = np.zeros((self.num_envs, len(ruleset.opening)), np.uint8)
         self._finals = np.zeros_like(self.states)
-        self._buffers = self._new_buffers() if reuse_buffers else None
+        self.reuse_buffers = reuse_buffers
         self._started = False
         self._link()
+
+    @property
+    def reuse_buffers(self) -> bool:
+        return self._buffers is not None
+
+    @reuse_buffers.setter
+    def reuse_buffers(self, reuse: bool) -> None:
+        self._buffers = self._new_buffers() if one_of("reuse_buffers", reuse, [True, False]) else None
+
+    def _unread(self) -> Collection[str]:
+        return {"game", "seed", "threads", *self.ruleset.options}
 
     def __setstate__(self, fields: dict[str, Any]) -> None:
         vars(self).update(fields)
@@ -52,7 +66,7 @@ class Batch:
     def reset(self, seed: int | None = None) -> Step:
         """Start a new game in every slot. With a seed, as a new batch with that seed would."""
         if seed is not None:
-            self.luck = self._luck_from(seed)
+            self.luck[:] = self._luck_from(seed)
         self.states[:] = self.ruleset.opening
         self._started = True
         return self._advance(np.full(self.num_envs, NO_ACTION), False)

@@ -3,6 +3,7 @@
 import copy
 import operator
 import os
+from collections.abc import Collection
 from typing import Any
 
 import numpy as np
@@ -10,6 +11,7 @@ import numpy as np
 from zoogym.envs.core.header import CHANCE, ENDINGS, NOBODY, STREAMS, legal_actions, rewards_of
 from zoogym.envs.core.loop import ILLEGAL, NO_ACTION, observe_seats, play_and_observe
 from zoogym.envs.core.ruleset import Ruleset, key_of, new_streams
+from zoogym.envs.core.settings import Guarded
 from zoogym.envs.core.text import headline, position_text
 from zoogym.envs.errors import InputError, nearest, show, whole_number
 from zoogym.envs.kernel.bits import members
@@ -26,11 +28,17 @@ def luck_from(key: int) -> Array:
     return new_streams(key, np.zeros(1), STREAMS)[0]
 
 
-class Game:
+class Game(Guarded):
     """A game in progress or finished. Make one with `new_game` or `load_game`."""
 
+    FIXED = ("ruleset",)
+
     def __init__(self, ruleset: Ruleset, state: Array, luck: Array, history: Any = ()) -> None:
-        self.ruleset = ruleset
+        """`history` is None where it was not kept."""
+        if (state.shape, state.dtype, luck.shape) != (ruleset.opening.shape, np.uint8, (STREAMS,)):
+            raise InputError(f"that is no state of {ruleset.spec.name}; make a game with new_game or load_game")
+        self.ruleset, self._has_history = ruleset, history is not None
+        history = () if history is None else history
         self.notes: dict[str, Any] = {}  # further keys for the record's first line, such as "agents"
         self._row, self._luck = state.copy(), luck
         self._log = np.empty(len(history) + FIRST_LOG_SIZE, np.int64)
@@ -93,11 +101,24 @@ class Game:
     @property
     def history(self) -> Array:
         """Its moves and chance outcomes so far, as numbers; `record` names them."""
+        if not self._has_history:
+            raise InputError("this game has no record: a vector environment keeps histories only with a render_mode")
         return self._log[1 : self._log[0] + 1].copy()
+
+    @property
+    def _known_history(self) -> Array | None:
+        return self.history if self._has_history else None
+
+    def _unread(self) -> Collection[str]:
+        return {"seed", *self.ruleset.options} if "ruleset" in vars(self) else ()
 
     @property
     def _fields(self) -> Any:
         return self.ruleset.fields(self._row)
+
+    @property
+    def log_length(self) -> int:
+        return self._log.item(0)
 
     def state_bytes(self) -> Array:
         return self._row.copy()
@@ -139,7 +160,7 @@ class Game:
             if seat == ILLEGAL:
                 raise self._illegal(action)
             if seat != CHANCE:  # or else the log was full
-                self._seat = seat
+                self.__dict__["_seat"] = seat  # past the guard, which would add a tenth to a step
                 return observation, mask
             action = NO_ACTION
 
@@ -166,12 +187,12 @@ class Game:
 
     def clone(self, seed: int | None = None) -> "Game":
         """The same position with a new future."""
-        twin = Game(self.ruleset, self._row, luck_from(key_of(seed)), self.history)
+        twin = Game(self.ruleset, self._row, luck_from(key_of(seed)), self._known_history)
         twin.notes = copy.deepcopy(self.notes)
         return twin
 
     def __reduce__(self) -> tuple[Any, ...]:
-        arguments = (self.ruleset, self._row, self._luck.copy(), self.history)
+        arguments = (self.ruleset, self._row, self._luck.copy(), self._known_history)
         return Game, arguments, {"notes": copy.deepcopy(self.notes)}
 
     def __str__(self) -> str:
@@ -184,7 +205,8 @@ class Game:
         """The position and the last move, as uint8 [height, width, 3]."""
         from zoogym.envs.pictures import raster, scene  # they import matplotlib
 
-        return raster.rasterise(scene.draw_game(history_of(self), self._row), whole_number("width", width, 64, 8192))
+        history = History(self.ruleset, self._log[1 : self._log[0] + 1] if self._has_history else (), self.notes)
+        return raster.rasterise(scene.draw_game(history, self._row), whole_number("width", width, 64, 8192))
 
     def _repr_png_(self) -> bytes:
         from zoogym.envs.pictures.raster import as_png

@@ -1,10 +1,24 @@
 """ZOO for PettingZoo. Keywords are `render_mode` and the game's options."""
 
-from functools import partial
+from typing import Any
 
 from zoogym.envs.adapters.pettingzoo_envs import SimultaneousEnv, TurnEnv
 
 __all__ = ["env", "parallel_env", "raw_env"]
 
-env = raw_env = partial(TurnEnv, "zoo")
-parallel_env = partial(SimultaneousEnv, "zoo")
+
+class raw_env(TurnEnv):
+    """ZOO as an AEC environment. It needs no wrappers, and can be subclassed."""
+
+    def __init__(self, render_mode: str | None = None, **options: Any) -> None:
+        super().__init__("zoo", render_mode, **options)
+
+
+class parallel_env(SimultaneousEnv):
+    """ZOO as a Parallel environment, in which only the deciding seat's action counts."""
+
+    def __init__(self, render_mode: str | None = None, **options: Any) -> None:
+        super().__init__("zoo", render_mode, **options)
+
+
+env = raw_env

@@ -51,6 +51,7 @@ def main(steps: int = 200_000, games: int = 1500) -> None:
     model = MaskablePPO("MlpPolicy", envs, n_steps=128, batch_size=512, n_epochs=2, learning_rate=2e-3).learn(steps)
     own = match("zoo", [model, "greedy", "greedy"], games, **OPTIONS).agents.iloc[0]
     print(f"win share against greedy: {own.win_share:.1%} ({own.low:.1%} to {own.high:.1%}); fair share 33.3%")
+    print(f"wins {own.wins}, draws {own.draws}, losses {own.losses}")
 
 
 if __name__ == "__main__":

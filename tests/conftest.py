@@ -1,9 +1,16 @@
 import json
+import signal
 from types import SimpleNamespace
 
 import pytest
 
 from zoogym.cli.main import main
+
+
+def pytest_configure():
+    """A shell's background job ignores these signals, and so would the processes that tests send them to."""
+    signal.signal(signal.SIGINT, signal.default_int_handler)
+    signal.signal(signal.SIGQUIT, signal.SIG_DFL)
 
 
 @pytest.fixture(params=["okavango", "zoo"])

@@ -3,8 +3,10 @@
 import gzip
 import json
 import os
+import re
 import subprocess
 import sys
+import tomllib
 from itertools import pairwise
 from pathlib import Path
 
@@ -109,3 +111,26 @@ class Position:
                 assert name in self.moves(), f"{name} is not among {self.moves()}"
                 self.stepper.play(self.stepper.moves()[name])
         return self
+
+
+def assert_alike(ours, theirs):
+    """The same structure, keys and values, and in arrays the same kind of number."""
+    if isinstance(theirs, dict):
+        assert ours.keys() == theirs.keys()
+        ours, theirs = [ours[key] for key in theirs], list(theirs.values())
+    if isinstance(theirs, list | tuple) or getattr(theirs, "dtype", None) == np.dtype(object):
+        assert type(ours) is type(theirs)
+        for pair in zip(ours, theirs, strict=True):
+            assert_alike(*pair)
+    elif isinstance(theirs, np.ndarray):
+        assert (ours.shape, ours.dtype.kind) == (theirs.shape, theirs.dtype.kind)
+        assert np.array_equal(ours, theirs)
+    else:
+        assert ours == theirs, (ours, theirs)
+
+
+def declared_bounds():
+    """The oldest version of each library that pyproject.toml accepts for users."""
+    project = tomllib.loads((ROOT / "pyproject.toml").read_text())["project"]
+    extras = [line for extra, lines in project["optional-dependencies"].items() if extra != "dev" for line in lines]
+    return dict(re.match(r"([\w-]+)>=([\d.]+)", line).groups() for line in project["dependencies"] + extras)

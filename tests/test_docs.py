@@ -1,5 +1,6 @@
 """Every code sample in the manual runs. Large numbers of games and steps are made small first."""
 
+import dataclasses
 import re
 import shlex
 
@@ -8,11 +9,16 @@ import pytest
 from tests.support import ROOT
 from zoogym.envs.core.spec import spec_of
 from zoogym.envs.kernel.rows import dtype_of
+from zoogym.training.evaluation import result_of
 from zoogym.training.recipe import Recipe
 
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
 SMALL = {r"games=[\d_]+": "games=12", r"learn\([\d_]+\)": "learn(1)", r"--games \d+": "--games 12"}
 SMALL |= {r"--minutes \d+": "--steps 1", r"--precision [\d.]+": "--precision 0.3"}
+
+
+def with_few_games(policy, recipe, *rest):
+    return result_of(policy, dataclasses.replace(recipe, evaluation_games=12), *rest)
 
 
 def blocks(page, language):
@@ -25,7 +31,8 @@ def blocks(page, language):
 @pytest.mark.parametrize(
     "page", [page for page in PAGES if any(blocks(page, "(?:python|console)"))], ids=lambda page: page.name
 )
-def test_the_samples_run(page, cli):
+def test_the_samples_run(page, cli, monkeypatch):
+    monkeypatch.setattr("zoogym.training.train.result_of", with_few_games)
     namespace = {"__name__": "sample"}
     for code in blocks(page, "python"):
         exec(compile(code, page.name, "exec"), namespace)

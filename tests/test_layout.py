@@ -6,8 +6,9 @@ import re
 from collections import Counter
 
 import pytest
+from packaging.version import Version
 
-from tests.support import ROOT
+from tests.support import ROOT, declared_bounds
 from zoogym.envs.core.spec import GAMES
 
 # What each package may import besides itself.
@@ -78,3 +79,10 @@ def test_only_the_kernel_folder_uses_numbas_private_parts():
 def test_kernels_import_in_the_one_form_that_the_cache_follows():
     other_form = re.compile(r"^import zoogym|^from zoogym import", re.MULTILINE)
     assert [path for path in SOURCES.values() if other_form.search(path.read_text())] == []
+
+
+def test_every_lower_bound_is_pinned_for_the_oldest_environment():
+    """Old builds of torch are too large for that, so its bound is tried by hand."""
+    pins = dict(re.findall(r"^([\w-]+)(?:\[.*\])?==(.*)", (ROOT / "requirements-oldest.txt").read_text(), re.MULTILINE))
+    bounds = {name: Version(bound) for name, bound in declared_bounds().items() if name != "torch"}
+    assert {name: Version(pins.get(name, "0")) for name in bounds} == bounds

@@ -13,7 +13,7 @@ __all__ = ["make_vec_env"]
 
 
 def require_training_extra() -> None:
-    for module in ("torch", "stable_baselines3", "sb3_contrib"):
+    for module in ("torch", "stable_baselines3", "sb3_contrib", "tensorboard"):
         if importlib.util.find_spec(module) is None:
             raise InputError(f"training needs {module}: install zoogym with its extra, as in pip install '.[train]'")
 

@@ -1,5 +1,6 @@
 """What every way of learning shares: the pool of opponents, the counters, and saving and restoring."""
 
+import importlib
 import time
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
@@ -7,22 +8,28 @@ from pathlib import Path
 
 import numpy as np
 import torch
-from stable_baselines3.common.logger import configure
+from stable_baselines3.common.logger import Logger
 
+from zoogym.agents.estimates import results_of
 from zoogym.agents.loading import load_agent
-from zoogym.agents.policies.files import load_policy, save_policy
+from zoogym.agents.policies.files import load_policy, policy_paths, save_policy
 from zoogym.agents.policies.policy import NetworkAgent
-from zoogym.agents.scripted import CompiledAgent
+from zoogym.agents.scripted import CompiledAgent, require_compiled
 from zoogym.envs.core.agent import Agent
 from zoogym.envs.core.ruleset import key_of
 from zoogym.envs.core.spec import spec_of
 from zoogym.envs.errors import InputError, show
+from zoogym.envs.kernel.interrupts import uninterrupted
 from zoogym.envs.kernel.rows import Array
 from zoogym.envs.storage.writing import writable_folder
+from zoogym.envs.vector.seated import runs_in_python
 from zoogym.training.curve import draw_curve
+from zoogym.training.logs import TensorBoardLog
 from zoogym.training.pool import Member, Pool
 from zoogym.training.recipe import Recipe, method_of
-from zoogym.training.runs import CURVE_FILE, STATE_FILE, read_state, write_state
+from zoogym.training.runs import CHECKPOINTS, CURVE_FILE, POOL, STATE_FILE, read_state, surplus_checkpoints, write_state
+
+LARGEST = 1e6  # of a weight or an output. PPO's mask would not hold a logit much further from 0.
 
 
 def check_device(name: str) -> torch.device:
@@ -32,6 +39,15 @@ def check_device(name: str) -> torch.device:
     except Exception as error:  # torch raises many kinds here
         raise InputError(f"cannot train on the device {show(name)}: {str(error).splitlines()[0][:120]}") from None
     return device
+
+
+class DivergedError(InputError):
+    """The network's numbers have grown beyond use."""
+
+
+def check_sane(numbers: torch.Tensor) -> None:
+    if not numbers.detach().abs().max() < LARGEST:  # also if there is a NaN
+        raise DivergedError("training diverged")
 
 
 class BaseLearner(ABC):
@@ -50,10 +66,9 @@ class BaseLearner(ABC):
         elif recipe.start_from:
             self._start_from(load_agent(recipe.start_from, recipe.game))
         teacher = load_agent(recipe.imitate, recipe.game, seed) if recipe.imitate else None
-        if teacher is not None and not isinstance(teacher, CompiledAgent):
-            raise InputError(f"imitate takes a built-in agent or a saved policy, not {show(recipe.imitate)}")
-        self._teacher = teacher
+        self._teacher = None if teacher is None else require_compiled("the agent to imitate", teacher, self.spec)
         self._shares: list[float] = []
+        self._saved_pool = {member.name for member in self.pool.members}  # what the saved state needs
 
     @abstractmethod
     def _build(self, device: torch.device, seed: int) -> tuple[torch.nn.Module, torch.optim.Optimizer]:
@@ -71,7 +86,8 @@ class BaseLearner(ABC):
     def policy(self) -> NetworkAgent: ...
 
     def start(self) -> None:
-        self.logger = configure(str(self.folder / "tensorboard"), ["tensorboard"])
+        importlib.import_module("matplotlib.figure")  # now, so that a save after Ctrl-C is quick
+        self.logger = Logger(None, [TensorBoardLog(self.folder / "tensorboard")])
         if self.pool.plays_itself and not any(member.is_snapshot for member in self.pool.members):
             self._take_snapshot()
         self._prepare()
@@ -80,20 +96,48 @@ class BaseLearner(ABC):
         recipe, progress, started = self.recipe, self.progress, time.perf_counter()
         self._shares = []
         self._learn(self._teacher if progress.steps < recipe.imitation_steps else None)
+        self.check_health()
         if self.pool.plays_itself and progress.steps - progress.last_snapshot >= recipe.snapshot_steps:
             self._take_snapshot()
         progress.seconds += time.perf_counter() - started
         if self._shares:
-            share = float(np.mean(self._shares))
-            progress.curve.append([progress.steps, round(progress.seconds, 1), len(self._shares), round(share, 4)])
-            self.logger.record("rollout/win_share", share)
+            progress.add_point(self._shares)
+            self.logger.record("rollout/win_share", float(np.mean(self._shares)))
+            for name, count in results_of(self._shares).items():
+                self.logger.record(f"rollout/{name}", count)
+
+    def check_health(self) -> None:
+        for weights in self._module.parameters():
+            check_sane(weights)
 
     def save(self) -> None:
-        policy = self.policy()  # refuses NaN weights before they can replace good ones
-        save_policy(policy, writable_folder(self.folder / "checkpoints") / f"step-{self.progress.steps:012}")
+        """The state comes first, so a run that has a policy can always go on."""
+        self.check_health()
+        policy, name, kept = self.policy(), f"{CHECKPOINTS}/step-{self.progress.steps:012}", self.progress.kept
+        kept += [name] * (name not in kept)
         write_state(self.folder, self.progress, self._tensors())
+        self._saved_pool = {member.name for member in self.pool.members if not member.is_retired}
         save_policy(policy, self.folder)
+        writable_folder(self.folder / CHECKPOINTS)
+        save_policy(policy, self.folder / name)
+        self._delete_surplus()
         draw_curve(self.folder / CURVE_FILE, self.recipe, self.progress)
+
+    def _delete_surplus(self) -> None:
+        """Checkpoints past the recipe's number, and snapshots that neither the pool nor the saved state needs."""
+        kept = self.progress.kept
+        if not self.recipe.keep_checkpoints:
+            kept.clear()  # so they stay, whatever is set when it is resumed
+            return
+        needed = self._saved_pool | {member.name for member in self.pool.members if not member.is_retired}
+        surplus = [name for name in kept if name.startswith(POOL) and name not in needed]
+        surplus += surplus_checkpoints(
+            [name for name in kept if name.startswith(CHECKPOINTS)], self.recipe.keep_checkpoints
+        )
+        for name in surplus:
+            for path in policy_paths(self.folder / name):
+                path.unlink(missing_ok=True)
+            kept.remove(name)
 
     def _seated(self) -> set[int]:
         """The pool's members in games that go on after a rollout."""
@@ -116,17 +160,20 @@ class BaseLearner(ABC):
         return load_agent(member.name, self.recipe.game, seed=self.recipe.seed)
 
     def _take_snapshot(self) -> None:
-        name = f"pool/step-{self.progress.steps:012}"
-        writable_folder(self.folder / "pool")
-        save_policy(self.policy(), self.folder / name)
-        self.pool.add_snapshot(name, self._seated())
-        self.progress.last_snapshot = self.progress.steps
+        name = f"{POOL}/step-{self.progress.steps:012}"
+        with uninterrupted():
+            writable_folder(self.folder / POOL)
+            save_policy(self.policy(), self.folder / name)
+            self.pool.add_snapshot(name, self._seated())
+            self.progress.last_snapshot = self.progress.steps
+            self.progress.kept += [name] * (name not in self.progress.kept)
+            self._delete_surplus()
 
     def _linear_layers(self) -> list[torch.nn.Linear]:
         return [layer for layer in self._module.modules() if isinstance(layer, torch.nn.Linear)]
 
     def _start_from(self, policy: Agent) -> None:
-        if not isinstance(policy, NetworkAgent):
+        if not isinstance(policy, NetworkAgent) or runs_in_python(policy):
             raise InputError(f"start_from must be a saved policy, not {show(self.recipe.start_from)}")
         own, given = self._linear_layers(), [layer for layers in policy.layers.values() for layer in layers]
         if policy.activation != "relu" or [w.T.shape for w, _ in given] != [layer.weight.shape for layer in own]:
@@ -151,6 +198,6 @@ class BaseLearner(ABC):
             if "weights" not in saved or saved["weights"].shape != weights.shape:
                 raise InputError(f"{self.folder / STATE_FILE}: its weights do not fit the run's recipe")
             weights.data.copy_(saved.pop("weights"))
-            if saved:
+            if {"step", "exp_avg", "exp_avg_sq"} <= saved.keys():  # a first step may have been interrupted
                 optimizer["state"][index] = saved
         self._optimizer.load_state_dict(optimizer)

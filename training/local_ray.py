@@ -2,6 +2,9 @@
 
 import logging
 import os
+import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
 from typing import Any
 from unittest import mock
 
@@ -9,15 +12,37 @@ from zoogym.envs.errors import InputError
 
 __all__ = ["start_local_ray"]
 
+NO_STATISTICS = {"RAY_USAGE_STATS_ENABLED": "0"}
+LOOPBACK_ONLY = {"RAY_ENABLE_WINDOWS_OR_OSX_CLUSTER": "0"}  # Ray's switch, which it reads once, at import
+
+
+@contextmanager
+def _environment(variables: dict[str, str]) -> Iterator[None]:
+    before = {name: os.environ[name] for name in variables if name in os.environ}
+    os.environ.update(variables)
+    try:
+        yield
+    finally:
+        for name in variables:
+            del os.environ[name]
+        os.environ.update(before)
+
 
 def import_ray(local: bool) -> Any:
-    if local:
-        os.environ.setdefault("RAY_ENABLE_WINDOWS_OR_OSX_CLUSTER", "0")  # Ray's switch for loopback only
-    os.environ.setdefault("RAY_USAGE_STATS_ENABLED", "0")
+    """Ray, if it is or can be set for loopback alone, or else for a cluster."""
     try:
-        import ray
+        with _environment(LOOPBACK_ONLY if local else {}):
+            import ray
+            from ray._private import ray_constants
     except ImportError:
         raise InputError("Ray is not installed: install zoogym with its extra, as in pip install '.[ray]'") from None
+    if local and ray_constants.ENABLE_RAY_CLUSTER:
+        raise InputError(
+            "this process has already imported Ray, which would now listen beyond loopback. Call "
+            "zoogym.training.local_ray.start_local_ray() before anything imports Ray, or use workers in its place"
+        )
+    if not local and not ray_constants.ENABLE_RAY_CLUSTER and sys.platform == "linux" and not ray.is_initialized():
+        raise InputError("Ray is kept to loopback in this process, so it cannot join a cluster; use a new process")
     return ray
 
 
@@ -25,7 +50,15 @@ def start_local_ray(cpus: int | None = None) -> Any:
     """A cluster that listens on loopback and contacts nothing else. Call it before anything imports Ray."""
     ray = import_ray(local=True)
     # Even with the dashboard and usage statistics off, this server asks cloud metadata addresses where it runs.
-    # Nothing here needs it, and Ray has no switch for it.
-    with mock.patch("ray._private.node.Node.start_api_server"):
+    # Nothing here needs it, and Ray has no switch for it. Ray's own processes inherit the environment as they start.
+    with (
+        mock.patch("ray._private.node.Node.start_api_server"),
+        _environment(LOOPBACK_ONLY | NO_STATISTICS),
+    ):
         ray.init("local", num_cpus=cpus, _node_ip_address="127.0.0.1", logging_level=logging.ERROR, log_to_driver=False)
     return ray
+
+
+def connect_ray(address: str) -> None:
+    with _environment({name: os.environ.get(name, value) for name, value in NO_STATISTICS.items()}):
+        import_ray(local=False).init(address, logging_level=logging.ERROR, log_to_driver=False)

@@ -16,11 +16,13 @@ from zoogym.envs.core.spec import GAMES, spec_of
 from zoogym.envs.errors import InputError, known_keys, one_of, real_number, show, whole_number
 from zoogym.envs.storage.paths import PathLike
 from zoogym.envs.storage.reading import read_toml
+from zoogym.envs.storage.writing import json_text
 
 __all__ = ["Recipe", "make_recipe", "read_recipe"]
 
 SELF = "self"
 PPO, LOOKAHEAD = METHODS = "ppo", "lookahead"
+PPO_FIELDS = ("rollout_steps", "gamma", "entropy", "value_weight", "shaping", "final_shaping", "keep_potential")
 MAX_LOOKAHEAD_GAMES = 2048  # in a rollout
 MAX_ROLLOUT = 1 << 21  # steps held in memory: about 6 GB
 MAX_BYTES = 64 << 20  # with the optimiser's, a run's weights must stay within what a policy file may hold
@@ -67,6 +69,7 @@ class Recipe:
     checkpoint_seconds: float = _between(60.0, 0, 1e9)
     evaluation_games: int = _between(2000, 0, 10**7)
     method: str = PPO
+    keep_checkpoints: int = _between(20, 0, 10**6)  # 0 keeps all, and retired snapshots too
 
     def as_dict(self) -> dict[str, Any]:
         return dataclasses.asdict(self)
@@ -134,6 +137,15 @@ def _check_rollout(recipe: Recipe) -> None:
         raise InputError(f"minibatch must divide num_envs times rollout_steps, which is {rollout:,}", "minibatch")
 
 
+def unused_fields(recipe: Recipe) -> list[str]:
+    """Those that have been changed from their defaults, but do nothing in such a run."""
+    usual = Recipe(recipe.game, **_defaults(recipe.game, {"method": recipe.method}))
+    unused = [*PPO_FIELDS] if recipe.method == LOOKAHEAD else []
+    unused += [] if recipe.imitate else ["imitation_steps"]
+    unused += [] if SELF in recipe.opponents else ["snapshot_steps", "pool_size"]
+    return [name for name in unused if getattr(recipe, name) != getattr(usual, name)]
+
+
 def make_recipe(values: Mapping[str, Any]) -> Recipe:
     """What is left out takes the default of the game and method, or fits the policy that it starts from."""
     known_keys("recipe field", values, Recipe.__dataclass_fields__)
@@ -152,6 +164,7 @@ def make_recipe(values: Mapping[str, Any]) -> Recipe:
     if 4 * sum(map(operator.mul, [spec.observation_size, *recipe.widths], [*recipe.widths, spec.actions])) > MAX_BYTES:
         raise InputError(f"widths give a network of more than {MAX_BYTES >> 20} MB", "widths")
     _check_rollout(recipe)
+    json_text({"about": {"recipe": recipe.as_dict()}})  # as a policy's file holds it
     return recipe
 
 

@@ -30,7 +30,7 @@ class RllibEnv(MultiAgentEnv):
         self.action_spaces = dict(self.turns.action_spaces)
 
     def reset(self, *, seed: int | None = None, options: Any = None) -> tuple[Any, Any]:
-        self.turns.reset(seed=seed)
+        self.turns.reset(seed, options)
         return {self.turns.agent_selection: self.turns.last()[0]}, {}
 
     def step(self, action_dict: Any) -> tuple[Any, ...]:

@@ -1,25 +1,31 @@
 """A run's folder. docs/formats.md lists its files."""
 
-import dataclasses
 import json
+import re
+from collections.abc import Sequence
 from dataclasses import dataclass, field
+from itertools import groupby
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 import safetensors.numpy
 
-from zoogym.agents.policies.files import read_tensors
+from zoogym.agents.estimates import results_of
+from zoogym.agents.policies.files import MAX_WEIGHTS_BYTES, policy_paths, read_tensors
 from zoogym.envs.errors import InputError, located, show
 from zoogym.envs.kernel.rows import Array
 from zoogym.envs.storage.reading import parse_json_object, read_json
 from zoogym.envs.storage.versions import versions
-from zoogym.envs.storage.writing import write_atomically
+from zoogym.envs.storage.writing import json_text, write_atomically
 from zoogym.training.pool import Member
 from zoogym.training.recipe import PPO, Recipe, make_recipe
 
-FORMAT = 1
-RUN_FILE, STATE_FILE, CURVE_FILE = "run.json", "resume.safetensors", "curve.png"
+FORMAT = 2  # format 1 lacks keep_checkpoints, `Progress.kept`, and a curve's wins and draws
+RUN_FILE, STATE_FILE, CURVE_FILE, RESULT_FILE = "run.json", "resume.safetensors", "curve.png", "result.json"
+CHECKPOINTS, POOL = "checkpoints", "pool"
+OWN_POLICY = re.compile(rf"({CHECKPOINTS}|{POOL})/step-\d{{12,}}")
+MOST_POINTS = 4000  # of a curve
 
 
 @dataclass
@@ -29,52 +35,96 @@ class Progress:
     seconds: float = 0.0
     seconds_in_environment: float = 0.0
     last_snapshot: int = 0
-    # Each point is [steps, seconds, games since the last point, their mean win share].
+    # Each point is [steps, seconds, games since the last point, their mean win share, wins, draws].
     curve: list[list[float]] = field(default_factory=list)
     pool: list[Member] = field(default_factory=list)
+    kept: list[str] = field(default_factory=list)  # the checkpoints and snapshots that are ours to delete
 
     def fraction(self, recipe: Recipe) -> float:
         """How much of the run is done."""
         by_time = self.seconds / (60 * recipe.minutes) if recipe.minutes else 0
         return min(max(by_time, self.steps / recipe.steps if recipe.steps else 0), 1)
 
+    def add_point(self, shares: Sequence[float]) -> None:
+        """For a rollout's games. A long curve is merged into half as many points, of about equal weight."""
+        results = results_of(shares)
+        point = [self.steps, round(self.seconds, 1), len(shares), round(float(np.mean(shares)), 4)]
+        self.curve.append([*point, results["wins"], results["draws"]])
+        if len(self.curve) > MOST_POINTS:
+            games = np.cumsum([point[2] for point in self.curve])
+            places = (games - 1) * (MOST_POINTS // 2) // games[-1]
+            groups = groupby(zip(places, self.curve, strict=True), lambda pair: pair[0])
+            self.curve = [merged([point for _, point in group]) for _, group in groups]
+
     def recent_share(self, games: int = 1000) -> float | None:
         """The win share over about that many of the last games."""
-        counted, won = 0.0, 0.0
-        for _, _, played, share in reversed(self.curve):
-            counted, won = counted + played, won + played * share
-            if counted >= games:
-                break
-        return won / counted if counted else None
+        return merged(points)[3] if (points := _last(self.curve, games)) else None
+
+    def recent_results(self, games: int = 1000) -> dict[str, int] | None:
+        """The wins, draws and losses in the same games."""
+        if not (points := _last(self.curve, games)) or len(total := merged(points)) < 6:
+            return None
+        return {"wins": int(total[4]), "draws": int(total[5]), "losses": int(total[2] - total[4] - total[5])}
+
+
+def _last(curve: list[list[float]], games: int) -> list[list[float]]:
+    counted, first = 0.0, len(curve)
+    while first and counted < games:
+        first -= 1
+        counted += curve[first][2]
+    return curve[first:]
+
+
+def merged(points: Sequence[list[float]]) -> list[float]:
+    """Points of a curve as one. It has wins and draws if they all do."""
+    games = sum(point[2] for point in points)
+    share = round(sum(point[2] * point[3] for point in points) / games, 4)
+    counts = [sum(point[column] for point in points) for column in range(4, min(map(len, points)))]
+    return [*points[-1][:2], games, share, *counts]
+
+
+def surplus_checkpoints(names: list[str], most: int) -> list[str]:
+    """Those to delete so that `most` stay, spread evenly over the run and with the latest among them."""
+    steps, surplus = {int(name.rpartition("-")[2]): name for name in names}, []
+    while len(order := sorted(steps)) > most:
+        gaps = np.subtract(order[1:], [0, *order[:-2]])  # that each would leave
+        surplus.append(steps.pop(order[gaps.argmin()]))
+    return surplus
 
 
 def write_run(folder: Path, recipe: Recipe) -> None:
     facts = {"format": FORMAT, "recipe": recipe.as_dict(), "versions": versions("torch", "sb3-contrib", "gymnasium")}
-    write_atomically(folder / RUN_FILE, json.dumps(facts, indent=2) + "\n")
+    write_atomically(folder / RUN_FILE, json_text(facts))
 
 
 def read_run(folder: Path) -> Recipe:
     facts = read_json(folder / RUN_FILE)
     with located(folder / RUN_FILE):
-        if facts.get("format") != FORMAT or not isinstance(facts.get("recipe"), dict):
-            raise InputError(f"not a run of format {FORMAT}: its format is {show(facts.get('format'))}")
+        if facts.get("format") not in (1, FORMAT) or not isinstance(facts.get("recipe"), dict):
+            raise InputError(f"not a run of format 1 or {FORMAT}: its format is {show(facts.get('format'))}")
         return make_recipe({"method": PPO} | facts["recipe"])
 
 
 def write_state(folder: Path, progress: Progress, tensors: dict[str, Array]) -> None:
     """One file, so that the weights, the optimiser and the counters always belong together."""
-    text = np.frombuffer(json.dumps(dataclasses.asdict(progress)).encode(), np.uint8)
+    text = np.frombuffer(json.dumps(vars(progress) | {"pool": list(map(vars, progress.pool))}).encode(), np.uint8)
     write_atomically(folder / STATE_FILE, safetensors.numpy.save({"progress": text, **tensors}))
 
 
 def read_state(folder: Path) -> tuple[Progress, dict[str, Array]]:
     """A run that has not saved yet has an empty state."""
     if not (folder / STATE_FILE).exists():
+        if any(path.exists() for path in policy_paths(folder)):
+            raise InputError(
+                f"{folder / STATE_FILE} is missing, so the run cannot go on. "
+                f"To train on from its policy, give --start-from {folder} and a new folder"
+            )
         return Progress(), {}
     tensors = read_tensors(folder / STATE_FILE)
     try:
-        saved: dict[str, Any] = parse_json_object(tensors.pop("progress").tobytes().decode())
+        saved: dict[str, Any] = parse_json_object(tensors.pop("progress").tobytes().decode(), MAX_WEIGHTS_BYTES)
         saved["pool"] = [Member(**member) for member in saved["pool"]]
+        saved["kept"] = [name for name in saved.get("kept", ()) if OWN_POLICY.fullmatch(name)]
         return Progress(**saved), tensors
     except (KeyError, TypeError, ValueError) as error:
         raise InputError(f"{folder / STATE_FILE}: damaged ({show(error)})") from None

@@ -1,22 +1,28 @@
 """A whole training run: its folder, its checkpoints, and stopping cleanly."""
 
 import dataclasses
-import signal
-import threading
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+import warnings
+from collections.abc import Callable
+from contextlib import suppress
 from pathlib import Path
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from zoogym.agents.policies.policy import NetworkAgent
 from zoogym.envs.errors import InputError
+from zoogym.envs.kernel.interrupts import stoppable, uninterrupted
 from zoogym.envs.storage.folders import claimed_folder
 from zoogym.envs.storage.paths import PathLike
+from zoogym.envs.storage.writing import json_text, write_atomically
 from zoogym.training import require_training_extra
-from zoogym.training.recipe import LOOKAHEAD, Recipe
-from zoogym.training.runs import RUN_FILE, Progress, read_run, write_run
+from zoogym.training.evaluation import result_of
+from zoogym.training.recipe import LOOKAHEAD, Recipe, unused_fields
+from zoogym.training.runs import CHECKPOINTS, POOL, RESULT_FILE, RUN_FILE, STATE_FILE, Progress, read_run, write_run
+
+if TYPE_CHECKING:
+    from zoogym.training.base_learner import BaseLearner
 
 __all__ = ["Outcome", "train"]
+CHANGEABLE = ("minutes", "steps", "keep_checkpoints")  # when a run is resumed
 
 
 class Outcome(NamedTuple):
@@ -27,37 +33,14 @@ class Outcome(NamedTuple):
     interrupted: bool
 
 
-@contextmanager
-def _deferred_interrupt() -> Iterator[threading.Event]:
-    """The first Ctrl-C or SIGTERM only sets the event; a second one acts as usual."""
-    asked = threading.Event()
-    on_main = threading.current_thread() is threading.main_thread()
-    usual = {number: signal.getsignal(number) for number in (signal.SIGINT, signal.SIGTERM) if on_main}
-
-    def restore() -> None:
-        for number, handler in usual.items():
-            signal.signal(number, handler)
-
-    def ask(*_: object) -> None:
-        asked.set()
-        restore()
-
-    for number in usual:
-        signal.signal(number, ask)
-    try:
-        yield asked
-    finally:
-        restore()
-
-
 def _check_continues(folder: Path, recipe: Recipe, resume: bool) -> None:
     if not (folder / RUN_FILE).exists():
         return
     if not resume:
         raise InputError(f"{folder} already holds a run; add --resume to go on with it, or choose another folder")
-    stored = dataclasses.replace(read_run(folder), minutes=recipe.minutes, steps=recipe.steps).as_dict()
+    stored = dataclasses.replace(read_run(folder), **{name: getattr(recipe, name) for name in CHANGEABLE}).as_dict()
     if changed := [name for name, value in recipe.as_dict().items() if value != stored[name]]:
-        raise InputError(f"{folder} holds a run with another {changed[0]}; only its minutes and steps can change")
+        raise InputError(f"{folder} holds a run with another {changed[0]}; only its {', '.join(CHANGEABLE)} can change")
 
 
 def train(
@@ -67,28 +50,65 @@ def train(
     device: str = "cpu",
     on_progress: Callable[[Progress], None] = lambda progress: None,
     on_save: Callable[[Progress], None] = lambda progress: None,
+    on_evaluation: Callable[[float], None] = lambda done: None,
 ) -> Outcome:
-    """Train to the recipe's limit, saving into `out` as it goes."""
+    """Train to the recipe's limit, saving into `out` as it goes, then measure the policy into its result.json.
+
+    Ctrl-C, or a signal that would end the process, saves the run and returns.
+    """
     require_training_extra()
+    from zoogym.training.base_learner import DivergedError
     from zoogym.training.lookahead.learner import LookaheadLearner
     from zoogym.training.ppo.learner import Learner
 
-    with claimed_folder(out, RUN_FILE) as folder:
+    if unused := unused_fields(recipe):
+        warnings.warn(f"these fields of the recipe do nothing in such a run: {', '.join(unused)}", stacklevel=2)
+    with claimed_folder(out, RUN_FILE, CHECKPOINTS, POOL) as folder, stoppable():
         _check_continues(folder, recipe, resume)
         learner = (LookaheadLearner if recipe.method == LOOKAHEAD else Learner)(recipe, folder, device)
         write_run(folder, recipe)
-        progress, saved_at = learner.progress, learner.progress.seconds
-        with _deferred_interrupt() as interrupt:
-            learner.start()
-            is_last = False
-            while not is_last:
-                if progress.fraction(recipe) < 1:
-                    learner.train_rollout()
-                on_progress(progress)
-                is_last = progress.fraction(recipe) >= 1 or interrupt.is_set()
-                if is_last or progress.seconds - saved_at >= recipe.checkpoint_seconds:
-                    learner.save()
-                    on_save(progress)
-                    saved_at = progress.seconds
-        learner.logger.close()
-        return Outcome(learner.policy(), progress, interrupt.is_set())
+        try:
+            is_finished = _run(learner, on_progress, on_save)
+        except DivergedError:
+            kept = (
+                f"the last good checkpoint is kept in {folder}"
+                if (folder / STATE_FILE).exists()
+                else "nothing was saved"
+            )
+            raise InputError(
+                f"training diverged after {learner.progress.steps:,} steps, and {kept}; try a lower learning_rate"
+            ) from None
+        policy, progress = learner.policy(), learner.progress
+        with suppress(KeyboardInterrupt):
+            if is_finished:
+                result = {"out": str(folder)} | result_of(policy, recipe, progress, on_evaluation)
+                write_atomically(folder / RESULT_FILE, json_text(result))
+                return Outcome(policy, progress, False)
+        return Outcome(policy, progress, True)
+
+
+def _run(learner: "BaseLearner", on_progress: Callable[[Progress], None], on_save: Callable[[Progress], None]) -> bool:
+    """False if it was interrupted. Either way, all that was learnt is saved."""
+    recipe, progress = learner.recipe, learner.progress
+    saved_at, is_last = progress.seconds, False
+
+    def save() -> None:
+        with uninterrupted():
+            learner.save()
+            on_save(progress)
+
+    try:
+        learner.start()
+        while not is_last:
+            if progress.fraction(recipe) < 1:
+                learner.train_rollout()
+            on_progress(progress)
+            is_last = progress.fraction(recipe) >= 1
+            if is_last or progress.seconds - saved_at >= recipe.checkpoint_seconds:
+                save()
+                saved_at = progress.seconds
+    except KeyboardInterrupt:
+        with suppress(KeyboardInterrupt):
+            save()
+        return False
+    return True

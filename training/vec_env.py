@@ -1,70 +1,85 @@
 """The native Stable-Baselines3 VecEnv."""
 
+import itertools
 import time
+import warnings
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
-from gymnasium import spaces
 from stable_baselines3.common.vec_env import VecEnv
 from stable_baselines3.common.vec_env.base_vec_env import VecEnvIndices, VecEnvStepReturn
 
-from zoogym.envs.adapters.gymnasium_envs import observation_space, result_info
-from zoogym.envs.adapters.rendering import RENDER_FPS, RENDER_MODES, check_render_mode, close_window, render_game
+from zoogym.envs.adapters.gymnasium_envs import NO_RESULT, SlotEnv, result_info
+from zoogym.envs.adapters.rendering import check_render_mode, close_window, render_game
+from zoogym.envs.adapters.vector_envs import ManySlots
 from zoogym.envs.core.ruleset import key_of
-from zoogym.envs.errors import InputError
+from zoogym.envs.core.settings import warn_of_options
 from zoogym.envs.kernel.rows import Array
-from zoogym.envs.vector.single_seat import SingleSeatGames
-from zoogym.envs.vector.single_seat_kernel import GOING_ON, RESTART_AT_ONCE, TRUNCATED
+from zoogym.envs.vector.single_seat import Seeds
+from zoogym.envs.vector.single_seat_kernel import FORFEITED, GOING_ON, RESTART_AT_ONCE, TERMINATED
 
 
-class NativeVecEnv(VecEnv):
-    """Every step gives fresh arrays, because PPO keeps the last observation while it steps."""
+class NativeVecEnv(ManySlots, VecEnv):
+    """It behaves as `DummyVecEnv` does over the single environment with a `Monitor`.
+
+    Every step gives fresh arrays, because PPO keeps the last observation while it steps.
+    """
 
     def __init__(
         self, game: str, num_envs: int, seed: int | None, render_mode: str | None = None, **settings: Any
     ) -> None:
-        self.render_mode = check_render_mode(render_mode)
-        self.games = SingleSeatGames(game, num_envs, RESTART_AT_ONCE, **settings)
-        spec = self.games.spec
-        super().__init__(self.games.num_envs, observation_space(spec), spaces.Discrete(spec.actions))
-        self.metadata: dict[str, Any] = {"render_modes": RENDER_MODES, "render_fps": RENDER_FPS}
-        self.seed(seed)
+        self._start(game, num_envs, RESTART_AT_ONCE, render_mode, **settings)
+        super().__init__(self.games.num_envs, *self._spaces)
+        self.metadata: dict[str, Any] = dict(SlotEnv.metadata)
+        key_of(seed)
+        self._next_seeds: Seeds = seed
         self.seconds_stepping = 0.0
-        self._masks = np.zeros((self.num_envs, spec.actions), np.int8)
         self._actions: Any = None
         self._made_at = time.time()
 
-    def seed(self, seed: int | None = None) -> list[int | None]:
-        """For the next reset. Slots are told apart by hashing, not by adding their index."""
-        key_of(seed)
-        self._next_seed = seed
-        return [seed] * self.num_envs
+    def seed(self, seed: Seeds = None) -> Sequence[int | None]:
+        """For the next reset. One seed is hashed with each slot; a list seeds each as a single environment."""
+        if seed is None:  # as SB3 does, so that its `set_random_seed` holds
+            seed = int(np.random.randint(0, 2**32 - 1, dtype=np.uint32))
+        seeds: list[Any] = list(seed) if isinstance(seed, list | tuple | np.ndarray) else [seed] * self.num_envs
+        for each in set(seeds):
+            key_of(each)
+        self._next_seeds = seed
+        return seeds
 
     def reset(self) -> Array:
-        self.observations, self._masks = self.games.reset(self._next_seed)
-        self._next_seed = None
+        for options in filter(None, self._options):
+            warn_of_options(options)
+        self.observations, self._next_seeds = self.games.reset(self._next_seeds), None
+        self._reset_options()
+        self.reset_infos = [{"action_mask": mask, **NO_RESULT} for mask in self.games.masks.copy()]
+        self._show()
         return self.observations
 
     def step_async(self, actions: Array) -> None:
         self._actions = actions
 
     def step_wait(self) -> VecEnvStepReturn:
-        started = time.perf_counter()
-        self.observations, self._masks = self.games.step(self._actions)
-        reports = self.games.reports
-        dones = reports["outcome"] != GOING_ON
-        infos: list[dict[str, Any]] = [{"action_mask": mask} for mask in self._masks.copy()]
+        started, games = time.perf_counter(), self.games
+        observations = games.step(self._actions)
+        dones = (games.reports["outcome"] != GOING_ON) | (games.reports["is_cut"] != 0)
+        going_on: dict[str, Any] = {"action_mask": None, **NO_RESULT, "TimeLimit.truncated": False}
+        infos = [{**going_on, "action_mask": mask} for mask in games.masks.copy()]
         for slot in dones.nonzero()[0]:
-            infos[slot] |= self._last_info(slot)
-        self.seconds_stepping += time.perf_counter() - started
-        return self.observations, reports["reward"].copy(), dones, infos
+            self.reset_infos[slot] = {"action_mask": infos[slot]["action_mask"], **NO_RESULT}
+            infos[slot] = self._last_info(slot)
+        self._show()
+        self.observations, self.seconds_stepping = observations, self.seconds_stepping + time.perf_counter() - started
+        return observations, games.reports["reward"].copy(), dones, infos
 
     def _last_info(self, slot: int) -> dict[str, Any]:
         report = self.games.reports[slot]
         seated = report["last_agents"][: report["last_players"]].tolist()
         return result_info(report) | {
+            "action_mask": self.games.final_masks[slot].copy(),
             "terminal_observation": self.games.final_observations[slot].copy(),
-            "TimeLimit.truncated": bool(report["outcome"] == TRUNCATED),
+            "TimeLimit.truncated": report["outcome"] not in (TERMINATED, FORFEITED),
             "opponents": [index for index in seated if index >= 0],
             "episode": {
                 "r": float(report["last_returned"]),
@@ -73,34 +88,36 @@ class NativeVecEnv(VecEnv):
             },
         }
 
-    def action_masks(self) -> Array:
-        return self._masks.astype(np.bool_)
-
     def env_method(self, method_name: str, *method_args: Any, indices: VecEnvIndices = None, **kwargs: Any) -> Any:
-        if method_name == "action_masks":
-            return list(self.action_masks() if indices is None else self.action_masks()[self._slots(indices)])
-        if method_name == "render":
-            return [render_game(self.games.seated.game(slot), self.render_mode) for slot in self._slots(indices)]
-        raise AttributeError(f"the games of this VecEnv have no method {method_name!r}")
-
-    def render(self, mode: str | None = None) -> Any:
-        """The first game."""
-        return render_game(self.games.seated.game(0), check_render_mode(mode or self.render_mode))
+        if method_name == "action_masks" and indices is None:  # MaskablePPO asks at every step
+            return list(self.action_masks())
+        return [method(*method_args, **kwargs) for method in self.get_attr(method_name, indices)]
 
     def get_attr(self, attr_name: str, indices: VecEnvIndices = None) -> list[Any]:
-        return [getattr(self, attr_name)] * len(self._slots(indices))
+        slots = list(self._get_indices(indices))
+        if attr_name == "render_mode" and "envs" not in vars(self):  # SB3's constructor asks
+            return [self.render_mode] * len(slots)
+        return [getattr(self.envs[slot], attr_name) for slot in slots]
 
     def set_attr(self, attr_name: str, value: Any, indices: VecEnvIndices = None) -> None:
-        if len(self._slots(indices)) != self.num_envs:
-            raise InputError("the games of this VecEnv share their attributes, so set them for all")
-        setattr(self, attr_name, value)
+        self._set_on((self.envs[slot] for slot in self._get_indices(indices)), attr_name, itertools.repeat(value))
+
+    def get_images(self) -> Sequence[Array | None]:
+        if self.render_mode != "rgb_array":
+            warnings.warn(f"get_images() needs the render_mode 'rgb_array', not {self.render_mode!r}", stacklevel=2)
+            return [None] * self.num_envs
+        return self.env_method("render")
+
+    def render(self, mode: str | None = None) -> Any:
+        """All games' pictures side by side; in the other modes, the first game."""
+        mode = check_render_mode(mode or self.render_mode)
+        if mode is None or mode == self.render_mode == "rgb_array":
+            return super().render(mode)
+        return render_game(self.games.seated.game(0), mode)
 
     def env_is_wrapped(self, wrapper_class: Any, indices: VecEnvIndices = None) -> list[bool]:
         # SB3 asks this to learn whether infos carry "episode", as ours do.
-        return [wrapper_class.__name__ == "Monitor"] * len(self._slots(indices))
+        return [wrapper_class.__name__ == "Monitor" for _ in self._get_indices(indices)]
 
     def close(self) -> None:
         close_window(self.render_mode)
-
-    def _slots(self, indices: VecEnvIndices) -> list[int]:
-        return list(self._get_indices(indices))

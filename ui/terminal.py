@@ -1,10 +1,13 @@
 """A person's game in the terminal: showing it, asking for moves, and the commands at the prompt."""
 
 import itertools
+import os
 import shutil
 import sys
+import tempfile
 from collections.abc import Callable, Mapping
 from contextlib import suppress
+from pathlib import Path
 
 import click
 
@@ -13,8 +16,9 @@ from zoogym.envs.core.agent import Agent, AgentError, name_of
 from zoogym.envs.core.ruleset import key_of
 from zoogym.envs.errors import InputError, nearest, printable, show
 from zoogym.envs.game import Game, game_at, history_of
+from zoogym.envs.kernel.interrupts import stoppable, uninterrupted
 from zoogym.envs.records.events import narrate
-from zoogym.envs.storage.paths import as_path
+from zoogym.envs.storage.paths import PathLike, as_path, is_same_file
 
 YOU = "you"  # the person's name in the record
 HINTS_SHOWN, RECAP = 5, 10
@@ -49,7 +53,7 @@ class TerminalGame:
         self.adviser = as_search(hint, game.name, seed=seed or 0)
         self._seeds = (None if seed is None else key_of(seed, index, 0) % 2**32 for index in itertools.count())
         self._told = max(len(narrate(history_of(game).trace)) - RECAP, 0)
-        self._is_saved = True  # until the person has moved, there is nothing to lose
+        self._spare: Path | None = None  # where a game that was given no file is kept, once the person has moved
         if window:
             from zoogym.envs.pictures.window import can_show
 
@@ -61,18 +65,27 @@ class TerminalGame:
             with suppress(ImportError):
                 import readline  # noqa: F401  # gives input() line editing and history
         click.echo(f"you are player {self.seat}\n{HELP}\n")
-        try:
-            while self._take_turn():
-                pass
-        finally:  # also after Ctrl-C, or an agent's error
-            if self.path is not None or not (self._is_saved or self.game.over):
-                self._save("")
+        with stoppable():
+            try:
+                while self._take_turn():
+                    pass
+            finally:  # also after a signal, or an agent's error
+                with uninterrupted():
+                    self._leave()
+
+    def _leave(self) -> None:
+        if self.path is None and self.game.over:
+            self._drop_spare()
+        elif self.path is not None or self._spare is not None:
+            with suppress(OSError):  # the terminal may be gone
+                self._announce(self._keep())
 
     def _take_turn(self) -> bool:
         """Up to the person's next move. False when the person leaves."""
         while self.game.seat not in (None, self.seat):
             self._let_rival_move()
-        self._keep()
+        with uninterrupted():
+            self._keep()
         self._tell()
         self._show("")
         commands: dict[str, Callable[[str], None]] = {
@@ -94,8 +107,9 @@ class TerminalGame:
                 return False
             try:
                 if word.lower() not in commands:
-                    self.game.play(self._move(typed))
-                    self._is_saved = False
+                    with uninterrupted():
+                        self.game.play(self._move(typed))
+                        self._keep(has_moved=True)
                     return True
                 commands[word.lower()](rest.strip())
             except InputError as error:
@@ -105,7 +119,9 @@ class TerminalGame:
     def _let_rival_move(self) -> None:
         rival = self.rivals[self.game.seat or 0]
         try:  # The rival gets a copy with another future, so it cannot look ahead.
-            self.game.play(rival.choose(self.game.clone(next(self._seeds))))
+            move = rival.choose(self.game.clone(next(self._seeds)))
+            with uninterrupted():
+                self.game.play(move)
         except Exception as error:
             raise AgentError(f"agent {show(name_of(rival), 200)} failed: {show(error, 200)}") from error
 
@@ -163,18 +179,47 @@ class TerminalGame:
         self._told = len(narrate(history_of(self.game).trace))
         click.echo(f"took back: {self.game.move_of(history.trace.codes[yours[-1]])}")
 
-    def _keep(self) -> None:
+    def _keep(self, has_moved: bool = False) -> PathLike | None:
+        """Writes the record in the first place that takes it, so that even a kill loses nothing. Gives that place."""
         if self.path is not None:
             try:
                 self.game.save(self.path)
-            except InputError as error:  # the game goes on, and `save FILE` can put it elsewhere
-                click.echo(printable(str(error)))
+            except InputError as error:
+                with suppress(OSError):
+                    click.echo(printable(str(error)))
+            else:
+                self._drop_spare()
+                return self.path
+        elif self._spare is None and not has_moved:
+            return None
+        for place in itertools.chain(filter(None, [self._spare]), map(self._free_name, ("", tempfile.gettempdir()))):
+            with suppress(InputError):
+                self.game.save(place)
+                self._spare = place
+                return place
+        return None
+
+    def _free_name(self, folder: str) -> Path:
+        names = (Path(folder, f"{self.game.name}-{number}.jsonl") for number in itertools.count(1))
+        return next(name for name in names if not os.path.lexists(name))
+
+    def _drop_spare(self) -> None:
+        if self._spare is not None:
+            self._spare.unlink(missing_ok=True)
+        self._spare = None
 
     def _save(self, typed: str) -> None:
-        names = (f"{self.game.name}-{number}.jsonl" for number in itertools.count(1))
-        path = typed.strip("'\"") or self.path or next(name for name in names if not as_path(name).exists())
-        if path != self.path and as_path(path).exists():
+        path = typed.strip("'\"") or self.path or str(self._spare or self._free_name(""))
+        is_spare = self._spare is not None and is_same_file(path, self._spare)
+        if os.path.lexists(as_path(path)) and not is_spare and not (self.path and is_same_file(path, self.path)):
             raise InputError(f"{show(path)} exists; save under another name")
-        self.game.save(path)
-        self.path = path
-        click.echo(f"saved as {printable(path)}" + "; play on with --resume" * (not self.game.over))
+        with uninterrupted():
+            self.game.save(path)
+            self.path, self._spare = path, None if is_spare else self._spare
+            self._drop_spare()
+        self._announce(path)
+
+    def _announce(self, path: PathLike | None) -> None:
+        if path is None:
+            raise InputError("the game could not be saved anywhere")
+        click.echo(f"saved as {printable(str(path))}" + "; play on with --resume" * (not self.game.over))

@@ -1,6 +1,5 @@
 """A policy on disk: NAME.json, which says what it is, beside NAME.safetensors. docs/formats.md has the format."""
 
-import json
 from pathlib import Path
 from typing import Any
 
@@ -10,12 +9,14 @@ from safetensors import SafetensorError
 from zoogym.agents.policies.lookahead import LookaheadPolicy
 from zoogym.agents.policies.policy import PARTS, Layers, NetworkAgent, Policy
 from zoogym.agents.profile import profile_of
+from zoogym.envs.core.agent import is_scripted, name_of
 from zoogym.envs.core.spec import GameSpec
 from zoogym.envs.errors import InputError, located, show
+from zoogym.envs.kernel.interrupts import uninterrupted
 from zoogym.envs.kernel.rows import Array
 from zoogym.envs.storage.paths import PathLike, as_path
 from zoogym.envs.storage.reading import MEGABYTE, read_bytes, read_json
-from zoogym.envs.storage.writing import write_atomically
+from zoogym.envs.storage.writing import json_text, write_atomically
 
 FORMAT = 1
 MAX_WEIGHTS_BYTES = 256 * MEGABYTE
@@ -43,6 +44,8 @@ def policy_tensors(policy: NetworkAgent) -> dict[str, Array]:
 
 def save_policy(policy: NetworkAgent, path: PathLike) -> None:
     """Write the two files that `load_agent(path, game)` reads."""
+    if not isinstance(policy, NetworkAgent) or not is_scripted(getattr(policy, "logits", policy.choose_in)):
+        raise InputError(f"only a policy whose weights are all of its play can be saved, not {show(name_of(policy))}")
     description, weights = policy_paths(path)
     spec = policy.spec
     facts = {
@@ -54,8 +57,14 @@ def save_policy(policy: NetworkAgent, path: PathLike) -> None:
         "activation": policy.activation,
         "about": policy.about,
     }
-    write_atomically(weights, safetensors.numpy.save(policy_tensors(policy)))
-    write_atomically(description, json.dumps(facts, indent=2) + "\n")
+    text, tensors = json_text(facts), safetensors.numpy.save(policy_tensors(policy))
+    if len(tensors) > MAX_WEIGHTS_BYTES:
+        raise InputError(
+            f"the weights pass the limit of {MAX_WEIGHTS_BYTES // MEGABYTE} MB, so they could not be read again"
+        )
+    with uninterrupted():
+        write_atomically(weights, tensors)
+        write_atomically(description, text)
 
 
 def read_tensors(path: PathLike) -> dict[str, Array]:

@@ -28,13 +28,13 @@ class LookaheadPolicy(NetworkAgent):
         return Shape(parts.layout, parts.inputs, {"value": 1}, {"answer": parts.answer_inputs})
 
     def _link(self) -> Script:
-        return Script(self.spec, lookahead_parts(self.spec).choose, self._evaluator(True))
+        return Script(self.spec, lookahead_parts(self.spec).choose, self._evaluator(True), self.layers)
 
     def without_offers(self) -> Array:
         return self._evaluator(False)
 
     def judge_script(self) -> Judge:
-        return Judge(lookahead_parts(self.spec).judge, self._evaluator(False), knows_chances=True)
+        return Judge(lookahead_parts(self.spec).judge, self._evaluator(False), knows_chances=True, keeps=self.layers)
 
     def _evaluator(self, opens_trades: bool) -> Array:
         return lookahead_parts(self.spec).evaluator(self.network_row("value"), self.network_row("answer"), opens_trades)

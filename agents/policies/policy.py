@@ -3,16 +3,18 @@
 import hashlib
 from abc import abstractmethod
 from collections.abc import Mapping, Sequence
-from typing import Any, NamedTuple
+from typing import Any, ClassVar, NamedTuple
 
 import numpy as np
 
 from zoogym.agents.judges import Judge
 from zoogym.agents.policies import network
-from zoogym.agents.scripted import CompiledAgent
-from zoogym.envs.core.agent import Decisions, Script
+from zoogym.agents.scripted import CompiledAgent, require_decision
+from zoogym.envs.core.agent import Decisions, Script, decisions_of, is_scripted, plays_as_scripted
+from zoogym.envs.core.settings import FrozenDict
 from zoogym.envs.core.spec import GameSpec
 from zoogym.envs.errors import InputError, one_of, real_number
+from zoogym.envs.game import Game
 from zoogym.envs.kernel.rows import Array, fields_of, new_row
 
 Layers = list[tuple[Array, Array]]  # weight [inputs, outputs] and bias [outputs]
@@ -51,8 +53,29 @@ def _checked_layers(part: str, layers: Sequence[tuple[Array, Array]], inputs: in
     return checked
 
 
+def _checked_parts(policy: "NetworkAgent", layers: Mapping[str, Sequence[tuple[Array, Array]]]) -> FrozenDict:
+    layout, inputs, heads, apart = policy.shape_for(policy.spec)
+    shared = _checked_layers("shared", layers.get("shared", ()), inputs, None)
+    parts, width = {"shared": tuple(shared)}, len(shared[-1][1]) if shared else inputs
+    for head in heads | apart:
+        parts[head] = tuple(_checked_layers(head, layers.get(head, ()), apart.get(head, width), heads.get(head, 1)))
+        if not parts[head] or len(parts[head]) + len(shared) * (head in heads) > network.MAX_LAYERS:
+            raise InputError(f"a policy needs from 1 to {network.MAX_LAYERS} layers up to its {head} output")
+    if extra := [part for part in layers if layers[part] and part not in parts]:
+        raise InputError(f"a policy of the layout {layout} has no {extra[0]} layers")
+    return FrozenDict(parts)
+
+
 class NetworkAgent(CompiledAgent):
     """What every kind of saved policy has: `shared` layers that feed its heads."""
+
+    FIXED = ("spec", "layout", "inputs")
+    SETTINGS: ClassVar = {
+        "activation": lambda _, value: one_of("activation", value, network.ACTIVATIONS),
+        "temperature": lambda _, value: real_number("temperature", value, 0, 100),
+        "about": lambda _, value: dict(value),
+        "layers": _checked_parts,
+    }
 
     def __init__(
         self,
@@ -65,21 +88,18 @@ class NetworkAgent(CompiledAgent):
         about: Mapping[str, Any] | None = None,
     ) -> None:
         super().__init__(name, spec, seed)
-        self.activation = one_of("activation", activation, network.ACTIVATIONS)
-        self.temperature = real_number("temperature", temperature, 0, 100)
+        self.activation, self.temperature = activation, temperature
         self.about = dict(about or {})  # how it was made
-        self.layout, self.inputs, heads, apart = self.shape_for(spec)
-        shared = _checked_layers("shared", layers["shared"], self.inputs, None)
-        width = len(shared[-1][1]) if shared else self.inputs
-        self.layers = {"shared": shared}
-        self._stacks: dict[str, Layers] = {}  # from the inputs to each output
-        for head in heads | apart:
-            self.layers[head] = _checked_layers(head, layers[head], apart.get(head, width), heads.get(head, 1))
-            self._stacks[head] = ([] if head in apart else shared) + self.layers[head]
-            if not self.layers[head] or len(self._stacks[head]) > network.MAX_LAYERS:
-                raise InputError(f"a policy needs from 1 to {network.MAX_LAYERS} layers up to its {head} output")
-        if extra := [part for part in layers if layers[part] and part not in self.layers]:
-            raise InputError(f"a policy of the layout {self.layout} has no {extra[0]} layers")
+        self.layout, self.inputs, _, _ = self.shape_for(spec)
+        self.layers = layers
+
+    def __setstate__(self, fields: dict[str, Any]) -> None:
+        vars(self).update(fields)
+        vars(self)["layers"] = _checked_parts(self, self.layers)  # aligned again
+
+    def _stack(self, head: str) -> Layers:
+        """From the inputs to a head's output."""
+        return [*(() if head in self.shape_for(self.spec).apart else self.layers["shared"]), *self.layers[head]]
 
     @staticmethod
     @abstractmethod
@@ -105,8 +125,8 @@ class NetworkAgent(CompiledAgent):
         return weight if isinstance(weight, float) and 0 <= weight <= 1e6 else 0.0
 
     def network_row(self, head: str) -> Array:
-        """For kernels. It points into this object, which must outlive it."""
-        row, layers = new_row(network.Network), self._stacks[head]
+        """For kernels. It points into `layers`, which must outlive it."""
+        row, layers = new_row(network.Network), self._stack(head)
         fields = fields_of(row, network.Network)
         fields.engine[:], fields.shaping, fields.depth = self.spec.addresses, self.shaping, len(layers)
         fields.activation, fields.temperature = network.ACTIVATIONS.index(self.activation), self.temperature
@@ -127,11 +147,20 @@ class Policy(NetworkAgent):
         return Shape(spec.layout, spec.observation_size, {"policy": spec.actions, "value": 1}, {})
 
     def _link(self) -> Script:
-        return Script(self.spec, network.choose, self.network_row("policy"))
+        return Script(self.spec, network.choose, self.network_row("policy"), self.layers)
 
     def judge_script(self) -> Judge:
-        return Judge(network.judge_by_value, self.network_row("value"))
+        return Judge(network.judge_by_value, self.network_row("value"), keeps=self.layers)
 
+    @plays_as_scripted
+    def choose(self, game: Game) -> str:
+        """One of `game.legal_moves()`."""
+        if is_scripted(self.logits) and is_scripted(self.choose_batch):
+            return super().choose(game)
+        require_decision(game, self.spec)
+        return game.move_of(self.choose_batch(decisions_of(game, self._generator))[0])
+
+    @plays_as_scripted
     def logits(self, observations: Array) -> Array:
         """[..., actions], before any mask."""
         return self._forward("policy", observations)
@@ -140,6 +169,7 @@ class Policy(NetworkAgent):
         """The return that it expects, in the rewards that it was trained on."""
         return self._forward("value", observations)[..., 0]
 
+    @plays_as_scripted
     def choose_batch(self, decisions: Decisions) -> Array:
         logits = np.where(decisions.action_mask, self.logits(decisions.observation), -np.inf)
         if self.temperature == 0:
@@ -148,7 +178,7 @@ class Policy(NetworkAgent):
         return (odds <= decisions.noise[:, None] * odds[:, -1:]).sum(axis=1)
 
     def _forward(self, head: str, signals: Array) -> Array:
-        *hidden, (last_weight, last_bias) = self._stacks[head]
+        *hidden, (last_weight, last_bias) = self._stack(head)
         for weight, bias in hidden:
             signals = signals @ weight + bias
             signals = np.maximum(signals, 0) if self.activation == "relu" else np.tanh(signals)

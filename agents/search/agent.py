@@ -1,21 +1,21 @@
 """The `search` agent, and the win chances that it gives."""
 
 from collections.abc import Mapping
-from typing import Any, NamedTuple
+from typing import Any, ClassVar, NamedTuple
 
 import numpy as np
 
+from zoogym.agents.estimates import Estimate, mean_interval, wilson
 from zoogym.agents.judges import call_judge
 from zoogym.agents.policies.policy import NetworkAgent
 from zoogym.agents.profile import profile_of
-from zoogym.agents.scripted import CompiledAgent, Expert, hash_of, require_decision
-from zoogym.agents.search.estimates import Estimate, mean_interval, wilson
+from zoogym.agents.scripted import CompiledAgent, Expert, hash_of, require_compiled, require_decision
 from zoogym.agents.search.rollouts import Search, call_roll_out, choose, roll_out, sample_outcomes
-from zoogym.envs.core.agent import Agent, Script, name_of
+from zoogym.envs.core.agent import Agent, Script, compiled_core, name_of
 from zoogym.envs.core.header import WORDS, legal_actions
 from zoogym.envs.core.loop import NO_ACTION
 from zoogym.envs.core.spec import GameSpec
-from zoogym.envs.errors import InputError, real_number, show, whole_number
+from zoogym.envs.errors import InputError, known_keys, real_number, show, whole_number
 from zoogym.envs.game import Game
 from zoogym.envs.kernel.rows import Array, dtype_of, fields_of, new_row
 
@@ -33,11 +33,32 @@ class MoveEstimate(NamedTuple):
     rollouts: int
 
 
+def _checked_guide(search: "SearchAgent", guide: Any) -> CompiledAgent:
+    core = require_compiled("a guide", guide, search.spec)
+    if isinstance(core, SearchAgent):
+        raise InputError(f"a guide is a scripted agent or a saved policy, not {show(name_of(guide))}")
+    return core
+
+
+def _checked_judge(search: "SearchAgent", judge: Any) -> CompiledAgent:
+    if not isinstance(compiled_core(judge), Expert | NetworkAgent):
+        raise InputError(f"a judge is an expert or a saved policy, not {show(name_of(judge))}")
+    return require_compiled("a judge", judge, search.spec)
+
+
 class SearchAgent(CompiledAgent):
     """It tries each move in the same sampled futures, with `guide` playing all seats for `horizon` rounds.
 
     `judge` scores where that leads. Without one, a policy is its own judge, and a scripted guide's is the expert.
     """
+
+    SETTINGS: ClassVar = {
+        "guide": _checked_guide,
+        "judge": _checked_judge,
+        "rollouts": lambda _, value: whole_number("rollouts", value, 1, MAX_ROLLOUTS),
+        "horizon": lambda _, value: whole_number("horizon", value, 0, 10_000),
+        "caution": lambda _, value: real_number("caution", value, 0, 100),
+    }
 
     def __init__(
         self,
@@ -49,35 +70,26 @@ class SearchAgent(CompiledAgent):
         judge: Agent | None = None,
     ) -> None:
         super().__init__(name, spec, seed)
-        if not isinstance(guide, CompiledAgent) or isinstance(guide, SearchAgent):
-            raise InputError(f"a guide is a scripted agent or a saved policy, not {show(name_of(guide))}")
+        known_keys("setting", settings, self.SETTINGS)
         given = {"horizon": 0, "caution": 0, **profile_of(spec).search, **settings}
-        if judge is None:
-            judge = guide if isinstance(guide, NetworkAgent) else Expert("expert", spec, seed, {})
-        if not isinstance(judge, Expert | NetworkAgent):
-            raise InputError(f"a judge is an expert or a saved policy, not {show(name_of(judge))}")
-        self.guide, self.judge = guide, judge
-        self.rollouts = whole_number("rollouts", given["rollouts"], 1, MAX_ROLLOUTS)
-        self.horizon = whole_number("horizon", given["horizon"], 0, 10_000)
-        self.caution = real_number("caution", given["caution"], 0, 100)
+        self.guide = _checked_guide(self, guide)
+        usual_judge = self.guide if isinstance(self.guide, NetworkAgent) else None
+        self.judge = _checked_judge(self, judge or usual_judge or Expert("expert", spec, seed, {}))
+        self.rollouts, self.horizon, self.caution = given["rollouts"], given["horizon"], given["caution"]
 
     def _link(self) -> Script:
-        row, spec = new_row(Search), self.spec
-        search, self._judge = fields_of(row, Search), self.judge.judge_script()
-        assert self._judge is not None
+        row, spec, guide = new_row(Search), self.spec, require_compiled("a guide", self.guide, self.spec).script
+        search, judge, in_rollouts = fields_of(row, Search), self.judge.judge_script(), self.guide.without_offers()
+        assert judge is not None
         search.engine[:], search.state_size = spec.addresses, dtype_of(spec.state).itemsize
         search.rollouts, search.horizon, search.caution = self.rollouts, self.horizon, self.caution
-        search.roll_out, (search.guide, search.guide_weights) = (
-            roll_out.link(call_roll_out),
-            self.guide.script.addresses,
-        )
-        self._in_rollouts = self.guide.without_offers()
-        search.rollout_weights, search.judge_weights = self._in_rollouts.ctypes.data, self._judge.weights.ctypes.data
-        search.judge = self._judge.kernel.link(call_judge, spec.state, spec.board, self._judge.weights)
-        search.knows_chances = self._judge.knows_chances
+        search.roll_out, (search.guide, search.guide_weights) = roll_out.link(call_roll_out), guide.addresses
+        search.rollout_weights, search.judge_weights = in_rollouts.ctypes.data, judge.weights.ctypes.data
+        search.judge = judge.kernel.link(call_judge, spec.state, spec.board, judge.weights)
+        search.knows_chances = judge.knows_chances
         is_unsearched = np.isin(np.arange(64 * WORDS), profile_of(spec).unsearched)
         search.unsearched[:] = np.packbits(is_unsearched, bitorder="little").view(np.int64)
-        return Script(spec, choose, row)
+        return Script(spec, choose, row, (guide, judge, in_rollouts))
 
     @property
     def fingerprint(self) -> str:
@@ -97,7 +109,7 @@ class SearchAgent(CompiledAgent):
 
     def win_chances(self, game: Game) -> list[float]:
         """Each seat's chance to win."""
-        if game.ruleset.spec is not self.spec:
+        if not isinstance(game, Game) or game.ruleset.spec is not self.spec:
             require_decision(game, self.spec)
         chances = self._shares(game, [NO_ACTION], self.rollouts)[0].mean(axis=0, dtype=float).clip(0)
         return (chances / chances.sum()).tolist()
@@ -114,6 +126,7 @@ class SearchAgent(CompiledAgent):
 
     def _shares(self, game: Game, actions: list[int], rollouts: int) -> Array:
         shares, board = np.empty((len(actions), rollouts, game.players), np.float32), game.ruleset.board.ctypes.data
-        start = game.state_bytes(), board, self.script.weights
+        script = self.script
+        start = game.state_bytes(), board, script.weights
         sample_outcomes(*start, np.array(actions), self.noise(), self._analysis_horizon, shares)
         return shares

@@ -21,6 +21,7 @@ from zoogym.envs.core.loop import BOARD, NO_ACTION, advance, draw_outcome, step
 from zoogym.envs.kernel.bits import derive, lowest, without_lowest
 from zoogym.envs.kernel.calls import by_address
 from zoogym.envs.kernel.compiler import helper, kernel
+from zoogym.envs.kernel.interrupts import allow_interrupt
 from zoogym.envs.kernel.pointers import as_row, scratch
 from zoogym.envs.kernel.rows import Array, Bytes, FloatBlocks, Ints, Row, dtype_of, field
 
@@ -104,6 +105,7 @@ def roll_out(start: Header, board: int, search: Search, action: int, future: int
     game = as_row(out.position.words, HEADER)
     seat, last_round = int(game.seat), game.round_number + horizon
     out.chances.seats[:] = 0
+    allow_interrupt()
     while True:
         if horizon and search.knows_chances:
             advance_less_luck(search, out, game, action)
@@ -112,9 +114,10 @@ def roll_out(start: Header, board: int, search: Search, action: int, future: int
         if game.seat == NOBODY or (horizon and game.round_number >= last_round and game.turn == seat == game.seat):
             break
         moment = (game.round_number * MAX_SEATS + game.seat) * 64 + game.phase
-        action = call_choose(
-            search.guide, (game, board, search.rollout_weights, derive(future ^ game.legal[0], moment))
-        )
+        noise = derive(future ^ game.legal[0], moment)
+        action = call_choose(search.guide, (game, board, search.rollout_weights, noise))
+        if noise & 63 == 0:
+            allow_interrupt()
     if horizon:
         add_judgement(search, out, game, 1.0, 0)
     else:

@@ -1,14 +1,14 @@
 """A ZOO agent with a habit, for asking what the habit is worth: "the expert, but it never borrows"."""
 
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from fnmatch import fnmatchcase
-from typing import Any
+from typing import Any, ClassVar
 
 import numpy as np
 
 from zoogym.agents.loading import load_agent
-from zoogym.agents.scripted import CompiledAgent, hash_of
-from zoogym.envs.core.agent import Script, call_choose, name_of
+from zoogym.agents.scripted import CompiledAgent, hash_of, require_compiled
+from zoogym.envs.core.agent import Script, call_choose
 from zoogym.envs.core.header import WORDS, count_legal, random_legal
 from zoogym.envs.core.spec import spec_of
 from zoogym.envs.errors import InputError, nearest, one_of, show
@@ -71,12 +71,12 @@ class Habit(CompiledAgent):
     With `animal`, the habit holds only while that species is for sale, under the hammer or in an offer.
     """
 
+    SETTINGS: ClassVar = {"base": lambda habit, base: require_compiled("the agent under a habit", base, habit.spec)}
+
     def __init__(
         self, agent: Any, instead: Mapping[Any, Any], animal: str | None = None, seed: int | None = None
     ) -> None:
-        base = load_agent(agent, "zoo", seed)
-        if not isinstance(base, CompiledAgent):
-            raise InputError(f"a habit needs a built-in agent or a saved policy, not {show(name_of(base))}")
+        base = require_compiled("the agent under a habit", load_agent(agent, "zoo", seed), spec_of("zoo"))
         if not isinstance(instead, Mapping):
             raise InputError(f"instead must be a dict such as {{'borrow *': 'pass'}}, not {show(instead)}")
         super().__init__(f"{base.name} with a habit", spec_of("zoo"), seed)
@@ -91,12 +91,15 @@ class Habit(CompiledAgent):
                 fits[np.ix_(replaced, [preference], _actions(pattern))] = True
         self._instead = np.packbits(fits, axis=2, bitorder="little").view(np.int64)
 
+    def _unread(self) -> Collection[str]:
+        return {*super()._unread(), "agent", "instead", "animal"}
+
     def _link(self) -> Script:
         row = new_row(Rules)
-        rules = fields_of(row, Rules)
-        rules.kernel, rules.weights = self.base.script.addresses
+        rules, script = fields_of(row, Rules), self.base.script
+        rules.kernel, rules.weights = script.addresses
         rules.animal, rules.instead[:] = self._animal, self._instead
-        return Script(self.spec, choose, row)
+        return Script(self.spec, choose, row, script)
 
     @property
     def fingerprint(self) -> str:

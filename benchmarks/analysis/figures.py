@@ -12,6 +12,7 @@ from matplotlib.cm import ScalarMappable
 from matplotlib.colors import Normalize, to_hex
 from matplotlib.figure import Figure
 
+from zoogym.agents.estimates import RESULTS
 from zoogym.benchmarks.analysis.summaries import require_columns
 from zoogym.envs.core.ruleset import Ruleset
 from zoogym.envs.errors import InputError, nearest, printable, show
@@ -80,6 +81,14 @@ def plot_intervals(
         rows = np.array([places[_plain(key)] for key in keys]) + 0.7 * ((index + 0.5) / len(series) - 0.5)
         ax.hlines(rows, lows, highs, color=PALETTE[index % 6], linewidth=2)
         ax.plot(values, rows, MARKERS[index % 6], color=PALETTE[index % 6], markersize=5, label=name)
+        if value == "win_share" and set(RESULTS) <= set(frame.columns):
+            counts = list(frame.groupby(hue, sort=False, observed=True) if hue else [("", frame)])[index][1][
+                list(RESULTS)
+            ]
+            for row, high, (wins, draws, losses) in zip(rows, highs, counts.to_numpy(), strict=True):
+                text = f"{wins:,} W, {draws:,} D, {losses:,} L"
+                ax.annotate(text, (high, row), (5, 0), textcoords="offset points", va="center", size=7, color=MUTED)
+            ax.set_xmargin(0.3)
     if reference is not None:
         ax.axvline(reference, color=MUTED, linestyle="--", linewidth=1)
     ax.set_yticks(range(len(places)), list(places))

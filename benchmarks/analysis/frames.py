@@ -14,7 +14,7 @@ from zoogym.envs.records.events import NO_SEAT, event_columns, names
 from zoogym.envs.records.trace import Trace, trace_logs
 
 Columns = dict[str, Array]  # with "game", counted from a trace's first, and "seat"
-ENDING_WORDS = names([None, "win", "clock"])
+ENDING_WORDS, RESULT_WORDS = names([None, "win", "clock"]), names([None, "win", "draw", "loss"])
 
 
 def _packed(values: Array) -> Any:
@@ -89,6 +89,9 @@ def outcomes(games: Games) -> pd.DataFrame:
         shares[states.ending[ends] == PLAYING] = np.nan
         facts = {"rounds": np.maximum(states.round_number[ends], 1), "ending": ENDING_WORDS[states.ending[ends]]}
         for seat, columns in enumerate(_standings(trace, ends, {"game": np.arange(len(ends))} | facts)):
-            yield {"win_share": shares[:, seat]} | columns
+            result = RESULT_WORDS[
+                np.select([shares[:, seat] == 1, shares[:, seat] > 0, shares[:, seat] == 0], [1, 2, 3])
+            ]
+            yield {"win_share": shares[:, seat]} | columns | {"result": result}
 
     return _frame(games, tabulate, ["game"])

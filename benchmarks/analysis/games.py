@@ -7,9 +7,8 @@ from typing import Any
 
 import numpy as np
 
-from zoogym.agents.arena import Arena
+from zoogym.agents.arena import Arena, lineups_of
 from zoogym.benchmarks.contests.running import make_plan
-from zoogym.benchmarks.statistics.schedule import lineups_of
 from zoogym.envs.core.ruleset import key_of
 from zoogym.envs.errors import InputError, show, whole_number
 from zoogym.envs.game import Game, history_of

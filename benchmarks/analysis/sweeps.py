@@ -7,11 +7,10 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from zoogym.agents.loading import split_name
-from zoogym.agents.search.estimates import mean_interval
+from zoogym.agents.estimates import difference_interval, mean_interval, results_of, share_interval
+from zoogym.agents.names import join_name, split_name
 from zoogym.benchmarks.contests.plan import Plan
 from zoogym.benchmarks.contests.running import make_plan, run_plan
-from zoogym.benchmarks.statistics.intervals import difference_interval, share_interval
 from zoogym.envs.core.header import CLOCK, seat_shares
 from zoogym.envs.core.ruleset import Ruleset
 from zoogym.envs.errors import InputError, show, whole_number
@@ -44,15 +43,15 @@ def _with_settings(agent: Any, settings: Mapping[str, Any]) -> Any:
     if not isinstance(agent, str):
         raise InputError(f"settings go to an agent's name, such as 'expert' or 'module:attribute', not {show(agent)}")
     name, own = split_name(agent)
-    return f"{name}({', '.join(f'{key}={value!r}' for key, value in (own | dict(settings)).items())})"
+    return join_name(name, own | dict(settings))
 
 
-def _by_deal(plan: Plan, workers: int | None) -> tuple[Array, Array, Array]:
-    """The first agent's win share, the rounds and the share of games that the clock ended."""
+def _by_deal(plan: Plan, workers: int | None) -> tuple[Array, Array, Array, dict[str, int]]:
+    """The first agent's win share, the rounds and the share of games that the clock ended; and its results."""
     rows, players = run_plan(plan, workers=workers).rows, plan.players
     shares = seat_shares(rows["winners"], players)[np.arange(len(rows)), rows["game"] % players]
     means = [values.reshape(-1, players).mean(axis=1) for values in (shares, rows["rounds"], rows["ending"] == CLOCK)]
-    return means[0], means[1], means[2]
+    return means[0], means[1], means[2], results_of(shares)
 
 
 def sweep(
@@ -90,7 +89,7 @@ def sweep(
 
     rows, group = [], len(players) if len(players) > 1 else len(plans)
     for index, (labels, plan) in enumerate(plans):
-        shares, rounds, clocked = _by_deal(plan, workers)
+        shares, rounds, clocked, results = _by_deal(plan, workers)
         if index % group == 0:
             baseline = shares
         both = min(len(shares), len(baseline))
@@ -104,5 +103,5 @@ def sweep(
         for name, estimate in estimates.items():
             ends = ("low", "high") if name == "win_share" else (f"{name}_low", f"{name}_high")
             row |= dict(zip((name, *ends), estimate, strict=True))
-        rows.append(row)
+        rows.append(row | results)
     return pd.DataFrame(rows)

@@ -1,19 +1,17 @@
 """An agent as it takes part in a contest: its name, its hash, and how to get a fresh one."""
 
 import copy
-import hashlib
-import inspect
 import os
 from collections import Counter
 from collections.abc import Mapping
 from contextlib import suppress
 from dataclasses import dataclass
-from pathlib import Path
 from typing import Any
 
 from zoogym.agents.loading import build_agent, resolve
 from zoogym.agents.scripted import CompiledAgent
-from zoogym.envs.core.agent import Agent, name_of
+from zoogym.benchmarks.contests.identity import hash_of_play
+from zoogym.envs.core.agent import Agent, compiled_core, name_of
 from zoogym.envs.core.spec import GameSpec
 from zoogym.envs.errors import InputError, show
 
@@ -23,28 +21,40 @@ MAX_AGENTS = 200
 @dataclass
 class Entrant:
     name: str
-    fingerprint: str | None
+    fingerprint: str | None  # None if what decides its play cannot be told
     source: Any
     settings: dict[str, Any]
 
     @property
     def is_compiled(self) -> bool:
-        return isinstance(self.source, CompiledAgent)
+        return compiled_core(self.source) is self.source
 
     def fresh_agent(self, spec: GameSpec, seed: int) -> Agent:
         """A user's agent may keep state, so each chunk of games gets its own. Then workers change nothing."""
-        source = self.source
-        if not self.is_compiled:
-            with suppress(Exception):  # what cannot be copied is shared
-                source = copy.deepcopy(source)
-        return build_agent(source, self.settings, spec, seed)
+        return build_agent(self.source if self.is_compiled else _copied(self.source, seed), self.settings, spec, seed)
 
 
-def _hash_of_code(source: Any) -> str | None:
-    with suppress(TypeError, OSError):
-        defined = source if inspect.isfunction(source) or inspect.isclass(source) else type(source)
-        return hashlib.sha256(Path(inspect.getfile(defined)).read_bytes()).hexdigest()
-    return None
+def _copied(source: Any, seed: int) -> Any:
+    """What cannot be copied is shared. A built-in agent inside it that was given no seed gets one, so games repeat."""
+    copies: dict[int, Any] = {}
+    with suppress(Exception):
+        if forwards_attributes(source):
+            twin = object.__new__(type(source))
+            vars(twin).update(copy.deepcopy(vars(source), copies))
+        else:
+            twin = copy.deepcopy(source, copies)
+        for index, inner in enumerate(part for part in copies.values() if issubclass(type(part), CompiledAgent)):
+            inner.seed_unless_given(seed + index)
+        return twin
+    return source
+
+
+def forwards_attributes(thing: Any) -> bool:
+    """A wrapper that `copy` and `pickle` would ask for `__setstate__` before it has anything to forward to."""
+    kind = type(thing)
+    is_plain = kind.__reduce_ex__ is object.__reduce_ex__ and kind.__reduce__ is object.__reduce__
+    own = any(hasattr(kind, name) for name in ("__setstate__", "__deepcopy__", "__slots__"))
+    return hasattr(kind, "__getattr__") and kind.__new__ is object.__new__ and is_plain and not own
 
 
 def _entrant(name: Any, given: Any, spec: GameSpec) -> Entrant:
@@ -52,9 +62,13 @@ def _entrant(name: Any, given: Any, spec: GameSpec) -> Entrant:
     agent = build_agent(source, settings, spec, 0)
     if name is None:
         name = os.fspath(given) if isinstance(given, str | os.PathLike) else name_of(agent)
-    if isinstance(agent, CompiledAgent):
-        return Entrant(str(name), agent.fingerprint, agent, {})
-    return Entrant(str(name), _hash_of_code(source), source, settings)
+    if (core := compiled_core(agent)) is not None:
+        own = core if isinstance(source, str) else copy.deepcopy(core)  # its settings may be changed later
+        return Entrant(str(name), core.fingerprint, own, {})
+    if isinstance(agent, CompiledAgent) and isinstance(source, str):
+        source = agent  # so that workers need none of its files
+    twin = agent if agent is source else build_agent(source, settings, spec, 0)
+    return Entrant(str(name), hash_of_play(agent, twin), source, settings)
 
 
 def enter(agents: Any, spec: GameSpec) -> list[Entrant]:

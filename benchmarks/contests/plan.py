@@ -1,15 +1,15 @@
 """A contest fixed in advance, and playing one chunk of it. Chunks are the unit of work, storage and resuming."""
 
 import functools
+import os
 from dataclasses import dataclass, field
 from typing import Any
 
 import numpy as np
 
-from zoogym.agents.arena import Arena
+from zoogym.agents.arena import AGENT_SEEDS, CONTEST_SEEDS, Arena, lineups_of
 from zoogym.agents.scripted import hash_of
 from zoogym.benchmarks.contests.entrants import Entrant, labels_of
-from zoogym.benchmarks.statistics.schedule import lineups_of
 from zoogym.envs.core.agent import AgentError
 from zoogym.envs.core.header import PLAYING
 from zoogym.envs.core.ruleset import Ruleset, key_of
@@ -20,7 +20,6 @@ from zoogym.envs.records.format import record_text
 from zoogym.envs.storage.versions import versions
 
 FORMAT = 2  # of contest.json. In format 1 an agent's hash was of its source text.
-CONTEST_SEEDS, AGENT_SEEDS = 1 << 60, 1 << 61  # so that a contest never meets a training run's luck
 RESULT = np.dtype([("game", "i4"), ("decisions", "i4"), ("rounds", "i2"), ("winners", "u1"), ("ending", "u1")])
 EFFORT = ("decisions", "timed", "nanoseconds")
 
@@ -81,7 +80,7 @@ class Plan:
     @functools.cached_property
     def mark(self) -> str:
         """In its records' names, so that two contests' records can share a folder."""
-        return hash_of(self.identity)[:8]
+        return os.urandom(4).hex() if None in self.identity["hashes"] else hash_of(self.identity)[:8]
 
     def record_name(self, game: int) -> str:
         return f"{self.ruleset.spec.name}-{self.mark}-{game:06}.jsonl"
@@ -138,4 +137,5 @@ class Plan:
     def _failure(self, error: AgentError, arena: Arena, games: Array) -> tuple[str, str]:
         game = self._noted(arena, games, error.slot)
         name = game.notes["agents"][game.seat]
-        return f"in game {games[error.slot]}, agent {show(name, 200)} {error.what}", record_text(game.record())
+        where = f"in game {games[error.slot]}" + ("" if error.is_located else " or another that was asked with it")
+        return f"{where}, agent {show(name, 200)} {error.what}", record_text(game.record())

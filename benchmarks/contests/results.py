@@ -9,13 +9,12 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from zoogym.agents.search.estimates import Estimate, mean_interval
+from zoogym.agents.arena import lineups_of
+from zoogym.agents.estimates import Estimate, difference_interval, mean_interval, share_interval
 from zoogym.benchmarks.contests.plan import Plan
 from zoogym.benchmarks.contests.report import report_page
-from zoogym.benchmarks.statistics.intervals import difference_interval, share_interval
 from zoogym.benchmarks.statistics.outcomes import gather
 from zoogym.benchmarks.statistics.ratings import find_cycles, fit_ratings
-from zoogym.benchmarks.statistics.schedule import lineups_of
 from zoogym.envs.core.header import CLOCK, seat_shares
 from zoogym.envs.game import Game
 from zoogym.envs.kernel.rows import Array
@@ -94,7 +93,10 @@ class Results:
             "games": len(self.rows),
             "deals": len(self.rows) // players,
             "agents": self._agents(),
-            "seats": [{"seat": seat, **_entry("win_share", share)} for seat, share in enumerate(seats)],
+            "seats": [
+                {"seat": seat, **_entry("win_share", share), **outcomes.seat_results(seat)}
+                for seat, share in enumerate(seats)
+            ],
             "rounds": _entry("mean", mean_interval(self.rows["rounds"].reshape(-1, players).mean(axis=1))),
             "clock": _entry("share", share_interval(np.arange(len(clocked)), players, clocked)),
         }
@@ -104,12 +106,12 @@ class Results:
 
     @property
     def agents(self) -> "pd.DataFrame":
-        """A row for each agent: its win share and, in a tournament, its rating."""
+        """A row for each agent: its win share, wins, draws and losses, and in a tournament its rating."""
         return _frame(self.summary["agents"])
 
     @property
     def seats(self) -> "pd.DataFrame":
-        """A row for each seat: its win share."""
+        """A row for each seat: its win share, wins, draws and losses."""
         return _frame(self.summary["seats"])
 
     @property
@@ -155,16 +157,15 @@ class Results:
         facts = zip(self.plan.entrants, self.plan.labels, self.outcomes.win_shares(), played, strict=True)
         return [
             {"name": entrant.name, "label": label, **_entry("win_share", share), "games": int(games)}
-            | {"hash": entrant.fingerprint}
-            for entrant, label, share, games in facts
+            | {"hash": entrant.fingerprint, **self.outcomes.results(index)}
+            for index, (entrant, label, share, games) in enumerate(facts)
         ]
 
     def _differences(self) -> list[dict[str, Any]]:
         outcomes, labels, entries = self.outcomes, self.plan.labels, []
-        shares = outcomes.won / np.maximum(outcomes.seated, 1) / outcomes.players
         for first, second in combinations(range(len(labels)), 2):
-            met = outcomes.seated[:, [first, second]].all(axis=1)
-            difference = difference_interval(shares[met, first] - shares[met, second], outcomes.counts[met])
+            own, other, counts = outcomes.per_seat(first, second)
+            difference = difference_interval((own - other) / outcomes.players, counts)
             entries.append({"first": labels[first], "second": labels[second], **_entry("difference", difference)})
         return entries
 
@@ -183,7 +184,8 @@ class Results:
         """[agent, rival, Estimate]"""
         agents = len(self.plan.entrants)
         pairs = np.full((agents, agents, 3), np.nan)
-        for agent, rival in combinations(range(agents), 2):
+        pairs[~np.eye(agents, dtype=bool), 1:] = 0, 1  # for those that never met
+        for agent, rival in self.outcomes.meetings:
             value, low, high = pairs[agent, rival] = self.outcomes.head_to_head(agent, rival)
             pairs[rival, agent] = 1 - value, 1 - high, 1 - low
         return pairs

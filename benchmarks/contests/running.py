@@ -1,6 +1,7 @@
 """Matches and tournaments, from their arguments to their results."""
 
 import tempfile
+import warnings
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import ExitStack
 from pathlib import Path
@@ -11,17 +12,17 @@ import numpy as np
 from zoogym.benchmarks.contests.entrants import enter
 from zoogym.benchmarks.contests.plan import EFFORT, Chunk, Plan
 from zoogym.benchmarks.contests.results import Results, write_games
-from zoogym.benchmarks.contests.store import PLAN_FILE, Store
+from zoogym.benchmarks.contests.store import CHUNKS, PLAN_FILE, RESULT_FILES, Store
 from zoogym.benchmarks.contests.workers import MAX_WORKERS, Runner, chunk_runner
 from zoogym.benchmarks.statistics.outcomes import gather
 from zoogym.benchmarks.statistics.schedule import fewest_deals, tournament_matchups
 from zoogym.envs.core.agent import AgentError
 from zoogym.envs.core.ruleset import Ruleset
 from zoogym.envs.core.spec import spec_of
-from zoogym.envs.errors import InputError, real_number, whole_number
+from zoogym.envs.errors import InputError, one_of, real_number, whole_number
 from zoogym.envs.kernel.rows import Array
 from zoogym.envs.storage.folders import claimed_folder
-from zoogym.envs.storage.paths import PathLike
+from zoogym.envs.storage.paths import PathLike, free_path
 from zoogym.envs.storage.writing import writable_folder, write_atomically
 
 MAX_GAMES = 100_000_000
@@ -83,13 +84,15 @@ def _is_precise(plan: Plan, rows: Array) -> bool:
     return all(share.high - share.low <= 2 * (plan.precision or 0) for share in shares)
 
 
-def _stop(plan: Plan, failure: tuple[str, str], rows: Array, folder: Path | None) -> AgentError:
-    """Keep the record of the failed game and the games that were finished."""
-    folder = folder or Path(tempfile.mkdtemp(prefix="zoogym-"))
-    write_atomically(folder / "failed.jsonl", failure[1])
-    write_games(folder / "games.csv", plan, rows)
-    kept = f"the {len(rows):,} finished games are in {folder / 'games.csv'}"
-    return AgentError(f"{failure[0]}; {kept}, and that game's record is {folder / 'failed.jsonl'}")
+def _stop(plan: Plan, failure: tuple[str, str], rows: Array, store: Store | None, records: Path | None) -> AgentError:
+    """Keep the record of the failed game and the games that were finished. Only a store's files are ours to replace."""
+    folder = store.folder if store else records or Path(tempfile.mkdtemp(prefix="zoogym-"))
+    failed, games = ((folder / name) if store else free_path(folder / name) for name in ("failed.jsonl", "games.csv"))
+    write_atomically(failed, failure[1])
+    write_games(games, plan, rows)
+    return AgentError(
+        f"{failure[0]}; the {len(rows):,} finished games are in {games}, and that game's record is {failed}"
+    )
 
 
 def run_plan(
@@ -102,15 +105,17 @@ def run_plan(
     on_progress: Callable[[int], None] = lambda games: None,
 ) -> Results:
     workers = None if workers is None else whole_number("workers", workers, 1, MAX_WORKERS)
+    if one_of("legal", legal, [True, False]) and record is None:
+        warnings.warn("legal adds to records, so it does nothing without record", stacklevel=3)
     with ExitStack() as stack:
-        store = None if out is None else Store(stack.enter_context(claimed_folder(out, PLAN_FILE)), plan)
+        store = None if out is None else Store(stack.enter_context(claimed_folder(out, PLAN_FILE, CHUNKS)), plan)
         records = None if record is None else writable_folder(record)
         run = stack.enter_context(chunk_runner(plan, workers, ray, records is not None, legal))
         parts, effort, games, checked = [], np.zeros((len(plan.entrants), len(EFFORT))), 0, 0
         for chunk in _chunks(plan, run, store, records):
             parts.append(chunk.rows)
             if chunk.failure:
-                raise _stop(plan, chunk.failure, np.concatenate(parts), store.folder if store else records)
+                raise _stop(plan, chunk.failure, np.concatenate(parts), store, records)
             effort, games = effort + chunk.effort, games + len(chunk.rows)
             on_progress(games)
             if plan.precision and games >= 1.02 * checked:  # a check reads every game so far
@@ -120,9 +125,8 @@ def run_plan(
         parts = [np.concatenate(parts)]
         results = Results(plan, parts[0], effort)
         if store:
-            results.to_json(store.folder / "results.json")
-            results.to_csv(store.folder / "games.csv")
-            results.to_html(store.folder / "report.html")
+            for kind, name in RESULT_FILES.items():
+                getattr(results, f"to_{kind}")(store.folder / name)
         return results
 
 

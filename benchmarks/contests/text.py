@@ -1,7 +1,9 @@
 """A contest's summary as tables of text, for the terminal and the report alike."""
 
+from collections.abc import Mapping
 from typing import Any, NamedTuple
 
+from zoogym.agents.estimates import RESULTS
 from zoogym.envs.core.spec import spec_of
 from zoogym.envs.errors import printable
 
@@ -20,6 +22,14 @@ def percent(share: float | None) -> str:
 
 def _span(interval: list[Any], form: Any = percent) -> str:
     return f"{form(interval[0])} to {form(interval[1])}"
+
+
+def _counts(entry: dict[str, Any]) -> list[str]:
+    return [f"{entry[name]:,}" for name in RESULTS]
+
+
+def results_text(entry: Mapping[str, Any]) -> str:
+    return ", ".join(f"{name} {entry[name]:,}" for name in RESULTS)
 
 
 def _signed(share: float) -> str:
@@ -47,7 +57,13 @@ def ranked(summary: Summary) -> list[int]:
 
 def _match_tables(summary: Summary) -> list[TextTable]:
     agents = [
-        [printable(agent["label"]), percent(agent["win_share"]), _span(agent["interval"]), _duration(time)]
+        [
+            printable(agent["label"]),
+            percent(agent["win_share"]),
+            _span(agent["interval"]),
+            *_counts(agent),
+            _duration(time),
+        ]
         for agent, time in zip(summary["agents"], (t["seconds_per_decision"] for t in summary["timing"]), strict=True)
     ]
     pairs = [
@@ -59,7 +75,7 @@ def _match_tables(summary: Summary) -> list[TextTable]:
         for pair in summary["differences"]
     ]
     return [
-        TextTable("Agents", ["agent", "win share", "95% interval", "a decision"], agents),
+        TextTable("Agents", ["agent", "win share", "95% interval", *RESULTS, "a decision"], agents),
         TextTable("Paired differences", ["pair", "points", "95% interval"], pairs),
     ]
 
@@ -75,6 +91,7 @@ def _tournament_tables(summary: Summary) -> list[TextTable]:
             _span(agent["rating_interval"], whole),
             percent(agent["win_share"]),
             _span(agent["interval"]),
+            *_counts(agent),
             f"{agent['games']:,}",
         ]
         for name, agent in zip(names, agents, strict=True)
@@ -84,15 +101,18 @@ def _tournament_tables(summary: Summary) -> list[TextTable]:
         for name, row in zip(names, order, strict=True)
     ]
     return [
-        TextTable("Ratings", ["agent", "Elo", "95% interval", "win share", "95% interval", "games"], ratings),
+        TextTable("Ratings", ["agent", "Elo", "95% interval", "win share", "95% interval", *RESULTS, "games"], ratings),
         TextTable("Head to head", ["row's share against", *(f"{rank + 1}." for rank in range(len(order)))], pairs),
     ]
 
 
 def text_tables(summary: Summary) -> list[TextTable]:
-    seats = [[str(seat["seat"]), percent(seat["win_share"]), _span(seat["interval"])] for seat in summary["seats"]]
+    seats = [
+        [str(seat["seat"]), percent(seat["win_share"]), _span(seat["interval"]), *_counts(seat)]
+        for seat in summary["seats"]
+    ]
     own = _match_tables(summary) if summary["kind"] == "match" else _tournament_tables(summary)
-    return [*own, TextTable("Seats", ["seat", "win share", "95% interval"], seats)]
+    return [*own, TextTable("Seats", ["seat", "win share", "95% interval", *RESULTS], seats)]
 
 
 def remarks(summary: Summary) -> list[str]:

@@ -1,66 +1,32 @@
 """Playing a plan's chunks here, in other processes or on a Ray cluster. They always come back in order."""
 
 import functools
-import inspect
-import logging
 import os
-import pickle
+import signal
 import sys
 import threading
 import time
+import warnings
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
-from contextlib import ExitStack, contextmanager, redirect_stdout
+from contextlib import contextmanager, redirect_stdout
 from typing import Any
 
-import cloudpickle
-
+from zoogym.benchmarks.contests.packing import pack, unpack
 from zoogym.benchmarks.contests.plan import Chunk, Plan
 from zoogym.envs.errors import InputError, show
 from zoogym.envs.storage.versions import versions
-from zoogym.training.local_ray import import_ray, start_local_ray
+from zoogym.training.local_ray import connect_ray, import_ray, start_local_ray
 
 MAX_WORKERS = 1024
 Runner = Callable[[Iterable[int]], Iterator[Chunk]]
-
-
-def _pack(plan: Plan) -> bytes:
-    """The plan with its policies' weights and its users' modules in it, for a worker that shares no disk."""
-    modules = {
-        inspect.getmodule(entrant.source) or inspect.getmodule(type(entrant.source)) for entrant in plan.entrants
-    }
-    with ExitStack() as registered:
-        for module in modules:
-            is_library = "site-packages" in (getattr(module, "__file__", None) or "site-packages")
-            if (
-                module
-                and not is_library
-                and not module.__name__.startswith("zoogym.")
-                and module.__name__ in sys.modules
-            ):
-                cloudpickle.register_pickle_by_value(module)
-                registered.callback(cloudpickle.unregister_pickle_by_value, module)
-        for entrant in plan.entrants:
-            try:
-                cloudpickle.dumps(entrant)
-            except Exception as error:
-                raise InputError(f"agent {show(entrant.name)} cannot be sent to workers: {show(error, 120)}") from None
-        return cloudpickle.dumps(plan)
-
-
-@functools.lru_cache(maxsize=1)
-def _unpack(packed: bytes) -> Plan:
-    try:
-        return pickle.loads(packed)  # made by `_pack` in this very run
-    except ImportError as error:
-        raise InputError(f"a worker lacks a module that an agent needs: {error}") from None
 
 
 def _play_packed(packed: bytes, version: str, index: int, record: bool, legal: bool) -> Chunk:
     if versions().get("zoogym") != version:
         raise InputError(f"a worker has zoogym {versions().get('zoogym')}, but this machine has {version}")
     with redirect_stdout(sys.stderr):  # what an agent prints must stay out of the caller's JSON
-        return _unpack(packed).play_chunk(index, record, legal)
+        return unpack(packed).play_chunk(index, record, legal)
 
 
 def _in_order(indices: Iterable[int], submit: Callable[[int], Any], ahead: int) -> Iterator[Any]:
@@ -84,15 +50,30 @@ def _end_with(parent: int) -> None:
 
 
 @contextmanager
+def _ctrl_c_blocked() -> Iterator[None]:
+    mask = getattr(signal, "pthread_sigmask", None)
+    before = mask(signal.SIG_BLOCK, {signal.SIGINT}) if mask else ()
+    try:
+        yield
+    finally:
+        if mask:
+            mask(signal.SIG_SETMASK, before)
+
+
+@contextmanager
 def _processes(plan: Plan, workers: int, *wishes: bool) -> Iterator[Runner]:
     import loky
 
-    job = functools.partial(_play_packed, _pack(plan), plan.versions["zoogym"])
+    job = functools.partial(_play_packed, pack(plan), plan.versions["zoogym"])
     one_thread = dict.fromkeys(("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"), "1")
     pool = loky.ProcessPoolExecutor(workers, initializer=_end_with, initargs=(os.getpid(),), env=one_thread)
 
+    def submit(index: int) -> Any:
+        with _ctrl_c_blocked():  # workers inherit that: a terminal sends it to them too, and we end them ourselves
+            return pool.submit(job, index, *wishes)
+
     def run(indices: Iterable[int]) -> Iterator[Chunk]:
-        for future in _in_order(indices, lambda index: pool.submit(job, index, *wishes), 3 * workers):
+        for future in _in_order(indices, submit, 3 * workers):
             yield future.result()
 
     try:
@@ -105,14 +86,16 @@ def _processes(plan: Plan, workers: int, *wishes: bool) -> Iterator[Runner]:
 
 def _start_ray(address: str, workers: int | None) -> tuple[Any, bool]:
     """Ray, and whether it was started here. A caller's own session is used as it is."""
-    ray = import_ray(local=address == "local")
+    if not isinstance(address, str) or not address.strip():  # Ray would start a cluster that is open to the network
+        raise InputError(f"ray must be a cluster's address or 'local', not {show(address)}")
+    is_local = address.strip().lower() == "local"
+    ray = import_ray(is_local)
+    if workers and (not is_local or ray.is_initialized()):
+        warnings.warn("workers does nothing on a Ray cluster that is already running", stacklevel=2)
     if ray.is_initialized():
         return ray, False
     try:
-        if address == "local":
-            start_local_ray(workers)
-        else:
-            ray.init(address, logging_level=logging.ERROR, log_to_driver=False)
+        start_local_ray(workers) if is_local else connect_ray(address.strip())
     except (OSError, ValueError, RuntimeError) as error:
         raise InputError(f"cannot reach Ray at {show(address)}: {show(error, 200)}") from None
     return ray, True
@@ -120,7 +103,7 @@ def _start_ray(address: str, workers: int | None) -> tuple[Any, bool]:
 
 @contextmanager
 def _cluster(plan: Plan, address: str, workers: int | None, *wishes: bool) -> Iterator[Runner]:
-    packed = _pack(plan)
+    packed = pack(plan)
     ray, is_ours = _start_ray(address, workers)
     try:
         # A chunk whose worker is lost is played again, with the same result.

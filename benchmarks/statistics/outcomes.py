@@ -1,12 +1,12 @@
 """A contest's games, gathered into the kinds of deal that occurred. Every statistic starts from these."""
 
+import functools
 from dataclasses import dataclass
 
 import numpy as np
 
-from zoogym.agents.search.estimates import Estimate
-from zoogym.benchmarks.statistics.intervals import share_interval
-from zoogym.benchmarks.statistics.schedule import lineups_of
+from zoogym.agents.arena import lineups_of
+from zoogym.agents.estimates import Estimate, results_of, share_interval
 from zoogym.envs.core.header import seat_shares
 from zoogym.envs.kernel.rows import Array
 
@@ -19,6 +19,8 @@ class Outcomes:
     seated: Array  # [kind, agent]: how many seats it had in each game
     won: Array  # [kind, agent]: its shares, summed over its seats and the rotations
     by_seat: Array  # [kind, seat]: shares, summed over the rotations
+    lineups: Array  # [kind, rotation, seat]: an agent
+    shares: Array  # [kind, rotation, seat]
 
     @property
     def players(self) -> int:
@@ -29,11 +31,36 @@ class Outcomes:
         pairs = zip(self.won.T, self.seated.T, strict=True)
         return [share_interval(won, self.players * seats, self.counts) for won, seats in pairs]
 
+    def results(self, agent: int) -> dict[str, int]:
+        """Its wins, draws and losses, one for each seat that it had."""
+        kinds = np.flatnonzero(self.seated[:, agent])
+        return results_of(self.shares[kinds], self.counts[kinds, None, None] * (self.lineups[kinds] == agent))
+
+    def seat_results(self, seat: int) -> dict[str, int]:
+        return results_of(self.shares[:, :, seat], self.counts[:, None])
+
+    @functools.cached_property
+    def meetings(self) -> dict[tuple[int, int], Array]:
+        """For each pair of agents that met, the lower first: the kinds of deal in which they did."""
+        agents, members = self.won.shape[1], np.sort(self.lineups[:, 0], axis=1)
+        first, second = (members[:, places] for places in np.triu_indices(self.players, 1))
+        codes = (first * agents + second) * len(members) + np.arange(len(members))[:, None]
+        pairs, kinds = np.divmod(np.unique(codes[first != second]), len(members))
+        found, starts = np.unique(pairs, return_index=True)
+        return {
+            divmod(pair, agents): met for pair, met in zip(found.tolist(), np.split(kinds, starts[1:]), strict=False)
+        }
+
+    def per_seat(self, agent: int, rival: int) -> tuple[Array, Array, Array]:
+        """Where the two met: what each won for a seat, and how many such deals there were."""
+        met = self.meetings.get((min(agent, rival), max(agent, rival)), np.arange(0))
+        own, other = (self.won[met, index] / self.seated[met, index] for index in (agent, rival))
+        return own, other, self.counts[met]
+
     def head_to_head(self, agent: int, rival: int) -> Estimate:
         """Of what the two won where they met, the part that went to `agent`."""
-        met = (self.seated[:, agent] > 0) & (self.seated[:, rival] > 0)
-        own, other = (self.won[met, index] / self.seated[met, index] for index in (agent, rival))
-        return share_interval(own, own + other, self.counts[met])
+        own, other, counts = self.per_seat(agent, rival)
+        return share_interval(own, own + other, counts)
 
 
 def gather(matchups: Array, agents: int, winners: Array) -> Outcomes:
@@ -51,4 +78,4 @@ def gather(matchups: Array, agents: int, winners: Array) -> Outcomes:
     won, seated = np.zeros((2, len(deals), agents))
     np.add.at(won, (kinds[:, None], lineups), shares)
     np.add.at(seated, (kinds, lineups[:, 0]), 1)
-    return Outcomes(counts, seated, won, shares.sum(axis=1))
+    return Outcomes(counts, seated, won, shares.sum(axis=1), lineups, shares)

@@ -44,10 +44,3 @@ def tournament_matchups(agents: int, players: int) -> Array:
 def fewest_deals(matchups: Array) -> int:
     """How many deals it takes until every agent has played."""
     return max(int((matchups == agent).any(axis=1).argmax()) for agent in np.unique(matchups)) + 1
-
-
-def lineups_of(matchups: Array, games: Array) -> Array:
-    """[game, seat]. Game g is deal g // players, with its matchup moved on g % players seats."""
-    players = matchups.shape[1]
-    deals, rotations = np.divmod(games, players)
-    return matchups[(deals % len(matchups))[:, None], (np.arange(players) - rotations[:, None]) % players]

@@ -1,7 +1,7 @@
 """PettingZoo environments: every seat is an agent."""
 
 import warnings
-from collections.abc import Iterator, Mapping
+from collections.abc import Collection, Iterator, Mapping
 from typing import Any
 
 import numpy as np
@@ -11,6 +11,7 @@ from pettingzoo import AECEnv, ParallelEnv
 from zoogym.envs.adapters.gymnasium_envs import observation_space
 from zoogym.envs.adapters.rendering import RENDER_FPS, RENDER_MODES, check_render_mode, close_window, render_game
 from zoogym.envs.core.ruleset import Ruleset, key_of
+from zoogym.envs.core.settings import Guarded, warn_of_options
 from zoogym.envs.errors import InputError, show
 from zoogym.envs.game import Game, start_game
 from zoogym.envs.kernel.rows import Array
@@ -18,11 +19,13 @@ from zoogym.envs.kernel.rows import Array
 Observation = dict[str, Array]
 
 
-class _Seats:
+class _Seats(Guarded):
     """What the AEC and the Parallel environment share."""
 
+    FIXED = ("ruleset",)
+
     def __init__(self, game: str, render_mode: str | None = None, **options: Any) -> None:
-        self.render_mode = check_render_mode(render_mode)
+        self.render_mode = render_mode
         self.ruleset = Ruleset(game, options)
         spec = self.ruleset.spec
         self.metadata = {
@@ -40,8 +43,24 @@ class _Seats:
             for agent in self.possible_agents
         }
         self.action_spaces = {agent: spaces.Discrete(spec.actions) for agent in self.possible_agents}
+        self.state_space = spaces.Box(0, 1, (self.ruleset.players * spec.observation_size,), np.float32)
         self._game: Game | None = None
         self._next_keys = np.random.default_rng()
+
+    @property
+    def render_mode(self) -> str | None:
+        return self._render_mode
+
+    @render_mode.setter
+    def render_mode(self, mode: str | None) -> None:
+        self._render_mode = check_render_mode(mode)
+
+    def _unread(self) -> Collection[str]:
+        return {"seed", *self.ruleset.options} if "ruleset" in vars(self) else ()
+
+    def state(self) -> Array:
+        """Every seat's observation, in seat order."""
+        return np.concatenate([self.game.observation(seat) for seat in range(self.ruleset.players)])
 
     @property
     def game(self) -> Game:
@@ -98,9 +117,11 @@ class TurnEnv(_Seats, AECEnv):
 
     agent_selection: str
     infos: dict[str, dict[str, Any]]
-    _view: Observation | None
+    _made: dict[str, Observation]
+    _log_length: int
 
     def reset(self, seed: int | None = None, options: Any = None) -> None:
+        warn_of_options(options)
         self._start(seed)
         self._skip_agent_selection = None
         self._settle()
@@ -108,21 +129,25 @@ class TurnEnv(_Seats, AECEnv):
 
     def step(self, action: Any) -> None:
         game = self.game
+        self._check_unmoved(game)
         if game.over:
             self._dismiss(action)
             return
         observation, mask = game.play_action(action)
         self._select(observation, mask)
-        if self.render_mode:
+        if self._render_mode:
             self._show()
 
     def last(self, observe: bool = True) -> tuple[Observation | None, float, bool, bool, dict[str, Any]]:
         if not self.agents:
             raise InputError("no game is in progress; call reset()")
+        self._check_unmoved(self.game)
         agent, view = self.agent_selection, None
         if observe:
             # The step that led here has already made this view. It is handed out once, as callers may change it.
-            view, self._view = self._view or self.observe(agent), None
+            is_stock = getattr(self.observe, "__func__", None) is _Seats.observe
+            view = self._made.pop(agent, None) if is_stock else None
+            view = self.observe(agent) if view is None else view
         ended = self.terminations[agent], self.truncations[agent]
         return view, self._cumulative_rewards[agent], *ended, self.infos[agent]
 
@@ -142,15 +167,20 @@ class TurnEnv(_Seats, AECEnv):
         agent = self.possible_agents[seat]
         if agent != self.agent_selection:
             self.infos[self.agent_selection] = {"action_mask": self._no_actions()}
-        self.agent_selection, self.infos[agent] = agent, {"action_mask": mask.copy()}
-        self._view = {"observation": observation, "action_mask": mask}
+        self.infos[agent] = {"action_mask": mask.copy()}
+        made = {agent: {"observation": observation, "action_mask": mask}}
+        self.__dict__.update(agent_selection=agent, _made=made, _log_length=self.game.log_length)  # past the guard
+
+    def _check_unmoved(self, game: Game) -> None:
+        if game.log_length != self._log_length:
+            raise InputError("the environment's game was played on by itself; moves go through step(). Call reset()")
 
     def _settle(self) -> None:
         """At the start and the end. Rewards come only at the end, so nothing accumulates in between."""
         self.rewards, self.terminations, self.truncations = self._results()
         self._cumulative_rewards = dict(self.rewards)
         self.infos = {agent: {"action_mask": self._no_actions()} for agent in self.agents}
-        self.agent_selection, self._view = self.agents[0], None
+        self.agent_selection, self._made, self._log_length = self.agents[0], {}, self.game.log_length
 
     def _dismiss(self, action: Any) -> None:
         if not self.agents:
@@ -164,6 +194,7 @@ class SimultaneousEnv(_Seats, ParallelEnv):
     """Only the deciding seat's action counts. Its name is in every info as "active_agent"; others' masks are empty."""
 
     def reset(self, seed: int | None = None, options: Any = None) -> tuple[dict[str, Observation], dict[str, Any]]:
+        warn_of_options(options)
         self._start(seed)
         return self._views()
 

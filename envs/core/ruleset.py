@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 
 from zoogym.envs.core.loop import seed_streams
+from zoogym.envs.core.settings import Guarded
 from zoogym.envs.core.spec import GameSpec, spec_of
 from zoogym.envs.errors import InputError, show
 from zoogym.envs.kernel.rows import Array, fields_of
@@ -15,7 +16,9 @@ from zoogym.envs.kernel.rows import Array, fields_of
 MAX_GAMES = 1 << 20  # in one batch
 
 
-class Ruleset:
+class Ruleset(Guarded):
+    FIXED = ("spec", "options", "players", "opening", "board", "engine")
+
     def __init__(self, game: str | GameSpec, options: Mapping[str, Any]) -> None:
         self.spec = spec = game if isinstance(game, GameSpec) else spec_of(game)
         self.options = spec.check_options(options)

@@ -12,6 +12,8 @@ import os
 import pickle
 import re
 import sys
+import time
+from collections import Counter
 from contextlib import suppress
 from pathlib import Path
 from typing import Any
@@ -24,10 +26,13 @@ from numba.core import compiler, config, serialize
 from numba.core.caching import NullCache
 
 from zoogym.envs.errors import InputError
-from zoogym.envs.storage.writing import write_atomically
+from zoogym.envs.storage.writing import DRAFT, write_atomically
 
 FROM_IMPORT = re.compile(r"^from ([\w.]+) import (\([^)]*|.*)", re.MULTILINE)
 DIGEST_SIZE = 32
+KERNEL_FILE = re.compile(r"(.+)-[0-9a-f]{24}\.kernel")
+DAY = 86_400
+KEPT_DAYS, KEPT_VERSIONS = 30, 4  # since a kernel was last used; of one kernel
 
 
 def cache_folder() -> Path:
@@ -68,6 +73,19 @@ def _announce_compiling() -> None:
     )
 
 
+def _prune(folder: Path) -> None:
+    """A file's time is that of its last use, to within a day."""
+    versions, now = Counter[str](), time.time()
+    files = [(path.stat().st_mtime, path) for path in folder.iterdir()]
+    for used, path in sorted(files, reverse=True):
+        if found := KERNEL_FILE.fullmatch(path.name):
+            versions[found[1]] += 1
+            if versions[found[1]] > KEPT_VERSIONS or now - used > KEPT_DAYS * DAY:
+                path.unlink(missing_ok=True)
+        elif DRAFT.fullmatch(path.name) and now - used > DAY:
+            path.unlink(missing_ok=True)
+
+
 class KernelCache(NullCache):
     def __init__(self, function: Any) -> None:
         self.name = f"{function.__module__}.{function.__qualname__}"
@@ -83,9 +101,15 @@ class KernelCache(NullCache):
         with suppress(OSError), self._path(context).open("rb") as file:
             digest, payload = file.read(DIGEST_SIZE), file.read()
             # The file is machine code, so only the user's own is run.
-            is_own = not hasattr(os, "getuid") or os.fstat(file.fileno()).st_uid in (0, os.getuid())
+            status = os.fstat(file.fileno())
+            is_own = not hasattr(os, "getuid") or status.st_uid in (0, os.getuid())
             if is_own and hashlib.sha256(payload).digest() == digest:
+                if time.time() - status.st_mtime > DAY:
+                    with suppress(OSError):
+                        os.utime(file.name)
                 return compiler.CompileResult._rebuild(context, *pickle.loads(payload))
+        if config.DISABLE_JIT:
+            raise InputError("the game kernels must be compiled, but NUMBA_DISABLE_JIT is set; unset it")
         _announce_compiling()
         return None
 
@@ -96,3 +120,4 @@ class KernelCache(NullCache):
         with suppress(OSError, InputError):  # With nowhere to write, the next process compiles again.
             cache_folder().mkdir(mode=0o700, parents=True, exist_ok=True)
             write_atomically(self._path(result.target_context), hashlib.sha256(payload).digest() + payload)
+            _prune(cache_folder())

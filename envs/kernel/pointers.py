@@ -1,11 +1,7 @@
 """Intrinsics that let one kernel serve every game: casts and copies of rows."""
 
-import ctypes
-import functools
-import sys
 from typing import Any
 
-from llvmlite import ir
 from numba import types
 from numba.core import cgutils
 from numba.extending import intrinsic
@@ -83,24 +79,3 @@ def floats_at(typing: Any, address: Any, shape: Any) -> Any:
         return array._getvalue()
 
     return kind(types.int64, types.UniTuple(types.int64, len(shape))), generate
-
-
-@intrinsic
-def nanoseconds(typing: Any, timespec_get: Any) -> Any:
-    """The time, read through the address that `clock_address` gives."""
-
-    def generate(context: Any, builder: Any, signature: Any, values: Any) -> Any:
-        long, integer = ir.IntType(64), ir.IntType(32)
-        time = cgutils.alloca_once(builder, ir.ArrayType(long, 2), zfill=True)
-        callee = builder.inttoptr(values[0], ir.FunctionType(integer, [time.type, integer]).as_pointer())
-        builder.call(callee, [time, integer(1)])
-        seconds, fraction = cgutils.unpack_tuple(builder, builder.load(time), 2)
-        return builder.add(builder.mul(seconds, long(10**9)), fraction)
-
-    return types.int64(types.int64), generate
-
-
-@functools.cache
-def clock_address() -> int:
-    clock = ctypes.cdll.ucrtbase._timespec64_get if sys.platform == "win32" else ctypes.CDLL(None).timespec_get
-    return ctypes.cast(clock, ctypes.c_void_p).value or 0

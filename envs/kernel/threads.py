@@ -4,6 +4,7 @@ Waking a sleeping thread takes as long as stepping hundreds of games. So a worke
 stays inside one compiled loop, without the GIL, and goes back to sleep after a millisecond with no work.
 Each thread starts on a part of its own, whose games stay in its cache, and then takes from the others'. The
 caller therefore never waits for a worker that is asleep, or that a fork has left behind.
+A worker that loses its core in the middle of a block does hold the caller up, which then works alone for a while.
 (numba's own parallel loops would kill a forked child.)
 """
 
@@ -11,6 +12,7 @@ import ctypes
 import os
 import sys
 import threading
+import time
 from contextlib import suppress
 from queue import SimpleQueue
 from typing import Any
@@ -19,19 +21,21 @@ import numpy as np
 
 from zoogym.envs.errors import whole_number
 from zoogym.envs.kernel import atomics
-from zoogym.envs.kernel.calls import by_address
+from zoogym.envs.kernel.calls import FAILED, by_address
+from zoogym.envs.kernel.clock import nanoseconds
 from zoogym.envs.kernel.compiler import helper, kernel
-from zoogym.envs.kernel.pointers import clock_address, nanoseconds
+from zoogym.envs.kernel.interrupts import raise_pending
 from zoogym.envs.kernel.rows import Array, IntRows, Row
 
 MAX_THREADS = 256
 BLOCK = 32  # slots claimed at a time
-PATIENCE = 1_000_000  # nanoseconds
+PATIENCE, STALL = 1_000_000, 500_000  # nanoseconds
+ALONE_FOR = 40  # times a stall
 
 # A team's ledger has rows of 128 bytes, so that no two share a cache line: the job, then one for each part.
 ROW = 16
 JOB, FIRST_PART = 0, 1
-POSTED, FUNCTION, PARCEL = range(3)  # in the job's row; POSTED counts the jobs
+POSTED, FUNCTION, PARCEL, HAS_FAILED, ALONE_UNTIL = range(5)  # in the job's row; POSTED counts the jobs
 NEXT, START, STOP, DONE, TOTAL, AWAKE_IN = range(6)  # in a part's row; AWAKE_IN is its worker's process
 
 # (first slot, the slot after the last, a `Parcel`) -> a count
@@ -47,18 +51,22 @@ def work_off(ledger: Array, own: int) -> None:
             start = atomics.add(part, NEXT, BLOCK)
             stop = min(start + BLOCK, part[STOP])
             if start < stop:  # The job cannot end, or change, until this block is done.
-                atomics.add(part, TOTAL, try_slots(ledger[JOB, FUNCTION], (start, stop, ledger[JOB, PARCEL])))
+                if not atomics.load(ledger[JOB], HAS_FAILED):
+                    counted = try_slots(ledger[JOB, FUNCTION], (start, stop, ledger[JOB, PARCEL]))
+                    if counted == FAILED:
+                        atomics.exchange(ledger[JOB], HAS_FAILED, 1)
+                    atomics.add(part, TOTAL, counted)
                 atomics.add(part, DONE, stop - start)
 
 
 @kernel
-def serve(ledger: IntRows, own: int, clock: int) -> None:
+def serve(ledger: IntRows, own: int) -> None:
     seen, idle_since = -1, 0
-    while seen != atomics.load(ledger[JOB], POSTED) or 0 <= nanoseconds(clock) - idle_since < PATIENCE:
+    while seen != atomics.load(ledger[JOB], POSTED) or 0 <= nanoseconds() - idle_since < PATIENCE:
         if seen != atomics.load(ledger[JOB], POSTED):
             seen = atomics.load(ledger[JOB], POSTED)
             work_off(ledger, own)
-            idle_since = nanoseconds(clock)
+            idle_since = nanoseconds()
         atomics.pause()
     ledger[FIRST_PART + own, AWAKE_IN] = 0
 
@@ -66,20 +74,27 @@ def serve(ledger: IntRows, own: int, clock: int) -> None:
 @helper
 def share_slots(ledger: Array, function: int, parcel: int) -> int:
     """The sum of `function(start, stop, parcel)` over all slots. `function` is linked for `call_slots`."""
-    if len(ledger) == FIRST_PART + 1:
-        return call_slots(function, (0, ledger[FIRST_PART, STOP], parcel))
-    ledger[JOB, FUNCTION], ledger[JOB, PARCEL] = function, parcel
+    slots = ledger[len(ledger) - 1, STOP]
+    if len(ledger) == FIRST_PART + 1 or ledger[JOB, ALONE_UNTIL]:
+        return call_slots(function, (0, slots, parcel))
+    ledger[JOB, FUNCTION], ledger[JOB, PARCEL], ledger[JOB, HAS_FAILED] = function, parcel, 0
+    started = nanoseconds()
     for row in range(FIRST_PART, len(ledger)):
         ledger[row, DONE], ledger[row, TOTAL] = ledger[row, START], 0
         atomics.exchange(ledger[row], NEXT, ledger[row, START])
     atomics.add(ledger[JOB], POSTED, 1)
     work_off(ledger, 0)
-    total = 0
+    total, finished = 0, nanoseconds()
     for row in range(FIRST_PART, len(ledger)):
         while atomics.load(ledger[row], DONE) < ledger[row, STOP]:
             atomics.pause()
         total += ledger[row, TOTAL]
-    if total < 0:
+    # The last block takes its time too, at the pace of the others.
+    waited = nanoseconds() - finished
+    if waited > STALL + 4 * (finished - started) * BLOCK * (len(ledger) - FIRST_PART) // slots:
+        ledger[JOB, ALONE_UNTIL] = finished + ALONE_FOR * waited
+    if ledger[JOB, HAS_FAILED]:
+        raise_pending()
         raise RuntimeError("a kernel failed on a worker thread; run with threads=1 to see its error")
     return total
 
@@ -102,7 +117,7 @@ class _Sleepers:
         if not self.idle.acquire(blocking=False):
             threading.Thread(target=self._answer_calls, args=(loop,), name="zoogym", daemon=True).start()
         ledger[FIRST_PART + part, AWAKE_IN] = self.process
-        self.calls.put((_other_cores(), ledger, part, clock_address()))
+        self.calls.put((_other_cores(), ledger, part))
 
     def _answer_calls(self, loop: Any) -> None:
         while True:
@@ -132,6 +147,10 @@ class ThreadTeam:
 
     def ready(self) -> Array:
         """Wake any worker that has gone to sleep, and give the ledger for `share_slots`."""
+        if self._helped and (until := self._ledger.item(JOB, ALONE_UNTIL)):
+            if time.time_ns() < until:
+                return self._ledger
+            self._ledger[JOB, ALONE_UNTIL] = 0
         for part in self._helped:
             if self._ledger.item(FIRST_PART + part, AWAKE_IN) != _sleepers.process:
                 _sleepers.wake(self._ledger, part)

@@ -14,11 +14,12 @@ from zoogym.envs.errors import InputError, known_keys, located, nearest, show
 from zoogym.envs.records.stepper import Stepper
 from zoogym.envs.storage.paths import PathLike
 from zoogym.envs.storage.reading import MEGABYTE, parse_json_object, read_text
-from zoogym.envs.storage.writing import write_atomically
+from zoogym.envs.storage.writing import json_text, write_atomically
 
 FORMAT = 1
 MAX_RECORD_BYTES = 256 * MEGABYTE
 REWARD_TOLERANCE = 1e-5
+OWN_KEYS = ("format", "game", "options")  # of the first line; the others are notes
 Line = dict[str, Any]
 
 
@@ -44,6 +45,8 @@ class Record:
 
 
 def record_lines(ruleset: Ruleset, log: Iterable[int], notes: Mapping[str, Any], legal: bool) -> list[Line]:
+    if taken := [key for key in OWN_KEYS if key in notes]:
+        raise InputError(f"a game's notes cannot hold {taken[0]!r}, which the record itself sets")
     options = json.loads(json.dumps(ruleset.options))  # the caller's own copy
     lines: list[Line] = [{"format": FORMAT, "game": ruleset.spec.name, "options": options, **notes}]
     stepper, spec = Stepper(ruleset), ruleset.spec
@@ -60,7 +63,21 @@ def record_lines(ruleset: Ruleset, log: Iterable[int], notes: Mapping[str, Any],
 
 
 def record_text(lines: Sequence[Line]) -> str:
-    return "".join(json.dumps(line) + "\n" for line in lines)
+    """Only what can be read again is written."""
+    with located("the record's first line"):
+        first = json_text(lines[0], indent=None)
+        _check_names(json.loads(first).get("agents"), lines[0]["options"]["players"])
+    text = first + "".join(json.dumps(line) + "\n" for line in lines[1:])
+    if len(text) > MAX_RECORD_BYTES:
+        raise InputError(
+            f"the record would pass the limit of {MAX_RECORD_BYTES // MEGABYTE} MB; leave out the legal moves"
+        )
+    return text
+
+
+def _check_names(names: Any, players: int) -> None:
+    if names is not None and not (_is_list_of(names, str) and len(names) == players):
+        raise InputError(f"agents must be a list of {players} names, not {show(names)}")
 
 
 def write_record(path: PathLike, lines: Sequence[Line]) -> None:
@@ -104,12 +121,10 @@ class _Reader:
     def __init__(self, header: Line) -> None:
         self.stepper = Stepper(_ruleset_of(header))
         self.spec = self.stepper.ruleset.spec
-        self.notes = {key: value for key, value in header.items() if key not in ("format", "game", "options")}
+        self.notes = {key: value for key, value in header.items() if key not in OWN_KEYS}
         self.log: list[int] = []
         self.closed = False
-        names, players = self.notes.get("agents"), self.stepper.ruleset.players
-        if names is not None and not (_is_list_of(names, str) and len(names) == players):
-            raise InputError(f"agents must be a list of {players} names, not {show(names)}")
+        _check_names(self.notes.get("agents"), self.stepper.ruleset.players)
 
     def read(self, line: Line) -> None:
         if self.closed:

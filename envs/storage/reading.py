@@ -53,9 +53,9 @@ def _check_depth(value: Any) -> None:
         raise InputError(f"nested too deeply: the limit is {MAX_DEPTH} levels")
 
 
-def parse_json_object(text: str) -> dict[str, Any]:
-    if len(text) > MAX_JSON:
-        raise InputError(f"longer than the limit of {MAX_JSON // MEGABYTE} MB")
+def parse_json_object(text: str, limit: int = MAX_JSON) -> dict[str, Any]:
+    if len(text) > limit:
+        raise InputError(f"longer than the limit of {limit // MEGABYTE} MB")
     try:
         value = json.loads(text)
     except json.JSONDecodeError as error:

@@ -1,38 +1,99 @@
 """Writing files so that a failure leaves the old one whole."""
 
+import errno
 import io
+import json
 import os
-from collections.abc import Iterable
+import re
+import shutil
+import stat
+from collections.abc import Iterable, Mapping
 from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
-from zoogym.envs.errors import InputError
-from zoogym.envs.storage.paths import PathLike, as_path
+import numpy as np
+
+from zoogym.envs.errors import InputError, located, show
+from zoogym.envs.storage.paths import PathLike, as_path, is_same_file
+from zoogym.envs.storage.reading import parse_json_object
+
+DRAFT = re.compile(r"\..*\.[0-9a-f]{12}\.tmp", re.DOTALL)
 
 
-def write_atomically(path: PathLike, content: bytes | str | Iterable[str]) -> None:
-    """Write beside the target and rename, so that a reader sees the old file or the new one."""
-    target = as_path(path)
-    draft = target.parent / f".{target.name[:100]}.{os.urandom(6).hex()}.tmp"
+def _draft_beside(target: Path) -> Path:
+    return target.with_name(f".{target.name[:50]}.{os.urandom(6).hex()}.tmp")
+
+
+def _status_of(path: Path) -> os.stat_result | None:
     try:
-        with draft.open("xb") as file:
-            for part in [content] if isinstance(content, bytes | str) else content:
-                file.write(part.encode(errors="backslashreplace") if isinstance(part, str) else part)
+        return path.stat()
+    except FileNotFoundError:
+        return None
+
+
+def _stream_of(path: Path, status: os.stat_result | None) -> Path | int | None:
+    """What to open where a file cannot be replaced: a pipe, a device, or this process's own output."""
+    if status is None:
+        return None
+    for descriptor in (1, 2):
+        with suppress(OSError):
+            if os.path.samestat(status, os.fstat(descriptor)):
+                return descriptor
+    return None if stat.S_ISREG(status.st_mode) else path
+
+
+def _replace(target: Path, status: os.stat_result | None, parts: Iterable[bytes]) -> None:
+    if status and not os.access(target, os.W_OK):
+        raise PermissionError(errno.EACCES, os.strerror(errno.EACCES))
+    draft, mode = _draft_beside(target), stat.S_IMODE(status.st_mode) if status else 0o666
+    try:
+        with open(draft, "xb", opener=lambda name, flags: os.open(name, flags, mode)) as file:
+            file.writelines(parts)
             file.flush()
             os.fsync(file.fileno())
+        if status and status.st_nlink > 1:  # a rename would part it from its other names
+            shutil.copyfile(draft, target)
+            return
+        if status:
+            with suppress(OSError, AttributeError):
+                os.chown(draft, status.st_uid, status.st_gid)
+            draft.chmod(mode)
         draft.replace(target)
-    except OSError as error:
-        raise InputError(f"{path}: cannot write it: {error.strerror}") from None
     finally:
         with suppress(OSError):
             draft.unlink()
 
 
+def write_atomically(path: PathLike, content: bytes | str | Iterable[str]) -> None:
+    """Write beside the target and rename, so that a reader sees the old file or the new one.
+
+    It goes through links and keeps the file's mode. A pipe or a device is simply written to.
+    """
+    target, given = as_path(path), [content] if isinstance(content, bytes | str) else content
+    parts = (part.encode(errors="backslashreplace") if isinstance(part, str) else part for part in given)
+    try:
+        status = _status_of(target)
+        if (stream := _stream_of(target, status)) is None:
+            _replace(Path(os.path.realpath(target)), status, parts)
+        else:
+            with open(stream, "wb", closefd=isinstance(stream, Path)) as file:
+                file.writelines(parts)
+    except OSError as error:
+        raise InputError(f"{path}: cannot write it: {error.strerror}") from None
+
+
+def remove_drafts(folder: Path) -> None:
+    """Those that a process left when it was killed while writing."""
+    for path in folder.glob(".*.tmp"):
+        if DRAFT.fullmatch(path.name):
+            path.unlink(missing_ok=True)
+
+
 def writable_folder(path: PathLike) -> Path:
     """Make the folder and prove that it takes a file, so that a long run does not fail at its end."""
     folder = as_path(path)
-    probe = folder / f".{os.urandom(6).hex()}.tmp"
+    probe = _draft_beside(folder / "probe")
     try:
         folder.mkdir(parents=True, exist_ok=True)
         probe.write_bytes(b"probe")
@@ -46,9 +107,25 @@ def writable_folder(path: PathLike) -> Path:
 
 def check_writable(path: PathLike) -> None:
     """For a file that is written after a long wait."""
-    if as_path(path).is_dir():
+    target = as_path(path)
+    if target.is_dir():
         raise InputError(f"{path}: cannot write it: it is a folder")
-    writable_folder(as_path(path).parent)
+    if target.exists() and not os.access(target, os.W_OK):
+        raise InputError(f"{path}: cannot write it: it is read-only")
+    if not target.exists() or _stream_of(target, target.stat()) is None:
+        writable_folder(Path(os.path.realpath(target)).parent if target.is_symlink() else target.parent)
+
+
+def check_outputs(outputs: Mapping[str, PathLike | None], kept: Mapping[str, PathLike | None]) -> None:
+    """Each output must be writable, and no other output or `kept` path. Both are by what a message calls them."""
+    written = [(name, path) for name, path in outputs.items() if path is not None]
+    for index, (name, path) in enumerate(written):
+        is_stream = as_path(path).is_fifo() or as_path(path).is_char_device()
+        for other, taken in [*kept.items(), *written[:index]]:
+            if taken is not None and not is_stream and is_same_file(path, taken):
+                raise InputError(f"{other} and {name} must be different files, but both are {path}")
+    for _, path in written:
+        check_writable(path)
 
 
 def png_of(figure: Any) -> bytes:
@@ -56,3 +133,20 @@ def png_of(figure: Any) -> bytes:
     picture = io.BytesIO()
     figure.savefig(picture, format="png")
     return picture.getvalue()
+
+
+def json_text(facts: Mapping[str, Any], indent: int | None = 2) -> str:
+    """For a file that we read again: what its reader would refuse is refused now."""
+    try:
+        text = json.dumps(facts, indent=indent, default=_plain_number) + "\n"
+    except (TypeError, ValueError, RecursionError) as error:
+        raise InputError(f"cannot be saved as JSON: {error}") from None
+    with located("it could not be read again"):
+        parse_json_object(text)
+    return text
+
+
+def _plain_number(value: Any) -> Any:
+    if not isinstance(value, np.generic):
+        raise TypeError(f"{show(value)} is no number, text, list or dict")
+    return value.item()

@@ -37,11 +37,11 @@ def first_illegal(states: ByteRows, actions: Ints) -> int:
     return -1
 
 
-def illegal_action(slot: int, state: Array, action: int) -> InputError:
+def illegal_action(slot: int, state: Array, action: int, advice: str = "") -> InputError:
     game = fields_of(state, Header)
     return InputError(
         f"slot {slot}: action {action} is not legal for seat {game.seat}; "
-        f"legal actions: {show(legal_actions(game), 120)}"
+        f"legal actions: {show(legal_actions(game), 120)}{advice}"
     )
 
 

@@ -6,13 +6,21 @@ from typing import Any
 
 import numpy as np
 
-from zoogym.envs.core.agent import Agent, AgentError, Decisions, Script, check_agent, name_of
+from zoogym.envs.core.agent import (
+    Agent,
+    AgentError,
+    Decisions,
+    Revision,
+    answers_in_batches,
+    check_agent,
+    compiled_core,
+    name_of,
+)
 from zoogym.envs.core.header import MAX_SEATS, STREAMS
 from zoogym.envs.core.loop import NO_ACTION
 from zoogym.envs.core.ruleset import Ruleset, new_streams
 from zoogym.envs.errors import InputError, show
 from zoogym.envs.game import Game, luck_from
-from zoogym.envs.kernel.pointers import clock_address
 from zoogym.envs.kernel.rows import Array, dtype_of
 from zoogym.envs.vector.actions import as_actions
 from zoogym.envs.vector.seated_kernel import LOG_FULL, SKIP, Seating, charge_time, pose_decisions
@@ -20,17 +28,22 @@ from zoogym.envs.vector.seated_kernel import LOG_FULL, SKIP, Seating, charge_tim
 FIRST_LOG_SIZE = 512
 
 
-def _script_of(agent: Agent) -> Script | None:
-    script = getattr(agent, "script", None)
-    return script if isinstance(script, Script) else None
-
-
 def runs_in_python(agent: Agent) -> bool:
-    return _script_of(agent) is None
+    return compiled_core(agent) is None
 
 
 def needs_game(agent: Agent) -> bool:
-    return runs_in_python(agent) and not hasattr(agent, "choose_batch")
+    return runs_in_python(agent) and not answers_in_batches(agent)
+
+
+def _failing_row(agent: Any, decisions: Decisions) -> int | None:
+    """The first decision on which an agent fails when it is asked for that alone."""
+    for row in range(len(decisions.noise)):
+        try:
+            as_actions(agent.choose_batch(Decisions(*(column[row : row + 1] for column in decisions))), 1)
+        except Exception:
+            return row
+    return None
 
 
 class SeatedGames:
@@ -51,27 +64,36 @@ class SeatedGames:
 
     def set_agents(self, agents: Sequence[Agent]) -> None:
         self.agents = [check_agent(agent, self.spec) for agent in agents]
-        self.engine = self.rulesets[0].engine
-        self.scripts = np.zeros((len(agents), 3), np.int64)
-        self._alive = [_script_of(agent) for agent in agents]  # the kernel only has their addresses
-        for row, script in zip(self.scripts, self._alive, strict=True):
-            if script is not None:
-                row[:] = *script.addresses, self.timed and clock_address()
+        self.engine, self._revision = self.rulesets[0].engine, Revision.number
+        # The kernel has only their addresses.
+        alive = [None if (core := compiled_core(agent)) is None else core.script for agent in agents]
+        rows = [(0, 0, 0) if script is None else (*script.addresses, self.timed) for script in alive]
+        self._alive, self._scripts = alive, np.array(rows, np.int64)
+
+    @property
+    def scripts(self) -> Array:
+        """For a kernel: [agent, column], as the agents' settings are now."""
+        if self._revision != Revision.number:
+            self.set_agents(self.agents)
+        return self._scripts
+
+    def __getstate__(self) -> dict[str, Any]:
+        return vars(self) | {"_alive": None}
 
     def __setstate__(self, fields: dict[str, Any]) -> None:
         vars(self).update(fields)
         self.seatings = self.seatings.view(dtype_of(Seating))
         self.set_agents(self.agents)  # addresses hold for one object in one process
 
-    def seed(self, key: int, luck_indices: Array, noise_indices: Array) -> None:
+    def seed(self, key: int, luck_indices: Array, noise_indices: Array, slots: Array | slice = slice(None)) -> None:
         """Games with the same luck index meet the same luck."""
-        self.seatings["luck"] = new_streams(key, luck_indices, STREAMS)
-        self.seatings["noise"] = new_streams(~key, noise_indices, MAX_SEATS)
+        self.seatings["luck"][slots] = new_streams(key, luck_indices, STREAMS)
+        self.seatings["noise"][slots] = new_streams(~key, noise_indices, MAX_SEATS)
 
     def game(self, slot: int, future: int = 0) -> Game:
         """A copy of a slot's game. Its luck comes from `future`, so playing it on reveals nothing."""
         log = self.logs[slot]
-        history = log[1 : log[0] + 1] if len(log) else ()
+        history = log[1 : log[0] + 1] if len(log) else None
         return Game(self.rulesets[self.seatings[slot].ruleset], self.states[slot], luck_from(future), history)
 
     def answer(self) -> Array:
@@ -91,7 +113,7 @@ class SeatedGames:
         observations = np.empty((len(slots), self.spec.observation_size), np.float32)
         masks, noise = np.empty((len(slots), self.spec.actions), np.int8), np.empty(len(slots), np.int64)
         pose_decisions(self.engine, self.states, self.seatings, slots, observations, masks, noise)
-        if hasattr(agent, "choose_batch"):
+        if answers_in_batches(agent):
             decisions = Decisions(observations, masks.copy(), (noise.view(np.uint64) >> 11) * 2.0**-53)
             started = time.perf_counter_ns()
             actions = self._ask_batch(agent, slots, decisions, masks)
@@ -103,13 +125,13 @@ class SeatedGames:
 
     def _ask_one(self, agent: Agent, slot: int, future: int) -> int:
         game = self.game(slot, future)
-        events = len(game.history)
+        length = game.log_length
         try:
             move = agent.choose(game)
         except Exception as error:
             raise self._failure(agent, slot, f"raised {show(error, 200)}") from error
         try:  # An agent may have played ahead on the game that it was handed.
-            return (game if len(game.history) == events else self.game(slot)).action_of(move)
+            return (game if game.log_length == length else self.game(slot)).action_of(move)
         except InputError as error:
             raise self._failure(agent, slot, f"chose badly: {error}") from None
 
@@ -117,7 +139,11 @@ class SeatedGames:
         try:
             actions = as_actions(agent.choose_batch(decisions), len(slots))
         except Exception as error:
-            raise self._failure(agent, slots[0], f"raised {show(error, 200)}") from error
+            row = getattr(error, "row_of_batch", None)
+            row = _failing_row(agent, decisions._replace(action_mask=masks.copy())) if row is None else row
+            failure = self._failure(agent, slots[row or 0], f"raised {show(error, 200)}")
+            failure.is_located = row is not None
+            raise failure from error
         inside = actions.clip(0, self.spec.actions - 1)
         wrong = np.flatnonzero((masks[np.arange(len(slots)), inside] == 0) | (inside != actions))
         if len(wrong):

@@ -8,16 +8,18 @@ from zoogym.envs.core.agent import call_choose
 from zoogym.envs.core.header import HEADER, MAX_SEATS, NOBODY, STREAMS, Header, is_legal, write_mask
 from zoogym.envs.core.loop import BOARD, advance, has_room, observe
 from zoogym.envs.kernel.bits import next_random
+from zoogym.envs.kernel.clock import nanoseconds
 from zoogym.envs.kernel.compiler import helper, kernel
-from zoogym.envs.kernel.pointers import as_row, nanoseconds
+from zoogym.envs.kernel.interrupts import allow_interrupt
+from zoogym.envs.kernel.pointers import as_row
 from zoogym.envs.kernel.rows import Array, ByteRows, FloatRows, IntRows, Ints, Masks, Row, dtype_of, field
 
 # What a slot waits for: an agent's index, or one of these.
 LEARNER, OVER, LOG_FULL = -1, -2, -3
 SKIP = -2  # in place of an action: leave the slot alone
 # Columns of `scripts`, which has a row for each agent. CHOOSE is 0 for an agent written in Python.
-CHOOSE, WEIGHTS, CLOCK_ADDRESS = range(3)
-TIMED_EVERY = 31  # reading the clock costs more than a simple decision
+CHOOSE, WEIGHTS, IS_TIMED = range(3)
+SAMPLED = 31  # reading the clock costs more than a simple decision, so it is read at one in 32
 
 
 class Seating(Row):
@@ -40,13 +42,15 @@ Seatings = Annotated[Array, numba.from_dtype(dtype_of(Seating))[::1]]
 def ask_script(engine: Array, script: Array, game: Header, seating: Seating) -> int:
     seat = game.seat
     noise = next_random(seating.noise, seat)
-    is_timed = script[CLOCK_ADDRESS] != 0 and noise & TIMED_EVERY == 0
-    started = nanoseconds(script[CLOCK_ADDRESS]) if is_timed else 0
+    is_timed = script[IS_TIMED] != 0 and noise & SAMPLED == 0
+    started = nanoseconds() if is_timed else 0
     action = call_choose(script[CHOOSE], (game, engine[BOARD], script[WEIGHTS], noise))
     if is_timed:
-        seating.nanoseconds[seat] += nanoseconds(script[CLOCK_ADDRESS]) - started
+        seating.nanoseconds[seat] += nanoseconds() - started
         seating.timed[seat] += 1
     seating.decisions[seat] += 1
+    if noise & SAMPLED == 1:
+        allow_interrupt()
     if not is_legal(game.legal, action):
         raise RuntimeError("a compiled agent chose an illegal action")
     return action

@@ -1,27 +1,48 @@
 """One learner against opponents in many games: the core of the Gymnasium and SB3 environments."""
 
 import warnings
-from collections.abc import Mapping, Sequence
-from typing import Any
+from collections.abc import Callable, Mapping, Sequence
+from typing import Any, cast
 
 import numpy as np
 
 from zoogym.envs.core.agent import Agent
-from zoogym.envs.core.ruleset import MAX_GAMES, Ruleset, key_of
+from zoogym.envs.core.ruleset import MAX_GAMES, Ruleset, key_of, new_streams
 from zoogym.envs.errors import InputError, one_of, real_number, show, whole_number
-from zoogym.envs.kernel.rows import Array, dtype_of, fields_of, new_row
+from zoogym.envs.game import Game
+from zoogym.envs.kernel.rows import Array, dtype_of
 from zoogym.envs.kernel.threads import ThreadTeam, call_slots
-from zoogym.envs.vector import single_seat_kernel
-from zoogym.envs.vector.actions import as_actions, first_illegal, illegal_action
+from zoogym.envs.vector.actions import as_actions, illegal_action
 from zoogym.envs.vector.seated import SeatedGames
-from zoogym.envs.vector.seated_kernel import OVER, SKIP
-
-DRAW_SIZE = 4096  # how finely opponents' odds are kept
-FORFEIT_WARNING = (
-    "an illegal action forfeited the game. Choose among the legal ones: the mask is in info['action_mask'] and "
-    "action_masks(). With SB3, use sb3-contrib's MaskablePPO and its MaskableEvalCallback, as EvalCallback "
-    "ignores masks. Pass on_illegal='raise' for an error instead."
+from zoogym.envs.vector.seated_kernel import SKIP
+from zoogym.envs.vector.single_seat_kernel import (
+    RANDOM_SEAT,
+    RESTART,
+    STAY_OVER,
+    Report,
+    Settings,
+    Work,
+    first_refused,
+    observe_learners,
+    step_learners,
+    step_slots,
 )
+
+FUTURE_KEY = 0x5EED  # sets the copies' luck apart from the games' own
+DRAW_SIZE = 4096  # how finely opponents' odds are kept
+MASK_ADVICE = (
+    "Choose among the legal ones: the mask is in info['action_mask'] and action_masks(). With SB3, use "
+    "sb3-contrib's MaskablePPO and its MaskableEvalCallback, as EvalCallback ignores masks."
+)
+FORFEIT_WARNING = f"an illegal action forfeited the game. {MASK_ADVICE} Pass on_illegal='raise' for an error instead."
+Seeds = int | Sequence[int | None] | None
+# What can be changed at any time, slot by slot, and how it is checked.
+SETTINGS: dict[str, Callable[[str, Any], Any]] = {
+    "shaping": lambda name, value: real_number(name, value, 0, 1e6),
+    "shaping_discount": lambda name, value: real_number(name, value, 0, 1),
+    "keep_potential": lambda name, value: one_of(name, value, [True, False]),
+    "on_illegal": lambda name, value: one_of(name, value, ["forfeit", "raise"]),
+}
 
 
 class SingleSeatGames:
@@ -43,40 +64,51 @@ class SingleSeatGames:
         keep_potential: bool = False,
         threads: int = 1,
         variants: Sequence[Mapping[str, Any]] = (),
+        max_episode_steps: int | None = None,
+        logged: bool = False,
         **options: Any,
     ) -> None:
         self.num_envs = whole_number("num_envs", num_envs, 1, MAX_GAMES)
         self._team = ThreadTeam(self.num_envs, threads)
-        self.raises = one_of("on_illegal", on_illegal, ["forfeit", "raise"]) == "raise"
         if not isinstance(variants, list | tuple) or not all(isinstance(item, Mapping) for item in variants):
             raise InputError(f"variants must be a list of dicts of options, not {show(variants)}")
         if not opponents:
             raise InputError("opponents must name at least one agent")
         rulesets = [Ruleset(game, options | dict(variant)) for variant in variants or [{}]]
         self.spec = rulesets[0].spec
-        self._settings = new_row(single_seat_kernel.Settings)
-        settings = fields_of(self._settings, single_seat_kernel.Settings)
+        self._settings = np.zeros(self.num_envs, dtype_of(Settings))
+        settings = self._settings.view(np.recarray)
         last_seat = min(ruleset.players for ruleset in rulesets) - 1
         is_random = isinstance(seat, str) and seat == "random"
-        settings.seat = (
-            single_seat_kernel.RANDOM_SEAT if is_random else whole_number("seat, if not 'random',", seat, 0, last_seat)
-        )
-        settings.shaping_discount = real_number("shaping_discount", shaping_discount, 0, 1)
-        settings.keep_potential = one_of("keep_potential", keep_potential, [True, False])
+        settings.seat = RANDOM_SEAT if is_random else whole_number("seat, if not 'random',", seat, 0, last_seat)
         settings.restart, settings.clock_truncates = restart, self.spec.clock_truncates
-        self.set_shaping(shaping)
-        self.seated = SeatedGames(rulesets, opponents, self.num_envs, logged=restart == single_seat_kernel.STAY_OVER)
-        self.reports = np.zeros(self.num_envs, dtype_of(single_seat_kernel.Report))
+        if max_episode_steps not in (None, -1):  # as `gymnasium.make` says "none"
+            settings.max_steps = whole_number("max_episode_steps", max_episode_steps, 1, 2**31 - 1)
+        for name, value in zip(SETTINGS, (shaping, shaping_discount, keep_potential, on_illegal), strict=True):
+            self.set(name, value)
+        self.seated = SeatedGames(rulesets, opponents, self.num_envs, logged or restart == STAY_OVER)
+        self.reports = np.zeros(self.num_envs, dtype_of(Report))
+        self.masks = np.zeros((self.num_envs, self.spec.actions), np.int8)
         self.final_observations = np.zeros((self.num_envs, self.spec.observation_size), np.float32)
-        self._stays_over, self._draw = restart == single_seat_kernel.STAY_OVER, np.arange(len(opponents))
-        self._is_seeded = self._is_ready = self._has_warned = False
-        self._step_slots = single_seat_kernel.step_slots.link(call_slots)
+        self.final_masks, self._draw = np.zeros_like(self.masks), np.arange(len(opponents))
+        self._futures = np.zeros((self.num_envs, 1), np.int64)  # generators for the luck of copies of the games
+        self._seed(key_of(None), np.arange(self.num_envs), np.arange(self.num_envs))
+        self._is_ready = self._has_warned = False
+        self._step_slots = step_slots.link(call_slots)
 
     def __setstate__(self, fields: dict[str, Any]) -> None:
-        vars(self).update(fields, _step_slots=single_seat_kernel.step_slots.link(call_slots))
+        vars(self).update(fields, _step_slots=step_slots.link(call_slots))
 
-    def set_shaping(self, shaping: float) -> None:
-        fields_of(self._settings, single_seat_kernel.Settings).shaping = real_number("shaping", shaping, 0, 1e6)
+    def set(self, name: str, value: Any, slots: int | slice = slice(None)) -> None:
+        """One of SETTINGS, from the next step on."""
+        checked = SETTINGS[name](name, value)
+        column, number = ("raises", checked == "raise") if name == "on_illegal" else (name, checked)
+        self._settings[column][slots] = number
+
+    def get(self, name: str, slot: int) -> Any:
+        if name == "on_illegal":
+            return "raise" if self._settings["raises"][slot] else "forfeit"
+        return (bool if name == "keep_potential" else float)(self._settings[name][slot])
 
     def set_opponents(self, opponents: Sequence[Agent], odds: Sequence[float]) -> None:
         """For games that start from now on. A game in progress keeps its opponents' places in the list."""
@@ -86,57 +118,72 @@ class SingleSeatGames:
         bounds = np.cumsum(odds) / np.sum(odds)
         self._draw = np.searchsorted(bounds[:-1], (np.arange(DRAW_SIZE) + 0.5) / DRAW_SIZE)
 
-    def reset(self, seed: int | None = None, only: Array | None = None) -> tuple[Array, Array]:
-        """Gives observations and masks. With `only`, just those slots' rows are restarted and filled."""
-        if seed is not None or not self._is_seeded:
-            slots = np.arange(self.num_envs)
-            kept = self.seated.seatings.copy()
-            self.seated.seed(key_of(seed), slots, slots)
-            if only is not None:
-                self.seated.seatings[~only] = kept[~only]
-            self._is_seeded = True
-        return self._run(
-            np.full(self.num_envs, single_seat_kernel.RESTART)
-            if only is None
-            else np.where(only, single_seat_kernel.RESTART, SKIP),
-            False,
-        )
+    def game(self, slot: int) -> Game:
+        """A copy with a future of its own. That follows from the seed, and is another for each copy."""
+        self._futures[slot] = new_streams(self._futures.item(slot), np.zeros(1), 1)[0]
+        return self.seated.game(slot, self._futures.item(slot))
 
-    def step(self, actions: Any) -> tuple[Array, Array]:
-        """Gives observations and masks; the rest is in `reports` and `final_observations`."""
+    def seed(self, seeds: Seeds, only: Array) -> None:
+        """One seed is hashed with each slot. From a list, a slot gets what a single environment would."""
+        if isinstance(seeds, list | tuple | np.ndarray):
+            if len(seeds) != self.num_envs:
+                raise InputError(f"there are {len(seeds)} seeds for {self.num_envs} games")
+            keys = {slot: key_of(seed) for slot, seed in enumerate(seeds) if seed is not None and only[slot]}
+            for slot, key in keys.items():
+                self._seed(key, np.array([slot]), np.zeros(1))
+        elif seeds is not None:
+            self._seed(key_of(cast(int, seeds)), np.flatnonzero(only), np.flatnonzero(only))
+
+    def _seed(self, key: int, slots: Array, indices: Array) -> None:
+        self.seated.seed(key, indices, indices, slots)
+        self._futures[slots] = new_streams(key ^ FUTURE_KEY, indices, 1)
+
+    def reset(self, seeds: Seeds = None, only: Array | None = None) -> Array:
+        """Gives the observations. With `only`, just those slots restart."""
+        chosen = np.ones(self.num_envs, np.bool_) if only is None else only
+        if not self._is_ready and not chosen.all():
+            raise InputError("reset every game before you reset some")
+        self.seed(seeds, chosen)
+        self.seated.set_agents(self.seated.agents)  # their methods may have been replaced
+        masks, observations = self.masks, self._run(np.where(chosen, RESTART, SKIP), False)
+        if only is not None:
+            self.masks[~only] = masks[~only]
+            observe_learners(self.seated.engine, self.seated.states, self.reports, observations)
+        return observations
+
+    def step(self, actions: Any) -> Array:
+        """Gives the observations; the rest is in `masks`, `reports` and the final arrays."""
         if not self._is_ready:
             raise InputError("call reset() first")
         numbers = as_actions(actions, self.num_envs)
-        if self._stays_over and OVER in (waiting := self.seated.seatings["waiting"].tolist()):
-            raise InputError(f"slot {waiting.index(OVER)}: the game is over; call reset()")
-        if (slot := first_illegal(self.seated.states, numbers)) >= 0:
-            self._refuse_or_warn(slot, numbers)
+        if first_refused(self.seated.states, self.reports, self._settings, numbers) >= 0:
+            self._refuse_or_warn(numbers)
         return self._run(numbers, True)
 
-    def _refuse_or_warn(self, slot: int, actions: Array) -> None:
-        if self.raises:
-            raise illegal_action(slot, self.seated.states[slot], actions[slot])
-        outside = ((actions < 0) | (actions >= self.spec.actions)) & (self.seated.seatings["waiting"] != OVER)
-        if outside.any():
-            slot = int(outside.argmax())
+    def _refuse_or_warn(self, actions: Array) -> None:
+        is_done, inside = self.reports["is_done"] != 0, actions.clip(0, self.spec.actions - 1)
+        is_illegal = ~is_done & ((inside != actions) | (self.masks[np.arange(self.num_envs), inside] == 0))
+        for slot in np.flatnonzero(is_done & (self._settings["restart"] == STAY_OVER))[:1]:
+            raise InputError(f"slot {slot}: the game is over; call reset()")
+        for slot in np.flatnonzero(is_illegal & (self._settings["raises"] != 0))[:1]:
+            raise illegal_action(int(slot), self.seated.states[slot], actions[slot], f". {MASK_ADVICE}")
+        for slot in np.flatnonzero(is_illegal & (inside != actions))[:1]:
             raise InputError(f"slot {slot}: an action is from 0 to {self.spec.actions - 1}, not {actions[slot]}")
         if not self._has_warned:
             warnings.warn(FORFEIT_WARNING, stacklevel=4)
             self._has_warned = True
 
-    def _run(self, actions: Array, from_learners: bool) -> tuple[Array, Array]:
+    def _run(self, actions: Array, from_learners: bool) -> Array:
         seated, slots = self.seated, self.num_envs
         observations = np.empty((slots, self.spec.observation_size), np.float32)
         masks = np.empty((slots, self.spec.actions), np.int8)
-        shared = (seated.engine, seated.scripts, self._settings, seated.openings, self._draw)
-        out = (self.reports, self.final_observations, observations, masks)
+        out = (self.reports, self.final_observations, self.final_masks, observations, masks)
         self._is_ready = False  # An opponent that fails leaves games between the learner's decisions.
         while True:
-            work = single_seat_kernel.Work(
-                *shared, seated.states, seated.seatings, seated.logs, *out, actions, int(from_learners)
-            )
-            if not single_seat_kernel.step_learners.compiled(self._team.ready(), self._step_slots, work):
+            shared = (seated.engine, seated.scripts, self._settings, seated.openings, self._draw)
+            work = Work(*shared, seated.states, seated.seatings, seated.logs, *out, actions, int(from_learners))
+            if not step_learners.compiled(self._team.ready(), self._step_slots, work):
                 break
             actions, from_learners = seated.answer(), False
-        self._is_ready = True
-        return observations, masks
+        self.masks, self._is_ready = masks, True
+        return observations

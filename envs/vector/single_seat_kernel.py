@@ -19,10 +19,10 @@ from zoogym.envs.core.header import (
     write_mask,
 )
 from zoogym.envs.core.loop import NO_ACTION, copy_row, observe, potential
-from zoogym.envs.kernel.bits import below, next_random, unsigned
+from zoogym.envs.kernel.bits import below, has, next_random, unsigned
 from zoogym.envs.kernel.compiler import Parcel, helper, kernel
 from zoogym.envs.kernel.pointers import address_of, as_row
-from zoogym.envs.kernel.rows import Array, ByteRows, Bytes, FloatRows, IntRows, Ints, Masks, Row, dtype_of, field
+from zoogym.envs.kernel.rows import Array, ByteRows, FloatRows, IntRows, Ints, Masks, Row, dtype_of, field
 from zoogym.envs.kernel.threads import share_slots
 from zoogym.envs.vector.seated_kernel import LEARNER, OVER, SKIP, Seating, Seatings, play_scripts
 
@@ -34,34 +34,42 @@ RESTART_AT_ONCE, RESTART_AT_NEXT_STEP, STAY_OVER = range(3)
 
 
 class Settings(Row):
+    """Of one slot."""
+
     shaping: float = field("f8")
     shaping_discount: float = field("f8")
+    max_steps: int = field("i8")  # 0 for no limit
     seat: int = field("i1")  # or RANDOM_SEAT
     restart: int = field("i1")
     clock_truncates: int = field("i1")
     keep_potential: int = field("i1")
+    raises: int = field("i1")  # at an illegal action
 
 
 class Report(Row):
     """One slot's news for its learner."""
 
     before: float = field("f4")  # the potential at the learner's last decision
-    reward: float = field("f4")
-    outcome: int = field("i1")
-    seat: int = field("i1")
+    has_before: int = field("i1")  # it is not worked out while there is no shaping
     is_new: int = field("i1")  # the learner has not yet decided in this game
+    is_done: int = field("i1")  # the episode is over, and no other has begun
+    seat: int = field("i1")
     steps: int = field("i4")
     returned: float = field("f8")
-    # Of the game that ended last.
+    # Of the last step.
+    reward: float = field("f4")
+    share: float = field("f4")
+    outcome: int = field("i1")
+    is_cut: int = field("i1")  # by the limit on steps
+    has_won: int = field("i1")
+    # Of the episode that ended last.
     last_steps: int = field("i4")
     last_returned: float = field("f8")
-    last_share: float = field("f4")
-    last_won: int = field("i1")
     last_players: int = field("i1")
     last_agents: Array = field("i4", MAX_SEATS)
 
 
-SETTINGS = dtype_of(Settings)
+SlotSettings = Annotated[Array, numba.from_dtype(dtype_of(Settings))[::1]]
 Reports = Annotated[Array, numba.from_dtype(dtype_of(Report))[::1]]
 
 
@@ -76,7 +84,7 @@ def restart(settings: Settings, openings: Array, draw: Array, state: Array, seat
     for seat in range(players):
         seating.agents[seat] = draw[below(next_random(seating.luck, SAMPLING_STREAM), len(draw))]
     seating.agents[report.seat] = LEARNER
-    report.is_new, report.steps, report.returned = 1, 0, 0
+    report.is_new, report.is_done, report.steps, report.returned = 1, 0, 0, 0
 
 
 @helper
@@ -92,19 +100,21 @@ def pay_learner(engine: Array, settings: Settings, game: Header, seating: Seatin
     is_over = game.seat == NOBODY
     if is_over and report.outcome != FORFEITED:
         report.outcome = TRUNCATED if game.ending == CLOCK and settings.clock_truncates else TERMINATED
-    now = 0.0
-    if settings.shaping and (not is_over or report.outcome == TRUNCATED or settings.keep_potential):
-        now = potential(engine, game, report.seat)
+    is_shaped = settings.shaping != 0 and (not is_over or report.outcome == TRUNCATED or settings.keep_potential != 0)
+    now = potential(engine, game, report.seat) if is_shaped else 0.0
     if not report.is_new:
         shaped = settings.shaping * (settings.shaping_discount * now - report.before)
         report.reward = reward(game.winners, game.players, report.seat) + shaped
         report.returned += report.reward
         report.steps += 1
-    report.before, report.is_new = now, 0
+        report.is_cut = report.steps == settings.max_steps
+    report.is_done = is_over or (report.is_cut != 0 and not report.is_new)
+    report.before, report.has_before, report.is_new = now, is_shaped, 0
     if is_over:
-        report.last_steps, report.last_returned = report.steps, report.returned
-        report.last_won, report.last_players = game.winners >> report.seat & 1, game.players
-        report.last_share = win_share(game.winners, game.players, report.seat, 1)
+        report.has_won = has(game.winners, report.seat)
+        report.share = win_share(game.winners, game.players, report.seat, 1)
+    if report.is_done:
+        report.last_steps, report.last_returned, report.last_players = report.steps, report.returned, game.players
         for seat in range(MAX_SEATS):
             report.last_agents[seat] = seating.agents[seat]
 
@@ -112,7 +122,7 @@ def pay_learner(engine: Array, settings: Settings, game: Header, seating: Seatin
 class Work(NamedTuple):
     engine: Ints
     scripts: IntRows
-    settings: Bytes
+    settings: SlotSettings
     openings: ByteRows
     draw: Ints
     states: ByteRows
@@ -120,6 +130,7 @@ class Work(NamedTuple):
     logs: IntRows
     reports: Reports
     final_observations: FloatRows
+    final_masks: Masks
     observations: FloatRows
     masks: Masks
     actions: Ints
@@ -129,15 +140,16 @@ class Work(NamedTuple):
 @kernel
 def step_slots(start: int, stop: int, parcel: Parcel[Work]) -> int:
     work, unfinished = parcel[0], 0
-    settings = as_row(work.settings, SETTINGS)
     for slot in range(unsigned(start), stop):
         game, action = as_row(work.states[slot], HEADER), work.actions[slot]
-        seating, report = work.seatings[slot], work.reports[slot]
+        settings, seating, report = work.settings[slot], work.seatings[slot], work.reports[slot]
         if work.from_learners:
-            report.reward, report.outcome = 0, GOING_ON
-            if game.seat == NOBODY:
+            report.reward, report.share, report.outcome, report.is_cut, report.has_won = 0, 0, GOING_ON, 0, 0
+            if report.is_done:
                 action = RESTART
-            elif not is_legal(game.legal, action):
+            elif settings.shaping and not report.has_before:
+                report.before = potential(work.engine, game, report.seat)
+            if not report.is_done and not is_legal(game.legal, action):
                 forfeit(game, report)
                 action = NO_ACTION
         while action != SKIP:
@@ -149,11 +161,29 @@ def step_slots(start: int, stop: int, parcel: Parcel[Work]) -> int:
                 unfinished += 1
                 break
             pay_learner(work.engine, settings, game, seating, report)
-            again = seating.waiting == OVER and settings.restart == RESTART_AT_ONCE
+            again = report.is_done != 0 and settings.restart == RESTART_AT_ONCE
             observe(work.engine, game, report.seat, (work.final_observations if again else work.observations)[slot])
-            write_mask(game.legal, work.masks[slot])
+            write_mask(game.legal, (work.final_masks if again else work.masks)[slot])
             action = RESTART if again else SKIP
     return unfinished
+
+
+@kernel
+def first_refused(states: ByteRows, reports: Reports, settings: SlotSettings, actions: Ints) -> int:
+    """The first slot with an illegal action, or with an episode that is over and stays so; or -1."""
+    for slot in range(len(states)):
+        if reports[slot].is_done:
+            if settings[slot].restart == STAY_OVER:
+                return slot
+        elif not is_legal(as_row(states[slot], HEADER).legal, actions[slot]):
+            return slot
+    return -1
+
+
+@kernel
+def observe_learners(engine: Ints, states: ByteRows, reports: Reports, observations: FloatRows) -> None:
+    for slot in range(len(states)):
+        observe(engine, as_row(states[slot], HEADER), reports[slot].seat, observations[slot])
 
 
 @kernel

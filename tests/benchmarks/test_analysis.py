@@ -179,3 +179,16 @@ def test_a_record_that_stops_before_chance_is_not_completed_by_a_guess(tmp_path)
     (tmp_path / "typed.jsonl").write_text('{"format": 1, "game": "okavango"}')
     with pytest.raises(InputError, match="stops before a chance event"):
         move_chances(tmp_path / "typed.jsonl")
+
+
+def test_wins_draws_and_losses_stand_beside_every_win_share():
+    table = outcomes(play_games("okavango", ["greedy", "random"], 40, max_rounds=30))
+    summary, counted = (
+        summarise(table, "win_share", "agent").iloc[0],
+        table.query("agent == 'greedy'").result.value_counts(),
+    )
+    assert (summary.wins, summary.draws, summary.losses) == (counted["win"], counted["draw"], 0)
+    swept = sweep("okavango", "greedy", "random", games=40, max_rounds=30)
+    assert swept.win_share[0] == (swept.wins[0] + swept.draws[0] / 2) / 40 < 1
+    (label,) = plot_intervals(swept, "games", "win_share").axes[0].texts
+    assert label.get_text() == f"{swept.wins[0]} W, {swept.draws[0]} D, 0 L"

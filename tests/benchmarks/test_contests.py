@@ -180,6 +180,16 @@ def test_a_contest_of_format_1_goes_on_if_its_games_repeat(tmp_path):
         match("zoo", {"greedy": "expert", "random": "random"}, 4, out=folder)
 
 
+def test_a_contest_of_format_2_goes_on(tmp_path):
+    folder = shutil.copytree(DATA / "formats" / "contest-2", tmp_path / "contest")
+    stamp, expected = (folder / "chunks" / "000000.safetensors").stat().st_ino, (folder / "games.csv").read_text()
+    match("zoo", ["greedy", "random"], 4, out=folder)
+    assert ((folder / "chunks" / "000000.safetensors").stat().st_ino, (folder / "games.csv").read_text()) == (
+        stamp,
+        expected,
+    )
+
+
 def test_a_contest_under_other_rules_is_refused(tmp_path):
     match("zoo", ["greedy", "random"], 2, out=tmp_path)
     stored = json.loads((tmp_path / "contest.json").read_text())

@@ -2,12 +2,12 @@ import numpy as np
 import pytest
 from scipy.stats import binomtest
 
-from zoogym.agents.search.estimates import wilson
+from zoogym.agents.arena import lineups_of
+from zoogym.agents.estimates import share_interval, wilson
 from zoogym.benchmarks.calibration import STRENGTHS, interval_coverage, simulated_outcomes
-from zoogym.benchmarks.statistics.intervals import share_interval
 from zoogym.benchmarks.statistics.outcomes import gather
 from zoogym.benchmarks.statistics.ratings import find_cycles, fit_ratings
-from zoogym.benchmarks.statistics.schedule import lineups_of, tournament_matchups
+from zoogym.benchmarks.statistics.schedule import tournament_matchups
 from zoogym.envs.core.header import seat_shares
 
 
@@ -90,3 +90,11 @@ def test_cycles_are_found_only_where_they_are():
     assert find_cycles(ladder) == []
     ladder[3, 1], ladder[1, 3] = True, False
     assert find_cycles(ladder) == [[1, 2, 3]]
+
+
+@pytest.mark.parametrize("players", [2, 4])
+def test_many_agents_resamples_fitted_together_are_those_fitted_one_by_one(players, monkeypatch):
+    outcomes = simulated_outcomes(np.linspace(-400, 400, 30), players, 900, np.random.default_rng(0))
+    together = fit_ratings(outcomes, 3, resamples=60)
+    monkeypatch.setattr("zoogym.benchmarks.statistics.ratings.FITTED_ONE_BY_ONE", 30)
+    assert np.array(together) == pytest.approx(np.array(fit_ratings(outcomes, 3, resamples=60)), abs=0.2)

@@ -29,7 +29,7 @@ for name, value in (("route", 200), ("position", PATH - 10)):
     fields_of(batch.states[0], State).zoos[0][name] = value
     with pytest.raises(IndexError):
         batch._advance(np.array([-1]), False)
-batch.luck = batch.luck[:0]
+vars(batch)["luck"] = batch.luck[:0]
 with pytest.raises(IndexError):
     batch.sample_actions()
 

@@ -1,9 +1,11 @@
 import copy
 import multiprocessing
+import os
 import pickle
 import random
 import subprocess
 import sys
+import time
 from concurrent.futures import ThreadPoolExecutor
 
 import gymnasium
@@ -13,6 +15,7 @@ import pytest
 from tests.support import pick, python, random_policy
 from zoogym.benchmarks import match
 from zoogym.envs import make_batch, zoo_v0
+from zoogym.envs.kernel.threads import ALONE_UNTIL, JOB
 
 ID = "zoogym.envs:zoogym/Zoo-v0"
 
@@ -133,3 +136,23 @@ def test_several_processes_compile_at_once(toy, tmp_path, monkeypatch):
     racers = [subprocess.Popen([sys.executable, "-c", toy], stdout=subprocess.PIPE, text=True) for _ in range(3)]
     assert [racer.communicate()[0] for racer in racers] == ["1\n"] * 3
     assert (len(list((tmp_path / "cache").iterdir())), python(toy).stderr) == (1, "")
+
+
+def test_old_kernels_are_pruned_and_nothing_else(toy, tmp_path):
+    cache, month_ago = tmp_path / "cache", time.time() - 31 * 86_400
+    cache.mkdir()
+    stale, foreign = cache / f"zoogym.gone.kernel-{'0' * 24}.kernel", cache / "notes.kernel"
+    recent = [cache / f"zoogym.toy.top.answer-{digit * 24}.kernel" for digit in "123456"]
+    for days, path in enumerate([*recent, stale, foreign], 1):
+        path.touch()
+        os.utime(path, (0, time.time() - days * 86_400 if path in recent else month_ago))
+    python(toy, ZOOGYM_CACHE_DIR=cache)
+    assert [path.exists() for path in (*recent, stale, foreign)] == [True] * 3 + [False] * 4 + [True]
+
+
+def test_a_team_that_has_stalled_works_alone_with_the_same_results():
+    batches = [make_batch("zoo", 200, seed=0, threads=threads) for threads in (1, 2)]
+    for until in (time.time_ns() + 10**12, 1):
+        batches[1]._team._ledger[JOB, ALONE_UNTIL] = until
+        np.testing.assert_equal(*([batch.reset(), batch.step(batch.sample_actions())] for batch in batches))
+    assert batches[1]._team._ledger[JOB, ALONE_UNTIL] != 1 or len(os.sched_getaffinity(0)) == 1

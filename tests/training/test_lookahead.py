@@ -146,7 +146,7 @@ def test_a_saved_one_loads_and_a_warm_one_varies(tmp_path):
 
 def test_a_short_run_learns(tmp_path):
     values = {"game": "zoo", "method": "lookahead", "widths": [32], "steps": 250_000, "imitation_steps": 150_000}
-    policy = train(make_recipe(values | {"options": {"offers_per_turn": 0}}), tmp_path).policy
+    policy = train(make_recipe(values | {"options": {"offers_per_turn": 0}, "evaluation_games": 0}), tmp_path).policy
     assert match("zoo", [policy, "greedy", "greedy"], 300, offers_per_turn=0).agents.low[0] > 0.5
 
 

@@ -119,6 +119,7 @@ def test_a_zip_that_hides_an_object_among_its_weights_is_refused(tmp_path):
 )
 def test_a_short_run_learns(teaching, tmp_path):
     values = {"game": "zoo", "options": {"max_rounds": 20}, "opponents": ["random"], "widths": [32], "steps": 60_000}
+    values["evaluation_games"] = 0
     policy = train(
         make_recipe(values | {"num_envs": 128, "rollout_steps": 16, "minibatch": 256} | teaching), tmp_path
     ).policy

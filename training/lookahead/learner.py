@@ -1,8 +1,9 @@
 """Learning a lookahead policy by temporal differences. It studies one rollout's games while it plays the next."""
 
+import threading
 import time
 from collections.abc import Sequence
-from concurrent.futures import ThreadPoolExecutor
+from concurrent.futures import CancelledError, ThreadPoolExecutor
 from itertools import pairwise
 from typing import NamedTuple
 
@@ -18,7 +19,7 @@ from zoogym.envs.core.header import MAX_SEATS, seat_shares
 from zoogym.envs.core.ruleset import Ruleset
 from zoogym.envs.kernel.rows import Array
 from zoogym.envs.vector.seated import runs_in_python
-from zoogym.training.base_learner import BaseLearner
+from zoogym.training.base_learner import BaseLearner, check_sane
 
 GAMES_A_JOB = 4  # with the same options
 ANSWER_WIDTH = 64
@@ -44,6 +45,7 @@ class LookaheadLearner(BaseLearner):
         recipe, self._device, self._generator = self.recipe, device, np.random.default_rng(seed)
         self._rulesets = [Ruleset(recipe.game, recipe.options | variant) for variant in recipe.variants or [{}]]
         self._parts, self._samples = lookahead_parts(self.spec), list[Samples]()
+        self._stepping, self._is_stopped = threading.Lock(), False
         torch.manual_seed(seed)
         self._values, self._answers = (
             _stack(self._parts.inputs, *recipe.widths),
@@ -72,11 +74,17 @@ class LookaheadLearner(BaseLearner):
         in_python = [runs_in_python(agent) for agent in (policy, *agents)]  # this links each script, before threads can
         started = time.perf_counter()
         torch.set_num_threads(1)
+        workers = ThreadPoolExecutor(1 if any(in_python) else threads)
         try:
-            with ThreadPoolExecutor(1 if any(in_python) else threads) as workers:
-                studied = workers.submit(self._study, self._samples)
-                played = list(workers.map(lambda job: self._play(job, agents, policy), jobs))
+            studied = workers.submit(self._study, self._samples)
+            played = list(workers.map(lambda job: self._play(job, agents, policy), jobs))
+            studied.result()
+        except BaseException:
+            with self._stepping:  # Games may run on, but the weights must hold still to be saved.
+                self._is_stopped = True
+            raise
         finally:
+            workers.shutdown(wait=False, cancel_futures=True)
             torch.set_num_threads(threads)
         self._samples = [samples for samples, _, _ in played]
         playing = sum(seconds for _, _, seconds in played)
@@ -126,9 +134,13 @@ class LookaheadLearner(BaseLearner):
 
     def _descend(self, logits: torch.Tensor, errors: torch.Tensor, name: str) -> None:
         """A chance less its target is the cross-entropy's gradient, also for a target outside 0 to 1."""
+        check_sane(logits)
         self._optimizer.zero_grad()
         logits.backward((errors + ANCHOR * logits.detach()) / self.recipe.minibatch)
-        self._optimizer.step()
+        with self._stepping:
+            if self._is_stopped:
+                raise CancelledError
+            self._optimizer.step()
         self.logger.record_mean(f"train/{name}_loss", float(errors.square().mean()))
 
     def _study_positions(self, samples: Samples, chosen: Array) -> None:

@@ -25,6 +25,7 @@ class Learner(BaseLearner):
             seed,
             opponents=self.pool.agents or [load_agent("random", recipe.game)],  # until the first snapshot
             variants=recipe.variants,
+            on_illegal="raise",
             keep_potential=recipe.keep_potential,
             **recipe.options,
         )
@@ -55,7 +56,7 @@ class Learner(BaseLearner):
 
     def _learn(self, teacher: CompiledAgent | None) -> None:
         recipe, model, env = self.recipe, self.model, self.env
-        env.games.set_shaping(self._faded(recipe.shaping, recipe.final_shaping))
+        env.games.set("shaping", self._faded(recipe.shaping, recipe.final_shaping))
         env.games.set_opponents(self.pool.agents, self.pool.odds())
         env.seconds_stepping, steps = 0.0, recipe.num_envs * recipe.rollout_steps
         if teacher is None:
@@ -66,6 +67,12 @@ class Learner(BaseLearner):
             self.logger.dump(model.num_timesteps)
         self.progress.steps = model.num_timesteps
         self.progress.seconds_in_environment += env.seconds_stepping
+
+    def check_health(self) -> None:
+        super().check_health()
+        if hasattr(self.env, "observations"):
+            with torch.no_grad():
+                self.network.heads(torch.as_tensor(self.env.observations, device=self.network.device), None)
 
     def policy(self) -> Policy:
         shaping = self._faded(self.recipe.shaping, self.recipe.final_shaping)

@@ -16,6 +16,7 @@ from stable_baselines3.common.torch_layers import BaseFeaturesExtractor
 from torch import Tensor, nn
 
 from zoogym.envs.kernel.rows import Array
+from zoogym.training.base_learner import check_sane
 
 MASKED = -1e8  # torch.exp is ten times slower on such numbers, so odds come from softmax
 
@@ -43,6 +44,7 @@ class SharedPolicy(MaskableActorCriticPolicy):
         """Log-probabilities of all actions, and values."""
         features = self.features_extractor(observations)
         logits = self.action_net(features)
+        check_sane(logits)
         if masks is not None:
             logits = torch.where(torch.as_tensor(masks, dtype=torch.bool, device=logits.device), logits, MASKED)
         return logits.log_softmax(1), self.value_net(features)

@@ -122,14 +122,17 @@ def test_record_video(name, tmp_path):
     assert np.abs(frames[-1].astype(int) - last).mean() < 4
 
 
-def test_a_vector_environment_is_drawn_without_a_last_move():
+def test_a_vector_environment_is_drawn_with_its_last_move_if_it_keeps_histories():
     envs = gymnasium.make_vec("zoogym.envs:zoogym/Okavango-v0", num_envs=2, render_mode="rgb_array")
     _, info = envs.reset(seed=0)
     envs.step(info["action_mask"].argmax(axis=1))
     first, second = envs.render()
     assert first.shape == (750, 1080, 3)
     assert (first != second).any()
-    assert not [text for text in texts_of(drawing_of(envs.games.seated.game(0))) if "draws" in text.text]
+    assert [text for text in texts_of(drawing_of(envs.games.seated.game(0))) if "draws" in text.text]
+    unlogged = gymnasium.make_vec("zoogym/Okavango-v0", num_envs=2)
+    unlogged.reset(seed=0)
+    assert unlogged.envs[0].game.picture().shape == first.shape
 
 
 @pytest.mark.parametrize("name", ["okavango-4-hard", "zoo-6"])

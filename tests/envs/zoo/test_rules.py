@@ -4,6 +4,7 @@ import pytest
 from tests.support import Position
 from zoogym.envs import InputError, new_game
 from zoogym.envs.core.header import CHANCE, CLOCK, WIN
+from zoogym.envs.core.loop import step_once
 from zoogym.envs.zoo.board import DEFAULT_BOARD, default_board
 from zoogym.envs.zoo.components import CAR, FOOT, HOME, PLANE, PRICES, SPECIES_NAMES
 from zoogym.envs.zoo.moves import ROUTE_NAMES
@@ -200,7 +201,7 @@ def test_the_deck_repeats_its_first_order():
         table.state.turn, table.state.seat, table.state.phase, table.zoo.position = 0, 0, TRAVEL, 0
         possible = order[draw:] if draw < 20 else [number]
         assert set(table.roll(4).outcomes()) == {f"card {card}" for card in possible}
-        table.stepper.play(int(number - 1))
+        step_once(table.stepper.ruleset.engine, table.stepper.row, int(number - 1))
 
 
 def test_a_trade_step_by_step():

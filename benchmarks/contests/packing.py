@@ -1,0 +1,83 @@
+"""A plan as bytes, with its policies' weights and its users' modules in it, for a worker that shares no disk."""
+
+import copyreg
+import dataclasses
+import functools
+import inspect
+import io
+import pickle
+import sys
+from contextlib import ExitStack, suppress
+from typing import Any
+
+import cloudpickle
+
+from zoogym.benchmarks.contests.entrants import Entrant, forwards_attributes
+from zoogym.benchmarks.contests.identity import is_users
+from zoogym.benchmarks.contests.plan import Plan
+from zoogym.envs.errors import InputError, show
+
+CACHED_FUNCTION = type(functools.cache(len))
+ADVICE = (
+    "Move the agent and what it uses to the top level of a module that can be imported, name it as module:attribute, "
+    "and make locks, open files and the like inside its __init__"
+)
+
+
+def _cached(function: Any, settings: dict[str, Any]) -> Any:
+    return functools.lru_cache(**settings)(function)
+
+
+def _fill(thing: Any, attributes: dict[str, Any]) -> None:
+    vars(thing).update(attributes)
+
+
+class _Packer(cloudpickle.Pickler):
+    def reducer_override(self, thing: Any) -> Any:
+        if type(thing) is CACHED_FUNCTION and is_users(inspect.getmodule(thing)):  # pickle would only name it
+            return _cached, (thing.__wrapped__, thing.cache_parameters())
+        if forwards_attributes(thing):
+            return copyreg._reconstructor, (type(thing), object, None), vars(thing), None, None, _fill  # type: ignore[attr-defined]
+        return super().reducer_override(thing)
+
+
+def _dumps(thing: Any) -> bytes:
+    packed = io.BytesIO()
+    _Packer(packed).dump(thing)
+    return packed.getvalue()
+
+
+def _entrant_as_bytes(entrant: Entrant) -> bytes:
+    """With its own module in it if that can be packed, and else by that module's name."""
+    source = entrant.source
+    module = inspect.getmodule(source if inspect.isroutine(source) or inspect.isclass(source) else type(source))
+    with suppress(Exception), ExitStack() as registered:
+        if module and is_users(module) and module.__name__ in sys.modules:
+            cloudpickle.register_pickle_by_value(module)
+            registered.callback(cloudpickle.unregister_pickle_by_value, module)
+        return _dumps(entrant)
+    try:
+        return _dumps(entrant)
+    except Exception as error:
+        raise InputError(
+            f"agent {show(entrant.name)} cannot be sent to workers: {show(error, 120)}. {ADVICE}"
+        ) from None
+
+
+def pack(plan: Plan) -> bytes:
+    entrants = [(entrant.name, _entrant_as_bytes(entrant)) for entrant in plan.entrants]
+    return pickle.dumps((sys.path, pickle.dumps(dataclasses.replace(plan, entrants=[])), entrants))
+
+
+@functools.lru_cache(maxsize=1)
+def unpack(packed: bytes) -> Plan:
+    """Only what `pack` made in this very run."""
+    folders, empty, entrants = pickle.loads(packed)
+    sys.path += [folder for folder in folders if folder not in sys.path]
+    plan = pickle.loads(empty)
+    for name, entrant in entrants:
+        try:
+            plan.entrants.append(pickle.loads(entrant))
+        except Exception as error:
+            raise InputError(f"a worker cannot rebuild the agent {show(name)}: {show(error, 200)}. {ADVICE}") from None
+    return plan

@@ -1,0 +1,121 @@
+"""A run's folder stays whole, readable and bounded."""
+
+import errno
+import json
+import shutil
+from pathlib import Path
+
+import numpy as np
+import pytest
+import safetensors.numpy
+
+from tests.support import DATA
+from zoogym.agents import load_agent
+from zoogym.benchmarks import match
+from zoogym.envs import InputError
+from zoogym.training.base_learner import BaseLearner
+from zoogym.training.recipe import make_recipe
+from zoogym.training.runs import read_run, read_state
+from zoogym.training.train import train
+
+TINY = {"game": "okavango", "num_envs": 16, "rollout_steps": 8, "widths": [4], "evaluation_games": 10, "steps": 128}
+TINY |= {"options": {"max_rounds": 2}}
+
+
+def contents(folder):
+    return {path: path.read_bytes() for path in folder.rglob("*") if path.is_file() and not path.name.startswith(".")}
+
+
+def test_python_leaves_the_result_that_the_command_does_and_a_match_agrees(tmp_path):
+    recipe = make_recipe(TINY | {"game": "zoo", "seed": 3, "evaluation_games": 250, "opponents": ["random"]})
+    policy = train(recipe, tmp_path).policy
+    (found,) = json.loads((tmp_path / "result.json").read_text())["evaluations"]
+    expected = match("zoo", [policy, "random", "random"], 250, seed=3, max_rounds=2).summary["agents"][0]
+    assert found == {"opponent": "random"} | {key: expected[key] for key in found.keys() - {"opponent"}}
+    assert found.keys() >= {"games", "win_share", "interval", "wins", "draws", "losses"}
+
+
+def test_a_share_that_is_all_draws_says_so(cli):
+    Path("tiny.toml").write_text("num_envs = 16\nrollout_steps = 8\nwidths = [4]\nevaluation_games = 10\n")
+    result = cli("train", "okavango", "--recipe", "tiny.toml", "--steps", 256, "--option", "max_rounds=1")
+    assert "50.0%" in result.out
+    assert "wins 0, draws 10, losses 0" in result.out
+    assert "win share 50.0% (wins 0, draws " in result.err
+
+
+def test_a_run_with_a_huge_curve_resumes_and_the_curve_is_thinned(tmp_path):
+    train(make_recipe(TINY), tmp_path)
+    tensors = safetensors.numpy.load_file(tmp_path / "resume.safetensors")
+    progress = json.loads(tensors["progress"].tobytes())
+    progress["curve"] = [[point, point + 0.5, 100, 0.25 + point % 2 / 2] for point in range(200_000)]
+    tensors["progress"] = np.frombuffer(json.dumps(progress).encode(), np.uint8)
+    assert len(tensors["progress"]) > 5_000_000
+    safetensors.numpy.save_file(tensors, tmp_path / "resume.safetensors")
+    assert train(make_recipe(TINY | {"steps": 256}), tmp_path, resume=True).progress.steps == 256
+    curve = read_state(tmp_path)[0].curve
+    assert len(curve) <= 4000
+    assert (curve[5][2:], sum(point[2] for point in curve) >= 20_000_000) == ([10_000, 0.5], True)
+
+
+def test_a_run_whose_state_is_missing_is_not_started_again_over_its_policy(tmp_path):
+    train(make_recipe(TINY), tmp_path)
+    (tmp_path / "resume.safetensors").unlink()
+    before = contents(tmp_path)
+    with pytest.raises(InputError, match="--start-from"):
+        train(make_recipe(TINY | {"steps": 256}), tmp_path, resume=True)
+    assert contents(tmp_path) == before
+
+
+LONG = TINY | {"opponents": ["self"], "snapshot_steps": 1, "pool_size": 2, "checkpoint_seconds": 0, "steps": 128 * 24}
+
+
+def test_checkpoints_and_snapshots_are_bounded(tmp_path, monkeypatch):
+    monkeypatch.setattr("zoogym.training.base_learner.draw_curve", lambda *_: None)
+    train(make_recipe(LONG), tmp_path)
+    assert [len(list(tmp_path.glob(f"{name}/*.json"))) for name in ("checkpoints", "pool")] == [20, 2]
+    (tmp_path / "checkpoints" / "step-000000000001.json").write_text("mine")
+    train(make_recipe(LONG | {"steps": 128 * 32, "keep_checkpoints": 4}), tmp_path, resume=True)
+    mine, *steps = sorted(int(path.stem[5:]) // 128 for path in tmp_path.glob("checkpoints/*.json"))
+    assert (mine, len(steps), steps[-1], max(np.diff([0, *steps])) <= 12) == (0, 4, 32, True)
+    train(make_recipe(LONG | {"steps": 128 * 40, "keep_checkpoints": 0}), tmp_path, resume=True)
+    assert [len(list(tmp_path.glob(f"{name}/*.json"))) for name in ("checkpoints", "pool")] == [13, 10]
+
+
+def test_a_run_of_format_2_resumes(tmp_path):
+    run = shutil.copytree(DATA / "formats" / "run-2", tmp_path / "run")
+    assert train(make_recipe(read_run(run).as_dict() | {"steps": 384}), run, resume=True).progress.steps == 384
+
+
+def test_a_run_that_diverges_says_so_and_keeps_its_last_good_checkpoint(tmp_path, monkeypatch):
+    recipe = make_recipe(TINY | {"widths": [256] * 8, "learning_rate": 1.0, "final_learning_rate": 1.0})
+    with pytest.raises(InputError, match=r"training diverged.*nothing was saved"):
+        train(recipe, tmp_path / "first")
+    with monkeypatch.context() as gently:
+        gently.setattr(BaseLearner, "_faded", lambda *_: 1e-4)
+        good = train(recipe, tmp_path := tmp_path / "second").policy
+    with pytest.raises(InputError, match=r"training diverged.*last good checkpoint is kept"):
+        train(make_recipe(recipe.as_dict() | {"steps": 128 * 50}), tmp_path, resume=True)
+    assert load_agent(tmp_path, "okavango").fingerprint == good.fingerprint
+
+
+def test_a_log_that_cannot_be_written_costs_one_line_and_not_the_run(cli, monkeypatch):
+    def full_disk(*_):
+        raise OSError(errno.ENOSPC, "No space left on device")
+
+    monkeypatch.setattr("tensorboard.summary.writer.record_writer.RecordWriter.write", full_disk)
+    Path("tiny.toml").write_text("num_envs = 16\nrollout_steps = 8\nwidths = [4]\nevaluation_games = 0\n")
+    result = cli("train", "okavango", "--recipe", "tiny.toml", "--steps", 256, "--json")
+    assert (result.json["steps"], result.err.count("No space left"), "Traceback" in result.err) == (256, 1, False)
+
+
+def test_tensorboard_reads_the_log(tmp_path):
+    from tensorboard.backend.event_processing.event_accumulator import EventAccumulator
+
+    train(make_recipe(TINY | {"steps": 512}), tmp_path)
+    log = EventAccumulator(str(tmp_path / "tensorboard")).Reload()
+    assert {event.value for event in log.Scalars("rollout/win_share")} == {0.5}
+
+
+def test_a_field_that_does_nothing_is_named(tmp_path):
+    with pytest.warns(UserWarning, match="do nothing in such a run: imitation_steps, pool_size"):
+        train(make_recipe(TINY | {"imitation_steps": 5, "pool_size": 3}), tmp_path)
