@@ -46,7 +46,7 @@ class Arena:
         """If an agent fails, the games that have ended stay as they are."""
         games = self.games
         actions = np.full(len(games.states), NO_ACTION)
-        while play_slots(games.engine, games.scripts, games.states, games.seatings, games.logs, actions):
+        while play_slots(games.engines, games.scripts, games.states, games.seatings, games.logs, actions):
             actions = games.answer()
 
     @property

@@ -36,9 +36,11 @@ class Samples(NamedTuple):
     """What a lookahead policy learns from."""
 
     states: Array  # uint8 [position, byte]
+    boards: Array  # [position]: the address of its ruleset's board
     own_seats: Array  # [position]: the learner's seat
     targets: Array  # float32 [position, MAX_SEATS]
     offers: Array  # uint8 [offer, byte]: the states in which the other seats answered one
+    offer_boards: Array
     accepted: Array  # float32 [offer]
 
 
@@ -62,6 +64,7 @@ class Profile:
     lookahead: LookaheadParts | None = None
     search: Mapping[str, Any] = field(default_factory=dict)  # its default settings
     unsearched: Sequence[int] = ()  # the actions that search leaves to its guide
+    race_for_next_place: Kernel | None = None  # (state): where games go on for places, what search looks at
     recipe: Mapping[str, Any] = field(default_factory=dict)  # defaults for PPO
     minutes: float = 3.0  # of a run that names no limit
 

@@ -2,6 +2,7 @@
 
 import functools
 import json
+import re
 import sys
 import warnings
 from collections.abc import Callable, Iterable
@@ -17,16 +18,23 @@ from rich.text import Text
 
 from zoogym.benchmarks.contests.text import TextTable
 from zoogym.envs.core.spec import GAMES
-from zoogym.envs.errors import InputError, show
+from zoogym.envs.errors import InputError, located, show
+from zoogym.envs.storage.reading import parse_json_object
 
 WORDS = {"true": True, "false": False, "none": None, "null": None}
+THOUSANDS = re.compile(r"(?<=\d),(?=\d{3}(,|$))")
 
 
 def _value(name: str, text: str) -> Any:
     if text.lower() in WORDS:
         return WORDS[text.lower()]
     try:
-        return text if name == "board" else int(text)
+        if text.startswith("{"):
+            with located(f"the option {name}"):
+                return parse_json_object(text)
+        return text if name == "board" else int(THOUSANDS.sub("", text))
+    except InputError:
+        raise
     except ValueError:
         return text.lower()
 
@@ -57,7 +65,7 @@ option_flag = click.option(
     multiple=True,
     metavar="NAME=VALUE",
     callback=_parse_options,
-    help="A game option; repeatable.",
+    help="A game option, or an entry of one such as prices.tiger=8000; repeatable.",
 )
 json_flag = click.option("--json", "as_json", is_flag=True, help="Print one JSON object on standard output.")
 

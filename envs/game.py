@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from zoogym.envs.core.header import CHANCE, ENDINGS, NOBODY, STREAMS, legal_actions, rewards_of
+from zoogym.envs.core.header import CHANCE, ENDINGS, NOBODY, STREAMS, legal_actions
 from zoogym.envs.core.loop import ILLEGAL, NO_ACTION, observe_seats, play_and_observe
 from zoogym.envs.core.ruleset import Ruleset, key_of, new_streams
 from zoogym.envs.core.settings import Guarded
@@ -86,11 +86,11 @@ class Game(Guarded):
     @property
     def rewards(self) -> list[float]:
         """For each seat; 0 until the end."""
-        return rewards_of(self._fields)
+        return self.ruleset.rewards(self._row[None])[0].tolist()
 
     @property
     def winners(self) -> list[int]:
-        """The seats that have won."""
+        """The seats that have won. With ZOO's `play_on`, that is known before the game is over."""
         return members(self._fields.winners)
 
     @property
@@ -119,6 +119,14 @@ class Game(Guarded):
     @property
     def log_length(self) -> int:
         return self._log.item(0)
+
+    def places(self) -> list[int]:
+        """Each seat's place if the game stopped now, from 1. Seats that are level have the same one."""
+        return self.ruleset.places(self._row[None])[0].tolist()
+
+    def standings(self) -> list[int]:
+        """The seats from first to last if the game stopped now; level ones in seat order."""
+        return sorted(range(self.players), key=self.places().__getitem__)
 
     def state_bytes(self) -> Array:
         return self._row.copy()

@@ -6,9 +6,10 @@ import numpy as np
 
 from zoogym.envs import make_batch
 from zoogym.envs.kernel.rows import dtype_of
-from zoogym.envs.okavango.board import TILE_COUNTS, TILE_OF_FACE
+from zoogym.envs.okavango.board import TILE_COUNTS, TILE_NAMES, TILE_OF_FACE
 from zoogym.envs.okavango.state import MOVE, PLACE
-from zoogym.envs.zoo.components import CIRCUITS, PRICES, SPECIES_NAMES
+from zoogym.envs.zoo.components import CIRCUITS, SPECIES_NAMES, prices_of
+from zoogym.envs.zoo.phases import ANSWER
 
 
 def _board(length, cities):
@@ -26,6 +27,7 @@ CHOICES = {
         "draw": [1, 2],
         "safe_homes": [True, False],
         "max_rounds": [1, 7, 200, 10_000],
+        "tiles": [None, {"bend": 9}, {"cross": 29}, dict.fromkeys(TILE_NAMES[:5], 0) | {"water": 60}],
     },
     "zoo": {
         "players": [2, 3, 4, 5, 6],
@@ -33,6 +35,13 @@ CHOICES = {
         "offers_per_turn": [0, 0, 1, 2, 5],
         "max_rounds": [1, 7, 300, 10_000],
         "board": [None, None, _board(1, 1), _board(6, 20), _board(500, 60)],
+        "play_on": [False, True, True],
+        "prices": [
+            None,
+            {"rhinoceros": 8000, "lynx": 29_000},
+            *(dict.fromkeys(SPECIES_NAMES, p) for p in (1000, 29_000)),
+        ],
+        "grants": [None, {"small": 0, "medium": 0, "grand": 0}, {"small": 60_000, "medium": 60_000}],
     },
 }
 
@@ -49,7 +58,12 @@ def _check_okavango(states, options):
     afloat = np.where(_bits(tiles, 32), TILE_OF_FACE[faces], 9)
     in_hand = np.where(np.arange(2) < states["hand_size"][:, None], states["hand"], 9)
     seen = (np.hstack([afloat, in_hand])[..., None] == np.arange(7)).sum(axis=1)
-    assert (seen + states["pile"] + states["discards"] == [*TILE_COUNTS[:6], options["crocodiles"]]).all()
+    box = (
+        dict(zip(TILE_NAMES, TILE_COUNTS, strict=True))
+        | (options["tiles"] or {})
+        | {"crocodile": options["crocodiles"]}
+    )
+    assert (seen + states["pile"] + states["discards"] == list(box.values())).all()
     assert (states["pile"].sum(axis=1) == states["pile_size"]).all()
     expected = _bits(states["corners_in_play"], 4) * (2 if options["variant"] == "easy" else 3)
     pawns = np.bitwise_count(states["pawns"])
@@ -70,7 +84,14 @@ def _check_zoo(states, options):
     assert (_bits(zoos["held"], 20) == (cards > 0)).all()
     assert (_bits(zoos["spares"], 20) == (cards > 1)).all()
     assert (_bits(states["in_supply"], 20) == (states["supply"] > 0)).all()
-    assert (zoos["value"] == (cards > 0) @ PRICES[:20].astype(int)).all()
+    assert (zoos["value"] == (cards > 0) @ np.array(prices_of(options)[:20])).all()
+    finished = _bits(states["finished"], 6) == 1
+    assert (finished == (zoos["place"] > 0)).all()
+    assert (cards[finished] > 0).all()  # a finished seat never loses a species
+    assert not zoos["debt"][finished].any()
+    assert (finished.sum(axis=1) <= (options["players"] - 2) * options["play_on"]).all()
+    assert not (states["finished"] & states["bidders"]).any()
+    assert (states["phase"] == ANSWER)[finished[np.arange(len(states)), states["seat"]]].all()
     assert (states["lots"].sum(axis=(1, 2)) == states["lots_left"]).all()
     assert (states["offers_left"] >= 0).all()
 

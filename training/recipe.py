@@ -12,6 +12,7 @@ from zoogym.agents.policies.lookahead import LookaheadPolicy
 from zoogym.agents.policies.network import MAX_LAYERS, MAX_WIDTH
 from zoogym.agents.policies.policy import NetworkAgent
 from zoogym.agents.profile import profile_of
+from zoogym.envs.core.options import overlaid
 from zoogym.envs.core.spec import GAMES, spec_of
 from zoogym.envs.errors import InputError, known_keys, one_of, real_number, show, whole_number
 from zoogym.envs.storage.paths import PathLike
@@ -103,7 +104,7 @@ def _checked(name: str, value: Any) -> Any:
     if name == "opponents":
         return [item.strip() for item in _list_of(name, [value] if type(value) is str else value, str, "names", 1)]
     if name == "variants":
-        return _list_of(name, value, dict, "tables of options", 0)
+        return [dict(variant) for variant in _list_of(name, value, dict, "tables of options", 0)]
     kind = dict if name == "options" else declared.type
     if type(value) is not kind:
         raise InputError(f"{name} must be a {getattr(kind, '__name__', kind)}, not {show(value)}", name)
@@ -158,9 +159,9 @@ def make_recipe(values: Mapping[str, Any]) -> Recipe:
     fields["options"] = spec.check_options(fields.get("options", {}))
     recipe = Recipe(**fields)
     for variant in recipe.variants:
-        if "board" in variant:
-            raise InputError("variants share one board: set it in options", "variants")
-        spec.check_options(recipe.options | variant)
+        if "board" in variant:  # a run must not depend on a file that may change
+            variant["board"] = spec.check_options(overlaid(recipe.options, variant))["board"]
+        spec.check_options(overlaid(recipe.options, variant))
     if 4 * sum(map(operator.mul, [spec.observation_size, *recipe.widths], [*recipe.widths, spec.actions])) > MAX_BYTES:
         raise InputError(f"widths give a network of more than {MAX_BYTES >> 20} MB", "widths")
     _check_rollout(recipe)
@@ -174,7 +175,7 @@ def changed_recipe(values: Mapping[str, Any], changes: Mapping[str, Any]) -> Rec
         values = {**values, "game": values["game"].strip().lower()}
     if "game" in values and "game" in changes and values["game"] != changes["game"]:
         raise InputError(f"the recipe is for {show(values['game'])}, not {changes['game']}", "game")
-    options = _checked("options", values.get("options", {})) | changes.get("options", {})
+    options = overlaid(_checked("options", values.get("options", {})), changes.get("options", {}))
     limits = {"minutes": 0, "steps": 0} if changes.keys() & {"minutes", "steps"} else {}
     return make_recipe({**values, **limits, **changes, "options": options})
 

@@ -149,7 +149,8 @@ class TerminalGame:
     def _show(self, _: str) -> None:
         click.echo(f"\n{self.game}")
         if self.game.over:
-            click.echo("you win!" if self.seat in self.game.winners else "you lose" if self.game.winners else "a draw")
+            lost = f"you take place {self.game.places()[self.seat]}" if self.game.ruleset.by_place else "you lose"
+            click.echo("you win!" if self.seat in self.game.winners else lost if self.game.winners else "a draw")
         else:
             click.echo(_in_columns(self.game.legal_moves()))
         if self.window:

@@ -10,9 +10,9 @@ from zoogym.agents.judges import call_judge
 from zoogym.agents.policies.policy import NetworkAgent
 from zoogym.agents.profile import profile_of
 from zoogym.agents.scripted import CompiledAgent, Expert, hash_of, require_compiled, require_decision
-from zoogym.agents.search.rollouts import Search, call_roll_out, choose, roll_out, sample_outcomes
+from zoogym.agents.search.rollouts import Search, call_narrow_race, call_roll_out, choose, roll_out, sample_outcomes
 from zoogym.envs.core.agent import Agent, Script, compiled_core, name_of
-from zoogym.envs.core.header import WORDS, legal_actions
+from zoogym.envs.core.header import WORDS, legal_actions, seat_shares
 from zoogym.envs.core.loop import NO_ACTION
 from zoogym.envs.core.spec import GameSpec
 from zoogym.envs.errors import InputError, known_keys, real_number, show, whole_number
@@ -86,6 +86,8 @@ class SearchAgent(CompiledAgent):
         search.roll_out, (search.guide, search.guide_weights) = roll_out.link(call_roll_out), guide.addresses
         search.rollout_weights, search.judge_weights = in_rollouts.ctypes.data, judge.weights.ctypes.data
         search.judge = judge.kernel.link(call_judge, spec.state, spec.board, judge.weights)
+        if narrow := profile_of(spec).race_for_next_place:
+            search.narrow_race = narrow.link(call_narrow_race, spec.state)
         search.knows_chances = judge.knows_chances
         is_unsearched = np.isin(np.arange(64 * WORDS), profile_of(spec).unsearched)
         search.unsearched[:] = np.packbits(is_unsearched, bitorder="little").view(np.int64)
@@ -97,7 +99,10 @@ class SearchAgent(CompiledAgent):
         return hash_of("search", VERSION, self.guide.fingerprint, self.judge.fingerprint, *settings)
 
     def analyse(self, game: Game, at_least: int = 1) -> list[MoveEstimate]:
-        """Each legal move's win chance for the seat that decides, best first, from `at_least` rollouts or more."""
+        """Each legal move's win chance for the seat that decides, best first, from `at_least` rollouts or more.
+
+        Where a game goes on for places, that is its chance of the best place that is still open.
+        """
         require_decision(game, self.spec)
         actions = legal_actions(game.state)
         each = max(self.rollouts // len(actions), FEWEST_PER_MOVE)
@@ -111,6 +116,8 @@ class SearchAgent(CompiledAgent):
         """Each seat's chance to win."""
         if not isinstance(game, Game) or game.ruleset.spec is not self.spec:
             require_decision(game, self.spec)
+        if game.winners:  # the others may still play for places
+            return seat_shares(game.state.winners, game.players).tolist()
         chances = self._shares(game, [NO_ACTION], self.rollouts)[0].mean(axis=0, dtype=float).clip(0)
         return (chances / chances.sum()).tolist()
 

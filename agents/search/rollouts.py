@@ -38,6 +38,7 @@ class Search(Row):
     knows_chances: int = field("i8")  # as the `Judge` says
     # Addresses.
     roll_out: int = field("i8")
+    narrow_race: int = field("i8")  # or 0
     guide: int = field("i8")
     guide_weights: int = field("i8")
     rollout_weights: int = field("i8")  # the guide's in a rollout
@@ -68,6 +69,7 @@ class Tally(Row):
 
 
 SEARCH, POSITION, ROLLOUT, TALLY = map(dtype_of, (Search, Position, Rollout, Tally))
+call_narrow_race = by_address(Header)
 call_roll_out = by_address(Header, Row, Search, int, int, int, Rollout)
 
 
@@ -103,6 +105,8 @@ def roll_out(start: Header, board: int, search: Search, action: int, future: int
     for stream in range(STREAMS):
         out.luck[stream] = derive(future, stream)
     game = as_row(out.position.words, HEADER)
+    if search.narrow_race:
+        call_narrow_race(search.narrow_race, (game,))
     seat, last_round = int(game.seat), game.round_number + horizon
     out.chances.seats[:] = 0
     allow_interrupt()

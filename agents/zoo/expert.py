@@ -1,19 +1,21 @@
 """The ZOO expert: each decision goes to whatever leaves its zoo worth the most."""
 
+import math
+
 from zoogym.agents.zoo.expert_market import answer_gain, best_deal, best_swap, bid_gain
 from zoogym.agents.zoo.expert_travel import NOTES, best_catch, best_route, best_vehicle, note_finds
 from zoogym.agents.zoo.expert_values import Account, account_of, card_value, changed, worth
 from zoogym.agents.zoo.expert_weights import Weights
 from zoogym.agents.zoo.greedy import cheapest_payment
 from zoogym.envs.core.header import first_legal, is_legal
-from zoogym.envs.kernel.bits import lowest
+from zoogym.envs.kernel.bits import has, lowest
 from zoogym.envs.kernel.compiler import helper, kernel
 from zoogym.envs.kernel.pointers import scratch
 from zoogym.envs.kernel.rows import Number
 from zoogym.envs.zoo import moves, phases
 from zoogym.envs.zoo.board import Board
 from zoogym.envs.zoo.cities import dearest
-from zoogym.envs.zoo.components import ALL_SPECIES, NOTHING, PRICES, TOP_PRICE
+from zoogym.envs.zoo.components import ALL_SPECIES, MAX_PRICE, NOTHING
 from zoogym.envs.zoo.state import State
 
 LOGITS_PER_TURN = 0.033  # fitted to who won games between experts
@@ -51,19 +53,19 @@ def choose(state: State, board: Board, weights: Weights, noise: int) -> int:
             return action
     if phase <= phases.TRAVEL:
         notes = scratch(NOTES)
-        note_finds(state, board, weights, account, TOP_PRICE if phase == phases.ROUTE else zoo.cash, notes)
+        note_finds(state, board, weights, account, MAX_PRICE if phase == phases.ROUTE else zoo.cash, notes)
         if phase == phases.ROUTE:
             return best_route(state, board, weights, account, notes, noise)
         return best_vehicle(state, board, weights, account, notes)
     if phase == phases.ANSWER:
-        return moves.ACCEPT if answer_gain(state, board, weights, account) > 0 else moves.REJECT
+        return moves.ACCEPT if zoo.place or answer_gain(state, board, weights, account) > 0 else moves.REJECT
     if phase == phases.CATCH:
         return best_catch(state, board, weights, account)
     if phase == phases.AUCTION:
         return moves.BID if bid_gain(state, board, weights, account) > 0 else moves.PASS
     if phase == phases.UNSOLD:
         poorer = changed(state, board, weights, account, NOTHING, state.animal)
-        sold = worth(state, weights, poorer, -float(PRICES[state.animal] >> 1))
+        sold = worth(state, weights, poorer, -float(board.prices[state.animal] >> 1))
         return moves.SELL if sold > worth(state, weights, account, 0.0) else moves.KEEP
     if phase in (phases.SWAP_TAKE, phases.SWAP_GIVE):
         swap = best_swap(state, board, weights, account)
@@ -75,7 +77,7 @@ def choose(state: State, board: Board, weights: Weights, noise: int) -> int:
             else moves.PASS
         )
     if phase == phases.LOSE:
-        return moves.GIVE + lowest(dearest(zoo.held) & zoo.spares or dearest(zoo.held))
+        return moves.GIVE + lowest(dearest(board, zoo.held) & zoo.spares or dearest(board, zoo.held))
     return payment_action(state, board, weights, account)
 
 
@@ -83,6 +85,9 @@ def choose(state: State, board: Board, weights: Weights, noise: int) -> int:
 def standing(state: State, board: Board, weights: Weights, seat: int, out: Number) -> None:
     """A seat's log-odds against the others', for search."""
     zoo = state.zoos[seat]
+    if has(state.finished, seat):  # it is out of the race for the next place
+        out.value = -math.inf
+        return
     left = board.routes[zoo.route].length - zoo.position
     on_the_road = zoo.misses - weights.guide * zoo.guides + left * (weights.pace + 0.1 * (zoo.held == ALL_SPECIES))
     out.value = LOGITS_PER_TURN * (worth(state, weights, account_of(state, board, weights, seat), 0.0) - on_the_road)

@@ -8,8 +8,9 @@ from zoogym.envs.kernel.bits import has, lowest, without_lowest
 from zoogym.envs.kernel.compiler import helper
 from zoogym.envs.zoo import phases
 from zoogym.envs.zoo.board import Board
-from zoogym.envs.zoo.components import ALL_SPECIES, MAX_OFFER, NOTHING, PRICES
+from zoogym.envs.zoo.components import ALL_SPECIES, MAX_OFFER, NOTHING
 from zoogym.envs.zoo.holdings import seat_after
+from zoogym.envs.zoo.market import payment_range, spares_on_sale
 from zoogym.envs.zoo.state import State
 
 REFUSED = -1e9
@@ -49,14 +50,14 @@ def answer_gain(state: State, board: Board, weights: Weights, own: Account) -> f
 
 
 @helper
-def list_price(state: State, partner: int, given: int, taken: int) -> int:
+def list_price(state: State, board: Board, partner: int, given: int, taken: int) -> int:
     """What a partner would ask who goes by the price list and never gives up a species."""
     zoo = state.zoos[partner]
     is_new = has(ALL_SPECIES & ~zoo.held, given)
     species_gained = is_new - has(zoo.held & ~zoo.spares, taken)
     if species_gained < 0:
         return MAX_OFFER + 1
-    return PRICES[taken] - (PRICES[given] >> 1 - is_new) - LIST_PRICE_BONUS * species_gained + 1
+    return board.prices[taken] - (board.prices[given] >> 1 - is_new) - LIST_PRICE_BONUS * species_gained + 1
 
 
 @helper
@@ -70,9 +71,11 @@ def priced(
     mine = changed(state, board, weights, own, taken, given)
     theirs = changed(state, board, weights, other, given, taken)
     my_start, their_start = worth(state, weights, own, 0.0), worth(state, weights, other, 0.0)
-    low, most = -min(state.zoos[other.seat].cash, MAX_OFFER), min(state.zoos[own.seat].cash, MAX_OFFER)
+    low, most = payment_range(state, board, state.zoos[other.seat], taken)
+    if state.zoos[other.seat].place:  # a finished seat is no rival, and is taken to sell at the least price
+        return deal_gain(weights, worth(state, weights, mine, float(low)) - my_start, 0.0), low
     if (state.round_number + state.offers_left - (state.phase < phases.OFFER_GIVE)) & 1:
-        low = max(low, list_price(state, other.seat, given, taken))
+        low = max(low, list_price(state, board, other.seat, given, taken))
     else:
         high = most + 1
         while low < high:
@@ -97,8 +100,9 @@ def best_deal(state: State, board: Board, weights: Weights, own: Account) -> Dea
         if phase >= phases.OFFER_GIVE and partner != state.partner:
             continue
         other, theirs = account_of(state, board, weights, partner), state.zoos[partner]
-        wanted = theirs.held & ~zoo.held
+        wanted = (spares_on_sale(board, theirs, zoo) if theirs.place else theirs.held) & ~zoo.held
         gives = zoo.spares | zoo.held & ~theirs.held | 1 << NOTHING if phase < phases.OFFER_TAKE else 1 << state.given
+        gives &= 1 << NOTHING if theirs.place else -1
         while gives:
             given, gives = lowest(gives), without_lowest(gives)
             takes = (wanted | has(zoo.spares, given) << NOTHING) if phase < phases.OFFER_CASH else 1 << state.taken

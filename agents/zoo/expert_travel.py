@@ -26,9 +26,9 @@ NOTES = dtype_of(Notes)
 def note_finds(state: State, board: Board, weights: Weights, account: Account, cash: int, notes: Notes) -> None:
     notes.finds[:] = 0
     for species in range(components.SPECIES):
-        if has(state.in_supply, species) and components.PRICES[species] <= (cash if cash else components.BIG_LOAN):
+        if has(state.in_supply, species) and board.prices[species] <= (cash if cash else components.BIG_LOAN):
             notes.finds[species] = max(
-                card_value(state, board, weights, account, species, float(components.PRICES[species])), 0.0
+                card_value(state, board, weights, account, species, float(board.prices[species])), 0.0
             )
 
 
@@ -45,8 +45,8 @@ def best_route(state: State, board: Board, weights: Weights, account: Account, n
         route, gain, bill = board.routes[index], 0.01, 0.0
         for species in range(components.SPECIES):
             chance = weights.found[min(route.stock[species], len(weights.found) - 1)] * (notes.finds[species] > 0)
-            gain, bill = gain + chance * notes.finds[species], bill + chance * components.PRICES[species]
-        gain *= min(max(account.funds + components.GRANTS[index], 1) / (bill + 0.01), 1.0)
+            gain, bill = gain + chance * notes.finds[species], bill + chance * board.prices[species]
+        gain *= min(max(account.funds + board.grants[index], 1) / (bill + 0.01), 1.0)
         score = gain / (route.length + abs(weights.trip_overhead)) * (1 + 1e-9 * (derive(noise, index) & 1023))
         if score > best_score:
             best, best_score = index, score
@@ -64,7 +64,7 @@ def city_value(state: State, board: Board, weights: Weights, account: Account) -
             - components.WINDFALLS[card]
             + zoo.cash * ((card == components.ROBBERY) + (card == components.LOST_PURSE) / 2)
         )
-        lost = lowest(dearest(zoo.held)) if card == components.DEATH and zoo.held else components.NOTHING
+        lost = lowest(dearest(board, zoo.held)) if card == components.DEATH and zoo.held else components.NOTHING
         total += worth(state, weights, changed(state, board, weights, account, components.NOTHING, lost), paid)
         total += weights.guide * (card == components.GUIDE_CARD) + weights.swap * (card == components.SWAP_CARD)
         total -= components.HOSPITAL_TURNS * (card == components.HOSPITAL) + loses_vehicle(card, zoo.vehicle)

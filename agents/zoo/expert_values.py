@@ -11,7 +11,7 @@ from zoogym.agents.zoo.expert_weights import Weights
 from zoogym.envs.kernel.bits import count, has, lowest, without_lowest
 from zoogym.envs.kernel.compiler import helper
 from zoogym.envs.zoo.board import Board
-from zoogym.envs.zoo.components import ALL_SPECIES, NOTHING, PRICES, ROUTES
+from zoogym.envs.zoo.components import ALL_SPECIES, NOTHING, ROUTES
 from zoogym.envs.zoo.state import State
 
 WORLD = ROUTES.index((("world",), "cw"))
@@ -41,11 +41,11 @@ def account_of(state: State, board: Board, weights: Weights, seat: int) -> Accou
     need, prices, lacking = 0.0, 0, ALL_SPECIES & ~zoo.held
     while lacking:
         need += need_of(state, board, weights, seat, lowest(lacking))
-        prices, lacking = prices + PRICES[lowest(lacking)], without_lowest(lacking)
+        prices, lacking = prices + board.prices[lowest(lacking)], without_lowest(lacking)
     spares, spare_prices, species = 0, 0, int(zoo.spares)
     while species:
         extra = zoo.cards[lowest(species)] - 1
-        spares, spare_prices = spares + extra, spare_prices + extra * PRICES[lowest(species)]
+        spares, spare_prices = spares + extra, spare_prices + extra * board.prices[lowest(species)]
         species = without_lowest(species)
     return Account(seat, need, prices, zoo.cash - zoo.debt, spares, spare_prices)
 
@@ -57,9 +57,12 @@ def changed(state: State, board: Board, weights: Weights, account: Account, gain
     zoo = state.zoos[seat]
     for species, sign, is_spare in ((gained, 1, has(zoo.held, gained)), (lost, -1, has(zoo.spares, lost))):
         if is_spare:
-            spares, spare_prices = spares + sign, spare_prices + sign * PRICES[species]
+            spares, spare_prices = spares + sign, spare_prices + sign * board.prices[species]
         elif species != NOTHING:
-            need, prices = need - sign * need_of(state, board, weights, seat, species), prices - sign * PRICES[species]
+            need, prices = (
+                need - sign * need_of(state, board, weights, seat, species),
+                prices - sign * board.prices[species],
+            )
     return Account(seat, need, prices, funds, spares, spare_prices)
 
 

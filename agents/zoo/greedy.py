@@ -8,7 +8,7 @@ from zoogym.envs.kernel.compiler import helper, kernel
 from zoogym.envs.zoo import moves, phases
 from zoogym.envs.zoo.board import LOOKAHEAD, Board
 from zoogym.envs.zoo.cities import dearest
-from zoogym.envs.zoo.components import ALL_SPECIES, CAR, FARES, FOOT, PLANE, PRICES, ROUTE_COUNT
+from zoogym.envs.zoo.components import ALL_SPECIES, CAR, FARES, FOOT, PLANE, ROUTE_COUNT
 from zoogym.envs.zoo.state import State, Zoo
 
 SPECIES_BONUS = 4  # thousands that a missing species is worth above its price
@@ -56,35 +56,35 @@ def cheapest_payment(state: State) -> int:
 
 
 @helper
-def cheapest(species: int) -> int:
+def cheapest(board: Board, species: int) -> int:
     best = lowest(species)
     while species:
-        if PRICES[lowest(species)] < PRICES[best]:
+        if board.prices[lowest(species)] < board.prices[best]:
             best = lowest(species)
         species = without_lowest(species)
     return best
 
 
 @helper
-def easiest_to_give(zoo: Zoo) -> int:
-    return cheapest(zoo.spares or zoo.held)
+def easiest_to_give(board: Board, zoo: Zoo) -> int:
+    return cheapest(board, zoo.spares or zoo.held)
 
 
 @helper
-def is_good_offer(state: State, zoo: Zoo) -> bool:
+def is_good_offer(state: State, board: Board, zoo: Zoo) -> bool:
     """Never at the cost of a species. A spare is worth half its price to get and all of it to give up."""
     is_new = has(ALL_SPECIES & ~zoo.held, state.given)
     species_gained = is_new - has(zoo.held & ~zoo.spares, state.taken)
-    gain = PRICES[state.given] >> 1 - is_new
-    return species_gained >= 0 and gain - PRICES[state.taken] + state.payment + SPECIES_BONUS * species_gained > 0
+    gain = board.prices[state.given] >> 1 - is_new
+    return species_gained >= 0 and gain - board.prices[state.taken] + state.payment + SPECIES_BONUS * species_gained > 0
 
 
 @helper
-def best_swap(state: State, zoo: Zoo) -> int:
+def best_swap(state: State, board: Board, zoo: Zoo) -> int:
     offered = state.zoos[state.partner].held & ~zoo.held
     if offered:
-        species = lowest(dearest(offered))
-        if zoo.spares or PRICES[species] > PRICES[easiest_to_give(zoo)]:
+        species = lowest(dearest(board, offered))
+        if zoo.spares or board.prices[species] > board.prices[easiest_to_give(board, zoo)]:
             return moves.TAKE + species
     return moves.PASS
 
@@ -103,19 +103,23 @@ def choose(state: State, board: Board, weights: int, noise: int) -> int:
         return best_route(board, lacking & state.in_supply, noise)
     if phase == phases.CATCH:
         return (
-            moves.FIRST_CATCH + lowest(dearest(state.catchable & lacking)) if state.catchable & lacking else moves.PASS
+            moves.FIRST_CATCH + lowest(dearest(board, state.catchable & lacking))
+            if state.catchable & lacking
+            else moves.PASS
         )
     if phase == phases.ANSWER:
-        return moves.ACCEPT if is_good_offer(state, zoo) else moves.REJECT
+        return moves.ACCEPT if is_good_offer(state, board, zoo) else moves.REJECT
     if phase == phases.AUCTION:
         # A species that the supply has run out of can only be had from a rival, whatever it costs.
-        is_worth_it = state.price <= PRICES[state.animal] + SPECIES_BONUS or not has(state.in_supply, state.animal)
+        is_worth_it = state.price <= board.prices[state.animal] + SPECIES_BONUS or not has(
+            state.in_supply, state.animal
+        )
         return moves.BID if has(lacking, state.animal) and is_worth_it else moves.PASS
     if phase == phases.UNSOLD:
         return moves.SELL
     if phase == phases.SWAP_TAKE:
-        return best_swap(state, zoo)
+        return best_swap(state, board, zoo)
     if phase == phases.SWAP_GIVE:
-        return moves.GIVE + easiest_to_give(zoo)
+        return moves.GIVE + easiest_to_give(board, zoo)
     # What is left is the choice of a dead animal, or an offer that someone else has opened in this seat.
     return moves.CANCEL if phase == phases.OFFER_CASH else first_legal(state.legal)

@@ -59,9 +59,11 @@ def events(games: Games, kinds: str | Iterable[str] | None = None) -> pd.DataFra
 
 
 def _standings(trace: Trace, positions: Array, shared: Columns) -> Iterator[Columns]:
-    states = Trace(trace.ruleset, trace.rows[positions], trace.codes[positions], trace.forced[positions]).states
+    chosen = Trace(trace.ruleset, trace.rows[positions], trace.codes[positions], trace.forced[positions])
+    places = trace.ruleset.places(chosen.rows)
     for seat in range(trace.ruleset.players):
-        yield shared | {"seat": np.full(len(states), seat)} | trace.ruleset.spec.view("events").standings(states, seat)
+        standing = trace.ruleset.spec.view("events").standings(chosen, seat)
+        yield shared | {"seat": np.full(len(positions), seat)} | standing | {"place": places[:, seat]}
 
 
 def rounds(games: Games) -> pd.DataFrame:

@@ -10,8 +10,10 @@ import pandas as pd
 from zoogym.agents.estimates import difference_interval, mean_interval, results_of, share_interval
 from zoogym.agents.names import join_name, split_name
 from zoogym.benchmarks.contests.plan import Plan
+from zoogym.benchmarks.contests.results import place_estimates
 from zoogym.benchmarks.contests.running import make_plan, run_plan
 from zoogym.envs.core.header import CLOCK, seat_shares
+from zoogym.envs.core.options import overlaid
 from zoogym.envs.core.ruleset import Ruleset
 from zoogym.envs.errors import InputError, show, whole_number
 from zoogym.envs.kernel.rows import Array
@@ -46,9 +48,9 @@ def _with_settings(agent: Any, settings: Mapping[str, Any]) -> Any:
     return join_name(name, own | dict(settings))
 
 
-def _by_deal(plan: Plan, workers: int | None) -> tuple[Array, Array, Array, dict[str, int]]:
+def _by_deal(plan: Plan, rows: Array) -> tuple[Array, Array, Array, dict[str, int]]:
     """The first agent's win share, the rounds and the share of games that the clock ended; and its results."""
-    rows, players = run_plan(plan, workers=workers).rows, plan.players
+    players = plan.players
     shares = seat_shares(rows["winners"], players)[np.arange(len(rows)), rows["game"] % players]
     means = [values.reshape(-1, players).mean(axis=1) for values in (shares, rows["rounds"], rows["ending"] == CLOCK)]
     return means[0], means[1], means[2], results_of(shares)
@@ -80,7 +82,7 @@ def sweep(
     if twice := {*fixed_options} & {*(options or ())} | {*(settings or ())} & {*(options or ())}:
         raise InputError(f"{show(twice.pop())} is given twice")
     for varied, (title, weights) in itertools.product(_points("options", options), players):
-        chosen = fixed_options | {name: value for name, (_, value) in varied.items()}
+        chosen = overlaid(fixed_options, {name: value for name, (_, value) in varied.items()})
         player = _with_settings(agents[title], {name: value for name, (_, value) in weights.items()})
         seated = [player] + [rival] * (Ruleset(game, chosen).players - 1)
         labels = {name: label for name, (label, _) in (varied | weights).items()}
@@ -89,7 +91,8 @@ def sweep(
 
     rows, group = [], len(players) if len(players) > 1 else len(plans)
     for index, (labels, plan) in enumerate(plans):
-        shares, rounds, clocked, results = _by_deal(plan, workers)
+        played = run_plan(plan, workers=workers).rows
+        shares, rounds, clocked, results = _by_deal(plan, played)
         if index % group == 0:
             baseline = shares
         both = min(len(shares), len(baseline))
@@ -99,6 +102,8 @@ def sweep(
             "rounds": mean_interval(rounds),
             "clock": share_interval(clocked * plan.players, plan.players),
         }
+        if plan.ruleset.by_place:
+            estimates["mean_place"] = place_estimates(plan, played)[0]
         row = labels | {"games": len(shares) * plan.players}
         for name, estimate in estimates.items():
             ends = ("low", "high") if name == "win_share" else (f"{name}_low", f"{name}_high")

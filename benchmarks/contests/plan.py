@@ -27,7 +27,7 @@ EFFORT = ("decisions", "timed", "nanoseconds")
 @dataclass
 class Chunk:
     index: int
-    rows: Array  # RESULT, of the games that ended
+    rows: Array  # a plan's `row_type`, of the games that ended
     effort: Array  # [agent, EFFORT]
     records: dict[int, str] = field(default_factory=dict)  # by game number
     failure: tuple[str, str] | None = None  # an agent's error, and the record of that game
@@ -47,6 +47,11 @@ class Plan:
     @property
     def players(self) -> int:
         return self.ruleset.players
+
+    @property
+    def row_type(self) -> np.dtype[Any]:
+        """RESULT, and each seat's place where those are played for."""
+        return np.dtype([*RESULT.descr, ("places", "u1", (self.players,))]) if self.ruleset.by_place else RESULT
 
     @property
     def chunks(self) -> int:
@@ -97,9 +102,11 @@ class Plan:
         except AgentError as error:
             failure = self._failure(error, arena, games)
         headers, seatings = arena.headers, arena.games.seatings
-        rows = np.zeros(len(games), RESULT)
+        rows = np.zeros(len(games), self.row_type)
         rows["game"], rows["decisions"] = games, seatings["decisions"].sum(axis=1)
         rows["rounds"], rows["winners"], rows["ending"] = headers["round_number"], headers["winners"], headers["ending"]
+        if self.ruleset.by_place:
+            rows["places"] = self.ruleset.places(arena.games.states)
         seated = lineups_of(self.matchups, games).ravel()
         effort = [np.bincount(seated, seatings[name][:, : self.players].ravel(), len(self.entrants)) for name in EFFORT]
         ended = np.flatnonzero(rows["ending"] != PLAYING)

@@ -16,6 +16,7 @@ from zoogym.benchmarks.contests.report import report_page
 from zoogym.benchmarks.statistics.outcomes import gather
 from zoogym.benchmarks.statistics.ratings import find_cycles, fit_ratings
 from zoogym.envs.core.header import CLOCK, seat_shares
+from zoogym.envs.core.places import mean_places
 from zoogym.envs.game import Game
 from zoogym.envs.kernel.rows import Array
 from zoogym.envs.storage.paths import PathLike
@@ -54,13 +55,27 @@ def games_frame(plan: Plan, rows: Array, labels: list[str]) -> "pd.DataFrame":
     lineups, shares = lineups_of(plan.matchups, rows["game"]), seat_shares(rows["winners"], plan.players)
     deals, rotations = np.divmod(rows["game"], plan.players)
     names = np.array(labels, dtype=object)
+    places = rows["places"].T.astype(np.int64) if plan.ruleset.by_place else ()
     return pd.DataFrame(
         {"game": rows["game"], "seed": plan.seed, "deal": deals, "rotation": rotations}
         | {f"agent_{seat}": names[lineups[:, seat]] for seat in range(plan.players)}
         | {f"share_{seat}": shares[:, seat] for seat in range(plan.players)}
         | {"ending": np.where(rows["ending"] == CLOCK, "clock", "win")}
         | {"rounds": rows["rounds"], "decisions": rows["decisions"]}
+        | {f"place_{seat}": column for seat, column in enumerate(places)}
     )
+
+
+def place_estimates(plan: Plan, rows: Array) -> list[Estimate]:
+    """[agent]: its mean place, over the deals that it sat in. Seats that share places get the mean of them."""
+    lineups, places = lineups_of(plan.matchups, rows["game"]), mean_places(rows["places"])
+    deals, estimates = rows["game"] // plan.players, []
+    for agent in range(len(plan.entrants)):
+        games, seats = np.nonzero(lineups == agent)
+        totals, counts = np.bincount(deals[games], places[games, seats]), np.bincount(deals[games])
+        estimate = mean_interval(totals[counts > 0] / counts[counts > 0])
+        estimates.append(Estimate(*np.clip(estimate, 1, plan.players).tolist()))
+    return estimates
 
 
 def write_games(path: PathLike, plan: Plan, rows: Array) -> None:
@@ -106,7 +121,7 @@ class Results:
 
     @property
     def agents(self) -> "pd.DataFrame":
-        """A row for each agent: its win share, wins, draws and losses, and in a tournament its rating."""
+        """A row for each agent: its win share, wins, draws and losses; with `play_on` its mean place; its rating."""
         return _frame(self.summary["agents"])
 
     @property
@@ -154,10 +169,12 @@ class Results:
 
     def _agents(self) -> list[dict[str, Any]]:
         played = self.plan.players * self.outcomes.counts @ (self.outcomes.seated > 0)
+        places = place_estimates(self.plan, self.rows) if self.plan.ruleset.by_place else []
         facts = zip(self.plan.entrants, self.plan.labels, self.outcomes.win_shares(), played, strict=True)
         return [
             {"name": entrant.name, "label": label, **_entry("win_share", share), "games": int(games)}
             | {"hash": entrant.fingerprint, **self.outcomes.results(index)}
+            | (_entry("mean_place", places[index], "mean_place_interval") if places else {})
             for index, (entrant, label, share, games) in enumerate(facts)
         ]
 

@@ -15,7 +15,7 @@ from zoogym.agents.arena import lineups_of
 from zoogym.agents.policies.files import read_tensors
 from zoogym.agents.policies.policy import Policy
 from zoogym.benchmarks.contests.entrants import Entrant
-from zoogym.benchmarks.contests.plan import EFFORT, FORMAT, RESULT, Chunk, Plan
+from zoogym.benchmarks.contests.plan import EFFORT, FORMAT, Chunk, Plan
 from zoogym.envs.errors import InputError, show
 from zoogym.envs.storage.reading import read_json
 from zoogym.envs.storage.writing import writable_folder, write_atomically
@@ -49,6 +49,8 @@ class Store:
         """It must be this very contest. Its records keep the names that they began with."""
         plan, is_first_format = self.plan, stored.get("format") == 1
         known = stored | {"format": FORMAT, "rules": 1} if is_first_format else stored
+        if isinstance(known.get("options"), dict):  # an option that came later is at its default
+            known = known | {"options": plan.ruleset.spec.check_options({}) | known["options"]}
         for name, value in plan.identity.items():
             if name != "hashes" and known.get(name) != value:
                 raise self._refusal(f"{name} {show(known.get(name))} there, {show(value)} here")
@@ -112,16 +114,16 @@ class Store:
         return self._path(index).exists()
 
     def save(self, chunk: Chunk) -> None:
-        columns = {name: np.ascontiguousarray(chunk.rows[name]) for name in RESULT.names or ()}
+        columns = {name: np.ascontiguousarray(chunk.rows[name]) for name in chunk.rows.dtype.names or ()}
         write_atomically(self._path(chunk.index), safetensors.numpy.save({"effort": chunk.effort, **columns}))
 
     def load(self, index: int) -> Chunk | None:
         """None if the file is damaged; the chunk can be played again."""
         games = self.plan.games_of(index)
-        rows = np.zeros(len(games), RESULT)
+        rows = np.zeros(len(games), self.plan.row_type)
         try:
             columns = read_tensors(self._path(index))
-            for name in RESULT.names or ():
+            for name in rows.dtype.names or ():
                 rows[name] = columns[name]
             effort = columns["effort"].reshape(len(self.plan.entrants), len(EFFORT))
         except (KeyError, ValueError):

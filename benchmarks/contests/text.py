@@ -106,12 +106,23 @@ def _tournament_tables(summary: Summary) -> list[TextTable]:
     ]
 
 
+def _places_table(summary: Summary) -> TextTable:
+    def place(number: float | None) -> str:
+        return "-" if number is None else f"{number:.2f}"
+
+    agents = [summary["agents"][index] for index in ranked(summary)]
+    rows = [[printable(a["label"]), place(a["mean_place"]), _span(a["mean_place_interval"], place)] for a in agents]
+    return TextTable("Places", ["agent", "mean place", "95% interval"], rows)
+
+
 def text_tables(summary: Summary) -> list[TextTable]:
     seats = [
         [str(seat["seat"]), percent(seat["win_share"]), _span(seat["interval"]), *_counts(seat)]
         for seat in summary["seats"]
     ]
     own = _match_tables(summary) if summary["kind"] == "match" else _tournament_tables(summary)
+    if "mean_place" in summary["agents"][0]:
+        own.insert(1, _places_table(summary))
     return [*own, TextTable("Seats", ["seat", "win share", "95% interval", *RESULTS], seats)]
 
 

@@ -130,7 +130,3 @@ def seat_shares(winners: Any, players: int) -> Array:
 
 def legal_actions(game: Header) -> list[int]:
     return np.flatnonzero(np.unpackbits(game.legal.view(np.uint8), bitorder="little")).tolist()
-
-
-def rewards_of(game: Header) -> list[float]:
-    return [reward(int(game.winners), int(game.players), seat) for seat in range(game.players)]

@@ -1,6 +1,7 @@
 """The one loop that runs any game through chance and forced moves to its next decision.
 
-A game's kernels are called through `engine`, a table of addresses, so this code is compiled once for all games.
+A game's kernels are called through `engine`, a table of addresses, so this code is compiled once for all games. Its
+last entry is a flag.
 """
 
 from zoogym.envs.core.header import CHANCE, HEADER, Header, count_legal, first_legal, forbid_all, is_legal, write_mask
@@ -10,7 +11,7 @@ from zoogym.envs.kernel.compiler import helper, kernel
 from zoogym.envs.kernel.pointers import as_row, scratch
 from zoogym.envs.kernel.rows import NUMBER, Array, Bytes, FloatRows, Floats, IntRows, Ints, Mask, Number, Row
 
-LIST_MOVES, APPLY_MOVE, DRAW_CHANCE, APPLY_CHANCE, OBSERVE, POTENTIAL, BOARD = range(7)
+LIST_MOVES, APPLY_MOVE, DRAW_CHANCE, APPLY_CHANCE, OBSERVE, POTENTIAL, MERIT, BOARD, BY_PLACE = range(9)
 NO_ACTION = -1
 ILLEGAL = -3  # returned in place of a seat
 
@@ -20,6 +21,7 @@ call_apply = by_address(Header, Row, int)  # an action or an outcome
 call_draw = by_address(Header, int, returns=int)  # the state and 64 random bits
 call_observe = by_address(Header, Row, int, Row)  # a seat and its observation
 call_potential = by_address(Header, Row, int, Number)
+call_merit = by_address(Header, Row, int, returns=int)
 
 # A choice is an action, or an outcome where chance is due. A log is a game's history: log[0] counts the codes after
 # it, each an action that was chosen or ~outcome. An empty array logs nothing.

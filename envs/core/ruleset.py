@@ -8,6 +8,8 @@ from typing import Any
 import numpy as np
 
 from zoogym.envs.core.loop import seed_streams
+from zoogym.envs.core.options import overlaid
+from zoogym.envs.core.places import write_places, write_rewards
 from zoogym.envs.core.settings import Guarded
 from zoogym.envs.core.spec import GameSpec, spec_of
 from zoogym.envs.errors import InputError, show
@@ -17,7 +19,7 @@ MAX_GAMES = 1 << 20  # in one batch
 
 
 class Ruleset(Guarded):
-    FIXED = ("spec", "options", "players", "opening", "board", "engine")
+    FIXED = ("spec", "options", "players", "opening", "board", "engine", "by_place")
 
     def __init__(self, game: str | GameSpec, options: Mapping[str, Any]) -> None:
         self.spec = spec = game if isinstance(game, GameSpec) else spec_of(game)
@@ -25,16 +27,36 @@ class Ruleset(Guarded):
         self.players: int = self.options["players"]
         self.opening = spec.opening(self.options)
         self.board = spec.build_board(self.options)
-        self.engine = np.array([*spec.addresses, self.board.ctypes.data])
+        self.by_place = spec.rewards_places(self.options)
+        self.engine = np.array([*spec.addresses, self.board.ctypes.data, self.by_place])
 
     def fields(self, state: Array) -> Any:
         return fields_of(state, self.spec.state)
+
+    def rewards(self, states: Array) -> Array:
+        """[row, seat], for rows of states; 0 where a game goes on."""
+        rewards = np.empty((len(states), self.players))
+        write_rewards(self.engine, states, rewards)
+        return rewards
+
+    def places(self, states: Array) -> Array:
+        """[row, seat]: from 1, as the seats stand now. Level seats have the best of their places."""
+        places = np.empty((len(states), self.players), np.int64)
+        write_places(self.engine, states, places)
+        return places
 
     def __reduce__(self) -> tuple[Any, ...]:
         return Ruleset, (self.spec, self.options)  # addresses hold in one process only
 
     def __deepcopy__(self, memo: Any) -> "Ruleset":
         return self
+
+
+def rulesets_of(game: str, options: Mapping[str, Any], variants: Any) -> list[Ruleset]:
+    """One for each of `variants`, which go on top of the options; with none, just one."""
+    if not isinstance(variants, list | tuple) or not all(isinstance(item, Mapping) for item in variants):
+        raise InputError(f"variants must be a list of dicts of options, not {show(variants)}", "variants")
+    return [Ruleset(game, overlaid(options, variant)) for variant in variants or [{}]]
 
 
 def key_of(seed: int | None, *purpose: int) -> int:

@@ -8,6 +8,7 @@ from typing import Any, NamedTuple
 
 from zoogym.envs.core import loop
 from zoogym.envs.core.header import legal_actions
+from zoogym.envs.core.places import merit_by_winning
 from zoogym.envs.errors import one_of
 from zoogym.envs.kernel.compiler import Kernel
 from zoogym.envs.kernel.rows import Array, Row, dtype_of
@@ -53,6 +54,9 @@ class GameSpec:
     canonical: Callable[[list[str]], list[str]]
     as_text: Callable[[Any, Mapping[str, Any]], list[str]]  # (state, options)
 
+    merit: Kernel = merit_by_winning  # (state, board, seat) -> a number that is higher for a better place
+    rewards_places: Callable[[Mapping[str, Any]], bool] = lambda options: False  # or else only winning counts
+
     @property
     def observation_size(self) -> int:
         return dtype_of(self.observation).itemsize // 4
@@ -68,6 +72,7 @@ class GameSpec:
             self.apply_chance.link(loop.call_apply, *rows),
             self.observe.link(loop.call_observe, *rows, self.observation),
             self.potential.link(loop.call_potential, *rows),
+            self.merit.link(loop.call_merit, *rows),
         ]
 
     def moves(self, state: Any) -> dict[str, int]:
@@ -81,7 +86,7 @@ class GameSpec:
     def view(self, module: str) -> Any:
         """A module of the game's `view` folder, which only studying it needs, imported on first use.
 
-        events: `find_events(trace)` and `standings(states, seat)`. narration: `sentence(event)`.
+        events: `find_events(trace)` and `standings(trace, seat)`. narration: `sentence(event)`.
         drawing: `draw`, `draw_heat`, `seat_colours` and `square_names`.
         """
         return importlib.import_module(f"{GAMES[self.name].rules}.view.{module}")

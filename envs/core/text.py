@@ -8,7 +8,8 @@ from zoogym.envs.kernel.bits import members
 def headline(ruleset: Ruleset, state: Header) -> str:
     if state.seat == NOBODY:
         winners = " and ".join(f"player {seat}" for seat in members(state.winners))
-        status = (f"won by {winners}" if winners else "drawn") + (" on the clock" if state.ending == CLOCK else "")
+        clock = ", and ended by the clock" if ruleset.by_place else " on the clock"
+        status = (f"won by {winners}" if winners else "drawn") + (clock if state.ending == CLOCK else "")
     else:
         status = "a chance event is due" if state.seat == CHANCE else f"player {state.seat} decides"
     return f"{ruleset.spec.title}, round {max(state.round_number, 1)}: {status}"

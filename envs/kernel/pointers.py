@@ -43,6 +43,14 @@ def as_row(typing: Any, array: Any, dtype: Any) -> Any:
 
 
 @intrinsic
+def row_at(typing: Any, address: Any, dtype: Any) -> Any:
+    def generate(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+        return builder.inttoptr(values[0], context.get_value_type(dtype.dtype))
+
+    return dtype.dtype(types.int64, dtype), generate
+
+
+@intrinsic
 def copy_of(typing: Any, row: Any) -> Any:
     """A scratch copy of a row, on the stack of the function that asks for it."""
 

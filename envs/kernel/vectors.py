@@ -105,20 +105,32 @@ def write_members(typing: Any, field: Any, codes: Any, start: Any, bits: Any) ->
     return types.none(field, codes, types.int64, types.int64), generate
 
 
-@intrinsic
-def write_scaled(typing: Any, field: Any, source: Any, start: Any, scale: Any) -> Any:
-    """field[i] = source[start + i] * scale, for bytes."""
+def _at_most_one(builder: Any, floats: Any) -> Any:
+    ones = _constant(F32, [1.0] * floats.type.count)
+    return builder.select(builder.fcmp_ordered("<", floats, ones), floats, ones)
 
-    def generate(context: Any, builder: Any, signature: Any, values: Any) -> Any:
-        data = _window(context, builder, source, values[1], values[2], field.nitems)
 
-        def block(start: int, width: int) -> Any:
-            counts = builder.sitofp(_load_bytes(builder, data, start, width), ir.VectorType(F32, width))
-            return builder.fmul(counts, _splat(builder, values[3], width))
+def _scaler(is_capped: bool) -> Any:
+    @intrinsic
+    def write(typing: Any, field: Any, source: Any, start: Any, scale: Any) -> Any:
+        """field[i] = source[start + i] * scale, for bytes."""
 
-        return _fill(context, builder, field, values[0], block)
+        def generate(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+            data = _window(context, builder, source, values[1], values[2], field.nitems)
 
-    return types.none(field, source, types.int64, types.float32), generate
+            def block(start: int, width: int) -> Any:
+                counts = builder.sitofp(_load_bytes(builder, data, start, width), ir.VectorType(F32, width))
+                scaled = builder.fmul(counts, _splat(builder, values[3], width))
+                return _at_most_one(builder, scaled) if is_capped else scaled
+
+            return _fill(context, builder, field, values[0], block)
+
+        return types.none(field, source, types.int64, types.float32), generate
+
+    return write
+
+
+write_scaled, write_capped = _scaler(False), _scaler(True)
 
 
 @intrinsic
@@ -154,7 +166,7 @@ def write_zeros(typing: Any, row: Any) -> Any:
 
 @intrinsic
 def write_sum(typing: Any, field: Any, table: Any, rows: Any) -> Any:
-    """field = the sum of some rows of a float32 table; `rows` is a tuple."""
+    """field = the sum of some rows of a float32 table, capped at 1; `rows` is a tuple."""
 
     def generate(context: Any, builder: Any, signature: Any, values: Any) -> Any:
         starts = [builder.mul(row, row.type(field.nitems)) for row in cgutils.unpack_tuple(builder, values[2])]
@@ -164,7 +176,7 @@ def write_sum(typing: Any, field: Any, table: Any, rows: Any) -> Any:
             total, *rest = [builder.load(_vector_at(builder, at, F32, start, width), align=4) for at in sources]
             for part in rest:
                 total = builder.fadd(total, part)
-            return total
+            return _at_most_one(builder, total) if rest else total
 
         return _fill(context, builder, field, values[0], block)
 

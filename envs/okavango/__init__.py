@@ -24,6 +24,7 @@ SPEC = GameSpec(
     apply_chance=rules.apply_chance,
     observe=observation.observe,
     potential=observation.potential,
+    merit=rules.merit,
     move_name=moves.move_name,
     chance_name=moves.chance_name,
     chance_outcomes=moves.chance_outcomes,

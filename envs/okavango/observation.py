@@ -5,7 +5,7 @@ import numpy as np
 from zoogym.envs.kernel.bits import count, has, unsigned
 from zoogym.envs.kernel.compiler import helper, kernel
 from zoogym.envs.kernel.rows import Array, Number, Row, field
-from zoogym.envs.kernel.vectors import write_bits, write_scaled, write_sum, write_zeros
+from zoogym.envs.kernel.vectors import write_bits, write_capped, write_sum, write_zeros
 from zoogym.envs.okavango import board
 from zoogym.envs.okavango.paths import distance_to_win, lineup, squares_of, threatened
 from zoogym.envs.okavango.state import Board, State
@@ -74,6 +74,7 @@ THIRDS, PILE_SHARES, DISTANCE_SHARES = (
     np.linspace(0, 1, top + 1, dtype=np.float32)
     for top in (board.MAX_PAWNS, sum(board.TILE_COUNTS), board.MAX_PAWNS * board.FARTHEST)
 )
+PILE_SHARES = np.pad(PILE_SHARES, (0, 64 - len(PILE_SHARES)), "edge")  # a larger box is capped
 
 
 @kernel
@@ -100,10 +101,10 @@ def observe(state: State, unused: Board, seat: int, out: Observation) -> None:
     variant = 1 << (state.pawns_each + state.pawns_to_win - 4)
     write_bits(out.options, variant | (8 << state.crocodile_tiles) | ((state.draws - 1) << 6) | (state.safe_homes << 7))
     write_bits(out.drawn, state.drawn | (count(state.drawn) == 2) << board.KINDS)
-    write_scaled(out.pile, state.pile, 0, PER_TILE)
+    write_capped(out.pile, state.pile, 0, PER_TILE)
     rounds_left = state.max_rounds - state.round_number
     out.rounds_left = float(np.float32(rounds_left) / np.float32(rounds_left + 20))
-    write_scaled(out.discards, state.discards, 0, PER_TILE)
+    write_capped(out.discards, state.discards, 0, PER_TILE)
     out.pile_size = PILE_SHARES[state.pile_size]
 
 

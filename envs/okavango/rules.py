@@ -4,7 +4,15 @@ from zoogym.envs.core.header import CHANCE, CLOCK, NOBODY, WIN, allow, forbid_al
 from zoogym.envs.kernel.bits import below, count, has, unsigned
 from zoogym.envs.kernel.compiler import helper, kernel
 from zoogym.envs.okavango.board import CROCODILE_FACE, FACES, GOALS, KINDS, MAX_PAWNS, STARTS, TILE_OF_FACE, clockwise
-from zoogym.envs.okavango.paths import destinations, keep_roads, kept_roads, lineup, roads_for, threatened
+from zoogym.envs.okavango.paths import (
+    destinations,
+    distance_to_win,
+    keep_roads,
+    kept_roads,
+    lineup,
+    roads_for,
+    threatened,
+)
 from zoogym.envs.okavango.rivers import push_river
 from zoogym.envs.okavango.state import DRAW, END, INSERT, INSERT_CROCODILE, INSERT_TILE, MOVE, PLACE, Board, State
 
@@ -149,3 +157,8 @@ def end_turn(state: State) -> None:
     state.round_number += new_round
     state.turn = 0 if new_round else state.turn + 1
     start_draw(state)
+
+
+@kernel
+def merit(state: State, unused: Board, seat: int) -> int:
+    return -distance_to_win(state.pawns[state.corner[seat]], state.pawns_to_win)

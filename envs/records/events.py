@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from zoogym.envs.core.header import CLOCK, NOBODY, WIN
+from zoogym.envs.core.header import CLOCK, WIN
 from zoogym.envs.errors import known_keys
 from zoogym.envs.kernel.rows import Array
 from zoogym.envs.records.trace import NO_STEP, Trace
@@ -28,6 +28,7 @@ class EventFinder:
         self.before, self.after = trace.states[:-1], trace.states[1:]
         self.code = trace.codes[:-1]
         self._is_step = self.code != NO_STEP
+        self.is_outright = self.after.ending == WIN  # [step]: a win at it is not on points
         self._parts: list[tuple[str, dict[str, Array]]] = []
 
     def steps(self, condition: Array) -> Array:
@@ -47,9 +48,9 @@ class EventFinder:
     def add_endings(self) -> None:
         self.add("clock", self.steps(self.after.ending == CLOCK), NO_SEAT)
         for seat in range(self.trace.ruleset.players):
-            steps = self.steps((self.after.seat == NOBODY) & (self.after.winners >> seat & 1 == 1))
+            steps = self.steps((self.before.winners == 0) & (self.after.winners >> seat & 1 == 1))
             is_shared = self.after.winners[steps] != 1 << seat
-            how = np.where(self.after.ending[steps] == WIN, 0, 2) + is_shared
+            how = np.where(self.is_outright[steps], 0, 2) + is_shared
             self.add("win", steps, seat, item=names(["alone", "shared", "on points", "shared on points"])[how])
 
     def columns(self, kinds: Sequence[str] | None) -> dict[str, Array]:

@@ -8,7 +8,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from zoogym.envs.core.header import CHANCE, ENDINGS, NOBODY, rewards_of
+from zoogym.envs.core.header import CHANCE, ENDINGS, NOBODY
 from zoogym.envs.core.ruleset import Ruleset
 from zoogym.envs.errors import InputError, known_keys, located, nearest, show
 from zoogym.envs.records.stepper import Stepper
@@ -40,7 +40,7 @@ class Record:
             "decisions": sum(code >= 0 for code in self.log),
             "rounds": int(state.round_number),
             "end": ENDINGS.get(state.ending),
-            "rewards": rewards_of(state),
+            "rewards": self.stepper.rewards,
         }
 
 
@@ -58,7 +58,7 @@ def record_lines(ruleset: Ruleset, log: Iterable[int], notes: Mapping[str, Any],
             lines[-1] |= {"legal": sorted(stepper.moves())} if legal else {}
         stepper.play(max(code, ~code))
     if stepper.state.seat == NOBODY:
-        lines.append({"end": ENDINGS[stepper.state.ending], "rewards": rewards_of(stepper.state)})
+        lines.append({"end": ENDINGS[stepper.state.ending], "rewards": stepper.rewards})
     return lines
 
 
@@ -200,7 +200,7 @@ class _Reader:
             raise InputError(f"the record ends the game, but {self._due()}")
         if _plain(line["end"]) != ENDINGS[state.ending]:
             raise InputError(f"the game ended by {ENDINGS[state.ending]!r}, not {show(line['end'])}")
-        rewards = rewards_of(state)
+        rewards = self.stepper.rewards
         if not _same_rewards(line.get("rewards", rewards), rewards):
             raise InputError(f"the rewards are {rewards}, not {show(line['rewards'])}")
         self.closed = True

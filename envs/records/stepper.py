@@ -16,5 +16,9 @@ class Stepper:
         while (choice := step_once(self.ruleset.engine, self.row, choice)) != NO_ACTION:
             self.forced.append((int(self.state.seat), self.ruleset.spec.move_name(self.state, choice)))
 
+    @property
+    def rewards(self) -> list[float]:
+        return self.ruleset.rewards(self.row[None])[0].tolist()
+
     def moves(self) -> dict[str, int]:
         return self.ruleset.spec.moves(self.state)

@@ -2,8 +2,9 @@
 
 from typing import NamedTuple
 
-from zoogym.envs.core.header import CLOCK, HEADER, NOBODY, SAMPLING_STREAM, is_legal, random_legal, reward, write_mask
+from zoogym.envs.core.header import CLOCK, HEADER, NOBODY, SAMPLING_STREAM, is_legal, random_legal, write_mask
 from zoogym.envs.core.loop import NO_ACTION, advance, copy_row, observe
+from zoogym.envs.core.places import final_reward
 from zoogym.envs.kernel.bits import next_random, unsigned
 from zoogym.envs.kernel.compiler import Parcel, helper, kernel
 from zoogym.envs.kernel.pointers import address_of, as_row
@@ -57,7 +58,7 @@ def sample_slots(start: int, stop: int, parcel: Parcel[Choices]) -> int:
 def report_and_restart(work: Work, slot: int) -> None:
     game = as_row(work.states[slot], HEADER)
     for seat in range(game.players):
-        work.rewards[slot, seat] = reward(game.winners, game.players, seat)
+        work.rewards[slot, seat] = final_reward(work.engine, game, seat)
     work.truncated[slot] = work.calls[CLOCK_TRUNCATES] != 0 and game.ending == CLOCK
     work.terminated[slot] = not work.truncated[slot]
     copy_row(work.states[slot], work.finals[slot])

@@ -47,14 +47,12 @@ def _failing_row(agent: Any, decisions: Decisions) -> int | None:
 
 
 class SeatedGames:
-    """The rulesets may differ in anything but the game and its board."""
+    """The rulesets may differ in anything but the game."""
 
     def __init__(
         self, rulesets: Sequence[Ruleset], agents: Sequence[Agent], slots: int, logged: bool, timed: bool = False
     ) -> None:
         self.rulesets, self.spec = list(rulesets), rulesets[0].spec
-        if any(not np.array_equal(ruleset.board, rulesets[0].board) for ruleset in rulesets[1:]):
-            raise InputError("games that are mixed in one batch must share their board")
         self.openings = np.stack([ruleset.opening for ruleset in rulesets])
         self.states = np.tile(self.openings[0], (slots, 1))
         self.seatings = np.zeros(slots, dtype_of(Seating))
@@ -64,7 +62,7 @@ class SeatedGames:
 
     def set_agents(self, agents: Sequence[Agent]) -> None:
         self.agents = [check_agent(agent, self.spec) for agent in agents]
-        self.engine, self._revision = self.rulesets[0].engine, Revision.number
+        self.engines, self._revision = np.stack([ruleset.engine for ruleset in self.rulesets]), Revision.number
         # The kernel has only their addresses.
         alive = [None if (core := compiled_core(agent)) is None else core.script for agent in agents]
         rows = [(0, 0, 0) if script is None else (*script.addresses, self.timed) for script in alive]
@@ -112,7 +110,7 @@ class SeatedGames:
     def _ask(self, agent: Any, slots: Array) -> Array:
         observations = np.empty((len(slots), self.spec.observation_size), np.float32)
         masks, noise = np.empty((len(slots), self.spec.actions), np.int8), np.empty(len(slots), np.int64)
-        pose_decisions(self.engine, self.states, self.seatings, slots, observations, masks, noise)
+        pose_decisions(self.engines, self.states, self.seatings, slots, observations, masks, noise)
         if answers_in_batches(agent):
             decisions = Decisions(observations, masks.copy(), (noise.view(np.uint64) >> 11) * 2.0**-53)
             started = time.perf_counter_ns()

@@ -72,12 +72,13 @@ def play_scripts(engine: Array, scripts: Array, game: Header, seating: Seating, 
 
 @kernel
 def play_slots(
-    engine: Ints, scripts: IntRows, states: ByteRows, seatings: Seatings, logs: IntRows, actions: Ints
+    engines: IntRows, scripts: IntRows, states: ByteRows, seatings: Seatings, logs: IntRows, actions: Ints
 ) -> int:
     """Gives the number of games that are not over."""
     unfinished = 0
     for slot in range(len(states)):
         if actions[slot] != SKIP:
+            engine = engines[seatings[slot].ruleset]
             play_scripts(engine, scripts, as_row(states[slot], HEADER), seatings[slot], logs[slot], actions[slot])
             unfinished += seatings[slot].waiting != OVER
     return unfinished
@@ -85,12 +86,18 @@ def play_slots(
 
 @kernel
 def pose_decisions(
-    engine: Ints, states: ByteRows, seatings: Seatings, slots: Ints, observations: FloatRows, masks: Masks, noise: Ints
+    engines: IntRows,
+    states: ByteRows,
+    seatings: Seatings,
+    slots: Ints,
+    observations: FloatRows,
+    masks: Masks,
+    noise: Ints,
 ) -> None:
     """What the deciding seats of some slots see, with random bits from their agents' generators."""
     for row, slot in enumerate(slots):
         game = as_row(states[slot], HEADER)
-        observe(engine, game, game.seat, observations[row])
+        observe(engines[seatings[slot].ruleset], game, game.seat, observations[row])
         write_mask(game.legal, masks[row])
         noise[row] = next_random(seatings[slot].noise, game.seat)
 

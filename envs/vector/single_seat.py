@@ -7,8 +7,8 @@ from typing import Any, cast
 import numpy as np
 
 from zoogym.envs.core.agent import Agent
-from zoogym.envs.core.ruleset import MAX_GAMES, Ruleset, key_of, new_streams
-from zoogym.envs.errors import InputError, one_of, real_number, show, whole_number
+from zoogym.envs.core.ruleset import MAX_GAMES, key_of, new_streams, rulesets_of
+from zoogym.envs.errors import InputError, one_of, real_number, whole_number
 from zoogym.envs.game import Game
 from zoogym.envs.kernel.rows import Array, dtype_of
 from zoogym.envs.kernel.threads import ThreadTeam, call_slots
@@ -70,11 +70,9 @@ class SingleSeatGames:
     ) -> None:
         self.num_envs = whole_number("num_envs", num_envs, 1, MAX_GAMES)
         self._team = ThreadTeam(self.num_envs, threads)
-        if not isinstance(variants, list | tuple) or not all(isinstance(item, Mapping) for item in variants):
-            raise InputError(f"variants must be a list of dicts of options, not {show(variants)}")
         if not opponents:
             raise InputError("opponents must name at least one agent")
-        rulesets = [Ruleset(game, options | dict(variant)) for variant in variants or [{}]]
+        rulesets = rulesets_of(game, options, variants)
         self.spec = rulesets[0].spec
         self._settings = np.zeros(self.num_envs, dtype_of(Settings))
         settings = self._settings.view(np.recarray)
@@ -148,7 +146,7 @@ class SingleSeatGames:
         masks, observations = self.masks, self._run(np.where(chosen, RESTART, SKIP), False)
         if only is not None:
             self.masks[~only] = masks[~only]
-            observe_learners(self.seated.engine, self.seated.states, self.reports, observations)
+            observe_learners(self.seated.engines, self.seated.states, self.seated.seatings, self.reports, observations)
         return observations
 
     def step(self, actions: Any) -> Array:
@@ -180,7 +178,7 @@ class SingleSeatGames:
         out = (self.reports, self.final_observations, self.final_masks, observations, masks)
         self._is_ready = False  # An opponent that fails leaves games between the learner's decisions.
         while True:
-            shared = (seated.engine, seated.scripts, self._settings, seated.openings, self._draw)
+            shared = (seated.engines, seated.scripts, self._settings, seated.openings, self._draw)
             work = Work(*shared, seated.states, seated.seatings, seated.logs, *out, actions, int(from_learners))
             if not step_learners.compiled(self._team.ready(), self._step_slots, work):
                 break

@@ -14,11 +14,11 @@ from zoogym.envs.core.header import (
     Header,
     forbid_all,
     is_legal,
-    reward,
     win_share,
     write_mask,
 )
 from zoogym.envs.core.loop import NO_ACTION, copy_row, observe, potential
+from zoogym.envs.core.places import final_reward
 from zoogym.envs.kernel.bits import below, has, next_random, unsigned
 from zoogym.envs.kernel.compiler import Parcel, helper, kernel
 from zoogym.envs.kernel.pointers import address_of, as_row
@@ -104,7 +104,7 @@ def pay_learner(engine: Array, settings: Settings, game: Header, seating: Seatin
     now = potential(engine, game, report.seat) if is_shaped else 0.0
     if not report.is_new:
         shaped = settings.shaping * (settings.shaping_discount * now - report.before)
-        report.reward = reward(game.winners, game.players, report.seat) + shaped
+        report.reward = final_reward(engine, game, report.seat) + shaped
         report.returned += report.reward
         report.steps += 1
         report.is_cut = report.steps == settings.max_steps
@@ -120,7 +120,7 @@ def pay_learner(engine: Array, settings: Settings, game: Header, seating: Seatin
 
 
 class Work(NamedTuple):
-    engine: Ints
+    engines: IntRows  # [ruleset]
     scripts: IntRows
     settings: SlotSettings
     openings: ByteRows
@@ -148,7 +148,7 @@ def step_slots(start: int, stop: int, parcel: Parcel[Work]) -> int:
             if report.is_done:
                 action = RESTART
             elif settings.shaping and not report.has_before:
-                report.before = potential(work.engine, game, report.seat)
+                report.before = potential(work.engines[seating.ruleset], game, report.seat)
             if not report.is_done and not is_legal(game.legal, action):
                 forfeit(game, report)
                 action = NO_ACTION
@@ -156,13 +156,14 @@ def step_slots(start: int, stop: int, parcel: Parcel[Work]) -> int:
             if action == RESTART:
                 restart(settings, work.openings, work.draw, work.states[slot], seating, report)
                 work.logs[slot, :1], action = 0, NO_ACTION
-            play_scripts(work.engine, work.scripts, game, seating, work.logs[slot], action)
+            engine = work.engines[seating.ruleset]
+            play_scripts(engine, work.scripts, game, seating, work.logs[slot], action)
             if seating.waiting != LEARNER and seating.waiting != OVER:
                 unfinished += 1
                 break
-            pay_learner(work.engine, settings, game, seating, report)
+            pay_learner(engine, settings, game, seating, report)
             again = report.is_done != 0 and settings.restart == RESTART_AT_ONCE
-            observe(work.engine, game, report.seat, (work.final_observations if again else work.observations)[slot])
+            observe(engine, game, report.seat, (work.final_observations if again else work.observations)[slot])
             write_mask(game.legal, (work.final_masks if again else work.masks)[slot])
             action = RESTART if again else SKIP
     return unfinished
@@ -181,9 +182,11 @@ def first_refused(states: ByteRows, reports: Reports, settings: SlotSettings, ac
 
 
 @kernel
-def observe_learners(engine: Ints, states: ByteRows, reports: Reports, observations: FloatRows) -> None:
+def observe_learners(
+    engines: IntRows, states: ByteRows, seatings: Seatings, reports: Reports, observations: FloatRows
+) -> None:
     for slot in range(len(states)):
-        observe(engine, as_row(states[slot], HEADER), reports[slot].seat, observations[slot])
+        observe(engines[seatings[slot].ruleset], as_row(states[slot], HEADER), reports[slot].seat, observations[slot])
 
 
 @kernel

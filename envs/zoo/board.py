@@ -36,6 +36,12 @@ class Route(Row):
 
 
 class Board(Row):
+    """With the prices and grants, in thousands."""
+
+    prices: Array = field("i1", components.SPECIES + 1)  # [species], and 0 for NOTHING
+    grants: Array = field("i1", components.ROUTE_COUNT)  # [route]
+    all_prices: int = field("i2")
+    affordable: Array = field("i4", components.MAX_PRICE + 1)  # [cash]: the species that cost no more
     routes: list[Route] = field(Route, components.HOME + 1)
     # [32 * group + species wanted of that group]: their part of `Observation.circuits`.
     circuit_offers: Array = field("f4", components.SPECIES // GROUP << GROUP, 3 * len(LISTS))
@@ -104,13 +110,13 @@ def route_squares(board: Mapping[str, Any], route: int) -> list[str | None]:
     return walked
 
 
-def _fill_route(route: Route, codes: Array) -> None:
+def _fill_route(route: Route, codes: Array, prices: Array) -> None:
     animals = codes < components.SPECIES
     route.length = len(codes) - 1
     route.stock[:] = np.bincount(codes[animals], minlength=components.SPECIES)
     route.squares[: len(codes)] = codes
     route.squares[route.length] = components.TRIP_END
-    route.prices[: len(codes)] = components.PRICES[np.minimum(codes, components.SPECIES)]
+    route.prices[: len(codes)] = prices[np.minimum(codes, components.SPECIES)]
     route.ahead[: route.length] = np.bitwise_or.accumulate((animals << codes)[:0:-1])[::-1]
     upcoming = np.lib.stride_tricks.sliding_window_view(route.squares[1:] == components.CITY, LOOKAHEAD)[: route.length]
     route.cities[: route.length] = upcoming @ (1 << np.arange(LOOKAHEAD))
@@ -120,28 +126,31 @@ def _circuit_offers(built: Board) -> Array:
     routes = [built.routes[components.ROUTES.index(((name,), "cw"))] for name in LISTS]
     stock = np.array([route.stock for route in routes]).T  # [species, list]
     share = stock / [route.length for route in routes]
-    cost = (stock > 0) * components.PRICES[: components.SPECIES, None] / (components.PRICES.sum() + 1)
+    cost = (stock > 0) * built.prices[: components.SPECIES, None] / (sum(components.ANIMALS.values()) + 1)
     by_species = np.hstack([(stock > 0) / (components.SPECIES + 1), share, cost])
     subsets = np.arange(1 << GROUP)[:, None] >> np.arange(GROUP) & 1
     return np.vstack([subsets @ group for group in np.split(by_species, components.SPECIES // GROUP)])
 
 
 @functools.lru_cache(maxsize=16)
-def _built(content: str) -> Array:
+def _built(content: str, prices: tuple[int, ...], grants: tuple[int, ...]) -> Array:
     board = json.loads(content) or default_board()
     code_of: dict[str | None, int] = {None: components.PRAHA}
     for name, held in board["squares"].items():
         code_of[name] = components.SPECIES_NAMES.index(held) if held in components.SPECIES_NAMES else components.CITY
     row = new_row(Board)
     built: Board = fields_of(row, Board)
+    built.prices[:], built.grants[:], built.all_prices = prices, grants, sum(prices)
+    is_affordable = built.prices[: components.SPECIES] <= np.arange(len(built.affordable))[:, None]
+    built.affordable[:] = is_affordable @ (1 << np.arange(components.SPECIES))
     for route, lookups in enumerate(built.routes):
         lookups.squares[:] = components.BEYOND
         if route != components.HOME:
-            _fill_route(lookups, np.array([code_of[name] for name in route_squares(board, route)]))
+            _fill_route(lookups, np.array([code_of[name] for name in route_squares(board, route)]), built.prices)
     built.circuit_offers[:] = _circuit_offers(built)
     row.flags.writeable = False
     return row
 
 
 def build_board(options: Mapping[str, Any]) -> Array:
-    return _built(json.dumps(options["board"]))
+    return _built(json.dumps(options["board"]), components.prices_of(options), components.grants_of(options))

@@ -3,7 +3,8 @@
 from zoogym.envs.kernel.bits import lowest, without_lowest
 from zoogym.envs.kernel.compiler import helper
 from zoogym.envs.zoo import components, phases
-from zoogym.envs.zoo.holdings import next_seat
+from zoogym.envs.zoo.board import Board
+from zoogym.envs.zoo.holdings import next_among, unfinished
 from zoogym.envs.zoo.state import State, Zoo
 
 
@@ -27,7 +28,7 @@ def obey_card(state: State, zoo: Zoo, card: int) -> None:
     elif card == components.ARREST:
         state.phase, state.price = phases.BAIL, components.BAIL_PRICE
     elif card == components.SWAP_CARD:
-        state.partner = next_seat(state, state.turn)
+        state.partner = next_among(state, state.turn, unfinished(state))
         if zoo.held and state.zoos[state.partner].held:
             state.phase = phases.SWAP_TAKE
     elif card == components.DEATH and zoo.held:
@@ -50,10 +51,10 @@ def loses_vehicle(card: int, vehicle: int) -> bool:
 
 
 @helper
-def dearest(species: int) -> int:
+def dearest(board: Board, species: int) -> int:
     """Those of a set of species that have its highest price."""
     top, rest = 1, species
     while rest:
-        top = max(top, components.PRICES[lowest(rest)])
+        top = max(top, board.prices[lowest(rest)])
         rest = without_lowest(rest)
-    return species & ~components.AFFORDABLE[top - 1]
+    return species & ~board.affordable[top - 1]

@@ -1,6 +1,8 @@
 """ZOO's fixed facts: animals, routes and city cards. Money is counted in thousands throughout."""
 
+from collections.abc import Mapping
 from itertools import permutations
+from typing import Any
 
 import numpy as np
 
@@ -13,12 +15,7 @@ SPECIES_NAMES = tuple(ANIMALS)
 SPECIES = len(ANIMALS)
 ALL_SPECIES = (1 << SPECIES) - 1
 NOTHING = SPECIES  # in place of a species
-PRICES = np.array([*ANIMALS.values(), 0], np.int8)
-TOP_PRICE, ALL_PRICES = int(PRICES.max()), int(PRICES.sum())
-# [cash]: the species that cost no more.
-AFFORDABLE = np.array(
-    [sum(1 << kind for kind in range(SPECIES) if PRICES[kind] <= cash) for cash in range(TOP_PRICE + 1)]
-)
+MAX_PRICE, MAX_GRANT = 29, 60  # under house rules. An offer must be able to pass any price.
 
 # What a square holds, if not a species.
 CITY, PRAHA, TRIP_END, BEYOND = range(SPECIES, SPECIES + 4)
@@ -31,9 +28,9 @@ HOME = ROUTE_COUNT  # the route of a seat that is between trips
 FOOT, CAR, PLANE = range(3)  # a vehicle rolls one die more than its number
 DIE_BITS = 3  # a roll is a number with one die in each three bits
 
-_SIZES = [2 if trip == ("world",) else len(trip) - 1 for trip, _ in ROUTES]
-GRANTS = np.array([(8, 15, 20)[size] for size in _SIZES], np.int8)  # [route]
-FARES = np.array([(0, size + 1, 2 * size + 2) for size in _SIZES], np.int8)  # [route, vehicle]
+GRANTS = {"small": 8, "medium": 15, "grand": 20}
+TRIP_SIZES = [2 if trip == ("world",) else len(trip) - 1 for trip, _ in ROUTES]  # [route]: a place in GRANTS
+FARES = np.array([(0, size + 1, 2 * size + 2) for size in TRIP_SIZES], np.int8)  # [route, vehicle]
 
 SMALL_LOAN, BIG_LOAN = 5, 10  # the debt is a fifth more
 MAX_OFFER = 30
@@ -46,3 +43,18 @@ _FEES = {1: 3, 3: 3, 5: 5, 10: 2, 11: 3, 13: 1, 16: 2, 18: 2, 19: 1}
 FEES = np.array([_FEES.get(card + 1, 0) for card in range(CARDS)], np.int8)
 WINDFALLS = np.array([{9: 2, 12: 10}.get(card + 1, 0) for card in range(CARDS)], np.int8)
 BAIL_PRICE, HOSPITAL_TURNS, PRISON_TURNS = 1, 2, 3
+
+
+def _in_thousands(usual: Mapping[str, int], changed: Mapping[str, int] | None) -> list[int]:
+    return [(changed or {}).get(name, 1000 * amount) // 1000 for name, amount in usual.items()]
+
+
+def prices_of(options: Mapping[str, Any]) -> tuple[int, ...]:
+    """[species], and 0 for NOTHING."""
+    return *_in_thousands(ANIMALS, options["prices"]), 0
+
+
+def grants_of(options: Mapping[str, Any]) -> tuple[int, ...]:
+    """[route]"""
+    by_size = _in_thousands(GRANTS, options["grants"])
+    return tuple(by_size[size] for size in TRIP_SIZES)

@@ -1,19 +1,27 @@
 """Deals between seats: offers of a card or none each way with cash, and auctions of spare cards."""
 
 from zoogym.envs.core.header import NOBODY, allow
-from zoogym.envs.kernel.bits import has, lowest, without_lowest
+from zoogym.envs.kernel.bits import lowest, without_lowest
 from zoogym.envs.kernel.compiler import helper
 from zoogym.envs.zoo import moves, phases
-from zoogym.envs.zoo.components import MAX_OFFER, NOTHING, PRICES
-from zoogym.envs.zoo.holdings import hand_over, next_seat, return_to_supply, seat_after
+from zoogym.envs.zoo.board import Board
+from zoogym.envs.zoo.components import MAX_OFFER, MAX_PRICE, NOTHING
+from zoogym.envs.zoo.holdings import hand_over, next_among, return_to_supply, seat_after, unfinished
 from zoogym.envs.zoo.state import State, Zoo
 
 
 @helper
-def list_partners(state: State, zoo: Zoo) -> None:
+def spares_on_sale(board: Board, seller: Zoo, buyer: Zoo) -> int:
+    """Those of a finished seat for which the buyer has the price plus 1,000."""
+    return seller.spares & board.affordable[min(max(buyer.cash - 1, 0), MAX_PRICE)]
+
+
+@helper
+def list_partners(state: State, board: Board, zoo: Zoo) -> None:
     partners = 0
     for places in range(1, state.players):
-        partners |= (zoo.held | state.zoos[seat_after(state, state.turn, places)].held != 0) << places
+        other = state.zoos[seat_after(state, state.turn, places)]
+        partners |= ((spares_on_sale(board, other, zoo) if other.place else zoo.held | other.held) != 0) << places
     partners *= state.offers_left > 0
     # These five actions lie in two words.
     state.legal[moves.TRADE >> 6] |= partners << (moves.TRADE & 63)
@@ -28,15 +36,23 @@ def open_trade(state: State, places: int) -> None:
 
 
 @helper
-def list_offers(state: State, zoo: Zoo) -> None:
+def payment_range(state: State, board: Board, partner: Zoo, taken: int) -> tuple[int, int]:
+    """The least and the most that the seat whose turn it is may offer to pay."""
+    least = board.prices[taken] + 1 if partner.place else -min(partner.cash, MAX_OFFER)
+    return least, min(state.zoos[state.turn].cash, MAX_OFFER)
+
+
+@helper
+def list_offers(state: State, board: Board, zoo: Zoo) -> None:
     partner = state.zoos[state.partner]
     if state.phase == phases.OFFER_GIVE:
-        allow(state.legal, moves.GIVE, zoo.held | (partner.held != 0) << NOTHING)
+        allow(state.legal, moves.GIVE, (0 if partner.place else zoo.held) | (partner.held != 0) << NOTHING)
     elif state.phase == phases.OFFER_TAKE:
-        allow(state.legal, moves.TAKE, (partner.held | 1 << NOTHING) & ~(1 << state.given))
+        cards = spares_on_sale(board, partner, zoo) if partner.place else partner.held | 1 << NOTHING
+        allow(state.legal, moves.TAKE, cards & ~(1 << state.given))
     elif state.phase == phases.OFFER_CASH:
-        most_asked, most_paid = min(partner.cash, MAX_OFFER), min(zoo.cash, MAX_OFFER)
-        allow(state.legal, moves.NO_CASH - most_asked, (2 << most_asked + most_paid) - 1)
+        least, most = payment_range(state, board, partner, state.taken)
+        allow(state.legal, moves.NO_CASH + least, (2 << (most - least)) - 1)
         allow(state.legal, moves.CANCEL, 1)
     else:
         allow(state.legal, moves.ACCEPT, 1)
@@ -44,7 +60,7 @@ def list_offers(state: State, zoo: Zoo) -> None:
 
 
 @helper
-def negotiate(state: State, zoo: Zoo, action: int) -> None:
+def negotiate(state: State, board: Board, zoo: Zoo, action: int) -> None:
     if state.phase == phases.OFFER_GIVE:
         state.phase, state.given = phases.OFFER_TAKE, action - moves.GIVE
     elif state.phase == phases.OFFER_TAKE:
@@ -54,16 +70,16 @@ def negotiate(state: State, zoo: Zoo, action: int) -> None:
     else:
         state.phase, state.seat = state.resume, state.turn
         if action == moves.ACCEPT:
-            exchange(state, zoo)
+            exchange(state, board, zoo)
             state.phase = phases.TRADED
         state.given, state.taken, state.payment = NOTHING, NOTHING, 0
 
 
 @helper
-def exchange(state: State, zoo: Zoo) -> None:
+def exchange(state: State, board: Board, zoo: Zoo) -> None:
     partner = state.zoos[state.partner]
-    hand_over(zoo, partner, state.given)
-    hand_over(partner, zoo, state.taken)
+    hand_over(board, zoo, partner, state.given)
+    hand_over(board, partner, zoo, state.taken)
     zoo.cash -= state.payment
     partner.cash += state.payment
 
@@ -82,7 +98,7 @@ def open_auction(state: State) -> None:
 
 
 @helper
-def open_lot(state: State) -> None:
+def open_lot(state: State, board: Board) -> None:
     while state.lot_species[state.owner] == 0:
         state.owner += 1
     owner = state.owner
@@ -90,13 +106,13 @@ def open_lot(state: State) -> None:
     state.lots_left -= 1
     state.lots[owner, species] -= 1
     state.lot_species[owner] &= ~((state.lots[owner, species] == 0) << species)
-    state.animal, state.price = species, PRICES[species] + 1
-    state.bidders = (1 << state.players) - 1 - (1 << owner)
-    state.phase, state.seat = phases.AUCTION, next_seat(state, owner)
+    state.animal, state.price = species, board.prices[species] + 1
+    state.bidders = unfinished(state) & ~(1 << owner)
+    state.phase, state.seat = phases.AUCTION, next_among(state, owner, state.bidders)
 
 
 @helper
-def bid_or_pass(state: State, action: int) -> None:
+def bid_or_pass(state: State, board: Board, action: int) -> None:
     if action == moves.BID:
         state.leader = state.seat
         state.price += 1
@@ -108,18 +124,16 @@ def bid_or_pass(state: State, action: int) -> None:
         owner, buyer = state.zoos[state.owner], state.zoos[state.leader]
         buyer.cash -= state.price - 1
         owner.cash += state.price - 1
-        hand_over(owner, buyer, state.animal)
+        hand_over(board, owner, buyer, state.animal)
         state.phase = phases.LOT_OVER
     else:
-        state.seat = next_seat(state, state.seat)
-        while not has(state.bidders, state.seat):
-            state.seat = next_seat(state, state.seat)
+        state.seat = next_among(state, state.seat, state.bidders)
 
 
 @helper
-def keep_or_sell(state: State, action: int) -> None:
+def keep_or_sell(state: State, board: Board, action: int) -> None:
     if action == moves.SELL:
         owner = state.zoos[state.owner]
-        return_to_supply(state, owner, state.animal)
-        owner.cash += PRICES[state.animal] >> 1
+        return_to_supply(state, board, owner, state.animal)
+        owner.cash += board.prices[state.animal] >> 1
     state.phase = phases.LOT_OVER

@@ -6,7 +6,15 @@ from zoogym.envs.core.header import MAX_SEATS
 from zoogym.envs.kernel.bits import count, has, unsigned
 from zoogym.envs.kernel.compiler import helper, kernel
 from zoogym.envs.kernel.rows import Array, Number, Row, field
-from zoogym.envs.kernel.vectors import write_amounts, write_bits, write_members, write_scaled, write_sum, write_zeros
+from zoogym.envs.kernel.vectors import (
+    write_amounts,
+    write_bits,
+    write_capped,
+    write_members,
+    write_scaled,
+    write_sum,
+    write_zeros,
+)
 from zoogym.envs.zoo import components, phases
 from zoogym.envs.zoo.board import GROUP, LISTS, LOOKAHEAD, Board
 from zoogym.envs.zoo.holdings import seat_after
@@ -14,6 +22,8 @@ from zoogym.envs.zoo.state import State, Zoo
 
 PER_CARD = 1 / np.arange(MAX_SEATS + 1, dtype=np.float32).clip(1)  # [players]
 FRACTIONS = np.arange(65, dtype=np.float32) / components.SPECIES
+# By the rulebook's prices whatever the options, so that a number means one thing to a policy.
+PER_PRICE, PER_VALUE = 1 / (max(components.ANIMALS.values()) + 1), 1 / sum(components.ANIMALS.values())
 # Sets of phases.
 OFFERING = (2 << phases.ANSWER) - (1 << phases.OFFER_GIVE)
 WITH_PARTNER = OFFERING | 1 << phases.SWAP_TAKE | 1 << phases.SWAP_GIVE
@@ -84,7 +94,7 @@ def observe(state: State, board: Board, seat: int, out: Observation) -> None:
     write_bits(out.rest_of_trip, route.ahead[zoo.position])
     write_bits(out.next_card, state.next_cards)
     write_scaled(out.card_wait, state.wait, 0, 1 / components.CARDS)
-    observe_question(state, seat, phase, out)
+    observe_question(state, board, seat, phase, out)
     observe_clock(state, out)
     # A set of seats in each byte.
     other_party = (phase & WITH_PARTNER != 0) << state.partner | (phase & AT_AUCTION != 0) << state.owner
@@ -100,15 +110,15 @@ def observe(state: State, board: Board, seat: int, out: Observation) -> None:
         out.next_affordable,
         route.squares,
         first,
-        wanted & components.AFFORDABLE[min(unsigned(zoo.cash), components.TOP_PRICE)],
+        wanted & board.affordable[min(unsigned(zoo.cash), components.MAX_PRICE)],
     )
     write_members(out.next_for_sale, route.squares, first, state.in_supply)
-    write_scaled(out.next_price, route.prices, first, 1 / (components.TOP_PRICE + 1))
+    write_capped(out.next_price, route.prices, first, PER_PRICE)
     write_bits(out.next_city, route.cities[zoo.position])
     write_bits(out.next_home, -1 << min(max(route.length - first, 0), LOOKAHEAD))
     out.wanted_on_trip = FRACTIONS[count(route.ahead[zoo.position] & wanted)]
     write_bits(out.vehicle, 1 << zoo.vehicle)
-    out.species, out.value = FRACTIONS[count(zoo.held)], zoo.value * (1 / components.ALL_PRICES)
+    out.species, out.value = FRACTIONS[count(zoo.held)], min(zoo.value * PER_VALUE, 1.0)
 
 
 @helper
@@ -132,7 +142,7 @@ def observe_seat(state: State, board: Board, seat: int, roles: int, out: SeatVie
 
 
 @helper
-def observe_question(state: State, seat: int, phase: int, out: Observation) -> None:
+def observe_question(state: State, board: Board, seat: int, phase: int, out: Observation) -> None:
     """The card and the cash that the open payment, offer or lot would bring `seat`, and those it would cost.
 
     A seat that has no part in an offer sees it from the proposer's side.
@@ -155,11 +165,11 @@ def observe_question(state: State, seat: int, phase: int, out: Observation) -> N
     flags |= has(components.ALL_SPECIES & ~other.held, loss) << 3 | has(lacking, state.animal) << 4
     flags |= for_fee << 5 | (for_fee & (state.card == components.GUIDE_CARD)) << 6 | for_bail << 7
     write_bits(out.question, flags)
-    deal = (components.PRICES[gain], components.PRICES[loss], max(paid, 0), max(-paid, 0))
+    deal = (board.prices[gain], board.prices[loss], max(paid, 0), max(-paid, 0))
     purchase = (
         state.price,
         max(state.price - zoo.cash, 0),
-        components.PRICES[state.animal],
+        board.prices[state.animal],
         count(lacking & state.in_supply),
     )
     write_amounts(out.sums, deal + purchase, (10, 10, 10, 10, 10, 10, 10, 5))

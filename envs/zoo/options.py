@@ -1,19 +1,23 @@
 """ZOO's options, and the position that they start from."""
 
+import functools
+import numbers
 import os
 from collections.abc import Mapping
 from typing import Any
 
 from zoogym.envs.core.header import MAX_SEATS, NOBODY
-from zoogym.envs.errors import InputError, known_keys, located, show, whole_number
+from zoogym.envs.core.options import checked_table, with_defaults
+from zoogym.envs.errors import InputError, located, one_of, show, whole_number
 from zoogym.envs.kernel.rows import Array, fields_of, new_row
 from zoogym.envs.zoo import phases
 from zoogym.envs.zoo.board import check_board, default_board, read_board
-from zoogym.envs.zoo.components import ALL_SPECIES, CARDS, HOME, NOTHING
+from zoogym.envs.zoo.components import ALL_SPECIES, CARDS, GRANTS, HOME, MAX_GRANT, MAX_PRICE, NOTHING, SPECIES_NAMES
 from zoogym.envs.zoo.state import State
 
 MAX_OFFERS_PER_TURN = 5
 DEFAULTS = {"players": 3, "auction_every": 10, "offers_per_turn": 1, "max_rounds": 300, "board": None}
+DEFAULTS |= {"play_on": False, "prices": None, "grants": None}
 
 
 def _board(given: Any) -> dict[str, Any] | None:
@@ -26,15 +30,28 @@ def _board(given: Any) -> dict[str, Any] | None:
     return None if board == default_board() else board
 
 
+def thousands(name: str, value: Any, low: int, high: int) -> int:
+    """An amount as on the notes. Its limits are in thousands."""
+    is_whole = isinstance(value, numbers.Integral) and not isinstance(value, bool)
+    if not is_whole or int(value) not in range(1000 * low, 1000 * high + 1, 1000):
+        raise InputError(
+            f"{name} must be whole thousands from {1000 * low:,} to {1000 * high:,}, not {show(value)}", name
+        )
+    return int(value)
+
+
 def check_options(given: Mapping[str, Any]) -> dict[str, Any]:
-    known_keys("option of zoo", given, DEFAULTS)
-    options = DEFAULTS | dict(given)
+    options = with_defaults("zoo", given, DEFAULTS, "prices", "grants")
+    price, grant = (functools.partial(thousands, low=low, high=high) for low, high in ((1, MAX_PRICE), (0, MAX_GRANT)))
     return {
         "players": whole_number("players", options["players"], 2, MAX_SEATS),
         "auction_every": whole_number("auction_every", options["auction_every"], 0, 10_000),
         "offers_per_turn": whole_number("offers_per_turn", options["offers_per_turn"], 0, MAX_OFFERS_PER_TURN),
         "max_rounds": whole_number("max_rounds", options["max_rounds"], 1, 10_000),
         "board": _board(options["board"]),
+        "play_on": one_of("play_on", options["play_on"], [True, False]),
+        "prices": checked_table("prices", options["prices"], SPECIES_NAMES, price),
+        "grants": checked_table("grants", options["grants"], list(GRANTS), grant),
     }
 
 
@@ -42,6 +59,7 @@ def opening(options: Mapping[str, Any]) -> Array:
     row = new_row(State)
     state: State = fields_of(row, State)
     state.players, state.max_rounds = options["players"], options["max_rounds"]
+    state.play_on = options["play_on"]
     state.to_auction = state.auction_every = options["auction_every"]
     state.offers_left = state.offers_per_turn = options["offers_per_turn"]
     state.round_number, state.phase, state.leader = 1, phases.ROUTE, NOBODY

@@ -7,7 +7,7 @@ from zoogym.envs.zoo import market, moves, phases, travel
 from zoogym.envs.zoo.board import Board
 from zoogym.envs.zoo.cities import dearest, obey_card, put_underneath
 from zoogym.envs.zoo.components import DIE_BITS, HOME, NOTHING, ROUTE_COUNT
-from zoogym.envs.zoo.holdings import declare_winners, return_to_supply, score_by_clock
+from zoogym.envs.zoo.holdings import declare_winners, merit_of, return_to_supply, score_by_clock
 from zoogym.envs.zoo.state import State, Zoo
 
 
@@ -17,7 +17,7 @@ def list_moves(state: State, board: Board) -> None:
     zoo, phase = state.zoos[unsigned(state.seat)], state.phase
     may_trade = False
     if phases.OFFER_GIVE <= phase <= phases.ANSWER:
-        market.list_offers(state, zoo)
+        market.list_offers(state, board, zoo)
     elif phase == phases.TRAVEL:
         travel.list_vehicles(state, zoo)
         may_trade = True
@@ -32,7 +32,7 @@ def list_moves(state: State, board: Board) -> None:
         allow(state.legal, moves.PASS, 1)
     elif phase == phases.UNSOLD:
         allow(state.legal, moves.KEEP, 1)
-        allow(state.legal, moves.SELL, 1)
+        allow(state.legal, moves.SELL, int(not zoo.place))
     elif phase == phases.CATCH:
         allow(state.legal, moves.FIRST_CATCH, state.catchable)
         allow(state.legal, moves.PASS, 1)
@@ -40,35 +40,35 @@ def list_moves(state: State, board: Board) -> None:
         allow(state.legal, moves.TAKE, state.zoos[state.partner].held)
         allow(state.legal, moves.PASS, 1)
     else:
-        allow(state.legal, moves.GIVE, dearest(zoo.held) if phase == phases.LOSE else zoo.held)
+        allow(state.legal, moves.GIVE, dearest(board, zoo.held) if phase == phases.LOSE else zoo.held)
     if may_trade:
-        market.list_partners(state, zoo)
+        market.list_partners(state, board, zoo)
 
 
 @kernel
 def apply_move(state: State, board: Board, action: int) -> None:
     zoo, phase = state.zoos[state.turn], state.phase
     if phases.OFFER_GIVE <= phase <= phases.ANSWER:
-        market.negotiate(state, zoo, action)
+        market.negotiate(state, board, zoo, action)
     elif action > moves.TRADE:
         market.open_trade(state, action - moves.TRADE)
     elif phase == phases.TRAVEL:
         travel.set_off(state, zoo, action)
     elif (phase == phases.BUY) | (phase == phases.BAIL) | (phase == phases.FEE):
-        travel.settle_payment(state, zoo, action)
+        travel.settle_payment(state, board, zoo, action)
     elif phase == phases.ROUTE:
-        travel.start_trip(state, zoo, action - moves.FIRST_ROUTE)
+        travel.start_trip(state, board, zoo, action - moves.FIRST_ROUTE)
     elif phase == phases.AUCTION:
-        market.bid_or_pass(state, action)
+        market.bid_or_pass(state, board, action)
     elif phase == phases.UNSOLD:
-        market.keep_or_sell(state, action)
+        market.keep_or_sell(state, board, action)
     elif phase == phases.CATCH:
-        travel.use_guide(state, zoo, action)
+        travel.use_guide(state, board, zoo, action)
     elif phase == phases.LOSE:
-        return_to_supply(state, zoo, action - moves.GIVE)
+        return_to_supply(state, board, zoo, action - moves.GIVE)
         state.phase = phases.TURN_OVER
     else:
-        swap(state, zoo, action)
+        swap(state, board, zoo, action)
     proceed(state, board)
 
 
@@ -93,8 +93,13 @@ def apply_chance(state: State, board: Board, outcome: int) -> None:
     proceed(state, board)
 
 
+@kernel
+def merit(state: State, board: Board, seat: int) -> int:
+    return merit_of(state, board, seat)
+
+
 @helper
-def swap(state: State, zoo: Zoo, action: int) -> None:
+def swap(state: State, board: Board, zoo: Zoo, action: int) -> None:
     """City card 2."""
     if action == moves.PASS:
         state.phase = phases.TURN_OVER
@@ -102,7 +107,7 @@ def swap(state: State, zoo: Zoo, action: int) -> None:
         state.phase, state.taken = phases.SWAP_GIVE, action - moves.TAKE
     else:
         state.given = action - moves.GIVE
-        market.exchange(state, zoo)
+        market.exchange(state, board, zoo)
         state.phase, state.given, state.taken = phases.SWAPPED, NOTHING, NOTHING
 
 
@@ -111,36 +116,37 @@ def proceed(state: State, board: Board) -> None:
     """Leave the passing phases, for a decision, a chance event or the end."""
     while state.phase >= phases.LANDED and state.ending == PLAYING:
         if state.phase == phases.TURN_OVER:
-            end_turn(state)
+            end_turn(state, board)
         elif state.phase == phases.LANDED:
             travel.land(state, board, state.zoos[state.turn])
         elif declare_winners(state):  # a lot, a swap or a trade has just moved cards
             return
         elif state.phase == phases.LOT_OVER:
-            next_lot(state)
+            next_lot(state, board)
         else:
-            state.phase = state.resume if state.phase == phases.TRADED else phases.TURN_OVER
+            goes_on = state.phase == phases.TRADED and not state.zoos[state.turn].place
+            state.phase = state.resume if goes_on else phases.TURN_OVER
 
 
 @helper
-def end_turn(state: State) -> None:
+def end_turn(state: State, board: Board) -> None:
     if state.turn + 1 < state.players:
         start_turn(state, state.turn + 1)
     elif state.round_number == state.max_rounds:
-        score_by_clock(state)
+        score_by_clock(state, board)
     else:
         if state.to_auction == 1:
             market.open_auction(state)
         state.to_auction = state.to_auction - 1 if state.to_auction > 1 else state.auction_every
-        next_lot(state)
+        next_lot(state, board)
 
 
 @helper
-def next_lot(state: State) -> None:
+def next_lot(state: State, board: Board) -> None:
     """The auction's next lot; with none left, the next round."""
     state.animal, state.price, state.leader, state.bidders = NOTHING, 0, NOBODY, 0
     if state.lots_left:
-        market.open_lot(state)
+        market.open_lot(state, board)
     else:
         state.round_number += 1
         start_turn(state, 0)
@@ -151,6 +157,6 @@ def start_turn(state: State, seat: int) -> None:
     zoo = state.zoos[seat]
     state.turn, state.seat, state.offers_left = seat, seat, state.offers_per_turn
     state.phase = phases.ROUTE if zoo.route == HOME else phases.TRAVEL
-    if zoo.misses:
-        zoo.misses -= 1
+    if zoo.misses | zoo.place:
+        zoo.misses -= zoo.misses > 0
         state.phase = phases.TURN_OVER

@@ -18,6 +18,7 @@ class Zoo(Row):
     route: int = field("u1")
     vehicle: int = field("u1")
     misses: int = field("i1")
+    place: int = field("u1")  # with `play_on`: from 1 once it has one, and else 0
     value: int = field("i2")  # the total price of the species held, each once
 
 
@@ -26,11 +27,12 @@ class State(Header):
     to_auction: int = field("i2")  # rounds, this one included; 0 if there are no auctions
     offers_per_turn: int = field("i1")
     offers_left: int = field("i1")
-    # The payment in question, and the phase that an open trade goes back to.
     animal: int = field("u1")  # for sale or under the hammer; else NOTHING
     card: int = field("u1")  # the last city card
-    resume: int = field("u1")
-    price: int = field("i4")  # also the asking price
+    resume: int = field("u1")  # the phase that an open trade goes back to
+    play_on: int = field("u1")
+    finished: int = field("u1")  # a set of seats, empty without `play_on`
+    price: int = field("i4")  # of the payment in question, or the asking price
     catchable: int = field("i4")
     # The open offer or swap, as the seat whose turn it is sees it.
     partner: int = field("u1")

@@ -10,9 +10,9 @@ from zoogym.envs.zoo.state import State, Zoo
 
 
 @helper
-def start_trip(state: State, zoo: Zoo, route: int) -> None:
+def start_trip(state: State, board: Board, zoo: Zoo, route: int) -> None:
     zoo.route = route
-    zoo.cash += components.GRANTS[route]
+    zoo.cash += board.grants[route]
     repaid = min(zoo.cash, zoo.debt)
     zoo.cash -= repaid
     zoo.debt -= repaid
@@ -57,10 +57,10 @@ def move_pawn(state: State, board: Board, zoo: Zoo, roll: int) -> None:
 
 
 @helper
-def use_guide(state: State, zoo: Zoo, action: int) -> None:
+def use_guide(state: State, board: Board, zoo: Zoo, action: int) -> None:
     if action != moves.PASS:
         state.animal = action - moves.FIRST_CATCH  # until `land`, which does not offer it again
-        take_from_supply(state, zoo, state.animal)
+        take_from_supply(state, board, zoo, state.animal)
         zoo.guides -= 1
     state.phase, state.catchable = phases.LANDED, 0
 
@@ -70,7 +70,7 @@ def land(state: State, board: Board, zoo: Zoo) -> None:
     square, caught = board.routes[zoo.route].squares[zoo.position], state.animal
     state.phase, state.animal = phases.TURN_OVER, components.NOTHING
     if has(state.in_supply, square) and square != caught:
-        state.phase, state.animal, state.price = phases.BUY, square, components.PRICES[square]
+        state.phase, state.animal, state.price = phases.BUY, square, board.prices[square]
     elif square == components.CITY:
         state.phase, state.seat, state.stream = phases.CARD, CHANCE, SHARED_STREAM
     elif square == components.TRIP_END:
@@ -90,7 +90,7 @@ def list_payments(state: State, zoo: Zoo) -> None:
 
 
 @helper
-def settle_payment(state: State, zoo: Zoo, action: int) -> None:
+def settle_payment(state: State, board: Board, zoo: Zoo, action: int) -> None:
     if action != moves.PASS:
         loan = components.SMALL_LOAN * (action == moves.BORROW_SMALL) + components.BIG_LOAN * (
             action == moves.BORROW_BIG
@@ -98,7 +98,7 @@ def settle_payment(state: State, zoo: Zoo, action: int) -> None:
         zoo.cash += loan - state.price
         zoo.debt += loan + loan // 5
         if state.phase == phases.BUY:
-            take_from_supply(state, zoo, state.animal)
+            take_from_supply(state, board, zoo, state.animal)
         elif state.card == components.GUIDE_CARD:
             zoo.guides += 1
     elif state.phase == phases.BAIL:

@@ -8,8 +8,10 @@ from scipy.stats import chisquare
 
 from tests.invariants import CHOICES, check_step, play_and_check
 from tests.support import played, python
+from zoogym.agents.loading import load_agent
 from zoogym.envs import make_batch, new_game
 from zoogym.envs.okavango.board import TILE_COUNTS, TILE_NAMES
+from zoogym.envs.zoo.components import SPECIES_NAMES
 
 WITH_BOUNDS_CHECKS = """
 import sys
@@ -48,6 +50,26 @@ for game in ("okavango", "zoo"):
 def test_invariants_hold_under_any_options(name, data, seed):
     options = {option: data.draw(st.sampled_from(values), option) for option, values in CHOICES[name].items()}
     assert play_and_check(name, options, seed, size=24, steps=600, every=7)
+
+
+@pytest.mark.parametrize("players", [3, 4, 6])
+def test_invariants_hold_while_seats_finish(players):
+    """Random players hardly ever finish, so these are greedy, but for a random move in four."""
+    options = {"prices": dict.fromkeys(SPECIES_NAMES, 1000), "grants": {"small": 40_000}, "auction_every": 4}
+    batch, greedy = (
+        make_batch("zoo", 32, seed=0, players=players, play_on=True, **options),
+        load_agent("greedy", "zoo", 0),
+    )
+    generator, ended, finished = np.random.default_rng(0), 0, 0
+    batch.reset()
+    for number in range(1500 * players):
+        usual = greedy.choose_in(batch.ruleset, batch.states)
+        step = batch.step(np.where(generator.random(32) < 0.25, batch.sample_actions(), usual))
+        ended += step.terminated.sum()
+        if number % 5 == 0 or step.terminated.any():
+            check_step(batch, step)
+            finished += batch.ruleset.fields(batch.states[0]).finished != 0
+    assert min(ended, finished) > 10
 
 
 def test_the_invariants_notice_a_damaged_state(game):

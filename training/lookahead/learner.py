@@ -16,7 +16,7 @@ from zoogym.agents.profile import Samples
 from zoogym.agents.scripted import CompiledAgent
 from zoogym.envs.core.agent import Agent
 from zoogym.envs.core.header import MAX_SEATS, seat_shares
-from zoogym.envs.core.ruleset import Ruleset
+from zoogym.envs.core.ruleset import Ruleset, rulesets_of
 from zoogym.envs.kernel.rows import Array
 from zoogym.envs.vector.seated import runs_in_python
 from zoogym.training.base_learner import BaseLearner, check_sane
@@ -43,7 +43,7 @@ def _stack(*widths: int) -> torch.nn.Sequential:
 class LookaheadLearner(BaseLearner):
     def _build(self, device: torch.device, seed: int) -> tuple[torch.nn.Module, torch.optim.Optimizer]:
         recipe, self._device, self._generator = self.recipe, device, np.random.default_rng(seed)
-        self._rulesets = [Ruleset(recipe.game, recipe.options | variant) for variant in recipe.variants or [{}]]
+        self._rulesets = rulesets_of(recipe.game, recipe.options, recipe.variants)
         self._parts, self._samples = lookahead_parts(self.spec), list[Samples]()
         self._stepping, self._is_stopped = threading.Lock(), False
         torch.manual_seed(seed)
@@ -146,9 +146,7 @@ class LookaheadLearner(BaseLearner):
     def _study_positions(self, samples: Samples, chosen: Array) -> None:
         rows = len(chosen) * MAX_SEATS
         inputs, places = np.empty((rows, self._parts.inputs), np.float32), np.empty(rows, np.int64)
-        seats = self._parts.write_inputs(
-            samples.states, samples.own_seats, chosen, self._rulesets[0].board, inputs, places
-        )
+        seats = self._parts.write_inputs(samples.states, samples.own_seats, chosen, samples.boards, inputs, places)
         seen, where, targets = self._tensors_of(inputs[:seats], places[:seats], samples.targets[chosen])
         scores = self._values(seen)[:, 0]
         by_seat = torch.full_like(targets, NO_SEAT).put_(where, scores.detach())
@@ -156,7 +154,7 @@ class LookaheadLearner(BaseLearner):
 
     def _study_offers(self, samples: Samples, chosen: Array) -> None:
         inputs = np.empty((len(chosen), self._parts.answer_inputs), np.float32)
-        self._parts.write_offers(samples.offers, chosen, self._rulesets[0].board, inputs)
+        self._parts.write_offers(samples.offers, chosen, samples.offer_boards, inputs)
         seen, accepted = self._tensors_of(inputs, samples.accepted[chosen])
         logits = self._answers(seen)[:, 0]
         self._descend(logits, logits.detach().sigmoid() - accepted, "answer")

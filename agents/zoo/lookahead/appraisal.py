@@ -67,6 +67,9 @@ def appraise(state: State, board: Board, evaluator: Evaluator, memo: Memo, out: 
         return
     signals, total = scratch(SIGNALS), 0.0
     for seat in range(state.players):
+        if state.zoos[seat].place:  # it is out of the race for the next place
+            out.seats[seat] = 0
+            continue
         view = view_of(state, seat, memo.own_seat)
         key = key_of_view(view)
         slot = key & REMEMBERED - 1

@@ -21,6 +21,7 @@ from zoogym.envs.kernel.pointers import copy_of, scratch
 from zoogym.envs.zoo import moves, phases
 from zoogym.envs.zoo.board import Board
 from zoogym.envs.zoo.components import ALL_SPECIES
+from zoogym.envs.zoo.holdings import race_for_next_place, unfinished
 from zoogym.envs.zoo.state import State
 
 # In log-odds. A rival can pick its offers where the network errs, so a small gain is not believed.
@@ -32,7 +33,7 @@ WOBBLE = 0.01  # at temperature 1
 def is_at_rest(state: State) -> bool:
     """Whether the network judges such a state. These are also the states that it learns from."""
     if state.phase == phases.AUCTION:
-        return state.leader == NOBODY and count(state.bidders) == state.players - 1
+        return state.leader == NOBODY and state.bidders == unfinished(state) & ~(1 << state.owner)
     is_unknown_card = state.phase == phases.CARD and count(state.next_cards) > 1
     return state.phase <= phases.TRAVEL or state.phase == phases.SWAP_TAKE or is_unknown_card
 
@@ -115,8 +116,11 @@ def expand(state: State, board: Board, evaluator: Evaluator, memo: Memo, out: Ch
 
 
 @kernel
-def choose(state: State, board: Board, evaluator: Evaluator, noise: int) -> int:
-    memo, chances = scratch(MEMO), scratch(CHANCES)
+def choose(game: State, board: Board, evaluator: Evaluator, noise: int) -> int:
+    if game.zoos[game.seat].place:  # a finished seat is asked only to sell, which costs it nothing
+        return moves.ACCEPT
+    state, memo, chances = copy_of(game), scratch(MEMO), scratch(CHANCES)
+    race_for_next_place(state)
     clear_memo(memo, state.seat)
     if phases.OFFER_GIVE <= state.phase <= phases.OFFER_CASH or (state.phase <= phases.TRAVEL and state.offers_left):
         action = call_best_offer(evaluator.best_offer, (state, board, evaluator, memo))

@@ -14,7 +14,8 @@ from zoogym.envs.kernel.compiler import helper
 from zoogym.envs.kernel.vectors import places_of
 from zoogym.envs.zoo import phases
 from zoogym.envs.zoo.board import Board
-from zoogym.envs.zoo.components import ALL_SPECIES, BIG_LOAN, CAR, CARDS, FARES, HOME, PLANE, PRICES, SPECIES
+from zoogym.envs.zoo.components import ALL_SPECIES, BIG_LOAN, CAR, CARDS, FARES, HOME, PLANE, SPECIES
+from zoogym.envs.zoo.holdings import unfinished
 from zoogym.envs.zoo.state import State
 
 LAYOUT = "zoo-seat-1"
@@ -88,7 +89,7 @@ def view_of(state: State, seat: int, own_seat: int) -> View:
         if other != seat:
             rival = state.zoos[other]
             rivals_spares, lots = rivals_spares | rival.spares, lots | state.lot_species[other]
-            if count(ALL_SPECIES & ~rival.held) < count(leader_lacks):
+            if count(ALL_SPECIES & ~rival.held) < count(leader_lacks) and not rival.place:
                 leader_lacks = ALL_SPECIES & ~rival.held
     lacking, spare_cards, spares = ALL_SPECIES & ~zoo.held, 0, int(zoo.spares)
     while spares:
@@ -137,13 +138,13 @@ def landing(squares: int, vehicle: int) -> float:
 
 
 @helper
-def describe_holdings(view: View, signals: Signals) -> int:
+def describe_holdings(view: View, board: Board, signals: Signals) -> int:
     """Gives the price of all that the seat lacks."""
     prices, lacking = 0, view.lacking
     while lacking:
         species, lacking = lowest(lacking), without_lowest(lacking)
         add_input(signals, (SOLD_OUT if has(view.sold_out, species) else WANTED) + species, 1.0)
-        prices += PRICES[species]
+        prices += board.prices[species]
     add_set(signals, SCARCE, view.scarce, 0.5)
     add_set(signals, AT_RIVAL, view.at_rival, 1.0)
     add_set(signals, UNDER_HAMMER, view.under_hammer, 1.0)
@@ -173,12 +174,12 @@ def describe_trip(view: View, board: Board, signals: Signals) -> None:
     finds, affordable_finds, bill, targets = 0.0, 0.0, 0.0, 0
     while ahead:
         species, ahead = lowest(ahead), without_lowest(ahead)
-        squares, is_affordable = places_of(route.squares, position + 1, species), PRICES[species] <= within_means
+        squares, is_affordable = places_of(route.squares, position + 1, species), board.prices[species] <= within_means
         chance = REACH[max(count(squares), 1)]
         add_input(signals, (IN_REACH if is_affordable else TOO_DEAR) + species, 2 * chance)
         add_input(signals, NEXT_ROLL + species, 4 * is_affordable * max(landing(squares, 0), landing(squares, vehicle)))
         finds, affordable_finds = finds + chance, affordable_finds + chance * is_affordable
-        bill, targets = bill + chance * PRICES[species], targets | squares * is_affordable
+        bill, targets = bill + chance * board.prices[species], targets | squares * is_affordable
     add_input(signals, FINDS, finds * 0.4)
     add_input(signals, AFFORDABLE_FINDS, affordable_finds * 0.4)
     add_input(signals, BILL, bill * 0.06)
@@ -196,10 +197,10 @@ def describe_trip(view: View, board: Board, signals: Signals) -> None:
 
 @helper
 def describe(state: State, board: Board, view: View, signals: Signals) -> None:
-    """`state` is read for its options alone."""
+    """`state` is read only for its options, and for how many seats are in the race."""
     signals.found = 0
     funds = view.cash - view.debt
-    add_amount(signals, SHORTFALL, describe_holdings(view, signals) - funds + 20)
+    add_amount(signals, SHORTFALL, describe_holdings(view, board, signals) - funds + 20)
     describe_trip(view, board, signals)
     add_amount(signals, CASH, view.cash)
     add_input(signals, FUNDS, min(max(funds, -100), 100) * 0.05)
@@ -209,7 +210,7 @@ def describe(state: State, board: Board, view: View, signals: Signals) -> None:
     add_amount(signals, RIVAL_LACKING, view.rival_lacking)
     add_amount(signals, TO_AUCTION, view.to_auction)
     add_amount(signals, ROUNDS_LEFT, view.rounds_left)
-    add_input(signals, PLAYERS + state.players - 2, 1.0)
+    add_input(signals, PLAYERS + max(count(unfinished(state)) - 2, 0), 1.0)
     add_input(signals, TRADING, 1.0 * (state.offers_per_turn > 0))
     add_input(signals, IS_OWN, float(view.is_own))
     add_input(signals, WAIT, view.wait / state.players)

@@ -5,7 +5,7 @@ from zoogym.agents.policies.network import Signals
 from zoogym.envs.kernel.bits import count, has
 from zoogym.envs.kernel.compiler import helper
 from zoogym.envs.zoo.board import Board
-from zoogym.envs.zoo.components import ALL_PRICES, ALL_SPECIES, NOTHING, PRICES, SPECIES
+from zoogym.envs.zoo.components import ALL_SPECIES, NOTHING, SPECIES
 from zoogym.envs.zoo.state import State, Zoo
 
 _inputs = Inputs()
@@ -20,10 +20,10 @@ OFFER_INPUTS = _inputs.size
 
 
 @helper
-def after_deal(zoo: Zoo, gained: int, lost: int, paid: int) -> tuple[int, int]:
+def after_deal(board: Board, zoo: Zoo, gained: int, lost: int, paid: int) -> tuple[int, int]:
     """How many species it would lack, and their price less its funds."""
     is_new, is_gone = has(ALL_SPECIES & ~zoo.held, gained), has(zoo.held & ~zoo.spares, lost)
-    prices = ALL_PRICES - zoo.value - is_new * PRICES[gained] + is_gone * PRICES[lost]
+    prices = board.all_prices - zoo.value - is_new * board.prices[gained] + is_gone * board.prices[lost]
     return SPECIES - count(zoo.held) - is_new + is_gone, prices - (zoo.cash - zoo.debt - paid)
 
 
@@ -34,21 +34,21 @@ def describe_offer(state: State, board: Board, signals: Signals) -> None:
     flags = has(ALL_SPECIES & ~other.held, given) | has(own.spares, given) << 1 | has(sold_out, given) << 2
     flags |= has(other.held & ~other.spares, taken) << 3 | has(other.spares, taken) << 4 | has(sold_out, taken) << 5
     flags |= has(ahead, given) << 6 | has(ahead, taken) << 7
-    profit = PRICES[given] - PRICES[taken] + state.payment  # the partner's, by the price list
+    profit = board.prices[given] - board.prices[taken] + state.payment  # the partner's, by the price list
     signals.found = 0
     add_set(signals, FLAGS, flags, 1.0)
     add_input(signals, GIVEN + given, 1.0 if given == NOTHING else 0.3)
     add_input(signals, TAKEN + taken, 1.0 if taken == NOTHING else 0.3)
     add_input(signals, PAYMENT, state.payment * 0.15)
-    add_input(signals, GIVEN_PRICE, PRICES[given] * 0.15)
-    add_input(signals, TAKEN_PRICE, PRICES[taken] * 0.15)
+    add_input(signals, GIVEN_PRICE, board.prices[given] * 0.15)
+    add_input(signals, TAKEN_PRICE, board.prices[taken] * 0.15)
     add_input(signals, PROFIT, profit * 0.3)
     add_input(signals, RIVALS, 1 / (state.players - 1))
     add_amount(signals, PROFIT_SCALE, profit + 20)
     add_amount(signals, CASH, other.cash + state.payment)
-    lacking, shortfall = after_deal(other, given, taken, -state.payment)
+    lacking, shortfall = after_deal(board, other, given, taken, -state.payment)
     add_amount(signals, LACKING, lacking)
     add_amount(signals, SHORTFALL, shortfall + 20)
-    lacking, shortfall = after_deal(own, taken, given, state.payment)
+    lacking, shortfall = after_deal(board, own, taken, given, state.payment)
     add_amount(signals, OWN_LACKING, lacking)
     add_amount(signals, OWN_SHORTFALL, shortfall + 20)

@@ -10,13 +10,14 @@ from zoogym.agents.zoo.lookahead.appraisal import Evaluator, Memo, log_odds
 from zoogym.agents.zoo.lookahead.expectimax import foresee, foresee_move
 from zoogym.agents.zoo.lookahead.offer_features import describe_offer
 from zoogym.envs.core.header import CHANCES, MAX_SEATS, first_legal, is_legal
-from zoogym.envs.kernel.bits import below, count, derive, nth
+from zoogym.envs.kernel.bits import below, count, derive, has, nth
 from zoogym.envs.kernel.compiler import helper, kernel
 from zoogym.envs.kernel.pointers import copy_of, scratch
 from zoogym.envs.zoo import moves, phases
 from zoogym.envs.zoo.board import Board
-from zoogym.envs.zoo.components import MAX_OFFER, NOTHING, PRICES
+from zoogym.envs.zoo.components import MAX_OFFER, NOTHING
 from zoogym.envs.zoo.holdings import seat_after
+from zoogym.envs.zoo.market import payment_range, spares_on_sale
 from zoogym.envs.zoo.state import State
 
 HOPELESS = -4.0  # the log-odds that an offer is taken
@@ -34,14 +35,20 @@ def draw_card(state: State, giver: int, taker: int, noise: int) -> int:
 
 
 @helper
-def draw_offer(deal: State, noise: int) -> None:
+def draw_offer(deal: State, board: Board, noise: int) -> None:
     deal.partner = seat_after(deal, deal.turn, 1 + below(noise, deal.players - 1))
     deal.given = draw_card(deal, deal.turn, deal.partner, derive(noise, 0))
     deal.taken = draw_card(deal, deal.partner, deal.turn, derive(noise, 1))
-    listed = PRICES[deal.taken] - PRICES[deal.given] + 6 * ((deal.taken != NOTHING) - (deal.given != NOTHING))
+    listed = (
+        board.prices[deal.taken] - board.prices[deal.given] + 6 * ((deal.taken != NOTHING) - (deal.given != NOTHING))
+    )
     payment = listed + below(derive(noise, 2), 12) - below(derive(noise, 3), 9)
-    most_asked, most_paid = min(deal.zoos[deal.partner].cash, MAX_OFFER), min(deal.zoos[deal.turn].cash, MAX_OFFER)
-    deal.payment = min(max(payment, -most_asked), most_paid)
+    partner = deal.zoos[deal.partner]
+    if partner.place:  # a finished seat only sells, and is taken to do so at the least price
+        is_on_sale = has(spares_on_sale(board, partner, deal.zoos[deal.turn]), deal.taken)
+        deal.given, deal.taken, payment = NOTHING, deal.taken if is_on_sale else NOTHING, 0
+    least, most = payment_range(deal, board, partner, deal.taken)
+    deal.payment = min(max(payment, least), most)
 
 
 @helper
@@ -68,6 +75,8 @@ def promise_of(deal: State, board: Board, evaluator: Evaluator, memo: Memo, befo
     signals, after = scratch(SIGNALS), scratch(CHANCES)
     describe_offer(deal, board, signals)
     run_layers(evaluator.answers, signals)
+    if deal.zoos[deal.partner].place:
+        signals.values[0] = math.inf
     if signals.values[0] < HOPELESS:
         return 0.0
     foresee_move(deal, board, evaluator, memo, moves.ACCEPT, after)
@@ -93,7 +102,7 @@ def best_offer(state: State, board: Board, evaluator: Evaluator, memo: Memo) -> 
                 moves.NO_CASH + deal.payment if is_legal(state.legal, moves.NO_CASH + deal.payment) else moves.NO_OFFER
             )
         else:
-            draw_offer(deal, derive(noise, number))
+            draw_offer(deal, board, derive(noise, number))
             action = next_step(state, deal)
         if action != moves.NO_OFFER:
             promise = promise_of(deal, board, evaluator, memo, before, noise)

@@ -101,7 +101,8 @@ def find_events(trace: Trace) -> EventFinder:
     return found
 
 
-def standings(states: Any, seat: int) -> dict[str, Array]:
+def standings(trace: Trace, seat: int) -> dict[str, Array]:
+    states = trace.states
     pawns = states.pawns[:, states.corner[0, seat]]
     return {
         "corner": names("ABCD")[states.corner[:, seat]],

@@ -8,7 +8,7 @@ from typing import Any
 
 from zoogym.envs.pictures.marks import PALETTE, Layer, Mark, Picture, Point, Shape, around, disc, heading, stroke
 from zoogym.envs.records.events import Event
-from zoogym.envs.zoo.components import HOME
+from zoogym.envs.zoo.components import HOME, prices_of
 from zoogym.envs.zoo.state import State
 from zoogym.envs.zoo.view.artwork import PAWN_RADIUS, BoardArt, board_art, pawn
 from zoogym.envs.zoo.view.layout import PRAHA, PRAHA_RADIUS
@@ -16,8 +16,8 @@ from zoogym.envs.zoo.view.panels import empty_table, panels
 
 
 @functools.lru_cache(maxsize=16)
-def _backdrop(art: BoardArt, players: int) -> Layer:
-    return *art.ground, *art.labels, *art.squares, *art.praha, *empty_table(players)
+def _backdrop(art: BoardArt, players: int, prices: tuple[int, ...]) -> Layer:
+    return *art.ground, *art.labels, *art.squares, *art.praha, *empty_table(players, prices)
 
 
 def _radius(art: BoardArt, square: Point) -> float:
@@ -64,7 +64,7 @@ def pawn_places(art: BoardArt, state: State) -> Iterator[tuple[Point, Point]]:
 
 def draw(state: State, options: Mapping[str, Any], recent: Sequence[Event], names: Sequence[str]) -> Picture:
     art, turn = board_art(options), int(state.turn)
-    picture, mover = [_backdrop(art, options["players"])], state.zoos[turn]
+    picture, mover = [_backdrop(art, options["players"], prices_of(options))], state.zoos[turn]
     if mover.route != HOME:
         picture.append(_way_ahead(art, turn, int(mover.route), int(mover.position)))
     pins, pawns = zip(

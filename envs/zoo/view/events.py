@@ -11,17 +11,17 @@ import numpy as np
 from zoogym.envs.core.header import WIN
 from zoogym.envs.kernel.rows import Array
 from zoogym.envs.records.events import EventFinder, names
-from zoogym.envs.records.trace import Trace
+from zoogym.envs.records.trace import NO_STEP, Trace
 from zoogym.envs.zoo import components, moves, phases
 from zoogym.envs.zoo.board import PATH, default_board, route_squares
-from zoogym.envs.zoo.components import DIE_BITS, FOOT, HOME, PRICES, ROUTE_COUNT, ROUTES
+from zoogym.envs.zoo.components import DIE_BITS, FOOT, HOME, ROUTE_COUNT, grants_of, prices_of
 from zoogym.envs.zoo.moves import ROUTE_NAMES, dice_of
 from zoogym.envs.zoo.view.market_events import ANIMALS, THOUSAND, add_auctions, add_new_lots, add_trades
 
 BLANKS = {"item": None, "detail": None, "square": None, "number": 0, "cash": 0, "price": 0}
 VEHICLES = names(["foot", "car", "plane"])
 ROUTE_WORDS = names([*ROUTE_NAMES, None])
-TRIPS = names([*("grand" if trip == ("world",) else ("small", "medium")[len(trip) - 1] for trip, _ in ROUTES), None])
+TRIPS = names([*(list(components.GRANTS)[size] for size in components.TRIP_SIZES), None])
 ROLLS = [dice_of(roll) for roll in range(1 << 3 * DIE_BITS)]
 DICE_WORDS, PIPS = names(" + ".join(map(str, dice)) for dice in ROLLS), np.array(list(map(sum, ROLLS)))
 CARDS = names(
@@ -59,7 +59,7 @@ def _add_departures(turns: _Turns) -> None:
     found, phase, code = turns.found, turns.found.before.phase, turns.found.code
     steps = found.steps((phase == phases.ROUTE) & (code < ROUTE_COUNT))
     routes = code[steps]
-    grants = components.GRANTS[routes].astype(np.int64)
+    grants = np.array(grants_of(found.trace.ruleset.options))[routes]
     turns.add("route", steps, item=ROUTE_WORDS[routes], detail=TRIPS[routes], cash=grants * THOUSAND)
     repaid = np.minimum(turns.had("cash", steps) + grants, turns.had("debt", steps))
     turns.add("repay", steps[repaid > 0], cash=-repaid[repaid > 0] * THOUSAND)
@@ -165,11 +165,23 @@ def _add_missed_turns(turns: _Turns, players: int) -> None:
         found.add("miss", steps, seats, round=before.round_number[steps] + rounds_on)
 
 
-def _add_settlements(found: EventFinder, players: int) -> None:
+def _add_finishes(found: EventFinder, players: int) -> None:
+    before, after = found.before, found.after
+    has_won = after.winners * (after.ending == WIN) * (after.play_on == 0)
+    arrived = has_won | (after.finished & ~before.finished)
+    found.is_outright = arrived != 0
     for seat in range(players):
-        debt = found.before.zoos["debt"][:, seat]
-        steps = found.steps((found.after.ending == WIN) & (found.after.winners >> seat & 1 == 1) & (debt > 0))
+        debt = before.zoos["debt"][:, seat]
+        steps = found.steps((arrived >> seat & 1 == 1) & (debt > 0))
         found.add("repay", steps, seat, cash=-debt[steps] * THOUSAND, square="Praha")
+    placed, seats = np.nonzero((after.zoos["place"] > before.zoos["place"]) & (found.code != NO_STEP)[:, None])
+    order = np.argsort(after.zoos["place"][placed, seats], kind="stable")
+    placed, seats = placed[order], seats[order]
+    how = np.where(arrived[placed] >> seats & 1, 0, np.where(after.ending[placed] == WIN, 1, 2))
+    places = after.zoos["place"][placed]
+    own = places[np.arange(len(seats)), seats]
+    is_shared = names([None, "shared"])[((places == own[:, None]).sum(axis=1) > 1).astype(int)]
+    found.add("place", placed, seats, item=names(["finished", "last", "on points"])[how], detail=is_shared, number=own)
 
 
 def find_events(trace: Trace) -> EventFinder:
@@ -183,16 +195,16 @@ def find_events(trace: Trace) -> EventFinder:
     add_auctions(found)
     _add_missed_turns(turns, players)
     add_new_lots(found)
-    _add_settlements(found, players)
+    _add_finishes(found, players)
     return found
 
 
-def standings(states: Any, seat: int) -> dict[str, Array]:
-    zoo = states.zoos[:, seat]
+def standings(trace: Trace, seat: int) -> dict[str, Array]:
+    zoo = trace.states.zoos[:, seat]
     return {
         "species": np.bitwise_count(zoo["held"]).astype(int),
         "cards": zoo["cards"].sum(axis=1).astype(int),
-        "worth": zoo["cards"] @ PRICES[: components.SPECIES].astype(int) * THOUSAND,
+        "worth": zoo["cards"] @ np.array(prices_of(trace.ruleset.options)[: components.SPECIES]) * THOUSAND,
         "cash": zoo["cash"] * THOUSAND,
         "debt": zoo["debt"] * THOUSAND,
         "route": ROUTE_WORDS[zoo["route"]],

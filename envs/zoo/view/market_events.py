@@ -4,7 +4,7 @@ import numpy as np
 
 from zoogym.envs.records.events import EventFinder, names
 from zoogym.envs.zoo import moves, phases
-from zoogym.envs.zoo.components import PRICES, SPECIES_NAMES
+from zoogym.envs.zoo.components import SPECIES_NAMES, prices_of
 
 ANIMALS = names([*SPECIES_NAMES, None])
 THOUSAND = np.int64(1000)  # so that a product with a small integer type is widened
@@ -45,7 +45,11 @@ def add_auctions(found: EventFinder) -> None:
 
     for event, action in (("keep", moves.KEEP), ("sell", moves.SELL)):
         steps = found.steps(code == action)
-        cash = (PRICES[before.animal[steps]] >> 1) * THOUSAND * (action == moves.SELL)
+        cash = (
+            (np.array(prices_of(found.trace.ruleset.options))[before.animal[steps]] >> 1)
+            * THOUSAND
+            * (action == moves.SELL)
+        )
         found.add(event, steps, before.seat[steps], item=ANIMALS[before.animal[steps]], cash=cash)
 
 

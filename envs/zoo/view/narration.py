@@ -39,7 +39,11 @@ SENTENCES = {
     "auction": "{who} wins the {item} and pays {price} to {other}",
     "keep": "nobody bids, and {who} keeps the {item}",
     "sell": "nobody bids, and {who} sells the {item} to the supply for {cash}",
+    "place, finished": "{who} finishes, and {takes_place}",
+    "place, last": "{who} is left, and {takes_place}",
+    "place, on points": "{who} {takes_place} on points",
 }
+ORDINALS = ("", "first", "second", "third", "fourth", "fifth", "sixth")
 # What a card does, and what it says when it does nothing.
 CARD_SENTENCES = {
     "hunting licence": ("owes {price} for a hunting licence", ""),
@@ -111,6 +115,7 @@ def sentence(event: Event) -> str:
         price=f"{event.price:,}",
         route=kind == "route" and route_title(item),
         place=kind == "travel" and _place(item),
+        takes_place=kind == "place" and f"{'shares' if detail else 'takes'} {ORDINALS[event.number]} place",
         given=is_offer and goods(item, event.price),
         taken=is_offer and goods(detail, -event.price),
     )

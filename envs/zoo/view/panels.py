@@ -21,11 +21,11 @@ from zoogym.envs.pictures.marks import (
     stroke,
 )
 from zoogym.envs.zoo import phases
-from zoogym.envs.zoo.components import CIRCUITS, HOME, NOTHING, PRICES, ROUTES, SPECIES, SPECIES_NAMES
+from zoogym.envs.zoo.components import CIRCUITS, HOME, NOTHING, ROUTES, SPECIES, SPECIES_NAMES
 from zoogym.envs.zoo.state import State, Zoo
 from zoogym.envs.zoo.view.artwork import VEHICLE_SIGNS, BoardArt, pawn
 from zoogym.envs.zoo.view.layout import PRAHA, RIM
-from zoogym.envs.zoo.view.narration import circuit_title, goods
+from zoogym.envs.zoo.view.narration import ORDINALS, circuit_title, goods
 from zoogym.envs.zoo.view.text import money
 
 LEFT, WIDE, TABLE_TOP, ROW = 950, 478, 10, 24
@@ -42,8 +42,8 @@ def _column_x(seat: int, players: int) -> float:
     return FIRST_SEAT_X + (seat + 0.5) * (LEFT + WIDE - 4 - FIRST_SEAT_X) / players
 
 
-@functools.cache
-def empty_table(players: int) -> Layer:
+@functools.lru_cache(maxsize=16)
+def empty_table(players: int, prices: tuple[int, ...]) -> Layer:
     marks: list[Mark] = [box(LEFT, TABLE_TOP, WIDE, 42 + ROW * SPECIES, WHITE, FAINT, 2)]
     marks += [box(LEFT + 2, _row_y(row) - ROW / 2, WIDE - 4, ROW, "#f3efe4", bend=0) for row in range(0, SPECIES, 2)]
     marks += [label("price", PRICE_X, TABLE_TOP + 19, 15, MUTED, anchor=RIGHT)]
@@ -53,7 +53,7 @@ def empty_table(players: int) -> Layer:
     for species, name in enumerate(SPECIES_NAMES):
         y = _row_y(species)
         marks += [*stamp(ANIMALS[name], (LEFT + 20, y), 25), label(name, LEFT + 38, y, 16)]
-        marks.append(label(money(PRICES[species]), PRICE_X, y, 15, MUTED, anchor=RIGHT))
+        marks.append(label(money(prices[species]), PRICE_X, y, 15, MUTED, anchor=RIGHT))
     return tuple(marks)
 
 
@@ -80,14 +80,14 @@ def _top(seat: int) -> float:
 
 
 @functools.lru_cache(maxsize=256)
-def _seat_card(seat: int, name: str, species: int, is_marked: bool, has_won: bool) -> Layer:
+def _seat_card(seat: int, name: str, standing: str, is_marked: bool) -> Layer:
     top, colour = _top(seat), PALETTE[seat]
     return (
         box(LEFT, top, WIDE, SEAT_HEIGHT - 5, WHITE, colour if is_marked else FAINT, 4 if is_marked else 2),
         *pawn((LEFT + 25, top + 30), seat),
         label(f"player {seat}", LEFT + 50, top + 13, 16, bold=True),
         label(name, LEFT + 132, top + 13, 15, MUTED, room=160),
-        label("wins" if has_won else f"{species} species", LEFT + WIDE - 72, top + 13, 16, colour, True, RIGHT),
+        label(standing, LEFT + WIDE - 72, top + 13, 16, colour, True, RIGHT),
     )
 
 
@@ -180,7 +180,8 @@ def panels(art: BoardArt, state: State, names: Sequence[str]) -> Iterator[Layer]
         zoo: Zoo = state.zoos[seat]
         has_won, route = bool(state.winners >> seat & 1), int(zoo.route)
         yield _collection(seat, players, zoo.cards.tobytes())
-        yield _seat_card(seat, names[seat], int(zoo.held).bit_count(), has_won or int(state.seat) == seat, has_won)
+        standing = f"{ORDINALS[zoo.place]} place" if zoo.place else f"{int(zoo.held).bit_count()} species"
+        yield _seat_card(seat, names[seat], "wins" if has_won else standing, has_won or int(state.seat) == seat)
         yield _purse(seat, int(zoo.cash), int(zoo.debt), int(zoo.guides), int(zoo.misses))
         yield _trip(art, seat, route, int(zoo.vehicle))
         yield _progress(art, seat, route, int(zoo.position))

@@ -7,9 +7,10 @@ from zoogym.envs.errors import printable
 from zoogym.envs.kernel.bits import members
 from zoogym.envs.zoo import phases
 from zoogym.envs.zoo.board import default_board, route_squares
-from zoogym.envs.zoo.components import HOME, PRICES, SPECIES_NAMES
+from zoogym.envs.zoo.components import HOME, SPECIES_NAMES, prices_of
 from zoogym.envs.zoo.moves import ROUTE_NAMES
 from zoogym.envs.zoo.state import State, Zoo
+from zoogym.envs.zoo.view.narration import ORDINALS
 
 VEHICLES = ("on foot", "by car", "by plane")
 CARD_NAMES = (*SPECIES_NAMES, "nothing")
@@ -22,6 +23,7 @@ def money(thousands: int) -> str:
 
 def _seat_lines(seat: int, zoo: Zoo, board: Mapping[str, Any]) -> list[str]:
     facts = [f"{len(members(zoo.held))} species", f"cash {money(zoo.cash)}"]
+    facts += [f"{ORDINALS[zoo.place]} place"] if zoo.place else []
     facts += [f"debt {money(zoo.debt)}"] if zoo.debt else []
     facts += [f"guides {zoo.guides}"] if zoo.guides else []
     facts += [f"turns to miss {zoo.misses}"] if zoo.misses else []
@@ -64,7 +66,7 @@ def as_text(state: State, options: Mapping[str, Any]) -> list[str]:
     lines = [f"{'':14}price supply" + "".join(f"  p{seat}" for seat in range(len(zoos)))]
     for species, name in enumerate(SPECIES_NAMES):
         cards = "".join(f"{zoo.cards[species] or '.':>4}" for zoo in zoos)
-        lines.append(f"{name:12}{money(PRICES[species]):>7}{state.supply[species]:>7}{cards}")
+        lines.append(f"{name:12}{money(prices_of(options)[species]):>7}{state.supply[species]:>7}{cards}")
     for seat, zoo in enumerate(zoos):
         lines += _seat_lines(seat, zoo, options["board"] or default_board())
     return lines + (_question(state) if state.seat >= 0 else [])

@@ -70,6 +70,9 @@ def test_every_zoo_seat_rolls_or_misses_once_a_round_and_every_lot_ends(path):
     table, game = events(loaded(path)), loaded(path)
     turns = table[table.event.isin(["roll", "miss"]) & (table["round"] < game.round)]
     expected = [(number, seat) for number in range(1, game.round) for seat in range(game.players)]
+    for finish in table.query("event == 'place' and item == 'finished'").itertuples():
+        expected = [(number, seat) for number, seat in expected if seat != finish.seat or number < finish.round]
+        turns = turns[(turns.seat != finish.seat) | (turns["round"] != finish.round)]
     assert list(zip(turns["round"], turns.seat, strict=True)) == expected
     assert (table.event == "lot").sum() == table.event.isin(["auction", "keep", "sell"]).sum()
     assert table["round"].is_monotonic_increasing

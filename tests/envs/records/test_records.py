@@ -5,16 +5,22 @@ import pytest
 
 from tests.support import RECORDS, lines_of, played, write_lines
 from zoogym.envs import InputError, load_game
+from zoogym.envs.game import new_game
 
 
-def test_there_are_19_games_from_an_independent_implementation():
-    assert len(RECORDS) == 19
+def with_every_option(lines):
+    return [lines[0] | {"options": new_game(lines[0]["game"]).options | lines[0]["options"]}, *lines[1:]]
+
+
+def test_there_are_26_games_from_an_independent_implementation():
+    assert len(RECORDS) == 26
 
 
 @pytest.mark.parametrize("path", RECORDS, ids=lambda path: path.name)
 def test_a_game_replays_with_the_same_seats_legal_moves_and_result(path):
     expected, replayed = lines_of(path.name), load_game(path).record(legal=True)
-    assert replayed[:-1] == expected[:-1]
+    assert replayed[1:-1] == expected[1:-1]
+    assert replayed[0] == with_every_option(expected)[0]
     assert replayed[-1] == {"end": expected[-1]["end"], "rewards": pytest.approx(expected[-1]["rewards"])}
 
 
@@ -59,7 +65,7 @@ SAVED_AS = {
 
 @pytest.mark.parametrize("form", SAVED_AS)
 def test_a_typed_record_reads_the_same(game, form, tmp_path):
-    lines = lines_of(f"{game}-default.jsonl.gz")[:150]
+    lines = with_every_option(lines_of(f"{game}-default.jsonl.gz")[:150])
     typed = tmp_path / "typed.jsonl"
     typed.write_bytes(SAVED_AS[form](write_lines(tmp_path / "plain.jsonl", lines).read_text()))
     assert load_game(typed, seed=0).record(legal=True)[:150] == lines

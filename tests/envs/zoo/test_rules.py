@@ -6,7 +6,7 @@ from zoogym.envs import InputError, new_game
 from zoogym.envs.core.header import CHANCE, CLOCK, WIN
 from zoogym.envs.core.loop import step_once
 from zoogym.envs.zoo.board import DEFAULT_BOARD, default_board
-from zoogym.envs.zoo.components import CAR, FOOT, HOME, PLANE, PRICES, SPECIES_NAMES
+from zoogym.envs.zoo.components import CAR, FOOT, HOME, PLANE, SPECIES_NAMES, prices_of
 from zoogym.envs.zoo.moves import ROUTE_NAMES
 from zoogym.envs.zoo.phases import TRAVEL
 
@@ -28,7 +28,8 @@ class Table(Position):
                 self.state.supply[species] -= 1
             bits = 1 << np.arange(20)
             zoo.held, zoo.spares = bits @ (zoo.cards > 0), bits @ (zoo.cards > 1)
-            zoo.value, self.state.in_supply = PRICES[:20] @ (zoo.cards > 0).astype(int), bits @ (self.state.supply > 0)
+            prices = prices_of(self.stepper.ruleset.options)[:20]
+            zoo.value, self.state.in_supply = (zoo.cards > 0) @ np.array(prices), bits @ (self.state.supply > 0)
 
     def roll(self, pips):
         return self.do("roll", f"dice {pips}")
@@ -43,6 +44,7 @@ class Table(Position):
     def end_round(self):
         """The last seat ends a trip."""
         last = self.state.turn = self.state.seat = self.state.players - 1
+        self.state.phase = TRAVEL
         self.zoos[last].route, self.zoos[last].position = 0, 27
         return self.roll(1)
 
