@@ -5,11 +5,12 @@ from collections.abc import Sequence
 import numpy as np
 
 from zoogym.envs.core.agent import Agent
-from zoogym.envs.core.header import Header
+from zoogym.envs.core.header import headers_of
 from zoogym.envs.core.loop import NO_ACTION
 from zoogym.envs.core.ruleset import Ruleset
 from zoogym.envs.game import Game
-from zoogym.envs.kernel.rows import Array, dtype_of
+from zoogym.envs.kernel.rows import Array
+from zoogym.envs.vector.openings import Openings
 from zoogym.envs.vector.seated import SeatedGames
 from zoogym.envs.vector.seated_kernel import play_slots
 
@@ -24,7 +25,9 @@ def lineups_of(matchups: Array, games: Array) -> Array:
 
 
 class Arena:
-    """Game i seats agents[lineups[i, seat]]. Its luck depends on deals[i], its agents' randomness on numbers[i]."""
+    """Game i seats agents[lineups[i, seat]]. Its luck and its start depend on deals[i], and its agents'
+    randomness on numbers[i].
+    """
 
     def __init__(
         self,
@@ -35,10 +38,14 @@ class Arena:
         deals: Array,
         numbers: Array,
         logged: bool = False,
+        starts: Openings | None = None,
     ) -> None:
         if lineups.shape[1] != ruleset.players or not 0 <= lineups.min() <= lineups.max() < len(agents):
             raise ValueError("lineups must give one of the agents for every seat")
-        self.games = SeatedGames([ruleset], agents, len(lineups), logged, timed=True)
+        self.games = SeatedGames(starts or Openings([ruleset]), agents, len(lineups), logged, timed=True)
+        if starts:
+            self.games.seatings["opening"] = deals % len(starts.rows)
+            self.games.states[:] = starts.rows[self.games.seatings["opening"]]
         self.games.seatings["agents"][:, : ruleset.players] = lineups
         self.games.seed(key, deals, numbers)
 
@@ -52,8 +59,7 @@ class Arena:
     @property
     def headers(self) -> Array:
         """[game]: the fields of `Header`."""
-        dtype = dtype_of(Header)
-        return self.games.states[:, : dtype.itemsize].copy().view(dtype)[:, 0]
+        return headers_of(self.games.states).copy()
 
     @property
     def histories(self) -> list[Array]:

@@ -2,18 +2,20 @@
 
 import os
 import re
+import sys
 from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
+from zoogym.agents.acting import with_act
 from zoogym.agents.custom import BatchAgent, import_attribute, instantiate
 from zoogym.agents.names import Settings, exists, split_name
 from zoogym.agents.policies.files import load_policy, policy_paths
-from zoogym.agents.policies.policy import NetworkAgent
+from zoogym.agents.policies.policy import Policy
 from zoogym.agents.policies.sb3 import is_sb3_model, policy_of_model, policy_of_zip
 from zoogym.agents.profile import profile_of
 from zoogym.agents.scripted import RANDOM_VERSION, Expert, ScriptedAgent, choose_randomly
-from zoogym.agents.search.agent import SearchAgent
+from zoogym.agents.search.agent import SearchAgent, judges_itself
 from zoogym.envs.core.agent import Agent, check_agent, compiled_core, name_of
 from zoogym.envs.core.ruleset import key_of
 from zoogym.envs.core.spec import GameSpec, spec_of
@@ -40,7 +42,7 @@ def _search(name: str, spec: GameSpec, seed: int | None, settings: Settings) -> 
     defaults = profile_of(spec).search
     known_keys("setting", settings, defaults)
     guide = load_agent(settings.get("guide", defaults["guide"]), spec.name, seed)
-    judge = settings.get("judge", None if isinstance(compiled_core(guide), NetworkAgent) else defaults["judge"])
+    judge = settings.get("judge", None if judges_itself(guide) else defaults["judge"])
     return SearchAgent(name, spec, seed, guide, settings, None if judge is None else load_agent(judge, spec.name, seed))
 
 
@@ -84,14 +86,22 @@ def _by_name(name: str, spec: GameSpec, seed: int | None) -> Agent:
     return load_policy(base, spec, name=name, seed=seed, **settings)
 
 
+def _is_bare_network(thing: Any) -> bool:
+    is_module = (torch := sys.modules.get("torch")) is not None and isinstance(thing, torch.nn.Module)
+    return is_module and not hasattr(thing, "choose") and not hasattr(thing, "choose_batch")
+
+
 def build_agent(source: Any, settings: Settings, spec: GameSpec, seed: int | None) -> Agent:
     if isinstance(source, str):
         return _by_name(source, spec, seed)
     if is_sb3_model(source):
         known_keys("setting of a policy", settings, ["temperature"])
         return policy_of_model(source, spec, name=type(source).__name__, seed=seed, **settings)
+    if _is_bare_network(source):
+        known_keys("setting of a policy", settings, ["temperature"])
+        return Policy.from_torch(source, spec.name, name=type(source).__name__, seed=seed, **settings)
     made = instantiate(source, seed, settings)
-    if is_sb3_model(made):
+    if is_sb3_model(made) or _is_bare_network(made):
         return build_agent(made, {}, spec, seed)
     return made if hasattr(check_agent(made, spec), "choose") else BatchAgent(made, seed)
 
@@ -107,12 +117,12 @@ def resolve(agent: Any) -> tuple[Any, Settings]:
 
 
 def load_agent(agent: Any, game: str, seed: int | None = None) -> Agent:
-    """An agent for `game`, from its name, a path, `module:attribute`, an object, a function or an SB3 model.
+    """An agent for `game`, from its name, a path, `module:attribute`, an object, a function, an SB3 model or an MLP.
 
     Settings follow a name in brackets. `seed` is for the agent's own randomness.
     """
     key_of(seed)
-    return build_agent(*resolve(agent), spec_of(game), seed)
+    return with_act(build_agent(*resolve(agent), spec_of(game), seed), seed)
 
 
 def as_search(agent: Any, game: str, seed: int | None = 0) -> SearchAgent:

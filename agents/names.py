@@ -20,7 +20,7 @@ def exists(name: str) -> bool:
     return any(os.path.exists(f"{as_path(name)}{suffix}") for suffix in ("", ".json", ".zip"))
 
 
-def _items(text: str) -> Iterator[str]:
+def listed_items(text: str) -> Iterator[str]:
     """Between the commas that are in no brackets and no quotes."""
     depth, start = 0, 0
     for token in TOKEN.finditer(text):
@@ -45,7 +45,7 @@ def split_name(name: str) -> tuple[str, Settings]:
     parts, settings = WITH_SETTINGS.fullmatch(name.strip()), Settings()
     if not parts or exists(name):
         return name.strip(), {}
-    for item in _items(parts[2]):
+    for item in listed_items(parts[2]):
         key, _, text = (part.strip() for part in item.partition("="))
         if not key.isidentifier() or not text:
             raise InputError(

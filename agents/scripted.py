@@ -8,7 +8,8 @@ from typing import Any, ClassVar
 
 import numpy as np
 
-from zoogym.agents.judges import Judge, call_standing, judge_by_standings
+from zoogym.agents.acting import act, check_positions
+from zoogym.agents.judges import Judge, call_standing, judge_by_standings, win_chances_by
 from zoogym.agents.profile import ExpertParts, profile_of
 from zoogym.envs.core.agent import (
     PLAYING_METHODS,
@@ -20,7 +21,7 @@ from zoogym.envs.core.agent import (
     name_of,
     plays_as_scripted,
 )
-from zoogym.envs.core.header import HEADER, MAX_SEATS, Header, count_legal, random_legal
+from zoogym.envs.core.header import CHANCE, HEADER, MAX_SEATS, Header, count_legal, random_legal
 from zoogym.envs.core.ruleset import Ruleset, key_of
 from zoogym.envs.core.settings import FrozenDict, Guarded
 from zoogym.envs.core.spec import GameSpec
@@ -31,6 +32,7 @@ from zoogym.envs.kernel.compiler import Kernel, kernel
 from zoogym.envs.kernel.interrupts import allow_interrupt
 from zoogym.envs.kernel.pointers import as_row
 from zoogym.envs.kernel.rows import Array, ByteRows, Ints, dtype_of, fields_of, new_row
+from zoogym.envs.positions import Positions
 
 MAX_WEIGHT, RANDOM_VERSION = 100, 1
 
@@ -61,6 +63,8 @@ def require_decision(game: Game, spec: GameSpec) -> None:
         raise InputError(f"this agent plays {spec.name}, not {game.name}")
     if game.over:
         raise InputError("there is nothing to choose: the game is over")
+    if game.seat == CHANCE:
+        raise InputError("there is nothing to choose: a chance event is due")
 
 
 def hash_of(*facts: Any) -> str:
@@ -120,6 +124,17 @@ class CompiledAgent(Guarded, ABC):
         if (slot := run_script(*script.addresses, rows, board, self.noise(), actions)) >= 0:
             raise InputError(f"row {slot}: there is nothing to choose, as no seat decides")
         return actions
+
+    def act(self, positions: Positions) -> Array:
+        """[N] actions, and -1 where no seat decides."""
+        return act(self, positions, self._generator)
+
+    def evaluate(self, positions: Positions) -> Array:
+        """[N, players]: each seat's chance to win."""
+        check_positions(self, positions)
+        if (judge := self.judge_script()) is None:
+            raise InputError(f"{show(self.name)} cannot judge positions; an expert, search or a policy with values can")
+        return win_chances_by(judge, positions)
 
     def without_offers(self) -> Array:
         """Its script's weights for a rollout, where opening trades is slow and shows nothing."""

@@ -25,7 +25,7 @@ WORDS = {"true": True, "false": False, "none": None, "null": None}
 THOUSANDS = re.compile(r"(?<=\d),(?=\d{3}(,|$))")
 
 
-def _value(name: str, text: str) -> Any:
+def option_value(name: str, text: str) -> Any:
     if text.lower() in WORDS:
         return WORDS[text.lower()]
     try:
@@ -45,7 +45,7 @@ def _parse_options(_context: click.Context, _parameter: click.Parameter, given: 
         name, equals, text = (part.strip() for part in item.partition("="))
         if not equals:
             raise InputError(f"write an option as NAME=VALUE, not {show(item)}")
-        value = _value(name, text)
+        value = option_value(name, text)
         if options.get(name, value) != value:
             warnings.warn(f"the option {name} is given twice, and the last counts", stacklevel=2)
         options[name] = value

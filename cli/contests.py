@@ -33,6 +33,7 @@ contest_flags = stacked(
     click.option("--precision", type=float, help="Play until every win share is known to within this much."),
     click.option("--seed", type=int, default=0, show_default=True),
     option_flag,
+    click.option("--start", "starts", multiple=True, metavar="FILE", help="A position to start from; repeatable."),
     click.option("--out", metavar="DIR", help="Keep results and a report here, and go on from here if stopped."),
     click.option("--record", metavar="DIR", help="Write every game's record."),
     click.option("--legal", is_flag=True, help="Add the legal moves to the records."),
@@ -87,6 +88,7 @@ def _command(kind: str, description: str) -> click.Command:
         precision: float | None,
         seed: int,
         options: dict[str, Any],
+        starts: tuple[str, ...],
         only: int | None,
         csv: str | None,
         html: str | None,
@@ -96,7 +98,7 @@ def _command(kind: str, description: str) -> click.Command:
         if settings["legal"] and settings["record"] is None:
             raise InputError("--legal adds to records, so it needs --record DIR")
         with redirect_stdout(sys.stderr):
-            plan = make_plan(kind, game, list(agents), games, seed, precision, options)
+            plan = make_plan(kind, game, list(agents), games, seed, precision, options, starts or None)
         if only is not None:
             warn_if_given("with --only", "out", "csv", "html", "workers", "ray")
             return _play_again(plan, only, settings["record"], settings["legal"], as_json)

@@ -2,18 +2,21 @@
 
 import sys
 import time
+import warnings
+from collections.abc import Iterable
 from contextlib import redirect_stdout
 from pathlib import Path
-from typing import Any
+from typing import Any, get_origin
 
 import click
 
+from zoogym.agents.names import listed_items
 from zoogym.benchmarks.contests.text import percent, results_text
-from zoogym.cli.common import GAME, json_flag, option_flag, print_json, progress_bar, stacked
+from zoogym.cli.common import GAME, json_flag, option_flag, option_value, print_json, progress_bar, stacked
 from zoogym.cli.process import INTERRUPTED
-from zoogym.envs.errors import InputError, printable
+from zoogym.envs.errors import InputError, known_keys, printable, show
 from zoogym.envs.storage.paths import as_path
-from zoogym.envs.storage.reading import read_json
+from zoogym.envs.storage.reading import parse_toml, read_json
 from zoogym.training.recipe import METHODS, Recipe, changed_recipe, make_recipe, read_recipe
 from zoogym.training.runs import RESULT_FILE, RUN_FILE, Progress, read_run
 from zoogym.training.train import Outcome
@@ -63,9 +66,47 @@ def new_run_folder(name: str) -> Path:
     return next(path for count in range(1000) if not (path := Path(f"{stem}-{count}" if count else stem)).exists())
 
 
+def _typed_value(field: str, text: str) -> Any:
+    """As in a recipe's TOML, but a name needs no quotes and a list no brackets."""
+    kind = Recipe.__dataclass_fields__[field].type
+    is_list = get_origin(kind) is list
+    if kind is str and not text.startswith(("'", '"')):
+        return text.lower() if field in ("game", "method") else text
+    source = text.lower() if kind is bool else f"[{text}]" if is_list and not text.startswith("[") else text
+    try:
+        return parse_toml(f"value = {source}")["value"]
+    except InputError:
+        if field != "opponents":
+            raise InputError(f"--set {field}: {show(text)} is no value as a recipe's TOML has them") from None
+        return [name.strip() for name in listed_items(text[1:-1] if text.startswith("[") else text)]
+
+
+def _parse_assignments(_context: click.Context, _parameter: click.Parameter, given: Iterable[str]) -> dict[str, Any]:
+    values: dict[str, Any] = {}
+    for item in given:
+        name, equals, text = (part.strip() for part in item.partition("="))
+        field, dot, option = name.partition(".")
+        if not equals or (dot and (field != "options" or not option)):
+            raise InputError(f"write --set as FIELD=VALUE or options.NAME=VALUE, not {show(item)}")
+        known_keys("recipe field", [field], Recipe.__dataclass_fields__)
+        value = option_value(option, text) if option else _typed_value(field, text)
+        if values.get(name, value) != value:
+            warnings.warn(f"{name} is set twice, and the last counts", stacklevel=2)
+        values[name] = value
+    return values
+
+
 def recipe_from(path: str | None, out: str | None, resume: bool, given: dict[str, Any]) -> Recipe:
     """Flags override the recipe file, or else the run that is resumed."""
     changes = {name: value for name, value in given.items() if value not in (None, (), {})}
+    for name, value in changes.pop("assignments", {}).items():
+        field, _, option = name.partition(".")
+        table, entries = (changes.setdefault(field, {}), {option: value}) if option else (changes, {field: value})
+        if field == "options" and isinstance(value, dict) and not option:
+            table, entries = changes.setdefault(field, {}), value
+        for key, entry in entries.items():
+            if table.setdefault(key, entry) not in (entry, tuple(entry) if isinstance(entry, list) else (entry,)):
+                raise InputError(f"{key} is given both by --set and by its own flag")
     if resume and out is None:
         raise InputError("--resume needs the run's folder as --out")
     if path is not None:
@@ -99,6 +140,14 @@ run_flags = stacked(
     click.option("--start-from", metavar="POLICY", help="Begin with this policy's weights."),
     click.option("--imitate", metavar="AGENT", help="Begin by imitating this agent."),
     click.option("--keep-checkpoints", type=int, metavar="N", help="Spread over the run; 0 keeps all.  [default: 20]"),
+    click.option(
+        "--set",
+        "assignments",
+        multiple=True,
+        metavar="FIELD=VALUE",
+        callback=_parse_assignments,
+        help="Any field of the recipe, such as widths=256,128; repeatable.",
+    ),
     click.option("--resume", is_flag=True, help="Go on with the run in --out."),
     click.option("--seed", type=int, help="[default: 0]"),
     click.option("--device", default="cpu", show_default=True, help="A torch device, or 'auto'."),

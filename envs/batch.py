@@ -1,6 +1,6 @@
 """Every seat of many games, one compiled call a step."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Mapping, Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -12,8 +12,12 @@ from zoogym.envs.core.settings import Guarded
 from zoogym.envs.errors import InputError, one_of, whole_number
 from zoogym.envs.kernel.rows import Array
 from zoogym.envs.kernel.threads import ThreadTeam, call_slots
+from zoogym.envs.layout import Form
+from zoogym.envs.positions import Positions, positions_of
 from zoogym.envs.vector import batch_kernel
-from zoogym.envs.vector.actions import as_actions, check_legal
+from zoogym.envs.vector.actions import as_actions, as_seats, check_legal, row_numbers
+from zoogym.envs.vector.openings import Openings, make_openings
+from zoogym.envs.vector.single_seat import SETTINGS
 
 
 class Step(NamedTuple):
@@ -23,30 +27,55 @@ class Step(NamedTuple):
     observation: Array  # float32 [N, observation size]
     action_mask: Array  # int8 [N, actions]
     seat: Array  # int64 [N]
+    rewards: Array  # float32 [N, players]: for the step just played. Without shaping, 0 unless it ended the game
     # Of a game that has just ended and been restarted.
-    rewards: Array  # float32 [N, players]
     terminated: Array  # bool [N]
     truncated: Array  # bool [N]
     final_observation: Array  # float32 [games that ended, players, observation size], in slot order
 
 
+def _shaping_setting(name: str, column: int, kind: type) -> Any:
+    def change(batch: "Batch", value: Any) -> None:
+        batch._shaping[column] = SETTINGS[name](name, value)
+
+    return property(lambda batch: kind(batch._shaping[column]), change)
+
+
 class Batch(Guarded):
-    """Many games with the same options. A game that ends is restarted in the same step."""
+    """Many games. A game that ends is restarted in the same step."""
 
     FIXED = ("ruleset", "num_envs", "players", "observation_size", "num_actions", "states", "luck")
+    shaping = _shaping_setting("shaping", batch_kernel.WEIGHT, float)
+    shaping_discount = _shaping_setting("shaping_discount", batch_kernel.DISCOUNT, float)
+    keep_potential = _shaping_setting("keep_potential", batch_kernel.KEEPS_POTENTIAL, bool)
 
-    def __init__(self, ruleset: Ruleset, num_envs: int, seed: int | None, threads: int, reuse_buffers: bool) -> None:
-        self.ruleset = ruleset
+    def __init__(
+        self,
+        ruleset: Ruleset,
+        num_envs: int,
+        seed: int | None,
+        threads: int,
+        reuse_buffers: bool,
+        openings: Openings | None = None,
+        form: Form | None = None,
+    ) -> None:
+        self.ruleset, self._openings = ruleset, openings or Openings([ruleset])
         self.num_envs = whole_number("num_envs", num_envs, 1, MAX_GAMES)
-        self._team = ThreadTeam(self.num_envs, threads)
-        self.players = ruleset.players
+        self._team, self._form = ThreadTeam(self.num_envs, threads), form or Form(ruleset.spec, "vector", "float32")
+        self.players = max(variant.players for variant in self._openings.rulesets)
         self.observation_size, self.num_actions = ruleset.spec.observation_size, ruleset.spec.actions
-        self.luck = self._luck_from(seed)
+        self.luck, self._variants = np.empty((self.num_envs, STREAMS), np.int64), np.zeros((self.num_envs, 3), np.int64)
+        self._seed(seed)
         self.states = np.zeros((self.num_envs, len(ruleset.opening)), np.uint8)
-        self._finals = np.zeros_like(self.states)
+        self._finals, self._shaping = np.zeros_like(self.states), np.array([0.0, 1.0, 0.0])
         self.reuse_buffers = reuse_buffers
         self._started = False
         self._link()
+
+    @property
+    def variant(self) -> Array:
+        """[N]: which of `variants` each slot's game has."""
+        return self._variants[:, batch_kernel.NOW].copy()
 
     @property
     def reuse_buffers(self) -> bool:
@@ -57,7 +86,7 @@ class Batch(Guarded):
         self._buffers = self._new_buffers() if one_of("reuse_buffers", reuse, [True, False]) else None
 
     def _unread(self) -> Collection[str]:
-        return {"game", "seed", "threads", *self.ruleset.options}
+        return {"game", "seed", "threads", "variants", "starts", "observation", "dtype", *self.ruleset.options}
 
     def __setstate__(self, fields: dict[str, Any]) -> None:
         vars(self).update(fields)
@@ -66,10 +95,11 @@ class Batch(Guarded):
     def reset(self, seed: int | None = None) -> Step:
         """Start a new game in every slot. With a seed, as a new batch with that seed would."""
         if seed is not None:
-            self.luck[:] = self._luck_from(seed)
-        self.states[:] = self.ruleset.opening
+            self._seed(seed)
+        self._started = False
+        step = self._advance(np.full(self.num_envs, NO_ACTION), False)
         self._started = True
-        return self._advance(np.full(self.num_envs, NO_ACTION), False)
+        return step
 
     def step(self, actions: Any) -> Step:
         """One action for each slot. If any is not legal, nothing is played."""
@@ -83,12 +113,38 @@ class Batch(Guarded):
         batch_kernel.sample_batch.compiled(self._team.ready(), self._calls, self.states, self.luck, actions)
         return actions
 
+    def observe(self, seat: Any) -> Any:
+        """Each game as one seat sees it now; `seat` may also give one for each slot. It is a fresh array."""
+        self._require_start()
+        seats, views = (
+            as_seats(seat, self.num_envs, self.players),
+            np.empty((self.num_envs, self.observation_size), np.float32),
+        )
+        batch_kernel.observe_slots(self._engines, self.states, self._variants, seats, views)
+        if self._form.kind != "masked":
+            return self._form.numbers(views)
+        now = positions_of(self.ruleset, self.states)
+        return self._form(views, now.action_mask() * (now.seat == seats)[:, None])
+
+    def positions(self, slots: Any = slice(None)) -> Positions:
+        """A copy of the games, or of some slots'. They must have the same options."""
+        self._require_start()
+        chosen, rulesets = row_numbers(slots, self.num_envs), self._openings.rulesets
+        variants = self.variant[chosen]
+        first = rulesets[variants[0] if len(chosen) else 0]
+        for variant, row in zip(*np.unique(variants, return_index=True), strict=True):
+            if difference := rulesets[variant].difference_from(first):
+                advice = f"ask for positions(batch.variant == {variant})"
+                raise InputError(f"slot {chosen[row]} differs from slot {chosen[0]}: {difference}; {advice}")
+        return positions_of(first, self.states[chosen], self._team.threads)
+
     def _require_start(self) -> None:
         if not self._started:
             raise InputError("call reset() first")
 
-    def _luck_from(self, seed: int | None) -> Array:
-        return new_streams(key_of(seed), np.arange(self.num_envs), STREAMS)
+    def _seed(self, seed: int | None) -> None:
+        streams = new_streams(key_of(seed), np.arange(self.num_envs), STREAMS + 1)
+        self.luck[:], self._variants[:, batch_kernel.DRAWS] = streams[:, :STREAMS], streams[:, STREAMS]
 
     def _new_buffers(self) -> tuple[Array, ...]:
         slots = self.num_envs
@@ -103,25 +159,54 @@ class Batch(Guarded):
 
     def _link(self) -> None:
         """Addresses hold in one process only."""
-        kernels = (batch_kernel.count_illegal, batch_kernel.step_slots, batch_kernel.sample_slots)
+        kernels = (
+            batch_kernel.count_illegal,
+            batch_kernel.step_slots,
+            batch_kernel.sample_slots,
+            batch_kernel.restart_slot,
+        )
         self._calls = np.array([*(kernel.link(call_slots) for kernel in kernels), self.ruleset.spec.clock_truncates])
+        self._engines = self._openings.engines()
 
     def _advance(self, actions: Array, is_checked: bool) -> Step:
-        rules, out = self.ruleset, self._buffers or self._new_buffers()
-        games = (rules.engine, self._calls, rules.opening, self.states, self.luck, self._finals)
-        ended = batch_kernel.step_batch.compiled(
-            self._team.ready(), is_checked, batch_kernel.Work(*games, actions, *out)
-        )
+        openings, form, out = self._openings, self._form, self._buffers or self._new_buffers()
+        shared = (self._engines, self._calls, openings.rows, openings.bounds, self._shaping)
+        work = batch_kernel.Work(*shared, self._variants, self.states, self.luck, self._finals, actions, *out)
+        ended = batch_kernel.step_batch.compiled(self._team.ready(), is_checked, work)
         if ended == batch_kernel.REFUSED:
             check_legal(self.states, actions)
         final = np.empty((ended, self.players, self.observation_size), np.float32)
         if ended:
-            batch_kernel.observe_finals.compiled(rules.engine, self._finals, out[4], out[5], final)
-        return Step._make((*out, final))
+            batch_kernel.observe_finals.compiled(self._engines, self._finals, self._variants, out[4], out[5], final)
+        if form.is_plain:
+            return Step._make((*out, final))
+        no_moves = np.zeros((ended, self.players, self.num_actions), np.int8)
+        return Step._make((form(out[0], out[1]), *out[1:], form(final, no_moves)))
 
 
 def make_batch(
-    game: str, num_envs: int, seed: int | None = None, threads: int = 1, reuse_buffers: bool = False, **options: Any
+    game: str,
+    num_envs: int,
+    seed: int | None = None,
+    threads: int = 1,
+    reuse_buffers: bool = False,
+    *,
+    shaping: float = 0.0,
+    shaping_discount: float = 1.0,
+    keep_potential: bool = False,
+    variants: Sequence[Mapping[str, Any]] = (),
+    starts: Any = None,
+    observation: str = "vector",
+    dtype: Any = "float32",
+    **options: Any,
 ) -> Batch:
-    """Slot i's games depend on `seed` and i only. With `reuse_buffers`, each step overwrites the last one's arrays."""
-    return Batch(Ruleset(game, options), num_envs, seed, threads, reuse_buffers)
+    """Slot i's games depend on `seed` and i only. With `reuse_buffers`, each step overwrites the last one's arrays.
+
+    Each new game draws its options from `variants` and its position from `starts`. `shaping` adds to every seat's
+    reward, at every step, that many times (`shaping_discount` * its potential after the step - that before).
+    """
+    openings = make_openings(game, options, variants, starts)
+    ruleset = openings.rulesets[0]
+    batch = Batch(ruleset, num_envs, seed, threads, reuse_buffers, openings, Form(ruleset.spec, observation, dtype))
+    batch.shaping, batch.shaping_discount, batch.keep_potential = shaping, shaping_discount, keep_potential
+    return batch

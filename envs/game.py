@@ -9,15 +9,17 @@ from typing import Any
 import numpy as np
 
 from zoogym.envs.core.header import CHANCE, ENDINGS, NOBODY, STREAMS, legal_actions
-from zoogym.envs.core.loop import ILLEGAL, NO_ACTION, observe_seats, play_and_observe
+from zoogym.envs.core.loop import ILLEGAL, NO_ACTION, draw_once, observe_seats, play_and_observe
 from zoogym.envs.core.ruleset import Ruleset, key_of, new_streams
 from zoogym.envs.core.settings import Guarded
+from zoogym.envs.core.spec import spec_of
 from zoogym.envs.core.text import headline, position_text
-from zoogym.envs.errors import InputError, nearest, show, whole_number
+from zoogym.envs.errors import InputError, nearest, one_of, show, whole_number
 from zoogym.envs.kernel.bits import members
 from zoogym.envs.kernel.rows import Array
 from zoogym.envs.records.format import Line, Record, read_record, record_lines, write_record
 from zoogym.envs.records.history import History
+from zoogym.envs.records.setups import set_up, whole_position
 from zoogym.envs.storage.paths import PathLike
 
 FIRST_LOG_SIZE = 256
@@ -31,16 +33,18 @@ def luck_from(key: int) -> Array:
 class Game(Guarded):
     """A game in progress or finished. Make one with `new_game` or `load_game`."""
 
-    FIXED = ("ruleset",)
+    FIXED = ("ruleset", "chance")
 
-    def __init__(self, ruleset: Ruleset, state: Array, luck: Array, history: Any = ()) -> None:
+    def __init__(self, ruleset: Ruleset, state: Array, luck: Array, history: Any = (), chance: str = "auto") -> None:
         """`history` is None where it was not kept."""
         if (state.shape, state.dtype, luck.shape) != (ruleset.opening.shape, np.uint8, (STREAMS,)):
             raise InputError(f"that is no state of {ruleset.spec.name}; make a game with new_game or load_game")
         self.ruleset, self._has_history = ruleset, history is not None
         history = () if history is None else history
         self.notes: dict[str, Any] = {}  # further keys for the record's first line, such as "agents"
+        self.chance = one_of("chance", chance, ["auto", "manual"])
         self._row, self._luck = state.copy(), luck
+        self._own_draws = luck if chance == "auto" else luck[:0]  # with no luck, the kernel waits at chance
         self._log = np.empty(len(history) + FIRST_LOG_SIZE, np.int64)
         self._log[0], self._log[1 : len(history) + 1] = len(history), history
         self._sizes = ruleset.spec.observation_size, ruleset.spec.actions
@@ -70,7 +74,7 @@ class Game(Guarded):
 
     @property
     def seat(self) -> int | None:
-        """Who decides; None once the game is over."""
+        """Who decides: a seat, CHANCE where a manual game waits for an outcome, or None once the game is over."""
         return None if self.over else self._seat
 
     @property
@@ -110,7 +114,7 @@ class Game(Guarded):
         return self.history if self._has_history else None
 
     def _unread(self) -> Collection[str]:
-        return {"seed", *self.ruleset.options} if "ruleset" in vars(self) else ()
+        return {"seed", "position", *self.ruleset.options} if "ruleset" in vars(self) else ()
 
     @property
     def _fields(self) -> Any:
@@ -137,9 +141,7 @@ class Game(Guarded):
 
     def action_of(self, move: str) -> int:
         """The action number of a legal move, for the seat that decides."""
-        if not isinstance(move, str):
-            raise InputError(f"a move is a name from legal_moves(), not {show(move)}")
-        moves, name = self.ruleset.spec.moves(self._fields), self.ruleset.spec.spelling(move)
+        moves, name = self.ruleset.spec.moves(self._fields), self._spelt(move)
         if name not in moves:
             raise self._refusal(show(move), f"nearest legal moves: {nearest(name, list(moves))}")
         return moves[name]
@@ -151,12 +153,41 @@ class Game(Guarded):
             raise self._illegal(number)
         return self.ruleset.spec.move_name(self._fields, number)
 
+    def chances(self) -> dict[str, float]:
+        """The outcomes that a manual game waits for, with their probabilities. Rolls of one total are one entry."""
+        return self.ruleset.chances(self._row)
+
     def play(self, move: str) -> None:
-        """A move by its name, in any letter case."""
-        self._step(self.action_of(move))
+        """A move, or the outcome of the chance event that is due, by its name in any letter case."""
+        if self._seat != CHANCE:
+            self._step(self.action_of(move))
+            return
+        outcomes, name = self.ruleset.spec.chance_outcomes(self._fields), self._spelt(move)
+        if name not in outcomes:
+            raise InputError(f"{show(move)} cannot happen here; possible: {nearest(name, list(outcomes))}")
+        self._step(outcomes[name])
+
+    def draw(self) -> str:
+        """Let the game's own luck decide the chance event that a manual game waits at. Gives the outcome."""
+        if self._seat != CHANCE:
+            raise InputError("no chance event is due")
+        name = self.ruleset.spec.chance_name(self._fields, draw_once(self.ruleset.engine, self._row, self._luck))
+        self.play(name)
+        return name
+
+    def position(self) -> dict[str, Any]:
+        """The start of the current turn in words, for `new_game(position=...)`."""
+        return whole_position(self.ruleset, history_of(self).turn_start())
+
+    def _spelt(self, move: Any) -> str:
+        if not isinstance(move, str):
+            raise InputError(f"a move is a name from legal_moves(), not {show(move)}")
+        return self.ruleset.spec.spelling(move)
 
     def play_action(self, action: int) -> tuple[Array, Array]:
-        """Play by action number. Gives the next decider's observation and mask, unless the game is over."""
+        """Play by action number. Gives the next decider's observation and mask, or zeros if no seat decides."""
+        if self._seat == CHANCE:
+            raise self._illegal(self._number(action))
         return self._step(self._number(action))
 
     def _step(self, action: int) -> tuple[Array, Array]:
@@ -164,16 +195,20 @@ class Game(Guarded):
         while True:
             if self._log[0] + 2 > len(self._log):
                 self._log = np.concatenate([self._log, self._log])
-            seat = self._play(self.ruleset.engine, self._row, self._luck, self._log, action, observation, mask)
+            seat = self._play(self.ruleset.engine, self._row, self._own_draws, self._log, action, observation, mask)
             if seat == ILLEGAL:
                 raise self._illegal(action)
-            if seat != CHANCE:  # or else the log was full
+            if seat != CHANCE or self.chance == "manual":  # or else the log was full
                 self.__dict__["_seat"] = seat  # past the guard, which would add a tenth to a step
+                if seat < 0:
+                    observation[:], mask[:] = 0, 0
                 return observation, mask
             action = NO_ACTION
 
     def observation(self, seat: int | None = None) -> Array:
         """A seat's view; by default that of the seat that decides."""
+        if seat is None and self._seat == CHANCE:
+            raise InputError("a chance event is due, so no seat decides; name the seat whose view you want")
         seat = whole_number("seat", self.seat if seat is None else seat, 0, self.players - 1)
         views = np.empty((self.players, self._sizes[0]), np.float32)
         observe_seats(self.ruleset.engine, self._row, views)
@@ -187,20 +222,21 @@ class Game(Guarded):
 
     def record(self, legal: bool = False) -> list[Line]:
         """The lines of its record so far; with `legal`, each decision lists the legal moves."""
-        return record_lines(self.ruleset, self.history.tolist(), copy.deepcopy(self.notes), legal)
+        history = history_of(self).recordable()
+        return record_lines(history.ruleset, history.log.tolist(), copy.deepcopy(self.notes), legal)
 
     def save(self, path: PathLike, legal: bool = False) -> None:
         """Write its record, gzipped if the name ends in .gz."""
         write_record(path, self.record(legal))
 
-    def clone(self, seed: int | None = None) -> "Game":
+    def clone(self, seed: int | None = None, chance: str = "auto") -> "Game":
         """The same position with a new future."""
-        twin = Game(self.ruleset, self._row, luck_from(key_of(seed)), self._known_history)
+        twin = Game(self.ruleset, self._row, luck_from(key_of(seed)), self._known_history, chance)
         twin.notes = copy.deepcopy(self.notes)
         return twin
 
     def __reduce__(self) -> tuple[Any, ...]:
-        arguments = (self.ruleset, self._row, self._luck.copy(), self._known_history)
+        arguments = (self.ruleset, self._row, self._luck.copy(), self._known_history, self.chance)
         return Game, arguments, {"notes": copy.deepcopy(self.notes)}
 
     def __str__(self) -> str:
@@ -236,6 +272,8 @@ class Game(Guarded):
     def _refusal(self, what: str, hint: str) -> InputError:
         if self.over:
             return InputError(f"{what} is not legal: the game is over")
+        if self._seat == CHANCE:
+            return InputError(f"{what} is not legal: a chance event such as {next(iter(self.chances()))!r} is due")
         return InputError(f"{what} is not legal for seat {self.seat}; {hint}")
 
 
@@ -243,17 +281,21 @@ def start_game(ruleset: Ruleset, key: int) -> Game:
     return Game(ruleset, ruleset.opening, luck_from(key))
 
 
-def new_game(game: str, seed: int | None = None, **options: Any) -> Game:
-    """Start a game of "okavango" or "zoo"."""
-    key = key_of(seed)
-    return start_game(Ruleset(game, options), key)
+def new_game(game: str, seed: int | None = None, *, chance: str = "auto", position: Any = None, **options: Any) -> Game:
+    """Start a game of "okavango" or "zoo", from the opening or from a `position` or its file.
+
+    With `chance="manual"` it waits to be told the outcome of each chance event.
+    """
+    luck = luck_from(key_of(seed))
+    ruleset = Ruleset(game, options) if position is None else set_up(spec_of(game), options, position)
+    return Game(ruleset, ruleset.opening, luck, (), chance)
 
 
-def load_game(path: PathLike, seed: int | None = None) -> Game:
+def load_game(path: PathLike, seed: int | None = None, chance: str = "auto") -> Game:
     """Replay and check a record. `seed` sets the luck from where the record stops."""
     luck = luck_from(key_of(seed))
     record = read_record(path)
-    game = Game(record.stepper.ruleset, record.stepper.row, luck, record.log)
+    game = Game(record.stepper.ruleset, record.stepper.row, luck, record.log, chance)
     game.notes = record.notes
     return game
 

@@ -1,4 +1,4 @@
-"""ZOO for PettingZoo. Keywords are `render_mode` and the game's options."""
+"""ZOO for PettingZoo. Keywords are `render_mode`, `observation`, `dtype` and the game's options."""
 
 from typing import Any
 

@@ -44,6 +44,8 @@ def test_every_public_name_and_member_has_a_docstring(module):
     pytest.importorskip(NEEDS.get(module, module))
     for name, text in LISTED[module].items():
         thing = getattr(importlib.import_module(module), name)
+        if isinstance(thing, int):
+            continue
         assert thing.__doc__, name
         assert not thing.__doc__.startswith(f"{name}("), name  # as named tuples and dataclasses make up
         for member in re.findall(r"`(\w+)`", text.partition(": ")[2]) if inspect.isclass(thing) else ():

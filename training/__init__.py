@@ -1,15 +1,17 @@
-"""Training players with Stable-Baselines3. torch is imported only when something here is called."""
+"""Training players, and collecting data for that. torch is imported only where it is used."""
 
 import importlib.util
 from typing import TYPE_CHECKING, Any
 
 from zoogym.agents.environments import load_opponents
 from zoogym.envs.errors import InputError
+from zoogym.training.data.collecting import collect
+from zoogym.training.data.rows import Data, load_data
 
 if TYPE_CHECKING:
     from zoogym.training.vec_env import NativeVecEnv
 
-__all__ = ["make_vec_env"]
+__all__ = ["Data", "collect", "load_data", "make_vec_env"]
 
 
 def require_training_extra() -> None:

@@ -17,7 +17,9 @@ MASKED = -1e8
 
 
 class RllibEnv(MultiAgentEnv):
-    """`config` has "game" and its options. A step shows the seat that decides, or all seats at the end.
+    """`config` has "game", and the keywords of the PettingZoo environments.
+
+    A step shows the seat that decides, or all seats at the end.
 
     An illegal action raises, so turn off RLlib's check, which ignores masks: `disable_env_checking=True`.
     """
@@ -31,16 +33,21 @@ class RllibEnv(MultiAgentEnv):
 
     def reset(self, *, seed: int | None = None, options: Any = None) -> tuple[Any, Any]:
         self.turns.reset(seed, options)
-        return {self.turns.agent_selection: self.turns.last()[0]}, {}
+        agent, (view, *_, info) = self.turns.agent_selection, self.turns.last()
+        return {agent: view}, {agent: info}
 
     def step(self, action_dict: Any) -> tuple[Any, ...]:
         turns = self.turns
         turns.step(action_dict[turns.agent_selection])
         if not turns.game.over:
-            agent = turns.agent_selection
-            return {agent: turns.last()[0]}, {agent: 0.0}, {"__all__": False}, {"__all__": False}, {}
+            agent, (view, *_, info) = turns.agent_selection, turns.last()
+            return {agent: view}, {agent: 0.0}, {"__all__": False}, {"__all__": False}, {agent: info}
         endings = [flags | {"__all__": all(flags.values())} for flags in (turns.terminations, turns.truncations)]
         return {agent: turns.observe(agent) for agent in turns.agents}, dict(turns.rewards), *endings, {}
+
+
+def _as_floats(observations: torch.Tensor) -> torch.Tensor:
+    return observations / 255 if observations.dtype == torch.uint8 else observations
 
 
 class MaskedModule(TorchRLModule, ValueFunctionAPI):
@@ -55,8 +62,8 @@ class MaskedModule(TorchRLModule, ValueFunctionAPI):
 
     def _forward(self, batch: dict[str, Any], **_: Any) -> dict[str, Any]:
         seen = batch[Columns.OBS]
-        logits = self.policy(self.trunk(seen["observation"]))
+        logits = self.policy(self.trunk(_as_floats(seen["observation"])))
         return {Columns.ACTION_DIST_INPUTS: logits.masked_fill(seen["action_mask"] == 0, MASKED)}
 
     def compute_values(self, batch: dict[str, Any], embeddings: Any = None) -> torch.Tensor:
-        return self.value(self.trunk(batch[Columns.OBS]["observation"])).squeeze(-1)
+        return self.value(self.trunk(_as_floats(batch[Columns.OBS]["observation"]))).squeeze(-1)

@@ -4,6 +4,7 @@ from typing import Any
 
 import numpy as np
 import torch
+from gymnasium.spaces import Dict
 from tensordict import TensorDict
 from torchrl.data import Binary, Bounded, Categorical, Composite, Unbounded
 from torchrl.envs import EnvBase
@@ -19,9 +20,11 @@ class TorchRlEnv(EnvBase):
     def __init__(self, game: str, num_envs: int, **settings: Any) -> None:
         super().__init__(batch_size=torch.Size([num_envs]))
         self.envs = make_vector_env(game, num_envs=num_envs, autoreset_mode="Disabled", **settings)
-        spec = self.envs.games.spec
+        spec, space = self.envs.games.spec, self.envs.single_observation_space
+        box: Any = space["observation"] if isinstance(space, Dict) else space
+        dtype = getattr(torch, box.dtype.name)
         self.observation_spec = Composite(
-            observation=Bounded(0, 1, (num_envs, spec.observation_size)),
+            observation=Bounded(0, int(box.high.max()), (num_envs, *box.shape), dtype=dtype),
             action_mask=Binary(spec.actions, (num_envs, spec.actions), dtype=torch.bool),
             shape=self.batch_size,
         )
@@ -45,7 +48,8 @@ class TorchRlEnv(EnvBase):
             observations, reward=rewards, terminated=terminated, truncated=truncated, done=terminated | truncated
         )
 
-    def _packed(self, observations: np.ndarray, **columns: np.ndarray) -> TensorDict:
-        arrays = {"observation": observations, "action_mask": self.envs.action_masks()}
+    def _packed(self, observations: Any, **columns: np.ndarray) -> TensorDict:
+        seen = observations["observation"] if isinstance(observations, dict) else observations
+        arrays = {"observation": seen, "action_mask": self.envs.action_masks()}
         arrays |= {name: column[:, None] for name, column in columns.items()}
         return TensorDict({name: torch.from_numpy(array) for name, array in arrays.items()}, self.batch_size)

@@ -78,7 +78,7 @@ class NativeVecEnv(ManySlots, VecEnv):
         seated = report["last_agents"][: report["last_players"]].tolist()
         return result_info(report) | {
             "action_mask": self.games.final_masks[slot].copy(),
-            "terminal_observation": self.games.final_observations[slot].copy(),
+            "terminal_observation": self.games.final_observation(slot),
             "TimeLimit.truncated": report["outcome"] not in (TERMINATED, FORFEITED),
             "opponents": [index for index in seated if index >= 0],
             "episode": {

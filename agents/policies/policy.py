@@ -12,8 +12,8 @@ from zoogym.agents.policies import network
 from zoogym.agents.scripted import CompiledAgent, require_decision
 from zoogym.envs.core.agent import Decisions, Script, decisions_of, is_scripted, plays_as_scripted
 from zoogym.envs.core.settings import FrozenDict
-from zoogym.envs.core.spec import GameSpec
-from zoogym.envs.errors import InputError, one_of, real_number
+from zoogym.envs.core.spec import GameSpec, spec_of
+from zoogym.envs.errors import InputError, one_of, real_number, show
 from zoogym.envs.game import Game
 from zoogym.envs.kernel.rows import Array, fields_of, new_row
 
@@ -124,6 +124,11 @@ class NetworkAgent(CompiledAgent):
         weight = self.about.get("shaping", 0)
         return weight if isinstance(weight, float) and 0 <= weight <= 1e6 else 0.0
 
+    @property
+    def has_values(self) -> bool:
+        """False if it was made from a network that gives only logits."""
+        return self.about.get("has_values") is not False
+
     def network_row(self, head: str) -> Array:
         """For kernels. It points into `layers`, which must outlive it."""
         row, layers = new_row(network.Network), self._stack(head)
@@ -149,8 +154,41 @@ class Policy(NetworkAgent):
     def _link(self) -> Script:
         return Script(self.spec, network.choose, self.network_row("policy"), self.layers)
 
-    def judge_script(self) -> Judge:
-        return Judge(network.judge_by_value, self.network_row("value"), keeps=self.layers)
+    @classmethod
+    def from_torch(cls, module: Any, game: str, value: Any = None, **settings: Any) -> "Policy":
+        """A snapshot of a ReLU or Tanh MLP that gives logits, or logits and a value. `value` may give that apart."""
+        from zoogym.agents.policies.torch_modules import layers_of
+
+        spec = spec_of(game)
+        layers, activation = layers_of(module, value, spec)
+        about = {**settings.pop("about", {}), **({} if layers["value"] else {"has_values": False})}
+        width = len(layers["shared"][-1][1]) if layers["shared"] else spec.observation_size
+        layers["value"] = layers["value"] or [(np.zeros((width, 1)), np.zeros(1))]
+        return cls(spec, layers, activation, about=about, **settings)
+
+    def to_torch(self) -> Any:
+        """A copy as a torch module, which gives the logits and the values of observations."""
+        from zoogym.agents.policies.torch_modules import PolicyModule
+
+        return PolicyModule(self._own_layers(), self.activation)
+
+    def to_sb3(self, env: Any, **settings: Any) -> Any:
+        """A MaskablePPO that starts as this policy, to train on `env`. `settings` are MaskablePPO's."""
+        from zoogym.agents.policies.torch_modules import maskable_ppo
+
+        return maskable_ppo(self._own_layers(), self.activation, self.spec, env, settings)
+
+    def _own_layers(self) -> Mapping[str, Sequence[tuple[Array, Array]]]:
+        if not is_scripted(self.logits):
+            raise InputError(
+                f"{show(self.name)} changes its inputs or logits in Python, so its layers are not all of it"
+            )
+        return self.layers
+
+    def judge_script(self) -> Judge | None:
+        if not self.has_values:
+            return None
+        return Judge(network.judge_by_value, self.network_row("value"), keeps=self.layers, is_one_sided=True)
 
     @plays_as_scripted
     def choose(self, game: Game) -> str:

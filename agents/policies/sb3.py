@@ -93,7 +93,12 @@ def _activation(policy_module: Any, settings: Any) -> str:
 
 
 def _policy_from(
-    weights: Mapping[str, Any], activation: str, spec: GameSpec, kind: Callable[..., Policy] = Policy, **settings: Any
+    weights: Mapping[str, Any],
+    activation: str,
+    spec: GameSpec,
+    dtype: Any,
+    kind: Callable[..., Policy] = Policy,
+    **settings: Any,
 ) -> Policy:
     # A shared feature extractor is listed three times.
     left = {name: tensor for name, tensor in weights.items() if not name.startswith((f"pi_{TRUNK}", f"vf_{TRUNK}"))}
@@ -112,6 +117,9 @@ def _policy_from(
         "policy": stack("mlp_extractor.policy_net") + layer("action_net"),
         "value": stack("mlp_extractor.value_net") + layer("value_net"),
     }
+    if str(dtype) == "uint8":  # it saw 255 times the vector
+        for part in ["shared"] if layers["shared"] else ["policy", "value"]:
+            layers[part][:1] = [(255 * weight, bias) for weight, bias in layers[part][:1]]
     if left:
         raise InputError(f"the model has the weights {show(min(left))}. {ADVICE}")
     with located(f"the model does not fit {spec.name}"):
@@ -127,7 +135,7 @@ def policy_of_model(model: Any, spec: GameSpec, **settings: Any) -> Policy:
     if normalizer is None and original is not None and not np.array_equal(original, model._last_obs):
         warnings.warn(NORMALIZED, stacklevel=2)
     activation = _activation(type(model.policy).__module__, model.policy_kwargs)
-    return _policy_from(model.policy.state_dict(), activation, spec, **settings)
+    return _policy_from(model.policy.state_dict(), activation, spec, model.observation_space.dtype, **settings)
 
 
 def _unzip(content: bytes) -> tuple[dict[str, Any], bytes]:
@@ -173,4 +181,8 @@ def policy_of_zip(path: PathLike, spec: GameSpec, statistics: PathLike | None = 
             settings["kind"] = functools.partial(NormalizedPolicy, _read_statistics(statistics, spec))
         elif data.get("_last_original_obs") is not None and not _is_unchanged(data.get("_last_obs")):
             warnings.warn(f"{path}: {NORMALIZED}", stacklevel=2)
-        return _policy_from(tensors, activation, spec, **settings)
+        space = data.get("observation_space")
+        dtype = space.get("dtype") if isinstance(space, dict) else None
+        if statistics is not None and dtype == "uint8":
+            raise InputError(f"statistics are for a model that saw float32 observations. {ADVICE}")
+        return _policy_from(tensors, activation, spec, dtype, **settings)

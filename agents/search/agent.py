@@ -5,19 +5,22 @@ from typing import Any, ClassVar, NamedTuple
 
 import numpy as np
 
+from zoogym.agents.acting import check_positions
 from zoogym.agents.estimates import Estimate, mean_interval, wilson
-from zoogym.agents.judges import call_judge
+from zoogym.agents.judges import call_narrow_race, decided
 from zoogym.agents.policies.policy import NetworkAgent
 from zoogym.agents.profile import profile_of
 from zoogym.agents.scripted import CompiledAgent, Expert, hash_of, require_compiled, require_decision
-from zoogym.agents.search.rollouts import Search, call_narrow_race, call_roll_out, choose, roll_out, sample_outcomes
+from zoogym.agents.search.rollouts import Search, call_roll_out, choose, roll_out, sample_outcomes
 from zoogym.envs.core.agent import Agent, Script, compiled_core, name_of
-from zoogym.envs.core.header import WORDS, legal_actions, seat_shares
+from zoogym.envs.core.header import WORDS, legal_actions
 from zoogym.envs.core.loop import NO_ACTION
+from zoogym.envs.core.ruleset import Ruleset
 from zoogym.envs.core.spec import GameSpec
 from zoogym.envs.errors import InputError, known_keys, real_number, show, whole_number
 from zoogym.envs.game import Game
 from zoogym.envs.kernel.rows import Array, dtype_of, fields_of, new_row
+from zoogym.envs.positions import Positions
 
 VERSION = 1
 MAX_ROLLOUTS, FEWEST_PER_MOVE = 10_000_000, 10
@@ -40,9 +43,13 @@ def _checked_guide(search: "SearchAgent", guide: Any) -> CompiledAgent:
     return core
 
 
+def judges_itself(guide: Any) -> bool:
+    return isinstance(core := compiled_core(guide), NetworkAgent) and core.has_values
+
+
 def _checked_judge(search: "SearchAgent", judge: Any) -> CompiledAgent:
-    if not isinstance(compiled_core(judge), Expert | NetworkAgent):
-        raise InputError(f"a judge is an expert or a saved policy, not {show(name_of(judge))}")
+    if not isinstance(compiled_core(judge), Expert) and not judges_itself(judge):
+        raise InputError(f"a judge is an expert or a saved policy with values, not {show(name_of(judge))}")
     return require_compiled("a judge", judge, search.spec)
 
 
@@ -73,7 +80,7 @@ class SearchAgent(CompiledAgent):
         known_keys("setting", settings, self.SETTINGS)
         given = {"horizon": 0, "caution": 0, **profile_of(spec).search, **settings}
         self.guide = _checked_guide(self, guide)
-        usual_judge = self.guide if isinstance(self.guide, NetworkAgent) else None
+        usual_judge = self.guide if judges_itself(self.guide) else None
         self.judge = _checked_judge(self, judge or usual_judge or Expert("expert", spec, seed, {}))
         self.rollouts, self.horizon, self.caution = given["rollouts"], given["horizon"], given["caution"]
 
@@ -85,7 +92,7 @@ class SearchAgent(CompiledAgent):
         search.rollouts, search.horizon, search.caution = self.rollouts, self.horizon, self.caution
         search.roll_out, (search.guide, search.guide_weights) = roll_out.link(call_roll_out), guide.addresses
         search.rollout_weights, search.judge_weights = in_rollouts.ctypes.data, judge.weights.ctypes.data
-        search.judge = judge.kernel.link(call_judge, spec.state, spec.board, judge.weights)
+        search.judge = judge.address(spec)
         if narrow := profile_of(spec).race_for_next_place:
             search.narrow_race = narrow.link(call_narrow_race, spec.state)
         search.knows_chances = judge.knows_chances
@@ -107,7 +114,9 @@ class SearchAgent(CompiledAgent):
         actions = legal_actions(game.state)
         each = max(self.rollouts // len(actions), FEWEST_PER_MOVE)
         batches = range(0, whole_number("at_least", at_least, 1, MAX_ROLLOUTS), each)
-        shares = np.hstack([self._shares(game, actions, each)[..., game.seat] for _ in batches]).astype(float)
+        shares = np.hstack(
+            [self._shares(game.ruleset, game.state_bytes(), actions, each)[..., game.seat] for _ in batches]
+        ).astype(float)
         pairs = zip(actions, shares, strict=True)
         estimates = [MoveEstimate(game.move_of(action), *self._interval(row), len(row)) for action, row in pairs]
         return sorted(estimates, key=lambda estimate: -estimate.win_chance)
@@ -116,10 +125,16 @@ class SearchAgent(CompiledAgent):
         """Each seat's chance to win."""
         if not isinstance(game, Game) or game.ruleset.spec is not self.spec:
             require_decision(game, self.spec)
-        if game.winners:  # the others may still play for places
-            return seat_shares(game.state.winners, game.players).tolist()
-        chances = self._shares(game, [NO_ACTION], self.rollouts)[0].mean(axis=0, dtype=float).clip(0)
-        return (chances / chances.sum()).tolist()
+        return self.evaluate(Positions.of(game))[0].tolist()
+
+    def evaluate(self, positions: Positions) -> Array:
+        """[N, players]: each seat's chance to win, from `rollouts` for each row."""
+        check_positions(self, positions)
+        chances = np.empty((len(positions), positions.players))
+        for row, state in enumerate(positions.state_bytes()):
+            shares = self._shares(positions.ruleset, state, [NO_ACTION], self.rollouts)
+            chances[row] = shares[0].mean(axis=0, dtype=float).clip(0)
+        return decided(positions, chances / chances.sum(axis=1, keepdims=True))
 
     @property
     def _analysis_horizon(self) -> int:
@@ -131,9 +146,8 @@ class SearchAgent(CompiledAgent):
             return Estimate(*np.clip(mean_interval(shares), 0, 1).tolist())
         return wilson(float(shares.mean()), len(shares))
 
-    def _shares(self, game: Game, actions: list[int], rollouts: int) -> Array:
-        shares, board = np.empty((len(actions), rollouts, game.players), np.float32), game.ruleset.board.ctypes.data
-        script = self.script
-        start = game.state_bytes(), board, script.weights
+    def _shares(self, ruleset: Ruleset, state: Array, actions: list[int], rollouts: int) -> Array:
+        shares, script = np.empty((len(actions), rollouts, ruleset.players), np.float32), self.script
+        start = state, ruleset.board.ctypes.data, script.weights
         sample_outcomes(*start, np.array(actions), self.noise(), self._analysis_horizon, shares)
         return shares

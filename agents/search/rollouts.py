@@ -2,7 +2,7 @@
 
 import math
 
-from zoogym.agents.judges import EVERYONE, call_judge
+from zoogym.agents.judges import EVERYONE, call_judge, call_narrow_race
 from zoogym.envs.core.agent import call_choose
 from zoogym.envs.core.header import (
     CHANCE,
@@ -69,7 +69,6 @@ class Tally(Row):
 
 
 SEARCH, POSITION, ROLLOUT, TALLY = map(dtype_of, (Search, Position, Rollout, Tally))
-call_narrow_race = by_address(Header)
 call_roll_out = by_address(Header, Row, Search, int, int, int, Rollout)
 
 

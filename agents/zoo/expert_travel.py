@@ -1,6 +1,5 @@
 """The ZOO expert on the road: routes and vehicles by the odds of where it lands."""
 
-from zoogym.agents.zoo.dice import ROLL_ODDS
 from zoogym.agents.zoo.expert_values import Account, card_value, changed, worth
 from zoogym.agents.zoo.expert_weights import Weights
 from zoogym.envs.kernel.bits import count, derive, has, lowest, without_lowest
@@ -9,6 +8,7 @@ from zoogym.envs.kernel.rows import Array, Row, dtype_of, field
 from zoogym.envs.zoo import components, moves
 from zoogym.envs.zoo.board import LOOKAHEAD, Board
 from zoogym.envs.zoo.cities import dearest, loses_vehicle
+from zoogym.envs.zoo.components import ROLL_ODDS
 from zoogym.envs.zoo.state import State
 
 HORIZON = 30  # squares

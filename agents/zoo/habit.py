@@ -16,6 +16,7 @@ from zoogym.envs.kernel.bits import derive
 from zoogym.envs.kernel.compiler import kernel
 from zoogym.envs.kernel.pointers import copy_of
 from zoogym.envs.kernel.rows import Array, Row, field, fields_of, new_row
+from zoogym.envs.positions import Positions
 from zoogym.envs.zoo import moves
 from zoogym.envs.zoo.board import Board
 from zoogym.envs.zoo.components import SPECIES_NAMES
@@ -100,6 +101,10 @@ class Habit(CompiledAgent):
         rules.kernel, rules.weights = script.addresses
         rules.animal, rules.instead[:] = self._animal, self._instead
         return Script(self.spec, choose, row, script)
+
+    def evaluate(self, positions: Positions) -> Array:
+        """As the agent under it judges."""
+        return self.base.evaluate(positions)
 
     @property
     def fingerprint(self) -> str:

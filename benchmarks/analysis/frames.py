@@ -71,9 +71,10 @@ def rounds(games: Games) -> pd.DataFrame:
 
     def tabulate(trace: Trace) -> Iterator[Columns]:
         ends, numbers = trace.ends, trace.states.round_number.astype(np.int64)
-        lengths = np.maximum(numbers[ends], 1)
+        first = max(numbers[0], 1)  # all of a trace's games have one start
+        lengths = np.maximum(numbers[ends], 1) - first + 1
         game = np.repeat(np.arange(len(ends)), lengths)
-        number = np.arange(len(game)) - np.append(0, np.cumsum(lengths))[game] + 1
+        number = np.arange(len(game)) - np.append(0, np.cumsum(lengths))[game] + first
         # Each position's game and round as one number that never falls.
         clock = np.searchsorted(ends, np.arange(len(numbers))) << 16 | numbers
         positions = np.minimum(np.searchsorted(clock, game << 16 | number, "right"), ends[game])

@@ -20,19 +20,21 @@ STUDY_SEEDS = 1 << 59  # so that these games never meet the luck of a contest or
 MOST_GAMES, GAMES_AT_ONCE = 1_000_000, 256
 
 
-def play_games(game: str, agents: Any, games: int = 1000, *, seed: int = 0, **options: Any) -> list[Game]:
+def play_games(
+    game: str, agents: Any, games: int = 1000, *, seed: int = 0, starts: Any = None, **options: Any
+) -> list[Game]:
     """Finished games with their records. `agents` is as for `match`: one a seat, moved on by a seat each game.
 
     Unlike a match's rotations, every game has luck of its own, so the games are independent.
     """
     count = whole_number("games", games, 1, MOST_GAMES)
-    plan, played = make_plan("match", game, agents, count, seed, None, options), []
+    plan, played = make_plan("match", game, agents, count, seed, None, options, starts), []
     for first in range(0, count, GAMES_AT_ONCE):
         numbers = np.arange(first, min(first + GAMES_AT_ONCE, count))
         lineups, spec = lineups_of(plan.matchups, numbers), plan.ruleset.spec
         seeds = (key_of(seed, STUDY_SEEDS, first, index) % 2**32 for index in range(plan.players))
         seated = [entrant.fresh_agent(spec, own) for entrant, own in zip(plan.entrants, seeds, strict=True)]
-        arena = Arena(plan.ruleset, seated, lineups, key_of(seed, STUDY_SEEDS), numbers, numbers, logged=True)
+        arena = Arena(plan.ruleset, seated, lineups, key_of(seed, STUDY_SEEDS), numbers, numbers, True, plan.starts)
         arena.play()
         for slot, lineup in enumerate(lineups):
             played.append(arena.game(slot))
@@ -51,12 +53,14 @@ def _sources(games: Games) -> Iterator[Game | PathLike]:
         raise InputError(f"expected games, record files or a folder of records, not {show(games)}")
 
 
+def _kind(history: History) -> tuple[str, dict[str, Any], bytes]:
+    return history.ruleset.spec.name, history.ruleset.options, history.ruleset.opening.tobytes()
+
+
 def batches(games: Games) -> Iterator[tuple[int, list[History]]]:
-    """Runs of games that share their options, each with the number of its first game."""
+    """Runs of games that share their options and their start, each with the number of its first game."""
     first, kind = 0, None
-    for (name, _), alike in groupby(
-        map(history_of, _sources(games)), key=lambda history: (history.ruleset.spec.name, history.ruleset.options)
-    ):
+    for (name, *_), alike in groupby(map(history_of, _sources(games)), key=_kind):
         if kind not in (None, name):
             raise InputError(f"game {first} is {name}, but those before it are {kind}; study each game by itself")
         while batch := list(islice(alike, GAMES_AT_ONCE)):

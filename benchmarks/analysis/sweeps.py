@@ -66,6 +66,7 @@ def sweep(
     games: int = 1000,
     seed: int = 0,
     workers: int | None = None,
+    starts: Any = None,
     **fixed_options: Any,
 ) -> pd.DataFrame:
     """A row for each combination of `options` and `settings`: `agent` in one seat, and `against` in all others.
@@ -87,7 +88,9 @@ def sweep(
         seated = [player] + [rival] * (Ruleset(game, chosen).players - 1)
         labels = {name: label for name, (label, _) in (varied | weights).items()}
         labels |= {} if title is None else {"agent": title}
-        plans.append((labels, make_plan("match", game, seated, games, seed, None, chosen)))  # all are checked first
+        plans.append(
+            (labels, make_plan("match", game, seated, games, seed, None, chosen, starts))
+        )  # all are checked first
 
     rows, group = [], len(players) if len(players) > 1 else len(plans)
     for index, (labels, plan) in enumerate(plans):

@@ -39,7 +39,7 @@ def _copied(source: Any, seed: int) -> Any:
     copies: dict[int, Any] = {}
     with suppress(Exception):
         if forwards_attributes(source):
-            twin = object.__new__(type(source))
+            twin = copies[id(source)] = object.__new__(type(source))
             vars(twin).update(copy.deepcopy(vars(source), copies))
         else:
             twin = copy.deepcopy(source, copies)

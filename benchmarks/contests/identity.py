@@ -16,6 +16,7 @@ from typing import Any
 
 import numpy as np
 
+from zoogym.agents.acting import Acting
 from zoogym.agents.policies.sb3 import is_sb3_model
 from zoogym.agents.scripted import CompiledAgent
 from zoogym.envs.core.agent import compiled_core
@@ -69,7 +70,7 @@ class _Walk:
             return sorted(map(self.digest, thing))
         if issubclass(kind, np.ndarray):
             return [str(thing.dtype), thing.shape, thing.tolist() if thing.dtype.hasobject else thing.tobytes()]
-        if "torch" in sys.modules and issubclass(kind, sys.modules["torch"].Tensor):
+        if sys.modules.get("torch") and issubclass(kind, sys.modules["torch"].Tensor):
             return [thing.detach().cpu().double().numpy()]
         if issubclass(kind, GENERATORS) and not self._with_generators:
             return []
@@ -108,6 +109,9 @@ class _Walk:
                 with suppress(AttributeError):
                     return [getattr(thing, name)]
         reduced = copyreg.dispatch_table.get(kind, lambda _: kind.__reduce_ex__(thing, 4))(thing)
+        if not isinstance(reduced, str) and len(reduced) > 2 and type(reduced[2]) is dict:  # less what loading adds
+            own = {name: value for name, value in reduced[2].items() if type(value) is not Acting}
+            reduced = (*reduced[:2], own or None, *reduced[3:])
         return (
             [kind, reduced]
             if isinstance(reduced, str)

@@ -2,6 +2,7 @@
 
 import functools
 import os
+from contextlib import suppress
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -13,11 +14,12 @@ from zoogym.benchmarks.contests.entrants import Entrant, labels_of
 from zoogym.envs.core.agent import AgentError
 from zoogym.envs.core.header import PLAYING
 from zoogym.envs.core.ruleset import Ruleset, key_of
-from zoogym.envs.errors import show, whole_number
+from zoogym.envs.errors import InputError, show, whole_number
 from zoogym.envs.game import Game
 from zoogym.envs.kernel.rows import Array
 from zoogym.envs.records.format import record_text
 from zoogym.envs.storage.versions import versions
+from zoogym.envs.vector.openings import Openings
 
 FORMAT = 2  # of contest.json. In format 1 an agent's hash was of its source text.
 RESULT = np.dtype([("game", "i4"), ("decisions", "i4"), ("rounds", "i2"), ("winners", "u1"), ("ending", "u1")])
@@ -43,6 +45,7 @@ class Plan:
     deals: int  # with a precision, the most that are played
     deals_per_chunk: int
     precision: float | None
+    starts: Openings | None = None  # the deals go through them in turn
 
     @property
     def players(self) -> int:
@@ -76,7 +79,7 @@ class Plan:
             "games": self.deals * self.players,
             "precision": self.precision,
             "games_per_chunk": self.deals_per_chunk * self.players,
-        }
+        } | ({"starts": {"count": len(self.starts.rows), "hash": self.starts.digest()}} if self.starts else {})
 
     @functools.cached_property
     def versions(self) -> dict[str, str]:
@@ -133,7 +136,7 @@ class Plan:
         # The record of a game in which an agent fails has to be at hand.
         logged = logged or not all(entrant.is_compiled for entrant in self.entrants)
         lineups, key = lineups_of(self.matchups, games), key_of(self.seed, CONTEST_SEEDS)
-        return Arena(self.ruleset, agents, lineups, key, games // self.players, games, logged)
+        return Arena(self.ruleset, agents, lineups, key, games // self.players, games, logged, self.starts)
 
     def _noted(self, arena: Arena, games: Array, slot: int) -> Game:
         game, lineup = arena.game(slot), lineups_of(self.matchups, games[slot : slot + 1])[0]
@@ -145,4 +148,7 @@ class Plan:
         game = self._noted(arena, games, error.slot)
         name = game.notes["agents"][game.seat]
         where = f"in game {games[error.slot]}" + ("" if error.is_located else " or another that was asked with it")
-        return f"{where}, agent {show(name, 200)} {error.what}", record_text(game.record())
+        record = ""
+        with suppress(InputError):  # a game that was started in the middle of a turn may have none yet
+            record = record_text(game.record())
+        return f"{where}, agent {show(name, 200)} {error.what}", record

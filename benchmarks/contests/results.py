@@ -101,9 +101,13 @@ class Results:
         plan, outcomes, players = self.plan, self.outcomes, self.plan.players
         seats = [share_interval(won, players, outcomes.counts) for won in outcomes.by_seat.T]
         clocked = np.bincount((self.rows["ending"] == CLOCK).reshape(-1, players).sum(axis=1))
-        summary = {
+        summary: dict[str, Any] = {
             "format": FORMAT,
-            **{name: plan.identity[name] for name in ("kind", "game", "options", "seed")},
+            **{
+                name: plan.identity[name]
+                for name in ("kind", "game", "options", "seed", "starts")
+                if name in plan.identity
+            },
             "versions": plan.versions,
             "games": len(self.rows),
             "deals": len(self.rows) // players,

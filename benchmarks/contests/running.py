@@ -21,9 +21,11 @@ from zoogym.envs.core.ruleset import Ruleset
 from zoogym.envs.core.spec import spec_of
 from zoogym.envs.errors import InputError, one_of, real_number, whole_number
 from zoogym.envs.kernel.rows import Array
+from zoogym.envs.positions import positions_of
 from zoogym.envs.storage.folders import claimed_folder
 from zoogym.envs.storage.paths import PathLike, free_path
 from zoogym.envs.storage.writing import writable_folder, write_atomically
+from zoogym.envs.vector.openings import make_openings
 
 MAX_GAMES = 100_000_000
 GAMES_PER_AGENT = 1000  # by default
@@ -31,7 +33,14 @@ MOST_GAMES_PER_CHUNK, CHUNKS_WANTED, DEALS_PER_PRECISION_CHUNK = 1024, 64, 50
 
 
 def make_plan(
-    kind: str, game: str, agents: Any, games: int | None, seed: int, precision: float | None, options: Mapping[str, Any]
+    kind: str,
+    game: str,
+    agents: Any,
+    games: int | None,
+    seed: int,
+    precision: float | None,
+    options: Mapping[str, Any],
+    starts: Any = None,
 ) -> Plan:
     spec = spec_of(game)
     seed = whole_number("seed", seed, 0, 2**64 - 1)
@@ -44,6 +53,8 @@ def make_plan(
     else:
         ruleset = Ruleset(game, options)
         matchups = tournament_matchups(len(entrants), ruleset.players)
+    chosen = {**options, "players": ruleset.players} if kind == "match" else options
+    openings = None if starts is None else make_openings(game, chosen, (), starts)
     if precision is not None:
         precision = real_number("precision", precision, 1e-4, 0.5)
     if games is None:
@@ -57,7 +68,7 @@ def make_plan(
         deals = max(-(-whole_number("games", games, 1, MAX_GAMES) // ruleset.players), fewest_deals(matchups))
     per_chunk = DEALS_PER_PRECISION_CHUNK if precision else -(-deals // CHUNKS_WANTED)
     per_chunk = min(per_chunk, MOST_GAMES_PER_CHUNK // ruleset.players)
-    return Plan(kind, ruleset, entrants, matchups, seed, deals, per_chunk, precision)
+    return Plan(kind, ruleset, entrants, matchups, seed, deals, per_chunk, precision, openings)
 
 
 def _chunks(plan: Plan, run: Runner, store: Store | None, records: Path | None) -> Iterator[Chunk]:
@@ -79,6 +90,14 @@ def _chunks(plan: Plan, run: Runner, store: Store | None, records: Path | None) 
         yield chunk
 
 
+def _check_recordable(plan: Plan, rows: Array) -> None:
+    states = positions_of(plan.ruleset, rows).state
+    for row in np.flatnonzero(~plan.ruleset.spec.view("position").can_describe(states))[:1]:
+        raise InputError(
+            f"starts, row {row}: a record cannot start in the middle of a turn; start from game.position()"
+        )
+
+
 def _is_precise(plan: Plan, rows: Array) -> bool:
     shares = gather(plan.matchups, len(plan.entrants), rows["winners"]).win_shares()
     return all(share.high - share.low <= 2 * (plan.precision or 0) for share in shares)
@@ -88,11 +107,11 @@ def _stop(plan: Plan, failure: tuple[str, str], rows: Array, store: Store | None
     """Keep the record of the failed game and the games that were finished. Only a store's files are ours to replace."""
     folder = store.folder if store else records or Path(tempfile.mkdtemp(prefix="zoogym-"))
     failed, games = ((folder / name) if store else free_path(folder / name) for name in ("failed.jsonl", "games.csv"))
-    write_atomically(failed, failure[1])
+    if failure[1]:
+        write_atomically(failed, failure[1])
     write_games(games, plan, rows)
-    return AgentError(
-        f"{failure[0]}; the {len(rows):,} finished games are in {games}, and that game's record is {failed}"
-    )
+    recorded = f", and that game's record is {failed}" if failure[1] else ""
+    return AgentError(f"{failure[0]}; the {len(rows):,} finished games are in {games}{recorded}")
 
 
 def run_plan(
@@ -107,6 +126,8 @@ def run_plan(
     workers = None if workers is None else whole_number("workers", workers, 1, MAX_WORKERS)
     if one_of("legal", legal, [True, False]) and record is None:
         warnings.warn("legal adds to records, so it does nothing without record", stacklevel=3)
+    if record is not None and plan.starts:
+        _check_recordable(plan, plan.starts.rows)
     with ExitStack() as stack:
         store = None if out is None else Store(stack.enter_context(claimed_folder(out, PLAN_FILE, CHUNKS)), plan)
         records = None if record is None else writable_folder(record)
@@ -143,10 +164,11 @@ def _contest(kind: str, summary: str) -> Callable[..., Results]:
         legal: bool = False,
         workers: int | None = None,
         ray: str | None = None,
+        starts: Any = None,
         **options: Any,
     ) -> Results:
         return run_plan(
-            make_plan(kind, game, agents, games, seed, precision, options), out, record, legal, workers, ray
+            make_plan(kind, game, agents, games, seed, precision, options, starts), out, record, legal, workers, ray
         )
 
     contest.__name__ = contest.__qualname__ = kind

@@ -48,10 +48,10 @@ class Store:
     def _check(self, stored: dict[str, Any]) -> None:
         """It must be this very contest. Its records keep the names that they began with."""
         plan, is_first_format = self.plan, stored.get("format") == 1
-        known = stored | {"format": FORMAT, "rules": 1} if is_first_format else stored
+        known: dict[str, Any] = stored | {"format": FORMAT, "rules": 1} if is_first_format else stored
         if isinstance(known.get("options"), dict):  # an option that came later is at its default
             known = known | {"options": plan.ruleset.spec.check_options({}) | known["options"]}
-        for name, value in plan.identity.items():
+        for name, value in ({"starts": None} | plan.identity).items():
             if name != "hashes" and known.get(name) != value:
                 raise self._refusal(f"{name} {show(known.get(name))} there, {show(value)} here")
         if is_first_format:

@@ -1,6 +1,7 @@
-"""The speed of `make_batch`, of the rules alone, and of the memory that a step has to write."""
+"""The speed of `make_batch`, of positions and data, of the rules alone, and of the memory that a step has to write."""
 
 import functools
+import time
 from collections.abc import Callable
 from typing import Any
 
@@ -10,7 +11,9 @@ from zoogym.agents.loading import load_agent
 from zoogym.benchmarks.speed.kernels import play_unobserved
 from zoogym.benchmarks.speed.timing import rate
 from zoogym.envs.batch import Batch, Step, make_batch
+from zoogym.envs.core.spec import spec_of
 from zoogym.envs.kernel.rows import Array
+from zoogym.training import collect
 
 POSITIONS, LONGEST_LEAD = 1024, 8000
 
@@ -90,3 +93,22 @@ def byte_counts(game: str, players: int) -> dict[str, int]:
         "observation": step.observation.nbytes,
         "output": sum(array.nbytes for array in step),
     }
+
+
+def position_rates(game: str, players: int, size: int, seconds: float) -> dict[str, float]:
+    """Positions made a second, from a running batch's. Children are made from fewer, so that as many come out."""
+    batch = running_batch(game, players, size)
+    positions, actions = batch.positions(), batch.sample_actions()
+    parents = positions[: max(size * size // len(positions.children()[0]), 1)]
+    return {
+        "step": rate(lambda: len(positions.step(actions)), seconds),
+        "children": rate(lambda: len(parents.children()[0]), seconds),
+    }
+
+
+def collect_rate(game: str, rows: int) -> float:
+    """Rows a second of experts' play."""
+    agents = ["expert"] * spec_of(game).check_options({})["players"]
+    collect(game, agents, 1)
+    started = time.perf_counter()
+    return len(collect(game, agents, rows)) / (time.perf_counter() - started)

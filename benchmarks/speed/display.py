@@ -49,6 +49,13 @@ def _kernel(figures: Figures) -> dict[str, str]:
     }
 
 
+def _positions(figures: Figures) -> dict[str, str]:
+    rates, batch = figures["positions"], best(figures, "reused")
+    return {name: _count(made) for name, made in rates.items()} | {
+        f"{name} / batch": f"{made / batch:.3g}" for name, made in rates.items()
+    }
+
+
 def _ratios(figures: Figures, report: Figures) -> dict[str, str]:
     peers = {peer["name"]: _peak(peer) for peer in report["peers"]}
     reused, learner, largest = best(figures, "reused"), figures["learner"], figures["batches"][-1]
@@ -77,6 +84,9 @@ def speed_tables(report: Figures) -> list[TextTable]:
         for mode, title in (modes | {"threaded": f"{report['threads']} threads, buffers reused"}).items()
     ]
     tables.append(_table("The kernel on one core, buffers reused", report, list(map(_kernel, games))))
+    tables.append(_table("Positions made a second on one core", report, list(map(_positions, games))))
+    collected = [[game, f"{run['rows']:,}", f"{run['seconds']:.2f}"] for game, run in report["collect"].items()]
+    tables.append(TextTable("collect, with experts on one core", ["game", "rows", "seconds"], collected))
     tables.append(_table("Adapters' steps a second; a learner plays greedy", report, list(map(_loops, games))))
     peers = [
         [peer["name"], _count(_peak(peer)), max(peer["rates"], key=peer["rates"].get), f"{peer['observation_bytes']:,}"]

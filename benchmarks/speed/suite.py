@@ -13,8 +13,10 @@ from zoogym.benchmarks.speed.peers import PEERS, measure_peer, peer_python
 from zoogym.benchmarks.speed.timing import one_core
 from zoogym.envs.core.spec import spec_of
 from zoogym.envs.storage.versions import versions
+from zoogym.training.data.rows import free_memory
 
 SIZES = (256, 512, 1024, 4096, 65536)
+SECONDS, ROWS = 0.15, 1_000_000
 Figures = dict[str, Any]
 
 
@@ -38,6 +40,7 @@ def _measure(game: str, players: int, sizes: Sequence[int], threads: int, second
     with one_core():
         return figures | {
             "write_limit": batches.write_rate(figures["bytes"]["output"], best, seconds),
+            "positions": batches.position_rates(game, players, best, seconds),
             "rules_alone": batches.rules_rate(game, players, seconds),
             "greedy_games": batches.greedy_rate(game, players, best, seconds),
             "aec": adapters.aec_rate(game, players, seconds),
@@ -59,7 +62,7 @@ def run_suite(
     players: Sequence[int] = (),
     sizes: Sequence[int] = SIZES,
     threads: int = 2,
-    seconds: float = 0.15,
+    seconds: float = SECONDS,
     rounds: int = 3,
     peers: bool = False,
     starts: bool = True,
@@ -68,7 +71,7 @@ def run_suite(
 ) -> Figures:
     """With no `players`, every count."""
     report: Figures = {"machine": _machine(), "versions": versions("stable-baselines3"), "threads": threads}
-    report |= {"starts": {}, "soaks": {}}
+    report |= {"starts": {}, "soaks": {}, "collect": {}}
     for peer in PEERS if peers else ():
         peer_python(peer.environment, say)  # nothing is installed between two timings
     cases = [(game, count) for game in games for count in players or range(2, spec_of(game).max_players + 1)]
@@ -85,6 +88,12 @@ def run_suite(
         found.append({"games": ours, "peers": theirs})
     report |= functools.reduce(_best_of, found)
     with one_core():
+        # A million rows take 2.6 GB, so a quick run or a small machine has fewer.
+        rows = max(int(min(ROWS * min(seconds / SECONDS, 1), free_memory() / 6000)), 1)
+        for game in games:
+            say(f"collecting {rows:,} rows of {game}")
+            fastest = max(batches.collect_rate(game, rows) for _ in range(rounds))
+            report["collect"][game] = {"rows": rows, "seconds": rows / fastest}
         for game in games if starts else ():
             say(f"timing the start of {game}, from an empty cache")
             report["starts"][game] = footprint.start_seconds(game)

@@ -8,21 +8,17 @@ import numpy as np
 
 from zoogym.envs.adapters.rendering import RENDER_FPS, RENDER_MODES, check_render_mode, close_window, render_game
 from zoogym.envs.core.settings import Guarded, warn_of_options
-from zoogym.envs.core.spec import GameSpec
 from zoogym.envs.errors import InputError, show
 from zoogym.envs.game import Game
 from zoogym.envs.kernel.rows import Array
+from zoogym.envs.layout import row_of
 from zoogym.envs.vector.single_seat import SETTINGS, SingleSeatGames
 from zoogym.envs.vector.single_seat_kernel import FORFEITED, STAY_OVER, TERMINATED, TRUNCATED
 
 Info = dict[str, Any]
 # Every info has the same keys, as tools that record them require. These say how a game ended.
 NO_RESULT = {"is_success": False, "win_share": 0.0, "illegal_action": False}
-KEYWORDS = ("opponents", "variants", "threads", "max_episode_steps")
-
-
-def observation_space(spec: GameSpec) -> gymnasium.spaces.Box:
-    return gymnasium.spaces.Box(0, 1, (spec.observation_size,), np.float32)
+KEYWORDS = ("opponents", "variants", "threads", "max_episode_steps", "starts", "observation", "dtype")
 
 
 def result_info(report: Any) -> Info:
@@ -104,7 +100,7 @@ class SlotEnv(Guarded, gymnasium.Env[Array, Any]):
     def _show(self, observations: Array) -> tuple[Array, Info]:
         if self._render_mode == "human":
             self.render()
-        return observations[self.slot], {"action_mask": self.games.masks[self.slot].copy(), **NO_RESULT}
+        return row_of(observations, self.slot), {"action_mask": self.games.masks[self.slot].copy(), **NO_RESULT}
 
 
 def unread_by(games: SingleSeatGames) -> set[str]:
@@ -117,7 +113,7 @@ class SingleSeatEnv(SlotEnv):
 
     def __init__(self, game: str, render_mode: str | None = None, **settings: Any) -> None:
         super().__init__(SingleSeatGames(game, 1, STAY_OVER, **settings), 0, render_mode)
-        self.observation_space = observation_space(self.games.spec)
+        self.observation_space = self.games.form.space()
         self.action_space = gymnasium.spaces.Discrete(self.games.spec.actions)
 
     def step(self, action: Any) -> tuple[Array, float, bool, bool, Info]:

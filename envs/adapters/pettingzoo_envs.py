@@ -8,15 +8,15 @@ import numpy as np
 from gymnasium import spaces
 from pettingzoo import AECEnv, ParallelEnv
 
-from zoogym.envs.adapters.gymnasium_envs import observation_space
 from zoogym.envs.adapters.rendering import RENDER_FPS, RENDER_MODES, check_render_mode, close_window, render_game
 from zoogym.envs.core.ruleset import Ruleset, key_of
 from zoogym.envs.core.settings import Guarded, warn_of_options
 from zoogym.envs.errors import InputError, show
 from zoogym.envs.game import Game, start_game
 from zoogym.envs.kernel.rows import Array
+from zoogym.envs.layout import Form
 
-Observation = dict[str, Array]
+Observation = Any  # an array, or a dict of one and the mask
 
 
 class _Seats(Guarded):
@@ -24,10 +24,19 @@ class _Seats(Guarded):
 
     FIXED = ("ruleset",)
 
-    def __init__(self, game: str, render_mode: str | None = None, **options: Any) -> None:
+    def __init__(
+        self,
+        game: str,
+        render_mode: str | None = None,
+        *,
+        observation: str = "masked",
+        dtype: Any = "float32",
+        **options: Any,
+    ) -> None:
         self.render_mode = render_mode
         self.ruleset = Ruleset(game, options)
         spec = self.ruleset.spec
+        self._form = Form(spec, observation, dtype)
         self.metadata = {
             "name": f"{spec.name}_v0",
             "render_modes": RENDER_MODES,
@@ -36,12 +45,7 @@ class _Seats(Guarded):
         }
         self.possible_agents = [f"player_{seat}" for seat in range(self.ruleset.players)]
         self.agents: list[str] = []
-        self.observation_spaces = {
-            agent: spaces.Dict(
-                observation=observation_space(spec), action_mask=spaces.Box(0, 1, (spec.actions,), np.int8)
-            )
-            for agent in self.possible_agents
-        }
+        self.observation_spaces = {agent: self._form.space() for agent in self.possible_agents}
         self.action_spaces = {agent: spaces.Discrete(spec.actions) for agent in self.possible_agents}
         self.state_space = spaces.Box(0, 1, (self.ruleset.players * spec.observation_size,), np.float32)
         self._game: Game | None = None
@@ -56,7 +60,7 @@ class _Seats(Guarded):
         self._render_mode = check_render_mode(mode)
 
     def _unread(self) -> Collection[str]:
-        return {"seed", *self.ruleset.options} if "ruleset" in vars(self) else ()
+        return {"seed", "observation", "dtype", *self.ruleset.options} if "ruleset" in vars(self) else ()
 
     def state(self) -> Array:
         """Every seat's observation, in seat order."""
@@ -86,8 +90,10 @@ class _Seats(Guarded):
         if agent not in self.possible_agents:
             raise InputError(f"the agents are {', '.join(self.possible_agents)}, not {show(agent)}")
         seat = self.possible_agents.index(agent)
-        mask = self.game.action_mask() if seat == self.game.seat else self._no_actions()
-        return {"observation": self.game.observation(seat), "action_mask": mask}
+        return self._form(self.game.observation(seat), self._mask_of(seat))
+
+    def _mask_of(self, seat: int) -> Array:
+        return self.game.action_mask() if seat == self.game.seat else self._no_actions()
 
     def _no_actions(self) -> Array:
         return np.zeros(self.ruleset.spec.actions, np.int8)
@@ -167,8 +173,8 @@ class TurnEnv(_Seats, AECEnv):
         agent = self.possible_agents[seat]
         if agent != self.agent_selection:
             self.infos[self.agent_selection] = {"action_mask": self._no_actions()}
-        self.infos[agent] = {"action_mask": mask.copy()}
-        made = {agent: {"observation": observation, "action_mask": mask}}
+        self.infos[agent] = {"action_mask": mask}
+        made = {agent: self._form(observation, mask)}
         self.__dict__.update(agent_selection=agent, _made=made, _log_length=self.game.log_length)  # past the guard
 
     def _check_unmoved(self, game: Game) -> None:
@@ -214,6 +220,10 @@ class SimultaneousEnv(_Seats, ParallelEnv):
     def _views(self) -> tuple[dict[str, Observation], dict[str, Any]]:
         active = self.possible_agents[self.game.seat or 0]
         views = {agent: self.observe(agent) for agent in self.possible_agents}
+        masks = (
+            view["action_mask"].copy() if self._form.kind == "masked" else self._mask_of(seat)
+            for seat, view in enumerate(views.values())
+        )
         return views, {
-            agent: {"action_mask": view["action_mask"].copy(), "active_agent": active} for agent, view in views.items()
+            agent: {"action_mask": mask, "active_agent": active} for agent, mask in zip(views, masks, strict=True)
         }

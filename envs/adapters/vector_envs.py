@@ -11,7 +11,7 @@ import numpy as np
 from gymnasium.vector import AutoresetMode, VectorEnv
 from gymnasium.vector.utils import batch_space
 
-from zoogym.envs.adapters.gymnasium_envs import NO_RESULT, Info, SlotEnv, observation_space, unread_by
+from zoogym.envs.adapters.gymnasium_envs import NO_RESULT, Info, SlotEnv, unread_by
 from zoogym.envs.adapters.rendering import check_render_mode, close_window
 from zoogym.envs.core.settings import Guarded, warn_of_options
 from zoogym.envs.errors import InputError, one_of
@@ -35,7 +35,7 @@ class ManySlots(Guarded):
     def _start(self, game: str, num_envs: int, restart: int, render_mode: str | None, **settings: Any) -> None:
         self._render_mode = check_render_mode(render_mode)
         self.games = SingleSeatGames(game, num_envs, restart, logged=render_mode is not None, **settings)
-        self._spaces = observation_space(self.games.spec), gymnasium.spaces.Discrete(self.games.spec.actions)
+        self._spaces = self.games.form.space(), gymnasium.spaces.Discrete(self.games.spec.actions)
 
     @property
     def render_mode(self) -> str | None:
@@ -143,8 +143,8 @@ class SingleSeatVectorEnv(ManySlots, VectorEnv[Array, Any, Array]):
         info = self._info(everywhere, games.masks, None if is_same_step else games.reports)
         if is_same_step and ended.any():
             finals = np.full(self.num_envs, None, dtype=object)
-            for slot in np.flatnonzero(ended):
-                finals[slot] = games.final_observations[slot].copy()
+            for slot in np.flatnonzero(ended).tolist():
+                finals[slot] = games.final_observation(slot)
             info |= {
                 "final_obs": finals,
                 "final_info": self._info(ended, games.final_masks * ended[:, None], games.reports),

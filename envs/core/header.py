@@ -9,7 +9,7 @@ from zoogym.envs.kernel.compiler import helper
 from zoogym.envs.kernel.rows import Array, Row, dtype_of, field
 from zoogym.envs.kernel.vectors import MASK_BLOCK, write_mask_block
 
-MAX_SEATS = 6
+MAX_SEATS, MAX_OUTCOMES = 6, 32  # the outcomes of one chance event
 WORDS = 5  # of 64 actions each
 CHANCE, NOBODY = -1, -2  # in place of a seat
 PLAYING, WIN, CLOCK = 0, 1, 2
@@ -37,7 +37,22 @@ class Chances(Row):
     seats: Array = field("f8", MAX_SEATS)  # each seat's chance to win
 
 
-HEADER, CHANCES = dtype_of(Header), dtype_of(Chances)
+class Outcomes(Row):
+    """What can happen at a chance event, in the order of their numbers."""
+
+    listed: int = field("i8")
+    odds: Array = field("f8", MAX_OUTCOMES)
+    numbers: Array = field("i2", MAX_OUTCOMES)  # as users know them
+    codes: Array = field("i2", MAX_OUTCOMES)  # as `apply_chance` takes them. A code also tells the dice of a total
+
+
+HEADER, CHANCES, OUTCOMES = map(dtype_of, (Header, Chances, Outcomes))
+
+
+@helper
+def add_outcome(out: Outcomes, number: int, code: int, odds: float) -> None:
+    out.numbers[out.listed], out.codes[out.listed], out.odds[out.listed] = number, code, odds
+    out.listed += 1
 
 
 @helper
@@ -130,3 +145,8 @@ def seat_shares(winners: Any, players: int) -> Array:
 
 def legal_actions(game: Header) -> list[int]:
     return np.flatnonzero(np.unpackbits(game.legal.view(np.uint8), bitorder="little")).tolist()
+
+
+def headers_of(states: Array) -> Array:
+    """[row]: a view of the fields of `Header`."""
+    return states[:, : HEADER.itemsize].view(HEADER)[:, 0]

@@ -4,20 +4,32 @@ A game's kernels are called through `engine`, a table of addresses, so this code
 last entry is a flag.
 """
 
-from zoogym.envs.core.header import CHANCE, HEADER, Header, count_legal, first_legal, forbid_all, is_legal, write_mask
+from zoogym.envs.core.header import (
+    CHANCE,
+    HEADER,
+    OUTCOMES,
+    Header,
+    Outcomes,
+    count_legal,
+    first_legal,
+    forbid_all,
+    is_legal,
+    write_mask,
+)
 from zoogym.envs.kernel.bits import derive, next_random
 from zoogym.envs.kernel.calls import by_address
 from zoogym.envs.kernel.compiler import helper, kernel
 from zoogym.envs.kernel.pointers import as_row, scratch
 from zoogym.envs.kernel.rows import NUMBER, Array, Bytes, FloatRows, Floats, IntRows, Ints, Mask, Number, Row
 
-LIST_MOVES, APPLY_MOVE, DRAW_CHANCE, APPLY_CHANCE, OBSERVE, POTENTIAL, MERIT, BOARD, BY_PLACE = range(9)
+LIST_MOVES, APPLY_MOVE, DRAW_CHANCE, APPLY_CHANCE, OBSERVE, POTENTIAL, MERIT, LIST_CHANCES, BOARD, BY_PLACE = range(10)
 NO_ACTION = -1
 ILLEGAL = -3  # returned in place of a seat
 
 # The first two rows are the state and the board.
 call_list_moves = by_address(Header, Row)
 call_apply = by_address(Header, Row, int)  # an action or an outcome
+call_list_chances = by_address(Header, Row, Outcomes)
 call_draw = by_address(Header, int, returns=int)  # the state and 64 random bits
 call_observe = by_address(Header, Row, int, Row)  # a seat and its observation
 call_potential = by_address(Header, Row, int, Number)
@@ -56,6 +68,14 @@ def step(engine: Array, game: Header, choice: int) -> int:
 @helper
 def draw_outcome(engine: Array, game: Header, luck: Array) -> int:
     return call_draw(engine[DRAW_CHANCE], (game, next_random(luck, game.stream)))
+
+
+@helper
+def list_chances(engine: Array, game: Header, out: Outcomes) -> None:
+    """None, if no chance event is due."""
+    out.listed = 0
+    if game.seat == CHANCE:
+        call_list_chances(engine[LIST_CHANCES], (game, engine[BOARD], out))
 
 
 @helper
@@ -105,9 +125,12 @@ def seed_streams(key: int, indices: Ints, streams: IntRows) -> None:
 def play_and_observe(
     engine: Ints, state: Bytes, luck: Ints, log: Ints, action: int, observation: Floats, mask: Mask
 ) -> int:
-    """One game's step. Gives who decides next, or ILLEGAL; fills in that seat's view if there is one."""
+    """One game's step, by an action or by an outcome that the caller has checked.
+
+    Gives who decides next, or ILLEGAL; fills in that seat's view if there is one.
+    """
     game = as_row(state, HEADER)
-    if action != NO_ACTION and not is_legal(game.legal, action):
+    if action != NO_ACTION and game.seat != CHANCE and not is_legal(game.legal, action):
         return ILLEGAL
     advance(engine, game, luck, log, action)
     if game.seat >= 0:
@@ -126,3 +149,13 @@ def observe_seats(engine: Ints, state: Bytes, observations: FloatRows) -> None:
 @kernel
 def step_once(engine: Ints, state: Bytes, choice: int) -> int:
     return step(engine, as_row(state, HEADER), choice)
+
+
+@kernel
+def chances_of(engine: Ints, state: Bytes, outcomes: Bytes) -> None:
+    list_chances(engine, as_row(state, HEADER), as_row(outcomes, OUTCOMES))
+
+
+@kernel
+def draw_once(engine: Ints, state: Bytes, luck: Ints) -> int:
+    return draw_outcome(engine, as_row(state, HEADER), luck)

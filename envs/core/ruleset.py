@@ -7,19 +7,21 @@ from typing import Any
 
 import numpy as np
 
-from zoogym.envs.core.loop import seed_streams
+from zoogym.envs.core.header import Outcomes
+from zoogym.envs.core.loop import chances_of, seed_streams
 from zoogym.envs.core.options import overlaid
 from zoogym.envs.core.places import write_places, write_rewards
 from zoogym.envs.core.settings import Guarded
 from zoogym.envs.core.spec import GameSpec, spec_of
 from zoogym.envs.errors import InputError, show
-from zoogym.envs.kernel.rows import Array, fields_of
+from zoogym.envs.kernel.rows import Array, fields_of, new_row
 
 MAX_GAMES = 1 << 20  # in one batch
 
 
 class Ruleset(Guarded):
     FIXED = ("spec", "options", "players", "opening", "board", "engine", "by_place")
+    is_set_up = False  # `opening` is a position of the user's
 
     def __init__(self, game: str | GameSpec, options: Mapping[str, Any]) -> None:
         self.spec = spec = game if isinstance(game, GameSpec) else spec_of(game)
@@ -29,6 +31,27 @@ class Ruleset(Guarded):
         self.board = spec.build_board(self.options)
         self.by_place = spec.rewards_places(self.options)
         self.engine = np.array([*spec.addresses, self.board.ctypes.data, self.by_place])
+
+    def starting_at(self, row: Array) -> "Ruleset":
+        twin = object.__new__(Ruleset)
+        vars(twin).update(vars(self), opening=row.copy(), is_set_up=True)
+        return twin
+
+    def difference_from(self, other: "Ruleset") -> str:
+        """For a message: what this has that `other` has not. Empty for the same game and options."""
+        if self.spec is not other.spec:
+            return f"{self.spec.name}, not {other.spec.name}"
+        if self.options is other.options:
+            return ""
+        differing = [name for name, value in self.options.items() if value != other.options[name]]
+        return "; ".join(f"{name} {show(self.options[name])}, not {show(other.options[name])}" for name in differing)
+
+    def chances(self, state: Array) -> dict[str, float]:
+        outcomes = new_row(Outcomes)
+        chances_of(self.engine, state, outcomes)
+        found = fields_of(outcomes, Outcomes)
+        names = (self.spec.outcome_names[number] for number in found.numbers[: found.listed])
+        return dict(zip(names, found.odds.tolist(), strict=False))
 
     def fields(self, state: Array) -> Any:
         return fields_of(state, self.spec.state)
@@ -46,6 +69,8 @@ class Ruleset(Guarded):
         return places
 
     def __reduce__(self) -> tuple[Any, ...]:
+        if self.is_set_up:
+            return Ruleset.starting_at, (Ruleset(self.spec, self.options), self.opening)
         return Ruleset, (self.spec, self.options)  # addresses hold in one process only
 
     def __deepcopy__(self, memo: Any) -> "Ruleset":

@@ -2,14 +2,16 @@
 
 import functools
 import importlib
-from collections.abc import Callable, Mapping
+import importlib.util
+import sys
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
 from zoogym.envs.core import loop
 from zoogym.envs.core.header import legal_actions
 from zoogym.envs.core.places import merit_by_winning
-from zoogym.envs.errors import one_of
+from zoogym.envs.errors import InputError, one_of
 from zoogym.envs.kernel.compiler import Kernel
 from zoogym.envs.kernel.rows import Array, Row, dtype_of
 
@@ -30,7 +32,8 @@ class GameSpec:
     title: str
     version: int  # of the rules: it goes up when the same seed and moves give another game
     layout: str  # names the observation and action layout that a saved policy depends on
-    actions: int
+    action_names: Sequence[str]  # what each number means, whatever the position
+    outcome_names: Sequence[str]
     max_players: int
     clock_truncates: bool  # or else the clock scores the game, which terminates it
     state: type[Row]  # starts with the fields of `Header`
@@ -43,19 +46,24 @@ class GameSpec:
 
     list_moves: Kernel  # (state, board): fills state.legal
     apply_move: Kernel  # (state, board, action)
-    draw_chance: Kernel  # (state, 64 random bits) -> outcome
-    apply_chance: Kernel  # (state, board, outcome)
+    list_chances: Kernel  # (state, board, out): adds each possible outcome
+    draw_chance: Kernel  # (state, 64 random bits) -> an outcome's code
+    apply_chance: Kernel  # (state, board, code)
     observe: Kernel  # (state, board, seat, out)
     potential: Kernel  # (state, board, seat, out): how well the seat stands
 
     move_name: Callable[[Any, int], str]  # (state, legal action)
-    chance_name: Callable[[Any, int], str]  # (state, outcome)
-    chance_outcomes: Callable[[Any], dict[str, int]]  # what can happen now, by name
+    chance_name: Callable[[Any, int], str]  # (state, code)
+    chance_outcomes: Callable[[Any], dict[str, int]]  # the codes of what can happen now, by every name
     canonical: Callable[[list[str]], list[str]]
     as_text: Callable[[Any, Mapping[str, Any]], list[str]]  # (state, options)
 
     merit: Kernel = merit_by_winning  # (state, board, seat) -> a number that is higher for a better place
     rewards_places: Callable[[Mapping[str, Any]], bool] = lambda options: False  # or else only winning counts
+
+    @functools.cached_property
+    def actions(self) -> int:
+        return len(self.action_names)
 
     @property
     def observation_size(self) -> int:
@@ -73,6 +81,7 @@ class GameSpec:
             self.observe.link(loop.call_observe, *rows, self.observation),
             self.potential.link(loop.call_potential, *rows),
             self.merit.link(loop.call_merit, *rows),
+            self.list_chances.link(loop.call_list_chances, *rows),
         ]
 
     def moves(self, state: Any) -> dict[str, int]:
@@ -88,8 +97,15 @@ class GameSpec:
 
         events: `find_events(trace)` and `standings(trace, seat)`. narration: `sentence(event)`.
         drawing: `draw`, `draw_heat`, `seat_colours` and `square_names`.
+        position: `describe`, `set_up`, `can_describe` and `starts_turn`. planes: `CHANNELS`, `INPUTS`, `SQUARES`.
         """
+        if not self.has_view(module):
+            raise InputError(f"{self.name} has no {module}")
         return importlib.import_module(f"{GAMES[self.name].rules}.view.{module}")
+
+    def has_view(self, module: str) -> bool:
+        name = f"{GAMES[self.name].rules}.view"
+        return name + f".{module}" in sys.modules or all(map(importlib.util.find_spec, (name, f"{name}.{module}")))
 
     def __reduce__(self) -> tuple[Any, ...]:
         return _spec_from, (self.name, GAMES[self.name])  # a worker may not have met its registration

@@ -32,6 +32,12 @@ def address_of(typing: Any, parcel: Any) -> Any:
 
 
 @intrinsic
+def address_in(typing: Any, parcel: Any) -> Any:
+    """Of a `Parcel` that a kernel was given, to pass it on."""
+    return types.int64(parcel), lambda context, builder, signature, values: builder.ptrtoint(values[0], cgutils.intp_t)
+
+
+@intrinsic
 def as_row(typing: Any, array: Any, dtype: Any) -> Any:
     """The start of an array's memory, as a row of `dtype`."""
 

@@ -14,6 +14,16 @@ def face_name(face: int, river: int) -> str:
     return "".join("NESW"[way] for way in sorted(board.compass(river, side) for side in members(face)))
 
 
+# As corner A sees them. 63, 127 and 191 are never legal.
+ACTION_NAMES = (
+    *(f"pawn {pawn} to {name}" for pawn in range(board.MAX_PAWNS) for name in (*SQUARE_NAMES[0], "nowhere")),
+    *(f"insert {name} {face_name(face, river)}" for river, name in enumerate(board.RIVER_NAMES) for face in range(16)),
+    *(f"insert {name} crocodile" for name in board.RIVER_NAMES),
+    "end",
+)
+OUTCOME_NAMES = tuple(f"tile {name}" for name in board.TILE_NAMES)
+
+
 def move_name(state: State, action: int) -> str:
     corner = int(state.corner[state.seat])
     if action == END:
@@ -29,7 +39,7 @@ def move_name(state: State, action: int) -> str:
 
 
 def chance_name(state: State, kind: int) -> str:
-    return f"tile {board.TILE_NAMES[kind]}"
+    return OUTCOME_NAMES[kind]
 
 
 def chance_outcomes(state: State) -> dict[str, int]:

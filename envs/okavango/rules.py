@@ -1,6 +1,6 @@
 """The rules of Okavango: draw, insert, crocodiles strike, place, move."""
 
-from zoogym.envs.core.header import CHANCE, CLOCK, NOBODY, WIN, allow, forbid_all
+from zoogym.envs.core.header import CHANCE, CLOCK, NOBODY, WIN, Outcomes, add_outcome, allow, forbid_all
 from zoogym.envs.kernel.bits import below, count, has, unsigned
 from zoogym.envs.kernel.compiler import helper, kernel
 from zoogym.envs.okavango.board import CROCODILE_FACE, FACES, GOALS, KINDS, MAX_PAWNS, STARTS, TILE_OF_FACE, clockwise
@@ -51,6 +51,13 @@ def apply_move(state: State, unused: Board, action: int) -> None:
         else:
             state.pawns[corner] |= 1 << (action & 63)
         place_pawns(state)
+
+
+@kernel
+def list_chances(state: State, unused: Board, out: Outcomes) -> None:
+    for kind in range(KINDS):
+        if state.pile[kind]:
+            add_outcome(out, kind, kind, state.pile[kind] / state.pile_size)
 
 
 @kernel

@@ -10,13 +10,15 @@ from typing import Any
 
 from zoogym.envs.core.header import CHANCE, ENDINGS, NOBODY
 from zoogym.envs.core.ruleset import Ruleset
+from zoogym.envs.core.spec import spec_of
 from zoogym.envs.errors import InputError, known_keys, located, nearest, show
+from zoogym.envs.records.setups import describe, set_up
 from zoogym.envs.records.stepper import Stepper
 from zoogym.envs.storage.paths import PathLike
 from zoogym.envs.storage.reading import MEGABYTE, parse_json_object, read_text
 from zoogym.envs.storage.writing import json_text, write_atomically
 
-FORMAT = 1
+FORMAT, SET_UP_FORMAT = 1, 2  # a record of the second kind starts from a position
 MAX_RECORD_BYTES = 256 * MEGABYTE
 REWARD_TOLERANCE = 1e-5
 OWN_KEYS = ("format", "game", "options")  # of the first line; the others are notes
@@ -45,10 +47,12 @@ class Record:
 
 
 def record_lines(ruleset: Ruleset, log: Iterable[int], notes: Mapping[str, Any], legal: bool) -> list[Line]:
-    if taken := [key for key in OWN_KEYS if key in notes]:
-        raise InputError(f"a game's notes cannot hold {taken[0]!r}, which the record itself sets")
     options = json.loads(json.dumps(ruleset.options))  # the caller's own copy
-    lines: list[Line] = [{"format": FORMAT, "game": ruleset.spec.name, "options": options, **notes}]
+    header = {"format": FORMAT, "game": ruleset.spec.name, "options": options}
+    header |= {"format": SET_UP_FORMAT, "position": describe(ruleset, ruleset.opening)} if ruleset.is_set_up else {}
+    if taken := [key for key in header if key in notes]:
+        raise InputError(f"a game's notes cannot hold {taken[0]!r}, which the record itself sets")
+    lines: list[Line] = [{**header, **notes}]
     stepper, spec = Stepper(ruleset), ruleset.spec
     for code in log:
         if code < 0:
@@ -108,20 +112,28 @@ def _ruleset_of(header: Line) -> Ruleset:
     version, options = header.get("format"), header.get("options", {})
     if type(version) is not int:
         raise InputError('a record starts with a line like {"format": 1, "game": "zoo", "options": {}}')
-    if version != FORMAT:
-        raise InputError(f"the record has format {show(version)}, but this zoogym reads format {FORMAT}")
+    if version not in (FORMAT, SET_UP_FORMAT):
+        raise InputError(
+            f"the record has format {show(version)}, but this zoogym reads format {FORMAT} or {SET_UP_FORMAT}"
+        )
     if not isinstance(options, dict):
         raise InputError(f"options must be an object, not {show(options)}")
     if isinstance(options.get("board"), str):  # a record must not make its reader open other files
         raise InputError("board must be null or the board's whole content, not a path")
-    return Ruleset(_plain(header.get("game")), {name: _plain(value) for name, value in options.items()})
+    spec, options = spec_of(_plain(header.get("game"))), {name: _plain(value) for name, value in options.items()}
+    if version == FORMAT:
+        return Ruleset(spec, options)
+    if not isinstance(header.get("position"), dict):
+        raise InputError(f"a record of format {SET_UP_FORMAT} has the position that it starts from, as an object")
+    return set_up(spec, options, header["position"])
 
 
 class _Reader:
     def __init__(self, header: Line) -> None:
         self.stepper = Stepper(_ruleset_of(header))
         self.spec = self.stepper.ruleset.spec
-        self.notes = {key: value for key, value in header.items() if key not in OWN_KEYS}
+        own = (*OWN_KEYS, "position") if self.stepper.ruleset.is_set_up else OWN_KEYS
+        self.notes = {key: value for key, value in header.items() if key not in own}
         self.log: list[int] = []
         self.closed = False
         _check_names(self.notes.get("agents"), self.stepper.ruleset.players)

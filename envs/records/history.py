@@ -4,8 +4,14 @@ import functools
 from dataclasses import dataclass
 from typing import Any
 
+import numpy as np
+
 from zoogym.envs.core.ruleset import Ruleset
+from zoogym.envs.errors import InputError
+from zoogym.envs.kernel.rows import Array
 from zoogym.envs.records.trace import Trace, trace_logs
+
+MID_TURN = "it was started in the middle of a turn, and no other has begun"
 
 
 @dataclass
@@ -17,6 +23,25 @@ class History:
     @functools.cached_property
     def trace(self) -> Trace:
         return trace_logs(self.ruleset, [self.log])
+
+    def turn_start(self) -> Array:
+        """The row at which the last turn began."""
+        starts = np.flatnonzero(self.ruleset.spec.view("position").starts_turn(self.trace.states))
+        if len(starts):
+            return self.trace.rows[starts[-1]]
+        if self.ruleset.spec.view("position").can_describe(self.trace.states)[0]:  # as it was set up
+            return self.trace.rows[0]
+        raise InputError(f"this game has no position yet: {MID_TURN}")
+
+    def recordable(self) -> "History":
+        """A record starts from a position that words can give, so it leaves out what was played before the first."""
+        if not self.ruleset.is_set_up:
+            return self
+        trace = self.trace
+        for first in np.flatnonzero(self.ruleset.spec.view("position").can_describe(trace.states))[:1]:
+            log = trace.log_before(len(trace.rows) - 1)[len(trace.log_before(first)) :]
+            return History(self.ruleset.starting_at(trace.rows[first]), log, self.notes)
+        raise InputError(f"this game has no record yet: {MID_TURN}")
 
     @property
     def names(self) -> tuple[str, ...]:

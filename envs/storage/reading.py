@@ -75,7 +75,7 @@ def read_json(path: PathLike) -> dict[str, Any]:
         return parse_json_object(text)
 
 
-def _parse_toml(text: str) -> dict[str, Any]:
+def parse_toml(text: str) -> dict[str, Any]:
     if any(line.count(".") > MAX_TOML_LINE_DOTS for line in text.split("\n")):  # tomllib is quadratic in a key's dots
         raise InputError(f"nested too deeply: the limit is {MAX_DEPTH} levels")
     try:
@@ -92,10 +92,12 @@ def read_toml(path: PathLike, check: Callable[[dict[str, Any]], Content]) -> Con
     """`check` of the file's content. Its errors get the file's name, and the line that first names their key."""
     text = read_text(path, MEGABYTE)
     try:
-        return check(_parse_toml(text))
+        return check(parse_toml(text))
     except InputError as error:
         word = rf"(?<![\w-]){re.escape(str(error.key))}(?![\w-])"
         lines = [line.partition("#")[0] for line in text.split("\n")] if error.key is not None else []
         # Where the key is set, or else where it is mentioned.
-        numbers = [n for form in (rf"{word}\W*=", word) for n, line in enumerate(lines, 1) if re.search(form, line)]
+        numbers = [
+            n for form in (rf"{word}\W*=", word) for n, line in enumerate(lines, 1) if re.search(form, line, re.I)
+        ]
         raise InputError(f"{path}{f', line {numbers[0]}' if numbers else ''}: {error}") from None

@@ -7,10 +7,10 @@ import os
 import re
 import shutil
 import stat
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from contextlib import suppress
 from pathlib import Path
-from typing import Any
+from typing import Any, BinaryIO
 
 import numpy as np
 
@@ -19,6 +19,7 @@ from zoogym.envs.storage.paths import PathLike, as_path, is_same_file
 from zoogym.envs.storage.reading import parse_json_object
 
 DRAFT = re.compile(r"\..*\.[0-9a-f]{12}\.tmp", re.DOTALL)
+Writer = Callable[[BinaryIO], Any]
 
 
 def _draft_beside(target: Path) -> Path:
@@ -43,13 +44,13 @@ def _stream_of(path: Path, status: os.stat_result | None) -> Path | int | None:
     return None if stat.S_ISREG(status.st_mode) else path
 
 
-def _replace(target: Path, status: os.stat_result | None, parts: Iterable[bytes]) -> None:
+def _replace(target: Path, status: os.stat_result | None, write: Writer) -> None:
     if status and not os.access(target, os.W_OK):
         raise PermissionError(errno.EACCES, os.strerror(errno.EACCES))
     draft, mode = _draft_beside(target), stat.S_IMODE(status.st_mode) if status else 0o666
     try:
         with open(draft, "xb", opener=lambda name, flags: os.open(name, flags, mode)) as file:
-            file.writelines(parts)
+            write(file)
             file.flush()
             os.fsync(file.fileno())
         if status and status.st_nlink > 1:  # a rename would part it from its other names
@@ -70,15 +71,21 @@ def write_atomically(path: PathLike, content: bytes | str | Iterable[str]) -> No
 
     It goes through links and keeps the file's mode. A pipe or a device is simply written to.
     """
-    target, given = as_path(path), [content] if isinstance(content, bytes | str) else content
+    given = [content] if isinstance(content, bytes | str) else content
     parts = (part.encode(errors="backslashreplace") if isinstance(part, str) else part for part in given)
+    write_with(path, lambda file: file.writelines(parts))
+
+
+def write_with(path: PathLike, write: Writer) -> None:
+    """The same for a library that writes to an open file."""
+    target = as_path(path)
     try:
         status = _status_of(target)
         if (stream := _stream_of(target, status)) is None:
-            _replace(Path(os.path.realpath(target)), status, parts)
+            _replace(Path(os.path.realpath(target)), status, write)
         else:
             with open(stream, "wb", closefd=isinstance(stream, Path)) as file:
-                file.writelines(parts)
+                write(file)
     except OSError as error:
         raise InputError(f"{path}: cannot write it: {error.strerror}") from None
 

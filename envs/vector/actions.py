@@ -1,11 +1,11 @@
-"""Checking a batch of actions before any game changes."""
+"""Checking a batch of actions, seats or rows before any game changes."""
 
 from typing import Any
 
 import numpy as np
 
 from zoogym.envs.core.header import HEADER, NOBODY, Header, is_legal, legal_actions
-from zoogym.envs.errors import InputError, show
+from zoogym.envs.errors import InputError, show, whole_number
 from zoogym.envs.kernel.compiler import kernel
 from zoogym.envs.kernel.pointers import as_row
 from zoogym.envs.kernel.rows import Array, ByteRows, Ints, fields_of
@@ -13,7 +13,7 @@ from zoogym.envs.kernel.rows import Array, ByteRows, Ints, fields_of
 INT64 = np.dtype(np.int64)
 
 
-def as_actions(actions: Any, count: int) -> Array:
+def as_actions(actions: Any, count: int, name: str = "actions") -> Array:
     """`count` actions as an int64 array that a kernel can take."""
     if type(actions) is np.ndarray and actions.dtype is INT64 and actions.shape == (count,):
         return actions if actions.flags.carray else actions.copy()
@@ -21,10 +21,44 @@ def as_actions(actions: Any, count: int) -> Array:
         given = np.asarray(actions)
     except (ValueError, TypeError, RuntimeError):
         given = np.asarray(None)
-    if given.shape != (count,) or given.dtype.kind not in "iu":
+    if given.shape != (count,) or (count and given.dtype.kind not in "iu"):
         found = f"{given.dtype} of shape {given.shape}" if given.ndim else show(actions)
-        raise InputError(f"actions must be integers of shape ({count},), not {found}")
-    return given.astype(np.int64)
+        raise InputError(f"{name} must be integers of shape ({count},), not {found}")
+    return (given.clip(max=2**63 - 1) if given.dtype == np.uint64 else given).astype(np.int64)
+
+
+def as_seats(seats: Any, count: int, players: int) -> Array:
+    """One seat for all rows, or one for each, as an array that a kernel can take."""
+    if not hasattr(seats, "__len__") or getattr(seats, "ndim", 1) == 0:
+        return np.full(count, whole_number("seat", seats.item() if hasattr(seats, "item") else seats, 0, players - 1))
+    numbers = as_actions(seats, count, "seats")
+    for row in np.flatnonzero((numbers < 0) | (numbers >= players))[:1]:
+        raise InputError(f"row {row}: a seat is from 0 to {players - 1}, not {numbers[row]}")
+    return numbers
+
+
+class RowError(InputError, IndexError):
+    """An index names no row."""
+
+
+def row_numbers(indices: Any, count: int) -> Array:
+    """The rows that numpy's indexing names. It does not cost the length of a large store."""
+    if isinstance(indices, slice):
+        return np.arange(*indices.indices(count))
+    given = np.asarray(indices[0] if isinstance(indices, tuple) and len(indices) == 1 else indices)
+    if given.dtype == np.bool_ and given.shape == (count,):
+        return np.flatnonzero(given)
+    if (
+        (isinstance(indices, tuple) and len(indices) != 1)
+        or given.ndim > 1
+        or (given.size and given.dtype.kind not in "iu")
+    ):
+        raise RowError(f"rows are named by a number, a slice, numbers or {count} bools, not {show(indices)}")
+    numbers = given.reshape(-1)
+    if len(numbers) and not -count <= int(numbers.min()) <= int(numbers.max()) < count:
+        outside = next(number for number in numbers.tolist() if not -count <= number < count)
+        raise RowError(f"there is no row {outside} among {count:,}")
+    return numbers.astype(np.int64, copy=False)
 
 
 @kernel

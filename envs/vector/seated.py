@@ -18,11 +18,12 @@ from zoogym.envs.core.agent import (
 )
 from zoogym.envs.core.header import MAX_SEATS, STREAMS
 from zoogym.envs.core.loop import NO_ACTION
-from zoogym.envs.core.ruleset import Ruleset, new_streams
+from zoogym.envs.core.ruleset import new_streams
 from zoogym.envs.errors import InputError, show
 from zoogym.envs.game import Game, luck_from
 from zoogym.envs.kernel.rows import Array, dtype_of
 from zoogym.envs.vector.actions import as_actions
+from zoogym.envs.vector.openings import Openings
 from zoogym.envs.vector.seated_kernel import LOG_FULL, SKIP, Seating, charge_time, pose_decisions
 
 FIRST_LOG_SIZE = 512
@@ -47,14 +48,11 @@ def _failing_row(agent: Any, decisions: Decisions) -> int | None:
 
 
 class SeatedGames:
-    """The rulesets may differ in anything but the game."""
-
     def __init__(
-        self, rulesets: Sequence[Ruleset], agents: Sequence[Agent], slots: int, logged: bool, timed: bool = False
+        self, openings: Openings, agents: Sequence[Agent], slots: int, logged: bool, timed: bool = False
     ) -> None:
-        self.rulesets, self.spec = list(rulesets), rulesets[0].spec
-        self.openings = np.stack([ruleset.opening for ruleset in rulesets])
-        self.states = np.tile(self.openings[0], (slots, 1))
+        self.openings, self.rulesets, self.spec = openings, openings.rulesets, openings.rulesets[0].spec
+        self.states = np.tile(openings.rows[0], (slots, 1))
         self.seatings = np.zeros(slots, dtype_of(Seating))
         self.logs = np.zeros((slots, FIRST_LOG_SIZE * (logged or any(map(needs_game, agents)))), np.int64)
         self.timed = timed
@@ -62,7 +60,7 @@ class SeatedGames:
 
     def set_agents(self, agents: Sequence[Agent]) -> None:
         self.agents = [check_agent(agent, self.spec) for agent in agents]
-        self.engines, self._revision = np.stack([ruleset.engine for ruleset in self.rulesets]), Revision.number
+        self.engines, self._revision = self.openings.engines(), Revision.number
         # The kernel has only their addresses.
         alive = [None if (core := compiled_core(agent)) is None else core.script for agent in agents]
         rows = [(0, 0, 0) if script is None else (*script.addresses, self.timed) for script in alive]
@@ -92,7 +90,8 @@ class SeatedGames:
         """A copy of a slot's game. Its luck comes from `future`, so playing it on reveals nothing."""
         log = self.logs[slot]
         history = log[1 : log[0] + 1] if len(log) else None
-        return Game(self.rulesets[self.seatings[slot].ruleset], self.states[slot], luck_from(future), history)
+        ruleset = self.openings.ruleset_of(self.seatings[slot].ruleset, self.seatings[slot].opening)
+        return Game(ruleset, self.states[slot], luck_from(future), history)
 
     def answer(self) -> Array:
         """The next actions for a kernel: every waiting agent's choice, and SKIP where none waits."""

@@ -33,6 +33,7 @@ class Seating(Row):
     nanoseconds: Array = field("i8", MAX_SEATS)
     waiting: int = field("i4")
     ruleset: int = field("i4")
+    opening: int = field("i8")  # a row of `Openings`
 
 
 Seatings = Annotated[Array, numba.from_dtype(dtype_of(Seating))[::1]]

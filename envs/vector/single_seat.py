@@ -7,12 +7,14 @@ from typing import Any, cast
 import numpy as np
 
 from zoogym.envs.core.agent import Agent
-from zoogym.envs.core.ruleset import MAX_GAMES, key_of, new_streams, rulesets_of
+from zoogym.envs.core.ruleset import MAX_GAMES, key_of, new_streams
 from zoogym.envs.errors import InputError, one_of, real_number, whole_number
 from zoogym.envs.game import Game
 from zoogym.envs.kernel.rows import Array, dtype_of
 from zoogym.envs.kernel.threads import ThreadTeam, call_slots
+from zoogym.envs.layout import Form
 from zoogym.envs.vector.actions import as_actions, illegal_action
+from zoogym.envs.vector.openings import make_openings
 from zoogym.envs.vector.seated import SeatedGames
 from zoogym.envs.vector.seated_kernel import SKIP
 from zoogym.envs.vector.single_seat_kernel import (
@@ -66,14 +68,18 @@ class SingleSeatGames:
         variants: Sequence[Mapping[str, Any]] = (),
         max_episode_steps: int | None = None,
         logged: bool = False,
+        starts: Any = None,
+        observation: str = "vector",
+        dtype: Any = "float32",
         **options: Any,
     ) -> None:
         self.num_envs = whole_number("num_envs", num_envs, 1, MAX_GAMES)
         self._team = ThreadTeam(self.num_envs, threads)
         if not opponents:
             raise InputError("opponents must name at least one agent")
-        rulesets = rulesets_of(game, options, variants)
-        self.spec = rulesets[0].spec
+        openings = make_openings(game, options, variants, starts)
+        rulesets, self.spec = openings.rulesets, openings.rulesets[0].spec
+        self.form = Form(self.spec, observation, dtype)
         self._settings = np.zeros(self.num_envs, dtype_of(Settings))
         settings = self._settings.view(np.recarray)
         last_seat = min(ruleset.players for ruleset in rulesets) - 1
@@ -84,7 +90,7 @@ class SingleSeatGames:
             settings.max_steps = whole_number("max_episode_steps", max_episode_steps, 1, 2**31 - 1)
         for name, value in zip(SETTINGS, (shaping, shaping_discount, keep_potential, on_illegal), strict=True):
             self.set(name, value)
-        self.seated = SeatedGames(rulesets, opponents, self.num_envs, logged or restart == STAY_OVER)
+        self.seated = SeatedGames(openings, opponents, self.num_envs, logged or restart == STAY_OVER)
         self.reports = np.zeros(self.num_envs, dtype_of(Report))
         self.masks = np.zeros((self.num_envs, self.spec.actions), np.int8)
         self.final_observations = np.zeros((self.num_envs, self.spec.observation_size), np.float32)
@@ -136,7 +142,7 @@ class SingleSeatGames:
         self.seated.seed(key, indices, indices, slots)
         self._futures[slots] = new_streams(key ^ FUTURE_KEY, indices, 1)
 
-    def reset(self, seeds: Seeds = None, only: Array | None = None) -> Array:
+    def reset(self, seeds: Seeds = None, only: Array | None = None) -> Any:
         """Gives the observations. With `only`, just those slots restart."""
         chosen = np.ones(self.num_envs, np.bool_) if only is None else only
         if not self._is_ready and not chosen.all():
@@ -147,16 +153,19 @@ class SingleSeatGames:
         if only is not None:
             self.masks[~only] = masks[~only]
             observe_learners(self.seated.engines, self.seated.states, self.seated.seatings, self.reports, observations)
-        return observations
+        return self.form(observations, self.masks)
 
-    def step(self, actions: Any) -> Array:
+    def final_observation(self, slot: int) -> Any:
+        return self.form(self.final_observations[slot].copy(), self.final_masks[slot])
+
+    def step(self, actions: Any) -> Any:
         """Gives the observations; the rest is in `masks`, `reports` and the final arrays."""
         if not self._is_ready:
             raise InputError("call reset() first")
         numbers = as_actions(actions, self.num_envs)
         if first_refused(self.seated.states, self.reports, self._settings, numbers) >= 0:
             self._refuse_or_warn(numbers)
-        return self._run(numbers, True)
+        return self.form(self._run(numbers, True), self.masks)
 
     def _refuse_or_warn(self, actions: Array) -> None:
         is_done, inside = self.reports["is_done"] != 0, actions.clip(0, self.spec.actions - 1)
@@ -178,7 +187,14 @@ class SingleSeatGames:
         out = (self.reports, self.final_observations, self.final_masks, observations, masks)
         self._is_ready = False  # An opponent that fails leaves games between the learner's decisions.
         while True:
-            shared = (seated.engines, seated.scripts, self._settings, seated.openings, self._draw)
+            shared = (
+                seated.engines,
+                seated.scripts,
+                self._settings,
+                seated.openings.rows,
+                seated.openings.bounds,
+                self._draw,
+            )
             work = Work(*shared, seated.states, seated.seatings, seated.logs, *out, actions, int(from_learners))
             if not step_learners.compiled(self._team.ready(), self._step_slots, work):
                 break

@@ -19,11 +19,13 @@ from zoogym.envs.core.header import (
 )
 from zoogym.envs.core.loop import NO_ACTION, copy_row, observe, potential
 from zoogym.envs.core.places import final_reward
+from zoogym.envs.errors import InputError
 from zoogym.envs.kernel.bits import below, has, next_random, unsigned
 from zoogym.envs.kernel.compiler import Parcel, helper, kernel
 from zoogym.envs.kernel.pointers import address_of, as_row
 from zoogym.envs.kernel.rows import Array, ByteRows, FloatRows, IntRows, Ints, Masks, Row, dtype_of, field
 from zoogym.envs.kernel.threads import share_slots
+from zoogym.envs.vector.openings import MOST_RESTARTS, NO_DECISION, draw_opening
 from zoogym.envs.vector.seated_kernel import LEARNER, OVER, SKIP, Seating, Seatings, play_scripts
 
 GOING_ON, TERMINATED, TRUNCATED, FORFEITED = range(4)
@@ -54,6 +56,7 @@ class Report(Row):
     is_new: int = field("i1")  # the learner has not yet decided in this game
     is_done: int = field("i1")  # the episode is over, and no other has begun
     seat: int = field("i1")
+    restarts: int = field("i4")  # since the learner was last asked
     steps: int = field("i4")
     returned: float = field("f8")
     # Of the last step.
@@ -74,10 +77,13 @@ Reports = Annotated[Array, numba.from_dtype(dtype_of(Report))[::1]]
 
 
 @helper
-def restart(settings: Settings, openings: Array, draw: Array, state: Array, seating: Seating, report: Report) -> None:
-    """A new game: its options, the learner's seat, and for each other seat an opponent from `draw`."""
-    seating.ruleset = below(next_random(seating.luck, SAMPLING_STREAM), len(openings))
-    copy_row(openings[seating.ruleset], state)
+def restart(
+    settings: Settings, openings: Array, bounds: Array, draw: Array, state: Array, seating: Seating, report: Report
+) -> None:
+    """A new game: its options and start, the learner's seat, and for each other seat an opponent from `draw`."""
+    seating.ruleset = below(next_random(seating.luck, SAMPLING_STREAM), len(bounds) - 1)
+    seating.opening = draw_opening(bounds, seating.ruleset, seating.luck, SAMPLING_STREAM)
+    copy_row(openings[seating.opening], state)
     players = as_row(state, HEADER).players
     seat = below(next_random(seating.luck, SAMPLING_STREAM), players)
     report.seat = seat if settings.seat == RANDOM_SEAT else settings.seat
@@ -124,6 +130,7 @@ class Work(NamedTuple):
     scripts: IntRows
     settings: SlotSettings
     openings: ByteRows
+    bounds: Ints
     draw: Ints
     states: ByteRows
     seatings: Seatings
@@ -154,13 +161,19 @@ def step_slots(start: int, stop: int, parcel: Parcel[Work]) -> int:
                 action = NO_ACTION
         while action != SKIP:
             if action == RESTART:
-                restart(settings, work.openings, work.draw, work.states[slot], seating, report)
+                restart(settings, work.openings, work.bounds, work.draw, work.states[slot], seating, report)
                 work.logs[slot, :1], action = 0, NO_ACTION
             engine = work.engines[seating.ruleset]
             play_scripts(engine, work.scripts, game, seating, work.logs[slot], action)
             if seating.waiting != LEARNER and seating.waiting != OVER:
                 unfinished += 1
                 break
+            if seating.waiting == OVER and report.is_new:  # as can happen from a start near the end
+                report.restarts, action = report.restarts + 1, RESTART
+                if report.restarts > MOST_RESTARTS:
+                    raise InputError(NO_DECISION)
+                continue
+            report.restarts = 0
             pay_learner(engine, settings, game, seating, report)
             again = report.is_done != 0 and settings.restart == RESTART_AT_ONCE
             observe(engine, game, report.seat, (work.final_observations if again else work.observations)[slot])

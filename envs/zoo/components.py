@@ -27,6 +27,9 @@ ROUTE_COUNT = len(ROUTES)
 HOME = ROUTE_COUNT  # the route of a seat that is between trips
 FOOT, CAR, PLANE = range(3)  # a vehicle rolls one die more than its number
 DIE_BITS = 3  # a roll is a number with one die in each three bits
+_DIE = np.array([0] + [1 / 6] * 6)
+# [vehicle, pips]
+ROLL_ODDS = np.array([np.resize([*np.polynomial.polynomial.polypow(_DIE, dice), *[0] * 12], 19) for dice in (1, 2, 3)])
 
 GRANTS = {"small": 8, "medium": 15, "grand": 20}
 TRIP_SIZES = [2 if trip == ("world",) else len(trip) - 1 for trip, _ in ROUTES]  # [route]: a place in GRANTS

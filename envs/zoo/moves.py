@@ -3,10 +3,12 @@
 import functools
 from itertools import product
 
+import numpy as np
+
 from zoogym.envs.core.header import MAX_SEATS
 from zoogym.envs.kernel.bits import members
 from zoogym.envs.zoo import phases
-from zoogym.envs.zoo.components import DIE_BITS, MAX_OFFER, ROUTE_COUNT, ROUTES, SPECIES, SPECIES_NAMES
+from zoogym.envs.zoo.components import CARDS, DIE_BITS, MAX_OFFER, ROUTE_COUNT, ROUTES, SPECIES, SPECIES_NAMES
 from zoogym.envs.zoo.state import State
 
 # Actions. Only the group of trades crosses a multiple of 64.
@@ -33,6 +35,7 @@ MOVE_NAMES = [
     *("keep", "sell"),
     *(f"cash {1000 * amount}" for amount in range(-MAX_OFFER, MAX_OFFER + 1)),
 ]
+ACTION_NAMES = (*MOVE_NAMES, *(f"trade +{places}" for places in range(1, MAX_SEATS)))
 
 
 def move_name(state: State, action: int) -> str:
@@ -57,6 +60,18 @@ def _rolls(dice: int) -> dict[str, int]:
         "dice " + " ".join(map(str, faces)): sum(die << DIE_BITS * place for place, die in enumerate(faces))
         for faces in product(range(1, 7), repeat=dice)
     }
+
+
+def _first_of_each_total(dice: int) -> dict[str, int]:
+    first = {sum(dice_of(roll)): (name, roll) for name, roll in reversed(_rolls(dice).items())}
+    return dict(first[total] for total in sorted(first))
+
+
+# Outcomes are numbered through the totals of one, two and three dice, and then the cards.
+_TOTALS = [_first_of_each_total(dice) for dice in (1, 2, 3)]
+OUTCOME_NAMES = (*(name for totals in _TOTALS for name in totals), *(f"card {card + 1}" for card in range(CARDS)))
+ROLLS = np.array([roll for totals in _TOTALS for roll in totals.values()])  # [outcome]: its code
+FIRST_ROLL, FIRST_CARD = np.cumsum([0, *map(len, _TOTALS)]), len(ROLLS)  # [vehicle]
 
 
 def chance_outcomes(state: State) -> dict[str, int]:

@@ -1,12 +1,12 @@
 """The rules of ZOO: which part decides each phase, and how turns and rounds follow each other."""
 
-from zoogym.envs.core.header import NOBODY, PLAYING, allow, forbid_all
-from zoogym.envs.kernel.bits import below, count, nth, unsigned
+from zoogym.envs.core.header import NOBODY, PLAYING, Outcomes, add_outcome, allow, forbid_all
+from zoogym.envs.kernel.bits import below, count, lowest, nth, unsigned, without_lowest
 from zoogym.envs.kernel.compiler import helper, kernel
 from zoogym.envs.zoo import market, moves, phases, travel
 from zoogym.envs.zoo.board import Board
 from zoogym.envs.zoo.cities import dearest, obey_card, put_underneath
-from zoogym.envs.zoo.components import DIE_BITS, HOME, NOTHING, ROUTE_COUNT
+from zoogym.envs.zoo.components import DIE_BITS, HOME, NOTHING, ROLL_ODDS, ROUTE_COUNT
 from zoogym.envs.zoo.holdings import declare_winners, merit_of, return_to_supply, score_by_clock
 from zoogym.envs.zoo.state import State, Zoo
 
@@ -70,6 +70,20 @@ def apply_move(state: State, board: Board, action: int) -> None:
     else:
         swap(state, board, zoo, action)
     proceed(state, board)
+
+
+@kernel
+def list_chances(state: State, board: Board, out: Outcomes) -> None:
+    if state.phase == phases.DICE:
+        vehicle = state.zoos[state.turn].vehicle
+        for pips in range(vehicle + 1, 6 * vehicle + 7):
+            number = moves.FIRST_ROLL[vehicle] + pips - vehicle - 1
+            add_outcome(out, number, moves.ROLLS[number], ROLL_ODDS[vehicle, pips])
+        return
+    cards = int(state.next_cards)
+    while cards:
+        add_outcome(out, moves.FIRST_CARD + lowest(cards), lowest(cards), 1 / count(state.next_cards))
+        cards = without_lowest(cards)
 
 
 @kernel

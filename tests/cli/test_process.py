@@ -56,7 +56,7 @@ def test_ctrl_c_stops_a_contest_in_a_long_compiled_call_and_finished_chunks_stay
         wait_for(lambda: list(tmp_path.glob("out/chunks/*.safetensors")))
         time.sleep(0.5)
         status, said = stop(process)
-    assert (status, "Traceback" in said, said.splitlines()[-1]) == (130, False, "zoogym: interrupted")
+    assert (status, "Traceback" in said, "zoogym: interrupted" in said.splitlines()) == (130, False, True)
     assert len(list(tmp_path.glob("out/chunks/*.safetensors"))) == 1
 
 

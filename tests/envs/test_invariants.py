@@ -30,7 +30,7 @@ for name, value in (("route", 200), ("position", PATH - 10)):
     batch.reset()
     fields_of(batch.states[0], State).zoos[0][name] = value
     with pytest.raises(IndexError):
-        batch._advance(np.array([-1]), False)
+        batch.observe(0)
 vars(batch)["luck"] = batch.luck[:0]
 with pytest.raises(IndexError):
     batch.sample_actions()
@@ -38,6 +38,14 @@ with pytest.raises(IndexError):
 print(soak(int(sys.argv[1]), size=int(sys.argv[2])))
 generator = np.random.default_rng(0)
 for game in ("okavango", "zoo"):
+    for seed in range(10):
+        batch = make_batch(game, 8, seed=seed, shaping=1.0, **draw_options(game, generator))
+        batch.reset()
+        positions = batch.positions()
+        for _ in range(150):
+            if len(children := positions.children()[0]):
+                positions = children[generator.integers(len(children), size=8)]
+            positions.sample(seed).observation(), positions.chances(), batch.step(batch.sample_actions())
     for _ in range(25):
         options = draw_options(game, generator) | {"max_rounds": 200}
         match(game, [*sys.argv[3:], *["greedy"] * 6][: options["players"]], 12, **options)

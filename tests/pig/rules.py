@@ -1,4 +1,4 @@
-from zoogym.envs.core.header import CHANCE, CLOCK, NOBODY, WIN, Header, allow, forbid_all
+from zoogym.envs.core.header import CHANCE, CLOCK, NOBODY, WIN, Header, Outcomes, add_outcome, allow, forbid_all
 from zoogym.envs.errors import known_keys, whole_number
 from zoogym.envs.kernel.bits import below
 from zoogym.envs.kernel.compiler import helper, kernel
@@ -58,6 +58,12 @@ def apply_move(state: State, board: Board, action: int) -> None:
     else:
         state.scores[state.turn] += state.stake
         end_turn(state)
+
+
+@kernel
+def list_chances(state: State, board: Board, out: Outcomes) -> None:
+    for face in range(6):
+        add_outcome(out, face, face, 1 / 6)
 
 
 @kernel

@@ -56,7 +56,7 @@ def test_the_kernel_scores_the_inputs_that_training_is_given():
     ruleset, samples = arena.games.rulesets[0], samples_from(arena, np.array([1, 2]), policy.script.weights, 0.9)
     chosen = np.arange(0, len(samples.states), 7)
     signals, places = np.empty((4 * len(chosen), INPUTS), np.float32), np.empty(4 * len(chosen), np.int64)
-    assert write_inputs(samples.states, samples.own_seats, chosen, ruleset.board, signals, places) == len(signals)
+    assert write_inputs(samples.states, samples.own_seats, chosen, samples.boards, signals, places) == len(signals)
     assert np.array_equal(places.reshape(-1, 4), MAX_SEATS * np.arange(len(chosen))[:, None] + np.arange(4))
     for weight, bias in policy.layers["shared"] + policy.layers["value"]:
         scores = signals @ weight + bias

@@ -3,7 +3,6 @@
 import math
 
 from zoogym.agents.policies.network import gumbel
-from zoogym.agents.zoo.dice import ROLL_ODDS, ROLLS
 from zoogym.agents.zoo.lookahead.appraisal import (
     MEMO,
     Evaluator,
@@ -13,8 +12,16 @@ from zoogym.agents.zoo.lookahead.appraisal import (
     clear_memo,
     log_odds,
 )
-from zoogym.envs.core.header import CHANCES, NOBODY, Chances, first_legal
-from zoogym.envs.core.loop import APPLY_CHANCE, APPLY_MOVE, LIST_MOVES, call_apply, call_list_moves
+from zoogym.envs.core.header import CHANCES, NOBODY, OUTCOMES, Chances, first_legal
+from zoogym.envs.core.loop import (
+    APPLY_CHANCE,
+    APPLY_MOVE,
+    LIST_CHANCES,
+    LIST_MOVES,
+    call_apply,
+    call_list_chances,
+    call_list_moves,
+)
 from zoogym.envs.kernel.bits import count, has, lowest, without_lowest
 from zoogym.envs.kernel.compiler import helper, kernel
 from zoogym.envs.kernel.pointers import copy_of, scratch
@@ -52,32 +59,22 @@ def foresee_move(state: State, board: Board, evaluator: Evaluator, memo: Memo, a
 
 
 @helper
-def add_outcome(
-    state: State, board: Board, evaluator: Evaluator, memo: Memo, outcome: int, odds: float, out: Chances
-) -> None:
-    after, chances = copy_of(state), scratch(CHANCES)
-    call_apply(evaluator.engine[APPLY_CHANCE], (after, board, outcome))
-    foresee(after, board, evaluator, memo, chances)
-    for seat in range(state.players):
-        out.seats[seat] += odds * chances.seats[seat]
-
-
-@helper
 def average_outcomes(state: State, board: Board, evaluator: Evaluator, memo: Memo, out: Chances) -> None:
-    out.seats[:] = 0
-    zoo, cards = state.zoos[state.turn], int(state.next_cards)
-    if state.phase == phases.DICE:
-        left, unused = board.routes[zoo.route].length - zoo.position, 1.0
-        for pips in range(zoo.vehicle + 1, 6 * zoo.vehicle + 7):
-            odds = ROLL_ODDS[zoo.vehicle, pips] if pips < left else unused  # all higher rolls end the trip too
-            add_outcome(state, board, evaluator, memo, ROLLS[pips], odds, out)
-            unused -= odds
-            if pips >= left:
-                return
-        return
-    while cards:
-        add_outcome(state, board, evaluator, memo, lowest(cards), 1 / count(state.next_cards), out)
-        cards = without_lowest(cards)
+    outcomes, chances, unused = scratch(OUTCOMES), scratch(CHANCES), 1.0
+    outcomes.listed, out.seats[:] = 0, 0
+    call_list_chances(evaluator.engine[LIST_CHANCES], (state, board, outcomes))
+    zoo = state.zoos[state.turn]
+    # The first roll that ends the trip stands for all the higher ones too.
+    last = max(board.routes[zoo.route].length - zoo.position - zoo.vehicle - 1, 0) if state.phase == phases.DICE else -1
+    for index in range(outcomes.listed):
+        after, odds = copy_of(state), unused if index == last else outcomes.odds[index]
+        call_apply(evaluator.engine[APPLY_CHANCE], (after, board, outcomes.codes[index]))
+        foresee(after, board, evaluator, memo, chances)
+        for seat in range(state.players):
+            out.seats[seat] += odds * chances.seats[seat]
+        if index == last:
+            return
+        unused -= odds
 
 
 @helper

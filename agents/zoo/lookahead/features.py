@@ -7,14 +7,13 @@ import numpy as np
 from zoogym.agents.judges import EVERYONE
 from zoogym.agents.policies.inputs import Inputs, add_amount, add_input, add_set
 from zoogym.agents.policies.network import Signals
-from zoogym.agents.zoo.dice import ROLL_ODDS
 from zoogym.envs.core.header import MAX_SEATS
 from zoogym.envs.kernel.bits import count, has, lowest, unsigned, without_lowest
 from zoogym.envs.kernel.compiler import helper
 from zoogym.envs.kernel.vectors import places_of
 from zoogym.envs.zoo import phases
 from zoogym.envs.zoo.board import Board
-from zoogym.envs.zoo.components import ALL_SPECIES, BIG_LOAN, CAR, CARDS, FARES, HOME, PLANE, SPECIES
+from zoogym.envs.zoo.components import ALL_SPECIES, BIG_LOAN, CAR, CARDS, FARES, HOME, PLANE, ROLL_ODDS, SPECIES
 from zoogym.envs.zoo.holdings import unfinished
 from zoogym.envs.zoo.state import State
 

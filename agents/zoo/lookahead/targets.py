@@ -102,5 +102,5 @@ def samples_from(arena: Arena, own_seats: Array, weights: Array, trace_decay: fl
     answered = (states.phase == phases.ANSWER) & (states.seat != seats) & (states.finished >> states.partner & 1 == 0)
     accepted = (trace.codes[answered] == moves.ACCEPT).astype(np.float32)
     boards = np.full(len(trace.rows), ruleset.board.ctypes.data)
-    positions = (column[is_sample] for column in (trace.rows, boards, seats, targets))
+    positions = trace.rows[is_sample], boards[is_sample], seats[is_sample], targets[is_sample]
     return Samples(*positions, trace.rows[answered], boards[answered], accepted)

@@ -25,7 +25,7 @@ from zoogym.envs.zoo.components import CIRCUITS, HOME, NOTHING, ROUTES, SPECIES,
 from zoogym.envs.zoo.state import State, Zoo
 from zoogym.envs.zoo.view.artwork import VEHICLE_SIGNS, BoardArt, pawn
 from zoogym.envs.zoo.view.layout import PRAHA, RIM
-from zoogym.envs.zoo.view.narration import ORDINALS, circuit_title, goods
+from zoogym.envs.zoo.view.narration import circuit_title, goods
 from zoogym.envs.zoo.view.text import money
 
 LEFT, WIDE, TABLE_TOP, ROW = 950, 478, 10, 24
@@ -180,7 +180,7 @@ def panels(art: BoardArt, state: State, names: Sequence[str]) -> Iterator[Layer]
         zoo: Zoo = state.zoos[seat]
         has_won, route = bool(state.winners >> seat & 1), int(zoo.route)
         yield _collection(seat, players, zoo.cards.tobytes())
-        standing = f"{ORDINALS[zoo.place]} place" if zoo.place else f"{int(zoo.held).bit_count()} species"
+        standing = f"place {zoo.place}" if zoo.place else f"{int(zoo.held).bit_count()} species"
         yield _seat_card(seat, names[seat], "wins" if has_won else standing, has_won or int(state.seat) == seat)
         yield _purse(seat, int(zoo.cash), int(zoo.debt), int(zoo.guides), int(zoo.misses))
         yield _trip(art, seat, route, int(zoo.vehicle))

@@ -1,0 +1,90 @@
+"""What a batch's games start from: each draws one of its variants, and then one of that variant's starts."""
+
+import hashlib
+import os
+from collections.abc import Iterable, Mapping, Sequence
+from typing import Any
+
+import numpy as np
+
+from zoogym.envs.core.header import headers_of
+from zoogym.envs.core.options import overlaid
+from zoogym.envs.core.ruleset import Ruleset, rulesets_of
+from zoogym.envs.errors import InputError, show
+from zoogym.envs.game import Game
+from zoogym.envs.kernel.bits import below, next_random
+from zoogym.envs.kernel.compiler import helper
+from zoogym.envs.kernel.rows import Array
+from zoogym.envs.positions import OVER, Positions
+from zoogym.envs.records.setups import set_up
+
+MOST_RESTARTS = 10_000  # in a row, of games that end before they ask anything
+NO_DECISION = "games from these starts keep ending before there is anything to decide"
+
+
+class Openings:
+    """Variant v has the rows from bounds[v] to bounds[v + 1]: its starts, or else its usual opening."""
+
+    def __init__(self, rulesets: Sequence[Ruleset], starts: Sequence[Sequence[Array]] = ()) -> None:
+        self.rulesets = list(rulesets)
+        found = starts or [[] for _ in rulesets]
+        self.is_set_up = [bool(blocks) for blocks in found]
+        rows = [np.concatenate(blocks or [rules.opening[None]]) for rules, blocks in zip(rulesets, found, strict=True)]
+        self.rows, self.bounds = np.concatenate(rows), np.cumsum([0, *map(len, rows)])
+
+    def engines(self) -> Array:
+        """[variant]. They hold in this process only."""
+        return np.stack([ruleset.engine for ruleset in self.rulesets])
+
+    def ruleset_of(self, variant: int, opening: int) -> Ruleset:
+        return (
+            self.rulesets[variant].starting_at(self.rows[opening])
+            if self.is_set_up[variant]
+            else self.rulesets[variant]
+        )
+
+    def digest(self) -> str:
+        return hashlib.sha256(self.rows.tobytes()).hexdigest()
+
+
+@helper
+def draw_opening(bounds: Array, variant: int, streams: Array, stream: int) -> int:
+    starts = bounds[variant + 1] - bounds[variant]
+    return bounds[variant] + (below(next_random(streams, stream), starts) if starts > 1 else 0)
+
+
+def _start_for(start: Any, ruleset: Ruleset, given: Mapping[str, Any]) -> Array:
+    if isinstance(start, Game | Positions):
+        own, rows = start.ruleset, Positions.of(start).state_bytes()
+    else:
+        own = set_up(ruleset.spec, given, start)
+        rows = own.opening[None]
+    if difference := own.difference_from(ruleset):
+        raise InputError(f"it has {difference}; give the options that it was made with")
+    return rows
+
+
+def make_openings(game: str, options: Mapping[str, Any], variants: Any = (), starts: Any = None) -> Openings:
+    """`starts` are `Positions`, games, positions in words or their files: one, or a list."""
+    rulesets = rulesets_of(game, options, variants)
+    if starts is None:
+        return Openings(rulesets)
+    is_one = isinstance(starts, Positions | Mapping | str | os.PathLike) or not isinstance(starts, Iterable)
+    found, number = [list[Array]() for _ in rulesets], 0
+    for start in [starts] if is_one else starts:
+        fitting, errors = {}, []
+        for index, (ruleset, variant) in enumerate(zip(rulesets, variants or [{}], strict=True)):
+            try:
+                fitting[index] = _start_for(start, ruleset, overlaid(options, variant))
+            except InputError as error:
+                errors.append(error)
+        if not fitting:
+            raise InputError(f"starts, row {number}: {errors[0]}")
+        for index, rows in fitting.items():
+            for row in np.flatnonzero(headers_of(rows)["seat"] == OVER)[:1]:
+                raise InputError(f"starts, row {number + row}: that game is over")
+            found[index] += [rows] if len(rows) else []
+        number += len(rows)
+    if not number:
+        raise InputError(f"starts must hold at least one position, not {show(starts)}")
+    return Openings(rulesets, found)

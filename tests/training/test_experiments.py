@@ -1,0 +1,91 @@
+"""`--set`, and many runs as one frame."""
+
+import shutil
+
+import numpy as np
+import pandas as pd
+import pytest
+
+from tests.support import DATA
+from zoogym.benchmarks.analysis import plot_runs, read_runs
+from zoogym.benchmarks.analysis.runs import mean_curves
+from zoogym.envs import InputError
+from zoogym.training.recipe import Recipe
+from zoogym.training.runs import read_run
+
+TINY = ["num_envs=16", "rollout_steps=8", "widths=4,4", "steps=512", "evaluation_games=0", "options.max_rounds=2"]
+
+
+def sets(*assignments):
+    return [word for item in assignments for word in ("--set", item)]
+
+
+def test_set_reaches_every_field(cli, tmp_path):
+    values = {"game": "zoo", "method": "ppo", "seed": 3, "minutes": 9.5, "steps": 256, "widths": [8], "num_envs": 16}
+    values |= {"rollout_steps": 8, "minibatch": 64, "epochs": 1, "learning_rate": 1e-3, "final_learning_rate": 0}
+    values |= {"gamma": 0.9, "gae_lambda": 0.5, "entropy": 0, "value_weight": 1, "shaping": 2, "final_shaping": 0}
+    values |= {
+        "keep_potential": False,
+        "start_from": "",
+        "imitate": "greedy",
+        "imitation_steps": 1,
+        "snapshot_steps": 9,
+    }
+    values |= {"pool_size": 2, "checkpoint_seconds": 5, "evaluation_games": 0, "keep_checkpoints": 1}
+    typed = ["opponents=self, expert(pace=1, envy=0)", "variants=[{players = 2}]", "options={max_rounds = 3}"]
+    cli(
+        "train",
+        "--out",
+        "run",
+        *sets(*(f"{name}={value}" for name, value in values.items()), *typed, "options.prices.bear=1000"),
+    )
+    recipe = read_run(tmp_path / "run").as_dict()
+    values |= {"opponents": ["self", "expert(pace=1, envy=0)"], "variants": [{"players": 2}]}
+    assert {name: recipe[name] for name in values} == values
+    assert (recipe["options"]["max_rounds"], recipe["options"]["prices"]) == (3, {"bear": 1000})
+    assert {*values, "options"} == set(Recipe.__dataclass_fields__)
+
+
+@pytest.mark.parametrize(
+    ("flags", "message"),
+    [
+        (sets("learning_rat=1"), "unknown recipe field 'learning_rat'"),
+        (sets("gamma"), "FIELD=VALUE"),
+        (sets("widths.0=3"), "FIELD=VALUE"),
+        (sets("gamma=high"), "--set gamma: 'high' is no value"),
+        (sets("gamma=2"), "gamma must be a number from 0 to 1"),
+        ([*sets("seed=1"), "--seed", 2], "seed is given both"),
+        (sets("game=zoo"), "game is given both"),
+    ],
+)
+def test_a_bad_set_is_refused(cli, flags, message):
+    assert message in cli("train", "okavango", *flags, status=2).err
+
+
+def test_runs_are_read_as_one_frame_and_drawn_by_recipe(cli, tmp_path):
+    for number, (seed, gamma) in enumerate([(0, 0.5), (1, 0.5), (0, 0.9)]):
+        cli("train", "okavango", "--out", f"runs/{number}", "--seed", seed, *sets(*TINY, f"gamma={gamma}"))
+    frame = read_runs("runs")
+    assert frame.groupby("run")[["seed", "gamma", "steps"]].max().to_numpy().tolist() == [
+        [0, 0.5, 512],
+        [1, 0.5, 512],
+        [0, 0.9, 512],
+    ]
+    assert (frame.wins + frame.draws + frame.losses == frame.games).all()
+    assert set(zip(frame.widths, frame["options.max_rounds"], frame.step_limit, strict=True)) == {("[4, 4]", 2, 512)}
+    assert [text.get_text() for text in plot_runs(frame).axes[0].get_legend().get_texts()] == ["0.5", "0.9"]
+    old = shutil.copytree(DATA / "formats" / "run-1", tmp_path / "old")
+    assert read_runs([old, "runs/0"]).run.nunique() == 2
+    with pytest.raises(InputError, match="there is no run in nowhere"):
+        read_runs("nowhere")
+
+
+def test_the_band_is_over_seeds_as_far_as_all_of_them_reach():
+    rows = [
+        (f"run {seed}", seed, "zoo", steps, 10, share)
+        for seed, share in enumerate([0.4, 0.5, 0.6])
+        for steps in (1, 5, 9 + seed)
+    ]
+    curves = mean_curves(pd.DataFrame(rows, columns=["run", "seed", "game", "steps", "games", "win_share"]))
+    assert (curves.steps.max(), set(curves.runs)) == (9, {3})
+    assert np.allclose(curves[["win_share", "low", "high"]], [0.5, 0.2516, 0.7484], atol=1e-3)

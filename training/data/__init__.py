@@ -1,0 +1,1 @@
+"""Rows of play to learn from."""

@@ -1,0 +1,109 @@
+"""Collected rows, and their file: numpy's .npz, which is read without pickle."""
+
+import zipfile
+import zlib
+from contextlib import suppress
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import psutil
+
+from zoogym.envs.core.ruleset import Ruleset
+from zoogym.envs.errors import InputError, located, show
+from zoogym.envs.kernel.rows import Array
+from zoogym.envs.storage.paths import PathLike, as_path
+from zoogym.envs.storage.reading import parse_json_object
+from zoogym.envs.storage.writing import json_text, write_with
+
+FORMAT = 1
+CONTAINER_LIMIT = Path("/sys/fs/cgroup/memory.max")
+
+
+@dataclass(eq=False, repr=False)
+class Data:
+    """What `collect` gives: a row for each decision, game after game, in the order of play."""
+
+    observation: Array  # float32 or uint8 [rows, observation size], of the seat that decides
+    action_mask: Array  # int8 [rows, actions]
+    action: Array  # int64 [rows]
+    seat: Array  # int64 [rows]
+    game: Array  # int64 [rows], from 0
+    outcome: Array  # float32 [rows]: the reward that the row's seat got at the end of its game
+    rewards: Array  # float32 [games, players]
+    about: dict[str, Any]  # the game, its options and layout, the agents and the seed
+
+    def __len__(self) -> int:
+        return len(self.action)
+
+    def __repr__(self) -> str:
+        return f"<{len(self):,} rows from {len(self.rewards):,} games of {self.about.get('game')}>"
+
+    def save(self, path: PathLike) -> None:
+        """Write it as one .npz file, under just that name."""
+        about = np.frombuffer(json_text({"format": FORMAT, **self.about}).encode(), np.uint8)
+        arrays = {name: np.asarray(array) for name, array in vars(self).items() if name in Data.__annotations__}
+        _check_columns(arrays, self.about)
+        write_with(path, lambda file: np.savez(file, **(arrays | {"about": about})))  # type: ignore[arg-type]
+
+
+def columns_of(ruleset: Ruleset, dtype: Any) -> dict[str, np.dtype[Any]]:
+    """What one row takes of each."""
+    spec, numbers = ruleset.spec, dict.fromkeys(("action", "seat", "game"), np.dtype(np.int64))
+    seen = {
+        "observation": np.dtype((dtype, (spec.observation_size,))),
+        "action_mask": np.dtype(("i1", (spec.actions,))),
+    }
+    return seen | numbers | {"outcome": np.dtype(np.float32)}
+
+
+def free_memory() -> int:
+    free = psutil.virtual_memory().available
+    with suppress(OSError, ValueError):  # psutil sees the whole machine, also from inside a container
+        return min(free, int(CONTAINER_LIMIT.read_text()) - psutil.Process().memory_info().rss)
+    return free
+
+
+def require_memory(needed: int, what: str, advice: str = "") -> None:
+    if needed > (free := free_memory()):
+        raise InputError(
+            f"{what} would take {needed / 1e9:,.1f} GB of memory, and {free / 1e9:,.1f} GB are free{advice}"
+        )
+
+
+def _check_columns(arrays: dict[str, Array], about: dict[str, Any]) -> None:
+    options = about.get("options")
+    if not isinstance(options, dict) or isinstance(options.get("board"), str):
+        raise InputError(f"its options must be a whole table, not {show(options)}")
+    ruleset, rows = Ruleset(about.get("game", ""), options), arrays["action"].size
+    is_bytes = arrays["observation"].dtype == np.uint8
+    wanted = {
+        name: ((rows, *kind.shape), kind.base) for name, kind in columns_of(ruleset, "u1" if is_bytes else "f4").items()
+    }
+    wanted["rewards"] = (arrays["rewards"].size // ruleset.players, ruleset.players), np.dtype(np.float32)
+    for name, (shape, dtype) in wanted.items():
+        if (arrays[name].shape, arrays[name].dtype) != (shape, dtype):
+            raise InputError(
+                f"{name} must be {dtype} of shape {shape}, not {arrays[name].dtype} of {arrays[name].shape}"
+            )
+
+
+def load_data(path: PathLike) -> Data:
+    """What `Data.save` wrote."""
+    with located(path):
+        try:
+            with as_path(path).open("rb") as file, np.lib.npyio.NpzFile(file, allow_pickle=False) as saved:
+                require_memory(sum(entry.file_size for entry in zipfile.ZipFile(file).infolist()), "its rows")
+                about = parse_json_object(np.asarray(saved["about"]).tobytes().decode())
+                if (version := about.pop("format", None)) != FORMAT:
+                    raise InputError(f"it has format {show(version)}, but this zoogym reads format {FORMAT}")
+                arrays = {name: np.asarray(saved[name]) for name in Data.__annotations__ if name != "about"}
+        except InputError:
+            raise
+        except OSError as error:
+            raise InputError(f"cannot read it: {error.strerror or error}") from None
+        except (ValueError, KeyError, EOFError, MemoryError, RuntimeError, zipfile.BadZipFile, zlib.error) as error:
+            raise InputError(f"damaged, or not what Data.save writes ({show(error, 120)})") from None
+        _check_columns(arrays, about)
+    return Data(**arrays, about=about)
