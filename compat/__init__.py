@@ -26,6 +26,7 @@ MOVED = {
     **_into("benchmarks", "benchmarks.contests", "entrants plan report results store workers"),
     **_into("benchmarks", "benchmarks.statistics", "outcomes ratings"),
     **_into("benchmarks.replays", "ui", "gif judging page replay"),
+    "agents.zoo.dice": "envs.zoo.components envs.zoo.moves",
     "envs.crew": "envs.kernel.threads",
     "envs.files": "envs.storage.reading envs.storage.writing",
     "envs.gym_envs": "envs.adapters.gymnasium_envs envs.adapters.vector_envs",
