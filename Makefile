@@ -8,7 +8,7 @@ PACKAGES := envs agents training ui benchmarks cli compat
 .PHONY: train test test-slow test-trainers lint install
 
 train: install
-	$(BIN)/zoogym train okavango --minutes 2 $(ARGS)
+	$(BIN)/zoogym train okavango --method lookahead --minutes 2 $(ARGS)
 
 test: install
 	$(PYTEST) $(ARGS)

@@ -5,7 +5,9 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from zoogym.agents.advice.wins import sure_wins
 from zoogym.agents.profile import profile_of
+from zoogym.agents.scratch_states import call_narrow_race
 from zoogym.envs.core.header import CHANCE, CHANCES, NOBODY, Chances, Header, seat_shares, share_win
 from zoogym.envs.core.spec import GameSpec
 from zoogym.envs.kernel.calls import by_address
@@ -19,7 +21,6 @@ EVERYONE = -1  # in place of the seat that a judge takes for its own
 LEAST = 1e-4  # of a chance that a value head gives
 # The state, the board, weights, the own seat, whether to give the mean over the chance event that is due, the result.
 call_judge = by_address(Header, Row, Row, int, int, Chances)
-call_narrow_race = by_address(Header)
 call_standing = by_address(Header, Row, Row, int, Number)
 
 
@@ -95,8 +96,9 @@ def _ask_each_side(judge: Judge, positions: Positions, depth: int = 2) -> Array:
 
 
 def decided(positions: Positions, chances: Array) -> Array:
-    """`chances`, with the win shares in their place where the winners are known."""
-    states = positions.state
+    """`chances`, with the win shares in their place where the winners are known, or a seat can win at once."""
+    states, wins = positions.state, sure_wins(positions.ruleset, positions.state_bytes())
+    chances[wins] = np.eye(positions.players)[states.seat[wins]]
     is_known = (states.winners != 0) | (states.seat == NOBODY)
     chances[is_known] = seat_shares(states.winners[is_known], positions.players)
     return chances

@@ -10,7 +10,7 @@ from typing import Any
 from zoogym.agents.acting import with_act
 from zoogym.agents.custom import BatchAgent, import_attribute, instantiate
 from zoogym.agents.names import Settings, exists, split_name
-from zoogym.agents.policies.files import load_policy, policy_paths
+from zoogym.agents.policies.files import NAMED_SETTINGS, load_policy, policy_paths
 from zoogym.agents.policies.policy import Policy
 from zoogym.agents.policies.sb3 import is_sb3_model, policy_of_model, policy_of_zip
 from zoogym.agents.profile import profile_of
@@ -46,18 +46,26 @@ def _search(name: str, spec: GameSpec, seed: int | None, settings: Settings) -> 
     return SearchAgent(name, spec, seed, guide, settings, None if judge is None else load_agent(judge, spec.name, seed))
 
 
-def _pretrained(name: str, spec: GameSpec, seed: int | None, settings: Settings) -> Agent:
-    known_keys("setting", settings, ["temperature"])
-    return load_policy(PRETRAINED / spec.name, spec, name=name, seed=seed, **settings)
+def _shipped(path: Path, *known: str) -> Maker:
+    def make(name: str, spec: GameSpec, seed: int | None, settings: Settings) -> Agent:
+        known_keys("setting", settings, known)
+        return load_policy(path, spec, name=name, seed=seed, **settings)
+
+    return make
 
 
 def built_in_agents(spec: GameSpec) -> dict[str, Maker]:
     profile = profile_of(spec)
     scripted = {"random": (RANDOM_VERSION, choose_randomly), **profile.scripted}
     makers = {kind: _scripted(kind, *player) for kind, player in scripted.items()}
-    further: dict[str, Maker] = {"expert": Expert, "search": _search, "pretrained": _pretrained}
-    has = {"expert": profile.expert, "search": profile.search, "pretrained": exists(str(PRETRAINED / spec.name))}
-    return makers | {kind: maker for kind, maker in further.items() if has[kind]}
+    pretrained, champion = PRETRAINED / spec.name, PRETRAINED / f"{spec.name}-champion"
+    further: list[tuple[str, Maker, Any]] = [
+        ("expert", Expert, profile.expert),
+        ("search", _search, profile.search),
+        ("pretrained", _shipped(pretrained, "temperature"), exists(str(pretrained))),
+        ("champion", _shipped(champion, *NAMED_SETTINGS), exists(str(champion))),
+    ]
+    return makers | {kind: maker for kind, maker, is_there in further if is_there}
 
 
 def find_source(name: str) -> tuple[Any, Settings]:
@@ -82,7 +90,7 @@ def _by_name(name: str, spec: GameSpec, seed: int | None) -> Agent:
     if as_path(model).is_file() and not policy_paths(base)[0].exists():
         known_keys("setting of a model", settings, ["temperature", "statistics"])
         return policy_of_zip(model, spec, name=name, seed=seed, **settings)
-    known_keys("setting of a policy", settings, ["temperature"])
+    known_keys("setting of a policy", settings, NAMED_SETTINGS)
     return load_policy(base, spec, name=name, seed=seed, **settings)
 
 

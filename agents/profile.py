@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from zoogym.envs.core.header import WORDS
 from zoogym.envs.core.spec import GAMES, GameSpec
 from zoogym.envs.kernel.compiler import Kernel
 from zoogym.envs.kernel.rows import Array, Row
@@ -32,41 +33,60 @@ class ExpertParts(NamedTuple):
     tuning_options: Sequence[dict[str, Any]]
 
 
-class Samples(NamedTuple):
-    """What a lookahead policy learns from."""
-
-    states: Array  # uint8 [position, byte]
-    boards: Array  # [position]: the address of its ruleset's board
-    own_seats: Array  # [position]: the learner's seat
-    targets: Array  # float32 [position, MAX_SEATS]
-    offers: Array  # uint8 [offer, byte]: the states in which the other seats answered one
-    offer_boards: Array
-    accepted: Array  # float32 [offer]
-
-
 class LookaheadParts(NamedTuple):
+    """Of a layout that has a search of its own. It plays, and training goes on from it in the planning layout."""
+
     layout: str  # it is also the version of such a policy's play
     inputs: int
     answer_inputs: int
     choose: Kernel
     judge: Kernel
     evaluator: Callable[[Array, Array, bool], Array]  # the weights for those two: (value, answer, opens trades)
-    # For training.
-    samples_from: Callable[..., Samples]
-    write_inputs: Kernel
-    write_offers: Kernel
+    inherited: Array  # [planning input]: the one of these that it takes over, or -1
+    own_input: int  # it marks the policy's own seat, where the planning layout's marks the others
+
+
+class PlanningParts(NamedTuple):
+    """A game's features, and how it goes through a turn's choices. `planning.planner` has the rows and calls."""
+
+    layout: str  # it is also the version of such a policy's play
+    inputs: int
+    outputs: int  # the seats that one pass of the network scores
+    rival_inputs: Sequence[int]  # those that say that another agent plays a seat
+    widest: int  # first layer, for the parts that its search keeps
+    rest: Kernel  # (state) -> IN_MOTION, AT_REST or BETWEEN_TURNS
+    describe: Kernel  # (..., pass) -> whether a position at rest has that pass; it lists the inputs in the memo
+    appraise: Kernel  # each seat's chance at rest: the softmax of the priors plus the outputs
+    list_lines: Kernel
+    own_kernels: Sequence[tuple[Kernel, Any]]  # with their calls, for `Planner.own_kernels`
+    wobble: float  # in log-odds, at temperature 1
+    window: float
+    averages_luck: bool  # whether training can afford the mean over each chance event's outcomes
+    house_rules: Callable[[np.random.Generator], dict[str, Any]]  # draws options
+    recipe: Mapping[str, Any]  # defaults
+    answer_inputs: int = 0
+    describe_question: Kernel | None = None  # lists the inputs if a seat is asked one, and gives its yes; else -1
 
 
 @dataclass(frozen=True)
 class Profile:
     scripted: Mapping[str, tuple[int, Kernel]] = field(default_factory=dict)  # by name: a version and its `choose`
     expert: ExpertParts | None = None
+    planning: PlanningParts | None = None
     lookahead: LookaheadParts | None = None
     search: Mapping[str, Any] = field(default_factory=dict)  # its default settings
     unsearched: Sequence[int] = ()  # the actions that search leaves to its guide
+    opens_offer: Callable[[int], bool] = lambda action: False
+    is_offering: Callable[[Any], bool] = lambda state: False  # the deciding seat is naming an offer's terms
+    may_win: Kernel | None = None  # (state, seat) -> False if it surely cannot before the next chance event
     race_for_next_place: Kernel | None = None  # (state): where games go on for places, what search looks at
     recipe: Mapping[str, Any] = field(default_factory=dict)  # defaults for PPO
     minutes: float = 3.0  # of a run that names no limit
+
+    @property
+    def unsearched_words(self) -> Array:
+        """As a state's `legal` has them."""
+        return np.packbits(np.isin(np.arange(64 * WORDS), self.unsearched), bitorder="little").view(np.int64)
 
 
 def profile_of(spec: GameSpec) -> Profile:

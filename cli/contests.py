@@ -34,6 +34,7 @@ contest_flags = stacked(
     click.option("--seed", type=int, default=0, show_default=True),
     option_flag,
     click.option("--start", "starts", multiple=True, metavar="FILE", help="A position to start from; repeatable."),
+    click.option("--adjust-luck", is_flag=True, help="Also give win shares with the luck taken out. For slow agents."),
     click.option("--out", metavar="DIR", help="Keep results and a report here, and go on from here if stopped."),
     click.option("--record", metavar="DIR", help="Write every game's record."),
     click.option("--legal", is_flag=True, help="Add the legal moves to the records."),
@@ -89,6 +90,7 @@ def _command(kind: str, description: str) -> click.Command:
         seed: int,
         options: dict[str, Any],
         starts: tuple[str, ...],
+        adjust_luck: bool,
         only: int | None,
         csv: str | None,
         html: str | None,
@@ -98,7 +100,7 @@ def _command(kind: str, description: str) -> click.Command:
         if settings["legal"] and settings["record"] is None:
             raise InputError("--legal adds to records, so it needs --record DIR")
         with redirect_stdout(sys.stderr):
-            plan = make_plan(kind, game, list(agents), games, seed, precision, options, starts or None)
+            plan = make_plan(kind, game, list(agents), games, seed, precision, options, starts or None, adjust_luck)
         if only is not None:
             warn_if_given("with --only", "out", "csv", "html", "workers", "ray")
             return _play_again(plan, only, settings["record"], settings["legal"], as_json)

@@ -7,11 +7,13 @@ from typing import Any
 
 import click
 
+from zoogym.agents.advice.adviser import CHAMPION
 from zoogym.cli.common import json_flag, print_json, progress_bar, warn_if_given
 from zoogym.envs.core.text import position_text
 from zoogym.envs.errors import InputError, printable, show
 from zoogym.envs.records.format import Record, read_record
 from zoogym.envs.storage.writing import check_outputs
+from zoogym.ui.judging import Judgement
 from zoogym.ui.replay import MAX_FRAMES, Replay
 
 
@@ -29,11 +31,22 @@ def _judged(record: Record, judge: str | None, seed: int) -> Replay:
         return Replay(record, judge, seed, lambda done, total: bar.update(task, completed=done, total=total))
 
 
+def _as_json(judged: Judgement) -> dict[str, Any]:
+    costliest = [{**move._asdict(), "cost": move.cost} for move in judged.costliest]
+    return {"assumes": judged.assumes, "costliest": costliest, "reviews": [seat._asdict() for seat in judged.seats]}
+
+
 @click.command()
 @click.argument("file")
 @click.option("--html", metavar="OUT", help="Write a page with the board, a slider and the account.")
 @click.option("--gif", metavar="OUT", help="Write an animated picture.")
-@click.option("--judge", metavar="AGENT", help="Add win chances and the costliest moves, as this agent sees them.")
+@click.option(
+    "--judge",
+    metavar="[AGENT]",
+    is_flag=False,
+    flag_value=CHAMPION,
+    help="Add win chances, the costliest moves and each seat's luck, as champion or this agent sees them.",
+)
 @click.option("--seed", type=int, default=0, show_default=True, help="For the judge.")
 @click.option("--rounds", metavar="FIRST-LAST", callback=_rounds, help="The GIF's rounds.  [default: all]")
 @click.option("--frames", type=int, default=MAX_FRAMES, show_default=True, help="The most that the GIF has.")
@@ -57,14 +70,12 @@ def replay(
     shown = _judged(record, judge, seed)
     if html is not None:
         shown.to_html(html)
-    costliest = shown.judgement.costliest if shown.judgement else []
     if as_json:
-        moves = [{**move._asdict(), "cost": move.cost} for move in costliest]
-        return print_json(record.summary() | ({"costliest": moves} if shown.judgement else {}))
+        return print_json(record.summary() | (_as_json(shown.judgement) if shown.judgement else {}))
     if not outputs:
         click.echo("\n".join([*shown.account, "", position_text(record.stepper.ruleset, record.stepper.state)]))
-    if shown.judgement:
-        click.echo(
-            "\n  ".join(["the costliest moves:" if costliest else "no move was clearly costly", *map(str, costliest)])
-        )
+    if judged := shown.judgement:
+        click.echo("\n  ".join([f"{judged.assumes}:", *map(str, judged.seats)]))
+        heading = "the costliest moves:" if judged.costliest else "no move was clearly costly"
+        click.echo("\n  ".join([heading, *map(str, judged.costliest)]))
     click.echo("\n".join(["the record is lawful", *(f"wrote {printable(path)}" for path in outputs)]))

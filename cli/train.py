@@ -29,7 +29,7 @@ def _status(progress: Progress) -> str:
     return f"win share {percent(progress.recent_share()):>5}{counts}, {progress.steps:,} steps at {speed:,.0f} a second"
 
 
-def train_with_bar(recipe: Recipe, out: Path, resume: bool, device: str) -> Outcome:
+def train_with_bar(recipe: Recipe, out: Path, resume: bool, device: str, ray: str | None) -> Outcome:
     click.echo(f"training {recipe.game} into {out}", err=True)
     # What users' agents print must not end up inside our JSON.
     with progress_bar() as bar, redirect_stdout(sys.stderr):
@@ -49,7 +49,7 @@ def train_with_bar(recipe: Recipe, out: Path, resume: bool, device: str) -> Outc
         def show_evaluation(done: float) -> None:
             bar.update(task, completed=done, description="evaluating")
 
-        return run_training(recipe, out, resume, device, show, report_save, show_evaluation)
+        return run_training(recipe, out, resume, device, show, report_save, show_evaluation, ray)
 
 
 def evaluation_line(result: dict[str, Any], players: int) -> str:
@@ -118,9 +118,9 @@ def recipe_from(path: str | None, out: str | None, resume: bool, given: dict[str
     return make_recipe(changes)
 
 
-def finish_run(recipe: Recipe, folder: Path, resume: bool, device: str) -> dict[str, Any]:
+def finish_run(recipe: Recipe, folder: Path, resume: bool, device: str, ray: str | None) -> dict[str, Any]:
     """Train, then measure the policy against each fixed opponent."""
-    outcome = train_with_bar(recipe, folder, resume, device)
+    outcome = train_with_bar(recipe, folder, resume, device, ray)
     if outcome.interrupted:
         click.echo(f"stopped; to go on, run it again with --out {folder} --resume", err=True)
         raise click.exceptions.Exit(INTERRUPTED)
@@ -135,7 +135,7 @@ run_flags = stacked(
     click.option(
         "--method",
         type=click.Choice(METHODS),
-        help="lookahead is for zoo, and far stronger.  [default: ppo; lookahead to exploit in zoo]",
+        help="lookahead is far stronger.  [default: ppo; lookahead to exploit]",
     ),
     click.option("--start-from", metavar="POLICY", help="Begin with this policy's weights."),
     click.option("--imitate", metavar="AGENT", help="Begin by imitating this agent."),
@@ -151,6 +151,7 @@ run_flags = stacked(
     click.option("--resume", is_flag=True, help="Go on with the run in --out."),
     click.option("--seed", type=int, help="[default: 0]"),
     click.option("--device", default="cpu", show_default=True, help="A torch device, or 'auto'."),
+    click.option("--ray", metavar="ADDRESS", help="Play lookahead's games on a Ray cluster, or on a 'local' one."),
 )
 
 
@@ -160,10 +161,12 @@ run_flags = stacked(
 @run_flags
 @option_flag
 @json_flag
-def train(out: str | None, recipe_path: str | None, resume: bool, device: str, as_json: bool, **given: Any) -> None:
+def train(
+    out: str | None, recipe_path: str | None, resume: bool, device: str, ray: str | None, as_json: bool, **given: Any
+) -> None:
     """Train a player, then measure it on fresh games."""
     recipe = recipe_from(recipe_path, out, resume, given)
-    result = finish_run(recipe, as_path(out) if out else new_run_folder(recipe.game), resume, device)
+    result = finish_run(recipe, as_path(out) if out else new_run_folder(recipe.game), resume, device, ray)
     if as_json:
         return print_json(result)
     click.echo(

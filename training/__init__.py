@@ -14,8 +14,8 @@ if TYPE_CHECKING:
 __all__ = ["Data", "collect", "load_data", "make_vec_env"]
 
 
-def require_training_extra() -> None:
-    for module in ("torch", "stable_baselines3", "sb3_contrib", "tensorboard"):
+def require_training_extra(with_sb3: bool = True) -> None:
+    for module in ("torch", "tensorboard", *("stable_baselines3", "sb3_contrib") * with_sb3):
         if importlib.util.find_spec(module) is None:
             raise InputError(f"training needs {module}: install zoogym with its extra, as in pip install '.[train]'")
 

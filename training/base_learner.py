@@ -1,31 +1,28 @@
-"""What every way of learning shares: the pool of opponents, the counters, and saving and restoring."""
+"""What every way of learning shares: the counters, the log, and saving and restoring."""
 
 import importlib
 import time
 from abc import ABC, abstractmethod
-from collections.abc import Sequence
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 import torch
-from stable_baselines3.common.logger import Logger
 
 from zoogym.agents.estimates import results_of
 from zoogym.agents.loading import load_agent
-from zoogym.agents.policies.files import load_policy, policy_paths, save_policy
+from zoogym.agents.policies.files import policy_paths, save_policy
 from zoogym.agents.policies.policy import NetworkAgent
 from zoogym.agents.scripted import CompiledAgent, require_compiled
 from zoogym.envs.core.agent import Agent
 from zoogym.envs.core.ruleset import key_of
 from zoogym.envs.core.spec import spec_of
 from zoogym.envs.errors import InputError, show
-from zoogym.envs.kernel.interrupts import uninterrupted
 from zoogym.envs.kernel.rows import Array
 from zoogym.envs.storage.writing import writable_folder
 from zoogym.envs.vector.seated import runs_in_python
 from zoogym.training.curve import draw_curve
 from zoogym.training.logs import TensorBoardLog
-from zoogym.training.pool import Member, Pool
 from zoogym.training.recipe import Recipe, method_of
 from zoogym.training.runs import CHECKPOINTS, CURVE_FILE, POOL, STATE_FILE, read_state, surplus_checkpoints, write_state
 
@@ -53,11 +50,12 @@ def check_sane(numbers: torch.Tensor) -> None:
 class BaseLearner(ABC):
     """It goes on from the state in `folder` if there is one. It writes nothing until `start`."""
 
+    cluster: Any = None  # Ray, if the games are played there
+
     def __init__(self, recipe: Recipe, folder: Path, device: str) -> None:
         self.recipe, self.folder, self.spec = recipe, folder, spec_of(recipe.game)
         self.progress, tensors = read_state(folder)
-        self.pool = Pool(recipe.opponents, recipe.pool_size, self.progress.pool, self._load)
-        self.progress.pool = self.pool.members
+        self._saved_pool = self._live_pool()  # what the saved state needs
         # A resumed run must not meet its first games again.
         seed = key_of(recipe.seed, self.progress.steps) % 2**32
         self._module, self._optimizer = self._build(check_device(device), seed)
@@ -67,12 +65,12 @@ class BaseLearner(ABC):
             self._start_from(load_agent(recipe.start_from, recipe.game))
         teacher = load_agent(recipe.imitate, recipe.game, seed) if recipe.imitate else None
         self._teacher = None if teacher is None else require_compiled("the agent to imitate", teacher, self.spec)
-        self._shares: list[float] = []
-        self._saved_pool = {member.name for member in self.pool.members}  # what the saved state needs
+        self._shares: list[float] = []  # in the last rollout's games
+        self.figures: dict[str, float] = {}  # for the log
 
     @abstractmethod
     def _build(self, device: torch.device, seed: int) -> tuple[torch.nn.Module, torch.optim.Optimizer]:
-        """A new network, whose linear layers are in the order of its policy's, and what it plays in."""
+        """A new network, and what it plays in."""
 
     @abstractmethod
     def _prepare(self) -> None:
@@ -83,13 +81,15 @@ class BaseLearner(ABC):
         """One rollout. It notes its games, and adds to the steps and the seconds in the environment."""
 
     @abstractmethod
+    def _take_weights(self, policy: NetworkAgent) -> bool:
+        """False if they do not fit."""
+
+    @abstractmethod
     def policy(self) -> NetworkAgent: ...
 
     def start(self) -> None:
         importlib.import_module("matplotlib.figure")  # now, so that a save after Ctrl-C is quick
-        self.logger = Logger(None, [TensorBoardLog(self.folder / "tensorboard")])
-        if self.pool.plays_itself and not any(member.is_snapshot for member in self.pool.members):
-            self._take_snapshot()
+        self._log = TensorBoardLog(self.folder / "tensorboard")
         self._prepare()
 
     def train_rollout(self) -> None:
@@ -97,14 +97,13 @@ class BaseLearner(ABC):
         self._shares = []
         self._learn(self._teacher if progress.steps < recipe.imitation_steps else None)
         self.check_health()
-        if self.pool.plays_itself and progress.steps - progress.last_snapshot >= recipe.snapshot_steps:
-            self._take_snapshot()
         progress.seconds += time.perf_counter() - started
         if self._shares:
             progress.add_point(self._shares)
-            self.logger.record("rollout/win_share", float(np.mean(self._shares)))
-            for name, count in results_of(self._shares).items():
-                self.logger.record(f"rollout/{name}", count)
+            self.figures["rollout/win_share"] = float(np.mean(self._shares))
+            self.figures |= {f"rollout/{name}": count for name, count in results_of(self._shares).items()}
+        self._log.write(self.figures, progress.steps)
+        self.figures.clear()
 
     def check_health(self) -> None:
         for weights in self._module.parameters():
@@ -116,7 +115,7 @@ class BaseLearner(ABC):
         policy, name, kept = self.policy(), f"{CHECKPOINTS}/step-{self.progress.steps:012}", self.progress.kept
         kept += [name] * (name not in kept)
         write_state(self.folder, self.progress, self._tensors())
-        self._saved_pool = {member.name for member in self.pool.members if not member.is_retired}
+        self._saved_pool = self._live_pool()
         save_policy(policy, self.folder)
         writable_folder(self.folder / CHECKPOINTS)
         save_policy(policy, self.folder / name)
@@ -129,7 +128,7 @@ class BaseLearner(ABC):
         if not self.recipe.keep_checkpoints:
             kept.clear()  # so they stay, whatever is set when it is resumed
             return
-        needed = self._saved_pool | {member.name for member in self.pool.members if not member.is_retired}
+        needed = self._saved_pool | self._live_pool()
         surplus = [name for name in kept if name.startswith(POOL) and name not in needed]
         surplus += surplus_checkpoints(
             [name for name in kept if name.startswith(CHECKPOINTS)], self.recipe.keep_checkpoints
@@ -139,50 +138,20 @@ class BaseLearner(ABC):
                 path.unlink(missing_ok=True)
             kept.remove(name)
 
-    def _seated(self) -> set[int]:
-        """The pool's members in games that go on after a rollout."""
-        return set()
+    def _live_pool(self) -> set[str]:
+        return {member.name for member in self.progress.pool if not member.is_retired}
 
     def _faded(self, first: float, last: float) -> float:
         return first + (last - first) * self.progress.fraction(self.recipe)
 
-    def _note_game(self, opponents: Sequence[int], win_share: float) -> None:
-        members = self.pool.members
-        self.progress.games += 1
-        self.pool.note_game(opponents, win_share)
-        # Against its own snapshots a learner stays near the fair share, which shows nothing.
-        if members[0].is_snapshot or not any(members[index].is_snapshot for index in opponents):
-            self._shares.append(win_share)
-
-    def _load(self, member: Member) -> Agent:
-        if member.is_snapshot:
-            return load_policy(self.folder / member.name, self.spec, name=member.name, temperature=1.0)
-        return load_agent(member.name, self.recipe.game, seed=self.recipe.seed)
-
-    def _take_snapshot(self) -> None:
-        name = f"{POOL}/step-{self.progress.steps:012}"
-        with uninterrupted():
-            writable_folder(self.folder / POOL)
-            save_policy(self.policy(), self.folder / name)
-            self.pool.add_snapshot(name, self._seated())
-            self.progress.last_snapshot = self.progress.steps
-            self.progress.kept += [name] * (name not in self.progress.kept)
-            self._delete_surplus()
-
-    def _linear_layers(self) -> list[torch.nn.Linear]:
-        return [layer for layer in self._module.modules() if isinstance(layer, torch.nn.Linear)]
-
     def _start_from(self, policy: Agent) -> None:
         if not isinstance(policy, NetworkAgent) or runs_in_python(policy):
             raise InputError(f"start_from must be a saved policy, not {show(self.recipe.start_from)}")
-        own, given = self._linear_layers(), [layer for layers in policy.layers.values() for layer in layers]
-        if policy.activation != "relu" or [w.T.shape for w, _ in given] != [layer.weight.shape for layer in own]:
+        if policy.activation != "relu" or not self._take_weights(policy):
             raise InputError(
                 f"{policy.name} has another network: it must come from a run with "
                 f'method = "{method_of(policy)}" and widths = {policy.widths}'
             )
-        for layer, (weight, bias) in zip(own, given, strict=True):
-            layer.load_state_dict({"weight": torch.tensor(weight.T), "bias": torch.tensor(bias)})
 
     def _tensors(self) -> dict[str, Array]:
         tensors = {}

@@ -27,9 +27,10 @@ def draw_curve(path: Path, recipe: Recipe, progress: Progress) -> None:
             steps, _, games, _, wins, draws = np.array(counted).T
             parts = 100 * np.array([wins, draws, games - wins - draws]) / games
             axes.stackplot(steps / 1e6, parts, labels=RESULTS, colors=["#cfe3f3", "#e4e4e4", "#fbe9df"])
-    players = [(recipe.options | variant)["players"] for variant in recipe.variants or [{}]]
+    yardstick = recipe.in_effect().get("yardstick")
+    players = [(recipe.options | variant)["players"] for variant in ([] if yardstick else recipe.variants) or [{}]]
     axes.axhline(100 * float(np.mean(1 / np.array(players))), color="grey", linestyle="--", label="fair share")
-    fixed = dict.fromkeys(name for name in recipe.opponents if name != SELF) or [SELF]
+    fixed = dict.fromkeys([yardstick] if yardstick else (name for name in recipe.opponents if name != SELF)) or [SELF]
     names = ", ".join(fixed)
     if len(names) > LONGEST_NAMES:
         names = f"{len(fixed)} opponents" if len(fixed) > 1 else f"{names[:LONGEST_NAMES]}…"

@@ -44,7 +44,9 @@ def result_of(
     policy: Agent, recipe: Recipe, progress: Progress, on_progress: Callable[[float], None]
 ) -> dict[str, Any]:
     """`on_progress` is told how much of the evaluation is done."""
-    opponents = list(dict.fromkeys(name for name in recipe.opponents if name != SELF)) or ["greedy"]
+    opponents = list(
+        dict.fromkeys(name for name in (*recipe.opponents, recipe.yardstick) if name not in (SELF, ""))
+    ) or ["greedy"]
     seconds, played = max(progress.seconds, 1e-9), 0
 
     def count(games: int) -> None:

@@ -1,14 +1,15 @@
-"""Starting Ray on this machine alone."""
+"""Starting Ray on this machine alone, or joining a cluster."""
 
 import logging
 import os
 import sys
+import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import Any
 from unittest import mock
 
-from zoogym.envs.errors import InputError
+from zoogym.envs.errors import InputError, show
 
 __all__ = ["start_local_ray"]
 
@@ -62,3 +63,27 @@ def start_local_ray(cpus: int | None = None) -> Any:
 def connect_ray(address: str) -> None:
     with _environment({name: os.environ.get(name, value) for name, value in NO_STATISTICS.items()}):
         import_ray(local=False).init(address, logging_level=logging.ERROR, log_to_driver=False)
+
+
+@contextmanager
+def ray_session(address: str, workers: int | None = None) -> Iterator[Any]:
+    """Ray, at a cluster's address or "local". A caller's own session is used as it is, and stays."""
+    if not isinstance(address, str) or not address.strip():  # Ray would start a cluster that is open to the network
+        raise InputError(f"ray must be a cluster's address or 'local', not {show(address)}")
+    is_local = address.strip().lower() == "local"
+    ray = import_ray(is_local)
+    is_ours = not ray.is_initialized()
+    if workers and not (is_local and is_ours):
+        warnings.warn("workers does nothing on a Ray cluster that is already running", stacklevel=3)
+    try:
+        if is_ours:
+            start_local_ray(workers) if is_local else connect_ray(address.strip())
+    except (OSError, ValueError, RuntimeError) as error:
+        raise InputError(f"cannot reach Ray at {show(address)}: {show(error, 200)}") from None
+    try:
+        yield ray
+    except ray.exceptions.RayError as error:
+        raise InputError(f"Ray could not finish the work: {show(getattr(error, 'cause', error), 200)}") from None
+    finally:
+        if is_ours:
+            ray.shutdown()

@@ -3,18 +3,17 @@
 import os
 import time
 import warnings
+from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
-import numpy as np
-from stable_baselines3.common.logger import KVWriter
 from tensorboard.compat.proto.event_pb2 import Event
 from tensorboard.summary.writer.record_writer import RecordWriter
 
 SPACING = 1.001  # of steps: so a log grows with the logarithm of a run's length
 
 
-class TensorBoardLog(KVWriter):
+class TensorBoardLog:
     """It writes in the caller's thread. TensorBoard's own writer would fail in another, with a traceback."""
 
     def __init__(self, folder: Path) -> None:
@@ -22,16 +21,12 @@ class TensorBoardLog(KVWriter):
         self._next_step = 0.0
         self._append(Event(wall_time=time.time(), file_version="brain.Event:2"))
 
-    def write(self, key_values: dict[str, Any], key_excluded: dict[str, tuple[str, ...]], step: int = 0) -> None:
+    def write(self, figures: Mapping[str, float], step: int) -> None:
         if step >= self._next_step:
             event, self._next_step = Event(wall_time=time.time(), step=step), step * SPACING
-            for name, value in key_values.items():
-                if isinstance(value, int | float | np.number) and "tensorboard" not in key_excluded[name]:
-                    event.summary.value.add(tag=name, simple_value=float(value))
+            for name, value in figures.items():
+                event.summary.value.add(tag=name, simple_value=value)
             self._append(event)
-
-    def close(self) -> None:
-        self._path = None
 
     def _append(self, event: Any) -> None:
         if self._path is None:
@@ -44,4 +39,4 @@ class TensorBoardLog(KVWriter):
             warnings.warn(
                 f"{self._path}: cannot write it: {error.strerror}; the run goes on without its log", stacklevel=2
             )
-            self.close()
+            self._path = None

@@ -8,6 +8,7 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from zoogym.agents.loading import load_agent
+from zoogym.agents.planning.policy import planning_parts
 from zoogym.agents.policies.lookahead import LookaheadPolicy
 from zoogym.agents.policies.network import MAX_LAYERS, MAX_WIDTH
 from zoogym.agents.policies.policy import NetworkAgent
@@ -23,7 +24,13 @@ __all__ = ["Recipe", "make_recipe", "read_recipe"]
 
 SELF = "self"
 PPO, LOOKAHEAD = METHODS = "ppo", "lookahead"
-PPO_FIELDS = ("rollout_steps", "gamma", "entropy", "value_weight", "shaping", "final_shaping", "keep_potential")
+ONLY_FOR = {
+    PPO: (
+        *("rollout_steps", "gamma", "entropy", "value_weight", "shaping", "final_shaping", "keep_potential"),
+        *("snapshot_steps", "pool_size"),
+    ),
+    LOOKAHEAD: ("temperature", "exploration", "house_rules", "yardstick"),
+}
 MAX_LOOKAHEAD_GAMES = 2048  # in a rollout
 MAX_ROLLOUT = 1 << 21  # steps held in memory: about 6 GB
 MAX_BYTES = 64 << 20  # with the optimiser's, a run's weights must stay within what a policy file may hold
@@ -72,8 +79,18 @@ class Recipe:
     method: str = PPO
     keep_checkpoints: int = _between(20, 0, 10**6)  # 0 keeps all, and retired snapshots too
 
+    temperature: float = _between(1.0, 0, 100)
+    exploration: float = _between(0.0, 0, 1)
+    house_rules: float = _between(0.0, 0, 1)
+    yardstick: str = ""
+
     def as_dict(self) -> dict[str, Any]:
         return dataclasses.asdict(self)
+
+    def in_effect(self) -> dict[str, Any]:
+        """Without the other method's fields."""
+        foreign = ONLY_FOR[PPO if self.method == LOOKAHEAD else LOOKAHEAD]
+        return {name: value for name, value in self.as_dict().items() if name not in foreign}
 
 
 LOOKAHEAD_DEFAULTS = {
@@ -122,16 +139,23 @@ def _defaults(game: str, given: Mapping[str, Any]) -> dict[str, Any]:
         if isinstance(first, NetworkAgent) and first.widths:
             fitting |= {"method": method_of(first), "widths": first.widths}
     method = one_of("method", given.get("method", fitting.get("method", PPO)), METHODS)
-    if method == LOOKAHEAD and not profile_of(spec_of(game)).lookahead:
-        others = ", ".join(other for other in GAMES if profile_of(spec_of(other)).lookahead)
+    profile = profile_of(spec_of(game))
+    if method == PPO:
+        return {**profile.recipe, **fitting}
+    if not profile.planning:
+        others = ", ".join(other for other in GAMES if profile_of(spec_of(other)).planning)
         raise InputError(f"the method lookahead is for {others}, not {game}", "method")
-    return {**(LOOKAHEAD_DEFAULTS if method == LOOKAHEAD else profile_of(spec_of(game)).recipe), **fitting}
+    fitting |= {"yardstick": ""} if set(given.get("opponents", [SELF])) != {SELF} else {}
+    return {**LOOKAHEAD_DEFAULTS, **profile.planning.recipe, **fitting}
 
 
 def _check_rollout(recipe: Recipe) -> None:
     rollout = recipe.num_envs * recipe.rollout_steps
     if recipe.method == LOOKAHEAD:
         whole_number("num_envs", recipe.num_envs, 1, MAX_LOOKAHEAD_GAMES)
+        whole_number("the first of widths", recipe.widths[0], 1, planning_parts(spec_of(recipe.game)).widest)
+        if recipe.yardstick == SELF:
+            raise InputError("the yardstick must be another agent, not 'self'", "yardstick")
     elif rollout > MAX_ROLLOUT:
         raise InputError(f"num_envs times rollout_steps must be at most {MAX_ROLLOUT:,}, not {rollout:,}", "num_envs")
     elif rollout % min(recipe.minibatch, rollout):
@@ -141,10 +165,10 @@ def _check_rollout(recipe: Recipe) -> None:
 def unused_fields(recipe: Recipe) -> list[str]:
     """Those that have been changed from their defaults, but do nothing in such a run."""
     usual = Recipe(recipe.game, **_defaults(recipe.game, {"method": recipe.method}))
-    unused = [*PPO_FIELDS] if recipe.method == LOOKAHEAD else []
+    unused = [name for name in recipe.as_dict() if name not in recipe.in_effect()]
     unused += [] if recipe.imitate else ["imitation_steps"]
     unused += [] if SELF in recipe.opponents else ["snapshot_steps", "pool_size"]
-    return [name for name in unused if getattr(recipe, name) != getattr(usual, name)]
+    return [name for name in dict.fromkeys(unused) if getattr(recipe, name) != getattr(usual, name)]
 
 
 def make_recipe(values: Mapping[str, Any]) -> Recipe:

@@ -93,7 +93,7 @@ def surplus_checkpoints(names: list[str], most: int) -> list[str]:
 
 
 def write_run(folder: Path, recipe: Recipe) -> None:
-    facts = {"format": FORMAT, "recipe": recipe.as_dict(), "versions": versions("torch", "sb3-contrib", "gymnasium")}
+    facts = {"format": FORMAT, "recipe": recipe.in_effect(), "versions": versions("torch", "sb3-contrib", "gymnasium")}
     write_atomically(folder / RUN_FILE, json_text(facts))
 
 
@@ -102,7 +102,7 @@ def read_run(folder: Path) -> Recipe:
     with located(folder / RUN_FILE):
         if facts.get("format") not in (1, FORMAT) or not isinstance(facts.get("recipe"), dict):
             raise InputError(f"not a run of format 1 or {FORMAT}: its format is {show(facts.get('format'))}")
-        return make_recipe({"method": PPO} | facts["recipe"])
+        return make_recipe(make_recipe({"method": PPO} | facts["recipe"]).in_effect())
 
 
 def write_state(folder: Path, progress: Progress, tensors: dict[str, Array]) -> None:

@@ -3,7 +3,7 @@
 import dataclasses
 import warnings
 from collections.abc import Callable
-from contextlib import suppress
+from contextlib import nullcontext, suppress
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
@@ -15,6 +15,7 @@ from zoogym.envs.storage.paths import PathLike
 from zoogym.envs.storage.writing import json_text, write_atomically
 from zoogym.training import require_training_extra
 from zoogym.training.evaluation import result_of
+from zoogym.training.local_ray import ray_session
 from zoogym.training.recipe import LOOKAHEAD, Recipe, unused_fields
 from zoogym.training.runs import CHECKPOINTS, POOL, RESULT_FILE, RUN_FILE, STATE_FILE, Progress, read_run, write_run
 
@@ -39,8 +40,18 @@ def _check_continues(folder: Path, recipe: Recipe, resume: bool) -> None:
     if not resume:
         raise InputError(f"{folder} already holds a run; add --resume to go on with it, or choose another folder")
     stored = dataclasses.replace(read_run(folder), **{name: getattr(recipe, name) for name in CHANGEABLE}).as_dict()
-    if changed := [name for name, value in recipe.as_dict().items() if value != stored[name]]:
+    if changed := [name for name, value in recipe.in_effect().items() if value != stored[name]]:
         raise InputError(f"{folder} holds a run with another {changed[0]}; only its {', '.join(CHANGEABLE)} can change")
+
+
+def _learner_class(recipe: Recipe) -> type["BaseLearner"]:
+    if recipe.method == LOOKAHEAD:
+        from zoogym.training.lookahead.learner import LookaheadLearner
+
+        return LookaheadLearner
+    from zoogym.training.ppo.learner import Learner
+
+    return Learner
 
 
 def train(
@@ -51,24 +62,27 @@ def train(
     on_progress: Callable[[Progress], None] = lambda progress: None,
     on_save: Callable[[Progress], None] = lambda progress: None,
     on_evaluation: Callable[[float], None] = lambda done: None,
+    ray: str | None = None,
 ) -> Outcome:
     """Train to the recipe's limit, saving into `out` as it goes, then measure the policy into its result.json.
 
-    Ctrl-C, or a signal that would end the process, saves the run and returns.
+    Ctrl-C, or a signal that would end the process, saves the run and returns. With `ray`, a cluster's address or
+    "local", the method lookahead plays its games there, with the same result.
     """
-    require_training_extra()
+    if ray is not None and recipe.method != LOOKAHEAD:
+        raise InputError(f"only the method lookahead plays on Ray, not {recipe.method}")
+    require_training_extra(with_sb3=recipe.method != LOOKAHEAD)
     from zoogym.training.base_learner import DivergedError
-    from zoogym.training.lookahead.learner import LookaheadLearner
-    from zoogym.training.ppo.learner import Learner
 
     if unused := unused_fields(recipe):
         warnings.warn(f"these fields of the recipe do nothing in such a run: {', '.join(unused)}", stacklevel=2)
     with claimed_folder(out, RUN_FILE, CHECKPOINTS, POOL) as folder, stoppable():
         _check_continues(folder, recipe, resume)
-        learner = (LookaheadLearner if recipe.method == LOOKAHEAD else Learner)(recipe, folder, device)
-        write_run(folder, recipe)
+        learner = _learner_class(recipe)(recipe, folder, device)
         try:
-            is_finished = _run(learner, on_progress, on_save)
+            with nullcontext() if ray is None else ray_session(ray) as learner.cluster:
+                write_run(folder, recipe)
+                is_finished = _run(learner, on_progress, on_save)
         except DivergedError:
             kept = (
                 f"the last good checkpoint is kept in {folder}"

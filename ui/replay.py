@@ -7,6 +7,7 @@ from collections.abc import Callable
 from itertools import groupby
 from typing import TYPE_CHECKING, Any, NamedTuple
 
+from zoogym.agents.advice.adviser import CHAMPION, Adviser
 from zoogym.envs.core.text import headline
 from zoogym.envs.errors import InputError, printable, real_number, show, whole_number
 from zoogym.envs.game import Game, game_at, history_of
@@ -32,7 +33,7 @@ class Step(NamedTuple):
 class Replay:
     """Of a game or a record file. Step 0 is the opening, and each later step is something that happened.
 
-    With `judge`, an agent that plays every position on, it also has win chances and the costliest moves.
+    With `judge`, an agent or True for `champion`, it also has win chances, the costliest moves and each seat's luck.
     In a notebook it shows as the viewer.
     """
 
@@ -52,7 +53,10 @@ class Replay:
             self.steps.append(Step(index + 1, group[0].round, sentences, self.steps[-1].told + len(group)))
         # An unfinished record may stop after moves that are not worth a sentence.
         self.steps[-1] = self.steps[-1]._replace(position=len(self.history.trace.rows) - 1)
-        self.judgement: Judgement | None = None if judge is None else judge_game(self.history, judge, seed, on_progress)
+        self.judgement: Judgement | None = None
+        if judge is not None and judge is not False:
+            adviser = Adviser(CHAMPION if judge is True else judge, self.history.ruleset.spec.name, seed)
+            self.judgement = judge_game(self.history, adviser, [step.position for step in self.steps], on_progress)
 
     @property
     def title(self) -> str:

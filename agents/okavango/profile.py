@@ -2,13 +2,64 @@
 
 from typing import Any
 
+import numpy as np
+
 from zoogym.agents.okavango import expert, greedy
 from zoogym.agents.okavango.expert_weights import DEFAULTS, SIGNED, Weights, derived
-from zoogym.agents.profile import ExpertParts, Profile
+from zoogym.agents.okavango.planning import features, turns
+from zoogym.agents.planning.planner import SUMS
+from zoogym.agents.profile import ExpertParts, PlanningParts, Profile
+from zoogym.envs.okavango.board import CORNERS, CROCODILE, TILE_COUNTS, TILE_NAMES
+from zoogym.envs.okavango.options import FEWEST_TILES, MOST_TILES, VARIANTS
 
 TUNING: list[dict[str, Any]] = [{}, {}, {}, {"players": 3, "variant": "medium"}, {}, {"players": 4}]
+
+
+def house_rules(generator: np.random.Generator) -> dict[str, Any]:
+    shares = generator.dirichlet(TILE_COUNTS[:CROCODILE])
+    box = generator.multinomial(generator.integers(FEWEST_TILES, MOST_TILES + 1), shares).tolist()
+    return {
+        "players": int(generator.choice([2, 2, 3, 4])),
+        "variant": str(generator.choice(list(VARIANTS))),
+        "crocodiles": int(generator.choice([0, 1, 2, 2])),
+        "draw": int(generator.choice([1, 1, 2])),
+        "safe_homes": bool(generator.random() < 0.7),
+        "max_rounds": int(generator.choice([25, 80, 80, 80])),
+        "tiles": dict(zip(TILE_NAMES, box, strict=False)) if generator.random() < 0.3 else None,
+    }
+
+
+PLANNING = PlanningParts(
+    layout=features.LAYOUT,
+    inputs=features.INPUTS,
+    outputs=CORNERS,
+    rival_inputs=range(features.IS_RIVAL, features.IS_RIVAL + CORNERS),
+    widest=SUMS // turns.PARTS,
+    rest=features.rest,
+    describe=features.describe,
+    appraise=features.appraise,
+    list_lines=turns.list_lines,
+    own_kernels=[
+        (features.survey, features.call_survey),
+        (features.describe_pawn, features.call_describe_pawn),
+        (features.describe_rivals, features.call_describe_rivals),
+        (turns.weigh_moves, turns.call_weigh_moves),
+        (turns.rate, turns.call_rate),
+        (turns.find_order, turns.call_find_order),
+    ],
+    wobble=0.05,
+    window=0.5,
+    averages_luck=False,
+    house_rules=house_rules,
+    recipe={
+        **{"opponents": ["self"], "yardstick": "pretrained", "imitate": "", "temperature": 0.0, "exploration": 0.02},
+        **{"num_envs": 64, "minibatch": 512, "gae_lambda": 0.6, "learning_rate": 2e-3},
+    },
+)
 PROFILE = Profile(
     scripted={"greedy": (1, greedy.choose)},
     expert=ExpertParts(1, expert.choose, expert.standing, Weights, DEFAULTS, derived, SIGNED, TUNING),
+    planning=PLANNING,
+    may_win=turns.may_win,
     search={"guide": "expert", "judge": "expert", "rollouts": 400, "horizon": 2, "caution": 0.5},
 )

@@ -3,15 +3,17 @@
 from pathlib import Path
 from typing import Any
 
+import numpy as np
 import safetensors.numpy
 from safetensors import SafetensorError
 
+from zoogym.agents.planning.policy import PlanningPolicy
 from zoogym.agents.policies.lookahead import LookaheadPolicy
 from zoogym.agents.policies.policy import PARTS, Layers, NetworkAgent, Policy
 from zoogym.agents.profile import profile_of
 from zoogym.envs.core.agent import is_scripted, name_of
 from zoogym.envs.core.spec import GameSpec
-from zoogym.envs.errors import InputError, located, show
+from zoogym.envs.errors import InputError, known_keys, located, show
 from zoogym.envs.kernel.interrupts import uninterrupted
 from zoogym.envs.kernel.rows import Array
 from zoogym.envs.storage.paths import PathLike, as_path
@@ -20,6 +22,7 @@ from zoogym.envs.storage.writing import json_text, write_atomically
 
 FORMAT = 1
 MAX_WEIGHTS_BYTES = 256 * MEGABYTE
+NAMED_SETTINGS = ("temperature", "depth")
 SUFFIXES = (".json", ".safetensors")
 
 
@@ -33,9 +36,15 @@ def policy_paths(path: PathLike) -> tuple[Path, Path]:
     return Path(f"{stem}.json"), Path(f"{stem}.safetensors")
 
 
+def _halved(array: Array) -> Array:
+    """As float16, if that loses nothing."""
+    with np.errstate(over="ignore"):
+        return half if np.array_equal(half := array.astype(np.float16), array) else array
+
+
 def policy_tensors(policy: NetworkAgent) -> dict[str, Array]:
     return {
-        f"{part}.{index}.{kind}": array
+        f"{part}.{index}.{kind}": _halved(array) if isinstance(policy, PlanningPolicy) else array
         for part, layers in policy.layers.items()
         for index, layer in enumerate(layers)
         for kind, array in zip(("weight", "bias"), layer, strict=True)
@@ -99,6 +108,8 @@ def _kind_of(facts: dict[str, Any], spec: GameSpec) -> type[NetworkAgent]:
     kinds: dict[str, type[NetworkAgent]] = {spec.layout: Policy}
     if lookahead := profile_of(spec).lookahead:
         kinds[lookahead.layout] = LookaheadPolicy
+    if planning := profile_of(spec).planning:
+        kinds[planning.layout] = PlanningPolicy
     if not isinstance(facts["layout"], str) or facts["layout"] not in kinds:
         raise InputError(f"the policy needs the layout {show(facts['layout'])}, but this zoogym has {', '.join(kinds)}")
     return kinds[facts["layout"]]
@@ -111,4 +122,5 @@ def load_policy(path: PathLike, spec: GameSpec, **settings: Any) -> NetworkAgent
         kind = _kind_of(facts, spec)
     tensors = read_tensors(weights)
     with located(path):
+        known_keys("setting of this policy", settings.keys() - {"name", "seed"}, kind.SETTINGS.keys() & NAMED_SETTINGS)
         return kind(spec, _layers_of(tensors), facts.get("activation", ""), about=facts.get("about"), **settings)

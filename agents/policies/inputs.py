@@ -43,12 +43,3 @@ def add_set(signals: Signals, first: int, members: int, strength: float) -> None
     while members:
         add_input(signals, first + lowest(members), strength)
         members = without_lowest(members)
-
-
-@helper
-def write_row(signals: Signals, row: Array) -> None:
-    """The inputs with their zeros, for training."""
-    for source in range(len(row)):
-        row[source] = 0
-    for index in range(signals.found):
-        row[signals.sources[index]] = signals.strengths[index]

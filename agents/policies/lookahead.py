@@ -37,4 +37,4 @@ class LookaheadPolicy(NetworkAgent):
         return Judge(lookahead_parts(self.spec).judge, self._evaluator(False), knows_chances=True, keeps=self.layers)
 
     def _evaluator(self, opens_trades: bool) -> Array:
-        return lookahead_parts(self.spec).evaluator(self.network_row("value"), self.network_row("answer"), opens_trades)
+        return lookahead_parts(self.spec).evaluator(self.layer_row("value"), self.layer_row("answer"), opens_trades)

@@ -129,15 +129,20 @@ class NetworkAgent(CompiledAgent):
         """False if it was made from a network that gives only logits."""
         return self.about.get("has_values") is not False
 
-    def network_row(self, head: str) -> Array:
+    def layer_row(self, head: str) -> Array:
         """For kernels. It points into `layers`, which must outlive it."""
         row, layers = new_row(network.Network), self._stack(head)
         fields = fields_of(row, network.Network)
         fields.engine[:], fields.shaping, fields.depth = self.spec.addresses, self.shaping, len(layers)
         fields.activation, fields.temperature = network.ACTIVATIONS.index(self.activation), self.temperature
-        fields.evaluate = network.evaluate.link(network.call_evaluate)
         for index, (weight, bias) in enumerate(layers):
             fields.layers[index] = (*weight.shape, weight.ctypes.data, bias.ctypes.data)
+        return row
+
+    def network_row(self, head: str) -> Array:
+        """The same, for kernels that give it observations."""
+        row = self.layer_row(head)
+        fields_of(row, network.Network).evaluate = network.evaluate.link(network.call_evaluate)
         return row
 
 

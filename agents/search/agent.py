@@ -1,28 +1,31 @@
 """The `search` agent, and the win chances that it gives."""
 
+import math
 from collections.abc import Mapping
 from typing import Any, ClassVar, NamedTuple
 
 import numpy as np
 
 from zoogym.agents.acting import check_positions
+from zoogym.agents.advice.wins import sure_wins
 from zoogym.agents.estimates import Estimate, mean_interval, wilson
-from zoogym.agents.judges import call_narrow_race, decided
+from zoogym.agents.judges import decided
 from zoogym.agents.policies.policy import NetworkAgent
 from zoogym.agents.profile import profile_of
+from zoogym.agents.scratch_states import call_narrow_race
 from zoogym.agents.scripted import CompiledAgent, Expert, hash_of, require_compiled, require_decision
 from zoogym.agents.search.rollouts import Search, call_roll_out, choose, roll_out, sample_outcomes
 from zoogym.envs.core.agent import Agent, Script, compiled_core, name_of
-from zoogym.envs.core.header import WORDS, legal_actions
+from zoogym.envs.core.header import legal_actions
 from zoogym.envs.core.loop import NO_ACTION
 from zoogym.envs.core.ruleset import Ruleset
 from zoogym.envs.core.spec import GameSpec
-from zoogym.envs.errors import InputError, known_keys, real_number, show, whole_number
+from zoogym.envs.errors import InputError, known_keys, printable, real_number, show, whole_number
 from zoogym.envs.game import Game
 from zoogym.envs.kernel.rows import Array, dtype_of, fields_of, new_row
 from zoogym.envs.positions import Positions
 
-VERSION = 1
+VERSION, NO_WIDTH = 1, 1e-6
 MAX_ROLLOUTS, FEWEST_PER_MOVE = 10_000_000, 10
 
 
@@ -31,7 +34,7 @@ class MoveEstimate(NamedTuple):
 
     move: str
     win_chance: float  # if the guide plays every seat to the end, or as a lookahead judge sees it
-    low: float  # the 95% interval
+    low: float  # the 95% interval of the sampling; NaN if every rollout gave the same
     high: float
     rollouts: int
 
@@ -96,8 +99,7 @@ class SearchAgent(CompiledAgent):
         if narrow := profile_of(spec).race_for_next_place:
             search.narrow_race = narrow.link(call_narrow_race, spec.state)
         search.knows_chances = judge.knows_chances
-        is_unsearched = np.isin(np.arange(64 * WORDS), profile_of(spec).unsearched)
-        search.unsearched[:] = np.packbits(is_unsearched, bitorder="little").view(np.int64)
+        search.unsearched[:] = profile_of(spec).unsearched_words
         return Script(spec, choose, row, (guide, judge, in_rollouts))
 
     @property
@@ -117,6 +119,7 @@ class SearchAgent(CompiledAgent):
         shares = np.hstack(
             [self._shares(game.ruleset, game.state_bytes(), actions, each)[..., game.seat] for _ in batches]
         ).astype(float)
+        shares[sure_wins(game.ruleset, np.tile(game.state_bytes(), (len(actions), 1)), np.array(actions))] = 1
         pairs = zip(actions, shares, strict=True)
         estimates = [MoveEstimate(game.move_of(action), *self._interval(row), len(row)) for action, row in pairs]
         return sorted(estimates, key=lambda estimate: -estimate.win_chance)
@@ -129,10 +132,13 @@ class SearchAgent(CompiledAgent):
 
     def evaluate(self, positions: Positions) -> Array:
         """[N, players]: each seat's chance to win, from `rollouts` for each row."""
+        return self.sampled_chances(positions, self.rollouts)
+
+    def sampled_chances(self, positions: Positions, rollouts: int) -> Array:
         check_positions(self, positions)
         chances = np.empty((len(positions), positions.players))
         for row, state in enumerate(positions.state_bytes()):
-            shares = self._shares(positions.ruleset, state, [NO_ACTION], self.rollouts)
+            shares = self._shares(positions.ruleset, state, [NO_ACTION], rollouts)
             chances[row] = shares[0].mean(axis=0, dtype=float).clip(0)
         return decided(positions, chances / chances.sum(axis=1, keepdims=True))
 
@@ -141,9 +147,17 @@ class SearchAgent(CompiledAgent):
         """Under a judge that does not know every seat's chance, games are played to their ends."""
         return self.horizon if fields_of(self.script.weights, Search).knows_chances else 0
 
+    @property
+    def assumes(self) -> str:
+        guide, rounds = printable(name_of(self.guide)), self._analysis_horizon
+        if not rounds:
+            return f"{guide} plays every seat to the end"
+        return f"{guide} plays {rounds} round{'s' * (rounds > 1)} on and {printable(name_of(self.judge))} judges that"
+
     def _interval(self, shares: Array) -> Estimate:
         if self._analysis_horizon:
-            return Estimate(*np.clip(mean_interval(shares), 0, 1).tolist())
+            mean, low, high = np.clip(mean_interval(shares), 0, 1).tolist()
+            return Estimate(mean, low, high) if high - low > NO_WIDTH else Estimate(mean, math.nan, math.nan)
         return wilson(float(shares.mean()), len(shares))
 
     def _shares(self, ruleset: Ruleset, state: Array, actions: list[int], rollouts: int) -> Array:

@@ -2,7 +2,8 @@
 
 import math
 
-from zoogym.agents.judges import EVERYONE, call_judge, call_narrow_race
+from zoogym.agents.judges import EVERYONE, call_judge
+from zoogym.agents.scratch_states import Position, call_narrow_race, copy_state
 from zoogym.envs.core.agent import call_choose
 from zoogym.envs.core.header import (
     CHANCE,
@@ -25,7 +26,7 @@ from zoogym.envs.kernel.interrupts import allow_interrupt
 from zoogym.envs.kernel.pointers import as_row, scratch
 from zoogym.envs.kernel.rows import Array, Bytes, FloatBlocks, Ints, Row, dtype_of, field
 
-MAX_STATE, MAX_MOVES = 1024, 64 * WORDS
+MAX_MOVES = 64 * WORDS
 
 
 class Search(Row):
@@ -46,12 +47,6 @@ class Search(Row):
     judge_weights: int = field("i8")
 
 
-class Position(Row):
-    """Any game's state. Only its first `state_size` bytes exist."""
-
-    words: Array = field("i8", MAX_STATE // 8)
-
-
 class Rollout(Row):
     position: Position = field(Position)
     engine: Array = field("i8", BOARD + 1)
@@ -68,7 +63,7 @@ class Tally(Row):
     squares: Array = field("f8", MAX_MOVES)
 
 
-SEARCH, POSITION, ROLLOUT, TALLY = map(dtype_of, (Search, Position, Rollout, Tally))
+SEARCH, ROLLOUT, TALLY = map(dtype_of, (Search, Rollout, Tally))
 call_roll_out = by_address(Header, Row, Search, int, int, int, Rollout)
 
 
@@ -96,8 +91,7 @@ def advance_less_luck(search: Search, out: Rollout, game: Header, action: int) -
 @kernel
 def roll_out(start: Header, board: int, search: Search, action: int, future: int, horizon: int, out: Rollout) -> None:
     """Play `action` and let the guide play on. Two rollouts with the same `future` meet the same luck."""
-    for word in range(search.state_size >> 3):
-        out.position.words[word] = as_row(start.legal, POSITION).words[word]
+    copy_state(search.state_size, start.legal, out.position)
     for index in range(BOARD):
         out.engine[index] = search.engine[index]
     out.engine[BOARD] = board

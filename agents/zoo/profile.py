@@ -1,29 +1,39 @@
 """ZOO, to the general code in `agents` and `training`."""
 
-from zoogym.agents.policies.network import Network
-from zoogym.agents.profile import ExpertParts, LookaheadParts, Profile
+from zoogym.agents.planning.planner import call_list_lines
+from zoogym.agents.policies.network import MAX_WIDTH, Network
+from zoogym.agents.profile import ExpertParts, LookaheadParts, PlanningParts, Profile
 from zoogym.agents.zoo import expert, greedy
 from zoogym.agents.zoo.expert_weights import DEFAULTS, SIGNED, Weights, derived
 from zoogym.agents.zoo.lookahead.appraisal import Evaluator, appraise, call_best_offer, call_chances
 from zoogym.agents.zoo.lookahead.expectimax import choose, expand, judge
-from zoogym.agents.zoo.lookahead.features import INPUTS, LAYOUT
+from zoogym.agents.zoo.lookahead.features import INPUTS, IS_OWN, LAYOUT
 from zoogym.agents.zoo.lookahead.offer_features import OFFER_INPUTS
 from zoogym.agents.zoo.lookahead.offers import best_offer
-from zoogym.agents.zoo.lookahead.targets import samples_from, write_inputs, write_offers
+from zoogym.agents.zoo.planning import auctions, choices, features, offers
+from zoogym.agents.zoo.planning.house_rules import house_rules
 from zoogym.envs.core.loop import BOARD
+from zoogym.envs.kernel.bits import count
 from zoogym.envs.kernel.compiler import kernel
 from zoogym.envs.kernel.rows import Array, fields_of, new_row
-from zoogym.envs.zoo import SPEC, moves
+from zoogym.envs.zoo import SPEC, moves, phases
+from zoogym.envs.zoo.components import HOME, SPECIES
 from zoogym.envs.zoo.holdings import race_for_next_place
 from zoogym.envs.zoo.state import State
 
 TUNING = [{}, {}, {"offers_per_turn": 0}, {}, {"players": 2}, {"players": 4}]
-OFFERS, WARM_OFFERS = 128, 40  # weighed in a turn; training gains more from more games
+OFFERS, WARM_OFFERS = 128, 40  # weighed in a turn, at temperature 0 and above
 
 
 @kernel
 def narrow_race(state: State) -> None:
     race_for_next_place(state)
+
+
+@kernel
+def may_win(state: State, seat: int) -> int:
+    zoo, lots = state.zoos[seat], state.lots_left + (state.phase == phases.AUCTION)
+    return state.round_number == state.max_rounds or (zoo.route == HOME and count(zoo.held) + 1 + lots >= SPECIES)
 
 
 def _evaluator(value: Array, answer: Array, opens_trades: bool) -> Array:
@@ -37,15 +47,42 @@ def _evaluator(value: Array, answer: Array, opens_trades: bool) -> Array:
     return row
 
 
+PLANNING = PlanningParts(
+    layout=features.LAYOUT,
+    inputs=features.INPUTS,
+    outputs=1,
+    rival_inputs=[features.IS_RIVAL],
+    widest=MAX_WIDTH,
+    rest=features.rest,
+    describe=features.describe,
+    appraise=features.appraise,
+    list_lines=choices.list_lines,
+    own_kernels=[
+        (features.list_inputs, features.call_list_inputs),
+        (auctions.list_bids, call_list_lines),
+        (auctions.follow_bids, auctions.call_follow_bids),
+        (offers.list_offers, call_list_lines),
+        (offers.weigh_deal, offers.call_weigh_deal),
+    ],
+    wobble=0.01,
+    window=0.06,
+    averages_luck=True,
+    house_rules=house_rules,
+    recipe={},
+    answer_inputs=offers.ANSWER_INPUTS,
+    describe_question=offers.describe_question,
+)
 PROFILE = Profile(
     scripted={"greedy": (1, greedy.choose)},
     expert=ExpertParts(1, expert.choose, expert.standing, Weights, DEFAULTS, derived, SIGNED, TUNING),
-    lookahead=LookaheadParts(
-        LAYOUT, INPUTS, OFFER_INPUTS, choose, judge, _evaluator, samples_from, write_inputs, write_offers
-    ),
+    planning=PLANNING,
+    lookahead=LookaheadParts(LAYOUT, INPUTS, OFFER_INPUTS, choose, judge, _evaluator, features.INHERITED, IS_OWN),
     search={"guide": "pretrained", "judge": "pretrained", "rollouts": 96, "horizon": 1, "caution": 2.0},
     # The steps of an offer: a rollout would show only what the guide takes, not what the real partner does.
     unsearched=[*range(moves.GIVE, moves.FIRST_CATCH), *range(moves.SELL + 1, moves.ACTIONS), moves.CANCEL],
+    opens_offer=lambda action: action > moves.TRADE,
+    is_offering=lambda state: bool(phases.OFFER_GIVE <= state.phase <= phases.OFFER_CASH),
+    may_win=may_win,
     race_for_next_place=narrow_race,
     recipe={"gamma": 0.995, "gae_lambda": 0.8},
     minutes=15.0,

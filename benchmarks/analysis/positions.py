@@ -4,18 +4,22 @@ from typing import Any
 
 import pandas as pd
 
-from zoogym.agents.loading import as_search
+from zoogym.agents.advice.adviser import CHAMPION, Adviser
 from zoogym.envs.core.header import CHANCE, NOBODY
 from zoogym.envs.errors import InputError, whole_number
 from zoogym.envs.game import Game, game_at, history_of
 from zoogym.envs.storage.paths import PathLike
 
+ROLLOUTS = 400
 
-def move_chances(game: Game | PathLike, judge: Any = "search", *, rollouts: int = 400, seed: int = 0) -> pd.DataFrame:
+
+def move_chances(
+    game: Game | PathLike, judge: Any = CHAMPION, *, rollouts: int | None = None, seed: int = 0
+) -> pd.DataFrame:
     """A row for each legal move, the best first: its win chance for the seat that decides, as `judge` sees it.
 
-    `game` is a game in progress, or the path of a record that stops at a decision. Each move gets at least
-    `rollouts` rollouts.
+    `game` is a game in progress, or the path of a record that stops at a decision. `champion` and its like judge by
+    their networks, unless `rollouts` asks for that many a move; other judges play 400. `attrs["assumes"]` says which.
     """
     if not isinstance(game, Game):
         history = history_of(game)
@@ -26,4 +30,8 @@ def move_chances(game: Game | PathLike, judge: Any = "search", *, rollouts: int 
         game = game_at(history, len(history.trace.rows) - 1, seed)
     if game.state.seat == NOBODY:
         raise InputError("the game is over, so it has no moves; Replay(game).game_at(step) gives an earlier position")
-    return pd.DataFrame(as_search(judge, game.name, seed).analyse(game, whole_number("rollouts", rollouts, 1, 10**7)))
+    count = whole_number("rollouts", ROLLOUTS if rollouts is None else rollouts, 1, 10**7)
+    adviser = Adviser(judge, game.name, seed, by_rollouts=rollouts is not None)
+    frame = pd.DataFrame([advice._replace(line=", ".join(advice.line)) for advice in adviser.moves(game, count)])  # type: ignore[arg-type]
+    frame.attrs["assumes"] = adviser.assumes(game)
+    return frame

@@ -8,14 +8,16 @@ from typing import Any
 
 import numpy as np
 
+from zoogym.agents.advice.adviser import champion_of
 from zoogym.agents.arena import AGENT_SEEDS, CONTEST_SEEDS, Arena, lineups_of
+from zoogym.agents.planning.luck import luck_in
 from zoogym.agents.scripted import hash_of
 from zoogym.benchmarks.contests.entrants import Entrant, labels_of
 from zoogym.envs.core.agent import AgentError
 from zoogym.envs.core.header import PLAYING
 from zoogym.envs.core.ruleset import Ruleset, key_of
 from zoogym.envs.errors import InputError, show, whole_number
-from zoogym.envs.game import Game
+from zoogym.envs.game import Game, history_of
 from zoogym.envs.kernel.rows import Array
 from zoogym.envs.records.format import record_text
 from zoogym.envs.storage.versions import versions
@@ -46,6 +48,7 @@ class Plan:
     deals_per_chunk: int
     precision: float | None
     starts: Openings | None = None  # the deals go through them in turn
+    adjusts_luck: bool = False
 
     @property
     def players(self) -> int:
@@ -53,8 +56,9 @@ class Plan:
 
     @property
     def row_type(self) -> np.dtype[Any]:
-        """RESULT, and each seat's place where those are played for."""
-        return np.dtype([*RESULT.descr, ("places", "u1", (self.players,))]) if self.ruleset.by_place else RESULT
+        """RESULT, each seat's place where those are played for, and its luck if that is measured."""
+        places, luck = ("places", "u1", (self.players,)), ("luck", "f4", (self.players,))
+        return np.dtype([*RESULT.descr, *[places] * self.ruleset.by_place, *[luck] * self.adjusts_luck])
 
     @property
     def chunks(self) -> int:
@@ -66,7 +70,9 @@ class Plan:
 
     @functools.cached_property
     def identity(self) -> dict[str, Any]:
-        """All that the games depend on."""
+        """All that the games and their rows depend on."""
+        starts = {"starts": {"count": len(self.starts.rows), "hash": self.starts.digest()}} if self.starts else {}
+        luck = {"adjust_luck": champion_of(self.ruleset.spec).fingerprint} if self.adjusts_luck else {}
         return {
             "format": FORMAT,
             "kind": self.kind,
@@ -79,7 +85,9 @@ class Plan:
             "games": self.deals * self.players,
             "precision": self.precision,
             "games_per_chunk": self.deals_per_chunk * self.players,
-        } | ({"starts": {"count": len(self.starts.rows), "hash": self.starts.digest()}} if self.starts else {})
+            **starts,
+            **luck,
+        }
 
     @functools.cached_property
     def versions(self) -> dict[str, str]:
@@ -99,7 +107,7 @@ class Plan:
 
     def play_chunk(self, index: int, record: bool = False, legal: bool = False) -> Chunk:
         games, failure = self.games_of(index), None
-        arena = self._arena(index, games, record)
+        arena = self._arena(index, games, record or self.adjusts_luck)
         try:
             arena.play()
         except AgentError as error:
@@ -113,6 +121,9 @@ class Plan:
         seated = lineups_of(self.matchups, games).ravel()
         effort = [np.bincount(seated, seatings[name][:, : self.players].ravel(), len(self.entrants)) for name in EFFORT]
         ended = np.flatnonzero(rows["ending"] != PLAYING)
+        for slot in ended.tolist() if self.adjusts_luck else ():
+            game = history_of(arena.game(slot))
+            rows["luck"][slot] = luck_in(game.trace, champion_of(self.ruleset.spec)).sum(axis=0)
         chunk = Chunk(index, rows[ended], np.stack(effort, axis=1), failure=failure)
         for slot in ended.tolist() if record else ():
             chunk.records[int(games[slot])] = record_text(self._noted(arena, games, slot).record(legal))

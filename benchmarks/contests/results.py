@@ -27,6 +27,7 @@ if TYPE_CHECKING:
 
 FORMAT, ANCHOR = 1, "greedy"
 CSV_BLOCK = 20_000
+UNSEEN_DEALS = 0.5  # that could have gone the other way, however alike those that were played look
 FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r", "\n")
 
 
@@ -63,18 +64,32 @@ def games_frame(plan: Plan, rows: Array, labels: list[str]) -> "pd.DataFrame":
         | {"ending": np.where(rows["ending"] == CLOCK, "clock", "win")}
         | {"rounds": rows["rounds"], "decisions": rows["decisions"]}
         | {f"place_{seat}": column for seat, column in enumerate(places)}
+        | {f"luck_{seat}": column for seat, column in enumerate(rows["luck"].T if plan.adjusts_luck else ())}
     )
 
 
-def place_estimates(plan: Plan, rows: Array) -> list[Estimate]:
-    """[agent]: its mean place, over the deals that it sat in. Seats that share places get the mean of them."""
-    lineups, places = lineups_of(plan.matchups, rows["game"]), mean_places(rows["places"])
-    deals, estimates = rows["game"] // plan.players, []
+def _deal_means(plan: Plan, rows: Array, values: Array) -> Iterator[Array]:
+    """For each agent: its mean of values[game, seat] in each deal that it sat in."""
+    lineups, deals = lineups_of(plan.matchups, rows["game"]), rows["game"] // plan.players
     for agent in range(len(plan.entrants)):
         games, seats = np.nonzero(lineups == agent)
-        totals, counts = np.bincount(deals[games], places[games, seats]), np.bincount(deals[games])
-        estimate = mean_interval(totals[counts > 0] / counts[counts > 0])
-        estimates.append(Estimate(*np.clip(estimate, 1, plan.players).tolist()))
+        totals, counts = np.bincount(deals[games], values[games, seats]), np.bincount(deals[games])
+        yield totals[counts > 0] / counts[counts > 0]
+
+
+def place_estimates(plan: Plan, rows: Array) -> list[Estimate]:
+    """[agent]: its mean place. Seats that share places get the mean of them."""
+    means = _deal_means(plan, rows, mean_places(rows["places"]))
+    return [Estimate(*np.clip(mean_interval(places), 1, plan.players).tolist()) for places in means]
+
+
+def adjusted_estimates(plan: Plan, rows: Array) -> list[Estimate]:
+    """[agent]: its win share less its luck. To have no bias it is not clipped, so it can pass 0 or 1."""
+    estimates = []
+    for shares in _deal_means(plan, rows, seat_shares(rows["winners"], plan.players) - rows["luck"]):
+        mean, _, high = mean_interval(shares)
+        half = math.hypot(high - mean, UNSEEN_DEALS / len(shares))
+        estimates.append(Estimate(mean, mean - half, mean + half))
     return estimates
 
 
@@ -174,11 +189,13 @@ class Results:
     def _agents(self) -> list[dict[str, Any]]:
         played = self.plan.players * self.outcomes.counts @ (self.outcomes.seated > 0)
         places = place_estimates(self.plan, self.rows) if self.plan.ruleset.by_place else []
+        adjusted = adjusted_estimates(self.plan, self.rows) if self.plan.adjusts_luck else []
         facts = zip(self.plan.entrants, self.plan.labels, self.outcomes.win_shares(), played, strict=True)
         return [
             {"name": entrant.name, "label": label, **_entry("win_share", share), "games": int(games)}
             | {"hash": entrant.fingerprint, **self.outcomes.results(index)}
             | (_entry("mean_place", places[index], "mean_place_interval") if places else {})
+            | (_entry("adjusted_win_share", adjusted[index], "adjusted_interval") if adjusted else {})
             for index, (entrant, label, share, games) in enumerate(facts)
         ]
 

@@ -9,9 +9,10 @@ from typing import Any
 
 import numpy as np
 
+from zoogym.agents.advice.adviser import champion_of
 from zoogym.benchmarks.contests.entrants import enter
 from zoogym.benchmarks.contests.plan import EFFORT, Chunk, Plan
-from zoogym.benchmarks.contests.results import Results, write_games
+from zoogym.benchmarks.contests.results import Results, adjusted_estimates, write_games
 from zoogym.benchmarks.contests.store import CHUNKS, PLAN_FILE, RESULT_FILES, Store
 from zoogym.benchmarks.contests.workers import MAX_WORKERS, Runner, chunk_runner
 from zoogym.benchmarks.statistics.outcomes import gather
@@ -41,10 +42,13 @@ def make_plan(
     precision: float | None,
     options: Mapping[str, Any],
     starts: Any = None,
+    adjust_luck: bool = False,
 ) -> Plan:
     spec = spec_of(game)
     seed = whole_number("seed", seed, 0, 2**64 - 1)
     entrants = enter(agents, spec)
+    if one_of("adjust_luck", adjust_luck, [True, False]):
+        champion_of(spec)
     if kind == "match":
         if len(entrants) > spec.max_players or options.get("players", len(entrants)) != len(entrants):
             seats = options.get("players", f"at most {spec.max_players}")
@@ -68,7 +72,7 @@ def make_plan(
         deals = max(-(-whole_number("games", games, 1, MAX_GAMES) // ruleset.players), fewest_deals(matchups))
     per_chunk = DEALS_PER_PRECISION_CHUNK if precision else -(-deals // CHUNKS_WANTED)
     per_chunk = min(per_chunk, MOST_GAMES_PER_CHUNK // ruleset.players)
-    return Plan(kind, ruleset, entrants, matchups, seed, deals, per_chunk, precision, openings)
+    return Plan(kind, ruleset, entrants, matchups, seed, deals, per_chunk, precision, openings, adjust_luck)
 
 
 def _chunks(plan: Plan, run: Runner, store: Store | None, records: Path | None) -> Iterator[Chunk]:
@@ -100,6 +104,7 @@ def _check_recordable(plan: Plan, rows: Array) -> None:
 
 def _is_precise(plan: Plan, rows: Array) -> bool:
     shares = gather(plan.matchups, len(plan.entrants), rows["winners"]).win_shares()
+    shares = adjusted_estimates(plan, rows) if plan.adjusts_luck else shares
     return all(share.high - share.low <= 2 * (plan.precision or 0) for share in shares)
 
 
@@ -165,10 +170,16 @@ def _contest(kind: str, summary: str) -> Callable[..., Results]:
         workers: int | None = None,
         ray: str | None = None,
         starts: Any = None,
+        adjust_luck: bool = False,
         **options: Any,
     ) -> Results:
         return run_plan(
-            make_plan(kind, game, agents, games, seed, precision, options, starts), out, record, legal, workers, ray
+            make_plan(kind, game, agents, games, seed, precision, options, starts, adjust_luck),
+            out,
+            record,
+            legal,
+            workers,
+            ray,
         )
 
     contest.__name__ = contest.__qualname__ = kind

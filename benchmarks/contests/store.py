@@ -51,7 +51,7 @@ class Store:
         known: dict[str, Any] = stored | {"format": FORMAT, "rules": 1} if is_first_format else stored
         if isinstance(known.get("options"), dict):  # an option that came later is at its default
             known = known | {"options": plan.ruleset.spec.check_options({}) | known["options"]}
-        for name, value in ({"starts": None} | plan.identity).items():
+        for name, value in ({"starts": None, "adjust_luck": None} | plan.identity).items():
             if name != "hashes" and known.get(name) != value:
                 raise self._refusal(f"{name} {show(known.get(name))} there, {show(value)} here")
         if is_first_format:

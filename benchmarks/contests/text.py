@@ -115,6 +115,12 @@ def _places_table(summary: Summary) -> TextTable:
     return TextTable("Places", ["agent", "mean place", "95% interval"], rows)
 
 
+def _adjusted_table(summary: Summary) -> TextTable:
+    agents = [summary["agents"][index] for index in ranked(summary)]
+    rows = [[printable(a["label"]), percent(a["adjusted_win_share"]), _span(a["adjusted_interval"])] for a in agents]
+    return TextTable("With the luck taken out", ["agent", "win share", "95% interval"], rows)
+
+
 def text_tables(summary: Summary) -> list[TextTable]:
     seats = [
         [str(seat["seat"]), percent(seat["win_share"]), _span(seat["interval"]), *_counts(seat)]
@@ -123,6 +129,8 @@ def text_tables(summary: Summary) -> list[TextTable]:
     own = _match_tables(summary) if summary["kind"] == "match" else _tournament_tables(summary)
     if "mean_place" in summary["agents"][0]:
         own.insert(1, _places_table(summary))
+    if "adjusted_win_share" in summary["agents"][0]:
+        own.insert(1, _adjusted_table(summary))
     return [*own, TextTable("Seats", ["seat", "win share", "95% interval", *RESULTS], seats)]
 
 

@@ -6,7 +6,6 @@ import signal
 import sys
 import threading
 import time
-import warnings
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager, redirect_stdout
@@ -14,9 +13,9 @@ from typing import Any
 
 from zoogym.benchmarks.contests.packing import pack, unpack
 from zoogym.benchmarks.contests.plan import Chunk, Plan
-from zoogym.envs.errors import InputError, show
+from zoogym.envs.errors import InputError
 from zoogym.envs.storage.versions import versions
-from zoogym.training.local_ray import connect_ray, import_ray, start_local_ray
+from zoogym.training.local_ray import ray_session
 
 MAX_WORKERS = 1024
 Runner = Callable[[Iterable[int]], Iterator[Chunk]]
@@ -84,28 +83,10 @@ def _processes(plan: Plan, workers: int, *wishes: bool) -> Iterator[Runner]:
         pool.shutdown(kill_workers=True)
 
 
-def _start_ray(address: str, workers: int | None) -> tuple[Any, bool]:
-    """Ray, and whether it was started here. A caller's own session is used as it is."""
-    if not isinstance(address, str) or not address.strip():  # Ray would start a cluster that is open to the network
-        raise InputError(f"ray must be a cluster's address or 'local', not {show(address)}")
-    is_local = address.strip().lower() == "local"
-    ray = import_ray(is_local)
-    if workers and (not is_local or ray.is_initialized()):
-        warnings.warn("workers does nothing on a Ray cluster that is already running", stacklevel=2)
-    if ray.is_initialized():
-        return ray, False
-    try:
-        start_local_ray(workers) if is_local else connect_ray(address.strip())
-    except (OSError, ValueError, RuntimeError) as error:
-        raise InputError(f"cannot reach Ray at {show(address)}: {show(error, 200)}") from None
-    return ray, True
-
-
 @contextmanager
 def _cluster(plan: Plan, address: str, workers: int | None, *wishes: bool) -> Iterator[Runner]:
     packed = pack(plan)
-    ray, is_ours = _start_ray(address, workers)
-    try:
+    with ray_session(address, workers) as ray:
         # A chunk whose worker is lost is played again, with the same result.
         task, shared = ray.remote(max_retries=8)(_play_packed), ray.put(packed)
 
@@ -115,11 +96,6 @@ def _cluster(plan: Plan, address: str, workers: int | None, *wishes: bool) -> It
             yield from map(ray.get, _in_order(indices, lambda index: submit(index, *wishes), ahead))
 
         yield run
-    except ray.exceptions.RayError as error:
-        raise InputError(f"Ray could not finish the work: {show(getattr(error, 'cause', error), 200)}") from None
-    finally:
-        if is_ours:
-            ray.shutdown()
 
 
 @contextmanager

@@ -54,6 +54,19 @@ def shift_down(typing: Any, bits: Any, places: Any) -> Any:
     return signature, lambda context, builder, signature, values: builder.lshr(*values)
 
 
+@intrinsic
+def mixed(typing: Any, numbers: Any, salt: Any) -> Any:
+    """A hash of a tuple of int64, which is best in its high bits. A loop would index the tuple by a slow switch."""
+
+    def generate(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+        total, odd = values[1], np.random.SeedSequence(len(numbers)).generate_state(len(numbers), np.uint64) | 1
+        for index, factor in enumerate(odd.view(np.int64).tolist()):
+            total = builder.add(total, builder.mul(builder.extract_value(values[0], index), total.type(factor)))
+        return total
+
+    return types.int64(numbers, types.int64), generate
+
+
 @helper
 def unsigned(index: int) -> int:
     """An index that is not negative. Knowing that, the compiler drops numba's code for counting from the end."""

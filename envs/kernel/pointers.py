@@ -15,7 +15,7 @@ def _on_stack(context: Any, builder: Any, row: Any) -> Any:
     # numba's `alloca_once` also clears the memory, byte by byte, which takes minutes to compile for a large row.
     with builder.goto_entry_block():
         memory = builder.alloca(context.get_data_type(row))
-    memory.align = 32
+    memory.align = 64
     return memory
 
 
@@ -35,6 +35,16 @@ def address_of(typing: Any, parcel: Any) -> Any:
 def address_in(typing: Any, parcel: Any) -> Any:
     """Of a `Parcel` that a kernel was given, to pass it on."""
     return types.int64(parcel), lambda context, builder, signature, values: builder.ptrtoint(values[0], cgutils.intp_t)
+
+
+@intrinsic
+def start_of(typing: Any, array: Any) -> Any:
+    """The address of an array's memory."""
+
+    def generate(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+        return builder.ptrtoint(data_of(context, builder, array, values[0]), cgutils.intp_t)
+
+    return types.int64(array), generate
 
 
 @intrinsic

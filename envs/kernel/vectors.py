@@ -23,7 +23,7 @@ def _constant(kind: Any, values: list[Any]) -> Any:
     return ir.Constant(ir.VectorType(kind, len(values)), values)
 
 
-def _splat(builder: Any, value: Any, width: int) -> Any:
+def splat(builder: Any, value: Any, width: int) -> Any:
     first = builder.insert_element(ir.Constant(ir.VectorType(value.type, width), None), value, I32(0))
     return builder.shuffle_vector(first, first, _constant(I32, [0] * width))
 
@@ -98,7 +98,7 @@ def write_members(typing: Any, field: Any, codes: Any, start: Any, bits: Any) ->
 
         def block(start: int, width: int) -> Any:
             probes = builder.shl(_constant(I32, [1] * width), _load_bytes(builder, data, start, width))
-            return _ones_where_set(builder, _splat(builder, builder.trunc(values[3], I32), width), probes)
+            return _ones_where_set(builder, splat(builder, builder.trunc(values[3], I32), width), probes)
 
         return _fill(context, builder, field, values[0], block)
 
@@ -120,7 +120,7 @@ def _scaler(is_capped: bool) -> Any:
 
             def block(start: int, width: int) -> Any:
                 counts = builder.sitofp(_load_bytes(builder, data, start, width), ir.VectorType(F32, width))
-                scaled = builder.fmul(counts, _splat(builder, values[3], width))
+                scaled = builder.fmul(counts, splat(builder, values[3], width))
                 return _at_most_one(builder, scaled) if is_capped else scaled
 
             return _fill(context, builder, field, values[0], block)
@@ -205,7 +205,7 @@ def places_of(typing: Any, codes: Any, start: Any, code: Any) -> Any:
     def generate(context: Any, builder: Any, signature: Any, values: Any) -> Any:
         data = _window(context, builder, codes, values[0], values[1], width)
         block = builder.load(_vector_at(builder, data, I8, 0, width), align=1)
-        is_equal = builder.icmp_unsigned("==", block, _splat(builder, builder.trunc(values[2], I8), width))
+        is_equal = builder.icmp_unsigned("==", block, splat(builder, builder.trunc(values[2], I8), width))
         return builder.zext(builder.bitcast(is_equal, ir.IntType(width)), ir.IntType(64))
 
     return types.int64(codes, types.int64, types.int64), generate
@@ -220,7 +220,7 @@ def places_outside(typing: Any, numbers: Any, start: Any, low: Any) -> Any:
             _vector_at(builder, _window(context, builder, numbers, values[0], values[1], 64), F32, 0, 64), align=4
         )
         is_above = builder.fcmp_ordered(">", block, _constant(F32, [0.0] * 64))
-        is_below = builder.fcmp_ordered("<", block, _splat(builder, values[2], 64))
+        is_below = builder.fcmp_ordered("<", block, splat(builder, values[2], 64))
         return builder.bitcast(builder.or_(is_above, is_below), ir.IntType(64))
 
     return types.int64(numbers, types.int64, types.float32), generate
@@ -244,11 +244,49 @@ def row_adder(lanes: int) -> Any:
                 factor = builder.load(_window(context, builder, factors, values[5], loop.index, 1))
                 first = builder.add(builder.mul(builder.zext(row, width.type), width), values[1])
                 cells = builder.load(block(table, values[3], first), align=4)
-                term = builder.fmul(cells, _splat(builder, factor, lanes))
+                term = builder.fmul(cells, splat(builder, factor, lanes))
                 builder.store(builder.fadd(builder.load(total), term), total)
             builder.store(builder.load(total), block(sums, values[0], values[1]), align=4)
             return context.get_dummy_value()
 
         return types.none(sums, types.int64, bias, table, rows, factors, types.int64), generate
+
+    return add_rows
+
+
+def rectified_adder(lanes: int) -> Any:
+    """As `row_adder`, where the factors are a layer's sums and only those above 0 count."""
+
+    @intrinsic
+    def add_rows(typing: Any, sums: Any, start: Any, bias: Any, table: Any, factors: Any) -> Any:
+        """sums[i] = bias[i] + max(factors[k], 0) * table[k, i] for each k. It reads `factors` in blocks of 64."""
+
+        def generate(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+            def block(kind: Any, array: Any, first: Any, width: int = lanes) -> Any:
+                return _vector_at(builder, _window(context, builder, kind, array, first, width), F32, 0, width)
+
+            long = values[1].type
+            height, width = cgutils.unpack_tuple(builder, context.make_array(table)(context, builder, values[3]).shape)
+            total = cgutils.alloca_once_value(builder, builder.load(block(bias, values[2], values[1]), align=4))
+            with cgutils.for_range_slice(builder, long(0), height, long(64)) as (first, _):
+                some = builder.load(block(factors, values[4], first, 64), align=4)
+                is_active = builder.bitcast(builder.fcmp_ordered(">", some, _constant(F32, [0.0] * 64)), long)
+                beyond = builder.sub(builder.add(first, long(64)), height)
+                inside = builder.lshr(
+                    long(-1), builder.select(builder.icmp_signed(">", beyond, long(0)), beyond, long(0))
+                )
+                left = cgutils.alloca_once_value(builder, builder.and_(is_active, inside))
+                with cgutils.for_range(builder, builder.ctpop(builder.load(left))):
+                    rows = builder.load(left)
+                    row = builder.add(first, builder.cttz(rows, ir.IntType(1)(1)))
+                    builder.store(builder.and_(rows, builder.sub(rows, long(1))), left)
+                    factor = builder.load(_window(context, builder, factors, values[4], row, 1))
+                    cells = block(table, values[3], builder.add(builder.mul(row, width), values[1]))
+                    term = builder.fmul(builder.load(cells, align=4), splat(builder, factor, lanes))
+                    builder.store(builder.fadd(builder.load(total), term), total)
+            builder.store(builder.load(total), block(sums, values[0], values[1]), align=4)
+            return context.get_dummy_value()
+
+        return types.none(sums, types.int64, bias, table, factors), generate
 
     return add_rows

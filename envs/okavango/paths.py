@@ -70,18 +70,30 @@ def joined_logs(roads: Roads, logs: int) -> int:
 
 
 @helper
-def destinations(roads: Roads, pawns: int, square: int) -> int:
-    """Where the pawn on `square` can step or run, with its side's `pawns` in the way too."""
-    open_squares = roads.passable & ~pawns
-    boarded = (board.LOGS_WITH_LEFT_BANK[square] & roads.left) | (board.LOGS_WITH_RIGHT_BANK[square] & roads.right)
-    run = fresh = (boarded & open_squares) | ((1 << square) & board.RIVERS)
-    if not run:
-        return board.STEPS[square] & open_squares
+def boarded_from(roads: Roads, square: int) -> int:
+    return (board.LOGS_WITH_LEFT_BANK[square] & roads.left) | (board.LOGS_WITH_RIGHT_BANK[square] & roads.right)
+
+
+@helper
+def run_from(roads: Roads, open_squares: int, logs: int) -> int:
+    """All the logs that these lead to, and the banks of those."""
+    run = fresh = logs
     while fresh:
         fresh = joined_logs(roads, fresh) & open_squares & ~run
         run |= fresh
-    landings = board.banks_of(board.LEFT_BANKS, run & roads.left) | board.banks_of(board.RIGHT_BANKS, run & roads.right)
-    return (board.STEPS[square] | run | landings) & open_squares
+    return (
+        run | board.banks_of(board.LEFT_BANKS, run & roads.left) | board.banks_of(board.RIGHT_BANKS, run & roads.right)
+    )
+
+
+@helper
+def destinations(roads: Roads, pawns: int, square: int) -> int:
+    """Where the pawn on `square` can step or run, with its side's `pawns` in the way too."""
+    open_squares = roads.passable & ~pawns
+    logs = (boarded_from(roads, square) & open_squares) | ((1 << square) & board.RIVERS)
+    if not logs:
+        return board.STEPS[square] & open_squares
+    return (board.STEPS[square] | run_from(roads, open_squares, logs)) & open_squares
 
 
 @helper

@@ -64,7 +64,7 @@ class SeatedGames:
         # The kernel has only their addresses.
         alive = [None if (core := compiled_core(agent)) is None else core.script for agent in agents]
         rows = [(0, 0, 0) if script is None else (*script.addresses, self.timed) for script in alive]
-        self._alive, self._scripts = alive, np.array(rows, np.int64)
+        self._alive, self._scripts = alive, np.array(rows, np.int64).reshape(-1, 3)
 
     @property
     def scripts(self) -> Array:

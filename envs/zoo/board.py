@@ -41,6 +41,7 @@ class Board(Row):
     prices: Array = field("i1", components.SPECIES + 1)  # [species], and 0 for NOTHING
     grants: Array = field("i1", components.ROUTE_COUNT)  # [route]
     all_prices: int = field("i2")
+    is_default: int = field("u1")  # its squares
     affordable: Array = field("i4", components.MAX_PRICE + 1)  # [cash]: the species that cost no more
     routes: list[Route] = field(Route, components.HOME + 1)
     # [32 * group + species wanted of that group]: their part of `Observation.circuits`.
@@ -141,6 +142,7 @@ def _built(content: str, prices: tuple[int, ...], grants: tuple[int, ...]) -> Ar
     row = new_row(Board)
     built: Board = fields_of(row, Board)
     built.prices[:], built.grants[:], built.all_prices = prices, grants, sum(prices)
+    built.is_default = board == default_board()
     is_affordable = built.prices[: components.SPECIES] <= np.arange(len(built.affordable))[:, None]
     built.affordable[:] = is_affordable @ (1 << np.arange(components.SPECIES))
     for route, lookups in enumerate(built.routes):

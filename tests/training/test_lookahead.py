@@ -14,7 +14,6 @@ from zoogym.agents.policies.files import save_policy
 from zoogym.agents.zoo.lookahead.appraisal import Evaluator
 from zoogym.agents.zoo.lookahead.expectimax import judge
 from zoogym.agents.zoo.lookahead.features import INPUTS
-from zoogym.agents.zoo.lookahead.targets import samples_from, write_inputs
 from zoogym.benchmarks import match
 from zoogym.envs import InputError, new_game
 from zoogym.envs.core.header import MAX_SEATS, Chances, seat_shares
@@ -24,6 +23,7 @@ from zoogym.envs.kernel.rows import fields_of, new_row
 from zoogym.envs.records.trace import trace_logs
 from zoogym.envs.zoo.moves import ACTIONS, CANCEL, TRADE
 from zoogym.envs.zoo.phases import DICE
+from zoogym.training.lookahead.journal import write_inputs
 from zoogym.training.lookahead.learner import LookaheadLearner
 from zoogym.training.recipe import make_recipe
 from zoogym.training.runs import read_run, read_state

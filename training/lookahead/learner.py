@@ -1,84 +1,105 @@
-"""Learning a lookahead policy by temporal differences. It studies one rollout's games while it plays the next."""
+"""Learning a planning policy by temporal differences. It studies one rollout's games while it plays the next."""
 
+import functools
 import threading
 import time
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from concurrent.futures import CancelledError, ThreadPoolExecutor
-from itertools import pairwise
-from typing import NamedTuple
+from typing import Any
 
 import numpy as np
 import torch
 
-from zoogym.agents.arena import Arena
+from zoogym.agents.loading import load_agent
+from zoogym.agents.planning.planner import NO_SEAT
+from zoogym.agents.planning.policy import PlanningPolicy, planning_parts
 from zoogym.agents.policies.lookahead import LookaheadPolicy, lookahead_parts
-from zoogym.agents.profile import Samples
+from zoogym.agents.policies.policy import NetworkAgent
+from zoogym.agents.profile import profile_of
 from zoogym.agents.scripted import CompiledAgent
 from zoogym.envs.core.agent import Agent
-from zoogym.envs.core.header import MAX_SEATS, seat_shares
-from zoogym.envs.core.ruleset import Ruleset, rulesets_of
+from zoogym.envs.core.options import overlaid
 from zoogym.envs.kernel.rows import Array
 from zoogym.envs.vector.seated import runs_in_python
+from zoogym.envs.vector.seated_kernel import LEARNER
 from zoogym.training.base_learner import BaseLearner, check_sane
+from zoogym.training.lookahead.games import Job, Played, Samples, joined, play
+from zoogym.training.lookahead.network import SparseNetwork, inherited_layer, migrated
+from zoogym.training.recipe import SELF
 
 GAMES_A_JOB = 4  # with the same options
-ANSWER_WIDTH = 64
-NO_SEAT = -1e4  # a score
+ANSWER_WIDTH, ANSWER_MINIBATCH = 64, 32  # answers are few
 ANCHOR = 1e-5  # chances fix only the differences between scores, so the scores are pulled gently to 0
-
-
-class Job(NamedTuple):
-    ruleset: Ruleset
-    lineups: Array  # [game, seat]: a place in the pool, or one past its end for the learner
-    own_seats: Array  # [game]: the learner's seat
-    key: int
-
-
-def _stack(*widths: int) -> torch.nn.Sequential:
-    """From that many inputs, through ReLU layers, to one output."""
-    hidden = [part for shape in pairwise(widths) for part in (torch.nn.Linear(*shape), torch.nn.ReLU(inplace=True))]
-    return torch.nn.Sequential(*hidden, torch.nn.Linear(widths[-1], 1))
 
 
 class LookaheadLearner(BaseLearner):
     def _build(self, device: torch.device, seed: int) -> tuple[torch.nn.Module, torch.optim.Optimizer]:
         recipe, self._device, self._generator = self.recipe, device, np.random.default_rng(seed)
-        self._rulesets = rulesets_of(recipe.game, recipe.options, recipe.variants)
-        self._parts, self._samples = lookahead_parts(self.spec), list[Samples]()
+        self._parts, self._samples = planning_parts(self.spec), list[Samples]()
         self._stepping, self._is_stopped = threading.Lock(), False
+        names = [name for name in dict.fromkeys([*recipe.opponents, recipe.yardstick]) if name not in (SELF, "")]
+        self._agents = [load_agent(name, recipe.game, recipe.seed) for name in names]
+        self._index_of = {SELF: LEARNER} | {name: index for index, name in enumerate(names)}
+        self.progress.pool = []
         torch.manual_seed(seed)
-        self._values, self._answers = (
-            _stack(self._parts.inputs, *recipe.widths),
-            _stack(self._parts.answer_inputs, ANSWER_WIDTH),
-        )
-        network = torch.nn.ModuleDict({"value": self._values, "answer": self._answers}).to(device)
-        return network, torch.optim.Adam(network.parameters(), fused=device.type == "cpu")
+        self._networks = {"value": SparseNetwork(self._parts.inputs, *recipe.widths, self._parts.outputs)}
+        self._networks["value"].layers[0].weight.data[list(self._parts.rival_inputs)] = 0
+        if self._parts.answer_inputs:
+            self._networks["answer"] = SparseNetwork(self._parts.answer_inputs, ANSWER_WIDTH, 1)
+        module = torch.nn.ModuleDict(self._networks).to(device)
+        return module, torch.optim.Adam(module.parameters(), fused=device.type == "cpu")
 
     def _prepare(self) -> None:
-        agents = [*self.pool.agents, self.policy()]
-        self._play(self._job(1), agents, self.policy())
-        _ = self._parts.write_inputs.compiled, self._parts.write_offers.compiled
-
-    def policy(self, temperature: float = 0.0) -> LookaheadPolicy:
-        own = [(layer.weight.numpy(force=True).T, layer.bias.numpy(force=True)) for layer in self._linear_layers()]
-        layers = {"shared": own[:-3], "value": own[-3:-2], "answer": own[-2:]}
-        about = {"steps": self.progress.steps, "recipe": self.recipe.as_dict()}
-        return LookaheadPolicy(self.spec, layers, "relu", str(self.folder), temperature=temperature, about=about)
+        play(self._job(1, self.recipe.opponents), self._playing_policy(), self._agents)
 
     def _learn(self, teacher: CompiledAgent | None) -> None:
-        recipe, policy, threads = self.recipe, self.policy(temperature=1.0), torch.get_num_threads()
-        # A teacher takes every seat: one that always beat the others would show nothing about positions.
-        agents = [teacher or agent for agent in (*self.pool.agents, policy)]
-        jobs = [self._job(min(left, GAMES_A_JOB)) for left in range(recipe.num_envs, 0, -GAMES_A_JOB)]
-        jobs.sort(key=lambda job: -job.ruleset.players)  # the long jobs first, so that threads finish together
-        in_python = [runs_in_python(agent) for agent in (policy, *agents)]  # this links each script, before threads can
-        started = time.perf_counter()
+        recipe, started = self.recipe, time.perf_counter()
+        sizes = [min(left, GAMES_A_JOB) for left in range(recipe.num_envs, 0, -GAMES_A_JOB)]
+        jobs = [self._job(games, recipe.opponents) for games in sizes]
+        jobs.sort(key=lambda job: -job.lineups.size)  # the long jobs first, so that workers finish together
+        if teacher:  # It takes every seat: one that always beat the others would show nothing about positions.
+            jobs = [job._replace(lineups=0 * job.lineups, rivals=0 * job.rivals) for job in jobs]
+        measured = (
+            [self._job(GAMES_A_JOB, [recipe.yardstick], is_test=True)] if recipe.yardstick and not teacher else []
+        )
+
+        played, studying = self._play_and_study(measured + jobs, [teacher] if teacher else self._agents)
+
+        self._samples = [result.samples for result in played[len(measured) :]]
+        self.progress.steps += sum(len(samples.targets) for samples in self._samples)
+        playing = sum(result.seconds for result in played)
+        self.progress.seconds_in_environment += (time.perf_counter() - started) * playing / (playing + studying)
+        self.progress.games += 0 if teacher else recipe.num_envs
+        for job, result in zip(measured or jobs, played, strict=False):
+            is_own = job.lineups == LEARNER  # Against itself a learner gets the fair share, which shows nothing.
+            self._shares += result.shares[is_own & (is_own.sum(axis=1, keepdims=True) == 1)].tolist()
+
+    def _job(self, games: int, opponents: Sequence[str], is_test: bool = False) -> Job:
+        recipe, generator = self.recipe, self._generator
+        variants = [{}] if is_test else recipe.variants or [{}]
+        options = overlaid(recipe.options, variants[generator.integers(len(variants))])
+        if generator.random() < recipe.house_rules and not is_test:
+            options = recipe.options | self._parts.house_rules(generator)
+        seats = np.arange(options["players"])
+        lineups = generator.choice([self._index_of[name] for name in opponents], (games, len(seats)))
+        lineups[np.arange(games), generator.choice(seats, games)] = LEARNER
+        rivals = (lineups != LEARNER) @ (1 << seats) * (not is_test)
+        exploration = 0.0 if is_test else recipe.exploration
+        return Job(options, lineups, rivals, int(generator.integers(2**63)), exploration, recipe.gae_lambda)
+
+    def _play_and_study(self, jobs: Sequence[Job], agents: Sequence[Agent]) -> tuple[list[Played], float]:
+        """The games use the weights from before the studying, so no result depends on where or when they run."""
+        policy, threads = self._playing_policy(), torch.get_num_threads()
         torch.set_num_threads(1)
-        workers = ThreadPoolExecutor(1 if any(in_python) else threads)
+        workers = ThreadPoolExecutor(1 if any(map(runs_in_python, agents)) else threads)
         try:
             studied = workers.submit(self._study, self._samples)
-            played = list(workers.map(lambda job: self._play(job, agents, policy), jobs))
-            studied.result()
+            if self.cluster:
+                shared = self.cluster.put(policy), self.cluster.put(agents)
+                played = self.cluster.get([self._task.remote(job, *shared) for job in jobs])
+            else:
+                played = list(workers.map(lambda job: play(job, policy, agents), jobs))
+            return played, studied.result()
         except BaseException:
             with self._stepping:  # Games may run on, but the weights must hold still to be saved.
                 self._is_stopped = True
@@ -86,75 +107,84 @@ class LookaheadLearner(BaseLearner):
         finally:
             workers.shutdown(wait=False, cancel_futures=True)
             torch.set_num_threads(threads)
-        self._samples = [samples for samples, _, _ in played]
-        playing = sum(seconds for _, _, seconds in played)
-        self.progress.seconds_in_environment += (time.perf_counter() - started) * playing / (playing + studied.result())
-        self.progress.steps += sum(len(samples.states) for samples in self._samples)
-        if teacher is None:
-            for job, (_, shares, _) in zip(jobs, played, strict=True):
-                for lineup, own_seat, share in zip(job.lineups, job.own_seats, shares, strict=True):
-                    self._note_game(np.delete(lineup, own_seat).tolist(), float(share[own_seat]))
-        self.logger.dump(self.progress.steps)
 
-    def _job(self, games: int) -> Job:
-        generator, odds = self._generator, np.array(self.pool.odds())
-        ruleset = self._rulesets[generator.integers(len(self._rulesets))]
-        lineups = generator.choice(len(odds), (games, ruleset.players), p=odds / odds.sum())
-        own_seats = generator.integers(ruleset.players, size=games)
-        lineups[np.arange(games), own_seats] = len(odds)
-        return Job(ruleset, lineups, own_seats, int(generator.integers(2**63)))
-
-    def _play(self, job: Job, agents: Sequence[Agent], policy: LookaheadPolicy) -> tuple[Samples, Array, float]:
-        """Also gives each seat's win shares, and the seconds that it took."""
-        numbers, started = np.arange(len(job.lineups)), time.perf_counter()
-        arena = Arena(job.ruleset, agents, job.lineups, job.key, numbers, numbers, logged=True)
-        arena.play()
-        samples = self._parts.samples_from(arena, job.own_seats, policy.script.weights, self.recipe.gae_lambda)
-        return samples, seat_shares(arena.headers["winners"], job.ruleset.players), time.perf_counter() - started
+    @functools.cached_property
+    def _task(self) -> Any:
+        return self.cluster.remote(max_retries=8)(play)  # a job whose worker is lost is played again
 
     def _study(self, samples: Sequence[Samples]) -> float:
         """Gives the seconds that it took."""
-        if not samples:
-            return 0.0
         recipe, started = self.recipe, time.perf_counter()
-        joined = Samples(*map(np.concatenate, zip(*samples, strict=True)))
         self._optimizer.param_groups[0]["lr"] = self._faded(recipe.learning_rate, recipe.final_learning_rate)
-        for _ in range(recipe.epochs):
-            for chosen in self._minibatches(len(joined.states)):
-                self._study_positions(joined, chosen)
-            for chosen in self._minibatches(len(joined.offers)):
-                self._study_offers(joined, chosen)
+        if samples:
+            rollout = joined(samples)
+            for _ in range(recipe.epochs):
+                self._in_minibatches("value", len(rollout.targets), functools.partial(self._study_positions, rollout))
+                self._in_minibatches("answer", len(rollout.answers), functools.partial(self._study_answers, rollout))
         return time.perf_counter() - started
 
-    def _minibatches(self, size: int) -> list[Array]:
-        return np.array_split(self._generator.permutation(size), -(-size // self.recipe.minibatch)) if size else []
+    def _in_minibatches(
+        self, name: str, size: int, study: Callable[[Array], tuple[torch.Tensor, torch.Tensor]]
+    ) -> None:
+        """A chance less its target is the cross-entropy's gradient, also for a target outside 0 to 1."""
+        order, losses = self._generator.permutation(size), []
+        minibatch = self.recipe.minibatch if name == "value" else ANSWER_MINIBATCH
+        for chosen in np.array_split(order, -(-size // minibatch)) if size else ():
+            logits, errors = study(chosen)
+            check_sane(logits)
+            self._optimizer.zero_grad()
+            self._networks[name].backward(logits, (errors + ANCHOR * logits.detach()) / minibatch)
+            with self._stepping:
+                if self._is_stopped:
+                    raise CancelledError
+                self._optimizer.step()
+            losses.append(float(errors.square().mean()))
+            self.figures[f"train/{name}_loss"] = sum(losses) / len(losses)
+
+    def _study_positions(self, samples: Samples, chosen: Array) -> tuple[torch.Tensor, torch.Tensor]:
+        passes = samples.passes[chosen]
+        positions = np.repeat(np.arange(len(chosen)), passes)  # [pass]
+        rows = np.arange(len(positions)) + (samples.passes.cumsum()[chosen] - passes.cumsum())[positions]
+        places = positions[:, None] * (NO_SEAT + 1) + samples.seats[rows]  # in a table with a column for nobody
+        where, priors, targets = self._tensors_of(places, samples.priors[chosen], samples.targets[chosen])
+        scores = self._networks["value"].outputs(samples.inputs[rows])
+        by_seat = priors + priors.new_zeros(len(chosen), NO_SEAT + 1).put_(where, scores.detach())[:, :NO_SEAT]
+        return scores, torch.nn.functional.pad(by_seat.softmax(1) - targets, (0, 1)).take(where)
+
+    def _study_answers(self, samples: Samples, chosen: Array) -> tuple[torch.Tensor, torch.Tensor]:
+        logits = self._networks["answer"].outputs(samples.questions[chosen])
+        return logits, logits.detach().sigmoid() - self._tensors_of(samples.answers[chosen, None])[0]
 
     def _tensors_of(self, *arrays: Array) -> list[torch.Tensor]:
         return [torch.as_tensor(array, device=self._device) for array in arrays]
 
-    def _descend(self, logits: torch.Tensor, errors: torch.Tensor, name: str) -> None:
-        """A chance less its target is the cross-entropy's gradient, also for a target outside 0 to 1."""
-        check_sane(logits)
-        self._optimizer.zero_grad()
-        logits.backward((errors + ANCHOR * logits.detach()) / self.recipe.minibatch)
-        with self._stepping:
-            if self._is_stopped:
-                raise CancelledError
-            self._optimizer.step()
-        self.logger.record_mean(f"train/{name}_loss", float(errors.square().mean()))
+    def _policy_of(self, value: Sequence[tuple[Array, Array]], **settings: Any) -> PlanningPolicy:
+        answer = self._networks["answer"].arrays() if "answer" in self._networks else []
+        layers = {"shared": value[:-1], "value": value[-1:], "answer": answer}
+        return PlanningPolicy(self.spec, layers, "relu", str(self.folder), **settings)
 
-    def _study_positions(self, samples: Samples, chosen: Array) -> None:
-        rows = len(chosen) * MAX_SEATS
-        inputs, places = np.empty((rows, self._parts.inputs), np.float32), np.empty(rows, np.int64)
-        seats = self._parts.write_inputs(samples.states, samples.own_seats, chosen, samples.boards, inputs, places)
-        seen, where, targets = self._tensors_of(inputs[:seats], places[:seats], samples.targets[chosen])
-        scores = self._values(seen)[:, 0]
-        by_seat = torch.full_like(targets, NO_SEAT).put_(where, scores.detach())
-        self._descend(scores, (by_seat.softmax(1) - targets).take(where), "value")
+    def _playing_policy(self) -> PlanningPolicy:
+        return self._policy_of(self._networks["value"].arrays(), temperature=self.recipe.temperature)
 
-    def _study_offers(self, samples: Samples, chosen: Array) -> None:
-        inputs = np.empty((len(chosen), self._parts.answer_inputs), np.float32)
-        self._parts.write_offers(samples.offers, chosen, samples.offer_boards, inputs)
-        seen, accepted = self._tensors_of(inputs, samples.accepted[chosen])
-        logits = self._answers(seen)[:, 0]
-        self._descend(logits, logits.detach().sigmoid() - accepted, "answer")
+    def policy(self) -> PlanningPolicy:
+        """Its largest table is rounded, which halves the file. After self-play it takes every seat for its equal."""
+        (table, bias), *later = self._networks["value"].arrays()
+        table = table.clip(-6e4, 6e4).astype(np.float16)
+        if SELF in self.recipe.opponents:
+            table[list(self._parts.rival_inputs)] = 0
+        about = {"steps": self.progress.steps, "recipe": self.recipe.in_effect()}
+        return self._policy_of([(table, bias), *later], about=about)
+
+    def _take_weights(self, policy: NetworkAgent) -> bool:
+        if not isinstance(policy, LookaheadPolicy):
+            return False
+        value = [*policy.layers["shared"], *policy.layers["value"]]
+        if not isinstance(policy, PlanningPolicy):
+            value[0] = inherited_layer(lookahead_parts(self.spec), *value[0])
+        given = {"value": value, "answer": policy.layers.get("answer", ())}
+        return all(network.fill(given[name]) for name, network in self._networks.items())
+
+    def _restore(self, tensors: dict[str, Array]) -> None:
+        older, first = profile_of(self.spec).lookahead, tensors.get("value.0.weight:weights", np.empty(0))
+        is_older = older is not None and first.shape == (self.recipe.widths[0], older.inputs)
+        super()._restore(migrated(older, self._parts, tensors) if older and is_older else tensors)

@@ -2,13 +2,11 @@
 
 import math
 
-import numpy as np
-
 from zoogym.agents.policies.network import SIGNALS, Network, run_layers
-from zoogym.agents.zoo.lookahead.features import View, describe, view_of
+from zoogym.agents.zoo.lookahead.features import describe, view_of
 from zoogym.envs.core.header import HEADER, NOBODY, Chances, share_win
 from zoogym.envs.core.loop import BOARD
-from zoogym.envs.kernel.bits import scramble
+from zoogym.envs.kernel.bits import mixed, scramble
 from zoogym.envs.kernel.calls import by_address
 from zoogym.envs.kernel.compiler import helper, kernel
 from zoogym.envs.kernel.pointers import as_row, scratch
@@ -17,7 +15,6 @@ from zoogym.envs.zoo.board import Board
 from zoogym.envs.zoo.state import State
 
 REMEMBERED, MAX_SCORE = 256, 30.0
-STIRRERS = np.random.SeedSequence(0).generate_state(len(View._fields), np.uint64).view(np.int64) | 1
 
 
 class Evaluator(Row):
@@ -52,14 +49,6 @@ def clear_memo(memo: Memo, own_seat: int) -> None:
         memo.keys[slot] = 0
 
 
-@helper
-def key_of_view(view: View) -> int:
-    key = 1
-    for index in range(len(view)):
-        key += view[index] * STIRRERS[index]
-    return scramble(key)
-
-
 @kernel
 def appraise(state: State, board: Board, evaluator: Evaluator, memo: Memo, out: Chances) -> None:
     if state.seat == NOBODY:
@@ -71,7 +60,7 @@ def appraise(state: State, board: Board, evaluator: Evaluator, memo: Memo, out: 
             out.seats[seat] = 0
             continue
         view = view_of(state, seat, memo.own_seat)
-        key = key_of_view(view)
+        key = scramble(mixed(view, 1))
         slot = key & REMEMBERED - 1
         if memo.keys[slot] != key:
             describe(state, board, view, signals)
@@ -81,12 +70,3 @@ def appraise(state: State, board: Board, evaluator: Evaluator, memo: Memo, out: 
         total += out.seats[seat]
     for seat in range(state.players):
         out.seats[seat] *= 1 / total
-
-
-@helper
-def log_odds(chances: Chances, seat: int, players: int) -> float:
-    """Unlike a chance, this tells moves apart as well in a game that is nearly decided."""
-    others = 1e-30
-    for other in range(players):
-        others += chances.seats[other] * (other != seat)
-    return math.log((chances.seats[seat] + 1e-30) / others)

@@ -2,16 +2,9 @@
 
 import math
 
+from zoogym.agents.planning.planner import log_odds
 from zoogym.agents.policies.network import gumbel
-from zoogym.agents.zoo.lookahead.appraisal import (
-    MEMO,
-    Evaluator,
-    Memo,
-    call_best_offer,
-    call_chances,
-    clear_memo,
-    log_odds,
-)
+from zoogym.agents.zoo.lookahead.appraisal import MEMO, Evaluator, Memo, call_best_offer, call_chances, clear_memo
 from zoogym.envs.core.header import CHANCES, NOBODY, OUTCOMES, Chances, first_legal
 from zoogym.envs.core.loop import (
     APPLY_CHANCE,

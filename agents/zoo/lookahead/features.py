@@ -198,8 +198,13 @@ def describe_trip(view: View, board: Board, signals: Signals) -> None:
 def describe(state: State, board: Board, view: View, signals: Signals) -> None:
     """`state` is read only for its options, and for how many seats are in the race."""
     signals.found = 0
+    describe_situation(state, board, view, describe_holdings(view, board, signals), signals)
+
+
+@helper
+def describe_situation(state: State, board: Board, view: View, price_lacking: int, signals: Signals) -> None:
     funds = view.cash - view.debt
-    add_amount(signals, SHORTFALL, describe_holdings(view, board, signals) - funds + 20)
+    add_amount(signals, SHORTFALL, price_lacking - funds + 20)
     describe_trip(view, board, signals)
     add_amount(signals, CASH, view.cash)
     add_input(signals, FUNDS, min(max(funds, -100), 100) * 0.05)

@@ -5,8 +5,9 @@ It remembers no refusal, so each turn it weighs another handful of offers.
 
 import math
 
+from zoogym.agents.planning.planner import log_odds
 from zoogym.agents.policies.network import SIGNALS, run_layers
-from zoogym.agents.zoo.lookahead.appraisal import Evaluator, Memo, log_odds
+from zoogym.agents.zoo.lookahead.appraisal import Evaluator, Memo
 from zoogym.agents.zoo.lookahead.expectimax import foresee, foresee_move
 from zoogym.agents.zoo.lookahead.offer_features import describe_offer
 from zoogym.envs.core.header import CHANCES, MAX_SEATS, first_legal, is_legal

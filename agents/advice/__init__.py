@@ -1,0 +1,1 @@
+"""What moves and positions are worth, for people."""

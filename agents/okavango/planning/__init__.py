@@ -1,0 +1,1 @@
+"""Okavango for a planning policy."""

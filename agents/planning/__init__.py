@@ -1,0 +1,1 @@
+"""Playing by a network that judges positions: what every game shares of that."""

@@ -1,0 +1,1 @@
+"""ZOO for a planning policy."""

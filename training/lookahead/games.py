@@ -1,0 +1,88 @@
+"""The learner's games, a job at a time. A job's result depends on its arguments alone, so it can run anywhere."""
+
+import time
+from collections.abc import Sequence
+from typing import Any, NamedTuple
+
+import numpy as np
+from scipy import sparse
+
+from zoogym.agents.planning.policy import PlanningPolicy, planning_parts
+from zoogym.envs.core.agent import Agent
+from zoogym.envs.core.header import headers_of, seat_shares
+from zoogym.envs.core.loop import NO_ACTION
+from zoogym.envs.core.ruleset import Ruleset
+from zoogym.envs.kernel.rows import Array
+from zoogym.envs.vector.openings import Openings
+from zoogym.envs.vector.seated import SeatedGames
+from zoogym.envs.vector.seated_kernel import LEARNER, OVER
+from zoogym.training.lookahead import journal as journals
+
+FIRST_ENTRIES = 1024
+
+
+class Job(NamedTuple):
+    options: dict[str, Any]
+    lineups: Array  # [game, seat]: an agent's index, or LEARNER
+    rivals: Array  # [game]: the set of seats whose play is not the learner's or its teacher's
+    key: int
+    exploration: float
+    trace_decay: float
+
+
+class Samples(NamedTuple):
+    priors: Array  # float32 [position, MAX_SEATS]
+    targets: Array
+    passes: Array  # [position]: how many rows of `inputs` are its own
+    inputs: Any  # sparse [pass, input]
+    seats: Array  # [pass, output]
+    questions: Any  # sparse [question, input]
+    answers: Array  # [question]: 1 for yes
+
+
+class Played(NamedTuple):
+    samples: Samples
+    shares: Array  # [game, seat]
+    seconds: float
+
+
+def _matrix(rows: journals.Sparse, used: int, inputs: int) -> Any:
+    stop = rows.starts[used]
+    return sparse.csr_array((rows.strengths[:stop], rows.sources[:stop], rows.starts[: used + 1]), (used, inputs))
+
+
+def joined(samples: Sequence[Samples]) -> Samples:
+    columns = zip(*samples, strict=True)
+    return Samples(*(sparse.vstack(parts) if sparse.issparse(parts[0]) else np.concatenate(parts) for parts in columns))
+
+
+def play(job: Job, policy: PlanningPolicy, agents: Sequence[Agent]) -> Played:
+    started, ruleset, parts = time.perf_counter(), Ruleset(policy.spec, job.options), planning_parts(policy.spec)
+    games, numbers = SeatedGames(Openings([ruleset]), agents, len(job.lineups), False), np.arange(len(job.lineups))
+    games.seed(job.key, numbers, numbers)
+    games.seatings["agents"][:, : ruleset.players], games.seatings["waiting"] = job.lineups, LEARNER
+    journal, weights = journals.new_journal(FIRST_ENTRIES), policy.planner_row(is_thorough=False)
+    for slot, rivals in enumerate(job.rivals.tolist()):
+        manner, seating = journals.Manner(rivals, job.exploration, parts.averages_luck), games.seatings[slot : slot + 1]
+        choice = NO_ACTION
+        while True:
+            game = games.states[slot], seating, games.logs[slot]
+            journals.practise(ruleset.engine, games.scripts, weights, *game, choice, manner, journal)
+            if seating["waiting"][0] == OVER:
+                break
+            if seating["waiting"][0] == LEARNER:
+                journal, choice = journals.doubled(journal), NO_ACTION
+            else:
+                choice = games.answer()[slot]
+    used, passes, answers = journal.used
+    journals.write_targets(journal.entries[:used], job.trace_decay)
+    entries = journal.entries[:used][journal.entries["passes"][:used] > 0]
+    samples = Samples(
+        *(entries[name] for name in ("priors", "targets", "passes")),
+        _matrix(journal.passes, passes, parts.inputs),
+        journal.passes.labels[:passes, : parts.outputs],
+        _matrix(journal.answers, answers, max(parts.answer_inputs, 1)),
+        journal.answers.labels[:answers, 0],
+    )
+    shares = seat_shares(headers_of(games.states)["winners"], ruleset.players)
+    return Played(samples, shares, time.perf_counter() - started)
