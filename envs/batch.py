@@ -1,7 +1,8 @@
 """Every seat of many games, one compiled call a step."""
 
+import functools
 from collections.abc import Collection, Mapping, Sequence
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, cast
 
 import numpy as np
 
@@ -10,13 +11,16 @@ from zoogym.envs.core.loop import NO_ACTION
 from zoogym.envs.core.ruleset import MAX_GAMES, Ruleset, key_of, new_streams
 from zoogym.envs.core.settings import Guarded
 from zoogym.envs.errors import InputError, one_of, whole_number
-from zoogym.envs.kernel.rows import Array
+from zoogym.envs.kernel.pointers import PARCEL_BYTES
+from zoogym.envs.kernel.rows import Array, aligned
 from zoogym.envs.kernel.threads import ThreadTeam, call_slots
 from zoogym.envs.layout import Form
 from zoogym.envs.positions import Positions, positions_of
 from zoogym.envs.vector import batch_kernel
 from zoogym.envs.vector.actions import as_actions, as_seats, check_legal, row_numbers
 from zoogym.envs.vector.openings import Openings, make_openings
+from zoogym.envs.vector.outputs import Kinds, checked_outputs
+from zoogym.envs.vector.recycling import FreshArrays
 from zoogym.envs.vector.single_seat import SETTINGS
 
 
@@ -24,14 +28,14 @@ class Step(NamedTuple):
     """What a batch gives at each step."""
 
     # For the seat that decides.
-    observation: Array  # float32 [N, observation size]
+    observation: Array  # [N, observation size]
     action_mask: Array  # int8 [N, actions]
     seat: Array  # int64 [N]
     rewards: Array  # float32 [N, players]: for the step just played. Without shaping, 0 unless it ended the game
     # Of a game that has just ended and been restarted.
     terminated: Array  # bool [N]
     truncated: Array  # bool [N]
-    final_observation: Array  # float32 [games that ended, players, observation size], in slot order
+    final_observation: Array  # [games that ended, players, observation size], in slot order
 
 
 def _shaping_setting(name: str, column: int, kind: type) -> Any:
@@ -64,10 +68,13 @@ class Batch(Guarded):
         self._team, self._form = ThreadTeam(self.num_envs, threads), form or Form(ruleset.spec, "vector", "float32")
         self.players = max(variant.players for variant in self._openings.rulesets)
         self.observation_size, self.num_actions = ruleset.spec.observation_size, ruleset.spec.actions
-        self.luck, self._variants = np.empty((self.num_envs, STREAMS), np.int64), np.zeros((self.num_envs, 3), np.int64)
+        self.luck, self._variants = aligned((self.num_envs, STREAMS), np.int64), np.zeros((self.num_envs, 3), np.int64)
         self._seed(seed)
-        self.states = np.zeros((self.num_envs, len(ruleset.opening)), np.uint8)
+        self.states = aligned((self.num_envs, len(ruleset.opening)), np.uint8)
+        self.states[:] = 0
         self._finals, self._shaping = np.zeros_like(self.states), np.array([0.0, 1.0, 0.0])
+        self._observations = FreshArrays((self.num_envs, self.observation_size), self._form.dtype)
+        self._masks = FreshArrays((self.num_envs, self.num_actions), np.int8)
         self.reuse_buffers = reuse_buffers
         self._started = False
         self._link()
@@ -92,19 +99,25 @@ class Batch(Guarded):
         vars(self).update(fields)
         self._link()
 
-    def reset(self, seed: int | None = None) -> Step:
+    def reset(self, seed: int | None = None, out: Any = None) -> Step:
         """Start a new game in every slot. With a seed, as a new batch with that seed would."""
+        actions = np.full(self.num_envs, NO_ACTION)
+        given = None if out is None else self._outputs(out)
         if seed is not None:
             self._seed(seed)
         self._started = False
-        step = self._advance(np.full(self.num_envs, NO_ACTION), False)
+        step = self._advance(actions, False, given)
         self._started = True
         return step
 
-    def step(self, actions: Any) -> Step:
-        """One action for each slot. If any is not legal, nothing is played."""
+    def step(self, actions: Any, out: Any = None) -> Step:
+        """One action for each slot. If any is not legal, nothing is played.
+
+        `out` has arrays or CPU tensors to fill, by the names of `Step`'s fields, or is the one for the observations.
+        """
         self._require_start()
-        return self._advance(as_actions(actions, self.num_envs), True)
+        actions = as_actions(actions, self.num_envs)
+        return self._advance(actions, True, None if out is None else self._outputs(out))
 
     def sample_actions(self) -> Array:
         """Uniform over each slot's legal moves. It leaves the games' luck alone."""
@@ -118,9 +131,9 @@ class Batch(Guarded):
         self._require_start()
         seats, views = (
             as_seats(seat, self.num_envs, self.players),
-            np.empty((self.num_envs, self.observation_size), np.float32),
+            self._form.empty(self.num_envs),
         )
-        batch_kernel.observe_slots(self._engines, self.states, self._variants, seats, views)
+        batch_kernel.observe_slots(self._engines, self.states, self._variants, seats, views.view(np.uint8))
         if self._form.kind != "masked":
             return self._form.numbers(views)
         now = positions_of(self.ruleset, self.states)
@@ -149,8 +162,8 @@ class Batch(Guarded):
     def _new_buffers(self) -> tuple[Array, ...]:
         slots = self.num_envs
         return (
-            np.empty((slots, self.observation_size), np.float32),
-            np.empty((slots, self.num_actions), np.int8),
+            self._observations.take(),
+            self._masks.take(),
             np.empty(slots, np.int64),
             np.empty((slots, self.players), np.float32),
             np.empty(slots, np.bool_),
@@ -163,25 +176,49 @@ class Batch(Guarded):
             batch_kernel.count_illegal,
             batch_kernel.step_slots,
             batch_kernel.sample_slots,
-            batch_kernel.restart_slot,
+            batch_kernel.play_in_full,
         )
         self._calls = np.array([*(kernel.link(call_slots) for kernel in kernels), self.ruleset.spec.clock_truncates])
-        self._engines = self._openings.engines()
+        self._engines = self._form.engines(self._openings.engines())
+        self._parcel, self._actions = np.empty(PARCEL_BYTES // 8), np.empty(self.num_envs, np.int64)
+        self._parcel_address, self._packed_for = self._parcel.ctypes.data, cast(Any, None)
 
-    def _advance(self, actions: Array, is_checked: bool) -> Step:
-        openings, form, out = self._openings, self._form, self._buffers or self._new_buffers()
-        shared = (self._engines, self._calls, openings.rows, openings.bounds, self._shaping)
-        work = batch_kernel.Work(*shared, self._variants, self.states, self.luck, self._finals, actions, *out)
-        ended = batch_kernel.step_batch.compiled(self._team.ready(), is_checked, work)
+    @functools.cached_property
+    def _kinds(self) -> Kinds:
+        kinds = {
+            name: (array.shape, array.dtype) for name, array in zip(Step._fields, self._new_buffers(), strict=False)
+        }
+        return kinds | {"observation": ((self.num_envs, *self._form.shape), self._form.dtype)}
+
+    def _outputs(self, out: Any) -> dict[str, Array]:
+        own = ("the batch's states", self.states), ("the batch's luck", self.luck)
+        return checked_outputs(out, self._kinds, own)
+
+    def _advance(self, actions: Array, is_checked: bool, given: dict[str, Array] | None) -> Step:
+        openings, form, out, planes = self._openings, self._form, self._buffers or self._new_buffers(), None
+        if given:
+            planes = given.pop("observation", None) if form.kind == "planes" else None
+            out = tuple(map(given.get, Step._fields, out))
+        if out is not self._packed_for:
+            shared = (self._engines, self._calls, openings.rows, openings.bounds, self._shaping, self._variants)
+            games = (self.states, self.luck, self._finals, self._actions)
+            batch_kernel.pack_work(
+                self._parcel_address, batch_kernel.Work(*shared, *games, out[0].view(np.uint8), *out[1:])
+            )
+            self.__dict__["_packed_for"] = self._buffers if out is self._buffers else None  # past the guard
+        ledger, parcel = self._team.ready(), self._parcel_address
+        ended = batch_kernel.step_batch.compiled(ledger, self._calls, parcel, actions, self._actions, is_checked)
         if ended == batch_kernel.REFUSED:
             check_legal(self.states, actions)
-        final = np.empty((ended, self.players, self.observation_size), np.float32)
+        final = np.empty((ended, self.players, self.observation_size), form.dtype)
         if ended:
-            batch_kernel.observe_finals.compiled(self._engines, self._finals, self._variants, out[4], out[5], final)
+            finished = self._finals, self._variants, out[4], out[5]
+            batch_kernel.observe_finals.compiled(self._engines, *finished, final.view(np.uint8))
         if form.is_plain:
             return Step._make((*out, final))
         no_moves = np.zeros((ended, self.players, self.num_actions), np.int8)
-        return Step._make((form(out[0], out[1]), *out[1:], form(final, no_moves)))
+        shown = form(out[0], out[1]) if planes is None else form.numbers(out[0], planes)
+        return Step._make((shown, *out[1:], form(final, no_moves)))
 
 
 def make_batch(

@@ -211,7 +211,7 @@ class Game(Guarded):
             raise InputError("a chance event is due, so no seat decides; name the seat whose view you want")
         seat = whole_number("seat", self.seat if seat is None else seat, 0, self.players - 1)
         views = np.empty((self.players, self._sizes[0]), np.float32)
-        observe_seats(self.ruleset.engine, self._row, views)
+        observe_seats(self.ruleset.engine, self._row, views.view(np.uint8))
         return views[seat].copy()
 
     def action_mask(self) -> Array:

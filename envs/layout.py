@@ -5,10 +5,10 @@ from typing import Any
 import numpy as np
 from gymnasium import spaces
 
+from zoogym.envs.core.loop import OBSERVE
 from zoogym.envs.core.spec import GameSpec, spec_of
 from zoogym.envs.errors import InputError, one_of, show
-from zoogym.envs.kernel.compiler import kernel
-from zoogym.envs.kernel.rows import Array, Bytes, Floats, dtype_of
+from zoogym.envs.kernel.rows import Array, dtype_of
 
 
 class Layout:
@@ -77,38 +77,42 @@ def layout_of(game: str) -> Layout:
     return Layout(spec_of(game))
 
 
-@kernel
-def write_bytes(floats: Floats, out: Bytes) -> None:
-    for index in range(len(floats)):
-        out[index] = np.int32(floats[index] * np.float32(255) + np.float32(0.5))
-
-
 def check_dtype(dtype: Any) -> np.dtype[Any]:
     is_named = isinstance(dtype, np.dtype) or (isinstance(dtype, type) and issubclass(dtype, np.generic))
     return np.dtype(one_of("dtype", np.dtype(dtype).name if is_named else dtype, ["float32", "uint8"]))
 
 
 class Form:
-    """The keywords `observation` and `dtype`: it turns fresh float32 vectors into what the user asked for."""
+    """The keywords `observation` and `dtype`: it turns fresh vectors into what the user asked for."""
 
     def __init__(self, spec: GameSpec, observation: str, dtype: Any) -> None:
         self.spec, self.dtype = spec, check_dtype(dtype)
         kinds = ["vector", "masked", *["planes"] * (observation != "vector" and spec.has_view("planes"))]
         self.kind = one_of("observation", observation, kinds)
-        self.is_plain = self.kind == "vector" and self.dtype == np.float32
+        self.is_plain = self.kind == "vector"
+
+    @property
+    def shape(self) -> tuple[int, ...]:
+        return self.spec.view("planes").INPUTS.shape if self.kind == "planes" else (self.spec.observation_size,)
 
     def space(self) -> spaces.Space[Any]:
-        shape = self.spec.view("planes").INPUTS.shape if self.kind == "planes" else (self.spec.observation_size,)
-        box = spaces.Box(0, 1 if self.dtype == np.float32 else 255, shape, self.dtype.type)
+        box = spaces.Box(0, 1 if self.dtype == np.float32 else 255, self.shape, self.dtype.type)
         masks = spaces.Box(0, 1, (self.spec.actions,), np.int8)
         return spaces.Dict(observation=box, action_mask=masks) if self.kind == "masked" else box
 
-    def numbers(self, vectors: Array) -> Array:
+    def engines(self, engines: Array) -> Array:
+        """[variant]: the same, but with observations in this type."""
+        own = engines.copy()
+        own[:, OBSERVE] = self.spec.observer(self.dtype)
+        return own
+
+    def empty(self, *leading: int) -> Array:
+        """For a kernel to fill with vectors."""
+        return np.empty((*leading, self.spec.observation_size), self.dtype)
+
+    def numbers(self, vectors: Array, out: Array | None = None) -> Array:
         """Without a mask."""
-        if self.dtype.itemsize == 1:
-            floats, vectors = vectors, np.empty(vectors.shape, np.uint8)
-            write_bytes(floats.reshape(-1), vectors.reshape(-1))
-        return vectors.take(self.spec.view("planes").INPUTS, axis=-1) if self.kind == "planes" else vectors
+        return vectors.take(self.spec.view("planes").INPUTS, -1, out, "clip") if self.kind == "planes" else vectors
 
     def __call__(self, vectors: Array, masks: Array) -> Any:
         if self.is_plain:

@@ -15,6 +15,7 @@ from zoogym.envs.game import Game, luck_from
 from zoogym.envs.kernel.compiler import Kernel
 from zoogym.envs.kernel.rows import Array, dtype_of
 from zoogym.envs.kernel.threads import MAX_THREADS, ThreadTeam, call_slots
+from zoogym.envs.layout import Form
 from zoogym.envs.vector import position_kernel
 from zoogym.envs.vector.actions import as_actions, as_seats, row_numbers
 
@@ -117,16 +118,17 @@ class Positions(Guarded):
             raise InputError(f"there are {len(given)} positions for {len(numbers)} rows")
         self._rows[numbers] = given._rows
 
-    def observation(self, seat: Any = None) -> Array:
-        """float32 [N, observation size], for one seat or one for each row.
+    def observation(self, seat: Any = None, dtype: Any = "float32") -> Array:
+        """[N, observation size], for one seat or one for each row.
 
         By default that is the seat that decides, and where none does, the one whose turn it is.
         """
         seats = (
             np.where(self.seat < 0, self.turn, self.seat) if seat is None else as_seats(seat, len(self), self.players)
         )
-        views = np.empty((len(self), self.ruleset.spec.observation_size), np.float32)
-        self._run(position_kernel.observe_rows, seats, views.view(np.uint8))
+        form = Form(self.ruleset.spec, "vector", dtype)
+        views, (engine,) = form.empty(len(self)), form.engines(self.ruleset.engine[None])
+        self._run(position_kernel.observe_rows, seats, views.view(np.uint8), engine=engine)
         return views
 
     def action_mask(self) -> Array:
@@ -177,12 +179,19 @@ class Positions(Guarded):
         return twin
 
     def _run(
-        self, task: Kernel, given: Array, out: Array, parents: Array = NO_NUMBERS, choices: Array = NO_NUMBERS
+        self,
+        task: Kernel,
+        given: Array,
+        out: Array,
+        parents: Array = NO_NUMBERS,
+        choices: Array = NO_NUMBERS,
+        engine: Array | None = None,
     ) -> int:
         threads, teams = self._threads if len(out) >= FEWEST_TO_SHARE else 1, vars(_teams)
         if (team := teams.get(name := f"of {threads}")) is None:
             team = teams[name] = ThreadTeam(SHARES, threads)
-        work = position_kernel.Task(SHARES, self.ruleset.engine, self._rows, given, out, parents, choices)
+        engine = self.ruleset.engine if engine is None else engine
+        work = position_kernel.Task(SHARES, engine, self._rows, given, out, parents, choices)
         return position_kernel.run_task.compiled(team.ready(), _address(task), work)
 
     def _refusal(self, choices: Array) -> InputError:

@@ -1,8 +1,10 @@
 """The native Stable-Baselines3 VecEnv."""
 
 import itertools
+import operator
 import time
 import warnings
+from collections import deque
 from collections.abc import Sequence
 from typing import Any
 
@@ -16,8 +18,11 @@ from zoogym.envs.adapters.vector_envs import ManySlots
 from zoogym.envs.core.ruleset import key_of
 from zoogym.envs.core.settings import warn_of_options
 from zoogym.envs.kernel.rows import Array
+from zoogym.envs.vector.recycling import RowLists
 from zoogym.envs.vector.single_seat import Seeds
 from zoogym.envs.vector.single_seat_kernel import FORFEITED, GOING_ON, RESTART_AT_ONCE, TERMINATED
+
+GOING_ON_INFO: dict[str, Any] = {"action_mask": None, **NO_RESULT, "TimeLimit.truncated": False}
 
 
 class NativeVecEnv(ManySlots, VecEnv):
@@ -36,6 +41,7 @@ class NativeVecEnv(ManySlots, VecEnv):
         self._next_seeds: Seeds = seed
         self.seconds_stepping = 0.0
         self._actions: Any = None
+        self._info_masks, self._asked_masks = RowLists(np.int8), RowLists(np.bool_)
         self._made_at = time.time()
 
     def seed(self, seed: Seeds = None) -> Sequence[int | None]:
@@ -64,8 +70,10 @@ class NativeVecEnv(ManySlots, VecEnv):
         started, games = time.perf_counter(), self.games
         observations = games.step(self._actions)
         dones = (games.reports["outcome"] != GOING_ON) | (games.reports["is_cut"] != 0)
-        going_on: dict[str, Any] = {"action_mask": None, **NO_RESULT, "TimeLimit.truncated": False}
-        infos = [{**going_on, "action_mask": mask} for mask in games.masks.copy()]
+        infos = list(map(dict.copy, itertools.repeat(GOING_ON_INFO, self.num_envs)))
+        deque(
+            map(operator.setitem, infos, itertools.repeat("action_mask"), self._info_masks.of(games.masks)), 0
+        )  # a loop in C
         for slot in dones.nonzero()[0]:
             self.reset_infos[slot] = {"action_mask": infos[slot]["action_mask"], **NO_RESULT}
             infos[slot] = self._last_info(slot)
@@ -90,7 +98,7 @@ class NativeVecEnv(ManySlots, VecEnv):
 
     def env_method(self, method_name: str, *method_args: Any, indices: VecEnvIndices = None, **kwargs: Any) -> Any:
         if method_name == "action_masks" and indices is None:  # MaskablePPO asks at every step
-            return list(self.action_masks())
+            return self._asked_masks.of(self.games.masks)
         return [method(*method_args, **kwargs) for method in self.get_attr(method_name, indices)]
 
     def get_attr(self, attr_name: str, indices: VecEnvIndices = None) -> list[Any]:

@@ -105,7 +105,7 @@ def _weigh(history: History, adviser: Adviser, position: int) -> CostlyMove | No
 
 
 def _costliest(history: History, adviser: Adviser, moves: list[CostlyMove]) -> list[CostlyMove]:
-    """The largest of many noisy costs are partly luck, so the suspects are weighed again, on more and fresh rollouts."""
+    """The largest of many noisy costs are partly luck, so the suspects are weighed again, on more rollouts."""
     suspects = [
         move for move in sorted(moves, key=lambda move: (move.margin or 0) - move.cost)[:SUSPECTS] if move.cost > 0
     ]

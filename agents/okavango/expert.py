@@ -3,17 +3,16 @@
 from typing import NamedTuple
 
 from zoogym.agents.okavango.expert_weights import Weights
-from zoogym.agents.okavango.greedy import put_back
-from zoogym.envs.core.header import WORDS
+from zoogym.agents.okavango.greedy import insertions_into, put_back
 from zoogym.envs.kernel.bits import count, derive, has, lowest, without_lowest
 from zoogym.envs.kernel.compiler import helper, kernel
 from zoogym.envs.kernel.pointers import copy_of
 from zoogym.envs.kernel.rows import Number
 from zoogym.envs.okavango import board
 from zoogym.envs.okavango.paths import Roads, destinations, lineup, reach_of, roads_for, threatened
-from zoogym.envs.okavango.rivers import carried, carried_to, last_square, run_in
+from zoogym.envs.okavango.rivers import carried, carried_to, last_square, run_in, turn_first_tile
 from zoogym.envs.okavango.rules import insert_tile
-from zoogym.envs.okavango.state import END, INSERT, INSERT_TILE, PLACE, Board, State
+from zoogym.envs.okavango.state import END, INSERT, PLACE, Board, State
 
 MOUTHS = int(
     board.CROCODILE_REACH[0] | board.CROCODILE_REACH[8] | board.CROCODILE_REACH[16] | board.CROCODILE_REACH[24]
@@ -120,12 +119,13 @@ def judge(trial: State, weights: Weights, seat: int, may_move: bool) -> float:
 @helper
 def best_insertion(state: State, weights: Weights, noise: int) -> int:
     best, best_cost = END, 0.0
-    for word in range(INSERT_TILE >> 6, WORDS):
-        actions = state.legal[word]
-        while actions:
-            action, actions = 64 * word + lowest(actions), without_lowest(actions)
-            trial = copy_of(state)
-            insert_tile(trial, action)
+    for kind in range(2 * board.CORNERS):
+        (first, faces), pushed = insertions_into(state, kind), copy_of(state)
+        if faces:
+            insert_tile(pushed, first + lowest(faces))
+        while faces:
+            action, faces, trial = first + lowest(faces), without_lowest(faces), copy_of(pushed)
+            turn_first_tile(trial, board.clockwise(state.corner[state.seat], kind), action - first)
             cost = judge(trial, weights, state.seat, True) + 1e-9 * (derive(noise, action) & 1023)
             if best == END or cost < best_cost:
                 best, best_cost = action, cost

@@ -1,13 +1,14 @@
 """The racer: it tries every insertion, and takes the one after which its pawns get nearest to free goal squares."""
 
-from zoogym.envs.core.header import WORDS
+from zoogym.envs.core.header import is_legal
 from zoogym.envs.kernel.bits import count, derive, has, lowest, without_lowest
 from zoogym.envs.kernel.compiler import helper, kernel
 from zoogym.envs.kernel.pointers import copy_of
-from zoogym.envs.okavango.board import FIRST_START, MAX_PAWNS, STARTS
+from zoogym.envs.okavango.board import CORNERS, CROSS, FIRST_START, MAX_PAWNS, STARTS, clockwise
 from zoogym.envs.okavango.paths import destinations, distance, distance_to_win, lineup, roads_for
+from zoogym.envs.okavango.rivers import first_square, turn_first_tile
 from zoogym.envs.okavango.rules import insert_tile
-from zoogym.envs.okavango.state import END, INSERT, INSERT_TILE, PLACE, Board, State
+from zoogym.envs.okavango.state import END, INSERT, INSERT_CROCODILE, INSERT_TILE, PLACE, Board, State
 
 
 @helper
@@ -35,26 +36,45 @@ def put_back(state: State, corner: int) -> None:
 
 
 @helper
-def distance_after_racing(state: State, corner: int) -> int:
-    roads, pawns = roads_for(state, corner), state.pawns[corner]
+def race(state: State, corner: int) -> tuple[int, int]:
+    """The distance after each pawn's best move, and all the squares that they could have gone to."""
+    roads, pawns, reached = roads_for(state, corner), state.pawns[corner], 0
     squares = lineup(pawns)
     for pawn in range(state.pawns_each):
-        start = squares[pawn]
-        pawns ^= 1 << start ^ 1 << nearest_of(pawns, destinations(roads, pawns, start), start)
-    return distance_to_win(pawns, state.pawns_to_win)
+        choices = destinations(roads, pawns, squares[pawn])
+        pawns, reached = pawns ^ 1 << squares[pawn] ^ 1 << nearest_of(pawns, choices, squares[pawn]), reached | choices
+    return distance_to_win(pawns, state.pawns_to_win), reached
+
+
+@helper
+def insertions_into(state: State, kind: int) -> tuple[int, int]:
+    """A set of actions from a first one: the logs for one of four rivers, or the crocodile for one of four more."""
+    if kind >= CORNERS:
+        return INSERT_CROCODILE + kind - CORNERS, int(is_legal(state.legal, INSERT_CROCODILE + kind - CORNERS))
+    return INSERT_TILE + 16 * kind, state.legal[INSERT_TILE >> 6] >> 16 * kind & 0xFFFF
 
 
 @helper
 def best_insertion(state: State, corner: int, noise: int) -> int:
+    """One push serves all faces, and where no pawn could get to a cross, one race does too."""
     best, best_cost = END, 1 << 62
-    for word in range(INSERT_TILE >> 6, WORDS):
-        actions = state.legal[word]
-        while actions:
-            action, actions = 64 * word + lowest(actions), without_lowest(actions)
-            trial = copy_of(state)
-            insert_tile(trial, action)
-            put_back(trial, corner)
-            cost = distance_after_racing(trial, corner) << 32 | derive(noise, action) & 0xFFFFFFFF
+    for kind in range(2 * CORNERS):
+        first, faces = insertions_into(state, kind)
+        if not faces:
+            continue
+        trial, river, left, reached = copy_of(state), clockwise(corner, kind), 0, 0
+        insert_tile(trial, first + lowest(faces))
+        put_back(trial, corner)
+        is_first = face_matters = True
+        while faces:
+            if face_matters:
+                turn_first_tile(trial, river, (CROSS if is_first else lowest(faces)) * (kind < CORNERS))
+                left, reached = race(trial, corner)
+            if is_first:
+                is_first, face_matters = False, has(reached, first_square(kind & 3)) != 0
+                continue
+            action, faces = first + lowest(faces), without_lowest(faces)
+            cost = left << 32 | derive(noise, action) & 0xFFFFFFFF
             if cost < best_cost:
                 best, best_cost = action, cost
     return best

@@ -13,7 +13,7 @@ from zoogym.envs.kernel.calls import by_address
 from zoogym.envs.kernel.compiler import helper, kernel
 from zoogym.envs.kernel.pointers import floats_at, scratch
 from zoogym.envs.kernel.rows import NUMBER, Array, Row, dtype_of, field
-from zoogym.envs.kernel.vectors import places_outside, row_adder
+from zoogym.envs.kernel.simd.vectors import places_outside, row_adder
 
 MAX_LAYERS, MAX_WIDTH = 16, 4096
 ACTIVATIONS = ("relu", "tanh")

@@ -15,7 +15,7 @@ from zoogym.envs.core.settings import FrozenDict
 from zoogym.envs.core.spec import GameSpec, spec_of
 from zoogym.envs.errors import InputError, one_of, real_number, show
 from zoogym.envs.game import Game
-from zoogym.envs.kernel.rows import Array, fields_of, new_row
+from zoogym.envs.kernel.rows import Array, aligned, fields_of, new_row
 
 Layers = list[tuple[Array, Array]]  # weight [inputs, outputs] and bias [outputs]
 PARTS = ("shared", "policy", "value", "answer")
@@ -29,9 +29,7 @@ class Shape(NamedTuple):
 
 
 def _aligned(array: Array) -> Array:
-    """A float32 copy that starts on a cache line, so that no vector load straddles two."""
-    memory = np.empty(array.size + 16, np.float32)
-    copy = memory[-memory.ctypes.data % 64 // 4 :][: array.size].reshape(array.shape)
+    copy = aligned(array.shape, np.float32)
     with np.errstate(over="ignore"):
         copy[...] = array
     return copy

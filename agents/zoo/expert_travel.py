@@ -90,7 +90,7 @@ def best_vehicle(state: State, board: Board, weights: Weights, account: Account,
             kept = fares[vehicle] * min(max(left - step, 0) / HORIZON, 1.0)  # a vehicle is worth having further on
             notes.arrivals[vehicle, step] = pace * min(step, left) + kept
     for step in range(last - 1, 0, -1):
-        find = weights.lure * weights.later * notes.finds[route.squares[zoo.position + step]]
+        find = weights.lure * weights.later * notes.finds[board.squares[route.first + zoo.position + step]]
         rolls = (roll_value(notes, 0, step), roll_value(notes, 1, step), roll_value(notes, 2, step))
         switching = max(rolls[0], rolls[1] - fares[1], rolls[2] - fares[2])
         for vehicle in range(3):
@@ -99,7 +99,7 @@ def best_vehicle(state: State, board: Board, weights: Weights, account: Account,
     for vehicle in range(3):
         value = roll_value(notes, vehicle, 0) - fares[vehicle] * (vehicle != zoo.vehicle)
         for pips in range(1, min(left, LOOKAHEAD + 1)):
-            square = route.squares[zoo.position + pips]
+            square = board.squares[route.first + zoo.position + pips]
             sure = city if square == components.CITY else weights.lure * (1 - weights.later) * notes.finds[square]
             value += ROLL_ODDS[vehicle, pips] * sure
         if value > best_value and (vehicle == zoo.vehicle or zoo.cash >= components.FARES[zoo.route, vehicle]):
@@ -118,7 +118,7 @@ def roll_value(notes: Notes, vehicle: int, step: int) -> float:
 @helper
 def best_catch(state: State, board: Board, weights: Weights, account: Account) -> int:
     zoo = state.zoos[account.seat]
-    ahead = board.routes[zoo.route].ahead[zoo.position] & state.in_supply if zoo.guides == 1 else 0
+    ahead = board.ahead[board.routes[zoo.route].first + zoo.position] & state.in_supply if zoo.guides == 1 else 0
     best, best_value, best_ahead = moves.PASS, 0.0, 0.0
     for species in range(components.SPECIES):
         if has(ahead | state.catchable, species):

@@ -32,7 +32,9 @@ def need_of(state: State, board: Board, weights: Weights, seat: int, species: in
     need = weights.species + weights.rarity / max(board.routes[WORLD].stock[species], 1)
     if not has(state.in_supply, species):
         return max(need + weights.sold_out, 0.01)
-    return max(need * (1 - weights.in_sight * has(board.routes[zoo.route].ahead[zoo.position], species)), 0.01)
+    return max(
+        need * (1 - weights.in_sight * has(board.ahead[board.routes[zoo.route].first + zoo.position], species)), 0.01
+    )
 
 
 @helper

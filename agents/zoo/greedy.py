@@ -36,11 +36,11 @@ def best_vehicle(board: Board, zoo: Zoo, wanted: int) -> int:
     """Walk when a wanted animal is within one die; else go as fast as the cash for that animal allows."""
     route = board.routes[zoo.route]
     left, gap = route.length - zoo.position, 1
-    while gap < min(left, LOOKAHEAD) and not has(wanted, route.squares[zoo.position + gap]):
+    while gap < min(left, LOOKAHEAD) and not has(wanted, board.squares[route.first + zoo.position + gap]):
         gap += 1
     if gap <= 6:
         return moves.WALK if zoo.vehicle != FOOT and gap < left else moves.ROLL
-    spare_cash = zoo.cash - route.prices[zoo.position + gap]
+    spare_cash = zoo.cash - board.square_prices[route.first + zoo.position + gap]
     for vehicle in (PLANE, CAR):
         if vehicle > zoo.vehicle and gap > 6 * vehicle and spare_cash >= FARES[zoo.route, vehicle]:
             return moves.WALK + vehicle

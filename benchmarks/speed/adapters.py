@@ -2,14 +2,12 @@
 
 import importlib.util
 import random
-import time
+import statistics
 from collections.abc import Callable
 from typing import Any
 
-import numpy as np
-
 from zoogym.agents.environments import make_env, make_vector_env
-from zoogym.benchmarks.speed.timing import REPEATS, aec_loop, rate
+from zoogym.benchmarks.speed.timing import REPEATS, aec_loop, learner_rate, rate, single_step
 from zoogym.envs.adapters.pettingzoo_envs import TurnEnv
 from zoogym.envs.kernel.rows import Array
 from zoogym.training import make_vec_env
@@ -18,32 +16,18 @@ GAMES = 256
 WARM_UP_STEPS = 40
 
 
+def has_sb3() -> bool:
+    return importlib.util.find_spec("sb3_contrib") is not None
+
+
 def aec_rate(game: str, players: int, seconds: float) -> float:
     return rate(aec_loop(TurnEnv(game, players=players), random.Random(0).random), seconds)
 
 
 def _learner_rate(masks: Callable[[], Any], step: Callable[[Array], Any], seconds: float) -> float:
-    """Getting the masks and stepping are timed. Choosing, which is the learner's work, is not."""
-    generator = np.random.default_rng(0)
-
-    def timed_step() -> tuple[int, float]:
-        started = time.perf_counter()
-        listed = masks()
-        spent, allowed = time.perf_counter() - started, np.atleast_2d(listed)
-        actions = (allowed * generator.integers(1, 256, allowed.shape, np.uint8)).argmax(axis=1)
-        started = time.perf_counter()
-        step(actions)
-        return len(actions), spent + time.perf_counter() - started
-
     for _ in range(WARM_UP_STEPS):
-        timed_step()
-    rates = []
-    for _ in range(REPEATS):
-        spell, until = [timed_step()], time.perf_counter() + seconds / REPEATS
-        while time.perf_counter() < until:
-            spell.append(timed_step())
-        rates.append(float(np.divide(*np.sum(spell, axis=0))))
-    return max(rates)
+        learner_rate(masks, step, 0)
+    return statistics.median(learner_rate(masks, step, seconds / REPEATS) for _ in range(REPEATS))
 
 
 def _sb3_rate(env: Any, seconds: float) -> float:
@@ -56,18 +40,13 @@ def learner_rates(game: str, players: int, seconds: float) -> dict[str, float | 
     single, vector = make_env(game, players=players), make_vector_env(game, num_envs=GAMES, players=players)
     single.reset(seed=0)
     vector.reset(seed=0)
-
-    def step_single(actions: Array) -> None:
-        if any(single.step(int(actions[0]))[2:4]):
-            single.reset()
-
     rates: dict[str, float | None] = {
-        "gymnasium_single": _learner_rate(single.action_masks, step_single, seconds),
+        "gymnasium_single": _learner_rate(single.action_masks, single_step(single), seconds),
         "gymnasium_vector": _learner_rate(vector.action_masks, vector.step, seconds),
         "sb3_native": None,
         "sb3_dummy": None,
     }
-    if importlib.util.find_spec("sb3_contrib"):
+    if has_sb3():
         from stable_baselines3.common.vec_env import DummyVecEnv
 
         rates["sb3_native"] = _sb3_rate(make_vec_env(game, GAMES, seed=0, players=players), seconds)

@@ -59,43 +59,72 @@ def _positions(figures: Figures) -> dict[str, str]:
 def _ratios(figures: Figures, report: Figures) -> dict[str, str]:
     peers = {peer["name"]: _peak(peer) for peer in report["peers"]}
     reused, learner, largest = best(figures, "reused"), figures["learner"], figures["batches"][-1]
+    in_bytes = best(figures, "uint8")
     ratios = {
         "fresh / reused": best(figures, "fresh") / reused,
         f"{report['threads']} threads / 1": best(figures, "threaded") / reused,
-        f"best / at {largest['size']:,}": reused / largest["reused"],
+        "the same, uint8": best(figures, "uint8_threaded") / in_bytes,
+        f"uint8 at {largest['size']:,} / best": largest["uint8"] / in_bytes,
     }
     if learner["sb3_native"]:
         ratios["native / Dummy"] = learner["sb3_native"] / learner["sb3_dummy"]
     if peers:
         ratios["/ envpool"], ratios["/ pgx c4"] = reused / peers[ENVPOOL.name], reused / peers[PGX_CONNECT_FOUR.name]
+        ratios["uint8 / envpool"] = in_bytes / peers[ENVPOOL.name]
         ratios["AEC / PZ c4"] = figures["aec"] / peers[PETTINGZOO.name]
     return {name: f"{ratio:.3g}" for name, ratio in ratios.items()}
 
 
+def _with_spread(median: float, spread: list[float]) -> str:
+    return f"{_count(median)} ({_count(spread[0])} to {_count(spread[1])})"
+
+
+def _spreads(report: Figures) -> list[dict[str, str]]:
+    def at_best(figures: Figures, spreads: Figures, mode: str) -> str:
+        pairs = zip(figures["batches"], spreads["batches"], strict=True)
+        return _with_spread(*max((row[mode], spread[mode]) for row, spread in pairs))
+
+    games = zip(report["games"], report["spread"]["games"], strict=True)
+    return [{"float32": at_best(*pair, "reused"), "uint8": at_best(*pair, "uint8")} for pair in games]
+
+
 def speed_tables(report: Figures) -> list[TextTable]:
     games = report["games"]
-    modes = {"reused": "one core, buffers reused", "fresh": "one core, fresh arrays"}
+    modes = {"reused": "float32, one core, buffers reused", "fresh": "float32, one core, fresh arrays"}
+    modes |= {"threaded": f"float32, {report['threads']} threads, buffers reused"}
+    modes |= {"uint8": "uint8, one core, buffers reused", "uint8_threaded": f"uint8, {report['threads']} threads"}
     tables = [
         _table(
             f"Batch steps a second by batch size: {title}",
             report,
             [{f"{row['size']:,}": _count(row[mode]) for row in figures["batches"]} for figures in games],
         )
-        for mode, title in (modes | {"threaded": f"{report['threads']} threads, buffers reused"}).items()
+        for mode, title in modes.items()
     ]
+    tables.append(_table("At the best batch size: the rounds' median, least and most", report, _spreads(report)))
+    older = [
+        [row["game"], row["case"], f"{row['size']:,}", _count(row["ours"]), _count(row["release"])]
+        + ["{:.2f} ({:.2f} to {:.2f})".format(row["ratio"], *row["spread"])]
+        for row in report["release"]
+    ]
+    tables.append(
+        TextTable("Beside the release", ["game", "case", "games", "ours", "release", "ratio (quartiles)"], older)
+    )
     tables.append(_table("The kernel on one core, buffers reused", report, list(map(_kernel, games))))
     tables.append(_table("Positions made a second on one core", report, list(map(_positions, games))))
     collected = [[game, f"{run['rows']:,}", f"{run['seconds']:.2f}"] for game, run in report["collect"].items()]
     tables.append(TextTable("collect, with experts on one core", ["game", "rows", "seconds"], collected))
     tables.append(_table("Adapters' steps a second; a learner plays greedy", report, list(map(_loops, games))))
-    peers = [
-        [peer["name"], _count(_peak(peer)), max(peer["rates"], key=peer["rates"].get), f"{peer['observation_bytes']:,}"]
-        for peer in report["peers"]
-    ]
+    peers = []
+    for peer, spread in zip(report["peers"], report["spread"]["peers"], strict=True):
+        batch = max(peer["rates"], key=peer["rates"].get)
+        steps = _with_spread(peer["rates"][batch], spread["rates"][batch])
+        peers.append([peer["name"], steps, batch, f"{peer['observation_bytes']:,}"])
     tables.append(TextTable("Peers, on other games", ["peer", "steps a second", "batch", "observation bytes"], peers))
     tables.append(_table("Ratios, each side at its best batch size", report, [_ratios(row, report) for row in games]))
-    starts = [[game, f"{times['cold']:.1f}", f"{times['cached']:.2f}"] for game, times in report["starts"].items()]
-    tables.append(TextTable("Seconds to the first step", ["game", "cold", "cached"], starts))
+    starts = [[game, *(f"{taken:.2f}" for taken in times.values())] for game, times in report["starts"].items()]
+    header = ["game", "first step, cold", "cached", "champion's first move, cold", "cached"]
+    tables.append(TextTable("Seconds from starting Python", header, starts))
     soaks = [
         [game, f"{run['steps']:,}", *(f"{run[when]:.1f}" if run[when] else "-" for when in list(run)[1:])]
         for game, run in report["soaks"].items()
@@ -108,7 +137,13 @@ def draw_chart(path: PathLike, report: Figures) -> None:
     from matplotlib.figure import Figure
 
     shown = [figures for figures in report["games"] if figures["is_default"]] or report["games"]
-    bars = [(f"zoogym {_title(row)}", best(row, "reused"), row["bytes"]["observation"], "#2166ac") for row in shown]
+    bars = [
+        (f"zoogym {_title(row)}, float32", best(row, "reused"), row["bytes"]["observation"], "#2166ac") for row in shown
+    ]
+    bars += [
+        (f"zoogym {_title(row)}, uint8", best(row, "uint8"), row["bytes"]["observation"] // 4, "#2166ac")
+        for row in shown
+    ]
     bars += [(peer["name"], _peak(peer), peer["observation_bytes"], "#9aa4b1") for peer in report["peers"]]
     names, rates, sizes, colours = zip(*sorted(bars, key=lambda bar: bar[1]), strict=True)
     figure = Figure(figsize=(8, 1.1 + 0.42 * len(bars)), dpi=110, layout="constrained")

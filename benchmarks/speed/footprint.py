@@ -1,6 +1,7 @@
 """How long the first step takes to come, and whether memory stays flat."""
 
 import os
+import statistics
 import subprocess
 import sys
 import tempfile
@@ -17,21 +18,32 @@ batch.reset()
 batch.step(batch.sample_actions())
 print(time.time())
 """
+FIRST_MATCH = """
+import sys, time
+from zoogym.benchmarks import match
+match(sys.argv[1], ["champion", "greedy"], games=1, max_rounds=1)
+print(time.time())
+"""
 SOAK_BATCH = 1024
 
 
-def start_seconds(game: str) -> dict[str, float]:
-    """From starting Python to the end of the first step: with an empty cache, then with what that left."""
+def _cold_and_cached(program: str, game: str) -> tuple[float, float]:
     with tempfile.TemporaryDirectory() as cache:
 
         def start() -> float:
-            command, started = [sys.executable, "-c", FIRST_STEP, game], time.time()
+            command, started = [sys.executable, "-c", program, game], time.time()
             done = subprocess.run(
                 command, env=os.environ | {"ZOOGYM_CACHE_DIR": cache}, capture_output=True, check=True
             )
             return float(done.stdout) - started
 
-        return {"cold": start(), "cached": min(start() for _ in range(3))}
+        return start(), statistics.median(start() for _ in range(3))
+
+
+def start_seconds(game: str) -> dict[str, float]:
+    """From starting Python: with an empty cache, then with what that left."""
+    times = *_cold_and_cached(FIRST_STEP, game), *_cold_and_cached(FIRST_MATCH, game)
+    return dict(zip(("cold", "cached", "champion_cold", "champion_cached"), times, strict=True))
 
 
 def resident_megabytes() -> float | None:

@@ -41,7 +41,7 @@ PEERS = [
 ]
 
 
-def _run(what: str, *command: Any) -> str:
+def run_command(what: str, *command: Any) -> str:
     done = subprocess.run(list(map(str, command)), capture_output=True, text=True, check=False)
     if done.returncode:
         raise InputError(f"cannot {what}: {(done.stderr.strip().splitlines() or ['no message'])[-1]}")
@@ -53,13 +53,13 @@ def peer_python(environment: str, say: Callable[[str], None]) -> Path:
     python, installed = folder / ("Scripts/python.exe" if os.name == "nt" else "bin/python"), folder / "installed"
     if not installed.exists() or installed.read_text().split() != packages:
         say(f"installing {' '.join(packages)} into {folder}")
-        _run(f"make an environment for {environment}", sys.executable, "-m", "venv", folder)
-        _run(f"install {environment}", python, "-m", "pip", "install", *packages)
+        run_command(f"make an environment for {environment}", sys.executable, "-m", "venv", folder)
+        run_command(f"install {environment}", python, "-m", "pip", "install", *packages)
         installed.write_text(" ".join(packages))
     return python
 
 
 def measure_peer(peer: Peer, seconds: float, say: Callable[[str], None]) -> dict[str, Any]:
     python = peer_python(peer.environment, say)
-    printed = _run(f"measure {peer.name}", python, WORKER, peer.library, peer.game, seconds, *peer.batches)
+    printed = run_command(f"measure {peer.name}", python, WORKER, peer.library, peer.game, seconds, *peer.batches)
     return {"name": peer.name, "packages": PACKAGES[peer.environment], **json.loads(printed.splitlines()[-1])}

@@ -1,15 +1,16 @@
 """The whole benchmark, as one JSON object."""
 
-import functools
 import os
 import platform
 import re
+import statistics
 from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import Any
 
 from zoogym.benchmarks.speed import adapters, batches, footprint
 from zoogym.benchmarks.speed.peers import PEERS, measure_peer, peer_python
+from zoogym.benchmarks.speed.release import against_release, install_release
 from zoogym.benchmarks.speed.timing import one_core
 from zoogym.envs.core.spec import spec_of
 from zoogym.envs.storage.versions import versions
@@ -34,8 +35,11 @@ def _measure(game: str, players: int, sizes: Sequence[int], threads: int, second
         with one_core():
             reused = batches.random_rate(game, players, size, seconds, reuse_buffers=True)
             fresh = batches.random_rate(game, players, size, seconds)
+            in_bytes = batches.random_rate(game, players, size, seconds, reuse_buffers=True, dtype="uint8")
         threaded = batches.random_rate(game, players, size, seconds, reuse_buffers=True, threads=threads)
-        figures["batches"].append({"size": size, "reused": reused, "fresh": fresh, "threaded": threaded})
+        both = batches.random_rate(game, players, size, seconds, reuse_buffers=True, threads=threads, dtype="uint8")
+        rates = {"reused": reused, "fresh": fresh, "threaded": threaded, "uint8": in_bytes, "uint8_threaded": both}
+        figures["batches"].append({"size": size, **rates})
     best = max(figures["batches"], key=lambda row: row["reused"])["size"]
     with one_core():
         return figures | {
@@ -48,13 +52,14 @@ def _measure(game: str, players: int, sizes: Sequence[int], threads: int, second
         }
 
 
-def _best_of(first: Any, second: Any) -> Any:
-    """Two rounds' figures merged. Whatever else runs on a machine only ever slows a figure down."""
+def _merged(rounds: Sequence[Any], summary: Callable[[Sequence[float]], Any]) -> Any:
+    """The rounds' figures, with each rate summarised."""
+    first = rounds[0]
     if isinstance(first, dict):
-        return {name: _best_of(value, second[name]) for name, value in first.items()}
+        return {name: _merged([figures[name] for figures in rounds], summary) for name in first}
     if isinstance(first, list):
-        return list(map(_best_of, first, second))
-    return max(first, second) if isinstance(first, float) else first
+        return [_merged(items, summary) for items in zip(*rounds, strict=True)]
+    return summary(rounds) if isinstance(first, float) else first
 
 
 def run_suite(
@@ -68,10 +73,12 @@ def run_suite(
     starts: bool = True,
     soak_steps: int = 0,
     say: Callable[[str], None] = lambda message: None,
+    release: str | None = None,
 ) -> Figures:
-    """With no `players`, every count."""
+    """With no `players`, every count. A figure is the median of the rounds; "spread" has their least and most."""
     report: Figures = {"machine": _machine(), "versions": versions("stable-baselines3"), "threads": threads}
-    report |= {"starts": {}, "soaks": {}, "collect": {}}
+    report |= {"starts": {}, "soaks": {}, "collect": {}, "release": []}
+    older = None if release is None else install_release(release, say)
     for peer in PEERS if peers else ():
         peer_python(peer.environment, say)  # nothing is installed between two timings
     cases = [(game, count) for game in games for count in players or range(2, spec_of(game).max_players + 1)]
@@ -86,14 +93,17 @@ def run_suite(
             with one_core():
                 theirs.append(measure_peer(peer, seconds, say))
         found.append({"games": ours, "peers": theirs})
-    report |= functools.reduce(_best_of, found)
+    report |= _merged(found, statistics.median) | {"spread": _merged(found, lambda rates: [min(rates), max(rates)])}
     with one_core():
+        if older:
+            say("taking turns with the release")
+            report["release"] = against_release(older, games, sizes, seconds, rounds)
         # A million rows take 2.6 GB, so a quick run or a small machine has fewer.
         rows = max(int(min(ROWS * min(seconds / SECONDS, 1), free_memory() / 6000)), 1)
         for game in games:
             say(f"collecting {rows:,} rows of {game}")
-            fastest = max(batches.collect_rate(game, rows) for _ in range(rounds))
-            report["collect"][game] = {"rows": rows, "seconds": rows / fastest}
+            speed = statistics.median(batches.collect_rate(game, rows) for _ in range(rounds))
+            report["collect"][game] = {"rows": rows, "seconds": rows / speed}
         for game in games if starts else ():
             say(f"timing the start of {game}, from an empty cache")
             report["starts"][game] = footprint.start_seconds(game)

@@ -18,6 +18,7 @@ from zoogym.envs.vector.single_seat_kernel import FORFEITED, STAY_OVER, TERMINAT
 Info = dict[str, Any]
 # Every info has the same keys, as tools that record them require. These say how a game ended.
 NO_RESULT = {"is_success": False, "win_share": 0.0, "illegal_action": False}
+WHOLE_NUMBERS = (int, np.int64)
 KEYWORDS = ("opponents", "variants", "threads", "max_episode_steps", "starts", "observation", "dtype")
 
 
@@ -117,12 +118,15 @@ class SingleSeatEnv(SlotEnv):
         self.action_space = gymnasium.spaces.Discrete(self.games.spec.actions)
 
     def step(self, action: Any) -> tuple[Array, float, bool, bool, Info]:
-        if type(action) is not int and (np.ndim(action) or np.asarray(action).dtype.kind not in "iu"):
+        if type(action) not in WHOLE_NUMBERS and (np.ndim(action) or np.asarray(action).dtype.kind not in "iu"):
             raise InputError(f"an action is one whole number, not {show(action)}")
-        observation, info = self._show(self.games.step(np.array([action])))
+        observation, mask, reward, is_done = self.games.step_alone(int(action))
+        info = {"action_mask": mask, **NO_RESULT}
+        if self._render_mode == "human":
+            self.render()
+        if not is_done:
+            return observation, reward, False, False, info
         report = self.games.reports[0]
-        if not report["is_done"]:
-            return observation, float(report["reward"]), False, False, info
         outcome = int(report["outcome"])
         endings = outcome in (TERMINATED, FORFEITED), outcome == TRUNCATED or bool(report["is_cut"])
-        return observation, float(report["reward"]), *endings, info | result_info(report)
+        return observation, reward, *endings, info | result_info(report)

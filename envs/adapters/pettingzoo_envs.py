@@ -9,6 +9,7 @@ from gymnasium import spaces
 from pettingzoo import AECEnv, ParallelEnv
 
 from zoogym.envs.adapters.rendering import RENDER_FPS, RENDER_MODES, check_render_mode, close_window, render_game
+from zoogym.envs.core.loop import observe_seats
 from zoogym.envs.core.ruleset import Ruleset, key_of
 from zoogym.envs.core.settings import Guarded, warn_of_options
 from zoogym.envs.errors import InputError, show
@@ -90,7 +91,12 @@ class _Seats(Guarded):
         if agent not in self.possible_agents:
             raise InputError(f"the agents are {', '.join(self.possible_agents)}, not {show(agent)}")
         seat = self.possible_agents.index(agent)
-        return self._form(self.game.observation(seat), self._mask_of(seat))
+        return self._form(self._vector_of(seat), self._mask_of(seat))
+
+    def _vector_of(self, seat: int) -> Array:
+        views, (engine,) = self._form.empty(self.ruleset.players), self._form.engines(self.ruleset.engine[None])
+        observe_seats(engine, self.game.state_bytes(), views.view(np.uint8))
+        return views[seat].copy()
 
     def _mask_of(self, seat: int) -> Array:
         return self.game.action_mask() if seat == self.game.seat else self._no_actions()
@@ -174,6 +180,8 @@ class TurnEnv(_Seats, AECEnv):
         if agent != self.agent_selection:
             self.infos[self.agent_selection] = {"action_mask": self._no_actions()}
         self.infos[agent] = {"action_mask": mask}
+        if self._form.dtype.itemsize == 1:
+            observation = self._vector_of(self.possible_agents.index(agent))
         made = {agent: self._form(observation, mask)}
         self.__dict__.update(agent_selection=agent, _made=made, _log_length=self.game.log_length)  # past the guard
 

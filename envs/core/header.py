@@ -4,10 +4,10 @@ from typing import Any
 
 import numpy as np
 
-from zoogym.envs.kernel.bits import below, count, lowest, nth, shift_down
+from zoogym.envs.kernel.bits import below, count, has, lowest, nth, shift_down
 from zoogym.envs.kernel.compiler import helper
 from zoogym.envs.kernel.rows import Array, Row, dtype_of, field
-from zoogym.envs.kernel.vectors import MASK_BLOCK, write_mask_block
+from zoogym.envs.kernel.simd.fields import write_mask_byte, write_mask_half
 
 MAX_SEATS, MAX_OUTCOMES = 6, 32  # the outcomes of one chance event
 WORDS = 5  # of 64 actions each
@@ -101,18 +101,17 @@ def random_legal(legal: Array, noise: int) -> int:
 
 @helper
 def write_mask(legal: Array, mask: Array) -> None:
-    if len(mask) < MASK_BLOCK:
-        for action in range(len(mask)):
-            mask[action] = legal[0] >> action & 1
+    words = len(mask) >> 6
+    for word in range(WORDS):
+        if word < words:
+            write_mask_half(mask, 64 * word, legal[word])
+            write_mask_half(mask, 64 * word + 32, legal[word] >> 32)
+    rest, bits = len(mask) & 63, legal[min(words, WORDS - 1)]
+    if words and rest < 8:  # as in both games. These last bytes overlap the ones before
+        write_mask_byte(mask, len(mask) - 8, shift_down(legal[words - 1], 56 + rest) | bits << 8 - rest)
         return
-    whole_blocks = len(mask) >> 5
-    for block in range(whole_blocks):
-        write_mask_block(mask, block * MASK_BLOCK, legal[block >> 1] >> MASK_BLOCK * (block & 1))
-    # The last block ends with the mask, so it overlaps the one before.
-    start = len(mask) - MASK_BLOCK
-    word, offset = start >> 6, start & 63
-    following = legal[min(word + 1, WORDS - 1)] << 1 << 63 - offset
-    write_mask_block(mask, start, shift_down(legal[word], offset) | following)
+    for action in range(rest):
+        mask[64 * words + action] = has(bits, action)
 
 
 @helper

@@ -20,7 +20,7 @@ from zoogym.envs.kernel.bits import derive, next_random
 from zoogym.envs.kernel.calls import by_address
 from zoogym.envs.kernel.compiler import helper, kernel
 from zoogym.envs.kernel.pointers import as_row, scratch
-from zoogym.envs.kernel.rows import NUMBER, Array, Bytes, FloatRows, Floats, IntRows, Ints, Mask, Number, Row
+from zoogym.envs.kernel.rows import NUMBER, Array, ByteRows, Bytes, Floats, IntRows, Ints, Mask, Number, Row
 
 LIST_MOVES, APPLY_MOVE, DRAW_CHANCE, APPLY_CHANCE, OBSERVE, POTENTIAL, MERIT, LIST_CHANCES, BOARD, BY_PLACE = range(10)
 NO_ACTION = -1
@@ -140,7 +140,7 @@ def play_and_observe(
 
 
 @kernel
-def observe_seats(engine: Ints, state: Bytes, observations: FloatRows) -> None:
+def observe_seats(engine: Ints, state: Bytes, observations: ByteRows) -> None:
     game = as_row(state, HEADER)
     for seat in range(game.players):
         observe(engine, game, seat, observations[seat])

@@ -8,12 +8,14 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
+import numpy as np
+
 from zoogym.envs.core import loop
 from zoogym.envs.core.header import legal_actions
 from zoogym.envs.core.places import merit_by_winning
 from zoogym.envs.errors import InputError, one_of
 from zoogym.envs.kernel.compiler import Kernel
-from zoogym.envs.kernel.rows import Array, Row, dtype_of
+from zoogym.envs.kernel.rows import Array, Row, dtype_of, in_bytes
 
 
 class Modules(NamedTuple):
@@ -50,6 +52,7 @@ class GameSpec:
     draw_chance: Kernel  # (state, 64 random bits) -> an outcome's code
     apply_chance: Kernel  # (state, board, code)
     observe: Kernel  # (state, board, seat, out)
+    observe_in_bytes: Kernel  # the same, into `in_bytes(observation)`
     potential: Kernel  # (state, board, seat, out): how well the seat stands
 
     move_name: Callable[[Any, int], str]  # (state, legal action)
@@ -83,6 +86,14 @@ class GameSpec:
             self.merit.link(loop.call_merit, *rows),
             self.list_chances.link(loop.call_list_chances, *rows),
         ]
+
+    def observer(self, dtype: np.dtype[Any]) -> int:
+        """The address of the kernel that writes observations of that type."""
+        return self.addresses[loop.OBSERVE] if dtype.itemsize > 1 else self._observer_in_bytes
+
+    @functools.cached_property
+    def _observer_in_bytes(self) -> int:
+        return self.observe_in_bytes.link(loop.call_observe, self.state, self.board, in_bytes(self.observation))
 
     def moves(self, state: Any) -> dict[str, int]:
         """The legal actions, by name."""

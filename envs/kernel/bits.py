@@ -74,6 +74,12 @@ def unsigned(index: int) -> int:
 
 
 @helper
+def either(is_first: bool, first: int, second: int) -> int:
+    """`first if is_first else second`, with no branch for the processor to guess wrong."""
+    return second ^ ((first ^ second) & -int(is_first))
+
+
+@helper
 def has(bits: int, member: int) -> int:
     return bits >> member & 1
 

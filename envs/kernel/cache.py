@@ -66,7 +66,7 @@ def source_hash(module: str) -> str:
 @functools.cache
 def _announce_compiling() -> None:
     print(
-        "zoogym: compiling the game kernels for this machine. This takes up to half a minute, once; "
+        "zoogym: compiling the game kernels for this machine. This can take a minute in all, and happens once; "
         f"they are kept in {cache_folder()}",
         file=sys.stderr,
         flush=True,

@@ -15,6 +15,7 @@ from numba.core.registry import CPUDispatcher
 
 from zoogym.envs.kernel.cache import KernelCache
 from zoogym.envs.kernel.rows import Row, dtype_of
+from zoogym.envs.kernel.simd.width import narrow_vectors
 
 NUMBAS = (0, 61), (0, 68)  # the first and the last that are tested; pyproject.toml has the same bounds
 if not NUMBAS[0] <= tuple(numba.version_info.short) <= NUMBAS[1]:
@@ -52,7 +53,9 @@ def _takes(annotation: Any, given: Any) -> bool:
     """Whether a parameter can be handed `given`: `int`, a kind of row, or the very memory of one."""
     if given is int or not (isinstance(annotation, type) and issubclass(annotation, Row)):
         return annotation is int or (given is not int and get_origin(annotation) is Parcel)
-    return issubclass(given, annotation) if isinstance(given, type) else given.nbytes >= dtype_of(annotation).itemsize
+    if not isinstance(given, type):
+        return bool(given.nbytes >= dtype_of(annotation).itemsize)
+    return issubclass(given, annotation) or dtype_of(given) == dtype_of(annotation)
 
 
 class Kernel:
@@ -70,7 +73,8 @@ class Kernel:
         """The machine code, compiled or loaded on first use."""
         dispatcher = CPUDispatcher(self._function, targetoptions={**OPTIONS, "nogil": True})
         dispatcher._cache = self._cache
-        dispatcher.compile(_numba_type(self._returns)(*map(_numba_type, self._parameters)))
+        with narrow_vectors():
+            dispatcher.compile(_numba_type(self._returns)(*map(_numba_type, self._parameters)))
         dispatcher.disable_compile()
         return dispatcher
 

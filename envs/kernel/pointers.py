@@ -1,10 +1,14 @@
 """Intrinsics that let one kernel serve every game: casts and copies of rows."""
 
+import functools
 from typing import Any
 
+from llvmlite import ir
 from numba import types
 from numba.core import cgutils
 from numba.extending import intrinsic
+
+PARCEL_BYTES = 2048
 
 
 def data_of(context: Any, builder: Any, kind: Any, array: Any) -> Any:
@@ -32,6 +36,20 @@ def address_of(typing: Any, parcel: Any) -> Any:
 
 
 @intrinsic
+def pack_at(typing: Any, address: Any, parcel: Any) -> Any:
+    """As `address_of`, but into PARCEL_BYTES of the caller's. It holds while the tuple's arrays live."""
+
+    def generate(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+        kind = context.get_data_type(parcel)
+        if context.get_abi_sizeof(kind) > PARCEL_BYTES:
+            raise TypeError(f"{parcel} is too large for a parcel")
+        context.pack_value(builder, parcel, values[1], builder.inttoptr(values[0], kind.as_pointer()))
+        return context.get_dummy_value()
+
+    return types.none(types.int64, parcel), generate
+
+
+@intrinsic
 def address_in(typing: Any, parcel: Any) -> Any:
     """Of a `Parcel` that a kernel was given, to pass it on."""
     return types.int64(parcel), lambda context, builder, signature, values: builder.ptrtoint(values[0], cgutils.intp_t)
@@ -45,6 +63,34 @@ def start_of(typing: Any, array: Any) -> Any:
         return builder.ptrtoint(data_of(context, builder, array, values[0]), cgutils.intp_t)
 
     return types.int64(array), generate
+
+
+@intrinsic
+def prefetch(typing: Any, address: Any) -> Any:
+    """Asks for a cache line that is about to be written. Any address is harmless."""
+
+    def generate(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+        number = cgutils.int32_t
+        kind = ir.FunctionType(ir.VoidType(), [cgutils.voidptr_t, number, number, number])
+        call = cgutils.get_or_insert_function(builder.module, kind, "llvm.prefetch.p0")
+        builder.call(call, [builder.inttoptr(values[0], cgutils.voidptr_t), number(1), number(3), number(1)])
+        return context.get_dummy_value()
+
+    return types.none(types.int64), generate
+
+
+@intrinsic
+def clear_rows(typing: Any, array: Any, start: Any, stop: Any) -> Any:
+    """array[start:stop] = 0, for a contiguous one."""
+
+    def generate(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+        view = context.make_array(array)(context, builder, values[0])
+        stride = functools.reduce(builder.mul, cgutils.unpack_tuple(builder, view.shape)[1:], view.itemsize)
+        first = builder.gep(builder.bitcast(view.data, cgutils.voidptr_t), [builder.mul(values[1], stride)])
+        cgutils.memset(builder, first, builder.mul(builder.sub(values[2], values[1]), stride), 0)
+        return context.get_dummy_value()
+
+    return types.none(array, types.int64, types.int64), generate
 
 
 @intrinsic

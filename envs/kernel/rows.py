@@ -4,6 +4,7 @@ A `Row` subclass only declares a layout. At run time a row is a numpy record, an
 """
 
 import functools
+import math
 from collections.abc import Hashable
 from typing import Annotated, Any, cast
 
@@ -11,6 +12,7 @@ import numpy as np
 from numba import types
 from numpy.typing import NDArray
 
+CACHE_LINE = 64
 Array = NDArray[Any]
 Bytes = Annotated[Array, types.uint8[::1]]
 ByteRows = Annotated[Array, types.uint8[:, ::1]]
@@ -21,6 +23,7 @@ Floats = Annotated[Array, types.float32[::1]]
 FloatRows = Annotated[Array, types.float32[:, ::1]]
 Doubles = Annotated[Array, types.float64[::1]]
 DoubleRows = Annotated[Array, types.float64[:, ::1]]
+ByteBlocks = Annotated[Array, types.uint8[:, :, ::1]]
 FloatBlocks = Annotated[Array, types.float32[:, :, ::1]]
 Mask = Annotated[Array, types.int8[::1]]
 Masks = Annotated[Array, types.int8[:, ::1]]
@@ -32,6 +35,17 @@ class Row:
 
 def field(kind: "str | type[Row]", *shape: int) -> Any:
     return np.dtype((kind if isinstance(kind, str) else dtype_of(kind), shape))
+
+
+def in_bytes(row: type[Row]) -> Any:
+    """The same fields, with a byte in place of each float32."""
+
+    def narrowed(kind: np.dtype[Any]) -> np.dtype[Any]:
+        fields = [(name, narrowed(kind.base[name])) for name in kind.base.names or ()]
+        return np.dtype((np.dtype((np.record, fields), align=True) if fields else np.uint8, kind.shape))
+
+    floats = dtype_of(row)
+    return type(f"{row.__name__}InBytes", (Row,), {name: narrowed(floats[name]) for name in floats.names or ()})
 
 
 def dtype_of(row: type[Row]) -> np.dtype[Any]:
@@ -59,6 +73,12 @@ NUMBER = dtype_of(Number)
 def new_row(row: type[Row]) -> Array:
     """A row of zeros, as bytes."""
     return np.zeros(dtype_of(row).itemsize, np.uint8)
+
+
+def aligned(shape: tuple[int, ...], dtype: Any) -> Array:
+    """An empty array that starts on a cache line, so that fewer vectors straddle two."""
+    memory = np.empty(math.prod(shape) * np.dtype(dtype).itemsize + CACHE_LINE, np.uint8)
+    return np.ndarray(shape, dtype, memory, -memory.__array_interface__["data"][0] % CACHE_LINE)
 
 
 def fields_of(data: Array, row: type[Row]) -> Any:

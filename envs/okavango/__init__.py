@@ -25,6 +25,7 @@ SPEC = GameSpec(
     draw_chance=rules.draw_chance,
     apply_chance=rules.apply_chance,
     observe=observation.observe,
+    observe_in_bytes=observation.observe_in_bytes,
     potential=observation.potential,
     merit=rules.merit,
     move_name=moves.move_name,

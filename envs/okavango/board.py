@@ -45,7 +45,7 @@ CORNERS_IN_PLAY = {2: (0, 2), 3: (0, 2, 3), 4: (0, 1, 2, 3)}
 
 # A face is the set of sides that its log reaches; water reaches none.
 DOWN, RIGHT, UP, LEFT = range(4)
-CROCODILE_FACE = 16
+CROSS, CROCODILE_FACE = 0b1111, 16
 TILE_NAMES = ("straight", "bend", "cross", "tee", "dead_end", "water", "crocodile")
 TILE_COUNTS = (9, 13, 7, 6, 1, 2, 2)
 KINDS, CROCODILE = len(TILE_NAMES), TILE_NAMES.index("crocodile")

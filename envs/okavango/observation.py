@@ -2,15 +2,15 @@
 
 import numpy as np
 
-from zoogym.envs.kernel.bits import count, has, unsigned
+from zoogym.envs.kernel.bits import count, either, has, unsigned
 from zoogym.envs.kernel.compiler import helper, kernel
-from zoogym.envs.kernel.rows import Array, Number, Row, field
-from zoogym.envs.kernel.vectors import write_bits, write_capped, write_sum, write_zeros
+from zoogym.envs.kernel.rows import Array, Number, Row, field, in_bytes
+from zoogym.envs.kernel.simd.fields import amounts_writer, row_writer, write_bits, write_capped, write_zeros
 from zoogym.envs.okavango import board
-from zoogym.envs.okavango.paths import distance_to_win, lineup, squares_of, threatened
+from zoogym.envs.okavango.paths import distance_to_win, lineup, threatened
 from zoogym.envs.okavango.state import Board, State
 
-PER_TILE = 1 / max(board.TILE_COUNTS)
+PER_TILE, FARTHEST_IN_ALL = 1 / max(board.TILE_COUNTS), board.MAX_PAWNS * board.FARTHEST
 POTENTIAL_PER_SQUARE, RIVAL_WEIGHT = 0.04, 0.5
 
 
@@ -43,9 +43,12 @@ class Observation(Row):
     options: Array = field("f4", 8)
     drawn: Array = field("f4", 8)
     pile: Array = field("f4", board.KINDS)
-    rounds_left: float = field("f4")
+    rounds_left: Array = field("f4", 1)
     discards: Array = field("f4", board.KINDS)
-    pile_size: float = field("f4")
+    pile_size: Array = field("f4", 1)
+
+
+ByteObservation = in_bytes(Observation)
 
 
 def _pawn_features(square: int) -> list[float]:
@@ -58,27 +61,27 @@ def _pawn_features(square: int) -> list[float]:
     return [board.DISTANCE[0, square] / board.FARTHEST, column, row, afloat, downstream, on_start, on_goal, 0]
 
 
-PAWN_FEATURES = np.array([_pawn_features(square) for square in range(board.OFF_BOARD + 1)], np.float32)
-# [quarters further clockwise, a square in that corner's frame]: its number in the observer's. Start and goal
-# squares are private, and keep theirs.
-SQUARE_SEEN = np.array(
-    [
-        [board.SQUARE_AT[board.turned_point(point, further)] for point in board.POINTS[: board.FIRST_START]]
-        + [*range(board.FIRST_START, 64)]
-        for further in range(board.CORNERS)
-    ],
-    np.uint8,
+write_pawn = row_writer(np.array([_pawn_features(square) for square in range(board.OFF_BOARD + 1)]))
+write_arrived, write_distance = (
+    row_writer(np.linspace(0, 1, top + 1, dtype=np.float32)) for top in (board.MAX_PAWNS, FARTHEST_IN_ALL)
 )
-# Looking a float up is quicker than making it.
-THIRDS, PILE_SHARES, DISTANCE_SHARES = (
-    np.linspace(0, 1, top + 1, dtype=np.float32)
-    for top in (board.MAX_PAWNS, sum(board.TILE_COUNTS), board.MAX_PAWNS * board.FARTHEST)
-)
-PILE_SHARES = np.pad(PILE_SHARES, (0, 64 - len(PILE_SHARES)), "edge")  # a larger box is capped
+# A larger box is capped.
+write_pile_size = row_writer(np.pad(np.linspace(0, 1, sum(board.TILE_COUNTS) + 1, dtype=np.float32), (0, 64), "edge"))
+write_rounds_left = amounts_writer(20)
 
 
 @kernel
 def observe(state: State, unused: Board, seat: int, out: Observation) -> None:
+    write_view(state, seat, out)
+
+
+@kernel
+def observe_in_bytes(state: State, unused: Board, seat: int, out: ByteObservation) -> None:  # type: ignore[valid-type]
+    write_view(state, seat, out)
+
+
+@helper
+def write_view(state: State, seat: int, out: Observation) -> None:
     corner = state.corner[unsigned(seat)]
     write_bits(out.log_down, board.in_frame(state.logs[board.DOWN], corner))
     write_bits(out.log_right, board.in_frame(state.logs[board.RIGHT], corner))
@@ -90,9 +93,9 @@ def observe(state: State, unused: Board, seat: int, out: Observation) -> None:
     for further in range(board.CORNERS):
         observe_corner(state, corner, further, out)
     squares = lineup(state.pawns[corner])
-    moved, have_moved = state.moved if seat == state.turn else 0, 0
+    moved, have_moved = either(seat == state.turn, state.moved, 0), 0
     for pawn in range(board.MAX_PAWNS):
-        write_sum(out.lineup[pawn].features, PAWN_FEATURES, (squares[pawn],))
+        write_pawn(out.lineup[pawn].features, 0, squares[pawn])
         have_moved |= has(moved, squares[pawn]) << pawn
     write_bits(out.moved, have_moved | (state.moved != 0) << board.MAX_PAWNS)
     write_bits(out.in_play, (state.corners_in_play | state.corners_in_play << board.CORNERS) >> corner)
@@ -103,21 +106,23 @@ def observe(state: State, unused: Board, seat: int, out: Observation) -> None:
     write_bits(out.drawn, state.drawn | (count(state.drawn) == 2) << board.KINDS)
     write_capped(out.pile, state.pile, 0, PER_TILE)
     rounds_left = state.max_rounds - state.round_number
-    out.rounds_left = float(np.float32(rounds_left) / np.float32(rounds_left + 20))
+    write_rounds_left(out.rounds_left, (rounds_left,))
     write_capped(out.discards, state.discards, 0, PER_TILE)
-    out.pile_size = PILE_SHARES[state.pile_size]
+    write_pile_size(out.pile_size, 0, state.pile_size)
 
 
 @helper
 def observe_corner(state: State, corner: int, further: int, out: Observation) -> None:
+    """Start and goal squares are private, and keep their numbers."""
     pawns = state.pawns[board.clockwise(corner, further)]
-    write_zeros(out.pawns[further])
-    out.distance[further], out.arrived[further] = 1, 0
-    if pawns:
-        for square in squares_of(pawns):
-            out.pawns[further].squares[SQUARE_SEEN[further, square]] = square != board.OFF_BOARD
-        out.distance[further] = DISTANCE_SHARES[unsigned(distance_to_win(pawns, state.pawns_to_win))]
-        out.arrived[further] = THIRDS[count(pawns & board.GOALS)]
+    if not pawns:
+        write_zeros(out.pawns[further])
+        write_distance(out.distance, further, FARTHEST_IN_ALL)
+        write_arrived(out.arrived, further, 0)
+        return
+    write_bits(out.pawns[further].squares, board.seen_from(pawns, -further) | pawns & (board.STARTS | board.GOALS))
+    write_distance(out.distance, further, distance_to_win(pawns, state.pawns_to_win))
+    write_arrived(out.arrived, further, count(pawns & board.GOALS))
 
 
 @kernel

@@ -84,6 +84,14 @@ def face_at(state: State, square: int) -> int:
 
 
 @helper
+def turn_first_tile(state: State, river: int, face: int) -> None:
+    """Gives the log on a river's first square another face."""
+    first = first_square(river)
+    for side in range(4):
+        state.logs[side] = (state.logs[side] & ~(1 << first)) | (has(face, side) << first)
+
+
+@helper
 def push_river(state: State, river: int, face: int) -> None:
     """The new tile takes the first square, and the run moves one square on with the pawns that stand on it."""
     run, first = run_in(state.tiles, river), first_square(river)
@@ -91,8 +99,8 @@ def push_river(state: State, river: int, face: int) -> None:
         state.discards[board.TILE_OF_FACE[face_at(state, last_square(river))]] += 1
     logs = (state.logs[0], state.logs[1], state.logs[2], state.logs[3])
     for side in range(4):
-        moved = floated(run, logs[side], logs[board.clockwise(side, 1)], logs[board.clockwise(side, -1)])
-        state.logs[side] = moved | (has(face, side) << first)
+        state.logs[side] = floated(run, logs[side], logs[board.clockwise(side, 1)], logs[board.clockwise(side, -1)])
+    turn_first_tile(state, river, face)
     state.tiles |= board.RUNS[river, min(run.length + 1, board.RIVER_LENGTH)]
     state.crocodiles = carried(run, state.crocodiles) | ((face == board.CROCODILE_FACE) << first)
     for seat in range(state.players):

@@ -8,13 +8,26 @@ from zoogym.envs.core.places import final_reward
 from zoogym.envs.errors import InputError
 from zoogym.envs.kernel.bits import below, next_random, unsigned
 from zoogym.envs.kernel.compiler import Parcel, helper, kernel
-from zoogym.envs.kernel.pointers import address_in, address_of, as_row
-from zoogym.envs.kernel.rows import Bools, ByteRows, Doubles, FloatBlocks, FloatRows, IntRows, Ints, Masks
+from zoogym.envs.kernel.pointers import address_in, address_of, as_row, clear_rows, pack_at, prefetch, start_of
+from zoogym.envs.kernel.rows import (
+    CACHE_LINE,
+    Array,
+    Bools,
+    ByteBlocks,
+    ByteRows,
+    Doubles,
+    FloatRows,
+    IntRows,
+    Ints,
+    Masks,
+)
 from zoogym.envs.kernel.threads import call_slots, share_slots
 from zoogym.envs.vector.openings import MOST_RESTARTS, NO_DECISION, draw_opening
 
-CHECK, STEP, SAMPLE, RESTART, CLOCK_TRUNCATES = range(5)  # in `calls`: the addresses of kernels below, and a flag
+CHECK, STEP, SAMPLE, IN_FULL, CLOCK_TRUNCATES = range(5)  # in `calls`: the addresses of kernels below, and a flag
 REFUSED = -1
+AT_ONCE, HEADERS_AHEAD, ROWS_AHEAD = 32, 16, 4  # slots
+LARGE = 1024  # a batch of so many leaves the nearer caches, and gains by prefetching
 WEIGHT, DISCOUNT, KEEPS_POTENTIAL = range(3)
 NOW, LAST, DRAWS = range(3)
 
@@ -36,7 +49,7 @@ class Work(NamedTuple):
     luck: IntRows
     finals: ByteRows  # the last state of each slot's last game
     actions: Ints
-    observations: FloatRows
+    observations: ByteRows  # of any type, which `engines` know
     masks: Masks
     seats: Ints
     rewards: FloatRows
@@ -45,10 +58,10 @@ class Work(NamedTuple):
 
 
 @kernel
-def count_illegal(start: int, stop: int, parcel: Parcel[Choices]) -> int:
-    states, _, actions = parcel[0]
-    illegal = 0
+def count_illegal(start: int, stop: int, parcel: Parcel[Work]) -> int:
+    states, actions, illegal = parcel[0].states, parcel[0].actions, 0
     for slot in range(unsigned(start), stop):
+        prefetch(start_of(states[slot]) + HEADERS_AHEAD * states.shape[1])
         illegal += not is_legal(as_row(states[slot], HEADER).legal, actions[slot])
     return illegal
 
@@ -57,8 +70,17 @@ def count_illegal(start: int, stop: int, parcel: Parcel[Choices]) -> int:
 def sample_slots(start: int, stop: int, parcel: Parcel[Choices]) -> int:
     states, luck, actions = parcel[0]
     for slot in range(unsigned(start), stop):
+        prefetch(start_of(states[slot]) + HEADERS_AHEAD * states.shape[1])
         actions[slot] = random_legal(as_row(states[slot], HEADER).legal, next_random(luck[slot], SAMPLING_STREAM))
     return 0
+
+
+@helper
+def prefetch_row(rows: Array, row: int) -> None:
+    """The rules keep the processor busy while memory answers."""
+    start = start_of(rows) + row * rows.shape[1]
+    for offset in range(0, rows.shape[1], CACHE_LINE):
+        prefetch(start + offset)
 
 
 @helper
@@ -81,56 +103,84 @@ def report_ending(work: Work, slot: int) -> None:
     work.variants[slot, LAST] = variant
 
 
-@kernel
-def restart_slot(slot: int, unused: int, parcel: Parcel[Work]) -> int:
-    """A kernel of its own, to keep a step's loop short. A game that ends before any decision is passed over."""
-    work = parcel[0]
+@helper
+def restart(work: Work, slot: int) -> None:
+    """A game that ends before any decision is passed over."""
     game, own = as_row(work.states[slot], HEADER), work.variants[slot]
     for _ in range(MOST_RESTARTS):
         own[NOW] = below(next_random(own, DRAWS), len(work.engines))
         copy_row(work.openings[draw_opening(work.bounds, own[NOW], own, DRAWS)], work.states[slot])
         advance(work.engines[own[NOW]], game, work.luck[slot], own[:0], NO_ACTION)
         if game.seat != NOBODY:
-            return 0
+            return
     raise InputError(NO_DECISION)
 
 
 @kernel
+def play_in_full(slot: int, unused: int, parcel: Parcel[Work]) -> int:
+    """All that a plain step leaves out: shaping, which must see the step, and the end of a game. Gives 1 for that."""
+    work = parcel[0]
+    game, action, shaping = as_row(work.states[slot], HEADER), work.actions[slot], work.shaping[WEIGHT]
+    if shaping and action != NO_ACTION:
+        add_potentials(work, slot, -shaping)
+        advance(work.engines[work.variants[slot, NOW]], game, work.luck[slot], work.calls[:0], action)
+        if game.seat != NOBODY:
+            add_potentials(work, slot, shaping * work.shaping[DISCOUNT])
+            return 0
+    if action != NO_ACTION:
+        report_ending(work, slot)
+    restart(work, slot)
+    return action != NO_ACTION
+
+
+@kernel
 def step_slots(start: int, stop: int, parcel: Parcel[Work]) -> int:
-    """Gives the number of games that ended. NO_ACTION starts a new game."""
-    work, ended = parcel[0], 0
-    no_log, shaping = work.calls[:0], work.shaping[WEIGHT]
-    for slot in range(unsigned(start), stop):
-        work.terminated[slot], work.truncated[slot] = False, False
-        for seat in range(work.rewards.shape[1]):
-            work.rewards[slot, seat] = 0
-    for slot in range(unsigned(start), stop):
-        game, action = as_row(work.states[slot], HEADER), work.actions[slot]
-        engine = work.engines[unsigned(work.variants[slot, NOW])]
-        if action != NO_ACTION:
-            if shaping:
-                add_potentials(parcel[0], slot, -shaping)
-            advance(engine, game, work.luck[slot], no_log, action)
-            if game.seat == NOBODY:
-                report_ending(parcel[0], slot)
-                ended, action = ended + 1, NO_ACTION
-            elif shaping:
-                add_potentials(parcel[0], slot, shaping * work.shaping[DISCOUNT])
-        if action == NO_ACTION:
-            call_slots(work.calls[RESTART], (slot, 0, address_in(parcel)))
-            engine = work.engines[work.variants[slot, NOW]]
-        work.seats[slot] = game.seat
-        observe(engine, game, game.seat, work.observations[slot])
-        write_mask(game.legal, work.masks[slot])
+    """Gives the number of games that ended. NO_ACTION starts a new game.
+
+    The rules and the observations take turns over a few slots, as the two together overflow the processor's cache of
+    decoded instructions.
+    """
+    work, ended, start = parcel[0], 0, unsigned(start)
+    no_log, is_plain, is_large = work.calls[:0], work.shaping[WEIGHT] == 0, len(work.states) >= LARGE
+    clear_rows(work.terminated, start, stop)
+    clear_rows(work.truncated, start, stop)
+    clear_rows(work.rewards, start, stop)
+    for first in range(start, stop, AT_ONCE):
+        slots = range(unsigned(first), min(first + AT_ONCE, stop))
+        for number in slots:
+            slot = unsigned(number)
+            game, action = as_row(work.states[slot], HEADER), work.actions[slot]
+            if is_large:
+                prefetch_row(work.states, slot + ROWS_AHEAD)
+                prefetch_row(work.observations, slot)
+                prefetch_row(work.masks, slot)
+            if is_plain and action != NO_ACTION:
+                advance(work.engines[unsigned(work.variants[slot, NOW])], game, work.luck[slot], no_log, action)
+                if game.seat != NOBODY:
+                    continue
+            ended += call_slots(work.calls[IN_FULL], (slot, 0, address_in(parcel)))
+        for number in slots:
+            slot = unsigned(number)
+            game = as_row(work.states[slot], HEADER)
+            work.seats[slot] = game.seat
+            observe(work.engines[unsigned(work.variants[slot, NOW])], game, game.seat, work.observations[slot])
+            write_mask(game.legal, work.masks[slot])
     return ended
 
 
 @kernel
-def step_batch(ledger: IntRows, is_checked: bool, work: Work) -> int:
+def pack_work(address: int, work: Work) -> None:
+    """Handing a kernel its sixteen arrays costs as much as stepping thirty games, so they stay packed."""
+    pack_at(address, work)
+
+
+@kernel
+def step_batch(ledger: IntRows, calls: Ints, parcel: int, actions: Ints, own_actions: Ints, is_checked: bool) -> int:
     """Gives the number of games that ended, or REFUSED if an action is not legal."""
-    if is_checked and share_slots(ledger, work.calls[CHECK], address_of(Choices(work.states, work.luck, work.actions))):
+    copy_row(actions, own_actions)
+    if is_checked and share_slots(ledger, calls[CHECK], parcel):
         return REFUSED
-    return share_slots(ledger, work.calls[STEP], address_of(work))
+    return share_slots(ledger, calls[STEP], parcel)
 
 
 @kernel
@@ -139,7 +189,7 @@ def sample_batch(ledger: IntRows, calls: Ints, states: ByteRows, luck: IntRows, 
 
 
 @kernel
-def observe_slots(engines: IntRows, states: ByteRows, variants: IntRows, seats: Ints, out: FloatRows) -> None:
+def observe_slots(engines: IntRows, states: ByteRows, variants: IntRows, seats: Ints, out: ByteRows) -> None:
     """A seat that its game does not have sees zeros."""
     for slot in range(len(states)):
         game = as_row(states[slot], HEADER)
@@ -151,7 +201,7 @@ def observe_slots(engines: IntRows, states: ByteRows, variants: IntRows, seats: 
 
 @kernel
 def observe_finals(
-    engines: IntRows, finals: ByteRows, variants: IntRows, terminated: Bools, truncated: Bools, out: FloatBlocks
+    engines: IntRows, finals: ByteRows, variants: IntRows, terminated: Bools, truncated: Bools, out: ByteBlocks
 ) -> None:
     row = 0
     for slot in range(len(finals)):

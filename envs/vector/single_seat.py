@@ -7,25 +7,34 @@ from typing import Any, cast
 import numpy as np
 
 from zoogym.envs.core.agent import Agent
+from zoogym.envs.core.header import WORDS
 from zoogym.envs.core.ruleset import MAX_GAMES, key_of, new_streams
 from zoogym.envs.errors import InputError, one_of, real_number, whole_number
 from zoogym.envs.game import Game
+from zoogym.envs.kernel.pointers import PARCEL_BYTES
 from zoogym.envs.kernel.rows import Array, dtype_of
 from zoogym.envs.kernel.threads import ThreadTeam, call_slots
-from zoogym.envs.layout import Form
+from zoogym.envs.layout import Form, row_of
 from zoogym.envs.vector.actions import as_actions, illegal_action
 from zoogym.envs.vector.openings import make_openings
+from zoogym.envs.vector.recycling import FreshArrays
 from zoogym.envs.vector.seated import SeatedGames
 from zoogym.envs.vector.seated_kernel import SKIP
 from zoogym.envs.vector.single_seat_kernel import (
+    ENDED,
     RANDOM_SEAT,
+    REFUSED,
     RESTART,
     STAY_OVER,
+    WAITS,
     Report,
     Settings,
     Work,
+    call_with_parcel,
     first_refused,
     observe_learners,
+    pack_work,
+    play_alone,
     step_learners,
     step_slots,
 )
@@ -93,15 +102,27 @@ class SingleSeatGames:
         self.seated = SeatedGames(openings, opponents, self.num_envs, logged or restart == STAY_OVER)
         self.reports = np.zeros(self.num_envs, dtype_of(Report))
         self.masks = np.zeros((self.num_envs, self.spec.actions), np.int8)
-        self.final_observations = np.zeros((self.num_envs, self.spec.observation_size), np.float32)
+        self.final_observations = np.zeros((self.num_envs, self.spec.observation_size), self.form.dtype)
+        self._observations = FreshArrays(self.final_observations.shape, self.form.dtype)
         self.final_masks, self._draw = np.zeros_like(self.masks), np.arange(len(opponents))
         self._futures = np.zeros((self.num_envs, 1), np.int64)  # generators for the luck of copies of the games
         self._seed(key_of(None), np.arange(self.num_envs), np.arange(self.num_envs))
         self._is_ready = self._has_warned = False
-        self._step_slots = step_slots.link(call_slots)
+        self._link()
 
     def __setstate__(self, fields: dict[str, Any]) -> None:
-        vars(self).update(fields, _step_slots=step_slots.link(call_slots))
+        vars(self).update(fields)
+        self._link()
+
+    def _link(self) -> None:
+        """Addresses hold in one process only."""
+        self._step_slots, self._engines = step_slots.link(call_slots), self.form.engines(self.seated.openings.engines())
+        self._play_alone, self._parcel, self._rewards = (
+            play_alone.link(call_slots),
+            np.empty(PARCEL_BYTES // 8),
+            self.reports["reward"],
+        )
+        self._parcel_address, self._packed = self._parcel.ctypes.data, cast(Work | None, None)
 
     def set(self, name: str, value: Any, slots: int | slice = slice(None)) -> None:
         """One of SETTINGS, from the next step on."""
@@ -152,7 +173,9 @@ class SingleSeatGames:
         masks, observations = self.masks, self._run(np.where(chosen, RESTART, SKIP), False)
         if only is not None:
             self.masks[~only] = masks[~only]
-            observe_learners(self.seated.engines, self.seated.states, self.seated.seatings, self.reports, observations)
+            observe_learners(
+                self._engines, self.seated.states, self.seated.seatings, self.reports, observations.view(np.uint8)
+            )
         return self.form(observations, self.masks)
 
     def final_observation(self, slot: int) -> Any:
@@ -180,24 +203,52 @@ class SingleSeatGames:
             warnings.warn(FORFEIT_WARNING, stacklevel=4)
             self._has_warned = True
 
+    def step_alone(self, action: int) -> tuple[Any, Array, float, bool]:
+        """`step` for one game: its observation, its mask, its reward, and whether it is done.
+
+        Handing a kernel its arrays would cost more than the step, so they stay packed.
+        """
+        seated, packed, result = self.seated, self._packed, REFUSED
+        if packed is None or packed.scripts is not seated.scripts or packed.logs is not seated.logs:
+            seen, masks = self.form.empty(1), self.masks.copy()
+            packed = self._packed = self._work(seen, masks, np.zeros(1, np.int64), True)
+            self._rows = seen[0], masks[0]
+            pack_work(self._parcel_address, packed)
+        if self._is_ready and 0 <= action < 64 * WORDS:
+            self._is_ready = False
+            result = call_with_parcel.compiled(self._play_alone, action, self._step_slots, self._parcel_address)
+            self._is_ready = True
+        if result <= ENDED:
+            self.masks, mask = packed.masks, self._rows[1].copy()
+            return self.form(self._rows[0].copy(), mask), mask, self._rewards.item(0), result == ENDED
+        shown = (
+            self.form(self._run(seated.answer(), False), self.masks)
+            if result == WAITS
+            else self.step(np.array([action]))
+        )
+        return row_of(shown, 0), self.masks[0].copy(), self._rewards.item(0), bool(self.reports["is_done"][0])
+
+    def _work(self, observations: Array, masks: Array, actions: Array, from_learners: bool) -> Work:
+        seated = self.seated
+        shared = (
+            self._engines,
+            seated.scripts,
+            self._settings,
+            seated.openings.rows,
+            seated.openings.bounds,
+            self._draw,
+        )
+        out = (self.final_observations.view(np.uint8), self.final_masks, observations.view(np.uint8), masks)
+        return Work(
+            *shared, seated.states, seated.seatings, seated.logs, self.reports, *out, actions, int(from_learners)
+        )
+
     def _run(self, actions: Array, from_learners: bool) -> Array:
-        seated, slots = self.seated, self.num_envs
-        observations = np.empty((slots, self.spec.observation_size), np.float32)
-        masks = np.empty((slots, self.spec.actions), np.int8)
-        out = (self.reports, self.final_observations, self.final_masks, observations, masks)
+        observations, masks = self._observations.take(), np.empty_like(self.masks)
         self._is_ready = False  # An opponent that fails leaves games between the learner's decisions.
-        while True:
-            shared = (
-                seated.engines,
-                seated.scripts,
-                self._settings,
-                seated.openings.rows,
-                seated.openings.bounds,
-                self._draw,
-            )
-            work = Work(*shared, seated.states, seated.seatings, seated.logs, *out, actions, int(from_learners))
-            if not step_learners.compiled(self._team.ready(), self._step_slots, work):
-                break
-            actions, from_learners = seated.answer(), False
+        while step_learners.compiled(
+            self._team.ready(), self._step_slots, self._work(observations, masks, actions, from_learners)
+        ):
+            actions, from_learners = self.seated.answer(), False
         self.masks, self._is_ready = masks, True
         return observations

@@ -22,13 +22,14 @@ from zoogym.envs.core.places import final_reward
 from zoogym.envs.errors import InputError
 from zoogym.envs.kernel.bits import below, has, next_random, unsigned
 from zoogym.envs.kernel.compiler import Parcel, helper, kernel
-from zoogym.envs.kernel.pointers import address_of, as_row
-from zoogym.envs.kernel.rows import Array, ByteRows, FloatRows, IntRows, Ints, Masks, Row, dtype_of, field
-from zoogym.envs.kernel.threads import share_slots
+from zoogym.envs.kernel.pointers import address_in, address_of, as_row, pack_at
+from zoogym.envs.kernel.rows import Array, ByteRows, IntRows, Ints, Masks, Row, dtype_of, field
+from zoogym.envs.kernel.threads import call_slots, share_slots
 from zoogym.envs.vector.openings import MOST_RESTARTS, NO_DECISION, draw_opening
 from zoogym.envs.vector.seated_kernel import LEARNER, OVER, SKIP, Seating, Seatings, play_scripts
 
 GOING_ON, TERMINATED, TRUNCATED, FORFEITED = range(4)
+PLAYED, ENDED, WAITS, REFUSED = range(4)  # WAITS is for an opponent in Python
 RANDOM_SEAT = -1
 RESTART = -3  # in place of an action
 # What happens to a game that has ended.
@@ -136,9 +137,9 @@ class Work(NamedTuple):
     seatings: Seatings
     logs: IntRows
     reports: Reports
-    final_observations: FloatRows
+    final_observations: ByteRows
     final_masks: Masks
-    observations: FloatRows
+    observations: ByteRows
     masks: Masks
     actions: Ints
     from_learners: int
@@ -196,7 +197,7 @@ def first_refused(states: ByteRows, reports: Reports, settings: SlotSettings, ac
 
 @kernel
 def observe_learners(
-    engines: IntRows, states: ByteRows, seatings: Seatings, reports: Reports, observations: FloatRows
+    engines: IntRows, states: ByteRows, seatings: Seatings, reports: Reports, observations: ByteRows
 ) -> None:
     for slot in range(len(states)):
         observe(engines[seatings[slot].ruleset], as_row(states[slot], HEADER), reports[slot].seat, observations[slot])
@@ -206,3 +207,25 @@ def observe_learners(
 def step_learners(ledger: IntRows, address: int, work: Work) -> int:
     """Play up to each learner's next decision. Gives the number of slots that first need `SeatedGames.answer`."""
     return share_slots(ledger, address, address_of(work))
+
+
+@kernel
+def pack_work(address: int, work: Work) -> None:
+    pack_at(address, work)
+
+
+@kernel
+def play_alone(action: int, step_slots: int, parcel: Parcel[Work]) -> int:
+    """For one game. Gives what has come of it."""
+    work = parcel[0]
+    if work.reports[0].is_done or not is_legal(as_row(work.states[0], HEADER).legal, action):
+        return REFUSED
+    work.actions[0] = action
+    if call_slots(step_slots, (0, 1, address_in(parcel))):
+        return WAITS
+    return ENDED if work.reports[0].is_done else PLAYED
+
+
+@kernel
+def call_with_parcel(function: int, first: int, second: int, parcel: int) -> int:
+    return call_slots(function, (first, second, parcel))

@@ -25,6 +25,7 @@ SPEC = GameSpec(
     draw_chance=rules.draw_chance,
     apply_chance=rules.apply_chance,
     observe=observation.observe,
+    observe_in_bytes=observation.observe_in_bytes,
     potential=observation.potential,
     merit=rules.merit,
     rewards_places=lambda options: options["play_on"],

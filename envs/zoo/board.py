@@ -19,20 +19,17 @@ __all__ = ["default_board"]
 DEFAULT_BOARD = Path(__file__).with_name("default_board.toml")
 MAX_CIRCUIT, MAX_SQUARES, MAX_NAME = 500, 5000, 100
 LOOKAHEAD = 18  # the highest roll
-PATH = 2 * (MAX_CIRCUIT + 1) + 70  # kernels read up to 64 squares at once, also past a trip's end
+MARGIN = 64  # kernels read so many squares at once, also past a trip's end
+LONGEST_ROUTE = 2 * (MAX_CIRCUIT + 1) + 1
+PLACES = (components.HOME + 1) * (LONGEST_ROUTE + MARGIN)
 GROUP = 5  # sets of species are looked up five species at a time
 LISTS = (*components.CIRCUITS, "world")
 
 
 class Route(Row):
-    """Arrays are by position: the number of squares walked."""
-
     length: int = field("i4")
+    first: int = field("u4")  # its start, as a place in the board's tables
     stock: Array = field("i2", components.SPECIES)  # [species]: how many of its squares are walked
-    squares: Array = field("u1", PATH)  # a species, CITY, PRAHA, TRIP_END or BEYOND
-    prices: Array = field("u1", PATH)
-    ahead: Array = field("i4", PATH)  # the species on later squares
-    cities: Array = field("i4", PATH)  # which of the next squares are cities
 
 
 class Board(Row):
@@ -46,6 +43,11 @@ class Board(Row):
     routes: list[Route] = field(Route, components.HOME + 1)
     # [32 * group + species wanted of that group]: their part of `Observation.circuits`.
     circuit_offers: Array = field("f4", components.SPECIES // GROUP << GROUP, 3 * len(LISTS))
+    # [a route's `first` + the squares walked]. The routes lie end to end, so that they take few pages of memory.
+    squares: Array = field("u1", PLACES)  # a species, CITY, PRAHA, TRIP_END or BEYOND
+    square_prices: Array = field("u1", PLACES)
+    ahead: Array = field("i4", PLACES)  # the species on the route's later squares
+    cities: Array = field("i4", PLACES)  # which of the next squares are cities
 
 
 def _square_list(name: str, squares: Any, defined: Mapping[str, str]) -> list[str]:
@@ -111,16 +113,17 @@ def route_squares(board: Mapping[str, Any], route: int) -> list[str | None]:
     return walked
 
 
-def _fill_route(route: Route, codes: Array, prices: Array) -> None:
-    animals = codes < components.SPECIES
+def _fill_route(built: Board, route: Route, codes: Array) -> None:
+    animals, first, last = codes < components.SPECIES, int(route.first), int(route.first) + len(codes) - 1
     route.length = len(codes) - 1
     route.stock[:] = np.bincount(codes[animals], minlength=components.SPECIES)
-    route.squares[: len(codes)] = codes
-    route.squares[route.length] = components.TRIP_END
-    route.prices[: len(codes)] = prices[np.minimum(codes, components.SPECIES)]
-    route.ahead[: route.length] = np.bitwise_or.accumulate((animals << codes)[:0:-1])[::-1]
-    upcoming = np.lib.stride_tricks.sliding_window_view(route.squares[1:] == components.CITY, LOOKAHEAD)[: route.length]
-    route.cities[: route.length] = upcoming @ (1 << np.arange(LOOKAHEAD))
+    built.squares[first:last], built.squares[last] = codes[:-1], components.TRIP_END
+    built.square_prices[first : last + 1] = built.prices[np.minimum(codes, components.SPECIES)]
+    built.ahead[first:last] = np.bitwise_or.accumulate((animals << codes)[:0:-1])[::-1]
+    is_city = built.squares[first + 1 : last + LOOKAHEAD] == components.CITY
+    built.cities[first:last] = np.lib.stride_tricks.sliding_window_view(is_city, LOOKAHEAD) @ (
+        1 << np.arange(LOOKAHEAD)
+    )
 
 
 def _circuit_offers(built: Board) -> Array:
@@ -145,10 +148,12 @@ def _built(content: str, prices: tuple[int, ...], grants: tuple[int, ...]) -> Ar
     built.is_default = board == default_board()
     is_affordable = built.prices[: components.SPECIES] <= np.arange(len(built.affordable))[:, None]
     built.affordable[:] = is_affordable @ (1 << np.arange(components.SPECIES))
-    for route, lookups in enumerate(built.routes):
-        lookups.squares[:] = components.BEYOND
-        if route != components.HOME:
-            _fill_route(lookups, np.array([code_of[name] for name in route_squares(board, route)]), built.prices)
+    built.squares[:], first = components.BEYOND, 0
+    for number, route in enumerate(built.routes):
+        route.first = first
+        if number != components.HOME:
+            _fill_route(built, route, np.array([code_of[name] for name in route_squares(board, number)]))
+        first += int(route.length) + 1 + MARGIN
     built.circuit_offers[:] = _circuit_offers(built)
     row.flags.writeable = False
     return row

@@ -3,11 +3,12 @@
 import numpy as np
 
 from zoogym.envs.core.header import MAX_SEATS
-from zoogym.envs.kernel.bits import count, has, unsigned
+from zoogym.envs.kernel.bits import count, either, has, unsigned
 from zoogym.envs.kernel.compiler import helper, kernel
-from zoogym.envs.kernel.rows import Array, Number, Row, field
-from zoogym.envs.kernel.vectors import (
-    write_amounts,
+from zoogym.envs.kernel.rows import Array, Number, Row, field, in_bytes
+from zoogym.envs.kernel.simd.fields import (
+    amounts_writer,
+    row_writer,
     write_bits,
     write_capped,
     write_members,
@@ -21,7 +22,6 @@ from zoogym.envs.zoo.holdings import seat_after
 from zoogym.envs.zoo.state import State, Zoo
 
 PER_CARD = 1 / np.arange(MAX_SEATS + 1, dtype=np.float32).clip(1)  # [players]
-FRACTIONS = np.arange(65, dtype=np.float32) / components.SPECIES
 # By the rulebook's prices whatever the options, so that a number means one thing to a policy.
 PER_PRICE, PER_VALUE = 1 / (max(components.ANIMALS.values()) + 1), 1 / sum(components.ANIMALS.values())
 # Sets of phases.
@@ -63,10 +63,13 @@ class Observation(Row):
     next_price: Array = field("f4", LOOKAHEAD)
     next_city: Array = field("f4", LOOKAHEAD)
     next_home: Array = field("f4", LOOKAHEAD)
-    wanted_on_trip: float = field("f4")
+    wanted_on_trip: Array = field("f4", 1)
     vehicle: Array = field("f4", 3)
-    species: float = field("f4")
-    value: float = field("f4")
+    species: Array = field("f4", 1)
+    value: Array = field("f4", 1)
+
+
+ByteObservation = in_bytes(Observation)
 
 
 def _route_features(route: int) -> list[float]:
@@ -76,22 +79,37 @@ def _route_features(route: int) -> list[float]:
     return [1 / (1 + trip.index(name)) if name in trip else 0 for name in LISTS] + [direction == "ccw", 0]
 
 
-ROUTE_FEATURES = np.array([_route_features(route) for route in range(components.HOME + 1)], np.float32)
+write_route = row_writer(np.array([_route_features(route) for route in range(components.HOME + 1)]))
+write_species = row_writer(np.arange(components.SPECIES + 1, dtype=np.float32) / components.SPECIES)
+write_value = row_writer(np.minimum(np.arange(components.SPECIES * components.MAX_PRICE + 1) * PER_VALUE, 1))
+write_seat_amounts = amounts_writer(15, 15, 1, 1, 1, 25, 5, 50)
+write_sums, write_clock = amounts_writer(10, 10, 10, 10, 10, 10, 10, 5), amounts_writer(30, 100, 10, 5, 1, 1, 5, 2)
 
 
 @kernel
 def observe(state: State, board: Board, seat: int, out: Observation) -> None:
+    write_view(state, board, seat, out)
+
+
+@kernel
+def observe_in_bytes(state: State, board: Board, seat: int, out: ByteObservation) -> None:  # type: ignore[valid-type]
+    write_view(state, board, seat, out)
+
+
+@helper
+def write_view(state: State, board: Board, seat: int, out: Observation) -> None:
     seat = unsigned(seat)
     zoo = state.zoos[seat]
-    route, first = board.routes[zoo.route], zoo.position + 1
+    route = board.routes[zoo.route]
+    here, squares_left = unsigned(route.first + zoo.position), route.length - zoo.position
     lacking = components.ALL_SPECIES & ~zoo.held
     wanted = lacking & state.in_supply
-    phase = 1 << state.phase & (1 << phases.DECISIONS) - 1 if state.seat >= 0 else 0
+    phase = either(state.seat >= 0, 1 << state.phase & (1 << phases.DECISIONS) - 1, 0)
     write_bits(out.phase, phase | (state.seat == seat) << phases.DECISIONS)
     write_bits(out.lacking, lacking)
     write_bits(out.spares, zoo.spares)
     write_scaled(out.supply, state.supply, 0, PER_CARD[unsigned(state.players)])
-    write_bits(out.rest_of_trip, route.ahead[zoo.position])
+    write_bits(out.rest_of_trip, board.ahead[here])
     write_bits(out.next_card, state.next_cards)
     write_scaled(out.card_wait, state.wait, 0, 1 / components.CARDS)
     observe_question(state, board, seat, phase, out)
@@ -101,24 +119,22 @@ def observe(state: State, board: Board, seat: int, out: Observation) -> None:
     roles = 1 << state.turn | other_party << 8 | state.bidders << 16 | (state.leader >= 0) << 24 + (state.leader & 7)
     for places in range(state.players):
         observe_seat(state, board, seat_after(state, seat, places), roles, out.seats[places])
-    for places in range(unsigned(state.players), MAX_SEATS):
-        write_zeros(out.seats[places])
+    for places in range(2, MAX_SEATS):
+        if places >= state.players:
+            write_zeros(out.seats[places])
     groups = (wanted & 31, 32 | wanted >> GROUP & 31, 64 | wanted >> 2 * GROUP & 31, 96 | wanted >> 3 * GROUP)
     write_sum(out.circuits, board.circuit_offers, groups)
-    write_members(out.next_wanted, route.squares, first, wanted)
-    write_members(
-        out.next_affordable,
-        route.squares,
-        first,
-        wanted & board.affordable[min(unsigned(zoo.cash), components.MAX_PRICE)],
-    )
-    write_members(out.next_for_sale, route.squares, first, state.in_supply)
-    write_capped(out.next_price, route.prices, first, PER_PRICE)
-    write_bits(out.next_city, route.cities[zoo.position])
-    write_bits(out.next_home, -1 << min(max(route.length - first, 0), LOOKAHEAD))
-    out.wanted_on_trip = FRACTIONS[count(route.ahead[zoo.position] & wanted)]
+    affordable = wanted & board.affordable[min(unsigned(zoo.cash), components.MAX_PRICE)]
+    write_members(out.next_wanted, board.squares, here + 1, wanted)
+    write_members(out.next_affordable, board.squares, here + 1, affordable)
+    write_members(out.next_for_sale, board.squares, here + 1, state.in_supply)
+    write_capped(out.next_price, board.square_prices, here + 1, PER_PRICE)
+    write_bits(out.next_city, board.cities[here])
+    write_bits(out.next_home, -1 << min(max(squares_left - 1, 0), LOOKAHEAD))
+    write_species(out.wanted_on_trip, 0, count(board.ahead[here] & wanted))
     write_bits(out.vehicle, 1 << zoo.vehicle)
-    out.species, out.value = FRACTIONS[count(zoo.held)], min(zoo.value * PER_VALUE, 1.0)
+    write_species(out.species, 0, count(zoo.held))
+    write_value(out.value, 0, unsigned(zoo.value))
 
 
 @helper
@@ -136,8 +152,8 @@ def observe_seat(state: State, board: Board, seat: int, roles: int, out: SeatVie
         components.SPECIES - count(zoo.held),
         zoo.value,
     )
-    write_amounts(out.amounts, amounts, (15, 15, 1, 1, 1, 25, 5, 50))
-    write_sum(out.route, ROUTE_FEATURES, (zoo.route,))
+    write_seat_amounts(out.amounts, amounts)
+    write_route(out.route, 0, zoo.route)
     write_bits(out.roles, (roles >> seat & 0x01010101) * 0x01020408 >> 24)  # a bit from each byte
 
 
@@ -147,39 +163,37 @@ def observe_question(state: State, board: Board, seat: int, phase: int, out: Obs
 
     A seat that has no part in an offer sees it from the proposer's side.
     """
-    zoo, other = state.zoos[seat], state.zoos[seat]
-    gain, loss, paid = int(state.animal), components.NOTHING, int(state.price)
-    if phase & WITH_PARTNER:
-        gain, loss, paid = int(state.taken), int(state.given), int(state.payment)
-        other = state.zoos[state.partner]
-        if seat == state.partner:
-            gain, loss, paid, other = loss, gain, -paid, state.zoos[state.turn]
-    elif phase & AT_AUCTION and seat == state.owner:
-        gain, loss, paid = components.NOTHING, gain, 0
+    is_deal, is_selling = phase & WITH_PARTNER != 0, (phase & AT_AUCTION != 0) & (seat == state.owner)
+    is_partner = is_deal & (seat == state.partner)
+    taken, given, turn, partner, payment = state.taken, state.given, state.turn, state.partner, state.payment
+    gain, loss = either(is_deal, taken, state.animal), either(is_deal, given, components.NOTHING)
+    gain, loss = either(is_partner | is_selling, loss, gain), either(is_partner | is_selling, gain, loss)
+    paid = either(is_partner, -payment, either(is_deal, payment, state.price * (not is_selling)))
+    zoo, other = state.zoos[seat], state.zoos[unsigned(either(is_partner, turn, either(is_deal, partner, seat)))]
     write_bits(out.gain, 1 << gain | state.catchable)
     write_bits(out.loss, 1 << loss)
     lacking, singles = components.ALL_SPECIES & ~zoo.held, zoo.held & ~zoo.spares
-    waiting = state.resume if phase & OFFERING else state.phase
+    waiting = either(phase & OFFERING != 0, state.resume, state.phase)
     for_fee, for_bail = waiting == phases.FEE, waiting == phases.BAIL
     flags = has(lacking, gain) | has(singles, loss) << 1 | has(other.spares, gain) << 2
     flags |= has(components.ALL_SPECIES & ~other.held, loss) << 3 | has(lacking, state.animal) << 4
     flags |= for_fee << 5 | (for_fee & (state.card == components.GUIDE_CARD)) << 6 | for_bail << 7
     write_bits(out.question, flags)
-    deal = (board.prices[gain], board.prices[loss], max(paid, 0), max(-paid, 0))
+    deal = (board.prices[unsigned(gain)], board.prices[unsigned(loss)], max(paid, 0), max(-paid, 0))
     purchase = (
         state.price,
         max(state.price - zoo.cash, 0),
         board.prices[state.animal],
         count(lacking & state.in_supply),
     )
-    write_amounts(out.sums, deal + purchase, (10, 10, 10, 10, 10, 10, 10, 5))
+    write_sums(out.sums, deal + purchase)
 
 
 @helper
 def observe_clock(state: State, out: Observation) -> None:
     rounds = (state.max_rounds - state.round_number, state.round_number, state.auction_every, state.to_auction)
     counts = (state.offers_per_turn, state.offers_left, state.lots_left, state.players - 2)
-    write_amounts(out.clock, rounds + counts, (30, 100, 10, 5, 1, 1, 5, 2))
+    write_clock(out.clock, rounds + counts)
 
 
 @helper

@@ -52,7 +52,7 @@ def move_pawn(state: State, board: Board, zoo: Zoo, roll: int) -> None:
     if zoo.guides:
         passed = 0
         for position in range(start + 1, zoo.position + 1):
-            passed |= 1 << route.squares[position]
+            passed |= 1 << board.squares[route.first + position]
         state.phase, state.catchable = phases.CATCH, passed & state.in_supply
 
 
@@ -67,7 +67,7 @@ def use_guide(state: State, board: Board, zoo: Zoo, action: int) -> None:
 
 @helper
 def land(state: State, board: Board, zoo: Zoo) -> None:
-    square, caught = board.routes[zoo.route].squares[zoo.position], state.animal
+    square, caught = board.squares[board.routes[zoo.route].first + zoo.position], state.animal
     state.phase, state.animal = phases.TURN_OVER, components.NOTHING
     if has(state.in_supply, square) and square != caught:
         state.phase, state.animal, state.price = phases.BUY, square, board.prices[square]

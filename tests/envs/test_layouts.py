@@ -107,7 +107,7 @@ def test_every_adapter_gives_every_form(kind, dtype):
             assert found["action_mask"].shape == (*vector.shape[:-1], 261)
             found = found["observation"]
         assert (found.dtype, found.shape) == (dtype, expected.shape)
-        assert np.abs(found - expected * (255 if dtype == "uint8" else 1)).max() <= (0.501 if dtype == "uint8" else 0)
+        assert np.abs(found - expected * (255 if dtype == "uint8" else 1)).max() <= (1 if dtype == "uint8" else 0)
 
 
 @pytest.mark.filterwarnings("ignore")

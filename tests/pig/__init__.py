@@ -25,6 +25,7 @@ SPEC = GameSpec(
     draw_chance=rules.draw_chance,
     apply_chance=rules.apply_chance,
     observe=rules.observe,
+    observe_in_bytes=rules.observe_in_bytes,
     potential=rules.potential,
     move_name=lambda state, action: rules.MOVES[action],
     chance_name=lambda state, outcome: f"die {outcome + 1}",

@@ -2,7 +2,8 @@ from zoogym.envs.core.header import CHANCE, CLOCK, NOBODY, WIN, Header, Outcomes
 from zoogym.envs.errors import known_keys, whole_number
 from zoogym.envs.kernel.bits import below
 from zoogym.envs.kernel.compiler import helper, kernel
-from zoogym.envs.kernel.rows import Array, Number, Row, field, fields_of, new_row
+from zoogym.envs.kernel.rows import Array, Number, Row, field, fields_of, in_bytes, new_row
+from zoogym.envs.kernel.simd.fields import write_numbers
 
 MOVES = ("roll", "hold")
 ROLL, HOLD = range(2)
@@ -20,7 +21,7 @@ class Board(Row):
 
 class Observation(Row):
     scores: Array = field("f4", 4)  # from the observer's on
-    stake: float = field("f4")
+    stake: Array = field("f4", 1)
 
 
 def check_options(given):
@@ -80,11 +81,27 @@ def apply_chance(state: State, board: Board, outcome: int) -> None:
         state.seat, state.ending, state.winners = NOBODY, WIN, 1 << state.turn
 
 
+@helper
+def write_view(state: State, seat: int, out: Observation) -> None:
+    write_numbers(
+        out.scores, (score(state, seat, 0), score(state, seat, 1), score(state, seat, 2), score(state, seat, 3))
+    )
+    write_numbers(out.stake, (min(state.stake / TARGET, 1.0),))
+
+
+@helper
+def score(state: State, seat: int, places: int) -> float:
+    return state.scores[(seat + places) % state.players] / TARGET * (places < state.players)
+
+
 @kernel
 def observe(state: State, board: Board, seat: int, out: Observation) -> None:
-    for places in range(4):
-        out.scores[places] = state.scores[(seat + places) % state.players] / TARGET * (places < state.players)
-    out.stake = min(state.stake / TARGET, 1.0)
+    write_view(state, seat, out)
+
+
+@kernel
+def observe_in_bytes(state: State, board: Board, seat: int, out: in_bytes(Observation)) -> None:
+    write_view(state, seat, out)
 
 
 @kernel

@@ -12,8 +12,23 @@ from tests.release.record import PINS
 NOT_IMPORTED = ("cli.__main__", "speed.peer_worker", "training.rllib", "training.torchrl")
 
 
+# The defaults that have changed on purpose: `champion` is now the judge where none is named.
+NEW_DEFAULTS = {
+    "signatures": {
+        '["judge", "POSITIONAL_OR_KEYWORD", "\'search\'"], ["rollouts", "KEYWORD_ONLY", "400"]': (
+            '["judge", "POSITIONAL_OR_KEYWORD", "\'champion\'"], ["rollouts", "KEYWORD_ONLY", "None"]'
+        )
+    },
+    "flags": {'"default": "search(rollouts=2000)"': '"default": "champion"'},
+}
+
+
 def pinned(name):
-    return json.loads((PINS / f"{name}.json").read_text())
+    text = json.dumps(json.loads((PINS / f"{name}.json").read_text()))
+    for old, new in NEW_DEFAULTS.get(name, {}).items():
+        assert text.count(old) == 1
+        text = text.replace(old, new)
+    return json.loads(text)
 
 
 @pytest.mark.parametrize("name", pinned("behaviour"))

@@ -14,8 +14,8 @@ from zoogym.envs.core.ruleset import key_of
 from zoogym.envs.errors import InputError, show, whole_number
 from zoogym.envs.kernel.compiler import kernel
 from zoogym.envs.kernel.pointers import as_row
-from zoogym.envs.kernel.rows import Array, ByteRows, FloatRows, IntRows, Ints, Masks
-from zoogym.envs.layout import check_dtype, write_bytes
+from zoogym.envs.kernel.rows import Array, ByteRows, IntRows, Ints, Masks
+from zoogym.envs.layout import Form, check_dtype
 from zoogym.envs.vector.openings import MOST_RESTARTS, NO_DECISION, make_openings
 from zoogym.training.data.rows import Data, columns_of, require_memory
 
@@ -25,7 +25,7 @@ WORKING_MEMORY = 300_000_000  # bytes, for the rows of the games in play
 
 
 class Rows(NamedTuple):
-    observations: FloatRows
+    observations: ByteRows
     masks: Masks
     actions: Ints
     seats: Ints
@@ -50,11 +50,9 @@ def write_rows(engine: Ints, states: ByteRows, logs: IntRows, out: Rows) -> None
 def _write_games(arena: Arena, columns: dict[str, Array]) -> Array:
     """Into as many rows as there are. Gives the rewards of the games that have some."""
     games, seen = arena.games, columns["observation"]
-    floats = seen if seen.dtype == np.float32 else np.empty(seen.shape, np.float32)
-    out = Rows(floats, *(columns[name] for name in ("action_mask", "action", "seat", "game")))
-    write_rows(games.engines[0], games.openings.rows[games.seatings["opening"]], games.logs, out)
-    if floats is not seen:
-        write_bytes(floats.reshape(-1), seen.reshape(-1))
+    out = Rows(seen.view(np.uint8), *(columns[name] for name in ("action_mask", "action", "seat", "game")))
+    (engine,) = Form(games.spec, "vector", seen.dtype).engines(games.engines)
+    write_rows(engine, games.openings.rows[games.seatings["opening"]], games.logs, out)
     played, columns["game"][:] = np.unique(columns["game"], return_inverse=True)
     rewards = games.rulesets[0].rewards(games.states[played]).astype(np.float32)
     columns["outcome"][:] = rewards[columns["game"], columns["seat"]]

@@ -26,9 +26,9 @@ from zoogym.envs.core.header import Chances
 from zoogym.envs.kernel.bits import has, lowest, unsigned, without_lowest
 from zoogym.envs.kernel.calls import by_address
 from zoogym.envs.kernel.compiler import helper, kernel
-from zoogym.envs.kernel.lanes import LANES, Lanes, lanes_in, where, write_lanes
 from zoogym.envs.kernel.pointers import copy_of, scratch
 from zoogym.envs.kernel.rows import Array, Row, dtype_of, field
+from zoogym.envs.kernel.simd.lanes import LANES, Lanes, lanes_in, where, write_lanes
 from zoogym.envs.okavango import board
 from zoogym.envs.okavango.paths import Roads, boarded_from, destinations, roads_for, run_from, squares_of, threatened
 from zoogym.envs.okavango.rivers import Run, carried, face_at, push_river, run_in
@@ -37,7 +37,7 @@ from zoogym.envs.okavango.state import DRAW, Board, State
 LAYOUT = "okavango-turn-1"
 SURVEY, DESCRIBE_PAWN, DESCRIBE_RIVALS = range(3)  # in `Planner.own_kernels`
 STRUCK, WORSE, BETTER, CHANGES = 0, 1, 2, 3  # than today
-CROSS, PRIOR_PER_SQUARE = 0b1111, 0.12  # a tile to come is taken to be a cross; the prior makes a new network race
+PRIOR_PER_SQUARE = 0.12  # it makes a new network race
 TOTALS, AWAY = board.MAX_PAWNS * board.FARTHEST + 1, board.FIRST_GOAL  # the squares that are no goal
 
 _side = Inputs()
@@ -144,7 +144,7 @@ def survey(state: State, memo: Memo, outlook: Outlook) -> None:
         for pushes in range(river > 0, 3):
             if pushes:
                 run = run_in(pushed.tiles, river)
-                push_river(pushed, river, CROSS)
+                push_river(pushed, river, board.CROSS)  # the best that the tile to come could be
             note_future(state, pushed, run, outlook, pushes, river)
     tiles = int(state.tiles)
     while tiles:

@@ -10,7 +10,7 @@ from zoogym.agents.policies.network import Signals
 from zoogym.envs.core.header import MAX_SEATS
 from zoogym.envs.kernel.bits import count, has, lowest, unsigned, without_lowest
 from zoogym.envs.kernel.compiler import helper
-from zoogym.envs.kernel.vectors import places_of
+from zoogym.envs.kernel.simd.vectors import places_of
 from zoogym.envs.zoo import phases
 from zoogym.envs.zoo.board import Board
 from zoogym.envs.zoo.components import ALL_SPECIES, BIG_LOAN, CAR, CARDS, FARES, HOME, PLANE, ROLL_ODDS, SPECIES
@@ -162,7 +162,7 @@ def describe_holdings(view: View, board: Board, signals: Signals) -> int:
 def describe_trip(view: View, board: Board, signals: Signals) -> None:
     route, vehicle = board.routes[unsigned(view.route)], unsigned(view.vehicle)
     position, wanted = unsigned(view.position), view.lacking & ~view.sold_out
-    ahead, within_means = wanted & route.ahead[position], view.cash if view.cash else BIG_LOAN
+    ahead, within_means = wanted & board.ahead[route.first + position], view.cash if view.cash else BIG_LOAN
     add_input(signals, OUT_OF_REACH, count(wanted & ~ahead) * 0.3)
     add_amount(signals, SQUARES_LEFT, route.length - position)
     if view.route == HOME:
@@ -173,7 +173,10 @@ def describe_trip(view: View, board: Board, signals: Signals) -> None:
     finds, affordable_finds, bill, targets = 0.0, 0.0, 0.0, 0
     while ahead:
         species, ahead = lowest(ahead), without_lowest(ahead)
-        squares, is_affordable = places_of(route.squares, position + 1, species), board.prices[species] <= within_means
+        squares, is_affordable = (
+            places_of(board.squares, route.first + position + 1, species),
+            board.prices[species] <= within_means,
+        )
         chance = REACH[max(count(squares), 1)]
         add_input(signals, (IN_REACH if is_affordable else TOO_DEAR) + species, 2 * chance)
         add_input(signals, NEXT_ROLL + species, 4 * is_affordable * max(landing(squares, 0), landing(squares, vehicle)))
@@ -187,8 +190,8 @@ def describe_trip(view: View, board: Board, signals: Signals) -> None:
     for other in range(PLANE + 1):
         is_open = other == vehicle or FARES[view.route, other] <= view.cash
         add_input(signals, FIND_ODDS + other, 2 * is_open * landing(targets, other))
-        add_input(signals, CITY_ODDS + other, 2 * is_open * landing(route.cities[position], other))
-        city = max(city, is_open * landing(route.cities[position], other))
+        add_input(signals, CITY_ODDS + other, 2 * is_open * landing(board.cities[route.first + position], other))
+        city = max(city, is_open * landing(board.cities[route.first + position], other))
     if count(view.next_cards) == 1 and view.phase != phases.CARD:
         add_set(signals, NEXT_CARD, view.next_cards, 3 * city)
         add_set(signals, SECOND_CARD, view.second_card, 0.5)

@@ -30,7 +30,7 @@ def after_deal(board: Board, zoo: Zoo, gained: int, lost: int, paid: int) -> tup
 @helper
 def describe_offer(state: State, board: Board, signals: Signals) -> None:
     own, other, given, taken = state.zoos[state.turn], state.zoos[state.partner], state.given, state.taken
-    sold_out, ahead = ALL_SPECIES & ~state.in_supply, board.routes[other.route].ahead[other.position]
+    sold_out, ahead = ALL_SPECIES & ~state.in_supply, board.ahead[board.routes[other.route].first + other.position]
     flags = has(ALL_SPECIES & ~other.held, given) | has(own.spares, given) << 1 | has(sold_out, given) << 2
     flags |= has(other.held & ~other.spares, taken) << 3 | has(other.spares, taken) << 4 | has(sold_out, taken) << 5
     flags |= has(ahead, given) << 6 | has(ahead, taken) << 7

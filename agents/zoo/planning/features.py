@@ -30,7 +30,7 @@ from zoogym.envs.kernel.calls import by_address
 from zoogym.envs.kernel.compiler import helper, kernel
 from zoogym.envs.kernel.pointers import scratch
 from zoogym.envs.kernel.rows import Array
-from zoogym.envs.kernel.vectors import places_of
+from zoogym.envs.kernel.simd.vectors import places_of
 from zoogym.envs.zoo import phases
 from zoogym.envs.zoo.board import Board
 from zoogym.envs.zoo.components import ANIMALS, CIRCUITS, FARES, GRANTS, HOME, PLANE, ROLL_ODDS, SPECIES, TRIP_SIZES
@@ -182,7 +182,7 @@ def describe_holdings(view: first.View, rivals: Rivals, board: Board, facts: Arr
 @helper
 def describe_prospects(view: first.View, rivals: Rivals, board: Board, facts: Array, signals: Signals) -> None:
     route, to_find = board.routes[unsigned(view.route)], view.lacking & ~rivals.at_rivals
-    missed, squares_left = to_find & ~route.ahead[unsigned(view.position)], route.length - view.position
+    missed, squares_left = to_find & ~board.ahead[route.first + unsigned(view.position)], route.length - view.position
     add_input(signals, CIRCUITS_AFTER_TRIP + circuits_needed(facts, missed), 1.0)
     rounds = 0 if view.phase == phases.AUCTION else view.to_auction or 30
     if rivals.at_rivals:
@@ -236,7 +236,7 @@ def describe_ending(view: first.View, rivals: Rivals, board: Board, signals: Sig
             odds = GETS_THERE[rolls - view.misses, vehicle, min(squares_left, 63)]
             add_input(signals, HOME_ODDS + 2 * rolls + (view.wait > 0), 2 * odds)
     if to_find:
-        squares = places_of(route.squares, unsigned(view.position) + 1, lowest(to_find))
+        squares = places_of(board.squares, route.first + unsigned(view.position) + 1, lowest(to_find))
         add_amount(signals, LAST_PURSE, view.cash - board.prices[lowest(to_find)] + 15)
         add_input(signals, LAST_FINDS + min(count(squares), 3), 1.0)
         if not squares:

@@ -6,7 +6,7 @@ import numpy as np
 
 from zoogym.envs.kernel.rows import Array, dtype_of
 from zoogym.envs.okavango import board
-from zoogym.envs.okavango.observation import SQUARE_SEEN, Observation
+from zoogym.envs.okavango.observation import Observation
 from zoogym.envs.okavango.rivers import first_square
 
 _FIELDS: Any = dtype_of(Observation).fields
@@ -36,7 +36,8 @@ def _logs(direction: int) -> Array:
 
 def _pawns(further: int) -> Array:
     first, turned = _START["pawns"] + 64 * further, [board.turned_point(point, further) for point in board.POINTS]
-    return _plane({point: first + int(SQUARE_SEEN[further, square]) for square, point in enumerate(turned)})
+    seen = [board.SQUARE_AT[point] if square < board.FIRST_START else square for square, point in enumerate(turned)]
+    return _plane({point: first + square for point, square in zip(turned, seen, strict=True)})
 
 
 def _marked(squares: range) -> Array:

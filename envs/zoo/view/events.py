@@ -13,7 +13,7 @@ from zoogym.envs.kernel.rows import Array
 from zoogym.envs.records.events import EventFinder, names
 from zoogym.envs.records.trace import NO_STEP, Trace
 from zoogym.envs.zoo import components, moves, phases
-from zoogym.envs.zoo.board import PATH, default_board, route_squares
+from zoogym.envs.zoo.board import LONGEST_ROUTE, default_board, route_squares
 from zoogym.envs.zoo.components import DIE_BITS, FOOT, HOME, ROUTE_COUNT, grants_of, prices_of
 from zoogym.envs.zoo.moves import ROUTE_NAMES, dice_of
 from zoogym.envs.zoo.view.market_events import ANIMALS, THOUSAND, add_auctions, add_new_lots, add_trades
@@ -39,7 +39,7 @@ class _Turns:
     def __init__(self, found: EventFinder, options: Mapping[str, Any]) -> None:
         self.found, self.seat = found, found.before.turn.astype(np.int64)
         board = options["board"] or default_board()
-        self.squares = np.full((ROUTE_COUNT + 1, PATH), "Praha", object)  # [route, position]
+        self.squares = np.full((ROUTE_COUNT + 1, LONGEST_ROUTE), "Praha", object)  # [route, position]
         self.contents, self.lengths = self.squares.copy(), np.zeros(ROUTE_COUNT, np.int64)
         for route in range(ROUTE_COUNT):
             walked = route_squares(board, route)

@@ -9,7 +9,7 @@ from numba.core import cgutils
 from numba.extending import intrinsic, models, overload, register_model
 
 from zoogym.envs.kernel.pointers import data_of
-from zoogym.envs.kernel.vectors import splat
+from zoogym.envs.kernel.simd.vectors import splat
 
 LANES = 8
 VECTOR = ir.VectorType(ir.IntType(64), LANES)

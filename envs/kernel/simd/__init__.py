@@ -1,0 +1,1 @@
+"""Intrinsics that use vector instructions, as wide as the processor has them."""
