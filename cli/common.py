@@ -2,7 +2,6 @@
 
 import functools
 import json
-import re
 import sys
 import warnings
 from collections.abc import Callable, Iterable
@@ -17,26 +16,9 @@ from rich.table import Table
 from rich.text import Text
 
 from zoogym.benchmarks.contests.text import TextTable
+from zoogym.envs.core.options import typed_value
 from zoogym.envs.core.spec import GAMES
-from zoogym.envs.errors import InputError, located, show
-from zoogym.envs.storage.reading import parse_json_object
-
-WORDS = {"true": True, "false": False, "none": None, "null": None}
-THOUSANDS = re.compile(r"(?<=\d),(?=\d{3}(,|$))")
-
-
-def option_value(name: str, text: str) -> Any:
-    if text.lower() in WORDS:
-        return WORDS[text.lower()]
-    try:
-        if text.startswith("{"):
-            with located(f"the option {name}"):
-                return parse_json_object(text)
-        return text if name == "board" else int(THOUSANDS.sub("", text))
-    except InputError:
-        raise
-    except ValueError:
-        return text.lower()
+from zoogym.envs.errors import InputError, show
 
 
 def _parse_options(_context: click.Context, _parameter: click.Parameter, given: Iterable[str]) -> dict[str, Any]:
@@ -45,7 +27,7 @@ def _parse_options(_context: click.Context, _parameter: click.Parameter, given: 
         name, equals, text = (part.strip() for part in item.partition("="))
         if not equals:
             raise InputError(f"write an option as NAME=VALUE, not {show(item)}")
-        value = option_value(name, text)
+        value = typed_value(name, text)
         if options.get(name, value) != value:
             warnings.warn(f"the option {name} is given twice, and the last counts", stacklevel=2)
         options[name] = value

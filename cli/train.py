@@ -12,8 +12,9 @@ import click
 
 from zoogym.agents.names import listed_items
 from zoogym.benchmarks.contests.text import percent, results_text
-from zoogym.cli.common import GAME, json_flag, option_flag, option_value, print_json, progress_bar, stacked
+from zoogym.cli.common import GAME, json_flag, option_flag, print_json, progress_bar, stacked
 from zoogym.cli.process import INTERRUPTED
+from zoogym.envs.core.options import typed_value
 from zoogym.envs.errors import InputError, known_keys, printable, show
 from zoogym.envs.storage.paths import as_path
 from zoogym.envs.storage.reading import parse_toml, read_json
@@ -66,7 +67,7 @@ def new_run_folder(name: str) -> Path:
     return next(path for count in range(1000) if not (path := Path(f"{stem}-{count}" if count else stem)).exists())
 
 
-def _typed_value(field: str, text: str) -> Any:
+def _field_value(field: str, text: str) -> Any:
     """As in a recipe's TOML, but a name needs no quotes and a list no brackets."""
     kind = Recipe.__dataclass_fields__[field].type
     is_list = get_origin(kind) is list
@@ -89,7 +90,7 @@ def _parse_assignments(_context: click.Context, _parameter: click.Parameter, giv
         if not equals or (dot and (field != "options" or not option)):
             raise InputError(f"write --set as FIELD=VALUE or options.NAME=VALUE, not {show(item)}")
         known_keys("recipe field", [field], Recipe.__dataclass_fields__)
-        value = option_value(option, text) if option else _typed_value(field, text)
+        value = typed_value(option, text) if option else _field_value(field, text)
         if values.get(name, value) != value:
             warnings.warn(f"{name} is set twice, and the last counts", stacklevel=2)
         values[name] = value

@@ -35,6 +35,10 @@ class CostlyMove(NamedTuple):
     def cost(self) -> float:
         return self.better_chance - self.played_chance
 
+    @property
+    def is_clear(self) -> bool:
+        return self.cost > (self.margin or LEAST_COST)
+
     def __str__(self) -> str:
         margin = f" ± {100 * self.margin:.1f}" if self.margin and self.margin >= 0.0005 else ""
         return (
@@ -114,7 +118,7 @@ def _costliest(history: History, adviser: Adviser, moves: list[CostlyMove]) -> l
             game = game_at(history, move.position, seed=0)
             actions = game.action_of(move.played), [game.action_of(move.better)]
             suspects[index] = _by_rollouts(adviser.search, game, move.position, *actions, SECOND_LOOKS * move.rollouts)
-    clear = (move for move in suspects if move.cost > (move.margin or LEAST_COST))
+    clear = (move for move in suspects if move.is_clear)
     return sorted(clear, key=lambda move: -move.cost)[:COSTLIEST]
 
 

@@ -2,7 +2,7 @@
 
 import functools
 import html
-from bisect import bisect_left
+from bisect import bisect_left, bisect_right
 from collections.abc import Callable
 from itertools import groupby
 from typing import TYPE_CHECKING, Any, NamedTuple
@@ -47,10 +47,10 @@ class Replay:
         self.history = history_of(game)
         self._events = narrate(self.history.trace)
         self.steps = [Step(0, 1, ["the game begins"], 0)]
-        for index, together in groupby(self._events, key=lambda event: event.step):
-            group = list(together)
-            sentences = [event.text for event in group]
-            self.steps.append(Step(index + 1, group[0].round, sentences, self.steps[-1].told + len(group)))
+        # One step of the engine can also pass over the turns that are missed in later rounds.
+        for (index, number), together in groupby(self._events, key=lambda event: (event.step, event.round)):
+            sentences = [event.text for event in together]
+            self.steps.append(Step(index + 1, number, sentences, self.steps[-1].told + len(sentences)))
         # An unfinished record may stop after moves that are not worth a sentence.
         self.steps[-1] = self.steps[-1]._replace(position=len(self.history.trace.rows) - 1)
         self.judgement: Judgement | None = None
@@ -79,36 +79,64 @@ class Replay:
         return game_at(self.history, self.steps[whole_number("step", step, 0, len(self.steps) - 1)].position, seed)
 
     def drawing(self, step: int) -> "Picture":
+        return self.drawing_at(self.steps[step].position, self.steps[step].told)
+
+    def drawing_at(self, position: int, told: int | None = None) -> "Picture":
         from zoogym.envs.pictures.scene import RECENT, draw_position
 
-        history, (position, _, _, told) = self.history, self.steps[step]
+        told = bisect_left(self._events, position, key=lambda event: event.step) if told is None else told
         recent = self._events[max(told - RECENT, 0) : told]
-        return draw_position(history.ruleset, history.trace.state(position), recent, history.names)
+        return draw_position(self.history.ruleset, self.history.trace.state(position), recent, self.history.names)
+
+    def listed_steps(self, first: int = 0) -> list[tuple[int, list[str], list[str]]]:
+        """For the web view: each one's round, sentences and topics."""
+        topics, listed = self.history.ruleset.spec.view("controls").TOPICS, []
+        for step in self.steps[first:]:
+            kinds = {event.event for event in self._events[max(step.told - len(step.sentences), 0) : step.told]}
+            listed.append(
+                (step.round, step.sentences, [topic for topic in topics if kinds.intersection(topics[topic])])
+            )
+        return listed
 
     def page(self) -> str:
         from zoogym.ui.page import replay_page
 
+        ruleset, costliest = self.history.ruleset, self.judgement.costliest if self.judgement else []
         facts = {
-            "steps": [(step.round, step.sentences) for step in self.steps],
+            "steps": self.listed_steps(),
+            "topics": list(ruleset.spec.view("controls").TOPICS),
             "names": [printable(name) for name in self.history.names],
-            "colours": self.history.ruleset.spec.view("drawing").seat_colours(self.history.ruleset.options),
-            "judgement": self.judgement and self._charted(*self.judgement),
+            "colours": ruleset.spec.view("drawing").seat_colours(ruleset.options),
+            "judgement": self.judgement and self.charted(self.judgement),
         }
-        return replay_page(self.title, map(self.drawing, range(len(self.steps))), facts)
+        pictures = [*map(self.drawing, range(len(self.steps))), *map(self._choice_drawing, costliest)]
+        return replay_page(self.title, pictures, facts)
 
-    def _charted(self, judge: str, chances: dict[int, list[float]], costliest: list[CostlyMove]) -> dict[str, Any]:
+    def _choice_drawing(self, move: CostlyMove) -> "Picture":
+        from zoogym.ui.web.drawings import marked_moves
+
+        better = (move.better,), f"better {move.better_chance:.0%}", 0.0
+        played = (move.played,), f"played {move.played_chance:.0%}", 1.0
+        return [
+            *self.drawing_at(move.position),
+            marked_moves(game_at(self.history, move.position, 0), [better, played]),
+        ]
+
+    def charted(self, judged: Judgement) -> dict[str, Any]:
+        """For the web view. A costly move's `step` tells it, and its `before` is where it was chosen."""
         return {
-            "judge": printable(judge),
-            "chances": [(self.step_at(at), [round(chance, 3) for chance in seats]) for at, seats in chances.items()],
+            "assumes": judged.assumes,
+            "chances": [[round(chance, 3) for chance in judged.chances[step.position]] for step in self.steps],
+            "seats": list(map(str, judged.seats)),
             "costliest": [
-                {
-                    "step": self.step_at(move.position + 1),
-                    "chance": chances[move.position][move.seat],
-                    "text": str(move),
-                }
-                for move in costliest
+                {"step": self.step_at(move.position + 1), "before": self.last_step_by(move.position)}
+                | {"chance": judged.chances[move.position][move.seat], "text": str(move)}
+                for move in judged.costliest
             ],
         }
+
+    def last_step_by(self, position: int) -> int:
+        return max(bisect_right(self.steps, position, key=lambda step: step.position) - 1, 0)
 
     def to_html(self, path: PathLike) -> None:
         """Write the viewer as one page that needs no other file."""
@@ -146,7 +174,7 @@ class Replay:
 
     def _repr_html_(self) -> str:
         frame = f'<iframe title="replay" sandbox="allow-scripts" srcdoc="{html.escape(self.page())}"'
-        return f'{frame} style="width: 100%; height: {760 if self.judgement else 600}px; border: 0"></iframe>'
+        return f'{frame} style="width: 100%; height: {780 if self.judgement else 640}px; border: 0"></iframe>'
 
     def __repr__(self) -> str:
         return f"<replay of {self.title}; {len(self.steps) - 1:,} steps>"

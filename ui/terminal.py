@@ -1,31 +1,25 @@
 """A person's game in the terminal: showing it, asking for moves, and the commands at the prompt."""
 
-import itertools
-import os
 import shutil
 import sys
-import tempfile
-from collections.abc import Callable, Mapping
+from collections.abc import Callable
 from contextlib import suppress
-from pathlib import Path
 
 import click
 
-from zoogym.agents.loading import as_search
-from zoogym.envs.core.agent import Agent, AgentError, name_of
-from zoogym.envs.core.ruleset import key_of
+from zoogym.envs.core.header import CHANCE
 from zoogym.envs.errors import InputError, nearest, printable, show
-from zoogym.envs.game import Game, game_at, history_of
 from zoogym.envs.kernel.interrupts import stoppable, uninterrupted
 from zoogym.envs.records.events import narrate
-from zoogym.envs.storage.paths import PathLike, as_path, is_same_file
+from zoogym.ui.session.session import Session
 
-YOU = "you"  # the person's name in the record
-HINTS_SHOWN, RECAP = 5, 10
+RECAP = 10
 HELP = """\
 type a move, its number, or the start of just one move; or
   hint         the best moves, with their win chances
   undo         take back your last move; the luck after it is drawn anew
+  refuse       turn down all offers from now on, or stop doing so
+  stop         agree to stop: see the standings, save and leave
   save [FILE]  write the record, and keep it up to date from now on
   board        show the position and the moves again
   quit         save and leave"""
@@ -39,21 +33,10 @@ def _in_columns(moves: list[str]) -> str:
 
 
 class TerminalGame:
-    def __init__(
-        self,
-        game: Game,
-        seat: int,
-        rivals: Mapping[int, Agent],
-        hint: str,
-        seed: int | None,
-        path: str | None,
-        window: bool,
-    ) -> None:
-        self.game, self.seat, self.rivals, self.path, self.window = game, seat, rivals, path, window
-        self.adviser = as_search(hint, game.name, seed=seed or 0)
-        self._seeds = (None if seed is None else key_of(seed, index, 0) % 2**32 for index in itertools.count())
-        self._told = max(len(narrate(history_of(game).trace)) - RECAP, 0)
-        self._spare: Path | None = None  # where a game that was given no file is kept, once the person has moved
+    def __init__(self, session: Session, window: bool) -> None:
+        self.session, self.window = session, window
+        self._people = [seat for seat, agent in enumerate(session.agents) if agent is None]
+        self._told = max(len(narrate(session.history.trace)) - RECAP, 0)
         if window:
             from zoogym.envs.pictures.window import can_show
 
@@ -64,7 +47,7 @@ class TerminalGame:
         if sys.stdin.isatty():
             with suppress(ImportError):
                 import readline  # noqa: F401  # gives input() line editing and history
-        click.echo(f"you are player {self.seat}\n{HELP}\n")
+        click.echo(f"you are player{'s' * (len(self._people) > 1)} {', '.join(map(str, self._people))}\n{HELP}\n")
         with stoppable():
             try:
                 while self._take_turn():
@@ -74,61 +57,67 @@ class TerminalGame:
                     self._leave()
 
     def _leave(self) -> None:
-        if self.path is None and self.game.over:
-            self._drop_spare()
-        elif self.path is not None or self._spare is not None:
-            with suppress(OSError):  # the terminal may be gone
-                self._announce(self._keep())
+        keeper = self.session.keeper
+        if keeper.path is None and self.session.game.over:
+            keeper.drop_spare()
+            return
+        with suppress(OSError):  # the terminal may be gone
+            self._keep()
+            if keeper.place is not None:
+                self._announce()
+            elif keeper.problem:
+                raise InputError(keeper.problem)
 
     def _take_turn(self) -> bool:
-        """Up to the person's next move. False when the person leaves."""
-        while self.game.seat not in (None, self.seat):
-            self._let_rival_move()
-        with uninterrupted():
-            self._keep()
+        """Up to a person's next entry. False when they leave."""
+        session = self.session
+        session.let_agents_move()
+        self._keep()
         self._tell()
         self._show("")
         commands: dict[str, Callable[[str], None]] = {
-            "hint": self._hint,
-            "undo": self._undo,
-            "save": self._save,
-            "board": self._show,
-            "help": self._help,
+            **{"hint": self._hint, "undo": self._undo, "refuse": self._refuse},
+            **{"save": self._save, "board": self._show, "help": lambda _: click.echo(HELP)},
         }
-        position = self.game
-        while self.game is position:
+        changes = session.changes
+        while session.changes == changes:
+            seat = session.game.seat
             try:
-                typed = input("undo, save or quit> " if self.game.over else f"player {self.seat}> ").strip()
+                typed = input(
+                    "undo, save or quit> " if seat is None else "table> " if seat == CHANCE else f"player {seat}> "
+                ).strip()
             except EOFError:
                 click.echo()
                 return False
             word, _, rest = typed.partition(" ")
-            if word.lower() in ("quit", "exit"):
+            if word.lower() == "stop":
+                self._standings()
+            if word.lower() in ("quit", "exit", "stop"):
                 return False
             try:
-                if word.lower() not in commands:
+                if word.lower() in commands:
+                    commands[word.lower()](rest.strip())
+                else:
                     with uninterrupted():
-                        self.game.play(self._move(typed))
-                        self._keep(has_moved=True)
-                    return True
-                commands[word.lower()](rest.strip())
+                        session.play(*self._moves(typed))
+                        self._keep()
             except InputError as error:
                 click.echo(printable(str(error)))
         return True
 
-    def _let_rival_move(self) -> None:
-        rival = self.rivals[self.game.seat or 0]
-        try:  # The rival gets a copy with another future, so it cannot look ahead.
-            move = rival.choose(self.game.clone(next(self._seeds)))
-            with uninterrupted():
-                self.game.play(move)
-        except Exception as error:
-            raise AgentError(f"agent {show(name_of(rival), 200)} failed: {show(error, 200)}") from error
+    def _moves(self, typed: str) -> list[str]:
+        """Several are a line as `hint` prints it."""
+        game, name = self.session.game, self.session.ruleset.spec.spelling(typed)
+        if game.over or not name:
+            raise InputError("the game is over: undo, save or quit" if game.over else "type a move, or help")
+        if game.seat == CHANCE:
+            short = {choice.label.split()[0]: choice.move for choice in self.session.view.controls(game).choices}
+            kind, _, last = name.rpartition(" ")
+            return [short[last] if last in short and kind in ("", short[last].split()[0]) else name]
+        return [self._move(typed, name)] if "," not in name else name.split(",")
 
-    def _move(self, typed: str) -> str:
-        moves, name = self.game.legal_moves(), self.game.ruleset.spec.spelling(typed)
-        if self.game.over or not name:
-            raise InputError("the game is over: undo, save or quit" if self.game.over else "type a move, or help")
+    def _move(self, typed: str, name: str) -> str:
+        moves = self.session.game.legal_moves()
         numbered = {str(number): move for number, move in enumerate(moves, 1)}
         if name in moves or name in numbered:
             return numbered.get(name, name)
@@ -141,86 +130,67 @@ class TerminalGame:
         raise InputError(f"{show(typed)} is not a legal move; nearest: {nearest(name, begun or moves, 4)}")
 
     def _tell(self) -> None:
-        events = narrate(history_of(self.game).trace)
+        events = narrate(self.session.history.trace)
         for event in events[self._told :]:
             click.echo(f"  {event.text}")
         self._told = len(events)
 
     def _show(self, _: str) -> None:
-        click.echo(f"\n{self.game}")
-        if self.game.over:
-            lost = f"you take place {self.game.places()[self.seat]}" if self.game.ruleset.by_place else "you lose"
-            click.echo("you win!" if self.seat in self.game.winners else lost if self.game.winners else "a draw")
+        game, view = self.session.game, self.session.view
+        click.echo(f"\n{game}")
+        if game.over:
+            self._ending()
+        elif game.seat == CHANCE:
+            controls = view.controls(game)
+            click.echo(f"{controls.prompt} {', '.join(choice.label for choice in controls.choices)}")
         else:
-            click.echo(_in_columns(self.game.legal_moves()))
+            click.echo("\n".join([*view.notes(game), *(view.menu(game) or [_in_columns(game.legal_moves())])]))
         if self.window:
             from zoogym.envs.pictures.window import show as show_picture
 
-            show_picture(self.game.picture(), 0.05)
+            show_picture(game.picture(), 0.05)
 
-    def _help(self, _: str) -> None:
-        click.echo(HELP)
+    def _ending(self) -> None:
+        game = self.session.game
+        if len(self._people) > 1:
+            return self._standings()
+        (seat,) = self._people
+        lost = f"you take place {game.places()[seat]}" if game.ruleset.by_place else "you lose"
+        click.echo("you win!" if seat in game.winners else lost if game.winners else "a draw")
+
+    def _standings(self) -> None:
+        click.echo("\n  ".join(["the standings:", *self.session.standings()]))
 
     def _hint(self, _: str) -> None:
-        if self.game.over:
-            raise InputError("the game is over, so there is nothing to hint at")
-        moves, best = self.game.legal_moves(), self.adviser.analyse(self.game.clone(next(self._seeds)))[:HINTS_SHOWN]
-        width = max(len(estimate.move) for estimate in best)
-        for move, chance, low, high, rollouts in best:
-            odds = f"wins {chance:4.0%} (95% interval {low:.0%} to {high:.0%}, {rollouts:,} rollouts)"
-            click.echo(f"{moves.index(move) + 1:>3} {move:{width}}  {odds}")
+        game = self.session.game
+        best = self.session.hints(game)
+        lines, moves = [", ".join(advice.line) for advice in best], game.legal_moves()
+        click.echo(self.session.adviser.assumes(game))
+        for line, advice in zip(lines, best, strict=True):
+            click.echo(f"{moves.index(advice.move) + 1:>3} {line:{max(map(len, lines))}}  {advice.figures(best[0])}")
 
     def _undo(self, _: str) -> None:
-        history = history_of(self.game)
-        decisions = history.trace.decisions
-        yours = decisions[history.trace.states.seat[decisions] == self.seat]
-        if not len(yours):
-            raise InputError("you have made no move to undo")
-        self.game = game_at(history, yours[-1], next(self._seeds))
-        self._told = len(narrate(history_of(self.game).trace))
-        click.echo(f"took back: {self.game.move_of(history.trace.codes[yours[-1]])}")
+        click.echo(f"took back: {self.session.undo()}")
+        self._told = len(narrate(self.session.history.trace))
 
-    def _keep(self, has_moved: bool = False) -> PathLike | None:
-        """Writes the record in the first place that takes it, so that even a kill loses nothing. Gives that place."""
-        if self.path is not None:
-            try:
-                self.game.save(self.path)
-            except InputError as error:
-                with suppress(OSError):
-                    click.echo(printable(str(error)))
-            else:
-                self._drop_spare()
-                return self.path
-        elif self._spare is None and not has_moved:
-            return None
-        for place in itertools.chain(filter(None, [self._spare]), map(self._free_name, ("", tempfile.gettempdir()))):
-            with suppress(InputError):
-                self.game.save(place)
-                self._spare = place
-                return place
-        return None
+    def _refuse(self, _: str) -> None:
+        session = self.session
+        seat = session.game.seat if session.game.seat in self._people else self._people[0]
+        session.refuse_offers(seat or 0, seat not in session.refusing)
+        click.echo(
+            f"player {seat} {'refuses all offers' if seat in session.refusing else 'is asked about offers again'}"
+        )
 
-    def _free_name(self, folder: str) -> Path:
-        names = (Path(folder, f"{self.game.name}-{number}.jsonl") for number in itertools.count(1))
-        return next(name for name in names if not os.path.lexists(name))
-
-    def _drop_spare(self) -> None:
-        if self._spare is not None:
-            self._spare.unlink(missing_ok=True)
-        self._spare = None
+    def _keep(self) -> None:
+        self.session.keep()
+        if self.session.keeper.problem:
+            with suppress(OSError):
+                click.echo(printable(self.session.keeper.problem))
 
     def _save(self, typed: str) -> None:
-        path = typed.strip("'\"") or self.path or str(self._spare or self._free_name(""))
-        is_spare = self._spare is not None and is_same_file(path, self._spare)
-        if os.path.lexists(as_path(path)) and not is_spare and not (self.path and is_same_file(path, self.path)):
-            raise InputError(f"{show(path)} exists; save under another name")
-        with uninterrupted():
-            self.game.save(path)
-            self.path, self._spare = path, None if is_spare else self._spare
-            self._drop_spare()
-        self._announce(path)
+        self.session.keeper.save_as(self.session.whole_game(), typed.strip("'\""))
+        self._announce()
 
-    def _announce(self, path: PathLike | None) -> None:
-        if path is None:
-            raise InputError("the game could not be saved anywhere")
-        click.echo(f"saved as {printable(str(path))}" + "; play on with --resume" * (not self.game.over))
+    def _announce(self) -> None:
+        place = printable(str(self.session.keeper.place))
+        click.echo(f"saved as {place}" + "; play on with --resume" * (not self.session.game.over))

@@ -39,13 +39,23 @@ class Advice(NamedTuple):
     def is_offer(self) -> bool:
         return not math.isnan(self.odds_taken)
 
+    @property
+    def is_sure(self) -> bool:
+        return self.win_chance == 1 and math.isnan(self.low)
+
     def figures(self, best: "Advice") -> str:
+        if self.is_sure:
+            return "a sure win"
         loss, low, high = 100 * (best.win_chance - self.win_chance), f"{self.low:.1%}", f"{self.high:.1%}"
         notes = [f"{loss:.2f} less" if loss < 1 else f"{loss:.1f} less"] if loss >= 0.005 else []
         notes += [f"95% interval {low} to {high}, {self.rollouts:,} rollouts"] * (low != high)
         if self.is_offer:
-            notes.append(f"{self.chance_if_taken:.1%} if it is taken, which has a chance of {self.odds_taken:.0%}")
-        return f"wins {self.win_chance:.1%}" + f" ({'; '.join(notes)})" * bool(notes)
+            notes.append(f"{self.chance_if_taken:.1%} if it is taken, which has a chance of {self.odds_taken:.1%}")
+        return f"wins {min(self.win_chance, 0.999):.1%}" + f" ({'; '.join(notes)})" * bool(notes)
+
+
+def _ranked(lines: list[Advice]) -> list[Advice]:
+    return sorted(lines, key=lambda advice: (-advice.win_chance, not advice.is_sure))
 
 
 @functools.cache
@@ -104,14 +114,12 @@ class Adviser:
         found = {advice.move: advice for advice in [*plain, *reversed(self._on_top_of(plain, offers))]}
         fallback = plain[0]._replace(low=math.nan, high=math.nan, rollouts=0)  # an offer can always be cancelled
         others = [fallback._replace(move=move, line=(move,)) for move in game.legal_moves() if move not in found]
-        return sorted([*found.values(), *others], key=lambda advice: -advice.win_chance)
+        return _ranked([*found.values(), *others])
 
     def hints(self, game: Game, most: int) -> list[Advice]:
         """The best lines, with whole offers among them."""
         plain = self._plain_moves(game, 1)
-        return sorted([*plain, *self._on_top_of(plain, self._offers(game))], key=lambda advice: -advice.win_chance)[
-            :most
-        ]
+        return _ranked([*plain, *self._on_top_of(plain, self._offers(game))])[:most]
 
     def chances_after(self, game: Game, actions: list[int]) -> Array:
         """[action]: the deciding seat's chance, by the network. Under `play_on` it is that of the next place."""
@@ -142,7 +150,7 @@ class Adviser:
             found.append(
                 self._advice(game, [action, *(self._plans(after, 1, False)[0].actions if goes_on else ())], chance)
             )
-        return sorted(found, key=lambda advice: -advice.win_chance)
+        return _ranked(found)
 
     def _way_out(self, game: Game) -> list[int]:
         """Of a trade: its first action is to cancel, once the cards are named."""
@@ -176,4 +184,4 @@ class Adviser:
             if_taken = min(max(usual + plan.gain_if_taken, 0), 1)
             chance = usual + plan.odds_taken * (if_taken - usual)
             found.append(Advice(line[0], chance, math.nan, math.nan, 0, line, plan.odds_taken, if_taken))
-        return sorted(found, key=lambda advice: -advice.win_chance)
+        return _ranked(found)

@@ -26,6 +26,7 @@ from zoogym.envs.kernel.rows import Array, dtype_of, fields_of, new_row
 from zoogym.envs.positions import Positions
 
 VERSION, NO_WIDTH = 1, 1e-6
+SURE = Estimate(1.0, math.nan, math.nan)
 MAX_ROLLOUTS, FEWEST_PER_MOVE = 10_000_000, 10
 
 
@@ -34,7 +35,7 @@ class MoveEstimate(NamedTuple):
 
     move: str
     win_chance: float  # if the guide plays every seat to the end, or as a lookahead judge sees it
-    low: float  # the 95% interval of the sampling; NaN if every rollout gave the same
+    low: float  # the 95% interval of the sampling; NaN for a sure win, or if it has no width
     high: float
     rollouts: int
 
@@ -119,10 +120,12 @@ class SearchAgent(CompiledAgent):
         shares = np.hstack(
             [self._shares(game.ruleset, game.state_bytes(), actions, each)[..., game.seat] for _ in batches]
         ).astype(float)
-        shares[sure_wins(game.ruleset, np.tile(game.state_bytes(), (len(actions), 1)), np.array(actions))] = 1
-        pairs = zip(actions, shares, strict=True)
-        estimates = [MoveEstimate(game.move_of(action), *self._interval(row), len(row)) for action, row in pairs]
-        return sorted(estimates, key=lambda estimate: -estimate.win_chance)
+        wins = sure_wins(game.ruleset, np.tile(game.state_bytes(), (len(actions), 1)), np.array(actions))
+        estimates = [
+            MoveEstimate(game.move_of(action), *(SURE if is_won else self._interval(row)), len(row))
+            for action, row, is_won in zip(actions, shares, wins, strict=True)
+        ]
+        return sorted(estimates, key=lambda estimate: (-estimate.win_chance, not math.isnan(estimate.low)))
 
     def win_chances(self, game: Game) -> list[float]:
         """Each seat's chance to win."""

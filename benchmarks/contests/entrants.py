@@ -8,7 +8,8 @@ from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any
 
-from zoogym.agents.loading import build_agent, resolve
+from zoogym.agents.loading import build_agent, built_in_agents, resolve
+from zoogym.agents.names import split_name
 from zoogym.agents.scripted import CompiledAgent
 from zoogym.benchmarks.contests.identity import hash_of_play
 from zoogym.envs.core.agent import Agent, compiled_core, name_of
@@ -24,6 +25,7 @@ class Entrant:
     fingerprint: str | None  # None if what decides its play cannot be told
     source: Any
     settings: dict[str, Any]
+    typed: str | None = None  # its name on a command line, if it has one
 
     @property
     def is_compiled(self) -> bool:
@@ -57,18 +59,31 @@ def forwards_attributes(thing: Any) -> bool:
     return hasattr(kind, "__getattr__") and kind.__new__ is object.__new__ and is_plain and not own
 
 
+def _built_in_name(core: CompiledAgent, spec: GameSpec) -> str | None:
+    """Unless its settings have been changed since it was made."""
+    with suppress(InputError):
+        base, settings = split_name(core.name)
+        if maker := built_in_agents(spec).get(base):
+            return (
+                core.name
+                if compiled_core(maker(core.name, spec, 0, settings)).fingerprint == core.fingerprint
+                else None
+            )
+    return None
+
+
 def _entrant(name: Any, given: Any, spec: GameSpec) -> Entrant:
     source, settings = resolve(given)
     agent = build_agent(source, settings, spec, 0)
-    if name is None:
-        name = os.fspath(given) if isinstance(given, str | os.PathLike) else name_of(agent)
+    typed = os.fspath(given) if isinstance(given, str | os.PathLike) else None
+    name = (typed or name_of(agent)) if name is None else name
     if (core := compiled_core(agent)) is not None:
         own = core if isinstance(source, str) else copy.deepcopy(core)  # its settings may be changed later
-        return Entrant(str(name), core.fingerprint, own, {})
+        return Entrant(str(name), core.fingerprint, own, {}, typed or _built_in_name(core, spec))
     if isinstance(agent, CompiledAgent) and isinstance(source, str):
         source = agent  # so that workers need none of its files
     twin = agent if agent is source else build_agent(source, settings, spec, 0)
-    return Entrant(str(name), hash_of_play(agent, twin), source, settings)
+    return Entrant(str(name), hash_of_play(agent, twin), source, settings, typed)
 
 
 def enter(agents: Any, spec: GameSpec) -> list[Entrant]:

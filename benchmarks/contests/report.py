@@ -1,13 +1,18 @@
 """A contest's report: one HTML page that needs nothing else."""
 
 import json
+import shlex
 from pathlib import Path
 from typing import Any
 
-from zoogym.benchmarks.contests.text import Summary, headline, ranked, remarks, text_tables
+from zoogym.benchmarks.contests.plan import Plan
+from zoogym.benchmarks.contests.text import Summary, headline, ranked, remarks, span, text_tables
 from zoogym.envs.errors import printable
+from zoogym.envs.positions import positions_of
+from zoogym.envs.records.setups import describe
 
 TEMPLATE = Path(__file__).with_name("report.html")
+MOST_STARTS = 50  # that are written out
 
 
 def _chart(title: str, rows: list[tuple[str, float, list[float]]], reference: float, unit: str) -> dict[str, Any]:
@@ -33,7 +38,46 @@ def _share_chart(title: str, entries: list[tuple[str, dict[str, Any]]], players:
     return _chart(title, rows, 100 / players, "%")
 
 
-def report_page(summary: Summary) -> str:
+def _head_to_head_intervals(summary: Summary) -> list[list[str]]:
+    order = ranked(summary) if "head_to_head" in summary else []
+    return [[span(summary["head_to_head"][row][column]["interval"]) for column in order] for row in order]
+
+
+def repeating_command(plan: Plan) -> list[str]:
+    """Shell commands that give the same numbers, with a comment where something cannot be put in them."""
+    spec, lines = plan.ruleset.spec, []
+    words = ["zoogym", plan.kind, spec.name]
+    for number, entrant in enumerate(plan.entrants, 1):
+        words.append(printable(entrant.typed or f"AGENT_{number}"))
+        if entrant.typed is None:
+            lines.append(
+                f"# AGENT_{number} is {printable(entrant.name)}, a Python object: put its file or module:attribute there"
+            )
+    words += ["--games", str(plan.deals * plan.players), "--seed", str(plan.seed)]
+    words += ["--precision", str(plan.precision)] * bool(plan.precision) + ["--adjust-luck"] * plan.adjusts_luck
+    for name, value in plan.ruleset.options.items():
+        if value != spec.check_options({})[name]:
+            words += [
+                "--option",
+                f"{name}={value if isinstance(value, str) else json.dumps(value, separators=(',', ':'))}",
+            ]
+    if plan.starts:
+        rows = plan.starts.rows
+        if (
+            len(rows) > MOST_STARTS
+            or not spec.view("position").can_describe(positions_of(plan.ruleset, rows).state).all()
+        ):
+            lines.append(
+                f"# It also needs its {len(rows):,} starts, as `starts=`; their hash is {plan.starts.digest()}"
+            )
+        else:
+            for number, row in enumerate(rows, 1):
+                lines.append(f"echo {shlex.quote(json.dumps(describe(plan.ruleset, row)))} > start-{number}.json")
+                words += ["--start", f"start-{number}.json"]
+    return [*lines, shlex.join(words)]
+
+
+def report_page(summary: Summary, plan: Plan) -> str:
     import jinja2
 
     agents, players = [summary["agents"][index] for index in ranked(summary)], summary["options"]["players"]
@@ -58,6 +102,8 @@ def report_page(summary: Summary) -> str:
             remarks=remarks(summary),
             tables=text_tables(summary),
             charts=charts,
+            intervals=_head_to_head_intervals(summary),
             provenance=provenance,
+            command="\n".join(repeating_command(plan)),
         )
     )

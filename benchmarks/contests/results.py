@@ -184,7 +184,7 @@ class Results:
 
     def to_html(self, path: PathLike) -> None:
         """Write a report that needs no other file."""
-        write_atomically(path, report_page(self.summary))
+        write_atomically(path, report_page(self.summary, self.plan))
 
     def _agents(self) -> list[dict[str, Any]]:
         played = self.plan.players * self.outcomes.counts @ (self.outcomes.seated > 0)

@@ -1,6 +1,7 @@
 """A contest's summary as tables of text, for the terminal and the report alike."""
 
 from collections.abc import Mapping
+from itertools import pairwise
 from typing import Any, NamedTuple
 
 from zoogym.agents.estimates import RESULTS
@@ -20,7 +21,7 @@ def percent(share: float | None) -> str:
     return "-" if share is None else f"{100 * share:.1f}%"
 
 
-def _span(interval: list[Any], form: Any = percent) -> str:
+def span(interval: list[Any], form: Any = percent) -> str:
     return f"{form(interval[0])} to {form(interval[1])}"
 
 
@@ -60,7 +61,7 @@ def _match_tables(summary: Summary) -> list[TextTable]:
         [
             printable(agent["label"]),
             percent(agent["win_share"]),
-            _span(agent["interval"]),
+            span(agent["interval"]),
             *_counts(agent),
             _duration(time),
         ]
@@ -70,7 +71,7 @@ def _match_tables(summary: Summary) -> list[TextTable]:
         [
             printable(f"{pair['first']} less {pair['second']}"),
             _signed(pair["difference"]),
-            _span(pair["interval"], _signed),
+            span(pair["interval"], _signed),
         ]
         for pair in summary["differences"]
     ]
@@ -88,9 +89,9 @@ def _tournament_tables(summary: Summary) -> list[TextTable]:
         [
             name,
             whole(agent["rating"]),
-            _span(agent["rating_interval"], whole),
+            span(agent["rating_interval"], whole),
             percent(agent["win_share"]),
-            _span(agent["interval"]),
+            span(agent["interval"]),
             *_counts(agent),
             f"{agent['games']:,}",
         ]
@@ -111,19 +112,19 @@ def _places_table(summary: Summary) -> TextTable:
         return "-" if number is None else f"{number:.2f}"
 
     agents = [summary["agents"][index] for index in ranked(summary)]
-    rows = [[printable(a["label"]), place(a["mean_place"]), _span(a["mean_place_interval"], place)] for a in agents]
+    rows = [[printable(a["label"]), place(a["mean_place"]), span(a["mean_place_interval"], place)] for a in agents]
     return TextTable("Places", ["agent", "mean place", "95% interval"], rows)
 
 
 def _adjusted_table(summary: Summary) -> TextTable:
     agents = [summary["agents"][index] for index in ranked(summary)]
-    rows = [[printable(a["label"]), percent(a["adjusted_win_share"]), _span(a["adjusted_interval"])] for a in agents]
+    rows = [[printable(a["label"]), percent(a["adjusted_win_share"]), span(a["adjusted_interval"])] for a in agents]
     return TextTable("With the luck taken out", ["agent", "win share", "95% interval"], rows)
 
 
 def text_tables(summary: Summary) -> list[TextTable]:
     seats = [
-        [str(seat["seat"]), percent(seat["win_share"]), _span(seat["interval"]), *_counts(seat)]
+        [str(seat["seat"]), percent(seat["win_share"]), span(seat["interval"]), *_counts(seat)]
         for seat in summary["seats"]
     ]
     own = _match_tables(summary) if summary["kind"] == "match" else _tournament_tables(summary)
@@ -138,10 +139,17 @@ def remarks(summary: Summary) -> list[str]:
     fair, clock = percent(1 / summary["options"]["players"]), summary["clock"]
     lines = [
         f"The fair share is {fair}. A game took {summary['rounds']['mean']:.1f} rounds on average, "
-        f"and the clock ended {percent(clock['share'])} ({_span(clock['interval'])})."
+        f"and the clock ended {percent(clock['share'])} ({span(clock['interval'])})."
     ]
     if "anchor" in summary:
         lines.append(f"Ratings are anchored at {summary['anchor']} = 0.")
+    for first, second in pairwise(ranked(summary) if "anchor" in summary else ()):
+        higher, lower, met = summary["agents"][first], summary["agents"][second], summary["head_to_head"][first][second]
+        if lower["rating_interval"][1] >= higher["rating_interval"][0] and met["interval"][0] <= 0.5:
+            lines.append(
+                f"{higher['label']} and {lower['label']} cannot be told apart: head to head, "
+                f"{higher['label']} took {percent(met['share'])} ({span(met['interval'])})."
+            )
     for cycle in summary.get("cycles", []):
         lines.append(f"One rating hides a cycle: {' beats '.join([*cycle, cycle[0]])}, each beyond its interval.")
     return [printable(line) for line in lines]

@@ -1,9 +1,11 @@
 """Options that are tables, such as ZOO's prices. One entry can be given by itself, as "prices.tiger"."""
 
+import re
 from collections.abc import Callable, Mapping, Sequence
 from typing import Any
 
-from zoogym.envs.errors import InputError, known_keys, show
+from zoogym.envs.errors import InputError, known_keys, located, show
+from zoogym.envs.storage.reading import parse_json_object
 
 
 def plain_word(word: Any) -> Any:
@@ -50,3 +52,22 @@ def checked_table(
         return {entry: check(f"{name}.{entry}", entries[entry]) for entry in allowed if entry in entries} or None
     except InputError as error:
         raise InputError(str(error), error.key.split(".")[-1]) from None  # the word that a file has
+
+
+WORDS = {"true": True, "false": False, "none": None, "null": None}
+THOUSANDS = re.compile(r"(?<=\d),(?=\d{3}(,|$))")
+
+
+def typed_value(name: str, text: str) -> Any:
+    """An option's value from what a person typed."""
+    if text.lower() in WORDS:
+        return WORDS[text.lower()]
+    try:
+        if text.startswith("{"):
+            with located(f"the option {name}"):
+                return parse_json_object(text)
+        return text if name == "board" else int(THOUSANDS.sub("", text))
+    except InputError:
+        raise
+    except ValueError:
+        return text.lower()

@@ -58,7 +58,7 @@ def _loss(at: tuple[float, float]) -> Layer:
     return *stamp(BURST, at, 44), label("!", *at, 20, WHITE, True, CENTRE)
 
 
-def _trail(start: tuple[float, float], end: tuple[float, float], colour: str, gap: float) -> Layer:
+def trail(start: tuple[float, float], end: tuple[float, float], colour: str, gap: float) -> Layer:
     """A bowed arrow that stops `gap` short of its end."""
     bow = ((start[0] + end[0]) / 2 + 0.2 * (end[1] - start[1]), (start[1] + end[1]) / 2 - 0.2 * (end[0] - start[0]))
     part = gap / math.dist(bow, end)
@@ -94,7 +94,7 @@ def _backdrop(corners: tuple[int, ...]) -> Layer:
         ),
         *_threat((x, y), 32),
         box(x - 14, y + 24, 28, 28, artwork.TILE, HIGHLIGHT, 5, 3),
-        *_trail((x - 18, y + 78), (x + 22, y + 78), INK, 6),
+        *trail((x - 18, y + 78), (x + 22, y + 78), INK, 6),
         *_loss((x, y + 116)),
         *(label(text, x + 42, y + 38.5 * line, 19, MUTED) for line, text in enumerate(meanings)),
     )
@@ -145,7 +145,7 @@ def _traces(turn: Sequence[Event], state: State) -> Iterator[Layer]:
             )
             is_home = board.SQUARE_AT[board.turned_point(start, -int(corner))] >= board.FIRST_START
             blank = [cell(start, artwork.TINTS[corner], inset=8)] * is_home  # or the arrow would cross its word
-            yield (*blank, *_trail(centre(start), centre(end), COLOURS[corner], 44))
+            yield (*blank, *trail(centre(start), centre(end), COLOURS[corner], 44))
 
 
 def _losses(turn: Sequence[Event]) -> Layer:

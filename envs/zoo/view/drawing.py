@@ -32,7 +32,7 @@ def _link(art: BoardArt, start: Point, end: Point, colour: str) -> Shape:
 
 
 @functools.lru_cache(maxsize=4096)
-def _way_ahead(art: BoardArt, seat: int, route: int, position: int) -> Layer:
+def way_ahead(art: BoardArt, seat: int, route: int, position: int) -> Layer:
     """The rest of the trip, as a ring round each of its squares."""
     points, colour = art.layout.route_points(route)[position:], PALETTE[seat]
     rings = [
@@ -66,7 +66,7 @@ def draw(state: State, options: Mapping[str, Any], recent: Sequence[Event], name
     art, turn = board_art(options), int(state.turn)
     picture, mover = [_backdrop(art, options["players"], prices_of(options))], state.zoos[turn]
     if mover.route != HOME:
-        picture.append(_way_ahead(art, turn, int(mover.route), int(mover.position)))
+        picture.append(way_ahead(art, turn, int(mover.route), int(mover.position)))
     pins, pawns = zip(
         *(_pinned_pawn(art, seat, *place) for seat, place in enumerate(pawn_places(art, state))), strict=True
     )

@@ -141,7 +141,7 @@ def _offer(state: State) -> tuple[int, str, str]:
     return state.taken if taken else state.given, f"offer by player {state.turn} to player {state.partner}", terms
 
 
-def _question(state: State) -> tuple[int, str, str] | None:
+def question(state: State) -> tuple[int, str, str] | None:
     """What is being decided, if it is more than the way ahead: an animal to show, a title and the terms."""
     phase, price, name = state.phase, money(state.price), (*SPECIES_NAMES, "")[state.animal]
     if phases.OFFER_GIVE <= phase <= phases.ANSWER:
@@ -185,5 +185,5 @@ def panels(art: BoardArt, state: State, names: Sequence[str]) -> Iterator[Layer]
         yield _purse(seat, int(zoo.cash), int(zoo.debt), int(zoo.guides), int(zoo.misses))
         yield _trip(art, seat, route, int(zoo.vehicle))
         yield _progress(art, seat, route, int(zoo.position))
-    if state.seat >= 0 and (question := _question(state)):
-        yield _question_box(*question)
+    if state.seat >= 0 and (asked := question(state)):
+        yield _question_box(*asked)

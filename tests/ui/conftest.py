@@ -1,0 +1,39 @@
+import os
+import re
+import shutil
+import subprocess
+import sys
+from contextlib import ExitStack, contextmanager
+from types import SimpleNamespace
+
+import pytest
+
+BROWSERS = ("chromium", "chromium-browser", "google-chrome")
+
+
+@pytest.fixture(scope="module")
+def browser():
+    path = os.environ.get("ZOOGYM_CHROMIUM") or next(filter(None, map(shutil.which, BROWSERS)), None)
+    if path is None:
+        pytest.skip("there is no Chromium on PATH; install it, or set ZOOGYM_CHROMIUM to its path")
+    with pytest.importorskip("playwright.sync_api").sync_playwright() as playwright:
+        yield playwright.chromium.launch(executable_path=path)
+
+
+@contextmanager
+def serving(folder, *arguments):
+    command = [sys.executable, "-m", "zoogym.cli", "play", *arguments, "--browser", "--no-open"]
+    with subprocess.Popen(command, cwd=folder, stdout=subprocess.PIPE, text=True) as process:
+        try:
+            address = process.stdout.readline().strip()
+            port, secret = re.fullmatch(r"http://127\.0\.0\.1:(\d+)/([\w-]{32})/", address).groups()
+            yield SimpleNamespace(process=process, address=address, port=int(port), secret=secret)
+        finally:
+            process.kill()
+
+
+@pytest.fixture
+def serve(tmp_path):
+    """Starts `zoogym play ... --browser` in the test's folder."""
+    with ExitStack() as stack:
+        yield lambda *arguments: stack.enter_context(serving(tmp_path, *arguments))

@@ -1,0 +1,21 @@
+"""The web view: the replay page, and the board in a browser or a notebook. It has no build step."""
+
+from pathlib import Path
+
+from zoogym.envs.errors import InputError
+
+FOLDER = Path(__file__).parent
+NEEDS_EXTRA = "install zoogym with its extra, as in pip install '.[ui]'"
+
+
+def source(*names: str) -> str:
+    """Some of this folder's files, as one text."""
+    return "\n".join((FOLDER / name).read_text("utf-8") for name in names)
+
+
+def script(last: str) -> str:
+    return source("view.js", last)
+
+
+def missing(module: str | None) -> InputError:
+    return InputError(f"the board needs {module}: {NEEDS_EXTRA}")

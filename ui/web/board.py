@@ -1,0 +1,232 @@
+"""Answering the page. Agents and the judge think on threads of their own, so the page works meanwhile."""
+
+import functools
+import secrets
+import threading
+import time
+from bisect import bisect_left
+from collections.abc import Callable, Sequence
+from typing import Any
+
+import numpy as np
+
+from zoogym.agents.advice.adviser import Advice
+from zoogym.envs.core.agent import Agent, name_of
+from zoogym.envs.core.header import CHANCE
+from zoogym.envs.errors import InputError, one_of, printable, show, whole_number
+from zoogym.envs.game import Game
+from zoogym.envs.positions import positions_of
+from zoogym.ui.judging import COSTLIEST, FEWEST_ROLLOUTS, Judgement, judge_game
+from zoogym.ui.replay import Replay
+from zoogym.ui.session.seating import HUMAN, Manner
+from zoogym.ui.session.session import Session, ask
+from zoogym.ui.web import showing
+from zoogym.ui.web.showing import Data, Layers
+from zoogym.ui.web.starting import Starter
+
+PACE = 0.3  # seconds a move, where only agents play
+MOST_MOVES = 8  # in one request
+
+
+class StaleError(InputError):
+    """The request was made at a position that is no longer shown."""
+
+
+def _listed(name: str, value: Any, most: int) -> list[str]:
+    if not isinstance(value, list) or len(value) > most or not all(isinstance(item, str) for item in value):
+        raise InputError(f"{name} must be a list of at most {most} texts, not {show(value)}")
+    return value
+
+
+class WebBoard:
+    """`handle` takes a request, `{"do": ..., "at": ...}`, and gives what the page should show."""
+
+    def __init__(self, session: Session, manner: Manner, agents: Sequence[Any]) -> None:
+        self.lock, self._starter = threading.RLock(), Starter(session.ruleset, manner, agents)
+        self._thinking: set[int] = set()  # the ids of agents and advisers, as none may be asked twice at once
+        self._shows_hints, self._news = False, 0
+        self._begin(session)
+
+    def _begin(self, session: Session) -> None:
+        self.session, self._epoch, self._failure = session, secrets.token_hex(4), ""
+        self._replay: tuple[Any, Replay] | None = None
+        self._told: list[tuple[int, list[str], list[str]]] = []  # the account
+        self._account = self._epoch
+        self._hints: tuple[str, list[Advice], str] | None = None  # by `at`
+        self._chances: dict[bytes, list[float]] = {}  # by state
+        self._review: tuple[Any, Judgement | None] | None = None  # by log
+        self._review_positions: list[int] = []
+
+    @property
+    def at(self) -> str:
+        """Names the position shown. A move carries it, so none is played twice or where it was not meant."""
+        return f"{self._epoch}-{self.session.changes}"
+
+    def handle(self, request: Any) -> Data:
+        if not isinstance(request, dict):
+            raise InputError("a request must be a JSON object")
+        actions = self._actions(request)
+        action = one_of("do", request.get("do"), ["look", "peek", "forms", *actions])
+        layers = Layers(set(_listed("known", request.get("known", []), 2000)))
+        with self.lock:
+            if action == "forms":
+                return {"forms": self._starter.forms()}
+            if action not in ("look", "hints") and request.get("at") != self.at:
+                raise StaleError("the game has moved on, so that was not played")
+            if action == "peek":
+                if self.session.game.over or not isinstance(key := request.get("key"), str):
+                    raise InputError("there is nothing to preview")
+                return showing.peek(self.session, key, layers) | {"drawings": layers.packed()}
+            if action != "look":
+                actions[action]()
+                self._failure, self._news = "", self._news + 1
+            shown = self._shown(request, layers)
+            self._start_thinking()
+            return shown | {"isBusy": bool(self._thinking)}
+
+    def _actions(self, request: Data) -> dict[str, Callable[[], Any]]:
+        def number(name: str, most: int) -> int:
+            return whole_number(name, request.get(name), 0, most)
+
+        def flag() -> bool:
+            return bool(one_of("on", request.get("on"), [True, False]))
+
+        def go_to_step() -> None:
+            steps = self._current_replay().steps
+            self.session.go(bisect_left(self.session.positions, steps[number("step", len(steps) - 1)].position))
+
+        def play() -> None:
+            if not (moves := _listed("moves", request.get("moves"), MOST_MOVES)):
+                raise InputError("there is no move in the request")
+            self.session.play(*moves)
+
+        return {
+            "play": play,
+            "undo": lambda: self.session.undo(),
+            "stop": lambda: self.session.go(self.session.stops[number("stop", len(self.session.stops) - 1)]),
+            "step": go_to_step,
+            "entry": lambda: self.session.go(number("entry", 1 << 53), number("line", len(self.session.lines) - 1)),
+            "forget": lambda: self.session.forget_line(),
+            "refuse": lambda: self.session.refuse_offers(request.get("seat", -1), flag()),
+            "hints": lambda: setattr(self, "_shows_hints", flag()),
+            "review": lambda: setattr(self, "_review", (self.session.log, None)),
+            "retry": lambda: None,
+            "take over": lambda: self.session.take_over(HUMAN),
+            "new": lambda: self._start(request),
+        }
+
+    def _start(self, request: Data) -> None:
+        fresh = self._starter.session(request)
+        self.session.keep()
+        self._begin(fresh)
+
+    def _current_replay(self) -> Replay:
+        session = self.session
+        if self._replay is None or self._replay[0] != (session.log, session.history.names):
+            self._replay = (session.log, session.history.names), Replay(session.whole_game())
+            kept = max(len(self._told) - 1, 0)
+            if [step.sentences for step in self._replay[1].steps[: kept + 1]] != [told[1] for told in self._told]:
+                kept, self._account = 0, secrets.token_hex(4)
+            self._told[kept:] = self._replay[1].listed_steps(kept)
+        return self._replay[1]
+
+    def _shown(self, request: Data, layers: Layers) -> Data:
+        session = self.session
+        session.keep()
+        if request.get("stamp") == (stamp := f"{self.at}-{self._news}"):
+            return {"stamp": stamp}
+        replay, agent = self._current_replay(), session.waiting_agent
+        first = (
+            whole_number("told", request.get("told", 0), 0, 1 << 40) if request.get("account") == self._account else 0
+        )
+        shown = showing.position(session, replay, layers) | {"stamp": stamp, "at": self.at}
+        shown["account"] = {"key": self._account, "from": first, "steps": self._told[first:]}
+        shown["waitsFor"] = None if agent is None else printable(name_of(agent))
+        shown["failure"], shown["showsHints"] = printable(self._failure or session.keeper.problem), self._shows_hints
+        if self._shows_hints and self._hints and self._hints[0] == self.at:
+            rows = (replay.history.trace.rows[step.position].tobytes() for step in replay.steps)
+            shown["chances"], shown["assumes"] = [self._chances.get(row) for row in rows], self._hints[2]
+            shown["hints"] = showing.hints(session.game, self._hints[1], layers) if self._hints[1] else None
+        if self._review:
+            shown["review"] = self._reviewed(*self._review)
+        return shown | {"drawings": layers.packed()}
+
+    def _reviewed(self, log: Any, judged: Judgement | None) -> Data:
+        """It stays while its costly moves are tried again in other lines. People's own are listed, if any played."""
+        session = self.session
+        if judged is None or log not in session.lines:
+            return {"isDone": judged is not None, "seats": [], "moves": []}
+        own = [move for move in judged.moves if all(session.agents) or session.agents[move.seat] is None]
+        entries = {position: entry for entry, position in enumerate(self._review_positions)}
+        worst = sorted((move for move in own if move.is_clear), key=lambda move: -move.cost)[:COSTLIEST]
+        moves = [
+            {"text": str(move), "line": session.lines.index(log), "entry": entries[move.position]} for move in worst
+        ]
+        return {"isDone": True, "assumes": judged.assumes, "seats": list(map(str, judged.seats)), "moves": moves}
+
+    def _start_thinking(self) -> None:
+        session = self.session
+        if self._failure:
+            return
+        if (agent := session.waiting_agent) is not None:
+            self._in_background(agent, functools.partial(self._let_agents_move, session, agent))
+        if self._review and self._review[1] is None:
+            self._in_background(session.adviser, functools.partial(self._judge, session, self._current_replay()))
+        if (
+            self._shows_hints
+            and (agent is None or all(session.agents))
+            and (not self._hints or self._hints[0] != self.at)
+        ):
+            job = functools.partial(
+                self._advise, session, self.at, session.game.clone(0, "manual"), self._current_replay()
+            )
+            self._in_background(session.adviser, job)
+
+    def _in_background(self, thinker: Any, work: Callable[[], None]) -> None:
+        def run() -> None:
+            failure = ""
+            try:
+                work()
+            except Exception as error:
+                failure = str(error) if isinstance(error, InputError) else show(error, 200)
+            with self.lock:
+                self._thinking.discard(id(thinker))
+                self._failure, self._news = failure if at == self._epoch else self._failure, self._news + 1
+                if self.session.waiting_agent is None or failure:
+                    self.session.keep()
+                self._start_thinking()
+
+        if id(thinker) not in self._thinking:
+            at = self._epoch
+            self._thinking.add(id(thinker))
+            threading.Thread(target=run, name="zoogym", daemon=True).start()
+
+    def _let_agents_move(self, session: Session, agent: Agent) -> None:
+        """A move that comes too late for its position is dropped."""
+        with self.lock:
+            if self.session is not session or session.waiting_agent is not agent:
+                return
+            at, copy = self.at, session.agents_copy()
+        move = ask(agent, copy)
+        time.sleep(PACE * all(session.agents))
+        with self.lock:
+            if self.at == at:
+                session.add(move)
+
+    def _advise(self, session: Session, at: str, game: Game, replay: Replay) -> None:
+        best, adviser = [] if game.over or game.seat == CHANCE else session.hints(game), session.adviser
+        trace = replay.history.trace
+        fresh = [step.position for step in replay.steps if trace.rows[step.position].tobytes() not in self._chances]
+        chances = adviser.win_chances(positions_of(game.ruleset, trace.rows[fresh]), FEWEST_ROLLOUTS).round(3).tolist()
+        with self.lock:
+            self._chances |= {
+                trace.rows[position].tobytes(): seats for position, seats in zip(fresh, chances, strict=True)
+            }
+            self._hints = at, best, adviser.assumes(game)
+
+    def _judge(self, session: Session, replay: Replay) -> None:
+        judged = judge_game(replay.history, session.adviser, [0], lambda done, total: None)
+        with self.lock:
+            if self.session is session:
+                self._review = tuple(replay.history.log.tolist()), judged
+                self._review_positions = np.flatnonzero(~replay.history.trace.forced).tolist()

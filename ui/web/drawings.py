@@ -1,0 +1,54 @@
+"""Pictures as data for `view.js`, which paints the same marks as `raster` does."""
+
+from collections import Counter
+from collections.abc import Hashable, Iterable, Sequence
+from typing import Any
+
+from zoogym.envs.game import Game
+from zoogym.envs.pictures.lettering import EM, glyph
+from zoogym.envs.pictures.marks import Layer, Picture, Text
+
+# By the win chance that a move loses: the least loss that gets each colour.
+LOSS_COLOURS = ((0.08, "#c62828"), (0.03, "#b45309"), (0.01, "#857000"), (0.001, "#2e7d32"), (-1.0, "#1764ab"))
+
+
+class _Catalogue(dict[Any, int]):
+    """Numbers things in the order in which they are first looked up."""
+
+    def __missing__(self, thing: Hashable) -> int:
+        self[thing] = len(self)
+        return self[thing]
+
+
+def drawings(pictures: Iterable[Picture]) -> dict[str, Any]:
+    """Frames list layers, layers list marks and marks name paths, each by number, so that nothing is said twice."""
+    paths, marks, layers = _Catalogue(), _Catalogue(), _Catalogue()
+    seen: dict[int, tuple[int, Layer]] = {}  # by identity: most layers come from a cache, and hashing them is slow
+
+    def number(layer: Layer) -> int:
+        if id(layer) not in seen:
+            seen[id(layer)] = layers[tuple(marks[mark] for mark in layer)], layer
+        return seen[id(layer)][0]
+
+    frames = [[number(layer) for layer in picture] for picture in pictures]
+    listed = [mark if isinstance(mark, Text) else (paths[mark.path], *mark[1:]) for mark in marks]
+    glyphs = []
+    for bold in (False, True):
+        letters = sorted(
+            {letter for mark in marks if isinstance(mark, Text) and mark.bold == bold for letter in mark.text}
+        )
+        glyphs.append({letter: (paths[glyph(letter, bold).path], glyph(letter, bold).advance) for letter in letters})
+    return {"em": EM, "paths": list(paths), "glyphs": glyphs, "marks": listed, "layers": list(layers), "frames": frames}
+
+
+def colour_of(loss: float) -> str:
+    return next(colour for least, colour in LOSS_COLOURS if loss >= least)
+
+
+def marked_moves(game: Game, moves: Sequence[tuple[tuple[str, ...], str, float]]) -> Layer:
+    """Lines, the best first, each with its text and its loss. The best is drawn on top."""
+    view, places, layers = game.ruleset.spec.view("controls"), Counter[str](), []
+    for line, text, loss in moves:
+        layers.append(view.mark_move(game, line, text, colour_of(loss), places[view.place_of(line[0])]))
+        places[view.place_of(line[0])] += 1
+    return tuple(mark for layer in reversed(layers) for mark in layer)

@@ -1,0 +1,109 @@
+"""The board's server. It listens on loopback, and answers only a page that has the secret in its address."""
+
+import json
+import secrets
+import socket
+import threading
+import webbrowser
+from collections.abc import Callable
+from contextlib import suppress
+from typing import Any
+
+from zoogym.envs.errors import InputError, printable
+from zoogym.envs.kernel.interrupts import stoppable
+from zoogym.envs.storage.reading import parse_json_object
+from zoogym.ui.page import web_page
+from zoogym.ui.web import missing, script
+from zoogym.ui.web.board import StaleError, WebBoard
+
+try:
+    import uvicorn
+    from starlette.applications import Starlette
+    from starlette.concurrency import run_in_threadpool
+    from starlette.requests import ClientDisconnect, Request
+    from starlette.responses import HTMLResponse, Response
+    from starlette.routing import Route
+except ImportError as error:
+    raise missing(error.name) from None
+
+HOST, MOST_BYTES = "127.0.0.1", 1 << 17
+HEADERS = {
+    "Cache-Control": "no-store",
+    "Content-Security-Policy": "frame-ancestors 'none'",
+    "Referrer-Policy": "same-origin",
+    "X-Content-Type-Options": "nosniff",
+}
+
+
+def _answer(content: dict[str, Any], status: int = 200) -> Response:
+    return Response(json.dumps(content, separators=(",", ":")), status, HEADERS, "application/json")
+
+
+def _refusal(request: Request, secret: str, port: int) -> str:
+    """The Host keeps out a name that has been pointed at this machine, and the Origin another site's script."""
+    hosts = [f"{name}:{port}" for name in (HOST, "localhost")] + [HOST, "localhost"] * (port == 80)
+    if (host := request.headers.get("host")) not in hosts:
+        return "this server answers only to its own address"
+    if request.headers.get("origin", f"http://{host}") != f"http://{host}":
+        return "this server answers only its own page"
+    given = request.path_params["path"].partition("/")[0]
+    return (
+        ""
+        if secrets.compare_digest(given.encode(errors="replace"), secret.encode())
+        else "use the address that was printed"
+    )
+
+
+async def _body(request: Request) -> bytes | None:
+    """None if it is too large."""
+    body = b""
+    async for part in request.stream():
+        if len(body := body + part) > MOST_BYTES:
+            return None
+    return body
+
+
+def application(board: WebBoard, secret: str, port: int) -> Starlette:
+    page = web_page("zoogym", script("board.js") + "\nservedBoard();", connects=True)
+
+    async def respond(request: Request) -> Response:
+        if refusal := _refusal(request, secret, port):
+            return _answer({"error": refusal}, 403)
+        if request.method != "POST":
+            return HTMLResponse(page, headers=HEADERS)
+        try:
+            if (body := await _body(request)) is None:
+                return _answer({"error": f"a request has at most {MOST_BYTES:,} bytes"}, 413)
+            return _answer(await run_in_threadpool(board.handle, parse_json_object(body.decode())))
+        except (InputError, UnicodeDecodeError, ClientDisconnect) as error:
+            return _answer({"error": printable(str(error))}, 409 if isinstance(error, StaleError) else 400)
+
+    return Starlette(routes=[Route("/{path:path}", respond, methods=["GET", "POST"])])
+
+
+def serve(board: WebBoard, port: int, opens: bool, say: Callable[[str], None]) -> None:
+    """Until it is interrupted."""
+    try:
+        listener = socket.create_server((HOST, port))
+    except OSError as error:
+        raise InputError(f"cannot listen on port {port}: {error.strerror}; choose another --port") from None
+    secret, port = secrets.token_urlsafe(24), listener.getsockname()[1]
+    settings = {
+        "log_level": "critical",
+        "lifespan": "off",
+        "ws": "none",
+        "proxy_headers": False,
+        "server_header": False,
+    }
+    server = uvicorn.Server(uvicorn.Config(application(board, secret, port), timeout_graceful_shutdown=1, **settings))  # type: ignore[arg-type]
+    say(address := f"http://{HOST}:{port}/{secret}/")
+    if opens:
+        threading.Thread(target=webbrowser.open, args=(address,), daemon=True).start()
+    try:
+        with stoppable():
+            server.run([listener])
+    finally:
+        with board.lock, suppress(OSError):
+            board.session.keep()
+            if place := board.session.keeper.place:
+                say(f"saved as {printable(str(place))}")

@@ -1,0 +1,254 @@
+// What the replay page and the board share. Text from a record is only ever set as textContent.
+const [WIDTH, HEIGHT, CUT] = [1440, 1000, 946]; // the picture, and where its board ends and its panels begin
+const DASHES = ["", "7 3", "2 3", "10 3 2 3", "4 4", "12 5"];
+
+// `what` is a tag with any classes, as in "p.note".
+function add(parent, what, text = "", properties = {}) {
+  const [tag, ...classes] = what.split(".");
+  const element = parent.appendChild(document.createElement(tag));
+  if (classes.length) element.className = classes.join(" ");
+  return Object.assign(element, { textContent: text }, properties);
+}
+
+const addButton = (parent, text, onclick, classes = "") => add(parent, `button${classes}`, text, { onclick, type: "button" });
+
+function addSeat(parent, seat, colour) {
+  add(parent, "i.swatch").style.background = colour;
+  add(parent, "b", `player ${seat} `);
+}
+
+// Pictures. drawings.py describes the data.
+
+function paintText(pen, data, [text, x, y, size, colour, bold]) {
+  pen.transform(size / data.em, 0, 0, -size / data.em, x, y);
+  pen.fillStyle = colour;
+  for (const letter of text) {
+    const [path, advance] = data.glyphs[Number(bold)][letter];
+    pen.fill(outline(data, path));
+    pen.translate(advance, 0);
+  }
+}
+
+function paintShape(pen, data, [path, fill, line, lineWidth, x, y, scale, angle, mirror, opacity]) {
+  pen.translate(x, y);
+  pen.rotate((angle * Math.PI) / 180);
+  pen.scale(scale * mirror, scale);
+  pen.globalAlpha = opacity;
+  if (fill) {
+    pen.fillStyle = fill;
+    pen.fill(outline(data, path));
+  }
+  if (line) {
+    [pen.strokeStyle, pen.lineWidth] = [line, lineWidth];
+    pen.stroke(outline(data, path));
+  }
+}
+
+const outline = (data, path) => ((data.outlines ??= [])[path] ??= new Path2D(data.paths[path]));
+
+// A layer is { data, marks }.
+const layersOf = (data) => data.layers.map((marks) => ({ data, marks: marks.map((mark) => data.marks[mark]) }));
+
+function paint(canvas, scale, layers) {
+  const pen = canvas.getContext("2d");
+  pen.lineCap = pen.lineJoin = "round";
+  for (const { data, marks } of layers) {
+    for (const mark of marks) {
+      pen.save();
+      pen.scale(scale, scale);
+      (typeof mark[0] === "string" ? paintText : paintShape)(pen, data, mark);
+      pen.restore();
+    }
+  }
+}
+
+function addStage(parent) {
+  const scale = devicePixelRatio > 1 ? 2 : 1;
+  const sized = (width) => ({ width: scale * width, height: scale * HEIGHT });
+  const picture = add(add(parent, "div.stage"), "div.picture");
+  const scroller = add(picture, "div.scroller");
+  const board = add(scroller, "div.board");
+  const halves = [add(board, "canvas", "", sized(CUT)), add(add(picture, "div.panel"), "canvas", "", sized(WIDTH - CUT))];
+  const [whole, backdrop] = [0, 1].map(() => Object.assign(document.createElement("canvas"), sized(WIDTH)));
+  const zoom = addButton(picture, "enlarge the board", () => {
+    zoom.ariaPressed = scroller.classList.toggle("is-zoomed");
+  }, ".zoom");
+  let ground = null; // the first layer is the same for a whole game
+  halves[0].role = "img";
+  return {
+    board,
+    show([first, ...rest], description) {
+      if (first !== ground) {
+        Object.assign(backdrop.getContext("2d"), { fillStyle: "#faf6ec" }).fillRect(0, 0, backdrop.width, backdrop.height);
+        paint(backdrop, scale, [(ground = first)]);
+      }
+      whole.getContext("2d").drawImage(backdrop, 0, 0);
+      paint(whole, scale, rest);
+      halves.forEach((half, index) => half.getContext("2d").drawImage(whole, -index * scale * CUT, 0));
+      halves[0].ariaLabel = description;
+    },
+  };
+}
+
+// Moving through a game. `go` takes "first", "back", "forward", "last" or a number.
+
+function addNavigation(parent, go) {
+  const nav = add(parent, "nav.row");
+  const BUTTONS = { first: ["|<", "the start (Home)"], back: ["<", "back (left arrow)"], forward: [">", "on (right arrow)"], last: [">|", "the end (End)"] };
+  for (const [way, [text, title]] of Object.entries(BUTTONS)) {
+    Object.assign(addButton(nav, text, () => go(way), `.${way}`), { title, ariaLabel: title });
+  }
+  const slider = add(nav, "input.slider", "", { type: "range", min: 0, ariaLabel: "position in the game" });
+  slider.oninput = () => go(Number(slider.value));
+  const where = add(nav, "span.where");
+  return {
+    nav,
+    show(number, last, word) {
+      [slider.max, slider.value] = [last, number];
+      where.textContent = `${word} ${number} of ${last}`;
+    },
+  };
+}
+
+const WAYS = { ArrowLeft: "back", ArrowRight: "forward", Home: "first", End: "last" };
+const reached = (way, number, last) => Math.max(0, Math.min({ first: 0, back: number - 1, forward: number + 1, last }[way] ?? way, last));
+
+function listenToKeys(target, keys) {
+  target.addEventListener("keydown", (event) => {
+    const isTyping = event.target.matches?.("select, textarea, input:not([type=range], [type=checkbox]), dialog *");
+    if (!Object.hasOwn(keys, event.key) || isTyping || event.altKey || event.ctrlKey || event.metaKey) return;
+    event.preventDefault(); // or a slider or button that has the focus would act as well
+    event.stopPropagation();
+    keys[event.key]();
+  });
+}
+
+// The account. A step is [round, sentences, topics].
+
+function addAccount(parent, goToStep) {
+  const telling = add(parent, "div.telling");
+  const tools = add(telling, "div.row");
+  const rounds = add(tools, "select.rounds", "", { ariaLabel: "go to a round" });
+  const filter = add(tools, "select.filter", "", { ariaLabel: "show only" });
+  const list = add(telling, "div.account");
+  const [steps, paragraphs] = [[], []];
+  let current = null;
+
+  function sift(first = 0) {
+    steps.slice(first).forEach(([, , topics], index) => {
+      paragraphs[first + index].hidden = Boolean(filter.value) && !topics.includes(filter.value);
+    });
+    for (const section of list.children) section.hidden = !section.querySelector("p:not([hidden])");
+  }
+
+  function reveal() {
+    // scrollIntoView would also scroll a notebook that holds this.
+    if (current && !current.hidden) list.scrollTop = current.offsetTop - list.clientHeight / 2;
+  }
+
+  rounds.onchange = () => goToStep(Number(rounds.value));
+  filter.onchange = () => (sift(), reveal());
+  return {
+    steps,
+    paragraphs,
+    extend(first, fresh, topics) {
+      if (!first) {
+        const chosen = filter.value;
+        steps.length = paragraphs.length = 0;
+        list.replaceChildren();
+        rounds.replaceChildren();
+        filter.replaceChildren(new Option("everything", ""), ...topics.map((topic) => new Option(topic, topic, false, topic === chosen)));
+      }
+      for (const step of fresh.slice(steps.length - first)) {
+        const number = steps.length;
+        if (step[0] !== steps.at(-1)?.[0]) {
+          add(add(list, "section"), "h2", `round ${step[0]}`);
+          rounds.add(new Option(`round ${step[0]}`, number));
+        }
+        steps.push(step);
+        paragraphs.push(add(list.lastChild, "p", step[1].join("\n"), { onclick: () => goToStep(number) }));
+      }
+      sift(first);
+    },
+    show(step) {
+      current?.removeAttribute("aria-current");
+      current = paragraphs[step];
+      current.setAttribute("aria-current", "step");
+      rounds.value = [...rounds.options].findLast((option) => Number(option.value) <= step).value;
+      reveal();
+    },
+  };
+}
+
+// The win chances, by step.
+
+function addChart(parent, goToStep) {
+  const box = add(parent, "div.judged", "", { hidden: true });
+  const figures = add(box, "p.chances");
+  const chart = box.appendChild(document.createElementNS("http://www.w3.org/2000/svg", "svg"));
+  const assumption = add(box, "p.muted");
+  const MARGIN = { left: 38, right: 30, top: 9, bottom: 18 };
+  let shown = null;
+  const last = () => shown.chances.length - 1 || 1;
+  const x = (step) => MARGIN.left + ((chart.clientWidth - MARGIN.left - MARGIN.right) * step) / last();
+  const y = (chance) => MARGIN.top + (chart.clientHeight - MARGIN.top - MARGIN.bottom) * (1 - chance);
+
+  function plot(tag, attributes, text = "") {
+    const element = chart.appendChild(document.createElementNS(chart.namespaceURI, tag));
+    for (const [name, value] of Object.entries(attributes)) element.setAttribute(name, value);
+    element.textContent = text;
+  }
+
+  function draw() {
+    if (!shown) return;
+    const { chances, costliest = [], colours, steps, step } = shown;
+    chart.replaceChildren();
+    for (const level of [0, 0.5, 1]) {
+      plot("path", { d: `M${x(0)} ${y(level)}H${x(last())}`, stroke: "var(--edge)" });
+      plot("text", { x: x(0) - 4, y: y(level) + 4, "text-anchor": "end" }, `${100 * level}%`);
+    }
+    const parts = chart.clientWidth < 500 ? [0, 0.5, 1] : [0, 0.25, 0.5, 0.75, 1];
+    for (const tick of new Set(parts.map((part) => Math.round(part * (chances.length - 1))))) {
+      plot("text", { x: x(tick), y: y(0) + 15, "text-anchor": "middle" }, `round ${steps[tick][0]}`);
+    }
+    colours.forEach((stroke, seat) => {
+      const points = chances.flatMap((seats, at) => (seats ? [`${x(at)},${y(seats[seat])}`] : [])).join(" ");
+      plot("polyline", { class: "lines", fill: "none", stroke, "stroke-width": 2, "stroke-dasharray": DASHES[seat], points });
+    });
+    plot("path", { d: `M${x(step)} ${y(1)}V${y(0)}`, stroke: "var(--ink)" });
+    costliest.forEach(({ before, chance }, rank) => {
+      plot("circle", { cx: x(before), cy: y(chance), r: 8, fill: "#c62828", stroke: "#fff", "data-rank": rank });
+      plot("text", { x: x(before), y: y(chance) + 4, fill: "#fff", "text-anchor": "middle", "data-rank": rank }, rank + 1);
+    });
+  }
+
+  Object.assign(chart, { role: "img", ariaLabel: "the win chances through the game" }).classList.add("chart");
+  chart.onclick = ({ target, clientX }) => {
+    const part = (clientX - chart.getBoundingClientRect().left - x(0)) / (x(last()) - x(0));
+    const rank = target.dataset.rank && Number(target.dataset.rank);
+    goToStep(Math.max(0, Math.min(Math.round(part * last()), shown.chances.length - 1)), rank);
+  };
+  new ResizeObserver(draw).observe(box);
+  return {
+    show(content) {
+      shown = content;
+      box.hidden = !content;
+      if (!content) return;
+      figures.replaceChildren();
+      content.chances[content.step]?.forEach((chance, seat) => {
+        const entry = add(figures, "span");
+        addSeat(entry, seat, content.colours[seat]);
+        entry.append(`${Math.round(100 * chance)}%`);
+        figures.append(" ");
+      });
+      assumption.textContent = content.assumes;
+      draw();
+    },
+  };
+}
+
+function addFrame(parent) {
+  const root = add(parent, "div.zoogym", "", { tabIndex: -1 });
+  const frame = add(root, "div.frame");
+  return { root, main: add(frame, "main"), aside: add(frame, "aside") };
+}

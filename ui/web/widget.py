@@ -1,0 +1,41 @@
+"""The board in a notebook."""
+
+from typing import Any
+
+from zoogym.envs.errors import InputError, printable
+from zoogym.envs.game import Game
+from zoogym.ui.web import missing, script, source
+from zoogym.ui.web.board import StaleError, WebBoard
+
+try:
+    import anywidget
+except ImportError as error:
+    raise missing(error.name) from None
+
+
+class BoardWidget(anywidget.AnyWidget):
+    """What `play` gives. It shows as the board."""
+
+    _esm = script("board.js") + "\nexport default { render: widgetBoard };"
+    _css = source("view.css")
+
+    def __init__(self, board: WebBoard) -> None:
+        super().__init__()
+        self._board = board
+        self.on_msg(self._respond)
+
+    @property
+    def game(self) -> Game:
+        """A copy of the position that the board shows, with its record and a future of its own."""
+        with self._board.lock:
+            session = self._board.session
+            game = session.game.clone(session.next_seed(), "manual" if session.is_table else "auto")
+            game.notes = dict(session.notes)
+            return game
+
+    def _respond(self, _widget: Any, message: Any, _buffers: Any) -> None:
+        try:
+            answer = self._board.handle(message["request"])
+        except InputError as error:
+            answer = {"error": printable(str(error)), "isStale": isinstance(error, StaleError)}
+        self.send({"number": message["number"], "answer": answer})
