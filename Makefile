@@ -5,7 +5,10 @@ BIN := .venv/bin
 PYTEST := OMP_NUM_THREADS=1 $(BIN)/pytest --numprocesses 2 --dist worksteal
 PACKAGES := envs agents training ui benchmarks cli compat
 
-.PHONY: train test test-slow test-trainers lint install
+.PHONY: play train test test-slow test-trainers lint install
+
+play: install
+	$(BIN)/zoogym play okavango champion --browser $(ARGS)
 
 train: install
 	$(BIN)/zoogym train okavango --method lookahead --minutes 2 $(ARGS)

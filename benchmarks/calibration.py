@@ -6,6 +6,7 @@ import numpy as np
 
 from zoogym.agents.arena import lineups_of
 from zoogym.agents.estimates import wilson
+from zoogym.benchmarks.contests.results import adjusted_estimates
 from zoogym.benchmarks.contests.running import match
 from zoogym.benchmarks.statistics.outcomes import Outcomes, gather
 from zoogym.benchmarks.statistics.ratings import ELO, fit_ratings
@@ -37,6 +38,14 @@ def interval_coverage(game: str, agents: list[str], games: int, matches: int, **
     }
 
 
+def adjusted_coverage(game: str, agents: list[str], games: int, matches: int, true_games: int = 60_000) -> float:
+    """How often the interval with the luck taken out holds the first agent's plain share of many other games."""
+    truth = match(game, agents, true_games, seed=1).outcomes.win_shares()[0].value
+    sample = match(game, agents, games * matches, seed=3, adjust_luck=True)
+    found = [adjusted_estimates(sample.plan, rows)[0] for rows in sample.rows.reshape(matches, games)]
+    return float(np.mean([estimate.low <= truth <= estimate.high for estimate in found]))
+
+
 def simulated_outcomes(ratings: Array, players: int, deals: int, generator: np.random.Generator) -> Outcomes:
     """A tournament between players who win exactly by Luce's model."""
     matchups = tournament_matchups(len(ratings), players)
@@ -56,5 +65,6 @@ def rating_coverage(players: int, tournaments: int, resamples: int) -> float:
 if __name__ == "__main__":
     for name, pairing in PAIRINGS.items():
         print(name, pairing, interval_coverage(name, pairing, games=60, matches=1000))
+        print(name, "with the luck taken out:", adjusted_coverage(name, pairing, games=24, matches=200))
     for seats in (2, 4):
         print(f"ratings with {seats} seats:", rating_coverage(seats, tournaments=300, resamples=200))

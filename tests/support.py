@@ -134,3 +134,8 @@ def declared_bounds():
     project = tomllib.loads((ROOT / "pyproject.toml").read_text())["project"]
     extras = [line for extra, lines in project["optional-dependencies"].items() if extra != "dev" for line in lines]
     return dict(re.match(r"([\w-]+)>=([\d.]+)", line).groups() for line in project["dependencies"] + extras)
+
+
+SMALL_BOARD = json.loads(gzip.decompress((DATA / "records" / "zoo-small-board.jsonl.gz").read_bytes()).splitlines()[0])[
+    "options"
+]["board"]

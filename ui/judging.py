@@ -126,7 +126,8 @@ def judge_game(
     history: History, adviser: Adviser, charted: Sequence[int], on_progress: Callable[[int, int], None]
 ) -> Judgement:
     """`charted` are the positions whose win chances are wanted."""
-    trace, decisions, moves = history.trace, history.trace.decisions.tolist(), []
+    trace, decisions = history.trace, history.trace.decisions.tolist()
+    moves: list[CostlyMove] = []
     for done, position in enumerate(decisions, 1):
         moves += filter(None, [_weigh(history, adviser, position)])
         on_progress(done, len(decisions))

@@ -55,7 +55,7 @@ class Advice(NamedTuple):
 
 
 def _ranked(lines: list[Advice]) -> list[Advice]:
-    return sorted(lines, key=lambda advice: (-advice.win_chance, not advice.is_sure))
+    return sorted(lines, key=lambda advice: (-advice.win_chance, len(advice.line) if advice.is_sure else math.inf))
 
 
 @functools.cache

@@ -39,7 +39,8 @@ def planning_parts(spec: GameSpec) -> PlanningParts:
 
 
 def _checked_layers(policy: "PlanningPolicy", layers: Any) -> Any:
-    checked, widest = NetworkAgent.SETTINGS["layers"](policy, layers), planning_parts(policy.spec).widest
+    checked: Any = NetworkAgent.SETTINGS["layers"](policy, layers)
+    widest = planning_parts(policy.spec).widest
     whole_number("the first layer's width", len((checked["shared"] or checked["value"])[0][1]), 1, widest)
     return checked
 

@@ -51,7 +51,7 @@ def repeating_command(plan: Plan) -> list[str]:
         words.append(printable(entrant.typed or f"AGENT_{number}"))
         if entrant.typed is None:
             lines.append(
-                f"# AGENT_{number} is {printable(entrant.name)}, a Python object: put its file or module:attribute there"
+                f"# AGENT_{number} is {printable(entrant.name)}, a Python object: name its file or module:attribute"
             )
     words += ["--games", str(plan.deals * plan.players), "--seed", str(plan.seed)]
     words += ["--precision", str(plan.precision)] * bool(plan.precision) + ["--adjust-luck"] * plan.adjusts_luck

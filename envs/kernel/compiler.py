@@ -55,7 +55,7 @@ def _takes(annotation: Any, given: Any) -> bool:
         return annotation is int or (given is not int and get_origin(annotation) is Parcel)
     if not isinstance(given, type):
         return bool(given.nbytes >= dtype_of(annotation).itemsize)
-    return issubclass(given, annotation) or dtype_of(given) == dtype_of(annotation)
+    return issubclass(given, annotation) or (issubclass(given, Row) and dtype_of(given) == dtype_of(annotation))
 
 
 class Kernel:

@@ -12,6 +12,7 @@ HASHES = {
         "expert": "603e639b",
         "search": "966a2f59",
         "pretrained": "bf39ce78",
+        "champion": "843a3bd3",
     },
     "zoo": {
         "random": "e538cb3b",
@@ -19,6 +20,7 @@ HASHES = {
         "expert": "9a0aed4a",
         "search": "18b004a5",
         "pretrained": "d72eebd5",
+        "champion": "cf13e9b7",
     },
 }
 

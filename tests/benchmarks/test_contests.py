@@ -1,9 +1,12 @@
 import csv
+import html
 import json
 import random
 import re
+import shlex
 import shutil
 import subprocess
+import sys
 import time
 from itertools import pairwise
 
@@ -11,14 +14,14 @@ import numpy as np
 import pytest
 
 from tests.bots import Peeker
-from tests.support import DATA, ROOT, ZOOGYM, random_policy
-from zoogym.agents import AgentError
+from tests.support import DATA, ROOT, SMALL_BOARD, ZOOGYM, random_policy
+from zoogym.agents import AgentError, load_agent
 from zoogym.agents.policies.files import save_policy
 from zoogym.benchmarks import match, tournament
 from zoogym.benchmarks.contests.results import Results
 from zoogym.benchmarks.contests.running import make_plan, run_plan
 from zoogym.benchmarks.contests.text import remarks
-from zoogym.envs import InputError, load_game
+from zoogym.envs import InputError, load_game, new_game
 
 
 def chances(game, kind):
@@ -261,3 +264,17 @@ def test_a_killed_tournament_goes_on_to_the_same_table(alone, tmp_path):
 @pytest.mark.slow
 def test_a_tournament_survives_20_kills(alone, tmp_path):
     assert kill_and_resume(alone[0], tmp_path, 20, 3000) == table_of(command(alone[0], games=3000))
+
+
+def test_a_reports_command_gives_the_reports_numbers(tmp_path):
+    options = {"board": SMALL_BOARD, "prices": {"lion": 3000}, "players": 2}
+    agents = {"slow one": load_agent("expert(pace=0.1)", "zoo"), "it's greedy": "greedy", "other": "expert(bid=0.5)"}
+    start = new_game("zoo", position={"round": 4, "seats": [{"cash": 5000}, {"animals": ["lion"]}]}, **options)
+    results = tournament("zoo", agents, 36, seed=8, starts=start, **options)
+    results.to_html(tmp_path / "report.html")
+    script = html.unescape(re.search("<pre>(.*)</pre>", (tmp_path / "report.html").read_text(), re.DOTALL)[1])
+    command = f'zoogym() {{ {shlex.quote(sys.executable)} -m zoogym.cli "$@"; }}\n{script} --json'
+    again = json.loads(subprocess.run(["bash", "-c", command], cwd=tmp_path, capture_output=True, check=True).stdout)
+    assert [(one["wins"], one["rating"]) for one in again["agents"]] == [
+        (one["wins"], one["rating"]) for one in results.summary["agents"]
+    ]

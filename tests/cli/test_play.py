@@ -126,6 +126,8 @@ def test_a_record_of_others_is_played_on_without_changing_it(run):
         ("play okavango greedy greedy greedy greedy", "at most 3 agents"),
         ("play zoo greedy --option players=4", "needs 3 agents"),
         ("play zoo greedy --seat 2", "--seat"),
+        ("play zoo human greedy --seat 1", "--seat cannot go with human"),
+        ("play okavango greedy --resume old.gz --start old.gz", "--start cannot go with --resume"),
         ("play zoo gready", "unknown agent"),
         ("play zoo greedy --hint gready", "unknown agent"),
         ("play zoo greedy --seed -1", "seed"),
@@ -159,8 +161,35 @@ def test_replay_prints_an_account_or_writes_a_gif_and_a_verdict(run):
     with Image.open("out.gif") as gif:
         assert (gif.size, 12 <= gif.n_frames <= 24) == ((360, 250), True)
     typed(Path(), "zoo", BLUNDER, **BLUNDER_OPTIONS)
-    assert "player 1's 'pass' cost 100 ± 0 points" in run("replay typed.jsonl --judge search")[1]
+    assert "player 1's 'pass' cost 100.0 points" in run("replay typed.jsonl --judge search")[1]
     output = run("replay typed.jsonl --judge greedy --json")[1]
     costs = [move["cost"] for move in json.JSONDecoder().raw_decode(output)[0]["costliest"]]
     assert costs == sorted(costs, reverse=True)
     assert costs[0] == 1
+
+
+def test_two_people_share_a_game_and_one_refuses_all_offers(run):
+    Path("start.toml").write_text('[[seats]]\nanimals = ["bear"]\n[[seats]]\nanimals = ["lynx"]\n')
+    offer = "trade 1, give bear, take lynx, cash 0"
+    lines = [offer, "refuse", "undo", "refuse", "stop"]
+    status, output = run("play zoo human human --start start.toml --save game.jsonl", lines)
+    assert (status, "you are players 0, 1" in output, "player 1> refuse" in output) == (0, True, True)
+    assert ("player 1 rejects the offer" in output, "took back: cash 0" in output) == (True, True)
+    assert "the standings:\n  1. player 0 human\n  2. player 1 human" in output
+    assert load_game("game.jsonl").notes == {"agents": ["human", "human"], "refusing": [0, 1]}
+
+
+def test_the_route_prompt_is_short_and_the_travel_prompt_has_the_odds(run):
+    output = run("play zoo greedy", ["route asia cw"])[1]
+    assert len(output.split("player 0>")[0].split("between trips\n")[-1].splitlines()) < 10
+    assert "on foot: " in output.split("player 0>")[1]
+
+
+def test_at_a_table_the_real_dice_and_tiles_are_entered(run):
+    lines = ["route asia cw", "car", "13", "dice 7", "undo", "dice 4 3", "hint"]
+    status, output = run("play zoo champion --table --save zoo.jsonl", lines)
+    assert (status, "'13' cannot happen here" in output, "took back: dice 1 6" in output) == (0, True, True)
+    assert load_game("zoo.jsonl", chance="manual").record()[3:] == [{"chance": "dice 4 3"}]
+    run("play okavango champion --table --seat 1 --save logs.jsonl", ["Bend", "tile cross"])
+    record = load_game("logs.jsonl", chance="manual").record()
+    assert [line["chance"] for line in record if "chance" in line] == ["tile bend", "tile cross"]

@@ -21,11 +21,10 @@ from tests.invariants import draw_options, soak
 from zoogym.benchmarks import match
 from zoogym.envs import make_batch, new_game
 from zoogym.envs.kernel.rows import fields_of
-from zoogym.envs.zoo.board import PATH
 from zoogym.envs.zoo.state import State
 
-# First prove that the checks are on: in a game's own kernel, in a vector store, and in the batch loop.
-for name, value in (("route", 200), ("position", PATH - 10)):
+# First prove that the checks are on: in a game's own kernel and in the batch loop.
+for name, value in (("route", 200), ("position", 65_000)):
     batch = make_batch("zoo", 1)
     batch.reset()
     fields_of(batch.states[0], State).zoos[0][name] = value

@@ -150,7 +150,7 @@ def test_a_whole_game_of_okavango_by_clicks(boards, serve, tmp_path):
 
 def test_a_whole_game_of_zoo_by_clicks(boards, serve, tmp_path):
     record, arguments = tmp_path / "game.jsonl", ("zoo", "human", "human", "greedy")
-    seats = [{"cards": {"bear": 2}, "cash": 9000}, {"cards": {"lynx": 2}, "cash": 9000}, {"cash": 9000}]
+    seats = [{"animals": {"bear": 2}, "cash": 9000}, {"animals": {"lynx": 2}, "cash": 9000}, {"cash": 9000}]
     start = new_game("zoo", position={"seats": seats}, max_rounds=7, auction_every=2)
     (tmp_path / "start.json").write_text(json.dumps(start.position()))
     server = serve(*arguments, "--save", record.name, "--seed", "2", "--start", "start.json")

@@ -78,7 +78,9 @@ def play(job: Job, policy: PlanningPolicy, agents: Sequence[Agent]) -> Played:
     journals.write_targets(journal.entries[:used], job.trace_decay)
     entries = journal.entries[:used][journal.entries["passes"][:used] > 0]
     samples = Samples(
-        *(entries[name] for name in ("priors", "targets", "passes")),
+        entries["priors"],
+        entries["targets"],
+        entries["passes"],
         _matrix(journal.passes, passes, parts.inputs),
         journal.passes.labels[:passes, : parts.outputs],
         _matrix(journal.answers, answers, max(parts.answer_inputs, 1)),

@@ -51,7 +51,7 @@ class SparseNetwork(torch.nn.Sequential):
         return [layer for layer in self if isinstance(layer, Layer)]
 
     def outputs(self, inputs: Any) -> torch.Tensor:
-        first, *later = self
+        first, later = self.layers[0], list(self)[1:]
         self._inputs, self._sums = inputs, _product(inputs, first.weight).requires_grad_()
         signals = self._sums + first.bias
         for layer in later:

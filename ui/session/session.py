@@ -25,7 +25,8 @@ LINES, REFUSING = "lines", "refusing"  # in a record's notes
 
 def _unforced(game: Game, moves: Sequence[str]) -> list[str]:
     """One seat's moves in a row, checked, and without those that the engine plays by itself."""
-    trial, stepper, kept = game.clone(0, "manual"), Stepper(game.ruleset.starting_at(game.state_bytes())), []
+    trial, stepper = game.clone(0, "manual"), Stepper(game.ruleset.starting_at(game.state_bytes()))
+    kept: list[str] = []
     for move in moves:
         if kept and (game.seat, game.ruleset.spec.spelling(move)) in stepper.forced:
             continue

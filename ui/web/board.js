@@ -286,7 +286,7 @@ function addBoard(parent, send, idle) {
   function showTurn() {
     const { controls, seats, stop, stops } = view;
     prompt.replaceChildren();
-    if (controls?.seat != null) addSeat(prompt, controls.seat, seats[controls.seat].colour);
+    if (controls?.seat != null) addSeat(prompt, controls.seat, seats[controls.seat].colour, ": ");
     prompt.append(controls ? `${controls.prompt}${stop < stops ? " (another move starts a new line)" : ""}` : view.title);
     choices.show(controls);
     showOffers(controls?.offers);

@@ -12,9 +12,9 @@ function add(parent, what, text = "", properties = {}) {
 
 const addButton = (parent, text, onclick, classes = "") => add(parent, `button${classes}`, text, { onclick, type: "button" });
 
-function addSeat(parent, seat, colour) {
+function addSeat(parent, seat, colour, after = " ") {
   add(parent, "i.swatch").style.background = colour;
-  add(parent, "b", `player ${seat} `);
+  add(parent, "b", `player ${seat}${after}`);
 }
 
 // Pictures. drawings.py describes the data.

@@ -4,7 +4,7 @@ from zoogym.envs.game import Game
 from zoogym.envs.kernel.bits import members
 from zoogym.envs.pictures.animals import ANIMALS
 from zoogym.envs.pictures.controls import Choice, Controls, OfferForm, Peek, Question, badge
-from zoogym.envs.pictures.marks import FAINT, INK, MUTED, WHITE, Layer
+from zoogym.envs.pictures.marks import FAINT, INK, MUTED, WHITE, Layer, Mark
 from zoogym.envs.zoo import moves, phases
 from zoogym.envs.zoo.components import CIRCUITS, FARES, MAX_OFFER, SPECIES_NAMES
 from zoogym.envs.zoo.state import State
@@ -13,7 +13,7 @@ from zoogym.envs.zoo.view.artwork import VEHICLE_SIGNS, board_art
 from zoogym.envs.zoo.view.drawing import way_ahead
 from zoogym.envs.zoo.view.layout import PRAHA, PRAHA_RADIUS
 from zoogym.envs.zoo.view.narration import circuit_title
-from zoogym.envs.zoo.view.panels import question
+from zoogym.envs.zoo.view.panels import SHORT_NAMES, question
 from zoogym.envs.zoo.view.text import VEHICLES, money
 
 TOPICS = {
@@ -43,7 +43,7 @@ def _routes(game: Game) -> list[Choice]:
             if second != first
         ]
         choices.append(
-            Choice(circuit_title(first), "", (*middles[first], 64), (*_ways(first), *longer), f"route {first} cw")
+            Choice(circuit_title(first), "", (*middles[first], 72), (*_ways(first), *longer), f"route {first} cw")
         )
     return [*choices, Choice("round the world", "", (*PRAHA, PRAHA_RADIUS + 6), _ways("world"), "route world cw")]
 
@@ -131,7 +131,8 @@ def peek(game: Game, key: str) -> Peek:
         return Peek(outlook.route_summary(state, options, action), way_ahead(art, int(state.turn), action, 0))
     if state.phase != phases.TRAVEL:
         return Peek("")
-    route, marks = int(state.zoos[state.turn].route), []
+    marks: list[Mark] = []
+    route = int(state.zoos[state.turn].route)
     squares, points, wanted = outlook.contents(options, route), art.layout.route_points(route), outlook.wanted(state)
     for position, chance in outlook.landing_odds(state, options, _vehicle_of(game, key)).items():
         colours = (INK, 15, WHITE) if squares[position] in wanted else (FAINT, 13, MUTED)
@@ -142,7 +143,7 @@ def peek(game: Game, key: str) -> Peek:
 
 
 def mark_move(game: Game, line: tuple[str, ...], text: str, colour: str, rank: int) -> Layer:
-    """A route is marked in its first circuit, and any other move in the map's corner."""
+    """A route is marked in its first circuit, which has room for two, and any other move in the map's corner."""
     verb, *words = line[0].split()
     if verb != "route":
         shown = badge(
@@ -151,8 +152,10 @@ def mark_move(game: Game, line: tuple[str, ...], text: str, colour: str, rank: i
         return tuple(mark._replace(x=mark.x - shown[0].x + 12, y=mark.y + 70 + 32 * rank) for mark in shown)
     first, *second = words[0].split("+")
     x, y = board_art(game.ruleset.options).layout.middles.get(first, (PRAHA[0], PRAHA[1] + 26))
-    way = "".join(f"+ {circuit_title(name)} " for name in second) + ("↻" if words[1] == "cw" else "↺")
-    return badge(f"{way} {text}", (x, y + 30 + 26 * rank), colour, 17)
+    way = "".join(f"+ {SHORT_NAMES.get(name) or circuit_title(name)} " for name in second) + (
+        "↻" if words[1] == "cw" else "↺"
+    )
+    return badge(f"{way} {text}", (x, y + 42 - 84 * rank), colour, 16) if rank < 2 else ()
 
 
 def place_of(move: str) -> str:

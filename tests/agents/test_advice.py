@@ -1,0 +1,117 @@
+"""Advice that a person can trust, under every judge."""
+
+import re
+import shutil
+
+import numpy as np
+import pytest
+
+from tests.support import DATA
+from zoogym.agents import as_search, load_agent
+from zoogym.agents.advice.adviser import Adviser
+from zoogym.benchmarks import match
+from zoogym.benchmarks.analysis import Replay, move_chances, plot_intervals
+from zoogym.envs import Positions, load_game, new_game
+
+CASES = DATA / "cases"
+JUDGES = ["champion", "champion(depth=2)", "pretrained", "expert", "greedy", "search(rollouts=40)"]
+
+
+def test_a_lost_position_is_called_lost(cli, monkeypatch):
+    typed = iter(["hint", "quit"])
+    monkeypatch.setattr("builtins.input", lambda prompt: next(typed))
+    said = cli(
+        "play", "okavango", "pretrained", "--resume", shutil.copy(CASES / "okavango-lost-position.jsonl", ".")
+    ).out
+    assert "if every seat plays as well as champion" in said
+    assert 0 < max(map(float, re.findall(r"wins ([\d.]+)%", said))) < 15
+
+
+@pytest.mark.parametrize("judge", JUDGES)
+def test_every_judge_sees_a_win_within_the_turn(judge):
+    game = load_game(CASES / "okavango-win-in-one.jsonl")
+    best = Adviser(judge, "okavango").hints(game, 5)[0]
+    assert (best.move, best.figures(best)) == ("move e8 e9", "a sure win")
+    assert move_chances(game, judge, rollouts=10).set_index("move").win_chance[best.move] == 1
+    assert {found.move: found.win_chance for found in as_search(judge, "okavango").analyse(game)}[best.move] == 1
+    if judge != "greedy":
+        assert load_agent(judge, "okavango").evaluate(Positions.of(game))[0, game.seat] == 1
+
+
+@pytest.mark.parametrize("judge", ["champion", "search(rollouts=20)", "search(guide=greedy, rollouts=20)"])
+def test_no_move_of_a_winning_turn_is_marked(judge):
+    game = load_game(CASES / "okavango-winning-turn.jsonl")
+    last_turn = [
+        move for move in Replay(game, judge).judgement.moves if (move.round, [move.seat]) == (game.round, game.winners)
+    ]
+    assert len(last_turn) > 1
+    assert {(move.played_chance, move.cost) for move in last_turn} == {(1, 0)}
+
+
+def in_a_trade():
+    seats = [
+        {"animals": ["bear", "bear", "lynx", "lion"], "cash": 14_000},
+        {"animals": ["tiger", "tiger", "koala"], "cash": 12_000},
+        {},
+    ]
+    game = new_game("zoo", position={"round": 3, "seats": seats})
+    game.play("trade 1")
+    return game
+
+
+@pytest.mark.parametrize("judge", ["champion", "expert"])
+def test_inside_a_trade_whole_offers_are_ranked(judge):
+    game = in_a_trade()
+    best = Adviser(judge, "zoo").hints(game, 5)
+    assert len({advice.figures(best[0]) for advice in best}) == len({advice.line for advice in best}) == 5
+    assert [advice.win_chance for advice in best] == sorted((advice.win_chance for advice in best), reverse=True)
+    for advice in best:
+        offered = game.clone()
+        for move in advice.line:
+            offered.play(move)
+        assert (offered.legal_moves(), "if it is taken" in advice.figures(best[0])) == (["accept", "reject"], True)
+
+
+def test_each_legal_move_has_a_row_and_no_interval_is_empty(game):
+    position, agent = new_game(game, seed=2), load_agent("random", game, 0)
+    for _ in range(60):
+        table = move_chances(position)
+        assert sorted(table.move) == sorted(position.legal_moves())
+        assert (table.win_chance.between(0, 1).all(), table.low.isna().all()) == (True, True)
+        position.play(agent.choose(position))
+    sampled = move_chances(new_game(game, seed=2), rollouts=10)
+    assert not (sampled.low == sampled.high).any()
+    assert ("by its network" in table.attrs["assumes"], sampled.rollouts.max() >= 10) == (True, True)
+    assert plot_intervals(table, "move", "win_chance").axes
+
+
+def test_a_review_tells_strong_play_from_weak_and_adds_up(game, cli):
+    played = match(game, ["champion", "greedy"], 2, seed=4).replay(0)
+    played.save("game.jsonl")
+    strong, weak = (review := cli("replay", "game.jsonl", "--json", "--judge").json)["reviews"]
+    assert 0 <= 10 * strong["loss_per_decision"] < weak["loss_per_decision"]
+    assert (strong["luck"] + weak["luck"], strong["luck"] != 0) == (pytest.approx(0, abs=1e-6), True)
+    assert {move["seat"] for move in review["costliest"]} == {1}
+    assert "± 0" not in cli("replay", "game.jsonl", "--judge").out
+
+
+def test_luck_has_no_bias_under_any_play(game):
+    """The champion judges these games badly, as nobody in them plays well."""
+    games = match(game, ["greedy", "random"], 160, adjust_luck=True, max_rounds=15).games
+    luck = games.luck_0.to_numpy(float)
+    assert abs(luck.mean()) < 3 * luck.std() / np.sqrt(len(luck) / 2)
+    assert (luck.std() > 0.02, np.allclose(games.luck_0, -games.luck_1, atol=1e-5)) == (True, True)
+
+
+def test_adjusted_shares_are_sharper_and_resume(cli):
+    agents = ["champion", "champion(temperature=0.3)", "champion(temperature=0.4)"]
+    command = ["match", "zoo", *agents, "--games", 60, "--option", "offers_per_turn=0", "--out", "kept", "--json"]
+    first = cli(*command, "--adjust-luck").json
+    for agent in first["agents"]:
+        (low, high), (plain_low, plain_high) = agent["adjusted_interval"], agent["interval"]
+        assert (low < agent["adjusted_win_share"] < high, 0 < high - low < 0.7 * (plain_high - plain_low)) == (
+            True,
+            True,
+        )
+    assert cli(*command, "--adjust-luck").json["agents"] == first["agents"]
+    assert "adjust_luck" in cli(*command, status=2).err
