@@ -135,7 +135,7 @@ def test_search_gives_each_moves_chance_and_finds_a_sure_win():
     search = as_search("expert", "okavango")
     estimates = search.analyse(before)
     assert sorted(estimate.move for estimate in estimates) == sorted(before.legal_moves())
-    assert estimates[0].win_chance == 1 > estimates[0].low > 0.8
+    assert (estimates[0].win_chance, np.isnan(estimates[0].low)) == (1, True)  # it is proved, not sampled
     assert search.win_chances(position) == [float(reward == 1) for reward in position.rewards]
     assert sum(search.win_chances(new_game("okavango", seed=0))) == pytest.approx(1)
 

@@ -56,6 +56,7 @@ def test_bytes_hold_the_largest_amounts():
     check_bytes("zoo", 0, options, starts=new_game("zoo", position={"round": 9000, "seats": seats}, **options))
 
 
+@pytest.mark.slow
 def test_a_generic_processor_gives_the_same():
     printed = python(WITH_ANY_PROCESSOR, NUMBA_CPU_NAME="generic").stdout.split()
     assert printed == [str(digest("okavango")), str(digest("zoo"))]

@@ -43,7 +43,11 @@ def test_set_reaches_every_field(cli, tmp_path):
     values |= {"opponents": ["self", "expert(pace=1, envy=0)"], "variants": [{"players": 2}]}
     assert {name: recipe[name] for name in values} == values
     assert (recipe["options"]["max_rounds"], recipe["options"]["prices"]) == (3, {"bear": 1000})
-    assert {*values, "options"} == set(Recipe.__dataclass_fields__)
+    own = {"temperature": 0.5, "exploration": 0.1, "house_rules": 0.2, "yardstick": "greedy"}
+    short = "method=lookahead", "steps=1", "num_envs=2", "evaluation_games=0"
+    cli("train", "okavango", "--out", "other", *sets(*short, *(f"{name}={value}" for name, value in own.items())))
+    assert {name: getattr(read_run(tmp_path / "other"), name) for name in own} == own
+    assert {*values, *own, "options"} == set(Recipe.__dataclass_fields__)
 
 
 @pytest.mark.parametrize(

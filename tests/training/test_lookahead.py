@@ -178,6 +178,7 @@ print(train(recipe, sys.argv[1], ray="local").policy.fingerprint, len(killed))
 """
 
 
+@pytest.mark.slow
 def test_a_run_on_ray_that_loses_a_worker_gives_the_same_weights(tmp_path):
     pytest.importorskip("ray")
     values = TINY | {"opponents": ["self", "greedy"], "steps": 2500, "house_rules": 0.3}

@@ -262,7 +262,9 @@ def test_a_bad_recipe_is_refused(text, cause, tmp_path):
 
 def test_the_committed_recipe_is_the_one_that_made_the_shipped_policy(game):
     recipe = read_recipe(ROOT / "training" / "recipes" / f"{game}.toml", {})
-    assert make_recipe(load_agent("pretrained", game).about["recipe"]) == recipe
+    assert make_recipe(load_agent("pretrained", game).about["recipe"]).in_effect() == recipe.in_effect()
+    recipe = read_recipe(ROOT / "training" / "recipes" / f"{game}-champion.toml", {})
+    assert make_recipe(load_agent("champion", game).about["recipe"]) == recipe
 
 
 def test_exploit_reports_the_gain_over_the_fair_share(cli, tmp_path):

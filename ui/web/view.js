@@ -208,8 +208,9 @@ function addChart(parent, goToStep) {
       plot("text", { x: x(0) - 4, y: y(level) + 4, "text-anchor": "end" }, `${100 * level}%`);
     }
     const parts = chart.clientWidth < 500 ? [0, 0.5, 1] : [0, 0.25, 0.5, 0.75, 1];
-    for (const tick of new Set(parts.map((part) => Math.round(part * (chances.length - 1))))) {
-      plot("text", { x: x(tick), y: y(0) + 15, "text-anchor": "middle" }, `round ${steps[tick][0]}`);
+    const ticks = parts.map((part) => Math.round(part * (chances.length - 1)));
+    for (const [round, tick] of new Map(ticks.map((tick) => [steps[tick][0], tick]))) {
+      plot("text", { x: x(tick), y: y(0) + 15, "text-anchor": "middle" }, `round ${round}`);
     }
     colours.forEach((stroke, seat) => {
       const points = chances.flatMap((seats, at) => (seats ? [`${x(at)},${y(seats[seat])}`] : [])).join(" ");

@@ -105,7 +105,7 @@ def _rivers() -> list[Mark]:
             marks += stamp([stroke("-16,8 0,-8 16,8", RIPPLE, 7)], at, CELL, 90 * river + 90)
     for river, name in enumerate(RIVER_NAMES):
         x, y = centre(ENTRIES[river])
-        beside = ((-14, -46), (60, -12), (14, 46), (-62, 12))[river]
+        beside = ((-14, -46), (60, -12), (14, 46), (-62, 17))[river]
         marks += [
             *entry_arrow(river, "#2f86b3", 30),
             label(name, x + beside[0], y + beside[1], 17, "#1f6c94", True, CENTRE),

@@ -93,6 +93,7 @@ def mark_move(game: Game, line: tuple[str, ...], text: str, colour: str, rank: i
         river, (x, y) = board.RIVER_NAMES.index(words[0]), _entry(words[0])
         aside = (70 + 66 * rank) * (1 if river in (0, 3) else -1)
         x, y = (x + aside, y) if river % 2 else (x, y + aside)
+        y -= 12 * (river == 3)  # clear of the captions
         shown = stamp(tile(words[1]), (x, y - 9), 36)
         return *entry_arrow(river, colour, 38) * (rank == 0), *shown, *badge(text, (x, y + 20), colour, 16)
     if verb == "end":
