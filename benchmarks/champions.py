@@ -35,7 +35,7 @@ def self_play_report(game: str, count: int, positions: int = POSITIONS) -> dict[
     chances = pd.DataFrame({"said": np.concatenate(said).ravel(), "happened": np.concatenate(happened).ravel()})
     plain = np.concatenate(results)
     return {
-        "tenths": chances.groupby(np.minimum(chances.said * 10, 9).astype(int).to_numpy()).mean(),
+        "tenths": chances.groupby(np.minimum(chances.said.to_numpy() * 10, 9).astype(int)).mean(),
         "missed_wins": missed,
         "ended_by_the_clock": float(np.mean([played.ending == "clock" for played in games])),
         "refused_offers_a_game": float((events(games).event == "reject").sum() / count),
