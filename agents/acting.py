@@ -40,7 +40,7 @@ def act(agent: Any, positions: Positions, generator: np.random.Generator) -> Arr
 
 def _choose_together(agent: Any, asked: Positions, rows: Array, generator: np.random.Generator) -> Array:
     decisions = Decisions(asked.observation(), asked.action_mask(), generator.random(len(rows)))
-    actions, masks = as_actions(agent.choose_batch(decisions), len(rows)), asked.action_mask()
+    actions, masks = as_actions(agent.choose_batch(decisions), len(rows)), asked.action_mask()  # it may change its own
     inside = actions.clip(0, masks.shape[1] - 1)
     for index in np.flatnonzero((inside != actions) | (masks[np.arange(len(rows)), inside] == 0))[:1]:
         raise AgentError(

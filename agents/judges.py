@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from zoogym.agents.advice.wins import sure_wins
-from zoogym.agents.profile import profile_of
+from zoogym.agents.profile import link_narrow_race
 from zoogym.agents.scratch_states import call_narrow_race
 from zoogym.envs.core.header import CHANCE, CHANCES, NOBODY, Chances, Header, seat_shares, share_win
 from zoogym.envs.core.spec import GameSpec
@@ -73,8 +73,8 @@ def narrow_rows(narrow_race: int, states: ByteRows) -> None:
 
 def _ask(judge: Judge, positions: Positions, own_seats: Array) -> Array:
     ruleset, states = positions.ruleset, positions.state_bytes()
-    if ruleset.by_place and (narrow := profile_of(ruleset.spec).race_for_next_place):
-        narrow_rows(narrow.link(call_narrow_race, ruleset.spec.state), states)
+    if ruleset.by_place and (narrow_race := link_narrow_race(ruleset.spec)):
+        narrow_rows(narrow_race, states)
     address, chances = judge.address(ruleset.spec), np.empty((len(states), ruleset.players))
     judge_rows(address, judge.weights.ctypes.data, states, ruleset.board.ctypes.data, own_seats, chances)
     return chances

@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from zoogym.agents.scratch_states import call_narrow_race
 from zoogym.envs.core.header import WORDS
 from zoogym.envs.core.spec import GAMES, GameSpec
 from zoogym.envs.kernel.compiler import Kernel
@@ -92,3 +93,9 @@ class Profile:
 def profile_of(spec: GameSpec) -> Profile:
     module = GAMES[spec.name].profile
     return importlib.import_module(module).PROFILE if module else Profile()
+
+
+def link_narrow_race(spec: GameSpec) -> int:
+    """The address of the game's `race_for_next_place`, or 0."""
+    narrow = profile_of(spec).race_for_next_place
+    return narrow.link(call_narrow_race, spec.state) if narrow else 0

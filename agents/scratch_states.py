@@ -1,6 +1,6 @@
 """A copy of any game's state, for a search that serves them all."""
 
-from zoogym.envs.core.header import Header
+from zoogym.envs.core.header import HEADER, Header
 from zoogym.envs.kernel.calls import by_address
 from zoogym.envs.kernel.compiler import helper
 from zoogym.envs.kernel.pointers import as_row
@@ -25,3 +25,12 @@ def copy_state(size: int, legal: Array, target: Position) -> None:
     source = as_row(legal, POSITION)
     for word in range(size >> 3):
         target.words[word] = source.words[word]
+
+
+@helper
+def narrowed_copy(size: int, narrow_race: int, game: Header, target: Position) -> Header:
+    """Where a game goes on for places, the copy ends with the next of them. `narrow_race` is an address, or 0."""
+    copy_state(size, game.legal, target)
+    if narrow_race:
+        call_narrow_race(narrow_race, (target.words,))
+    return as_row(target.words, HEADER)

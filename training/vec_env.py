@@ -17,12 +17,13 @@ from zoogym.envs.adapters.rendering import check_render_mode, close_window, rend
 from zoogym.envs.adapters.vector_envs import ManySlots
 from zoogym.envs.core.ruleset import key_of
 from zoogym.envs.core.settings import warn_of_options
-from zoogym.envs.kernel.rows import Array
+from zoogym.envs.kernel.rows import Array, dtype_of
 from zoogym.envs.vector.recycling import RowLists
 from zoogym.envs.vector.single_seat import Seeds
-from zoogym.envs.vector.single_seat_kernel import FORFEITED, GOING_ON, RESTART_AT_ONCE, TERMINATED
+from zoogym.envs.vector.single_seat_kernel import FORFEITED, RESTART_AT_ONCE, TERMINATED, Report
 
 GOING_ON_INFO: dict[str, Any] = {"action_mask": None, **NO_RESULT, "TimeLimit.truncated": False}
+REPORT_FIELDS = dtype_of(Report).names or ()
 
 
 class NativeVecEnv(ManySlots, VecEnv):
@@ -64,25 +65,24 @@ class NativeVecEnv(ManySlots, VecEnv):
         return self.observations
 
     def step_async(self, actions: Array) -> None:
-        self._actions = actions
+        vars(self)["_actions"] = actions  # past the guard, as below
 
     def step_wait(self) -> VecEnvStepReturn:
         started, games = time.perf_counter(), self.games
-        observations = games.step(self._actions)
-        dones = (games.reports["outcome"] != GOING_ON) | (games.reports["is_cut"] != 0)
+        observations, reports = games.step(self._actions), games.reports
+        dones, masks = np.logical_or(reports["outcome"], reports["is_cut"]), self._info_masks.of(games.masks)
         infos = list(map(dict.copy, itertools.repeat(GOING_ON_INFO, self.num_envs)))
-        deque(
-            map(operator.setitem, infos, itertools.repeat("action_mask"), self._info_masks.of(games.masks)), 0
-        )  # a loop in C
-        for slot in dones.nonzero()[0]:
-            self.reset_infos[slot] = {"action_mask": infos[slot]["action_mask"], **NO_RESULT}
+        deque(map(operator.setitem, infos, itertools.repeat("action_mask"), masks), 0)  # a loop in C
+        for slot in dones.nonzero()[0].tolist():  # to keep one of `masks` would bar them all from being used again
+            self.reset_infos[slot] = {"action_mask": games.masks[slot].copy(), **NO_RESULT}
             infos[slot] = self._last_info(slot)
         self._show()
-        self.observations, self.seconds_stepping = observations, self.seconds_stepping + time.perf_counter() - started
-        return observations, games.reports["reward"].copy(), dones, infos
+        seconds = self.seconds_stepping + time.perf_counter() - started
+        vars(self).update(observations=observations, seconds_stepping=seconds)
+        return observations, reports["reward"].copy(), dones, infos
 
     def _last_info(self, slot: int) -> dict[str, Any]:
-        report = self.games.reports[slot]
+        report = dict(zip(REPORT_FIELDS, self.games.reports.item(slot), strict=True))  # numpy's scalars are slow
         seated = report["last_agents"][: report["last_players"]].tolist()
         return result_info(report) | {
             "action_mask": self.games.final_masks[slot].copy(),

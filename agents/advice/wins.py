@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from zoogym.agents.profile import profile_of
-from zoogym.agents.scratch_states import POSITION, call_narrow_race, copy_state
+from zoogym.agents.profile import link_narrow_race, profile_of
+from zoogym.agents.scratch_states import POSITION, narrowed_copy
 from zoogym.envs.core.header import HEADER, NOBODY, WORDS, Header
 from zoogym.envs.core.loop import BOARD, NO_ACTION, step
 from zoogym.envs.core.ruleset import Ruleset
@@ -34,11 +34,7 @@ call_may_win = by_address(Header, int, returns=int)
 
 @kernel
 def forces_win(before: Header, proof: Proof, choice: int, moves_left: int) -> int:
-    position = scratch(POSITION)
-    copy_state(proof.state_size, before.legal, position)
-    game = as_row(position.words, HEADER)
-    if proof.narrow_race:
-        call_narrow_race(proof.narrow_race, (game,))
+    game = narrowed_copy(proof.state_size, proof.narrow_race, before, scratch(POSITION))
     step(proof.engine, game, choice)
     if game.seat < 0 or not moves_left:
         return game.seat == NOBODY and game.winners == 1 << proof.seat
@@ -55,23 +51,22 @@ def forces_win(before: Header, proof: Proof, choice: int, moves_left: int) -> in
 
 
 @kernel
-def find_wins(settings: Bytes, states: ByteRows, actions: Ints, found: Bools) -> None:
+def find_wins(settings: Bytes, states: ByteRows, actions: Ints, moves: int, found: Bools) -> None:
     proof = as_row(settings, PROOF)
     for row in range(len(states)):
         proof.seat = as_row(states[row], HEADER).seat
         found[row] = (
-            proof.seat >= 0 and call_forces_win(proof.forces_win, (states[row], proof, actions[row], MOST_MOVES)) != 0
+            proof.seat >= 0 and call_forces_win(proof.forces_win, (states[row], proof, actions[row], moves)) != 0
         )
 
 
-def sure_wins(ruleset: Ruleset, states: Array, actions: Array | None = None) -> Array:
+def sure_wins(ruleset: Ruleset, states: Array, actions: Array | None = None, further_moves: int = MOST_MOVES) -> Array:
     """[row]: whether its deciding seat has one; with `actions`, after that legal action."""
     row, spec, profile = new_row(Proof), ruleset.spec, profile_of(ruleset.spec)
     proof, found = fields_of(row, Proof), np.empty(len(states), np.bool_)
     proof.engine[:], proof.state_size = ruleset.engine[: BOARD + 1], states.shape[1]
     proof.searched[:], proof.forces_win = ~profile.unsearched_words, forces_win.link(call_forces_win)
     proof.may_win = profile.may_win.link(call_may_win, spec.state) if profile.may_win else 0
-    if profile.race_for_next_place and ruleset.by_place:
-        proof.narrow_race = profile.race_for_next_place.link(call_narrow_race, spec.state)
-    find_wins(row, states, np.full(len(states), NO_ACTION) if actions is None else actions, found)
+    proof.narrow_race = link_narrow_race(spec) if ruleset.by_place else 0
+    find_wins(row, states, np.full(len(states), NO_ACTION) if actions is None else actions, further_moves, found)
     return found

@@ -2,32 +2,15 @@
 
 from typing import Any
 
-import numpy as np
-
 from zoogym.agents.okavango import expert, greedy
 from zoogym.agents.okavango.expert_weights import DEFAULTS, SIGNED, Weights, derived
 from zoogym.agents.okavango.planning import features, turns
+from zoogym.agents.okavango.planning.house_rules import house_rules
 from zoogym.agents.planning.planner import SUMS
 from zoogym.agents.profile import ExpertParts, PlanningParts, Profile
-from zoogym.envs.okavango.board import CORNERS, CROCODILE, TILE_COUNTS, TILE_NAMES
-from zoogym.envs.okavango.options import FEWEST_TILES, MOST_TILES, VARIANTS
+from zoogym.envs.okavango.board import CORNERS
 
 TUNING: list[dict[str, Any]] = [{}, {}, {}, {"players": 3, "variant": "medium"}, {}, {"players": 4}]
-
-
-def house_rules(generator: np.random.Generator) -> dict[str, Any]:
-    shares = generator.dirichlet(TILE_COUNTS[:CROCODILE])
-    box = generator.multinomial(generator.integers(FEWEST_TILES, MOST_TILES + 1), shares).tolist()
-    return {
-        "players": int(generator.choice([2, 2, 3, 4])),
-        "variant": str(generator.choice(list(VARIANTS))),
-        "crocodiles": int(generator.choice([0, 1, 2, 2])),
-        "draw": int(generator.choice([1, 1, 2])),
-        "safe_homes": bool(generator.random() < 0.7),
-        "max_rounds": int(generator.choice([25, 80, 80, 80])),
-        "tiles": dict(zip(TILE_NAMES, box, strict=False)) if generator.random() < 0.3 else None,
-    }
-
 
 PLANNING = PlanningParts(
     layout=features.LAYOUT,

@@ -12,8 +12,7 @@ from zoogym.agents.planning.search import advise, choose, expand, foresee, judge
 from zoogym.agents.policies.lookahead import LookaheadPolicy
 from zoogym.agents.policies.network import Network
 from zoogym.agents.policies.policy import NetworkAgent, Shape
-from zoogym.agents.profile import PlanningParts, profile_of
-from zoogym.agents.scratch_states import call_narrow_race
+from zoogym.agents.profile import PlanningParts, link_narrow_race, profile_of
 from zoogym.agents.scripted import hash_of
 from zoogym.envs.core.agent import Script
 from zoogym.envs.core.ruleset import Ruleset
@@ -120,8 +119,7 @@ class PlanningPolicy(LookaheadPolicy):
         own.own_kernels[: len(parts.own_kernels)] = [
             kernel.link(call, *rows[: 2 * (call is planner.call_list_lines)]) for kernel, call in parts.own_kernels
         ]
-        if narrow := profile_of(spec).race_for_next_place:
-            own.narrow_race = narrow.link(call_narrow_race, spec.state)
+        own.narrow_race = link_narrow_race(spec)
         own.further, own.is_thorough, own.opens_trades = self.depth - 1, is_thorough, opens_trades
         own.wobble, own.window = parts.wobble * self.temperature, parts.window
         own.network = fields_of(self.layer_row("value"), Network)

@@ -29,7 +29,7 @@ from zoogym.agents.planning.planner import (
     want_lines,
 )
 from zoogym.agents.policies.network import gumbel
-from zoogym.agents.scratch_states import POSITION, Position, call_narrow_race, copy_state
+from zoogym.agents.scratch_states import POSITION, Position, copy_state, narrowed_copy
 from zoogym.envs.core.header import CHANCE, CHANCES, HEADER, NOBODY, OUTCOMES, Chances, Header, share_win
 from zoogym.envs.core.loop import (
     APPLY_CHANCE,
@@ -108,11 +108,7 @@ def weigh(game: Header, board: int, planner: Planner, memo: Memo, further: int, 
 
 @helper
 def own_copy(planner: Planner, game: Header, position: Position) -> Header:
-    """Where a game goes on for places, the copy ends with the next of them."""
-    copy_state(planner.state_size, game.legal, position)
-    if planner.narrow_race:
-        call_narrow_race(planner.narrow_race, (position.words,))
-    return as_row(position.words, HEADER)
+    return narrowed_copy(planner.state_size, planner.narrow_race, game, position)
 
 
 @helper

@@ -11,8 +11,7 @@ from zoogym.agents.advice.wins import sure_wins
 from zoogym.agents.estimates import Estimate, mean_interval, wilson
 from zoogym.agents.judges import decided
 from zoogym.agents.policies.policy import NetworkAgent
-from zoogym.agents.profile import profile_of
-from zoogym.agents.scratch_states import call_narrow_race
+from zoogym.agents.profile import link_narrow_race, profile_of
 from zoogym.agents.scripted import CompiledAgent, Expert, hash_of, require_compiled, require_decision
 from zoogym.agents.search.rollouts import Search, call_roll_out, choose, roll_out, sample_outcomes
 from zoogym.envs.core.agent import Agent, Script, compiled_core, name_of
@@ -97,9 +96,7 @@ class SearchAgent(CompiledAgent):
         search.roll_out, (search.guide, search.guide_weights) = roll_out.link(call_roll_out), guide.addresses
         search.rollout_weights, search.judge_weights = in_rollouts.ctypes.data, judge.weights.ctypes.data
         search.judge = judge.address(spec)
-        if narrow := profile_of(spec).race_for_next_place:
-            search.narrow_race = narrow.link(call_narrow_race, spec.state)
-        search.knows_chances = judge.knows_chances
+        search.narrow_race, search.knows_chances = link_narrow_race(spec), judge.knows_chances
         search.unsearched[:] = profile_of(spec).unsearched_words
         return Script(spec, choose, row, (guide, judge, in_rollouts))
 
@@ -120,12 +117,13 @@ class SearchAgent(CompiledAgent):
         shares = np.hstack(
             [self._shares(game.ruleset, game.state_bytes(), actions, each)[..., game.seat] for _ in batches]
         ).astype(float)
-        wins = sure_wins(game.ruleset, np.tile(game.state_bytes(), (len(actions), 1)), np.array(actions))
+        start = game.ruleset, np.tile(game.state_bytes(), (len(actions), 1)), np.array(actions)
+        wins, at_once = sure_wins(*start), sure_wins(*start, further_moves=0)
         estimates = [
             MoveEstimate(game.move_of(action), *(SURE if is_won else self._interval(row)), len(row))
             for action, row, is_won in zip(actions, shares, wins, strict=True)
         ]
-        return sorted(estimates, key=lambda estimate: (-estimate.win_chance, not math.isnan(estimate.low)))
+        return [estimates[index] for index in np.lexsort([~at_once, ~wins, [-found.win_chance for found in estimates]])]
 
     def win_chances(self, game: Game) -> list[float]:
         """Each seat's chance to win."""

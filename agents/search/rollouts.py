@@ -3,12 +3,11 @@
 import math
 
 from zoogym.agents.judges import EVERYONE, call_judge
-from zoogym.agents.scratch_states import Position, call_narrow_race, copy_state
+from zoogym.agents.scratch_states import Position, narrowed_copy
 from zoogym.envs.core.agent import call_choose
 from zoogym.envs.core.header import (
     CHANCE,
     CHANCES,
-    HEADER,
     MAX_SEATS,
     NOBODY,
     STREAMS,
@@ -91,15 +90,12 @@ def advance_less_luck(search: Search, out: Rollout, game: Header, action: int) -
 @kernel
 def roll_out(start: Header, board: int, search: Search, action: int, future: int, horizon: int, out: Rollout) -> None:
     """Play `action` and let the guide play on. Two rollouts with the same `future` meet the same luck."""
-    copy_state(search.state_size, start.legal, out.position)
+    game = narrowed_copy(search.state_size, search.narrow_race, start, out.position)
     for index in range(BOARD):
         out.engine[index] = search.engine[index]
     out.engine[BOARD] = board
     for stream in range(STREAMS):
         out.luck[stream] = derive(future, stream)
-    game = as_row(out.position.words, HEADER)
-    if search.narrow_race:
-        call_narrow_race(search.narrow_race, (game,))
     seat, last_round = int(game.seat), game.round_number + horizon
     out.chances.seats[:] = 0
     allow_interrupt()

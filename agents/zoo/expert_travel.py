@@ -2,8 +2,10 @@
 
 from zoogym.agents.zoo.expert_values import Account, card_value, changed, worth
 from zoogym.agents.zoo.expert_weights import Weights
-from zoogym.envs.kernel.bits import count, derive, has, lowest, without_lowest
+from zoogym.agents.zoo.routes import ROUTE_SCORES, SCORED, best_scored
+from zoogym.envs.kernel.bits import count, has, lowest, without_lowest
 from zoogym.envs.kernel.compiler import helper
+from zoogym.envs.kernel.pointers import scratch
 from zoogym.envs.kernel.rows import Array, Row, dtype_of, field
 from zoogym.envs.zoo import components, moves
 from zoogym.envs.zoo.board import LOOKAHEAD, Board
@@ -40,17 +42,15 @@ def pace_of(weights: Weights, account: Account) -> float:
 
 @helper
 def best_route(state: State, board: Board, weights: Weights, account: Account, notes: Notes, noise: int) -> int:
-    best, best_score = 0, 0.0
-    for index in range(components.ROUTE_COUNT):
+    scores = scratch(ROUTE_SCORES)
+    for index in SCORED:
         route, gain, bill = board.routes[index], 0.01, 0.0
         for species in range(components.SPECIES):
             chance = weights.found[min(route.stock[species], len(weights.found) - 1)] * (notes.finds[species] > 0)
             gain, bill = gain + chance * notes.finds[species], bill + chance * board.prices[species]
         gain *= min(max(account.funds + board.grants[index], 1) / (bill + 0.01), 1.0)
-        score = gain / (route.length + abs(weights.trip_overhead)) * (1 + 1e-9 * (derive(noise, index) & 1023))
-        if score > best_score:
-            best, best_score = index, score
-    return moves.FIRST_ROUTE + best
+        scores.of[index] = gain / (route.length + abs(weights.trip_overhead))
+    return best_scored(scores, noise)
 
 
 @helper

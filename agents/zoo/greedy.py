@@ -2,13 +2,15 @@
 
 import numpy as np
 
+from zoogym.agents.zoo.routes import ROUTE_SCORES, SCORED, best_scored
 from zoogym.envs.core.header import first_legal, is_legal
-from zoogym.envs.kernel.bits import derive, has, lowest, without_lowest
+from zoogym.envs.kernel.bits import has, lowest, without_lowest
 from zoogym.envs.kernel.compiler import helper, kernel
+from zoogym.envs.kernel.pointers import scratch
 from zoogym.envs.zoo import moves, phases
 from zoogym.envs.zoo.board import LOOKAHEAD, Board
 from zoogym.envs.zoo.cities import dearest
-from zoogym.envs.zoo.components import ALL_SPECIES, CAR, FARES, FOOT, PLANE, ROUTE_COUNT
+from zoogym.envs.zoo.components import ALL_SPECIES, CAR, FARES, FOOT, PLANE
 from zoogym.envs.zoo.state import State, Zoo
 
 SPECIES_BONUS = 4  # thousands that a missing species is worth above its price
@@ -19,16 +21,14 @@ FIND_CHANCE = 1 - (5 / 7) ** np.arange(16)
 @helper
 def best_route(board: Board, wanted: int, noise: int) -> int:
     """The most new species for each square walked."""
-    best, best_score = 0, 0.0
-    for index in range(ROUTE_COUNT):
+    scores = scratch(ROUTE_SCORES)
+    for index in SCORED:
         route, finds, rest = board.routes[index], 0.001, wanted
         while rest:
             finds += FIND_CHANCE[min(route.stock[lowest(rest)], len(FIND_CHANCE) - 1)]
             rest = without_lowest(rest)
-        score = finds / route.length * (1 + 1e-9 * (derive(noise, index) & 1023))
-        if score > best_score:
-            best, best_score = index, score
-    return moves.FIRST_ROUTE + best
+        scores.of[index] = finds / route.length
+    return best_scored(scores, noise)
 
 
 @helper

@@ -20,7 +20,7 @@ def _chart(title: str, rows: list[tuple[str, float, list[float]]], reference: fl
     from matplotlib.ticker import MaxNLocator
 
     ends = [reference, *(end for _, _, interval in rows for end in interval)]
-    ticks = MaxNLocator(6, steps=[1, 2, 5, 10]).tick_values(min(ends), max(max(ends), min(ends) + 1))
+    ticks = MaxNLocator(4, steps=[1, 2, 5, 10]).tick_values(min(ends), max(max(ends), min(ends) + 1))
 
     def place(value: float) -> float:
         return round(100 * (value - ticks[0]) / (ticks[-1] - ticks[0]), 2)

@@ -230,9 +230,10 @@ class Results:
 
     def _ranking(self, agents: list[dict[str, Any]]) -> dict[str, Any]:
         """Adds each agent's rating to its entry."""
-        names, labels = [entry["name"] for entry in agents], self.plan.labels
-        names += [entrant.typed or "" for entrant in self.plan.entrants]  # under another label it is still the anchor
-        anchor = names.index(ANCHOR) % len(agents) if ANCHOR in names else 0
+        labels, entrants = self.plan.labels, self.plan.entrants
+        anchors = [index for index, entry in enumerate(agents) if entry["name"] == ANCHOR]
+        relabelled = [index for index, entrant in enumerate(entrants) if entrant.typed == ANCHOR]
+        anchor = (anchors or relabelled or [0])[0]
         for entry, rating in zip(agents, fit_ratings(self.outcomes, anchor, self.plan.seed), strict=True):
             # Rounded to where the fit is exact on any machine.
             entry |= _entry("rating", Estimate(*(round(end, 2) for end in rating)), "rating_interval")

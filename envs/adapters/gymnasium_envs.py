@@ -6,7 +6,7 @@ from typing import Any
 import gymnasium
 import numpy as np
 
-from zoogym.envs.adapters.rendering import RENDER_FPS, RENDER_MODES, check_render_mode, close_window, render_game
+from zoogym.envs.adapters.rendering import RENDER_FPS, RENDER_MODES, Rendered, close_window, render_game
 from zoogym.envs.core.settings import Guarded, warn_of_options
 from zoogym.envs.errors import InputError, show
 from zoogym.envs.game import Game
@@ -34,7 +34,7 @@ def _setting(name: str) -> Any:
     return property(lambda env: env.games.get(name, env.slot), lambda env, value: env.games.set(name, value, env.slot))
 
 
-class SlotEnv(Guarded, gymnasium.Env[Array, Any]):
+class SlotEnv(Guarded, Rendered, gymnasium.Env[Array, Any]):
     """One slot of many games. A vector environment's `envs` are these, so they answer as a single one does."""
 
     FIXED = ("games", "slot")
@@ -43,14 +43,6 @@ class SlotEnv(Guarded, gymnasium.Env[Array, Any]):
 
     def __init__(self, games: SingleSeatGames, slot: int, render_mode: str | None) -> None:
         self.games, self.slot, self.render_mode = games, slot, render_mode
-
-    @property
-    def render_mode(self) -> str | None:
-        return self._render_mode
-
-    @render_mode.setter
-    def render_mode(self, mode: str | None) -> None:
-        self._render_mode = check_render_mode(mode)
 
     @property
     def np_random(self) -> np.random.Generator:

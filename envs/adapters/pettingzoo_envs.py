@@ -8,7 +8,7 @@ import numpy as np
 from gymnasium import spaces
 from pettingzoo import AECEnv, ParallelEnv
 
-from zoogym.envs.adapters.rendering import RENDER_FPS, RENDER_MODES, check_render_mode, close_window, render_game
+from zoogym.envs.adapters.rendering import RENDER_FPS, RENDER_MODES, Rendered, close_window, render_game
 from zoogym.envs.core.loop import observe_seats
 from zoogym.envs.core.ruleset import Ruleset, key_of
 from zoogym.envs.core.settings import Guarded, warn_of_options
@@ -20,7 +20,7 @@ from zoogym.envs.layout import Form
 Observation = Any  # an array, or a dict of one and the mask
 
 
-class _Seats(Guarded):
+class _Seats(Guarded, Rendered):
     """What the AEC and the Parallel environment share."""
 
     FIXED = ("ruleset",)
@@ -51,14 +51,6 @@ class _Seats(Guarded):
         self.state_space = spaces.Box(0, 1, (self.ruleset.players * spec.observation_size,), np.float32)
         self._game: Game | None = None
         self._next_keys = np.random.default_rng()
-
-    @property
-    def render_mode(self) -> str | None:
-        return self._render_mode
-
-    @render_mode.setter
-    def render_mode(self, mode: str | None) -> None:
-        self._render_mode = check_render_mode(mode)
 
     def _unread(self) -> Collection[str]:
         return {"seed", "observation", "dtype", *self.ruleset.options} if "ruleset" in vars(self) else ()

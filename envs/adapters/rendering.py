@@ -13,6 +13,20 @@ def check_render_mode(mode: Any) -> str | None:
     return one_of("render_mode", mode, [None, *RENDER_MODES])
 
 
+class Rendered:
+    """An environment whose `render_mode` is checked whenever it is set."""
+
+    _render_mode: str | None = None
+
+    @property
+    def render_mode(self) -> str | None:
+        return self._render_mode
+
+    @render_mode.setter
+    def render_mode(self, mode: str | None) -> None:
+        self._render_mode = check_render_mode(mode)
+
+
 def render_game(game: Game, mode: str | None) -> Any:
     """`human` shows the picture in a notebook or a window, and prints the position where there is neither."""
     if mode == "human":

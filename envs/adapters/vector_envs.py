@@ -12,7 +12,7 @@ from gymnasium.vector import AutoresetMode, VectorEnv
 from gymnasium.vector.utils import batch_space
 
 from zoogym.envs.adapters.gymnasium_envs import NO_RESULT, Info, SlotEnv, unread_by
-from zoogym.envs.adapters.rendering import check_render_mode, close_window
+from zoogym.envs.adapters.rendering import Rendered, check_render_mode, close_window
 from zoogym.envs.core.settings import Guarded, warn_of_options
 from zoogym.envs.errors import InputError, one_of
 from zoogym.envs.kernel.rows import Array
@@ -26,7 +26,7 @@ RESTARTS = {
 }
 
 
-class ManySlots(Guarded):
+class ManySlots(Guarded, Rendered):
     """Many games that are stepped by one compiled call, and can be asked one by one."""
 
     FIXED: Collection[str] = ("games", "num_envs", "autoreset_mode")
@@ -36,16 +36,6 @@ class ManySlots(Guarded):
         self._render_mode = check_render_mode(render_mode)
         self.games = SingleSeatGames(game, num_envs, restart, logged=render_mode is not None, **settings)
         self._spaces = self.games.form.space(), gymnasium.spaces.Discrete(self.games.spec.actions)
-
-    @property
-    def render_mode(self) -> str | None:
-        return self._render_mode
-
-    @render_mode.setter
-    def render_mode(self, mode: str | None) -> None:
-        self._render_mode = check_render_mode(mode)
-        for env in vars(self).get("envs", ()):
-            env.render_mode = mode
 
     @functools.cached_property
     def envs(self) -> list[SlotEnv]:
@@ -61,6 +51,8 @@ class ManySlots(Guarded):
         if name in SETTINGS:
             self.games.set(name, value)
         super().__setattr__(name, value)
+        for env in vars(self).get("envs", ()) if name == "render_mode" else ():
+            env.render_mode = value
 
     def _unread(self) -> Collection[str]:
         return {"seat", *unread_by(self.games)} if "games" in vars(self) else ()

@@ -26,8 +26,8 @@ from zoogym.envs.vector.openings import MOST_RESTARTS, NO_DECISION, draw_opening
 
 CHECK, STEP, SAMPLE, IN_FULL, CLOCK_TRUNCATES = range(5)  # in `calls`: the addresses of kernels below, and a flag
 REFUSED = -1
-AT_ONCE, HEADERS_AHEAD, ROWS_AHEAD = 32, 16, 4  # slots
-LARGE = 1024  # a batch of so many leaves the nearer caches, and gains by prefetching
+HEADERS_AHEAD, ROWS_AHEAD = 16, 4  # slots
+LARGE = 4 << 20  # bytes of observations. Prefetching gains a quarter above that, and loses a tenth below
 WEIGHT, DISCOUNT, KEEPS_POTENTIAL = range(3)
 NOW, LAST, DRAWS = range(3)
 
@@ -135,36 +135,27 @@ def play_in_full(slot: int, unused: int, parcel: Parcel[Work]) -> int:
 
 @kernel
 def step_slots(start: int, stop: int, parcel: Parcel[Work]) -> int:
-    """Gives the number of games that ended. NO_ACTION starts a new game.
-
-    The rules and the observations take turns over a few slots, as the two together overflow the processor's cache of
-    decoded instructions.
-    """
+    """Gives the number of games that ended. NO_ACTION starts a new game."""
     work, ended, start = parcel[0], 0, unsigned(start)
-    no_log, is_plain, is_large = work.calls[:0], work.shaping[WEIGHT] == 0, len(work.states) >= LARGE
+    no_log, is_plain, is_large = work.calls[:0], work.shaping[WEIGHT] == 0, work.observations.size >= LARGE
     clear_rows(work.terminated, start, stop)
     clear_rows(work.truncated, start, stop)
     clear_rows(work.rewards, start, stop)
-    for first in range(start, stop, AT_ONCE):
-        slots = range(unsigned(first), min(first + AT_ONCE, stop))
-        for number in slots:
-            slot = unsigned(number)
-            game, action = as_row(work.states[slot], HEADER), work.actions[slot]
-            if is_large:
-                prefetch_row(work.states, slot + ROWS_AHEAD)
-                prefetch_row(work.observations, slot)
-                prefetch_row(work.masks, slot)
-            if is_plain and action != NO_ACTION:
-                advance(work.engines[unsigned(work.variants[slot, NOW])], game, work.luck[slot], no_log, action)
-                if game.seat != NOBODY:
-                    continue
+    for number in range(start, stop):
+        slot = unsigned(number)
+        game, action = as_row(work.states[slot], HEADER), work.actions[slot]
+        if is_large:
+            prefetch_row(work.states, slot + ROWS_AHEAD)
+            prefetch_row(work.observations, slot + 1)
+            prefetch_row(work.masks, slot + 1)
+        is_stepped = is_plain and action != NO_ACTION
+        if is_stepped:
+            advance(work.engines[unsigned(work.variants[slot, NOW])], game, work.luck[slot], no_log, action)
+        if not is_stepped or game.seat == NOBODY:
             ended += call_slots(work.calls[IN_FULL], (slot, 0, address_in(parcel)))
-        for number in slots:
-            slot = unsigned(number)
-            game = as_row(work.states[slot], HEADER)
-            work.seats[slot] = game.seat
-            observe(work.engines[unsigned(work.variants[slot, NOW])], game, game.seat, work.observations[slot])
-            write_mask(game.legal, work.masks[slot])
+        work.seats[slot] = game.seat
+        observe(work.engines[unsigned(work.variants[slot, NOW])], game, game.seat, work.observations[slot])
+        write_mask(game.legal, work.masks[slot])
     return ended
 
 

@@ -32,8 +32,8 @@ def test_every_judge_sees_a_win_within_the_turn(judge):
     game = load_game(CASES / "okavango-win-in-one.jsonl")
     best = Adviser(judge, "okavango").hints(game, 5)[0]
     assert (best.move, best.figures(best)) == ("move e8 e9", "a sure win")
-    assert move_chances(game, judge, rollouts=10).set_index("move").win_chance[best.move] == 1
-    assert {found.move: found.win_chance for found in as_search(judge, "okavango").analyse(game)}[best.move] == 1
+    assert tuple(move_chances(game, judge, rollouts=10).iloc[0][["move", "win_chance"]]) == (best.move, 1)
+    assert as_search(judge, "okavango").analyse(game)[0][:2] == (best.move, 1)
     if judge != "greedy":
         assert load_agent(judge, "okavango").evaluate(Positions.of(game))[0, game.seat] == 1
 

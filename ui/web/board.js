@@ -1,5 +1,5 @@
 // The interactive board. It knows no rules: board.py says what can be chosen, and `send` takes a request there.
-const [BUSY_MILLISECONDS, SLOW_MILLISECONDS, MOST_LAYERS] = [40, 3000, 1500];
+const [BUSY_MILLISECONDS, SLOW_MILLISECONDS, MOST_LAYERS, WIDEST_RING] = [40, 3000, 1500, 60];
 
 function addField(parent, text, what, properties = {}) {
   const label = add(parent, "label");
@@ -36,6 +36,7 @@ function addChoices(parent, stage, { play, peek, icon }) {
     if (choice.spot) {
       const [x, y, radius] = choice.spot;
       Object.assign(button.style, { left: `${(100 * x) / CUT}%`, top: `${(100 * y) / HEIGHT}%`, width: `${(200 * radius) / CUT}%` });
+      button.classList.toggle("area", radius > WIDEST_RING);
     }
     button.classList.add("choice", choice.move ? "plays" : "opens", ...(isFace ? ["face"] : []));
     Object.assign(button.dataset, { depth, move: choice.move });

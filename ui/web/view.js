@@ -146,6 +146,7 @@ function addAccount(parent, goToStep) {
     if (current && !current.hidden) list.scrollTop = current.offsetTop - list.clientHeight / 2;
   }
 
+  new ResizeObserver(reveal).observe(list);
   rounds.onchange = () => goToStep(Number(rounds.value));
   filter.onchange = () => (sift(), reveal());
   return {
@@ -217,9 +218,15 @@ function addChart(parent, goToStep) {
       plot("polyline", { class: "lines", fill: "none", stroke, "stroke-width": 2, "stroke-dasharray": DASHES[seat], points });
     });
     plot("path", { d: `M${x(step)} ${y(1)}V${y(0)}`, stroke: "var(--ink)" });
+    const placed = [];
     costliest.forEach(({ before, chance }, rank) => {
-      plot("circle", { cx: x(before), cy: y(chance), r: 8, fill: "#c62828", stroke: "#fff", "data-rank": rank });
-      plot("text", { x: x(before), y: y(chance) + 4, fill: "#fff", "text-anchor": "middle", "data-rank": rank }, rank + 1);
+      const cx = x(before);
+      const heights = [0, -1, 1, -2, 2, -3, 3, -4, 4].map((places) => y(chance) + 17 * places);
+      const isFree = (height) => height >= y(1) && height <= y(0) && placed.every(([left, top]) => Math.hypot(left - cx, top - height) > 16);
+      const cy = heights.find(isFree) ?? y(chance);
+      placed.push([cx, cy]);
+      plot("circle", { cx, cy, r: 8, fill: "#c62828", stroke: "#fff", "data-rank": rank });
+      plot("text", { x: cx, y: cy + 4, fill: "#fff", "text-anchor": "middle", "data-rank": rank }, rank + 1);
     });
   }
 

@@ -39,7 +39,7 @@ def _insertions(moves: list[str]) -> Controls:
     def push(words: list[str]) -> Choice:
         move = " ".join(words)
         return Choice(
-            f"push it into the {words[1]} river", move, (*_entry(words[1]), 34), peek=move, icon=tile(words[2])
+            f"push it into the {words[1]} river", move, (*_entry(words[1]), 30), peek=move, icon=tile(words[2])
         )
 
     faces = [
@@ -65,7 +65,7 @@ def controls(game: Game) -> Controls:
     if outcomes := game.chances():
         kinds = [board.TILE_NAMES.index(name.split()[1]) for name in outcomes]
         tiles = [
-            Choice(name.split()[1], name, icon=tile(SHOWN_FACES[kind]))
+            Choice(name.split()[1].replace("_", " "), name, icon=tile(SHOWN_FACES[kind]))
             for name, kind in zip(outcomes, kinds, strict=True)
         ]
         return Controls("which tile was drawn?", tiles)

@@ -1,0 +1,35 @@
+"""Choosing among routes. Those that walk the same circuits hold the same animals, so only one of them is scored."""
+
+import numpy as np
+
+from zoogym.envs.kernel.bits import derive
+from zoogym.envs.kernel.compiler import helper
+from zoogym.envs.kernel.rows import Array, Row, dtype_of, field
+from zoogym.envs.zoo import moves
+from zoogym.envs.zoo.components import ROUTE_COUNT, ROUTES
+
+_WALKED = [set(trip) for trip, _ in ROUTES]
+SCORED_AS = np.array([_WALKED.index(circuits) for circuits in _WALKED])  # [route]
+SCORED = np.unique(SCORED_AS)
+TIE_STEP, TIE_STEPS = 1e-9, 1024
+
+
+class RouteScores(Row):
+    of: Array = field("f8", ROUTE_COUNT)  # [route], above 0 for those in SCORED
+
+
+ROUTE_SCORES = dtype_of(RouteScores)
+
+
+@helper
+def best_scored(scores: RouteScores, noise: int) -> int:
+    """The action. The noise breaks ties."""
+    best, best_score, top = 0, 0.0, 0.0
+    for route in SCORED:
+        top = max(top, scores.of[route])
+    for route in range(ROUTE_COUNT):
+        if scores.of[SCORED_AS[route]] * (1 + TIE_STEP * TIE_STEPS) > top:
+            score = scores.of[SCORED_AS[route]] * (1 + TIE_STEP * (derive(noise, route) & TIE_STEPS - 1))
+            if score > best_score:
+                best, best_score = route, score
+    return moves.FIRST_ROUTE + best
