@@ -39,10 +39,16 @@ def set_up(spec: GameSpec, options: Mapping[str, Any], source: Any) -> Ruleset:
     if not isinstance(source, str | os.PathLike):
         raise InputError(f"a position is a dict, or the path of a TOML or JSON file, not {show(source)}")
     if ".json" not in as_path(source).name.lower():
-        return read_toml(source, lambda given: _set_up(spec, options, given))
+        return read_toml(source, lambda given: _set_up(spec, options, _filled(given)))
     given = read_json(source)
     with located(source):
         return _set_up(spec, options, given)
+
+
+def _filled(given: Position) -> Position:
+    if not given:  # as a failed export leaves it
+        raise InputError("the file is empty, so it holds no position")
+    return given
 
 
 def _own_options(given: Any) -> dict[str, Any]:

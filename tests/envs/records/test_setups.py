@@ -295,3 +295,13 @@ def test_a_match_plays_each_start_from_both_sides_and_its_folder_knows_them(cli)
     moving = played("okavango", 1)
     with pytest.raises(InputError, match="row 0: a record cannot start in the middle"):
         match("okavango", ["greedy"] * 2, 2, starts=[moving], record="more")
+
+
+@pytest.mark.parametrize(
+    ("name", "text", "cause"),
+    [("start.toml", "# nothing\n", "the file is empty"), ("start.json", '{\n"round": 2,\n"turn"}', "line 3, column 7")],
+)
+def test_a_broken_file_is_refused_with_its_cause(tmp_path, name, text, cause):
+    (tmp_path / name).write_text(text)
+    with pytest.raises(InputError, match=cause):
+        new_game("zoo", position=tmp_path / name)
