@@ -70,6 +70,7 @@ def progress_bar() -> Progress:
     """On standard error, and only in a terminal."""
     columns = (TextColumn("{task.description}", markup=False), BarColumn(), TaskProgressColumn(), TimeRemainingColumn())
     screen = console(stderr=True)
+    screen.quiet = not screen.is_terminal  # older versions of rich end a disabled bar with an empty line
     return Progress(*columns, console=screen, transient=True, disable=not screen.is_terminal, redirect_stdout=False)
 
 

@@ -1,4 +1,5 @@
 import json
+import os
 import signal
 from types import SimpleNamespace
 
@@ -11,6 +12,8 @@ def pytest_configure():
     """A shell's background job ignores these signals, and so would the processes that tests send them to."""
     signal.signal(signal.SIGINT, signal.default_int_handler)
     signal.signal(signal.SIGQUIT, signal.SIG_DFL)
+    signal.signal(signal.SIGHUP, signal.SIG_DFL)
+    os.environ["RAY_worker_niceness"] = "0"  # noqa: SIM112  # or Ray's workers starve beside other tests
 
 
 @pytest.fixture(params=["okavango", "zoo"])

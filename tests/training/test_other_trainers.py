@@ -3,6 +3,7 @@
 import importlib
 import pickle
 import re
+import sysconfig
 from importlib import metadata
 from itertools import product
 
@@ -94,4 +95,5 @@ def test_minari_records_whole_episodes_with_their_masks(tmp_path, monkeypatch):
 
 def test_these_tests_run_on_the_lower_bounds():
     for name, bound in declared_bounds().items():
-        assert name == "torch" or Version(metadata.version(name)) == Version(bound), name
+        (installed,) = metadata.distributions(name=name, path=[sysconfig.get_path("purelib")])  # not Ray's own copies
+        assert name == "torch" or Version(installed.version) == Version(bound), name

@@ -35,7 +35,9 @@ def at(server):
 
 
 def test_it_listens_on_loopback_alone(server):
-    listening = [one.laddr for one in psutil.Process(server.process.pid).net_connections() if one.status == "LISTEN"]
+    listening = [
+        one.laddr for one in psutil.net_connections() if (one.pid, one.status) == (server.process.pid, "LISTEN")
+    ]
     assert listening == [("127.0.0.1", server.port)]
 
 
