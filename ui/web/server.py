@@ -87,6 +87,7 @@ def serve(board: WebBoard, port: int, opens: bool, say: Callable[[str], None]) -
         listener = socket.create_server((HOST, port))
     except OSError as error:
         raise InputError(f"cannot listen on port {port}: {error.strerror}; choose another --port") from None
+    listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)  # or a body waits 40 ms behind its headers
     secret, port = secrets.token_urlsafe(24), listener.getsockname()[1]
     settings = {
         "log_level": "critical",
