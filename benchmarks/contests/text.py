@@ -89,7 +89,7 @@ def _tournament_tables(summary: Summary) -> list[TextTable]:
         [
             name,
             whole(agent["rating"]),
-            span(agent["rating_interval"], whole),
+            "the anchor" if agent["label"] == summary["anchor"] else span(agent["rating_interval"], whole),
             percent(agent["win_share"]),
             span(agent["interval"]),
             *_counts(agent),

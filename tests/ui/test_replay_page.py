@@ -159,7 +159,9 @@ def test_finding_ones_way_in_a_long_judged_game(visit, tmp_path):
     frame.page.set_viewport_size({"width": 390, "height": 844})
     assert frame.evaluate("document.documentElement.scrollWidth") == 390
     assert frame.locator(".panel canvas").bounding_box()["width"] > 370
-    assert frame.locator(".slider").bounding_box()["width"] > 140
+    slider = frame.locator(".slider").bounding_box()
+    assert slider["width"] > 140
+    assert slider["y"] < frame.locator(".panel canvas").bounding_box()["y"]  # so it is in sight with the board
 
 
 def test_a_reports_figures_fit_a_phone_and_the_dark(tmp_path, browser):
@@ -171,5 +173,6 @@ def test_a_reports_figures_fit_a_phone_and_the_dark(tmp_path, browser):
         <= 390
     )
     assert page.evaluate("getComputedStyle(document.body).backgroundColor") == "rgb(25, 28, 32)"
+    assert page.locator("tr:has-text('greedy') td:text-is('the anchor')").count() == 1  # not an interval of no width
     assert re.search(r"cannot be told apart: head to head, .* took [\d.]+% \([\d.]+% to", page.inner_text("body"))
     page.close()
