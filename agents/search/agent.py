@@ -123,7 +123,8 @@ class SearchAgent(CompiledAgent):
             MoveEstimate(game.move_of(action), *(SURE if is_won else self._interval(row)), len(row))
             for action, row, is_won in zip(actions, shares, wins, strict=True)
         ]
-        return [estimates[index] for index in np.lexsort([~at_once, ~wins, [-found.win_chance for found in estimates]])]
+        chances = np.array([found.win_chance for found in estimates])
+        return [estimates[index] for index in np.lexsort([~at_once, ~wins, -chances])]
 
     def win_chances(self, game: Game) -> list[float]:
         """Each seat's chance to win."""

@@ -48,7 +48,7 @@ def best_route(state: State, board: Board, weights: Weights, account: Account, n
         for species in range(components.SPECIES):
             chance = weights.found[min(route.stock[species], len(weights.found) - 1)] * (notes.finds[species] > 0)
             gain, bill = gain + chance * notes.finds[species], bill + chance * board.prices[species]
-        gain *= min(max(account.funds + board.grants[index], 1) / (bill + 0.01), 1.0)
+        gain *= min(max(float(account.funds + board.grants[index]), 1.0) / (bill + 0.01), 1.0)
         scores.of[index] = gain / (route.length + abs(weights.trip_overhead))
     return best_scored(scores, noise)
 

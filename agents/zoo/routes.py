@@ -26,7 +26,7 @@ def best_scored(scores: RouteScores, noise: int) -> int:
     """The action. The noise breaks ties."""
     best, best_score, top = 0, 0.0, 0.0
     for route in SCORED:
-        top = max(top, scores.of[route])
+        top = max(top, float(scores.of[route]))
     for route in range(ROUTE_COUNT):
         if scores.of[SCORED_AS[route]] * (1 + TIE_STEP * TIE_STEPS) > top:
             score = scores.of[SCORED_AS[route]] * (1 + TIE_STEP * (derive(noise, route) & TIE_STEPS - 1))
