@@ -77,7 +77,7 @@ def _field_value(field: str, text: str) -> Any:
     try:
         return parse_toml(f"value = {source}")["value"]
     except InputError:
-        if field != "opponents":
+        if kind != list[str]:
             raise InputError(f"--set {field}: {show(text)} is no value as a recipe's TOML has them") from None
         return [name.strip() for name in listed_items(text[1:-1] if text.startswith("[") else text)]
 

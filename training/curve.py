@@ -30,7 +30,7 @@ def draw_curve(path: Path, recipe: Recipe, progress: Progress) -> None:
     yardstick = recipe.in_effect().get("yardstick")
     players = [(recipe.options | variant)["players"] for variant in ([] if yardstick else recipe.variants) or [{}]]
     axes.axhline(100 * float(np.mean(1 / np.array(players))), color="grey", linestyle="--", label="fair share")
-    fixed = dict.fromkeys([yardstick] if yardstick else (name for name in recipe.opponents if name != SELF)) or [SELF]
+    fixed = [yardstick] if yardstick else [name for name in recipe.all_opponents() if name != SELF] or [SELF]
     names = ", ".join(fixed)
     if len(names) > LONGEST_NAMES:
         names = f"{len(fixed)} opponents" if len(fixed) > 1 else f"{names[:LONGEST_NAMES]}…"

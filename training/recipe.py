@@ -29,7 +29,7 @@ ONLY_FOR = {
         *("rollout_steps", "gamma", "entropy", "value_weight", "shaping", "final_shaping", "keep_potential"),
         *("snapshot_steps", "pool_size"),
     ),
-    LOOKAHEAD: ("temperature", "exploration", "house_rules", "yardstick"),
+    LOOKAHEAD: ("temperature", "exploration", "house_rules", "house_opponents", "yardstick"),
 }
 MAX_LOOKAHEAD_GAMES = 2048  # in a rollout
 MAX_ROLLOUT = 1 << 21  # steps held in memory: about 6 GB
@@ -82,6 +82,7 @@ class Recipe:
     temperature: float = _between(1.0, 0, 100)
     exploration: float = _between(0.0, 0, 1)
     house_rules: float = _between(0.0, 0, 1)
+    house_opponents: list[str] = field(default_factory=list)
     yardstick: str = ""
 
     def as_dict(self) -> dict[str, Any]:
@@ -91,6 +92,11 @@ class Recipe:
         """Without the other method's fields."""
         foreign = ONLY_FOR[PPO if self.method == LOOKAHEAD else LOOKAHEAD]
         return {name: value for name, value in self.as_dict().items() if name not in foreign}
+
+    def all_opponents(self) -> list[str]:
+        """Each once, with those of the games under house rules."""
+        has_house_games = self.method == LOOKAHEAD and self.house_rules
+        return list(dict.fromkeys([*self.opponents, *(self.house_opponents if has_house_games else ())]))
 
 
 LOOKAHEAD_DEFAULTS = {
@@ -118,8 +124,9 @@ def _checked(name: str, value: Any) -> Any:
             whole_number(name, width, 1, MAX_WIDTH)
             for width in _list_of(name, value, int, "numbers", 1, MAX_LAYERS - 1)
         ]
-    if name == "opponents":
-        return [item.strip() for item in _list_of(name, [value] if type(value) is str else value, str, "names", 1)]
+    if name in ("opponents", "house_opponents"):
+        names = _list_of(name, [value] if type(value) is str else value, str, "names", int(name == "opponents"))
+        return [item.strip() for item in names]
     if name == "variants":
         return [dict(variant) for variant in _list_of(name, value, dict, "tables of options", 0)]
     kind = dict if name == "options" else declared.type
@@ -167,6 +174,7 @@ def unused_fields(recipe: Recipe) -> list[str]:
     usual = Recipe(recipe.game, **_defaults(recipe.game, {"method": recipe.method}))
     unused = [name for name in recipe.as_dict() if name not in recipe.in_effect()]
     unused += [] if recipe.imitate else ["imitation_steps"]
+    unused += [] if recipe.house_rules else ["house_opponents"]
     unused += [] if SELF in recipe.opponents else ["snapshot_steps", "pool_size"]
     return [name for name in dict.fromkeys(unused) if getattr(recipe, name) != getattr(usual, name)]
 

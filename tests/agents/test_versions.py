@@ -20,7 +20,7 @@ HASHES = {
         "expert": "9a0aed4a",
         "search": "18b004a5",
         "pretrained": "d72eebd5",
-        "champion": "cf13e9b7",
+        "champion": "f8f1f2ca",
     },
 }
 

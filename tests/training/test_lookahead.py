@@ -140,11 +140,13 @@ def test_every_field_that_a_run_records_changes_it(tmp_path):
         len({weights("usual"), *(weights(name, **{name: value}) for name, value in changes.items())})
         == len(changes) + 1
     )
+    housed = {"house_rules": 1, "yardstick": ""}
+    assert weights("own", **housed, house_opponents=["greedy"]) == weights("all", **housed, opponents=["greedy"])
     others = {"game", "method", "minutes", "start_from", "imitation_steps", "yardstick", "evaluation_games"}
     recorded = json.loads((tmp_path / "usual" / "run.json").read_text())["recipe"]
-    assert recorded.keys() == changes.keys() | others | {"checkpoint_seconds", "keep_checkpoints"}
-    with pytest.warns(UserWarning, match="do nothing in such a run: gamma, pool_size"):
-        weights("warned", gamma=0.5, pool_size=2)
+    assert recorded.keys() == changes.keys() | others | {"checkpoint_seconds", "keep_checkpoints", "house_opponents"}
+    with pytest.warns(UserWarning, match="do nothing in such a run: gamma, pool_size, house_opponents"):
+        weights("warned", gamma=0.5, pool_size=2, house_opponents=["greedy"])
 
 
 def test_it_needs_no_sb3(tmp_path):

@@ -37,10 +37,11 @@ class LookaheadLearner(BaseLearner):
         recipe, self._device, self._generator = self.recipe, device, np.random.default_rng(seed)
         self._parts, self._samples = planning_parts(self.spec), list[Samples]()
         self._stepping, self._is_stopped = threading.Lock(), False
-        names = [name for name in dict.fromkeys([*recipe.opponents, recipe.yardstick]) if name not in (SELF, "")]
+        met = recipe.all_opponents()
+        names = [name for name in dict.fromkeys([*met, recipe.yardstick]) if name not in (SELF, "")]
         self._agents = [load_agent(name, recipe.game, recipe.seed) for name in names]
         self._index_of = {SELF: LEARNER} | {name: index for index, name in enumerate(names)}
-        self.progress.pool = []
+        self.progress.pool, self._meets_rivals = [], set(met) != {SELF}
         torch.manual_seed(seed)
         self._networks = {"value": SparseNetwork(self._parts.inputs, *recipe.widths, self._parts.outputs)}
         self._networks["value"].layers[0].weight.data[list(self._parts.rival_inputs)] = 0
@@ -80,10 +81,11 @@ class LookaheadLearner(BaseLearner):
         options = overlaid(recipe.options, variants[generator.integers(len(variants))])
         if generator.random() < recipe.house_rules and not is_test:
             options = recipe.options | self._parts.house_rules(generator)
+            opponents = recipe.house_opponents or opponents
         seats = np.arange(options["players"])
         lineups = generator.choice([self._index_of[name] for name in opponents], (games, len(seats)))
         lineups[np.arange(games), generator.choice(seats, games)] = LEARNER
-        rivals = (lineups != LEARNER) @ (1 << seats) * (not is_test)
+        rivals = (lineups != LEARNER) @ (1 << seats) * self._meets_rivals
         exploration = 0.0 if is_test else recipe.exploration
         return Job(options, lineups, rivals, int(generator.integers(2**63)), exploration, recipe.gae_lambda)
 
@@ -167,10 +169,10 @@ class LookaheadLearner(BaseLearner):
         return self._policy_of(self._networks["value"].arrays(), temperature=self.recipe.temperature)
 
     def policy(self) -> PlanningPolicy:
-        """Its largest table is rounded, which halves the file. After self-play it takes every seat for its equal."""
+        """Its largest table is rounded, which halves the file. After pure self-play it takes all for its equals."""
         (table, bias), *later = self._networks["value"].arrays()
         table = table.clip(-6e4, 6e4).astype(np.float16)
-        if SELF in self.recipe.opponents:
+        if not self._meets_rivals:
             table[list(self._parts.rival_inputs)] = 0
         about = {"steps": self.progress.steps, "recipe": self.recipe.in_effect()}
         return self._policy_of([(table, bias), *later], about=about)

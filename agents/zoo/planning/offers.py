@@ -38,8 +38,9 @@ from zoogym.envs.zoo.state import State
 LIST_OFFERS, WEIGH_DEAL = 3, 4  # in `Planner.own_kernels`
 # In log-odds of winning. A rival can pick its offers where the network errs, so a small gain is not believed.
 ANSWER_MARGIN, OFFER_MARGIN = 0.06, 0.03
-REAL_CHANCE, LONG_SHOT = 0.4, 0.03  # that an offer is taken. Above temperature 0 it tries a long shot now and then
-PERIOD = 5  # turns between two offers of the same spare cards. It must be no less than the offers in a turn
+# That an offer is taken. Above temperature 0 it asks for less, and now and then for little, to learn the answers.
+REAL_CHANCE, TRIAL_CHANCE, LONG_SHOT = 0.25, 0.15, 0.03
+PERIOD = 2  # turns between two offers of the same spare cards
 USUAL_THOUSAND = 0.03  # in log-odds; it only guides the search for a payment
 MOST_PAYMENTS = 12  # that are tried for one pair of cards
 
@@ -105,7 +106,8 @@ def is_due(state: State, deal: State) -> bool:
     singles = has(own.held & ~own.spares, deal.given) + has(other.held & ~other.spares, deal.taken)
     offer = state.offers_left + (state.phase >= phases.OFFER_GIVE)
     moment = derive(deal.partner << 10 | deal.given << 5 | deal.taken, deal.turn) >> 8 & 0xFFFF
-    return other.place != 0 or (moment + state.round_number + offer) % (PERIOD << singles) == 0
+    period = max(PERIOD, state.offers_per_turn) << singles  # so never twice in a turn
+    return other.place != 0 or (moment + state.round_number + offer) % period == 0
 
 
 @helper
@@ -177,8 +179,9 @@ def list_offers(state: State, board: Board, planner: Planner, memo: Memo, lines:
         deal.resume = state.phase
     usual, deal.phase, found = line_at(lines, 0).score, phases.ANSWER, 0
     copy_chances(line_at(lines, 0).chances, plain)
-    is_bold = planner.wobble > 0 and below(derive(state.round_number, state.zoos[state.turn].held), 8) == 0
-    least_odds, margin = LONG_SHOT if is_bold else REAL_CHANCE, OFFER_MARGIN
+    least_odds, margin = REAL_CHANCE, OFFER_MARGIN
+    if planner.wobble > 0:
+        least_odds = TRIAL_CHANCE if below(derive(state.round_number, state.zoos[state.turn].held), 8) else LONG_SHOT
     if is_open and lines.purpose == ADVISING:  # someone who has opened a trade wants the best offers, however poor
         least_odds, margin = 0.0, 0.0
     # In a trade that someone else opened in this seat, no offer may be due.
