@@ -12,7 +12,7 @@ import click
 
 from zoogym.agents.names import listed_items
 from zoogym.benchmarks.contests.text import percent, results_text
-from zoogym.cli.common import GAME, json_flag, option_flag, print_json, progress_bar, stacked
+from zoogym.cli.common import GAME, console, json_flag, option_flag, print_json, progress_bar, stacked
 from zoogym.cli.process import INTERRUPTED
 from zoogym.envs.core.options import typed_value
 from zoogym.envs.errors import InputError, known_keys, printable, show
@@ -45,7 +45,8 @@ def train_with_bar(recipe: Recipe, out: Path, resume: bool, device: str, ray: st
                 next_line = done + 0.05
 
         def report_save(progress: Progress) -> None:
-            bar.console.print(f"saved at step {progress.steps:,}")
+            screen = console(stderr=True) if bar.disable else bar.console  # a hidden bar's is silent
+            screen.print(f"saved at step {progress.steps:,}")
 
         def show_evaluation(done: float) -> None:
             bar.update(task, completed=done, description="evaluating")

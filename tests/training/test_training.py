@@ -205,7 +205,7 @@ def test_the_pool_prefers_whom_the_learner_loses_to():
 def stop_training(folder, how, delay=0.0):
     """Gives the exit status, and the last step that was reported as saved."""
     (folder / "tiny.toml").write_text(TINY_TOML + "checkpoint_seconds = 0\nsnapshot_steps = 512\npool_size = 2\n")
-    arguments = "train zoo --recipe tiny.toml --out run --resume --minutes 60 --opponents self --option max_rounds=5"
+    arguments = "train zoo --recipe tiny.toml --out run --resume --minutes 2 --opponents self --option max_rounds=5"
     with subprocess.Popen([*ZOOGYM, *arguments.split()], cwd=folder, stderr=subprocess.PIPE, text=True) as process:
         said = next(line for line in process.stderr if line.startswith("saved"))
         time.sleep(delay)
