@@ -94,7 +94,7 @@ def test_each_place_is_a_race_of_its_own():
     ("values", "least"),
     [
         ({"game": "okavango", "steps": 40_000, "yardstick": ""}, 0.8),
-        ({"game": "zoo", "widths": [32], "steps": 400_000, "imitation_steps": 150_000}, 0.5),
+        ({"game": "zoo", "widths": [32], "steps": 600_000, "imitation_steps": 150_000}, 0.5),
     ],
     ids=["okavango", "zoo"],
 )
