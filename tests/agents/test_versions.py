@@ -12,7 +12,7 @@ HASHES = {
         "expert": "603e639b",
         "search": "966a2f59",
         "pretrained": "bf39ce78",
-        "champion": "843a3bd3",
+        "champion": "ca17de86",
     },
     "zoo": {
         "random": "e538cb3b",
