@@ -45,6 +45,7 @@ class Planner(Row):
     further: int = field("i8")  # turns that are searched after the present one
     is_thorough: int = field("i8")  # or else it filters harder, as in training
     opens_trades: int = field("i8")
+    confidence: float = field("f8")  # scales every seat's score
     wobble: float = field("f8")  # in log-odds: the scale of the noise in its choice
     window: float = field("f8")  # lines within this of the best are searched further
     network: Network = field(Network)
@@ -106,6 +107,12 @@ call_list_lines = by_address(Header, Row, Planner, Memo, Lines)
 call_question = by_address(Header, Row, Planner, Memo, returns=int)
 call_sum_inputs = by_address(Network, Memo, int)
 call_score = by_address(Network, Memo)
+
+
+@helper
+def logit_of(planner: Planner, score: float) -> float:
+    """The seats' chances are the softmax of these."""
+    return min(max(planner.confidence * score, -MAX_SCORE), MAX_SCORE)
 
 
 @helper

@@ -17,11 +17,12 @@ from zoogym.agents.scripted import hash_of
 from zoogym.envs.core.agent import Script
 from zoogym.envs.core.ruleset import Ruleset
 from zoogym.envs.core.spec import GameSpec
-from zoogym.envs.errors import InputError, one_of, whole_number
+from zoogym.envs.errors import InputError, one_of, real_number, whole_number
 from zoogym.envs.kernel.rows import Array, dtype_of, fields_of, new_row
 from zoogym.envs.positions import Positions
 
 MAX_DEPTH = 4
+CONFIDENCE_RANGE = 0.1, 10
 
 
 class Plan(NamedTuple):
@@ -45,13 +46,17 @@ def _checked_layers(policy: "PlanningPolicy", layers: Any) -> Any:
 
 
 class PlanningPolicy(LookaheadPolicy):
-    """It plays the whole turn that leaves it the best chance, looking `depth` turns ahead."""
+    """It plays the whole turn that leaves it the best chance, looking `depth` turns ahead.
+
+    `confidence` scales its log-odds: below 1 its win chances are less extreme.
+    """
 
     SETTINGS: ClassVar = {
         **NetworkAgent.SETTINGS,
         "activation": lambda _, value: one_of("activation", value, ["relu"]),
         "layers": _checked_layers,
         "depth": lambda _, value: whole_number("depth", value, 1, MAX_DEPTH),
+        "confidence": lambda _, value: real_number("confidence", value, *CONFIDENCE_RANGE),
     }
 
     def __init__(
@@ -64,9 +69,10 @@ class PlanningPolicy(LookaheadPolicy):
         temperature: float = 0.0,
         about: Mapping[str, Any] | None = None,
         depth: int = 1,
+        confidence: float = 1.0,
     ) -> None:
         super().__init__(spec, layers, activation, name, seed, temperature, about)
-        self.depth = depth
+        self.depth, self.confidence = depth, confidence
 
     @staticmethod
     def shape_for(spec: GameSpec) -> Shape:
@@ -76,7 +82,7 @@ class PlanningPolicy(LookaheadPolicy):
 
     @property
     def fingerprint(self) -> str:
-        return hash_of(super().fingerprint, self.depth)
+        return hash_of(super().fingerprint, self.depth, self.confidence)
 
     def _link(self) -> Script:
         return Script(self.spec, choose, self.planner_row(), self.layers)
@@ -121,7 +127,7 @@ class PlanningPolicy(LookaheadPolicy):
         ]
         own.narrow_race = link_narrow_race(spec)
         own.further, own.is_thorough, own.opens_trades = self.depth - 1, is_thorough, opens_trades
-        own.wobble, own.window = parts.wobble * self.temperature, parts.window
+        own.confidence, own.wobble, own.window = self.confidence, parts.wobble * self.temperature, parts.window
         own.network = fields_of(self.layer_row("value"), Network)
         if parts.describe_question:
             own.describe_question = parts.describe_question.link(planner.call_question, *rows)

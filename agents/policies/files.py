@@ -64,6 +64,7 @@ def save_policy(policy: NetworkAgent, path: PathLike) -> None:
         "observation_size": policy.inputs,
         "actions": spec.actions,
         "activation": policy.activation,
+        **({"confidence": policy.confidence} if isinstance(policy, PlanningPolicy) else {}),
         "about": policy.about,
     }
     text, tensors = json_text(facts), safetensors.numpy.save(policy_tensors(policy))
@@ -123,4 +124,6 @@ def load_policy(path: PathLike, spec: GameSpec, **settings: Any) -> NetworkAgent
     tensors = read_tensors(weights)
     with located(path):
         known_keys("setting of this policy", settings.keys() - {"name", "seed"}, kind.SETTINGS.keys() & NAMED_SETTINGS)
+        if kind is PlanningPolicy:
+            settings["confidence"] = facts.get("confidence", 1.0)
         return kind(spec, _layers_of(tensors), facts.get("activation", ""), about=facts.get("about"), **settings)

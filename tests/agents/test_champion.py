@@ -5,7 +5,7 @@ from tests.agents.test_agents import as_game
 from tests.agents.test_first_lookahead import trace_of
 from tests.envs.zoo.test_rules import ALL, ALL_BUT_BEAR, Table
 from tests.support import SMALL_BOARD, played, python
-from zoogym.agents import load_agent
+from zoogym.agents import load_agent, save_policy
 from zoogym.agents.advice.wins import sure_wins
 from zoogym.agents.arena import Arena
 from zoogym.agents.loading import PRETRAINED
@@ -97,7 +97,7 @@ def test_it_and_the_proof_see_every_win_within_a_turn(options):
 
 
 def test_its_filter_loses_next_to_nothing_against_every_whole_turn():
-    games, champion, losses = trace("okavango", ["champion", "champion"], 2), load_agent("champion", "okavango"), []
+    games, champion, losses = trace("okavango", ["champion"] * 2, 12), load_agent("champion", "okavango"), []
     for row in np.flatnonzero(games.states.phase == INSERT)[::2]:
         start = positions_of(games.ruleset, games.rows[row : row + 1])
         if (start.children()[0].state.phase != 0).all():  # no rival has a choice of squares to put a pawn back on
@@ -163,3 +163,15 @@ def test_the_report_on_its_own_games(game):
     tenths = report["tenths"]
     assert (report["missed_wins"], report["refused_offers_a_game"] > 0) == (0, game == "zoo")
     assert tenths.happened.iloc[0] < 0.2 < 0.8 < tenths.happened.iloc[-1]
+
+
+def test_confidence_scales_the_log_odds_and_is_saved(game, tmp_path):
+    plain, modest = load_agent("champion", game), load_agent("champion", game)
+    plain.confidence, modest.confidence = 1, 0.5
+    save_policy(modest, tmp_path)
+    loaded, opening = load_agent(tmp_path, game), Positions.of(new_game(game, chance="manual", players=2))
+    assert loaded.fingerprint == modest.fingerprint != plain.fingerprint
+    full, half = (np.diff(np.log(agent.evaluate(opening)[0])).item() for agent in (plain, loaded))
+    assert half == pytest.approx(full / 2, rel=1e-3) != 0
+    with pytest.raises(InputError, match="confidence"):
+        modest.confidence = 0

@@ -12,7 +12,7 @@ HASHES = {
         "expert": "603e639b",
         "search": "966a2f59",
         "pretrained": "bf39ce78",
-        "champion": "ca17de86",
+        "champion": "1b805ea5",
     },
     "zoo": {
         "random": "e538cb3b",
@@ -20,7 +20,7 @@ HASHES = {
         "expert": "9a0aed4a",
         "search": "18b004a5",
         "pretrained": "d72eebd5",
-        "champion": "f8f1f2ca",
+        "champion": "b9a6cdd2",
     },
 }
 

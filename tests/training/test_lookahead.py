@@ -41,7 +41,7 @@ def test_torch_gives_the_chances_that_the_kernel_played_by(game, options):
     scores = np.pad(samples.priors, [(0, 0), (0, 1)])
     rows = np.repeat(np.arange(len(scores)), samples.passes)[:, None]
     scores[rows, samples.seats] += network.outputs(samples.inputs).detach().numpy()
-    chances = torch.tensor(scores[:, :-1]).softmax(1).numpy()
+    chances = torch.tensor(champion.confidence * scores[:, :-1]).softmax(1).numpy()
     if game == "okavango":
         assert samples.targets[:-1] == pytest.approx(chances[1:], abs=1e-4)
     else:
@@ -135,6 +135,7 @@ def test_every_field_that_a_run_records_changes_it(tmp_path):
         "temperature": 3,
         "exploration": 0.5,
         "house_rules": 1,
+        "confidence": 0.5,
     }
     assert (
         len({weights("usual"), *(weights(name, **{name: value}) for name, value in changes.items())})

@@ -175,7 +175,7 @@ class LookaheadLearner(BaseLearner):
         if not self._meets_rivals:
             table[list(self._parts.rival_inputs)] = 0
         about = {"steps": self.progress.steps, "recipe": self.recipe.in_effect()}
-        return self._policy_of([(table, bias), *later], about=about)
+        return self._policy_of([(table, bias), *later], about=about, confidence=self.recipe.confidence)
 
     def _take_weights(self, policy: NetworkAgent) -> bool:
         if not isinstance(policy, LookaheadPolicy):

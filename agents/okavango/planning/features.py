@@ -13,12 +13,12 @@ from zoogym.agents.planning.planner import (
     ABSENT,
     BETWEEN_TURNS,
     IN_MOTION,
-    MAX_SCORE,
     NO_SEAT,
     Memo,
     Planner,
     call_describe,
     call_score,
+    logit_of,
 )
 from zoogym.agents.policies.inputs import Inputs, add_amount, add_input
 from zoogym.agents.policies.network import Signals
@@ -313,9 +313,7 @@ def appraise(state: State, unused: Board, planner: Planner, memo: Memo, out: Cha
     for further in range(board.CORNERS):
         seat = memo.seats[further]
         if seat != NO_SEAT:
-            out.seats[seat] = math.exp(
-                min(max(memo.signals.values[further] + memo.priors[seat], -MAX_SCORE), MAX_SCORE)
-            )
+            out.seats[seat] = math.exp(logit_of(planner, memo.signals.values[further] + memo.priors[seat]))
             total += out.seats[seat]
     for seat in range(state.players):
         out.seats[seat] /= total

@@ -22,7 +22,6 @@ from zoogym.agents.okavango.planning.features import (
 )
 from zoogym.agents.planning.planner import (
     MAX_LINES,
-    MAX_SCORE,
     NO_SEAT,
     Line,
     Lines,
@@ -34,6 +33,7 @@ from zoogym.agents.planning.planner import (
     call_score,
     call_sum_inputs,
     log_odds,
+    logit_of,
 )
 from zoogym.agents.scratch_states import POSITION, copy_state
 from zoogym.envs.core.header import CHANCES, NOBODY, WORDS, Chances
@@ -53,7 +53,7 @@ BOARD_PART, RIVAL_PARTS = 64, 8
 PARTS = BOARD_PART + 1 + RIVAL_PARTS
 LINES_AN_INSERTION = 3  # so that a further search compares more than one
 # In log-odds: by how much the filter may be wrong, and what a square may lose to be tried with a tile's other faces.
-THOROUGH_SLACK, QUICK_SLACK, PROMISING = 0.6, 0.02, 0.1
+THOROUGH_SLACK, QUICK_SLACK, PROMISING = 2.0, 0.02, 0.1
 # A quick search also leaves out the faces in a river, and the squares for a pawn, that have trailed by this much.
 POOR_RIVER, POOR_SQUARE = 0.3, 0.25
 ORDERS = np.array(list(permutations(range(MAX_PAWNS))))
@@ -146,8 +146,8 @@ def rate(planner: Planner, memo: Memo, turn: Turn, targets: int) -> None:
     describe_side(turn.after, outlook, signals, 0, squares, pushed)
     call_score(planner.score, (planner.network, memo))
     for further in range(CORNERS):
-        logit = signals.values[further] - PRIOR_PER_SQUARE * outlook.totals[further]
-        turn.logits[further] = -math.inf if memo.seats[further] == NO_SEAT else min(max(logit, -MAX_SCORE), MAX_SCORE)
+        score = signals.values[further] - PRIOR_PER_SQUARE * outlook.totals[further]
+        turn.logits[further] = -math.inf if memo.seats[further] == NO_SEAT else logit_of(planner, score)
     rivals = turn.logits[2]
     if turn.after.players > 2:
         rivals = math.log(math.exp(turn.logits[1]) + math.exp(turn.logits[2]) + math.exp(turn.logits[3]))

@@ -10,7 +10,6 @@ from zoogym.agents.planning.planner import (
     BETWEEN_TURNS,
     IN_MOTION,
     MAX_PARTS,
-    MAX_SCORE,
     NO_SEAT,
     REMEMBERED,
     SUMS,
@@ -18,6 +17,7 @@ from zoogym.agents.planning.planner import (
     Planner,
     call_score,
     call_sum_inputs,
+    logit_of,
 )
 from zoogym.agents.policies.inputs import Inputs, add_amount, add_input, add_set
 from zoogym.agents.policies.network import Signals
@@ -299,7 +299,7 @@ def appraise(state: State, board: Board, planner: Planner, memo: Memo, out: Chan
             call_list_inputs(address, (state, board, memo, forecast, seat, SITUATION))
             memo.part_keys[part], memo.parts[0], memo.parts_listed = holdings, part, 1
             call_score(planner.score, (planner.network, memo))
-            memo.keys[slot], memo.odds[slot] = key, math.exp(min(max(memo.signals.values[0], -MAX_SCORE), MAX_SCORE))
+            memo.keys[slot], memo.odds[slot] = key, math.exp(logit_of(planner, memo.signals.values[0]))
         out.seats[seat] = memo.odds[slot]
         total += out.seats[seat]
     for seat in range(state.players):
