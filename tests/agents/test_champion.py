@@ -158,8 +158,18 @@ def test_it_knows_other_boards_and_prices():
     assert chances == sorted(chances, reverse=True)
 
 
+def test_it_tells_rich_seats_apart():
+    def chance(own, rivals):
+        lacking = {"animals": ALL_BUT_BEAR.split()}
+        seats = [lacking | {"cash": own}, lacking | {"cash": rivals}, {"animals": ["bear"] * 3}]
+        game = new_game("zoo", position={"round": 50, "seats": seats}, board=SMALL_BOARD)
+        return load_agent("champion", "zoo").evaluate(Positions.of(game))[0, 0]
+
+    assert chance(300_000, 200_000) > chance(200_000, 300_000) + 0.1
+
+
 def test_the_report_on_its_own_games(game):
-    report = self_play_report(game, 8, 800)
+    report = self_play_report(game, 30, 3000)
     tenths = report["tenths"]
     assert (report["missed_wins"], report["refused_offers_a_game"] > 0) == (0, game == "zoo")
     assert tenths.happened.iloc[0] < 0.2 < 0.8 < tenths.happened.iloc[-1]

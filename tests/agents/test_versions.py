@@ -20,7 +20,7 @@ HASHES = {
         "expert": "9a0aed4a",
         "search": "18b004a5",
         "pretrained": "d72eebd5",
-        "champion": "b9a6cdd2",
+        "champion": "9d1ebed3",
     },
 }
 

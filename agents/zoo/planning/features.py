@@ -23,7 +23,7 @@ from zoogym.agents.policies.inputs import Inputs, add_amount, add_input, add_set
 from zoogym.agents.policies.network import Signals
 from zoogym.agents.zoo.lookahead import features as first
 from zoogym.agents.zoo.lookahead.expectimax import is_at_rest
-from zoogym.agents.zoo.planning.rivals import FORECAST, NONE, Forecast, Rivals, rivals_of, write_forecast
+from zoogym.agents.zoo.planning.rivals import FORECAST, NONE, RICH, Forecast, Rivals, rivals_of, write_forecast
 from zoogym.envs.core.header import NOBODY, Chances
 from zoogym.envs.kernel.bits import count, has, lowest, mixed, unsigned, without_lowest
 from zoogym.envs.kernel.calls import by_address
@@ -72,6 +72,12 @@ LAST_FINDS, LAST_PURSE, LAST_ODDS = (
 )  # from -15
 REPRICING, RARITY, GRANT = _inputs.block(8), _inputs.block(RARITIES), _inputs.block(len(GRANTS))
 CIRCUIT_LENGTH = _inputs.scale(2, 5, 9, 15, 24, 40, 80)
+CITIES_NEAR, ROUTE = _inputs.scale(0, 1, 2, 4, 8, 18), _inputs.block(HOME)  # the second on the default board only
+# How many species: it lacks and are sold out, it has cornered and a rival lacks, and it would have to fight for.
+SHUT_OUT, SHUTS_OUT, CONTESTS = (_inputs.scale(0, 1, 2, 3, 5, 10) for _ in range(3))
+# Where grants outrun prices, a lot goes to whoever is richest.
+WEALTH = _inputs.scale(0, 30, 60, 100, 160, 260, 460, 960)  # cash beyond RICH
+SHARE_OF_CASH = _inputs.scale(0, 250, 400, 470, 500, 530, 600, 750, 1000)  # thousandths of its and the richest rival's
 INPUTS = _inputs.size
 
 TWINS = np.arange(INPUTS, dtype=np.uint16)
@@ -172,6 +178,9 @@ def describe_holdings(view: first.View, rivals: Rivals, board: Board, facts: Arr
     add_set(signals, CONTESTED, rivals.contested, 1.0)
     add_set(signals, DEMANDED, rivals.demanded, 1.0)
     add_set(signals, FOUGHT_OVER, rivals.fought_over, 1.0)
+    add_amount(signals, SHUT_OUT, count(view.lacking & view.sold_out))
+    add_amount(signals, SHUTS_OUT, count((rivals.demanded | rivals.fought_over) & view.sold_out))
+    add_amount(signals, CONTESTS, count(rivals.contested))
     add_amount(signals, LOTS_BILL, asking_prices(board, rivals.at_rivals))
     add_amount(signals, LOTS_INCOME, asking_prices(board, rivals.demanded | rivals.fought_over))
     add_amount(signals, TO_FIND, count(view.lacking & ~rivals.at_rivals))
@@ -190,7 +199,7 @@ def describe_prospects(view: first.View, rivals: Rivals, board: Board, facts: Ar
         add_amount(signals, PURSE_SOON if rounds <= 2 else PURSE_LATER, purse)
         add_amount(signals, LOTS_WANTED if to_find else ONLY_LOTS_LEFT, rounds)
     if rivals.rivals_cash >= 0 and rivals.contested:
-        add_amount(signals, CASH_LEAD, min(view.cash, 60) - rivals.rivals_cash + 12)
+        add_amount(signals, CASH_LEAD, view.cash - rivals.rivals_cash + 12)
     if rivals.rivals_cash >= 0 and rivals.demanded | rivals.fought_over:
         add_amount(signals, BIDDERS_CASH, rivals.rivals_cash)
     if not missed:
@@ -199,13 +208,19 @@ def describe_prospects(view: first.View, rivals: Rivals, board: Board, facts: Ar
         add_amount(signals, SHORT_AT_HOME, view.debt - view.cash)
     if view.route != HOME:
         add_input(signals, PASSING + (view.guides > 0), min(squares_left, 60) * 0.02 * (to_find == missed))
+        add_amount(signals, CITIES_NEAR, count(board.cities[route.first + unsigned(view.position)]))
+        add_input(signals, ROUTE + view.route, board.is_default * squares_left / route.length)
+    if view.cash > RICH:
+        add_amount(signals, WEALTH, view.cash - RICH)
+    if rivals.richest != NONE:
+        add_amount(signals, SHARE_OF_CASH, 1000 * view.cash // (view.cash + rivals.richest))
 
 
 @helper
 def describe_auction(view: first.View, rivals: Rivals, squares_left: int, signals: Signals) -> None:
     left, is_open = rivals.lacking_after, view.phase == phases.AUCTION
     add_amount(signals, LACKING_AFTER, count(left))
-    add_amount(signals, CASH_CHANGE, rivals.cash_after - min(view.cash, 60) + 30)
+    add_amount(signals, CASH_CHANGE, rivals.cash_after - view.cash + 30)
     add_input(signals, LOTS_WON + min(count(view.lacking & ~left), 3), 1.0)
     add_input(signals, LOTS_MISSED + min(count(left & rivals.at_rivals), 3), 1.0)
     add_input(signals, RIVAL_LACKING_AFTER + rivals.rival_lacking_after, 1.0 * (rivals.rival_lacking_after < 4))

@@ -9,7 +9,7 @@ from zoogym.envs.zoo.components import ANIMALS, CIRCUITS, GRANTS, MAX_GRANT, MAX
 
 def random_board(generator: np.random.Generator) -> dict[str, Any]:
     """Each species has a home circuit, and on a board with room some stand several times or abroad."""
-    size, cities = np.exp(generator.uniform(np.log(4), np.log(45))), generator.uniform(0.05, 0.3)
+    size, cities = np.exp(generator.uniform(np.log(3), np.log(45))), generator.uniform(0.05, 0.3)
     homes, circuits = np.array_split(generator.permutation(SPECIES_NAMES), len(CIRCUITS)), {}
     for name, natives in zip(CIRCUITS, homes, strict=True):
         squares = natives.tolist()
@@ -35,7 +35,7 @@ def house_rules(generator: np.random.Generator) -> dict[str, Any]:
         "offers_per_turn": int(generator.choice([0, 0, 1, 1, 1, 2])),
         "max_rounds": int(generator.choice([30, 60] + [120] * 8)),
         "play_on": bool(generator.random() < 0.15),
-        "board": random_board(generator) if generator.random() < 0.6 else None,
+        "board": random_board(generator) if generator.random() < 0.7 else None,
         "prices": _changed(ANIMALS, MAX_PRICE, generator) if generator.random() < 0.3 else None,
         "grants": _changed(GRANTS, MAX_GRANT, generator) if generator.random() < 0.2 else None,
     }

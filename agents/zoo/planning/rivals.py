@@ -12,7 +12,8 @@ from zoogym.envs.zoo.components import ALL_SPECIES
 from zoogym.envs.zoo.holdings import unfinished
 from zoogym.envs.zoo.state import State
 
-MOST_CASH, MOST_RAISES, FAR = 60, 10, 45  # more cash, bids or squares than these are not told apart
+RICH = 40  # in cash. Below it a seat's cash does not change its rivals' inputs, until the auction is near.
+USUAL_RAISES, FAR = 10, 45  # more squares than that are not told apart
 NONE = -1
 
 
@@ -34,6 +35,7 @@ class Rivals(NamedTuple):
     racing: int  # seats
     squares_to_win: int  # of the nearest rival that has every species, or NONE
     swap: int  # the price of what card 2 is about to take, doubled, and 1 more if it is spare; or NONE
+    richest: int  # rival's cash, or NONE if no seat is rich
     # NONE until the auction is near.
     rivals_cash: int  # the most of any that would bid against it, or on its lots
     lacking_after: int  # a set
@@ -51,7 +53,7 @@ def write_forecast(state: State, board: Board, out: Forecast) -> None:
     if not out.is_near:
         return
     for seat in range(state.players):
-        out.lacking[seat], out.cash[seat] = ALL_SPECIES & ~state.zoos[seat].held, min(state.zoos[seat].cash, MOST_CASH)
+        out.lacking[seat], out.cash[seat] = ALL_SPECIES & ~state.zoos[seat].held, state.zoos[seat].cash
     for owner in range(state.players):
         lots = (
             state.lot_species[owner] | (owner == state.owner) << state.animal if is_open else state.zoos[owner].spares
@@ -63,7 +65,7 @@ def write_forecast(state: State, board: Board, out: Forecast) -> None:
                 cash = out.cash[seat] * has(out.lacking[seat], species)
                 buyer, most, second = seat if cash > most else buyer, max(most, cash), max(second, min(most, cash))
             if most >= price:
-                paid = min(max(price, second + 1), most, price + MOST_RAISES)
+                paid = min(max(price, second + 1), most, price + max(USUAL_RAISES, second // 3))
                 out.lacking[buyer] &= ~(1 << species)
                 out.cash[buyer], out.cash[owner] = most - paid, out.cash[owner] + paid
 
@@ -81,10 +83,12 @@ def swap_at_stake(state: State, board: Board) -> int:
 @helper
 def rivals_of(state: State, board: Board, forecast: Forecast, seat: int) -> Rivals:
     zoo, spares, lacked, lacked_twice, squares = state.zoos[unsigned(seat)], 0, 0, 0, FAR + 1
+    richest = 0
     for other in range(state.players):
         rival = state.zoos[other]
         lacking = (ALL_SPECIES & ~rival.held) * (other != seat)
         spares, lacked, lacked_twice = spares | rival.spares, lacked | lacking, lacked_twice | lacked & lacking
+        richest = max(richest, rival.cash * (other != seat and not rival.place))
         if rival.held == ALL_SPECIES and other != seat and not rival.place:
             squares = min(squares, board.routes[rival.route].length - rival.position, FAR)
     at_rivals, cash, lacking_after, cash_after, nearest = spares & ~zoo.held, NONE, NONE, NONE, NONE
@@ -94,7 +98,7 @@ def rivals_of(state: State, board: Board, forecast: Forecast, seat: int) -> Riva
             if other != seat and not state.zoos[other].place:
                 nearest = min(nearest, count(forecast.lacking[other]))
                 if (at_rivals | zoo.spares) & ~state.zoos[other].held:
-                    cash = max(cash, min(state.zoos[other].cash, MOST_CASH))
+                    cash = max(cash, state.zoos[other].cash)
     is_swapping = state.phase == phases.SWAP_TAKE and seat in (state.turn, state.partner)
     return Rivals(
         at_rivals,
@@ -104,6 +108,7 @@ def rivals_of(state: State, board: Board, forecast: Forecast, seat: int) -> Riva
         count(unfinished(state)),
         NONE if squares > FAR else squares,
         swap_at_stake(state, board) if is_swapping else NONE,
+        richest if max(richest, zoo.cash) > RICH else NONE,
         cash,
         lacking_after,
         cash_after,
