@@ -106,7 +106,12 @@ class PlanningPolicy(LookaheadPolicy):
         advise(state, ruleset.board.ctypes.data, weights, most, row)
         lines = fields_of(row, planner.Lines)
         return [
-            Plan(line.actions[: line.length].tolist(), line.chances.seats.tolist(), line.odds_taken, line.gain_if_taken)
+            Plan(
+                line.actions[: line.length].tolist(),
+                line.chances.seats[: ruleset.players].tolist(),
+                line.odds_taken,
+                line.gain_if_taken,
+            )
             for line in (lines.kept[place] for place in lines.order[: lines.found])
         ]
 

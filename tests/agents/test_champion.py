@@ -158,6 +158,12 @@ def test_it_knows_other_boards_and_prices():
     assert chances == sorted(chances, reverse=True)
 
 
+def test_a_plan_has_one_chance_for_each_seat():
+    game = new_game("zoo", seed=1)
+    chances = load_agent("champion", "zoo").plans(game.ruleset, game.state_bytes(), 1, False)[0].chances
+    assert (len(chances), sum(chances)) == (3, pytest.approx(1))
+
+
 def test_it_tells_rich_seats_apart():
     def chance(own, rivals):
         lacking = {"animals": ALL_BUT_BEAR.split()}
