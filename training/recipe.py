@@ -29,7 +29,10 @@ ONLY_FOR = {
         *("rollout_steps", "gamma", "entropy", "value_weight", "shaping", "final_shaping", "keep_potential"),
         *("snapshot_steps", "pool_size"),
     ),
-    LOOKAHEAD: ("temperature", "exploration", "house_rules", "house_opponents", "yardstick", "confidence"),
+    LOOKAHEAD: (
+        *("temperature", "exploration", "house_rules", "house_opponents", "yardstick"),
+        *("confidence", "thorough_share"),
+    ),
 }
 MAX_LOOKAHEAD_GAMES = 2048  # in a rollout
 MAX_ROLLOUT = 1 << 21  # steps held in memory: about 6 GB
@@ -85,6 +88,7 @@ class Recipe:
     house_opponents: list[str] = field(default_factory=list)
     yardstick: str = ""
     confidence: float = _between(1.0, 0.1, 10)
+    thorough_share: float = _between(0.0, 0, 1)
 
     def as_dict(self) -> dict[str, Any]:
         return dataclasses.asdict(self)

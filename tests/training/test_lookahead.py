@@ -27,7 +27,7 @@ TINY |= {"options": {"max_rounds": 12}, "variants": [{"players": 2}, {"players":
 def self_play(game, count, trace_decay=1.0, agents=(), **options):
     lineups = np.full((count, options.setdefault("players", 2)), LEARNER)
     lineups[:, 1 : 1 + len(agents)] = np.arange(len(agents))
-    job = games.Job(options, lineups, np.zeros(count, int), 7, 0.0, trace_decay)
+    job = games.Job(options, lineups, np.zeros(count, int), 7, 0.0, trace_decay, False)
     return games.play(job, load_agent("champion", game), agents)
 
 
@@ -136,6 +136,7 @@ def test_every_field_that_a_run_records_changes_it(tmp_path):
         "exploration": 0.5,
         "house_rules": 1,
         "confidence": 0.5,
+        "thorough_share": 1,
     }
     assert (
         len({weights("usual"), *(weights(name, **{name: value}) for name, value in changes.items())})

@@ -28,6 +28,7 @@ class Job(NamedTuple):
     key: int
     exploration: float
     trace_decay: float
+    is_thorough: bool  # or else the search filters harder than it does in play
 
 
 class Samples(NamedTuple):
@@ -61,7 +62,7 @@ def play(job: Job, policy: PlanningPolicy, agents: Sequence[Agent]) -> Played:
     games, numbers = SeatedGames(Openings([ruleset]), agents, len(job.lineups), False), np.arange(len(job.lineups))
     games.seed(job.key, numbers, numbers)
     games.seatings["agents"][:, : ruleset.players], games.seatings["waiting"] = job.lineups, LEARNER
-    journal, weights = journals.new_journal(FIRST_ENTRIES), policy.planner_row(is_thorough=False)
+    journal, weights = journals.new_journal(FIRST_ENTRIES), policy.planner_row(job.is_thorough)
     for slot, rivals in enumerate(job.rivals.tolist()):
         manner, seating = journals.Manner(rivals, job.exploration, parts.averages_luck), games.seatings[slot : slot + 1]
         choice = NO_ACTION

@@ -87,7 +87,10 @@ class LookaheadLearner(BaseLearner):
         lineups[np.arange(games), generator.choice(seats, games)] = LEARNER
         rivals = (lineups != LEARNER) @ (1 << seats) * self._meets_rivals
         exploration = 0.0 if is_test else recipe.exploration
-        return Job(options, lineups, rivals, int(generator.integers(2**63)), exploration, recipe.gae_lambda)
+        is_thorough = recipe.thorough_share > 0 and self.progress.fraction(recipe) >= 1 - recipe.thorough_share
+        return Job(
+            options, lineups, rivals, int(generator.integers(2**63)), exploration, recipe.gae_lambda, is_thorough
+        )
 
     def _play_and_study(self, jobs: Sequence[Job], agents: Sequence[Agent]) -> tuple[list[Played], float]:
         """The games use the weights from before the studying, so no result depends on where or when they run."""
