@@ -115,12 +115,8 @@ class Replay:
     def _choice_drawing(self, move: CostlyMove) -> "Picture":
         from zoogym.ui.web.drawings import marked_moves
 
-        better = (move.better,), f"better {move.better_chance:.0%}", 0.0
-        played = (move.played,), f"played {move.played_chance:.0%}", 1.0
-        return [
-            *self.drawing_at(move.position),
-            marked_moves(game_at(self.history, move.position, 0), [better, played]),
-        ]
+        marked = [((move.better,), "better", 0.0), ((move.played,), "played", 1.0)]
+        return [*self.drawing_at(move.position), marked_moves(game_at(self.history, move.position, 0), marked)]
 
     def charted(self, judged: Judgement) -> dict[str, Any]:
         """For the web view. A costly move's `step` tells it, and its `before` is where it was chosen."""

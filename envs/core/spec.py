@@ -108,7 +108,7 @@ class GameSpec:
 
         events: `find_events(trace)` and `standings(trace, seat)`. narration: `sentence(event)`.
         drawing: `draw`, `draw_heat`, `seat_colours` and `square_names`.
-        controls: `controls`, `notes`, `peek`, `mark_move`, `place_of`, `refusal`, `menu` and `TOPICS`.
+        controls: `controls`, `notes`, `peek`, `mark_moves`, `refusal`, `menu` and `TOPICS`.
         position: `describe`, `set_up`, `can_describe` and `starts_turn`. planes: `CHANNELS`, `INPUTS`, `SQUARES`.
         """
         if not self.has_view(module):

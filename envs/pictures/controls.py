@@ -2,8 +2,10 @@
 
 from typing import NamedTuple
 
-from zoogym.envs.pictures.lettering import CENTRE, label
+from zoogym.envs.pictures.lettering import CENTRE, label, text_width
 from zoogym.envs.pictures.marks import INK, WHITE, Layer, Point, box
+
+LEADING = 1.2  # from line to line, in text sizes
 
 
 class Choice(NamedTuple):
@@ -40,9 +42,20 @@ class Peek(NamedTuple):
     move: str = ""  # to show the position after it
 
 
+class MarkedMove(NamedTuple):
+    line: tuple[str, ...]  # its first move is what is marked
+    text: str  # one word or figure
+    colour: str
+
+
+def badge_size(text: str, size: float) -> tuple[int, int]:
+    lines = text.split("\n")
+    width = max(text_width(line, size, True) for line in lines)
+    return round(width + 0.7 * size), round((LEADING * len(lines) + 0.2) * size)
+
+
 def badge(text: str, at: Point, fill: str, size: float = 20, ink: str = WHITE) -> Layer:
-    words = label(text, *at, size, ink, True, CENTRE, 420)
-    half = at[0] - words.x + 0.35 * size
-    return box(
-        at[0] - half, at[1] - 0.7 * size, round(2 * half), round(1.4 * size), fill, INK, 1, round(size / 3)
-    ), words
+    (x, y), (width, height), lines = at, badge_size(text, size), text.split("\n")
+    top = y - LEADING * size * (len(lines) - 1) / 2
+    words = (label(line, x, top + LEADING * size * row, size, ink, True, CENTRE) for row, line in enumerate(lines))
+    return box(x - width / 2, y - height / 2, width, height, fill, INK, 1, round(size / 3)), *words

@@ -1,10 +1,10 @@
 """Pictures as data for `view.js`, which paints the same marks as `raster` does."""
 
-from collections import Counter
 from collections.abc import Hashable, Iterable, Sequence
 from typing import Any
 
 from zoogym.envs.game import Game
+from zoogym.envs.pictures.controls import MarkedMove
 from zoogym.envs.pictures.lettering import EM, glyph
 from zoogym.envs.pictures.marks import Layer, Picture, Text
 
@@ -46,9 +46,6 @@ def colour_of(loss: float) -> str:
 
 
 def marked_moves(game: Game, moves: Sequence[tuple[tuple[str, ...], str, float]]) -> Layer:
-    """Lines, the best first, each with its text and its loss. The best is drawn on top."""
-    view, places, layers = game.ruleset.spec.view("controls"), Counter[str](), []
-    for line, text, loss in moves:
-        layers.append(view.mark_move(game, line, text, colour_of(loss), places[view.place_of(line[0])]))
-        places[view.place_of(line[0])] += 1
-    return tuple(mark for layer in reversed(layers) for mark in layer)
+    """Lines, the best first, each with its text and its loss."""
+    coloured = [MarkedMove(line, text, colour_of(loss)) for line, text, loss in moves]
+    return game.ruleset.spec.view("controls").mark_moves(game, coloured)

@@ -1,5 +1,8 @@
 """Okavango on the interactive board."""
 
+from collections import Counter
+from collections.abc import Sequence
+
 from zoogym.envs.game import Game
 from zoogym.envs.kernel.bits import members
 from zoogym.envs.okavango import board
@@ -9,11 +12,13 @@ from zoogym.envs.okavango.state import INSERT, PLACE, State
 from zoogym.envs.okavango.view.artwork import CELL, ENTRIES, centre, cub, entry_arrow, tile
 from zoogym.envs.okavango.view.drawing import POINT_NAMED, SHOWN_FACES, trail
 from zoogym.envs.okavango.view.narration import TILE_WORDS
-from zoogym.envs.pictures.controls import Choice, Controls, Peek, badge
+from zoogym.envs.pictures.controls import Choice, Controls, MarkedMove, Peek, badge
 from zoogym.envs.pictures.marks import INK, Layer, disc, stamp
 
 TOPICS = {"insertions": ["insert"], "moves": ["move"], "lost cubs": ["bitten", "swept"]}
 SIDES = {"N": "up", "E": "right", "S": "down", "W": "left"}
+# [river]: how far below its entry's height a marked tile and its badge stand. The margins differ in room.
+INSERTION_MARKS = ((-12, 16), (4, -24), (-12, 16), (-7, 20))
 
 
 def _spot(square: str) -> tuple[float, float, float]:
@@ -86,18 +91,22 @@ def peek(game: Game, key: str) -> Peek:
     return Peek(f"the cub on {key} stands on {_face_words(face)}", (*stamp(tile(face), (x, y), CELL), *aside))
 
 
-def mark_move(game: Game, line: tuple[str, ...], text: str, colour: str, rank: int) -> Layer:
-    """A line's first move on the board. Several insertions into one river stand side by side, by `rank`."""
-    verb, *words = line[0].split()
+def _mark_insertion(name: str, face: str, text: str, colour: str, rank: int) -> Layer:
+    """Insertions into one river stand in a row along its edge, each between two coordinates."""
+    river, (x, y) = board.RIVER_NAMES.index(name), _entry(name)
+    along = CELL * (1.5 + rank) * (1 if river in (0, 3) else -1)
+    tile_aside, badge_aside = INSERTION_MARKS[river]
+    x, y = (x + along, y) if river % 2 else (x + 20 * (river - 1), y + along)
+    shown = *stamp(tile(face), (x, y + tile_aside), 31), *badge(text, (x, y + badge_aside), colour, 16)
+    return *entry_arrow(river, colour, 38) * (rank == 0), *shown
+
+
+def _mark_move(move: str, text: str, colour: str, rank: int) -> Layer:
+    verb, *words = move.split()
     if verb == "insert":
-        river, (x, y) = board.RIVER_NAMES.index(words[0]), _entry(words[0])
-        aside = (70 + 66 * rank) * (1 if river in (0, 3) else -1)
-        x, y = (x + aside, y) if river % 2 else (x, y + aside)
-        y -= 12 * (river == 3)  # clear of the captions
-        shown = stamp(tile(words[1]), (x, y - 9), 36)
-        return *entry_arrow(river, colour, 38) * (rank == 0), *shown, *badge(text, (x, y + 20), colour, 16)
+        return _mark_insertion(words[0], words[1], text, colour, rank)
     if verb == "end":
-        return badge(f"end the turn: {text}", (760, 28 + 30 * rank), colour)
+        return badge(f"end the turn: {text}", (760, 28), colour)
     target = centre(POINT_NAMED[words[-1]])
     way = (
         trail(centre(POINT_NAMED[words[0]]), target, colour, 26) if verb == "move" else (disc(*target, 30, "", INK, 3),)
@@ -105,10 +114,16 @@ def mark_move(game: Game, line: tuple[str, ...], text: str, colour: str, rank: i
     return *way, *badge(text, (target[0], target[1] + 24 - 26 * rank), colour, 18)
 
 
-def place_of(move: str) -> str:
-    """Moves of one place are ranked among each other for `mark_move`."""
-    words = move.split()
-    return words[1] if words[0] == "insert" else words[-1]
+def mark_moves(game: Game, moves: Sequence[MarkedMove]) -> Layer:
+    """The best is first, and is drawn on top. No arrow crosses a badge."""
+    earlier, layers = Counter[str](), []
+    for line, text, colour in moves:
+        words = line[0].split()
+        place = words[1] if words[0] == "insert" else words[-1]
+        layers.insert(0, _mark_move(line[0], text, colour, earlier[place]))
+        earlier[place] += 1
+    arrows, badges = (tuple(mark for layer in layers for mark in layer[part]) for part in (slice(-2), slice(-2, None)))
+    return arrows + badges
 
 
 def refusal(state: State) -> str | None:

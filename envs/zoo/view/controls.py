@@ -4,16 +4,17 @@ from zoogym.envs.game import Game
 from zoogym.envs.kernel.bits import members
 from zoogym.envs.pictures.animals import ANIMALS
 from zoogym.envs.pictures.controls import Choice, Controls, OfferForm, Peek, Question, badge
-from zoogym.envs.pictures.marks import FAINT, INK, MUTED, WHITE, Layer, Mark
+from zoogym.envs.pictures.marks import FAINT, INK, MUTED, WHITE, Mark
 from zoogym.envs.zoo import moves, phases
 from zoogym.envs.zoo.components import CIRCUITS, FARES, MAX_OFFER, SPECIES_NAMES
 from zoogym.envs.zoo.state import State
 from zoogym.envs.zoo.view import outlook
 from zoogym.envs.zoo.view.artwork import VEHICLE_SIGNS, board_art
 from zoogym.envs.zoo.view.drawing import way_ahead
+from zoogym.envs.zoo.view.hints import mark_moves as mark_moves
 from zoogym.envs.zoo.view.layout import PRAHA, PRAHA_RADIUS
 from zoogym.envs.zoo.view.narration import circuit_title
-from zoogym.envs.zoo.view.panels import SHORT_NAMES, question
+from zoogym.envs.zoo.view.panels import question
 from zoogym.envs.zoo.view.text import VEHICLES, money
 
 TOPICS = {
@@ -140,26 +141,6 @@ def peek(game: Game, key: str) -> Peek:
             f"{chance:.0%}" if chance >= 0.005 else "<1%", (points[position][0], points[position][1] + 15), *colours
         )
     return Peek("the chance of each square; the dark ones have what you lack", tuple(marks))
-
-
-def mark_move(game: Game, line: tuple[str, ...], text: str, colour: str, rank: int) -> Layer:
-    """A route is marked in its first circuit, which has room for two, and any other move in the map's corner."""
-    verb, *words = line[0].split()
-    if verb != "route":
-        shown = badge(
-            f"{'an offer' if verb in ('trade', 'give', 'take') and len(line) > 1 else line[0]}: {text}", (0, 0), colour
-        )
-        return tuple(mark._replace(x=mark.x - shown[0].x + 12, y=mark.y + 70 + 32 * rank) for mark in shown)
-    first, *second = words[0].split("+")
-    x, y = board_art(game.ruleset.options).layout.middles.get(first, (PRAHA[0], PRAHA[1] + 26))
-    way = "".join(f"+ {SHORT_NAMES.get(name) or circuit_title(name)} " for name in second) + (
-        "↻" if words[1] == "cw" else "↺"
-    )
-    return badge(f"{way} {text}", (x, y + 42 - 84 * rank), colour, 16) if rank < 2 else ()
-
-
-def place_of(move: str) -> str:
-    return move.split()[1].split("+")[0] if move.startswith("route") else ""
 
 
 def refusal(state: State) -> str | None:

@@ -157,6 +157,16 @@ class Layout:
             [edges, squares, praha, gaps(self._track, 0) - 6, gaps(self._boxes[:, :2], self._boxes[:, 2:])]
         ).min(axis=1)
 
+    def covers(self, points: Array, margin: float) -> Array:
+        """[...]: whether a point is off the map, or within `margin` of a square, track or label."""
+        is_off = ((points < (LEFT, TOP)) | (points > (RIGHT, BOTTOM))).any(axis=-1)
+        is_covered = is_off | (np.linalg.norm(points - PRAHA, axis=-1) < PRAHA_RADIUS + margin)
+        for tree, reach in ((self._tree, self.radius + margin), (KDTree(self._track), 6 + margin)):
+            is_covered |= np.isfinite(tree.query(points, distance_upper_bound=reach)[0])
+        for box in self._boxes:
+            is_covered |= (np.abs(points - box[:2]) < box[2:] + margin).all(axis=-1)
+        return is_covered
+
     def claim_label(self, near: Point, gap: float, width: float, height: float) -> Point | None:
         """The middle of a free box beside a point, towards Praha if there is a choice; None if there is no room."""
         turns = np.radians(np.arange(0, 360, 15))

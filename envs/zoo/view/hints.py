@@ -1,0 +1,77 @@
+"""Moves marked on ZOO's map, each where it hides nothing."""
+
+import functools
+from collections.abc import Sequence
+
+import numpy as np
+from scipy.ndimage import maximum_filter
+
+from zoogym.envs.game import Game
+from zoogym.envs.kernel.rows import Array
+from zoogym.envs.pictures.controls import MarkedMove, badge, badge_size
+from zoogym.envs.pictures.marks import HEIGHT, Layer, Mark, Point
+from zoogym.envs.zoo.view.artwork import PAWN_RADIUS, board_art
+from zoogym.envs.zoo.view.drawing import pawn_places
+from zoogym.envs.zoo.view.layout import LEFT, PRAHA, RIGHT, TOP, Layout
+from zoogym.envs.zoo.view.narration import circuit_title
+from zoogym.envs.zoo.view.panels import SHORT_NAMES
+
+GRAIN, TEXT_SIZE = 4, 16
+GRID = np.stack(np.meshgrid(np.arange(0, RIGHT + 2 * GRAIN, GRAIN), np.arange(0, HEIGHT, GRAIN), indexing="ij"), axis=2)
+WITHIN_CIRCUIT = 100  # from its middle
+
+
+@functools.lru_cache(maxsize=8)
+def _covered(layout: Layout) -> Array:
+    return layout.covers(GRID, GRAIN - 1)
+
+
+class _Room:
+    """What is still free of the map, on a grid."""
+
+    def __init__(self, layout: Layout) -> None:
+        self._taken = _covered(layout).copy()
+        self._is_outside = np.linalg.norm(GRID - PRAHA, axis=2) > layout.rim
+
+    def take(self, middle: Point, width: float, height: float) -> None:
+        self._taken |= (np.abs(GRID - middle) <= (width / 2 + GRAIN, height / 2 + GRAIN)).all(axis=2)
+
+    def claim(self, text: str, middle: Point | None) -> Point | None:
+        """A badge's place near a circuit's middle, or else beside the map, from its top left corner on."""
+        size = badge_size(text, TEXT_SIZE)
+        is_free = ~maximum_filter(self._taken, [2 * int(side / 2 / GRAIN) + 1 for side in size])
+        distance = np.linalg.norm(GRID - (middle or (LEFT, TOP)), axis=2)
+        is_free &= distance < WITHIN_CIRCUIT if middle else self._is_outside
+        if not is_free.any():
+            return None
+        x, y = GRID[is_free][distance[is_free].argmin()].tolist()
+        self.take((x, y), *size)
+        return x, y
+
+
+def _places(layout: Layout, line: tuple[str, ...], text: str) -> list[tuple[str, Point | None]]:
+    """What to write and where, in the order in which to try them."""
+    verb, *words = line[0].split()
+    if verb != "route":
+        is_offer = verb in ("trade", "give", "take") and len(line) > 1
+        return [(f"{'an offer' if is_offer else line[0]}: {text}", None)]
+    circuits = words[0].split("+")
+    first, *second = (SHORT_NAMES.get(name) or circuit_title(name) for name in circuits)
+    rest = "".join(f"+ {name}\n" for name in second) + f"{'↻' if words[1] == 'cw' else '↺'} {text}"
+    beside = (f"{first} {rest}", None)
+    return [(rest, layout.middles[circuits[0]]), beside] if circuits[0] in layout.middles else [beside]
+
+
+def mark_moves(game: Game, moves: Sequence[MarkedMove]) -> Layer:
+    """A route is marked in its first circuit if that has room, and any other move beside the map."""
+    art, marks = board_art(game.ruleset.options), list[Mark]()
+    room = _Room(art.layout)
+    for square, spot in pawn_places(art, game.state):
+        room.take(spot, 2 * PAWN_RADIUS, 2 * PAWN_RADIUS)
+        room.take(((square[0] + spot[0]) / 2, (square[1] + spot[1]) / 2), *np.abs(np.subtract(square, spot)))
+    for line, text, colour in moves:
+        for words, middle in _places(art.layout, line, text):
+            if place := room.claim(words, middle):
+                marks += badge(words, place, colour, TEXT_SIZE)
+                break
+    return tuple(marks)
