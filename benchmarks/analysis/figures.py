@@ -21,6 +21,7 @@ from zoogym.envs.pictures.raster import rasterise
 from zoogym.envs.storage.writing import png_of
 
 MARKERS, DASHES = "osD^vP", ("-", "--", ":", "-.")
+COUNTS_STYLE: dict[str, Any] = {"size": 7, "color": MUTED, "bbox": {"color": WHITE, "pad": 1}}  # hides a line
 SHARES = ("win_share", "win_chance", "difference", "clock")  # shown in per cent
 BOARD_COLUMNS, BOARD_ROWS = slice(0, 950), slice(44, 926)  # the part of a picture that is the board
 
@@ -87,10 +88,13 @@ def plot_intervals(
             ]
             for row, high, (wins, draws, losses) in zip(rows, highs, counts.to_numpy(), strict=True):
                 text = f"{wins:,} W, {draws:,} D, {losses:,} L"
-                ax.annotate(text, (high, row), (5, 0), textcoords="offset points", va="center", size=7, color=MUTED)
-            ax.set_xmargin(0.3)
+                ax.annotate(text, (high, row), (5, 0), textcoords="offset points", va="center", **COUNTS_STYLE)
     if reference is not None:
         ax.axvline(reference, color=MUTED, linestyle="--", linewidth=1)
+    if ax.texts:  # the counts need room to the right
+        left, right = ax.get_xlim()
+        ax.set_xlim(left, right + 0.3 * (right - left))
+        ax.set_xticks([tick for tick in ax.get_xticks() if max(left, 0) <= tick <= min(ax.get_xlim()[1], 1)])
     ax.set_yticks(range(len(places)), list(places))
     ax.set(ylim=(len(places) - 0.5, -0.5), ylabel=_plain(by))
     _describe(ax.xaxis, value, hue)

@@ -190,5 +190,7 @@ def test_wins_draws_and_losses_stand_beside_every_win_share():
     assert (summary.wins, summary.draws, summary.losses) == (counted["win"], counted["draw"], 0)
     swept = sweep("okavango", "greedy", "random", games=40, max_rounds=30)
     assert swept.win_share[0] == (swept.wins[0] + swept.draws[0] / 2) / 40 < 1
-    (label,) = plot_intervals(swept, "games", "win_share").axes[0].texts
+    (chart,) = plot_intervals(swept, "games", "win_share", reference=0).axes
+    assert 0 <= min(chart.get_xticks()) < max(chart.get_xticks()) <= 1
+    (label,) = chart.texts
     assert label.get_text() == f"{swept.wins[0]} W, {swept.draws[0]} D, 0 L"

@@ -151,6 +151,22 @@ def test_every_field_that_a_run_records_changes_it(tmp_path):
         weights("warned", gamma=0.5, pool_size=2, house_opponents=["greedy"])
 
 
+def test_the_last_share_of_a_run_is_searched_thoroughly(tmp_path, monkeypatch):
+    jobs = []
+
+    def play(job, *players):
+        result = games.play(job, *players)
+        jobs.append((job.is_thorough, len(result.samples.targets)))
+        return result
+
+    monkeypatch.setattr("zoogym.training.lookahead.learner.play", play)
+    changes = {"game": "okavango", "steps": 8000, "thorough_share": 0.25, "yardstick": "", "evaluation_games": 0}
+    train(make_recipe(TINY | changes), tmp_path)
+    switch = next(index for index, (is_thorough, _) in enumerate(jobs) if is_thorough)
+    assert all(is_thorough for is_thorough, _ in jobs[switch:])
+    assert 6000 <= sum(steps for _, steps in jobs[:switch]) < 7000
+
+
 def test_it_needs_no_sb3(tmp_path):
     code = "import sys; sys.modules['stable_baselines3'] = sys.modules['sb3_contrib'] = None\n"
     code += "from zoogym.training.recipe import make_recipe; from zoogym.training.train import train\n"
