@@ -111,6 +111,18 @@ def test_set_attr_takes_effect_or_says_that_it_does_not():
         env.num_envs = 8
 
 
+def test_reset_infos_have_the_masks():
+    env = make_vec_env("zoo", 3, seed=0)
+    env.reset()
+    assert np.array_equal([info["action_mask"] for info in env.reset_infos], env.action_masks())
+
+
+def test_get_images_gives_a_picture_a_game():
+    env = make_vec_env("okavango", 2, seed=0, render_mode="rgb_array")
+    env.reset()
+    assert [image.shape for image in env.get_images()] == [(750, 1080, 3)] * 2
+
+
 def test_pictures_are_alike():
     envs = pair("okavango", render_mode="rgb_array", seat=1)
     assert len(both(envs, lambda env: env.get_images())) == 3

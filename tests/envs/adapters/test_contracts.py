@@ -58,6 +58,16 @@ def test_resets_and_steps_are_alike(game, mode, limit):
     play(envs, 5, generator)
 
 
+@pytest.mark.parametrize("mode", AutoresetMode)
+def test_a_reset_mask_restarts_its_games_alone(mode):
+    native, _ = pair(mode=mode)
+    first, info = native.reset(seed=0)
+    later = native.step(pick(info["action_mask"], np.random.default_rng(0)))[0].copy()
+    fresh, _ = native.reset(seed=0, options={"reset_mask": np.array([True, False, False])})
+    assert not np.array_equal(first[0], later[0])
+    assert_alike(fresh, np.vstack([first[:1], later[1:]]))
+
+
 def test_every_public_member_and_keyword_is_there():
     native, stock = pair()
     assert {name for name in dir(stock) if not name.startswith("_")} - set(dir(native)) == {"env_fns"}
