@@ -1,5 +1,6 @@
 """The board's server. It listens on loopback, and answers only a page that has the secret in its address."""
 
+import gc
 import json
 import secrets
 import socket
@@ -97,6 +98,7 @@ def serve(board: WebBoard, port: int, opens: bool, say: Callable[[str], None]) -
         "server_header": False,
     }
     server = uvicorn.Server(uvicorn.Config(application(board, secret, port), timeout_graceful_shutdown=1, **settings))  # type: ignore[arg-type]
+    gc.freeze()  # or now and then a move waits while the collector goes through every imported library
     say(address := f"http://{HOST}:{port}/{secret}/")
     if opens:
         threading.Thread(target=webbrowser.open, args=(address,), daemon=True).start()

@@ -73,19 +73,22 @@ function addStage(parent) {
   const zoom = addButton(picture, "enlarge the board", () => {
     zoom.ariaPressed = scroller.classList.toggle("is-zoomed");
   }, ".zoom");
-  let ground = null; // the first layer is the same for a whole game
+  let painted = []; // the first layer is the same for a whole game
   halves[0].role = "img";
   return {
     board,
-    show([first, ...rest], description) {
-      if (first !== ground) {
+    show(layers, description) {
+      halves[0].ariaLabel = description;
+      if (layers.length === painted.length && layers.every((layer, index) => layer === painted[index])) return;
+      const [first, ...rest] = layers;
+      if (first !== painted[0]) {
         Object.assign(backdrop.getContext("2d"), { fillStyle: "#faf6ec" }).fillRect(0, 0, backdrop.width, backdrop.height);
-        paint(backdrop, scale, [(ground = first)]);
+        paint(backdrop, scale, [first]);
       }
       whole.getContext("2d").drawImage(backdrop, 0, 0);
       paint(whole, scale, rest);
       halves.forEach((half, index) => half.getContext("2d").drawImage(whole, -index * scale * CUT, 0));
-      halves[0].ariaLabel = description;
+      painted = layers;
     },
   };
 }
