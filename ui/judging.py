@@ -56,7 +56,7 @@ class SeatReview(NamedTuple):
     def __str__(self) -> str:
         return (
             f"player {self.seat} lost {100 * self.loss_per_decision:.2f} points of win chance a decision, "
-            f"over {self.decisions:,} decisions; its luck was {100 * self.luck:+.0f} points"
+            f"over {self.decisions:,} decisions; its luck was {100 * self.luck:+z.0f} points"
         )
 
 

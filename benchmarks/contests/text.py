@@ -34,7 +34,7 @@ def results_text(entry: Mapping[str, Any]) -> str:
 
 
 def _signed(share: float) -> str:
-    return f"{100 * share:+.1f}"
+    return f"{100 * share:+z.1f}"
 
 
 def _duration(seconds: float | None) -> str:
@@ -82,7 +82,7 @@ def _match_tables(summary: Summary) -> list[TextTable]:
 
 
 def _tournament_tables(summary: Summary) -> list[TextTable]:
-    order, whole = ranked(summary), "{:+.0f}".format
+    order, whole = ranked(summary), "{:+z.0f}".format
     agents = [summary["agents"][index] for index in order]
     names = [f"{rank}. {printable(agent['label'])}" for rank, agent in enumerate(agents, 1)]
     ratings = [
