@@ -18,8 +18,8 @@ from zoogym.envs.core.options import typed_value
 from zoogym.envs.errors import InputError, known_keys, printable, show
 from zoogym.envs.storage.paths import as_path
 from zoogym.envs.storage.reading import parse_toml, read_json
-from zoogym.training.recipe import METHODS, Recipe, changed_recipe, make_recipe, read_recipe
-from zoogym.training.runs import RESULT_FILE, RUN_FILE, Progress, read_run
+from zoogym.training.recipe import METHODS, Recipe, changed_recipe, first_stage_of, make_recipe, read_recipe
+from zoogym.training.runs import RESULT_FILE, RUN_FILE, Progress, is_in_first_stage, read_run
 from zoogym.training.train import Outcome
 from zoogym.training.train import train as run_training
 
@@ -35,13 +35,17 @@ def train_with_bar(recipe: Recipe, out: Path, resume: bool, device: str, ray: st
     # What users' agents print must not end up inside our JSON.
     with progress_bar() as bar, redirect_stdout(sys.stderr):
         task, next_line = bar.add_task("starting", total=1), 0.0
+        first_stage = first_stage_of(recipe) if recipe.first_stage else None
 
         def show(progress: Progress) -> None:
-            nonlocal next_line
-            done = progress.fraction(recipe)
-            bar.update(task, completed=done, description=_status(progress))
+            nonlocal next_line, first_stage
+            if first_stage and not is_in_first_stage(out, recipe):
+                first_stage, next_line = None, 0.0
+            done = progress.fraction(first_stage or recipe)
+            status = "first stage: " * bool(first_stage) + _status(progress)
+            bar.update(task, completed=done, description=status)
             if bar.disable and done >= next_line:  # a log file gets a line now and then
-                click.echo(f"{done:4.0%} {_status(progress)}", err=True)
+                click.echo(f"{done:4.0%} {status}", err=True)
                 next_line = done + 0.05
 
         def report_save(progress: Progress) -> None:

@@ -24,7 +24,16 @@ from zoogym.envs.vector.seated import runs_in_python
 from zoogym.training.curve import draw_curve
 from zoogym.training.logs import TensorBoardLog
 from zoogym.training.recipe import Recipe, method_of
-from zoogym.training.runs import CHECKPOINTS, CURVE_FILE, POOL, STATE_FILE, read_state, surplus_checkpoints, write_state
+from zoogym.training.runs import (
+    CHECKPOINTS,
+    CURVE_FILE,
+    FIRST_STAGE,
+    POOL,
+    STATE_FILE,
+    read_state,
+    surplus_checkpoints,
+    write_state,
+)
 
 LARGEST = 1e6  # of a weight or an output. PPO's mask would not hold a logit much further from 0.
 
@@ -61,9 +70,9 @@ class BaseLearner(ABC):
         self._module, self._optimizer = self._build(check_device(device), seed)
         if tensors:
             self._restore(tensors)
-        elif recipe.start_from:
-            self._start_from(load_agent(recipe.start_from, recipe.game))
-        teacher = load_agent(recipe.imitate, recipe.game, seed) if recipe.imitate else None
+        elif first := (folder / FIRST_STAGE if recipe.first_stage else recipe.start_from):
+            self._start_from(load_agent(first, recipe.game))
+        teacher = load_agent(recipe.imitate, recipe.game, seed) if recipe.imitate and not recipe.first_stage else None
         self._teacher = None if teacher is None else require_compiled("the agent to imitate", teacher, self.spec)
         self._shares: list[float] = []  # in the last rollout's games
         self.figures: dict[str, float] = {}  # for the log

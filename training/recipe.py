@@ -34,6 +34,7 @@ ONLY_FOR = {
         *("confidence", "thorough_share"),
     ),
 }
+FOR_THE_WHOLE_RUN = ("game", "method", "widths", "start_from", "first_stage")
 MAX_LOOKAHEAD_GAMES = 2048  # in a rollout
 MAX_ROLLOUT = 1 << 21  # steps held in memory: about 6 GB
 MAX_BYTES = 64 << 20  # with the optimiser's, a run's weights must stay within what a policy file may hold
@@ -89,6 +90,7 @@ class Recipe:
     yardstick: str = ""
     confidence: float = _between(1.0, 0.1, 10)
     thorough_share: float = _between(0.0, 0, 1)
+    first_stage: dict[str, Any] = field(default_factory=dict)
 
     def as_dict(self) -> dict[str, Any]:
         return dataclasses.asdict(self)
@@ -134,7 +136,7 @@ def _checked(name: str, value: Any) -> Any:
         return [item.strip() for item in names]
     if name == "variants":
         return [dict(variant) for variant in _list_of(name, value, dict, "tables of options", 0)]
-    kind = dict if name == "options" else declared.type
+    kind = dict if name in ("options", "first_stage") else declared.type
     if type(value) is not kind:
         raise InputError(f"{name} must be a {getattr(kind, '__name__', kind)}, not {show(value)}", name)
     return value
@@ -202,6 +204,8 @@ def make_recipe(values: Mapping[str, Any]) -> Recipe:
     if 4 * sum(map(operator.mul, [spec.observation_size, *recipe.widths], [*recipe.widths, spec.actions])) > MAX_BYTES:
         raise InputError(f"widths give a network of more than {MAX_BYTES >> 20} MB", "widths")
     _check_rollout(recipe)
+    if recipe.first_stage:
+        first_stage_of(recipe)
     json_text({"about": {"recipe": recipe.as_dict()}})  # as a policy's file holds it
     return recipe
 
@@ -215,6 +219,14 @@ def changed_recipe(values: Mapping[str, Any], changes: Mapping[str, Any]) -> Rec
     options = overlaid(_checked("options", values.get("options", {})), changes.get("options", {}))
     limits = {"minutes": 0, "steps": 0} if changes.keys() & {"minutes", "steps"} else {}
     return make_recipe({**values, **limits, **changes, "options": options})
+
+
+def first_stage_of(recipe: Recipe) -> Recipe:
+    """The run that this one starts from: its own fields, with those of its `first_stage` on top."""
+    if fixed := [name for name in FOR_THE_WHOLE_RUN if name in recipe.first_stage]:
+        raise InputError(f"{fixed[0]} is set for the whole run, and not in first_stage", "first_stage")
+    changes = recipe.first_stage | {"options": _checked("options", recipe.first_stage.get("options", {}))}
+    return changed_recipe(recipe.as_dict() | {"first_stage": {}, "evaluation_games": 0}, changes)
 
 
 def read_recipe(path: PathLike, changes: Mapping[str, Any]) -> Recipe:

@@ -21,6 +21,7 @@ from zoogym.envs.storage.writing import json_text, write_atomically
 from zoogym.training.pool import Member
 from zoogym.training.recipe import PPO, Recipe, make_recipe
 
+FIRST_STAGE = "first-stage"  # a run's folder within this one's
 FORMAT = 2  # format 1 lacks keep_checkpoints, `Progress.kept`, and a curve's wins and draws
 RUN_FILE, STATE_FILE, CURVE_FILE, RESULT_FILE = "run.json", "resume.safetensors", "curve.png", "result.json"
 CHECKPOINTS, POOL = "checkpoints", "pool"
@@ -90,6 +91,11 @@ def surplus_checkpoints(names: list[str], most: int) -> list[str]:
         gaps = np.subtract(order[1:], [0, *order[:-2]])  # that each would leave
         surplus.append(steps.pop(order[gaps.argmin()]))
     return surplus
+
+
+def is_in_first_stage(folder: Path, recipe: Recipe) -> bool:
+    is_past = (folder / FIRST_STAGE / RESULT_FILE).exists() or (folder / STATE_FILE).exists()
+    return bool(recipe.first_stage) and not is_past
 
 
 def write_run(folder: Path, recipe: Recipe) -> None:

@@ -16,8 +16,19 @@ from zoogym.envs.storage.writing import json_text, write_atomically
 from zoogym.training import require_training_extra
 from zoogym.training.evaluation import result_of
 from zoogym.training.local_ray import ray_session
-from zoogym.training.recipe import LOOKAHEAD, Recipe, unused_fields
-from zoogym.training.runs import CHECKPOINTS, POOL, RESULT_FILE, RUN_FILE, STATE_FILE, Progress, read_run, write_run
+from zoogym.training.recipe import LOOKAHEAD, Recipe, first_stage_of, unused_fields
+from zoogym.training.runs import (
+    CHECKPOINTS,
+    FIRST_STAGE,
+    POOL,
+    RESULT_FILE,
+    RUN_FILE,
+    STATE_FILE,
+    Progress,
+    is_in_first_stage,
+    read_run,
+    write_run,
+)
 
 if TYPE_CHECKING:
     from zoogym.training.base_learner import BaseLearner
@@ -78,6 +89,11 @@ def train(
         warnings.warn(f"these fields of the recipe do nothing in such a run: {', '.join(unused)}", stacklevel=2)
     with claimed_folder(out, RUN_FILE, CHECKPOINTS, POOL) as folder, stoppable():
         _check_continues(folder, recipe, resume)
+        if is_in_first_stage(folder, recipe):
+            write_run(folder, recipe)
+            first = train(first_stage_of(recipe), folder / FIRST_STAGE, True, device, on_progress, on_save, ray=ray)
+            if first.interrupted:
+                return first
         learner = _learner_class(recipe)(recipe, folder, device)
         try:
             with nullcontext() if ray is None else ray_session(ray) as learner.cluster:

@@ -137,6 +137,7 @@ def test_every_field_that_a_run_records_changes_it(tmp_path):
         "house_rules": 1,
         "confidence": 0.5,
         "thorough_share": 1,
+        "first_stage": {"steps": 300},
     }
     assert (
         len({weights("usual"), *(weights(name, **{name: value}) for name, value in changes.items())})
