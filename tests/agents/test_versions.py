@@ -12,7 +12,7 @@ HASHES = {
         "expert": "603e639b",
         "search": "966a2f59",
         "pretrained": "bf39ce78",
-        "champion": "1b805ea5",
+        "champion": "70224e65",
     },
     "zoo": {
         "random": "e538cb3b",
