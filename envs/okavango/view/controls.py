@@ -116,7 +116,7 @@ def _mark_move(move: str, text: str, colour: str, rank: int) -> Layer:
 
 def mark_moves(game: Game, moves: Sequence[MarkedMove]) -> Layer:
     """The best is first, and is drawn on top. No arrow crosses a badge."""
-    earlier, layers = Counter[str](), []
+    earlier, layers = Counter[str](), list[Layer]()
     for line, text, colour in moves:
         words = line[0].split()
         place = words[1] if words[0] == "insert" else words[-1]
