@@ -257,7 +257,8 @@ def test_the_widget_in_jupyterlab(browser, tmp_path):
                 time.sleep(0.2)
             board = Board(browser, viewport={"width": 1500, "height": 1100})
             board.page.goto(f"http://127.0.0.1:{port}/lab/tree/board.ipynb?token=test")
-            board.page.wait_for_selector(".jp-Notebook-ExecutionIndicator[data-status=idle]")
+            # Not the toolbar's indicator: it is idle before there is a kernel, and running a cell then asks for one.
+            board.page.wait_for_selector("#jp-main-statusbar :text('(ipykernel) | Idle')")
             board.page.locator(".jp-Cell .cm-content").first.click()
             board.page.keyboard.press("Shift+Enter")
             move = board.page.locator("button.spot").first.get_attribute("data-move")
