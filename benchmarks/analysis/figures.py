@@ -78,11 +78,12 @@ def plot_intervals(
     series = list(_series(frame, by, value, hue))
     places = {key: place for place, key in enumerate(dict.fromkeys(map(_plain, frame[by])))}
     figure, ax = _axes(ax, 1.2 + len(places) * (0.2 + 0.1 * len(series)), title)
+    has_counts = value == "win_share" and set(RESULTS) <= set(frame.columns)
     for index, (name, (keys, values, lows, highs)) in enumerate(series):
         rows = np.array([places[_plain(key)] for key in keys]) + 0.7 * ((index + 0.5) / len(series) - 0.5)
         ax.hlines(rows, lows, highs, color=PALETTE[index % 6], linewidth=2)
         ax.plot(values, rows, MARKERS[index % 6], color=PALETTE[index % 6], markersize=5, label=name)
-        if value == "win_share" and set(RESULTS) <= set(frame.columns):
+        if has_counts:
             counts = list(frame.groupby(hue, sort=False, observed=True) if hue else [("", frame)])[index][1][
                 list(RESULTS)
             ]
@@ -91,7 +92,7 @@ def plot_intervals(
                 ax.annotate(text, (high, row), (5, 0), textcoords="offset points", va="center", **COUNTS_STYLE)
     if reference is not None:
         ax.axvline(reference, color=MUTED, linestyle="--", linewidth=1)
-    if ax.texts:  # the counts need room to the right
+    if has_counts:  # they need room to the right
         left, right = ax.get_xlim()
         ax.set_xlim(left, right + 0.3 * (right - left))
         ax.set_xticks([tick for tick in ax.get_xticks() if max(left, 0) <= tick <= min(ax.get_xlim()[1], 1)])

@@ -194,3 +194,7 @@ def test_wins_draws_and_losses_stand_beside_every_win_share():
     assert 0 <= min(chart.get_xticks()) < max(chart.get_xticks()) <= 1
     (label,) = chart.texts
     assert label.get_text() == f"{swept.wins[0]} W, {swept.draws[0]} D, 0 L"
+    lengths = plot_intervals(summarise(table, "rounds", "agent"), "agent", "rounds").axes[0]
+    lengths.text(10, 0, "a caller's own")
+    plot_intervals(summarise(table, "rounds", "agent"), "agent", "rounds", ax=lengths)
+    assert max(lengths.get_xticks()) > 1
