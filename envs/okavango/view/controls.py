@@ -13,12 +13,16 @@ from zoogym.envs.okavango.view.artwork import CELL, ENTRIES, centre, cub, entry_
 from zoogym.envs.okavango.view.drawing import POINT_NAMED, SHOWN_FACES, trail
 from zoogym.envs.okavango.view.narration import TILE_WORDS
 from zoogym.envs.pictures.controls import Choice, Controls, MarkedMove, Peek, badge
-from zoogym.envs.pictures.marks import INK, Layer, disc, stamp
+from zoogym.envs.pictures.marks import INK, Layer, Mark, disc, stamp
 
 TOPICS = {"insertions": ["insert"], "moves": ["move"], "lost cubs": ["bitten", "swept"]}
 SIDES = {"N": "up", "E": "right", "S": "down", "W": "left"}
 # [river]: how far below its entry's height a marked tile and its badge stand. The margins differ in room.
 INSERTION_MARKS = ((-12, 16), (4, -24), (-12, 16), (-7, 20))
+BADGE_ROWS = (24, -2, -28)  # below a square's middle, one for each cub. The first would hide "start" or "goal"
+HOMES = {
+    board.turned_point(point, corner) for point in board.POINTS[board.FIRST_START :] for corner in range(board.CORNERS)
+}
 
 
 def _spot(square: str) -> tuple[float, float, float]:
@@ -91,39 +95,40 @@ def peek(game: Game, key: str) -> Peek:
     return Peek(f"the cub on {key} stands on {_face_words(face)}", (*stamp(tile(face), (x, y), CELL), *aside))
 
 
-def _mark_insertion(name: str, face: str, text: str, colour: str, rank: int) -> Layer:
+def _mark_insertion(name: str, face: str, text: str, colour: str, rank: int) -> tuple[Layer, Layer]:
     """Insertions into one river stand in a row along its edge, each between two coordinates."""
     river, (x, y) = board.RIVER_NAMES.index(name), _entry(name)
     along = CELL * (1.5 + rank) * (1 if river in (0, 3) else -1)
     tile_aside, badge_aside = INSERTION_MARKS[river]
     x, y = (x + along, y) if river % 2 else (x + 20 * (river - 1), y + along)
-    shown = *stamp(tile(face), (x, y + tile_aside), 31), *badge(text, (x, y + badge_aside), colour, 16)
-    return *entry_arrow(river, colour, 38) * (rank == 0), *shown
+    way = *entry_arrow(river, colour, 38) * (rank == 0), *stamp(tile(face), (x, y + tile_aside), 31)
+    return way, badge(text, (x, y + badge_aside), colour, 16)
 
 
-def _mark_move(move: str, text: str, colour: str, rank: int) -> Layer:
+def _mark_move(move: str, text: str, colour: str, rank: int) -> tuple[Layer, Layer]:
+    """What shows the move, and its badge. `rank` counts the better moves to the same place."""
     verb, *words = move.split()
     if verb == "insert":
         return _mark_insertion(words[0], words[1], text, colour, rank)
     if verb == "end":
-        return badge(f"end the turn: {text}", (760, 28), colour)
+        return (), badge(f"end the turn: {text}", (760, 28), colour)
     target = centre(POINT_NAMED[words[-1]])
     way = (
         trail(centre(POINT_NAMED[words[0]]), target, colour, 26) if verb == "move" else (disc(*target, 30, "", INK, 3),)
     )
-    return *way, *badge(text, (target[0], target[1] + 24 - 26 * rank), colour, 18)
+    has_word = POINT_NAMED[words[-1]] in HOMES
+    return way, badge(text, (target[0], target[1] + BADGE_ROWS[(rank + has_word) % len(BADGE_ROWS)]), colour, 18)
 
 
 def mark_moves(game: Game, moves: Sequence[MarkedMove]) -> Layer:
     """The best is first, and is drawn on top. No arrow crosses a badge."""
-    earlier, layers = Counter[str](), list[Layer]()
+    earlier, ways, badges = Counter[str](), list[Mark](), list[Mark]()
     for line, text, colour in moves:
         words = line[0].split()
         place = words[1] if words[0] == "insert" else words[-1]
-        layers.insert(0, _mark_move(line[0], text, colour, earlier[place]))
+        ways[:0], badges[:0] = _mark_move(line[0], text, colour, earlier[place])
         earlier[place] += 1
-    arrows, badges = (tuple(mark for layer in layers for mark in layer[part]) for part in (slice(-2), slice(-2, None)))
-    return arrows + badges
+    return *ways, *badges
 
 
 def refusal(state: State) -> str | None:
