@@ -106,6 +106,15 @@ def test_a_stale_move_is_not_played_and_a_signal_loses_nothing(serve, tmp_path):
     assert load_game(tmp_path / "zoo-1.jsonl").record()[1:] == [{"seat": 0, "move": "route asia cw"}]
 
 
+def test_an_unforeseen_failure_is_named_and_the_server_goes_on(serve, tmp_path):
+    breaking = "from zoogym.ui.web import showing\nshowing.peek = lambda *_: 1 / 0\n"
+    (tmp_path / "bot.py").write_text(breaking + "class Bot:\n    def choose(self, game): return 'pass'\n")
+    server = serve("zoo", "human", "bot:Bot")
+    status, answer = ask(server, {"do": "peek", "key": "route asia cw", "at": at(server)})
+    assert (status, answer) == (500, {"error": "ZeroDivisionError('division by zero')"})
+    assert ask(server, {"do": "play", "moves": ["route asia cw"], "at": at(server)})[0] == 200
+
+
 def test_a_port_that_is_taken_is_named(server, cli):
     assert (
         f"cannot listen on port {server.port}"

@@ -10,7 +10,6 @@ from typing import Any
 
 import numpy as np
 
-from zoogym.agents.advice.adviser import Advice
 from zoogym.envs.core.agent import Agent, name_of
 from zoogym.envs.core.header import CHANCE
 from zoogym.envs.errors import InputError, one_of, printable, show, whole_number
@@ -21,7 +20,7 @@ from zoogym.ui.replay import Replay
 from zoogym.ui.session.seating import HUMAN, Manner
 from zoogym.ui.session.session import Session, ask
 from zoogym.ui.web import showing
-from zoogym.ui.web.showing import Data, Layers
+from zoogym.ui.web.showing import Data, Hints, Layers
 from zoogym.ui.web.starting import Starter
 
 PACE = 0.3  # seconds a move, where only agents play
@@ -30,6 +29,10 @@ MOST_MOVES = 8  # in one request
 
 class StaleError(InputError):
     """The request was made at a position that is no longer shown."""
+
+
+def cause_of(error: BaseException) -> str:
+    return printable(str(error) if isinstance(error, InputError) else show(error, 200))
 
 
 def _listed(name: str, value: Any, most: int) -> list[str]:
@@ -52,7 +55,7 @@ class WebBoard:
         self._replay: tuple[Any, Replay] | None = None
         self._told: list[tuple[int, list[str], list[str]]] = []  # the account
         self._account = self._epoch
-        self._hints: tuple[str, list[Advice], str] | None = None  # by `at`
+        self._hints: tuple[str, Hints] | None = None  # by `at`
         self._chances: dict[bytes, list[float]] = {}  # by state
         self._review: tuple[Any, Judgement | None] | None = None  # by log
         self._review_positions: list[int] = []
@@ -145,8 +148,9 @@ class WebBoard:
         shown["failure"], shown["showsHints"] = printable(self._failure or session.keeper.problem), self._shows_hints
         if self._shows_hints and self._hints and self._hints[0] == self.at:
             rows = (replay.history.trace.rows[step.position].tobytes() for step in replay.steps)
-            shown["chances"], shown["assumes"] = [self._chances.get(row) for row in rows], self._hints[2]
-            shown["hints"] = showing.hints(session.game, self._hints[1], layers) if self._hints[1] else None
+            hints = self._hints[1]
+            shown["chances"], shown["assumes"] = [self._chances.get(row) for row in rows], hints.assumes
+            shown["hints"] = {"marks": layers.keys([hints.marks]), "rows": hints.rows} if hints.rows else None
         if self._review:
             shown["review"] = self._reviewed(*self._review)
         return shown | {"drawings": layers.packed()}
@@ -188,7 +192,7 @@ class WebBoard:
             try:
                 work()
             except Exception as error:
-                failure = str(error) if isinstance(error, InputError) else show(error, 200)
+                failure = cause_of(error)
             with self.lock:
                 self._thinking.discard(id(thinker))
                 self._failure, self._news = failure if at == self._epoch else self._failure, self._news + 1
@@ -222,7 +226,7 @@ class WebBoard:
             self._chances |= {
                 trace.rows[position].tobytes(): seats for position, seats in zip(fresh, chances, strict=True)
             }
-            self._hints = at, best, adviser.assumes(game)
+            self._hints = at, showing.hints(game, best, adviser.assumes(game))
 
     def _judge(self, session: Session, replay: Replay) -> None:
         judged = judge_game(replay.history, session.adviser, [0], lambda done, total: None)

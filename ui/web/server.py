@@ -15,7 +15,7 @@ from zoogym.envs.kernel.interrupts import stoppable
 from zoogym.envs.storage.reading import parse_json_object
 from zoogym.ui.page import web_page
 from zoogym.ui.web import missing, script
-from zoogym.ui.web.board import StaleError, WebBoard
+from zoogym.ui.web.board import StaleError, WebBoard, cause_of
 
 try:
     import uvicorn
@@ -78,6 +78,8 @@ def application(board: WebBoard, secret: str, port: int) -> Starlette:
             return _answer(await run_in_threadpool(board.handle, parse_json_object(body.decode())))
         except (InputError, UnicodeDecodeError, ClientDisconnect) as error:
             return _answer({"error": printable(str(error))}, 409 if isinstance(error, StaleError) else 400)
+        except Exception as error:  # or the page would say that the server is gone
+            return _answer({"error": cause_of(error)}, 500)
 
     return Starlette(routes=[Route("/{path:path}", respond, methods=["GET", "POST"])])
 

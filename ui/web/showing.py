@@ -1,7 +1,7 @@
 """A session as the data that `board.js` shows."""
 
 from collections.abc import Collection, Sequence
-from typing import Any
+from typing import Any, NamedTuple
 
 from zoogym.agents.advice.adviser import Advice
 from zoogym.envs.core.header import CHANCE
@@ -17,6 +17,12 @@ from zoogym.ui.web.drawings import colour_of, drawings, marked_moves
 
 Data = dict[str, Any]
 MOST_NEWS = 40  # steps
+
+
+class Hints(NamedTuple):
+    marks: Layer
+    rows: list[Data]  # none where nobody decides
+    assumes: str
 
 
 class Layers:
@@ -64,7 +70,7 @@ def peek(session: Session, key: str, layers: Layers) -> Data:
     return {"note": found.note, "marks": layers.keys([found.marks]), "picture": picture}
 
 
-def hints(game: Game, best: Sequence[Advice], layers: Layers) -> Data:
+def hints(game: Game, best: Sequence[Advice], assumes: str) -> Hints:
     losses = [best[0].win_chance - advice.win_chance for advice in best]
     texts = ["wins" if advice.is_sure else f"{min(advice.win_chance, 0.999):.1%}" for advice in best]
     marks = marked_moves(game, [(advice.line, *shown) for advice, *shown in zip(best, texts, losses, strict=True)])  # type: ignore[misc]
@@ -73,7 +79,7 @@ def hints(game: Game, best: Sequence[Advice], layers: Layers) -> Data:
         | {"figures": advice.figures(best[0]), "colour": colour_of(loss)}
         for advice, loss in zip(best, losses, strict=True)
     ]
-    return {"marks": layers.keys([marks]), "rows": rows}
+    return Hints(marks, rows, assumes)
 
 
 def _line_label(session: Session, line: int) -> str:

@@ -2,10 +2,9 @@
 
 from typing import Any
 
-from zoogym.envs.errors import InputError, printable
 from zoogym.envs.game import Game
 from zoogym.ui.web import missing, script, source
-from zoogym.ui.web.board import StaleError, WebBoard
+from zoogym.ui.web.board import StaleError, WebBoard, cause_of
 
 try:
     import anywidget
@@ -36,6 +35,6 @@ class BoardWidget(anywidget.AnyWidget):
     def _respond(self, _widget: Any, message: Any, _buffers: Any) -> None:
         try:
             answer = self._board.handle(message["request"])
-        except InputError as error:
-            answer = {"error": printable(str(error)), "isStale": isinstance(error, StaleError)}
+        except (Exception, KeyboardInterrupt) as error:  # the page sends nothing more until it has an answer
+            answer = {"error": cause_of(error), "isStale": isinstance(error, StaleError)}
         self.send({"number": message["number"], "answer": answer})

@@ -1,6 +1,7 @@
 """Moves marked on ZOO's map, each where it hides nothing."""
 
 import functools
+import math
 from collections.abc import Sequence
 
 import numpy as np
@@ -26,25 +27,38 @@ def _covered(layout: Layout) -> Array:
     return layout.covers(GRID, GRAIN - 1)
 
 
+@functools.lru_cache(maxsize=16)
+def _distances(point: Point) -> Array:
+    return np.linalg.norm(GRID - point, axis=2)
+
+
+def _around(middle: Point, width: float, height: float) -> tuple[slice, ...]:
+    """The grid's points in a box, and a grain beyond it."""
+    return tuple(
+        slice(max(math.ceil((at - side / 2) / GRAIN) - 1, 0), math.floor((at + side / 2) / GRAIN) + 2)
+        for at, side in zip(middle, (width, height), strict=True)
+    )
+
+
 class _Room:
     """What is still free of the map, on a grid."""
 
     def __init__(self, layout: Layout) -> None:
         self._taken = _covered(layout).copy()
-        self._is_outside = np.linalg.norm(GRID - PRAHA, axis=2) > layout.rim
+        self._is_outside = _distances(PRAHA) > layout.rim
 
     def take(self, middle: Point, width: float, height: float) -> None:
-        self._taken |= (np.abs(GRID - middle) <= (width / 2 + GRAIN, height / 2 + GRAIN)).all(axis=2)
+        self._taken[_around(middle, width, height)] = True
 
     def claim(self, text: str, middle: Point | None) -> Point | None:
         """A badge's place near a circuit's middle, or else beside the map, from its top left corner on."""
         size = badge_size(text, TEXT_SIZE)
         is_free = ~maximum_filter(self._taken, [2 * int(side / 2 / GRAIN) + 1 for side in size])
-        distance = np.linalg.norm(GRID - (middle or (LEFT, TOP)), axis=2)
+        distance = _distances(middle or (LEFT, TOP))
         is_free &= distance < WITHIN_CIRCUIT if middle else self._is_outside
         if not is_free.any():
             return None
-        x, y = GRID[is_free][distance[is_free].argmin()].tolist()
+        x, y = GRID.reshape(-1, 2)[np.where(is_free, distance, math.inf).argmin()].tolist()
         self.take((x, y), *size)
         return x, y
 

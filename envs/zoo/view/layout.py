@@ -19,7 +19,7 @@ from zoogym.envs.pictures.marks import Point, around, heading
 from zoogym.envs.zoo.components import CIRCUITS, ROUTES
 
 PRAHA, PRAHA_RADIUS = (472.0, 482.0), 36
-RIM, FIRST_SQUARE, PITCH, LARGEST = 386, 68, 44, 21
+RIM, FIRST_SQUARE, PITCH, LARGEST, HALF_TRACK = 386, 68, 44, 21, 6
 SECTOR = 360 / len(CIRCUITS)
 LEFT, TOP, RIGHT, BOTTOM = 6, 48, 944, 918  # what the board may cover
 Petal = tuple[str, int]  # a circuit, and 1 if its list runs clockwise in the picture or -1 if not
@@ -154,17 +154,18 @@ class Layout:
         edges = np.hstack([spots - half - (LEFT, TOP), (RIGHT, BOTTOM) - spots - half])
         squares, praha = gaps(self._centres, 0) - self.radius, gaps(np.array([PRAHA]), 0) - PRAHA_RADIUS
         return np.hstack(
-            [edges, squares, praha, gaps(self._track, 0) - 6, gaps(self._boxes[:, :2], self._boxes[:, 2:])]
+            [edges, squares, praha, gaps(self._track, 0) - HALF_TRACK, gaps(self._boxes[:, :2], self._boxes[:, 2:])]
         ).min(axis=1)
 
     def covers(self, points: Array, margin: float) -> Array:
         """[...]: whether a point is off the map, or within `margin` of a square, track or label."""
         is_off = ((points < (LEFT, TOP)) | (points > (RIGHT, BOTTOM))).any(axis=-1)
         is_covered = is_off | (np.linalg.norm(points - PRAHA, axis=-1) < PRAHA_RADIUS + margin)
-        for tree, reach in ((self._tree, self.radius + margin), (KDTree(self._track), 6 + margin)):
+        for tree, reach in ((self._tree, self.radius + margin), (KDTree(self._track), HALF_TRACK + margin)):
             is_covered |= np.isfinite(tree.query(points, distance_upper_bound=reach)[0])
-        for box in self._boxes:
-            is_covered |= (np.abs(points - box[:2]) < box[2:] + margin).all(axis=-1)
+        xs, ys = np.moveaxis(points, -1, 0)
+        for x, y, half_width, half_height in self._boxes:
+            is_covered |= (np.abs(xs - x) < half_width + margin) & (np.abs(ys - y) < half_height + margin)
         return is_covered
 
     def claim_label(self, near: Point, gap: float, width: float, height: float) -> Point | None:
