@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import socket
 import subprocess
 import sys
@@ -158,7 +159,7 @@ def test_a_whole_game_of_zoo_by_clicks(boards, serve, tmp_path):
     board.reach("route asia+africa ccw").hover()
     board.page.wait_for_selector(".note:has-text('a grant of 15,000')")
     board.play("route asia+africa ccw")
-    assert "by plane: " in board.page.inner_text(".turn")
+    assert re.search(r"by plane: city 25%, .*, echidna <1%", board.page.inner_text(".turn"))
     board.offer(partner="trade 1", take="take lynx", cash="cash 2000")
     board.play("accept")
     assert "player 1 accepts, and gives a lynx for 2,000" in board.page.inner_text(".news")

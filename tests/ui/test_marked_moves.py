@@ -7,9 +7,9 @@ import pytest
 from PIL import ImageColor
 
 from tests.support import SMALL_BOARD, played
-from zoogym.envs.okavango.view.artwork import centre
+from zoogym.envs.okavango.view.artwork import board, centre
 from zoogym.envs.okavango.view.drawing import POINT_NAMED
-from zoogym.envs.pictures.marks import INK, PAPER, WIDTH, Shape
+from zoogym.envs.pictures.marks import INK, PAPER, WHITE, WIDTH, Shape
 from zoogym.envs.pictures.raster import rasterise
 from zoogym.envs.zoo.moves import MOVE_NAMES
 from zoogym.envs.zoo.view.artwork import CONTINENTS
@@ -50,13 +50,22 @@ def test_insertions_stand_clear_of_the_coordinates(river, text):
     assert_hides_nothing(game, [next(move for move in game.legal_moves() if river in move)] * HINTS, text)
 
 
-@pytest.mark.parametrize("home", ["a1", "i9", "a9", "i1"])
-def test_a_move_to_a_start_or_goal_leaves_its_word(home):
-    game, (x, y) = played("okavango", 0), centre(POINT_NAMED[home])
-    marks = marked_moves(game, [((f"move {start} {home}",), "88.8%", 0.0) for start in ("e5", "d5")])
-    badges = np.any([pixels_under(mark) for mark in badges_among(marks)], axis=0)
-    assert badges[int(y) - 40 : int(y) + 10, int(x)].all()
-    assert not badges[int(y) + 15 : int(y) + 40].any()
+@pytest.mark.parametrize("move", ["move b2 b1", "move b2 a2", "move d8 d9", "move d2 d1", "move b5 a5", "place i9"])
+def test_a_move_to_a_start_or_goal_leaves_its_word(move):
+    x, y = map(int, centre(POINT_NAMED[move.split()[-1]]))
+    plain, marks = [board((0, 2))], marked_moves(played("okavango", 0), [((move,), "88.8%", 0.0)])
+    changed = (rasterise([*plain, marks], WIDTH) != rasterise(plain, WIDTH)).any(axis=2)
+    assert changed[y - 10 : y + 5, x - 30 : x + 30].mean() > 0.9
+    assert not changed[y + 17 : y + 30, x - 19 : x + 19].any()
+
+
+@pytest.mark.parametrize("starts", [["e6"], ["e4"], ["e6", "e4", "d5"], ["d5", "e4", "e6"]])
+def test_moves_to_one_square_hide_neither_each_other_nor_a_lone_arrows_head(starts):
+    marks = marked_moves(played("okavango", 0), [((f"move {start} e5",), "88.8%", 0.0) for start in starts])
+    arrows = [mark for mark in marks if isinstance(mark, Shape) and mark.line == WHITE and mark.fill]
+    shapes = badges_among(marks) + arrows * (len(starts) == 1)
+    assert len(shapes) == 3
+    assert np.sum(list(map(pixels_under, shapes)), axis=0).max() == 1
 
 
 @pytest.mark.parametrize("options", [{"players": 6}, {"players": 2, "board": SMALL_BOARD}])

@@ -8,7 +8,7 @@ import numpy as np
 import pytest
 from PIL import Image
 
-from tests.support import DATA
+from tests.support import DATA, played
 from tests.typed_records import BLUNDER, BLUNDER_OPTIONS, typed
 from zoogym.benchmarks import tournament
 from zoogym.benchmarks.analysis import Replay
@@ -111,6 +111,17 @@ def test_names_stay_text_and_the_judge_is_shown(visit, tmp_path, in_notebook):
     assert difference_from(frame, replay.drawing(step_of(frame))) > 0.001
     frame.click(".last")
     assert f"player {game.winners[0]} 100%" in frame.inner_text(".chances")
+
+
+def test_the_chart_names_a_round_where_it_begins(visit, tmp_path):
+    replay = Replay(played("okavango", 60), judge="greedy")
+    replay.to_html(tmp_path / "judged.html")
+    frame, rounds = visit(tmp_path / "judged.html"), [step.round for step in replay.steps]
+    places = [float(point.split(",")[0]) for point in frame.get_attribute(".chart polyline", "points").split()]
+    labels = frame.locator(".chart text", has_text="round").all()
+    assert len(labels) > 2
+    for label in labels:
+        assert float(label.get_attribute("x")) == places[rounds.index(int(label.text_content().split()[1]))]
 
 
 def test_a_game_that_has_not_begun(visit, tmp_path):

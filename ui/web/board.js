@@ -120,13 +120,12 @@ function openNewGame(root, forms, view, start) {
   const dialog = add(root, "dialog", "", { onclose: () => dialog.remove() });
   const form = add(dialog, "form");
   add(form, "h2", "A new game");
-  const top = add(form, "div.fields");
-  const game = addField(top, "game", "select", { name: "game" });
-  const players = addField(top, "players", "select", { name: "players" });
-  const [seats, options] = [add(form, "div.fields"), add(form, "div.fields")];
-  const last = add(form, "div.fields");
-  const table = addField(last, "real dice and tiles", "input", { type: "checkbox", name: "table" });
-  const position = addField(last, "position", "textarea", { name: "position", placeholder: "empty, or a position file's text" });
+  const fields = add(form, "div.fields");
+  const game = addField(fields, "game", "select", { name: "game" });
+  const players = addField(fields, "players", "select", { name: "players" });
+  const [seats, options] = [add(fields, "div"), add(fields, "div")];
+  const table = addField(fields, "real dice and tiles", "input", { type: "checkbox", name: "table" });
+  const position = addField(fields, "position", "textarea", { name: "position", placeholder: "empty, or a position file's text" });
   const problem = add(form, "p.message", "", { role: "alert" });
   const buttons = add(form, "div.row");
   add(buttons, "button", "start");
@@ -350,7 +349,7 @@ function addBoard(parent, send, idle) {
     if (layers.size > MOST_LAYERS && hasMoved) for (const key of layers.keys()) view.picture.includes(key) || layers.delete(key);
     learn(fresh);
     view = fresh;
-    root.dataset.at = view.at;
+    Object.assign(root.dataset, { at: view.at, game: view.game });
     account.extend(view.account.from, view.account.steps, view.topics);
     message.textContent = view.failure;
     if (hasMoved) {

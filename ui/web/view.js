@@ -192,6 +192,7 @@ function addChart(parent, goToStep) {
   const chart = box.appendChild(document.createElementNS("http://www.w3.org/2000/svg", "svg"));
   const assumption = add(box, "p.muted");
   const MARGIN = { left: 38, right: 30, top: 9, bottom: 18 };
+  const ROUND_WIDTH = 96; // from one label to the next, at least
   let shown = null;
   const last = () => shown.chances.length - 1 || 1;
   const x = (step) => MARGIN.left + ((chart.clientWidth - MARGIN.left - MARGIN.right) * step) / last();
@@ -212,9 +213,14 @@ function addChart(parent, goToStep) {
       plot("text", { x: x(0) - 4, y: y(level) + 4, "text-anchor": "end" }, `${100 * level}%`);
     }
     const parts = chart.clientWidth < 500 ? [0, 0.5, 1] : [0, 0.25, 0.5, 0.75, 1];
-    const ticks = parts.map((part) => Math.round(part * (chances.length - 1)));
-    for (const [round, tick] of new Map(ticks.map((tick) => [steps[tick][0], tick]))) {
-      plot("text", { x: x(tick), y: y(0) + 15, "text-anchor": "middle" }, `round ${round}`);
+    let freeFrom = 0;
+    for (const part of parts) {
+      const [round] = steps[Math.round(part * (chances.length - 1))];
+      const start = steps.findIndex((told) => told[0] === round);
+      if (x(start) < freeFrom) continue;
+      freeFrom = x(start) + ROUND_WIDTH;
+      plot("path", { d: `M${x(start)} ${y(1)}V${y(0) + 4}`, stroke: "var(--edge)" });
+      plot("text", { x: x(start), y: y(0) + 15, "text-anchor": start ? "middle" : "start" }, `round ${round}`);
     }
     colours.forEach((stroke, seat) => {
       const points = chances.flatMap((seats, at) => (seats ? [`${x(at)},${y(seats[seat])}`] : [])).join(" ");

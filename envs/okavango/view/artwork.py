@@ -82,12 +82,15 @@ def tile(face: str) -> tuple[Shape, ...]:
     return water, *logs, *grain, oval(0, 0, 6, 6, "", GRAIN, 2.5)
 
 
+def cub_face(at: tuple[float, float], corner: int, size: float) -> Layer:
+    return disc(*at, size / 2, WHITE, COLOURS[corner], 5), *stamp(ANIMALS[CUBS[corner]], at, 0.84 * size)
+
+
 def cub(at: tuple[float, float], corner: int, seat: int, size: float = 66) -> Layer:
     """Its face and its seat's number tell it apart without colour."""
     x, y = at[0] + 0.38 * size, at[1] + 0.36 * size
     return (
-        disc(*at, size / 2, WHITE, COLOURS[corner], 5),
-        *stamp(ANIMALS[CUBS[corner]], at, 0.84 * size),
+        *cub_face(at, corner, size),
         disc(x, y, 12, COLOURS[corner], WHITE, 2),
         label(seat, x, y, 17, WHITE, True, CENTRE),
     )

@@ -9,24 +9,24 @@ from zoogym.envs.okavango import board
 from zoogym.envs.okavango.moves import face_name
 from zoogym.envs.okavango.rivers import face_at
 from zoogym.envs.okavango.state import INSERT, PLACE, State
-from zoogym.envs.okavango.view.artwork import CELL, ENTRIES, centre, cub, entry_arrow, tile
+from zoogym.envs.okavango.view.artwork import CELL, ENTRIES, cell, centre, cub_face, entry_arrow, tile
 from zoogym.envs.okavango.view.drawing import POINT_NAMED, SHOWN_FACES, trail
 from zoogym.envs.okavango.view.narration import TILE_WORDS
 from zoogym.envs.pictures.controls import Choice, Controls, MarkedMove, Peek, badge
-from zoogym.envs.pictures.marks import INK, Layer, Mark, disc, stamp
+from zoogym.envs.pictures.marks import Layer, Mark, Point, stamp
 
 TOPICS = {"insertions": ["insert"], "moves": ["move"], "lost cubs": ["bitten", "swept"]}
 SIDES = {"N": "up", "E": "right", "S": "down", "W": "left"}
 # [river]: how far below its entry's height a marked tile and its badge stand. The margins differ in room.
 INSERTION_MARKS = ((-12, 16), (4, -24), (-12, 16), (-7, 20))
-BADGE_ROWS = (24, -2, -28)  # below a square's middle, one for each cub. The first would hide "start" or "goal"
+TOP_ROW, MIDDLE_ROW, BOTTOM_ROW = -28, -2, 24  # for badges, below a square's middle: one for each of a seat's cubs
 HOMES = {
     board.turned_point(point, corner) for point in board.POINTS[board.FIRST_START :] for corner in range(board.CORNERS)
 }
 
 
 def _spot(square: str) -> tuple[float, float, float]:
-    return *centre(POINT_NAMED[square]), CELL / 2 - 4
+    return *centre(POINT_NAMED[square]), CELL / 2
 
 
 def _entry(river: str) -> tuple[float, float]:
@@ -34,7 +34,7 @@ def _entry(river: str) -> tuple[float, float]:
 
 
 def _face_words(face: str) -> str:
-    return f"a log to {', '.join(map(SIDES.__getitem__, face))}" if face.isupper() else TILE_WORDS[face]
+    return f"a log that leads {', '.join(map(SIDES.__getitem__, face))}" if face.isupper() else TILE_WORDS[face]
 
 
 def _grouped(moves: list[str], word: int) -> dict[str, list[list[str]]]:
@@ -91,7 +91,7 @@ def peek(game: Game, key: str) -> Peek:
     if square not in members(state.tiles):
         return Peek(f"the cub on {key} stands on an island")
     face, (x, y) = face_name(int(face_at(state, square)), square // 8), centre(point)
-    aside = cub((x + 27, y - 27), int(state.corner[state.turn]), int(state.turn), 30)
+    aside = cub_face((x + 21, y - 21), int(state.corner[state.turn]), 28)
     return Peek(f"the cub on {key} stands on {_face_words(face)}", (*stamp(tile(face), (x, y), CELL), *aside))
 
 
@@ -105,29 +105,30 @@ def _mark_insertion(name: str, face: str, text: str, colour: str, rank: int) -> 
     return way, badge(text, (x, y + badge_aside), colour, 16)
 
 
-def _mark_move(move: str, text: str, colour: str, rank: int) -> tuple[Layer, Layer]:
-    """What shows the move, and its badge. `rank` counts the better moves to the same place."""
-    verb, *words = move.split()
-    if verb == "insert":
-        return _mark_insertion(words[0], words[1], text, colour, rank)
-    if verb == "end":
-        return (), badge(f"end the turn: {text}", (760, 28), colour)
-    target = centre(POINT_NAMED[words[-1]])
-    way = (
-        trail(centre(POINT_NAMED[words[0]]), target, colour, 26) if verb == "move" else (disc(*target, 30, "", INK, 3),)
-    )
-    has_word = POINT_NAMED[words[-1]] in HOMES
-    return way, badge(text, (target[0], target[1] + BADGE_ROWS[(rank + has_word) % len(BADGE_ROWS)]), colour, 18)
+def _mark_square(squares: list[str], text: str, colour: str, taken: set[Point]) -> tuple[Layer, Layer]:
+    """A cub's move or placing. Its badge takes a free row of the square, clear of the arrow's head and the word."""
+    start, (x, y) = centre(POINT_NAMED[squares[0]]), centre(POINT_NAMED[squares[-1]])
+    has_word = POINT_NAMED[squares[-1]] in HOMES
+    rows = (MIDDLE_ROW, TOP_ROW, BOTTOM_ROW) if has_word or start[1] > y else (BOTTOM_ROW, MIDDLE_ROW, TOP_ROW)
+    taken.add(at := next((x, y + row) for row in rows if (x, y + row) not in taken))
+    if len(squares) == 1:
+        return (cell(POINT_NAMED[squares[0]], "", colour, 4, inset=1),), badge(text, at, colour, 18)
+    arrow = trail(start, (x, y), colour, 47, bend=0) if has_word else trail(start, (x, y), colour, 26)
+    return arrow, badge(text, at, colour, 18)
 
 
 def mark_moves(game: Game, moves: Sequence[MarkedMove]) -> Layer:
     """The best is first, and is drawn on top. No arrow crosses a badge."""
-    earlier, ways, badges = Counter[str](), list[Mark](), list[Mark]()
+    pushes, taken, ways, badges = Counter[str](), set[Point](), list[Mark](), list[Mark]()
     for line, text, colour in moves:
-        words = line[0].split()
-        place = words[1] if words[0] == "insert" else words[-1]
-        ways[:0], badges[:0] = _mark_move(line[0], text, colour, earlier[place])
-        earlier[place] += 1
+        verb, *words = line[0].split()
+        if verb == "insert":
+            ways[:0], badges[:0] = _mark_insertion(words[0], words[1], text, colour, pushes[words[0]])
+            pushes[words[0]] += 1
+        elif verb == "end":
+            badges[:0] = badge(f"end the turn: {text}", (760, 28), colour)
+        else:
+            ways[:0], badges[:0] = _mark_square(words, text, colour, taken)
     return *ways, *badges
 
 

@@ -58,9 +58,9 @@ def _loss(at: tuple[float, float]) -> Layer:
     return *stamp(BURST, at, 44), label("!", *at, 20, WHITE, True, CENTRE)
 
 
-def trail(start: tuple[float, float], end: tuple[float, float], colour: str, gap: float) -> Layer:
+def trail(start: tuple[float, float], end: tuple[float, float], colour: str, gap: float, bend: float = 0.2) -> Layer:
     """A bowed arrow that stops `gap` short of its end."""
-    bow = ((start[0] + end[0]) / 2 + 0.2 * (end[1] - start[1]), (start[1] + end[1]) / 2 - 0.2 * (end[0] - start[0]))
+    bow = ((start[0] + end[0]) / 2 + bend * (end[1] - start[1]), (start[1] + end[1]) / 2 - bend * (end[0] - start[0]))
     part = gap / math.dist(bow, end)
     tip = (end[0] + part * (bow[0] - end[0]), end[1] + part * (bow[1] - end[1]))
     line = [start, bow if part < 0.7 else ((start[0] + tip[0]) / 2, (start[1] + tip[1]) / 2), tip]

@@ -137,9 +137,7 @@ def peek(game: Game, key: str) -> Peek:
     squares, points, wanted = outlook.contents(options, route), art.layout.route_points(route), outlook.wanted(state)
     for position, chance in outlook.landing_odds(state, options, _vehicle_of(game, key)).items():
         colours = (INK, 15, WHITE) if squares[position] in wanted else (FAINT, 13, MUTED)
-        marks += badge(
-            f"{chance:.0%}" if chance >= 0.005 else "<1%", (points[position][0], points[position][1] + 15), *colours
-        )
+        marks += badge(outlook.percent(chance), (points[position][0], points[position][1] + 15), *colours)
     return Peek("the chance of each square; the dark ones have what you lack", tuple(marks))
 
 

@@ -47,12 +47,16 @@ def landing_odds(state: State, options: Mapping[str, Any], vehicle: int) -> dict
     return odds
 
 
+def percent(chance: float) -> str:
+    return f"{chance:.0%}" if chance > 0.005 else "<1%"
+
+
 def landing_summary(state: State, options: Mapping[str, Any], vehicle: int) -> str:
     squares, odds = contents(options, int(state.zoos[state.turn].route)), Counter[str]()
     for position, chance in landing_odds(state, options, vehicle).items():
         odds["home" if position == len(squares) - 1 else squares[position]] += chance  # type: ignore[assignment]
     shown = [name for name, _ in odds.most_common() if name in (*wanted(state), "city", "home")]
-    return ", ".join(f"{name} {odds[name]:.0%}" for name in shown) or "nothing that you lack"
+    return ", ".join(f"{name} {percent(odds[name])}" for name in shown) or "nothing that you lack"
 
 
 def known_cards(state: State) -> str:
