@@ -200,9 +200,10 @@ print(train(recipe, sys.argv[1], ray="local").policy.fingerprint, len(killed))
 
 
 @pytest.mark.slow
-def test_a_run_on_ray_that_loses_a_worker_gives_the_same_weights(tmp_path):
+@pytest.mark.parametrize("stages", [{}, {"first_stage": {"steps": 1000}}], ids=["one stage", "two stages"])
+def test_a_run_on_ray_that_loses_a_worker_gives_the_same_weights(stages, tmp_path):
     pytest.importorskip("ray")
-    values = TINY | {"opponents": ["self", "greedy"], "steps": 2500, "house_rules": 0.3}
+    values = TINY | {"opponents": ["self", "greedy"], "steps": 2500, "house_rules": 0.3} | stages
     expected = train(make_recipe(values), tmp_path / "here").policy.fingerprint
     assert python(ON_RAY, tmp_path / "there", values).stdout.split()[-2:] == [expected, "1"]
 
