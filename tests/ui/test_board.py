@@ -1,5 +1,6 @@
 """The interactive board, driven in headless Chromium."""
 
+import itertools
 import json
 import os
 import re
@@ -200,6 +201,23 @@ def test_a_tap_shows_first_and_nothing_is_played_twice(boards, serve, tmp_path):
     with desk.changing():
         desk.page.locator("button.plays").first.dblclick(delay=60)
     assert len(moves_in(record)) == 2
+
+
+def test_no_part_covers_another_at_any_width(boards, serve):
+    page = boards(serve("zoo", "champion", "champion", "--seed", "1")).page
+    page.get_by_role("button", name="hints").click()
+    page.wait_for_selector(".chart")
+    for width in range(360, 1500, 40):  # a notebook's cell is about 850 wide in a window of 1,280
+        page.set_viewport_size({"width": width, "height": 800})
+        parts = {name: page.locator(name).bounding_box() for name in (".scroller", ".panel", "nav", ".judged", ".turn")}
+        for (name, first), (other, second) in itertools.combinations(parts.items(), 2):
+            shared = (
+                min(first[start] + first[side], second[start] + second[side]) - max(first[start], second[start])
+                for start, side in (("x", "width"), ("y", "height"))
+            )
+            assert min(shared) < 1, (width, name, other)
+        assert page.evaluate("document.documentElement.scrollWidth") == width
+        assert parts[".panel"]["width"] > 250, width
 
 
 def test_a_new_game_at_a_real_table(boards, serve, tmp_path):
