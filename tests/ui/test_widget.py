@@ -8,6 +8,11 @@ from zoogym.ui.web import showing
 pytest.importorskip("anywidget")
 
 
+@pytest.fixture(autouse=True)
+def in_a_folder_of_its_own(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)  # an unfinished game is kept there
+
+
 def ask(widget, request):
     sent = []
     widget.send = sent.append
