@@ -253,6 +253,21 @@ def test_a_failing_agent_leaves_the_page_working_and_its_name_stays_text(boards,
     assert load_game(tmp_path / "game.jsonl").notes["agents"] == ["human", "human"]
 
 
+def test_a_failure_to_show_the_game_is_named_until_it_passes(boards, serve, tmp_path):
+    (tmp_path / "bot.py").write_text(
+        "import os\nfrom zoogym.ui.web.board import WebBoard\nshown = WebBoard._shown\n"
+        "WebBoard._shown = lambda *given: 1 / 0 if os.path.exists('broken') else shown(*given)\n"
+        "class Bot:\n    def choose(self, game): return 'pass'\n"
+    )
+    board = boards(serve("zoo", "human", "bot:Bot"))
+    (tmp_path / "broken").touch()
+    board.page.wait_for_selector(".message:has-text('division by zero')")
+    (tmp_path / "broken").unlink()
+    board.page.wait_for_selector(".message:has-text('division by zero')", state="detached")
+    board.play("route asia cw")
+    assert moves_in(tmp_path / "zoo-1.jsonl") == ["route asia cw"]
+
+
 @pytest.mark.slow
 def test_the_widget_in_jupyterlab(browser, tmp_path):
     nbformat = pytest.importorskip("nbformat")

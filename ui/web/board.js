@@ -222,10 +222,10 @@ function addBoard(parent, send, idle) {
       const known = [...(view?.picture ?? [])];
       const have = { known, stamp: view?.stamp, account: view?.account.key, told: account.steps.length };
       const answer = await send({ ...(typeof request === "function" ? request() : request), ...have, at: isAnywhere ? view?.at : at });
-      if (answer.error && (request.do !== "look" || answer.isLost)) message.textContent = answer.isStale ? "" : answer.error;
+      if (answer.error) message.textContent = answer.isStale ? "" : answer.error;
       if (answer.at) show(answer);
       else if (!answer.error && request.do === "look") message.textContent = view.failure || (view.wasLost ? "" : message.textContent);
-      if (view) view.wasLost = answer.isLost;
+      if (view) view.wasLost = answer.isLost || (answer.error && request.do === "look");
       showWaiting();
       clearTimeout(timer);
       const wait = answer.isBusy || answer.isStale ? BUSY_MILLISECONDS : idle;
