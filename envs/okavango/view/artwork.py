@@ -44,6 +44,8 @@ TINTS = ("#fbd9b5", "#d3dff7", "#e9d5f2", "#fdf2a9")
 # The islands, each as its first column or row and how many it spans.
 SPANS = ((0, 2), (3, 3), (7, 2))
 ENTRIES = ((-0.8, 2), (6, -0.8), (8.8, 6), (2, 8.8))  # [river]: just off the board
+# The start and goal squares, each of which has a word on it.
+HOMES = {turned_point(point, corner) for point in POINTS[FIRST_START:] for corner in range(CORNERS)}
 LOG_ENDS = {"N": (0, -1), "E": (1, 0), "S": (0, 1), "W": (-1, 0)}
 
 

@@ -9,7 +9,7 @@ from zoogym.envs.okavango import board
 from zoogym.envs.okavango.moves import face_name
 from zoogym.envs.okavango.rivers import face_at
 from zoogym.envs.okavango.state import INSERT, PLACE, State
-from zoogym.envs.okavango.view.artwork import CELL, ENTRIES, cell, centre, cub_face, entry_arrow, tile
+from zoogym.envs.okavango.view.artwork import CELL, ENTRIES, HOMES, cell, centre, cub_face, entry_arrow, tile
 from zoogym.envs.okavango.view.drawing import POINT_NAMED, SHOWN_FACES, trail
 from zoogym.envs.okavango.view.narration import TILE_WORDS
 from zoogym.envs.pictures.controls import Choice, Controls, MarkedMove, Peek, badge
@@ -20,9 +20,6 @@ SIDES = {"N": "up", "E": "right", "S": "down", "W": "left"}
 # [river]: how far below its entry's height a marked tile and its badge stand. The margins differ in room.
 INSERTION_MARKS = ((-12, 16), (4, -24), (-12, 16), (-7, 20))
 TOP_ROW, MIDDLE_ROW, BOTTOM_ROW = -28, -2, 24  # for badges, below a square's middle: one for each of a seat's cubs
-HOMES = {
-    board.turned_point(point, corner) for point in board.POINTS[board.FIRST_START :] for corner in range(board.CORNERS)
-}
 
 
 def _spot(square: str) -> tuple[float, float, float]:

@@ -11,7 +11,7 @@ from zoogym.envs.okavango.moves import face_name
 from zoogym.envs.okavango.rivers import face_at
 from zoogym.envs.okavango.state import State
 from zoogym.envs.okavango.view import artwork
-from zoogym.envs.okavango.view.artwork import CELL, COLOURS, CUBS, cell, centre, cub, tile
+from zoogym.envs.okavango.view.artwork import CELL, COLOURS, CUBS, HOMES, cell, centre, cub, tile
 from zoogym.envs.pictures.lettering import CENTRE, RIGHT, label
 from zoogym.envs.pictures.marks import (
     ALARM,
@@ -143,7 +143,7 @@ def _traces(turn: Sequence[Event], state: State) -> Iterator[Layer]:
                 POINT_NAMED[event.square],
                 state.corner[event.seat],
             )
-            is_home = board.SQUARE_AT[board.turned_point(start, -int(corner))] >= board.FIRST_START
+            is_home = start in HOMES
             blank = [cell(start, artwork.TINTS[corner], inset=8)] * is_home  # or the arrow would cross its word
             yield (*blank, *trail(centre(start), centre(end), COLOURS[corner], 44))
 
