@@ -3,7 +3,6 @@
 import functools
 import json
 import sys
-import warnings
 from collections.abc import Callable, Iterable
 from typing import Any
 
@@ -29,7 +28,7 @@ def _parse_options(_context: click.Context, _parameter: click.Parameter, given: 
             raise InputError(f"write an option as NAME=VALUE, not {show(item)}")
         value = typed_value(name, text)
         if options.get(name, value) != value:
-            warnings.warn(f"the option {name} is given twice, and the last counts", stacklevel=2)
+            raise InputError(f"the option {name} is given twice, as {show(options[name])} and {show(value)}; keep one")
         options[name] = value
     return options
 
@@ -52,12 +51,12 @@ option_flag = click.option(
 json_flag = click.option("--json", "as_json", is_flag=True, help="Print one JSON object on standard output.")
 
 
-def warn_if_given(reason: str, *names: str) -> None:
+def refuse_if_given(reason: str, *names: str) -> None:
     """For flags, by their parameters' names, that do nothing beside the others."""
     context = click.get_current_context()
     for parameter in context.command.params:
         if parameter.name in names and context.get_parameter_source(parameter.name) is ParameterSource.COMMANDLINE:
-            warnings.warn(f"{parameter.opts[0]} does nothing {reason}", stacklevel=2)
+            raise InputError(f"{parameter.opts[0]} would do nothing {reason}; leave it out")
 
 
 def console(stderr: bool = False) -> Console:

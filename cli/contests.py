@@ -18,8 +18,8 @@ from zoogym.cli.common import (
     print_json,
     print_table,
     progress_bar,
+    refuse_if_given,
     stacked,
-    warn_if_given,
 )
 from zoogym.envs.errors import InputError
 from zoogym.envs.storage.paths import as_path
@@ -102,7 +102,7 @@ def _command(kind: str, description: str) -> click.Command:
         with redirect_stdout(sys.stderr):
             plan = make_plan(kind, game, list(agents), games, seed, precision, options, starts or None, adjust_luck)
         if only is not None:
-            warn_if_given("with --only", "out", "csv", "html", "workers", "ray")
+            refuse_if_given("with --only", "out", "csv", "html", "workers", "ray")
             return _play_again(plan, only, settings["record"], settings["legal"], as_json)
         _check_paths(csv, html, settings["out"], settings["record"])
         results = play_with_bar(plan, **settings)

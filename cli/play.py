@@ -5,7 +5,7 @@ from typing import Any
 import click
 
 from zoogym.agents.advice.adviser import CHAMPION
-from zoogym.cli.common import game_argument, option_flag, warn_if_given
+from zoogym.cli.common import game_argument, option_flag, refuse_if_given
 from zoogym.envs.errors import InputError
 from zoogym.ui.session.seating import Manner, check_new_file, fresh_game, resumed_game, whole_table
 from zoogym.ui.terminal import TerminalGame
@@ -43,7 +43,7 @@ def play(
     options: dict[str, Any],
 ) -> None:
     """Play in the terminal or the browser. With 'human' among the agents, they name every seat in order."""
-    warn_if_given(*(("with --browser", "window") if browser else ("without --browser", "port", "no_open")))
+    refuse_if_given(*(("with --browser", "window") if browser else ("without --browser", "port", "no_open")))
     if resume is None:
         played, path = fresh_game(game, agents, options, seed, start), save
     elif options or start is not None:

@@ -8,7 +8,7 @@ from typing import Any
 import click
 
 from zoogym.agents.advice.adviser import CHAMPION
-from zoogym.cli.common import json_flag, print_json, progress_bar, warn_if_given
+from zoogym.cli.common import json_flag, print_json, progress_bar, refuse_if_given
 from zoogym.envs.core.text import position_text
 from zoogym.envs.errors import InputError, printable, show
 from zoogym.envs.records.format import Record, read_record
@@ -61,9 +61,9 @@ def replay(
     if animation["rounds"] and gif is None:
         raise InputError("--rounds chooses a GIF's rounds, so it needs --gif OUT")
     if gif is None:
-        warn_if_given("without --gif", "frames", "width", "seconds")
+        refuse_if_given("without --gif", "frames", "width", "seconds")
     if judge is None:
-        warn_if_given("without --judge", "seed")
+        refuse_if_given("without --judge", "seed")
     check_outputs({"--html": html, "--gif": gif}, {"the record": file})
     if gif is not None:  # first, so that a mistake in its settings does not waste a long judging
         Replay(record).to_gif(gif, **animation)
