@@ -3,7 +3,7 @@ PYTHON ?= python3
 BIN := .venv/bin
 # Two processes, in which torch and BLAS would only get in each other's way with more threads.
 PYTEST := OMP_NUM_THREADS=1 $(BIN)/pytest --numprocesses 2 --dist worksteal
-PACKAGES := envs agents training ui benchmarks cli compat
+PACKAGES := envs agents training ui benchmarks cli
 
 .PHONY: play train test test-slow test-trainers lint install
 

@@ -22,7 +22,6 @@ from zoogym.envs.storage.writing import check_outputs, write_atomically
 @click.option("--seconds", type=click.FloatRange(0, 3600), default=0.15, show_default=True, help="For each figure.")
 @click.option("--rounds", type=click.IntRange(1, 1000), default=3, show_default=True, help="Their median counts.")
 @click.option("--peers", is_flag=True, help="Also install and measure envpool, pgx, OpenSpiel and PettingZoo.")
-@click.option("--release", metavar="SOURCE", help="Also take turns with the zoogym that pip installs from here.")
 @click.option("--starts/--no-starts", default=True, help="Time the first step, from a cold and a warm cache.")
 @click.option(
     "--soak", "soak_steps", type=click.IntRange(0), default=0, metavar="STEPS", help="Watch memory this long."

@@ -1,6 +1,5 @@
 """The games, and their adapters. Importing this registers them with Gymnasium and PettingZoo."""
 
-from zoogym.compat import keep_old_paths
 from zoogym.envs import okavango_v0, zoo_v0
 from zoogym.envs.adapters.registration import register_game
 from zoogym.envs.batch import Batch, Step, make_batch
@@ -13,6 +12,5 @@ from zoogym.envs.positions import OVER, Positions
 __all__ = ["Batch", "Game", "InputError", "Step", "load_game", "make_batch", "new_game", "okavango_v0", "zoo_v0"]
 __all__ += ["CHANCE", "OVER", "Layout", "Positions", "layout_of"]
 
-keep_old_paths()
 register_game("okavango", "zoogym.envs.okavango", "zoogym.agents.okavango.profile")
 register_game("zoo", "zoogym.envs.zoo", "zoogym.agents.zoo.profile")

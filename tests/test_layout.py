@@ -12,7 +12,7 @@ from tests.support import ROOT, declared_bounds
 from zoogym.envs.core.spec import GAMES
 
 # What each package may import besides itself.
-BELOW = {"compat": set(), "envs": {"compat"}, "agents": {"envs"}}
+BELOW = {"envs": set(), "agents": {"envs"}}
 BELOW |= {"training": {"envs", "agents"}, "ui": {"envs", "agents"}, "benchmarks": {"envs", "agents", "training", "ui"}}
 BELOW["cli"] = set(BELOW)
 SOURCES = {
@@ -40,7 +40,7 @@ def test_every_form_of_import_is_seen():
     assert imported(source) == {"zoogym.cli.main", "zoogym.agents", "zoogym.envs.game", "zoogym.envs"}
 
 
-def test_nothing_imports_by_an_old_path():
+def test_every_module_that_is_imported_exists():
     assert set().union(*IMPORTS.values()) <= set(SOURCES)
 
 

@@ -79,10 +79,6 @@ def _with_spread(median: float, spread: list[float]) -> str:
     return f"{_count(median)} ({_count(spread[0])} to {_count(spread[1])})"
 
 
-def _ratio_text(row: Figures) -> str:
-    return "{:.2f} ({:.2f} to {:.2f})".format(row["ratio"], *row["spread"])
-
-
 def _spreads(report: Figures) -> list[dict[str, str]]:
     def at_best(figures: Figures, spreads: Figures, mode: str) -> str:
         pairs = zip(figures["batches"], spreads["batches"], strict=True)
@@ -106,13 +102,6 @@ def speed_tables(report: Figures) -> list[TextTable]:
         for mode, title in modes.items()
     ]
     tables.append(_table("At the best batch size: the rounds' median, least and most", report, _spreads(report)))
-    older = [
-        [row["game"], row["case"], f"{row['size']:,}", _count(row["ours"]), _count(row["release"]), _ratio_text(row)]
-        for row in report["release"]
-    ]
-    tables.append(
-        TextTable("Beside the release", ["game", "case", "games", "ours", "release", "ratio (quartiles)"], older)
-    )
     tables.append(_table("The kernel on one core, buffers reused", report, list(map(_kernel, games))))
     tables.append(_table("Positions made a second on one core", report, list(map(_positions, games))))
     collected = [[game, f"{run['rows']:,}", f"{run['seconds']:.2f}"] for game, run in report["collect"].items()]

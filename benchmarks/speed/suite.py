@@ -10,7 +10,6 @@ from typing import Any
 
 from zoogym.benchmarks.speed import adapters, batches, footprint
 from zoogym.benchmarks.speed.peers import PEERS, measure_peer, peer_python
-from zoogym.benchmarks.speed.release import against_release, install_release
 from zoogym.benchmarks.speed.timing import one_core
 from zoogym.envs.core.spec import spec_of
 from zoogym.envs.storage.versions import versions
@@ -73,12 +72,10 @@ def run_suite(
     starts: bool = True,
     soak_steps: int = 0,
     say: Callable[[str], None] = lambda message: None,
-    release: str | None = None,
 ) -> Figures:
     """With no `players`, every count. A figure is the median of the rounds; "spread" has their least and most."""
     report: Figures = {"machine": _machine(), "versions": versions("stable-baselines3"), "threads": threads}
-    report |= {"starts": {}, "soaks": {}, "collect": {}, "release": []}
-    older = None if release is None else install_release(release, say)
+    report |= {"starts": {}, "soaks": {}, "collect": {}}
     for peer in PEERS if peers else ():
         peer_python(peer.environment, say)  # nothing is installed between two timings
     cases = [(game, count) for game in games for count in players or range(2, spec_of(game).max_players + 1)]
@@ -95,9 +92,6 @@ def run_suite(
         found.append({"games": ours, "peers": theirs})
     report |= _merged(found, statistics.median) | {"spread": _merged(found, lambda rates: [min(rates), max(rates)])}
     with one_core():
-        if older:
-            say("taking turns with the release")
-            report["release"] = against_release(older, games, sizes, seconds, rounds)
         # A million rows take 2.6 GB, so a quick run or a small machine has fewer.
         rows = max(int(min(ROWS * min(seconds / SECONDS, 1), free_memory() / 6000)), 1)
         for game in games:

@@ -8,19 +8,9 @@ import json
 import tempfile
 from pathlib import Path
 
-import zoogym.envs
 from tests.release import behaviour, surface
 
 PINS = Path(__file__).parent.parent / "data" / "release"
-
-
-def modules():
-    root = Path(zoogym.envs.__file__).parent.parent
-    paths = [
-        path for name in ("envs", "agents", "training", "benchmarks", "cli") for path in (root / name).rglob("*.py")
-    ]
-    names = [".".join(("zoogym", *path.relative_to(root).with_suffix("").parts)) for path in paths]
-    return sorted(name.removesuffix(".__init__") for name in names)
 
 
 def write(name, pins):
@@ -30,7 +20,6 @@ def write(name, pins):
 
 if __name__ == "__main__":
     write("behaviour", {name: function(*arguments) for name, (function, *arguments) in behaviour.CASES.items()})
-    write("modules", {"modules": modules()})
     with tempfile.TemporaryDirectory() as folder, contextlib.chdir(folder):
         for kind in ("signatures", "flags", "json_keys", "columns"):
             write(kind, getattr(surface, kind)())

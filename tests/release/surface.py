@@ -18,9 +18,8 @@ NAMES = {
     "zoogym.envs.okavango_v0": "env raw_env parallel_env",
     "zoogym.envs.zoo_v0": "env raw_env parallel_env",
     "zoogym.envs.zoo.board": "default_board",
-    "zoogym.agents": "Agent AgentError Decisions LookaheadPolicy Policy as_search load_agent",
-    "zoogym.agents.search": "SearchAgent MoveEstimate",
-    "zoogym.agents.policy_files": "save_policy",
+    "zoogym.agents": "Agent AgentError Decisions LookaheadPolicy MoveEstimate Policy SearchAgent as_search load_agent "
+    "save_policy",
     "zoogym.agents.zoo.habit": "Habit",
     "zoogym.training": "make_vec_env",
     "zoogym.training.recipe": "Recipe make_recipe read_recipe",
@@ -28,7 +27,7 @@ NAMES = {
     "zoogym.training.local_ray": "start_local_ray",
     "zoogym.benchmarks": "Results match tournament",
     "zoogym.benchmarks.tuning": "tune_expert",
-    "zoogym.benchmarks.replays": "Replay",
+    "zoogym.ui": "Replay",
     "zoogym.benchmarks.analysis": "events heat_map move_chances outcomes play_games plot_bands plot_intervals rounds "
     "summarise sweep",
 }

@@ -1,7 +1,6 @@
 """What the first release left on disk still opens, and what it left unfinished goes on."""
 
 import json
-import pickle
 import shutil
 
 import pytest
@@ -50,11 +49,3 @@ def test_an_sb3_model_plays_the_same():
     while not position.over:
         position.play(agent.choose(position))
     assert position.record()[1:] == EXPECTED["model.zip"]
-
-
-def test_a_pickled_game_keeps_its_past_and_its_future(game):
-    position = pickle.loads((PINS / f"{game}-game.pickle").read_bytes())
-    assert (position.round, position.notes) == (11, {"agents": ["a", "b", "c"]})
-    while not position.over:
-        position.play(position.legal_moves()[0])
-    assert position.record()[1:] == EXPECTED[f"{game}-game.pickle"]

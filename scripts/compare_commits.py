@@ -1,0 +1,101 @@
+"""Times two commits in alternating spells on one core: `python scripts/compare_commits.py OLD NEW`.
+
+Both use this environment's libraries, so that only zoogym differs. Run nothing else meanwhile.
+"""
+
+import argparse
+import functools
+import importlib
+import itertools
+import os
+import runpy
+import shutil
+import statistics
+import subprocess
+import sys
+import tempfile
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+ROOT = Path(__file__).resolve().parent.parent
+TIMING = runpy.run_path(str(ROOT / "benchmarks" / "speed" / "timing.py"))  # the same clock for both commits
+CASES = ("float32", "uint8", "gymnasium", "sb3")
+WORKER_FLAG = "--worker"
+
+
+@functools.cache
+def spell_of(game: str, case: str, size: int) -> Callable[[float], float]:
+    """Gives the steps a second in a spell of so many seconds."""
+    if case == "sb3":
+        envs = importlib.import_module("zoogym.training").make_vec_env(game, size, seed=0)
+        envs.reset()
+        return functools.partial(TIMING["learner_rate"], lambda: envs.env_method("action_masks"), envs.step)
+    if case == "gymnasium":
+        env = importlib.import_module("gymnasium").make(f"zoogym.envs:zoogym/{game.title()}-v0").unwrapped
+        env.reset(seed=0)
+        return functools.partial(TIMING["learner_rate"], env.action_masks, TIMING["single_step"](env))
+    players = importlib.import_module("zoogym.envs").new_game(game).players
+    settings = {"dtype": case} if case == "uint8" else {}
+    batches = importlib.import_module("zoogym.benchmarks.speed.batches")
+    batch = batches.running_batch(game, players, size, reuse_buffers=True, **settings)
+    return functools.partial(TIMING["rate"], lambda: len(batch.step(batch.sample_actions()).seat))
+
+
+def answer_requests() -> None:
+    for line in sys.stdin:
+        game, case, size, seconds = line.split()
+        print(spell_of(game, case, int(size))(float(seconds)), flush=True)
+
+
+@contextmanager
+def worker_at(commit: str) -> Iterator[Callable[[str], float]]:
+    """A process that has imported that commit, and times a spell on request."""
+    with tempfile.TemporaryDirectory() as folder:
+        archive = Path(folder, "commit.zip")
+        subprocess.run(["git", "archive", "--prefix=zoogym/", f"--output={archive}", commit], cwd=ROOT, check=True)
+        shutil.unpack_archive(archive, folder)
+        environment = os.environ | {"PYTHONPATH": folder, "ZOOGYM_CACHE_DIR": folder, "OMP_NUM_THREADS": "1"}
+        command = [sys.executable, __file__, WORKER_FLAG]
+        with subprocess.Popen(
+            command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True, env=environment
+        ) as process:
+
+            def spell(request: str) -> float:
+                print(request, file=process.stdin, flush=True)
+                return float(process.stdout.readline() or sys.exit(f"{commit} failed at: {request}"))
+
+            yield spell
+
+
+def compare(old: Callable[[str], float], new: Callable[[str], float], request: str, pairs: int) -> str:
+    rates = {old: [], new: []}
+    for number in range(1 + pairs):
+        for side in (old, new) if number % 2 else (new, old):
+            rates[side].append(side(request))
+    before, after = (rates[side][1:] for side in (old, new))  # the first pair warms up
+    ratios = [later / earlier for earlier, later in zip(before, after, strict=True)]
+    low, ratio, high = statistics.quantiles(ratios, method="inclusive")
+    medians = f"{statistics.median(before):,.0f} and {statistics.median(after):,.0f} steps a second"
+    return f"{medians}; new over old {ratio:.2f} (quartiles {low:.2f} to {high:.2f})"
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("old")
+    parser.add_argument("new")
+    parser.add_argument("--games", nargs="+", default=["okavango", "zoo"])
+    parser.add_argument("--cases", nargs="+", choices=CASES, default=CASES)
+    parser.add_argument("--sizes", nargs="+", type=int, default=[256, 1024], help="games in a batch")
+    parser.add_argument("--seconds", type=float, default=0.15, help="of a spell")
+    parser.add_argument("--pairs", type=int, default=15, help="of spells; at least 2")
+    given = parser.parse_args()
+    with TIMING["one_core"](), worker_at(given.old) as old, worker_at(given.new) as new:
+        for game, case in itertools.product(given.games, given.cases):
+            for size in [1] if case == "gymnasium" else given.sizes:
+                figures = compare(old, new, f"{game} {case} {size} {given.seconds}", given.pairs)
+                print(f"{game}, {case}, {size:,} games: {figures}", flush=True)
+
+
+if __name__ == "__main__":
+    answer_requests() if sys.argv[1:] == [WORKER_FLAG] else main()
