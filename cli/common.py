@@ -20,17 +20,17 @@ from zoogym.envs.core.spec import GAMES
 from zoogym.envs.errors import InputError, show
 
 
-def _parse_options(_context: click.Context, _parameter: click.Parameter, given: Iterable[str]) -> dict[str, Any]:
-    options: dict[str, Any] = {}
+def named_values(flag: str, given: Iterable[str], parse: Callable[[str, str], Any]) -> dict[str, Any]:
+    """Of a flag that is repeated with NAME=VALUE. `parse` takes the name and the text."""
+    values: dict[str, Any] = {}
     for item in given:
         name, equals, text = (part.strip() for part in item.partition("="))
         if not equals:
-            raise InputError(f"write an option as NAME=VALUE, not {show(item)}")
-        value = typed_value(name, text)
-        if options.get(name, value) != value:
-            raise InputError(f"the option {name} is given twice, as {show(options[name])} and {show(value)}; keep one")
-        options[name] = value
-    return options
+            raise InputError(f"write {flag} as NAME=VALUE, not {show(item)}")
+        value = parse(name, text)
+        if values.setdefault(name, value) != value:
+            raise InputError(f"{flag} {name} is given twice, as {show(values[name])} and {show(value)}; keep one")
+    return values
 
 
 def stacked(*flags: Callable[[Any], Any]) -> Callable[[Any], Any]:
@@ -45,7 +45,7 @@ option_flag = click.option(
     "options",
     multiple=True,
     metavar="NAME=VALUE",
-    callback=_parse_options,
+    callback=lambda _context, _flag, given: named_values("--option", given, typed_value),
     help="A game option, or an entry of one such as prices.tiger=8000; repeatable.",
 )
 json_flag = click.option("--json", "as_json", is_flag=True, help="Print one JSON object on standard output.")

@@ -2,22 +2,19 @@
 
 import sys
 import time
-import warnings
-from collections.abc import Iterable
 from contextlib import redirect_stdout
 from pathlib import Path
-from typing import Any, get_origin
+from typing import Any, get_type_hints
 
 import click
 
-from zoogym.agents.names import listed_items
 from zoogym.benchmarks.contests.text import percent, results_text
-from zoogym.cli.common import GAME, console, json_flag, option_flag, print_json, progress_bar, stacked
+from zoogym.cli.common import GAME, console, json_flag, named_values, option_flag, print_json, progress_bar, stacked
 from zoogym.cli.process import INTERRUPTED
-from zoogym.envs.core.options import typed_value
-from zoogym.envs.errors import InputError, known_keys, printable, show
-from zoogym.envs.storage.paths import as_path
-from zoogym.envs.storage.reading import parse_toml, read_json
+from zoogym.envs.core.options import parse_value, typed_value
+from zoogym.envs.errors import InputError, known_keys, located, printable, show
+from zoogym.envs.storage.paths import as_path, free_path
+from zoogym.envs.storage.reading import read_json
 from zoogym.training.recipe import METHODS, Recipe, changed_recipe, first_stage_of, make_recipe, read_recipe
 from zoogym.training.runs import RESULT_FILE, RUN_FILE, Progress, is_in_first_stage, read_run
 from zoogym.training.train import Outcome
@@ -68,38 +65,18 @@ def evaluation_line(result: dict[str, Any], players: int) -> str:
 
 
 def new_run_folder(name: str) -> Path:
-    stem = f"runs/{name}-{time.strftime('%Y%m%d-%H%M%S')}"
-    return next(path for count in range(1000) if not (path := Path(f"{stem}-{count}" if count else stem)).exists())
+    return free_path(Path(f"runs/{name}-{time.strftime('%Y%m%d-%H%M%S')}"))
 
 
-def _field_value(field: str, text: str) -> Any:
-    """As in a recipe's TOML, but a name needs no quotes and a list no brackets."""
-    kind = Recipe.__dataclass_fields__[field].type
-    is_list = get_origin(kind) is list
-    if kind is str and not text.startswith(("'", '"')):
-        return text.lower() if field in ("game", "method") else text
-    source = text.lower() if kind is bool else f"[{text}]" if is_list and not text.startswith("[") else text
-    try:
-        return parse_toml(f"value = {source}")["value"]
-    except InputError:
-        if kind != list[str]:
-            raise InputError(f"--set {field}: {show(text)} is no value as a recipe's TOML has them") from None
-        return [name.strip() for name in listed_items(text[1:-1] if text.startswith("[") else text)]
-
-
-def _parse_assignments(_context: click.Context, _parameter: click.Parameter, given: Iterable[str]) -> dict[str, Any]:
-    values: dict[str, Any] = {}
-    for item in given:
-        name, equals, text = (part.strip() for part in item.partition("="))
-        field, dot, option = name.partition(".")
-        if not equals or (dot and (field != "options" or not option)):
-            raise InputError(f"write --set as FIELD=VALUE or options.NAME=VALUE, not {show(item)}")
-        known_keys("recipe field", [field], Recipe.__dataclass_fields__)
-        value = typed_value(option, text) if option else _field_value(field, text)
-        if values.get(name, value) != value:
-            warnings.warn(f"{name} is set twice, and the last counts", stacklevel=2)
-        values[name] = value
-    return values
+def _field_value(name: str, text: str) -> Any:
+    field, dot, option = name.partition(".")
+    if dot and (field != "options" or not option):
+        raise InputError(f"write --set as FIELD=VALUE or options.NAME=VALUE, not {show(f'{name}={text}')}")
+    known_keys("recipe field", [field], Recipe.__dataclass_fields__)
+    if option:
+        return typed_value(option, text)
+    with located(f"--set {field}"):
+        return parse_value(text.lower() if field in ("game", "method") else text, get_type_hints(Recipe)[field])
 
 
 def recipe_from(path: str | None, out: str | None, resume: bool, given: dict[str, Any]) -> Recipe:
@@ -151,7 +128,7 @@ run_flags = stacked(
         "assignments",
         multiple=True,
         metavar="FIELD=VALUE",
-        callback=_parse_assignments,
+        callback=lambda _context, _flag, given: named_values("--set", given, _field_value),
         help="Any field of the recipe, such as widths=256,128; repeatable.",
     ),
     click.option("--resume", is_flag=True, help="Go on with the run in --out."),

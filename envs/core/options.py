@@ -1,11 +1,13 @@
-"""Options that are tables, such as ZOO's prices. One entry can be given by itself, as "prices.tiger"."""
+"""Options as people give them: typed values, and tables whose entries may come by themselves, as "prices.tiger"."""
 
+import ast
 import re
-from collections.abc import Callable, Mapping, Sequence
-from typing import Any
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import suppress
+from typing import Any, get_origin
 
 from zoogym.envs.errors import InputError, known_keys, located, show
-from zoogym.envs.storage.reading import parse_json_object
+from zoogym.envs.storage.reading import parse_json_object, parse_toml
 
 
 def plain_word(word: Any) -> Any:
@@ -56,18 +58,49 @@ def checked_table(
 
 WORDS = {"true": True, "false": False, "none": None, "null": None}
 THOUSANDS = re.compile(r"(?<=\d),(?=\d{3}(,|$))")
+QUOTED = re.compile(r"""r?(?:"([^"]*)"|'([^']*)')""")
+TOKEN = re.compile(r"""'[^']*'|"[^"]*"|.""", re.DOTALL)
+
+
+def listed_items(text: str) -> Iterator[str]:
+    """Between the commas that are in no brackets and no quotes."""
+    depth, start = 0, 0
+    for token in TOKEN.finditer(text):
+        depth += (token[0] in "([{") - (token[0] in ")]}")
+        if token[0] == "," and depth == 0:
+            yield text[start : token.start()]
+            start = token.end()
+    if text[start:].strip():
+        yield text[start:] if depth == 0 else ""
+
+
+def parse_value(text: str, kind: Any = None) -> Any:
+    """What a person typed for a setting of that type. Text that is no other value stays as it is.
+
+    With a type it is TOML or a JSON object, where a name needs no quotes and a list no brackets. With none, as for
+    an agent's setting, it is a Python literal, whose quotes hold what is typed between them, backslashes too.
+    """
+    if kind is str and not text.startswith(("'", '"')):
+        return text
+    if text in ("true", "false") or (kind and text.lower() in WORDS and get_origin(kind) is not list):
+        return WORDS[text.lower()]
+    if get_origin(kind) is list and not text.startswith("["):
+        text = f"[{text}]"
+    with suppress(ValueError, TypeError, SyntaxError, RecursionError, MemoryError):
+        if kind is None:
+            return ast.literal_eval(QUOTED.sub(lambda quoted: repr(quoted[1] or quoted[2] or ""), text))
+        with suppress(ValueError):
+            return int(THOUSANDS.sub("", text))
+        return parse_toml(f"value = {text}")["value"]
+    if kind == list[str]:
+        return [name.strip() for name in listed_items(text[1:-1])]
+    return parse_json_object(text) if kind and text.startswith("{") else text
 
 
 def typed_value(name: str, text: str) -> Any:
-    """An option's value from what a person typed."""
-    if text.lower() in WORDS:
-        return WORDS[text.lower()]
-    try:
-        if text.startswith("{"):
-            with located(f"the option {name}"):
-                return parse_json_object(text)
-        return text if name == "board" else int(THOUSANDS.sub("", text))
-    except InputError:
-        raise
-    except ValueError:
-        return text.lower()
+    """A game's option. Its words are in any case, and `board` may be a path."""
+    with located(f"the option {name}"):
+        value = parse_value(text, object)
+    if name == "board" and not isinstance(value, dict | None):
+        return text
+    return value.lower() if isinstance(value, str) else value

@@ -1,12 +1,12 @@
 """Writing files so that a failure leaves the old one whole."""
 
 import errno
+import functools
 import io
 import json
 import os
 import re
-import shutil
-import stat
+import tempfile
 from collections.abc import Callable, Iterable, Mapping
 from contextlib import suppress
 from pathlib import Path
@@ -26,40 +26,29 @@ def _draft_beside(target: Path) -> Path:
     return target.with_name(f".{target.name[:50]}.{os.urandom(6).hex()}.tmp")
 
 
-def _status_of(path: Path) -> os.stat_result | None:
-    try:
-        return path.stat()
-    except FileNotFoundError:
-        return None
-
-
-def _stream_of(path: Path, status: os.stat_result | None) -> Path | int | None:
-    """What to open where a file cannot be replaced: a pipe, a device, or this process's own output."""
-    if status is None:
-        return None
+def _stream_of(path: Path) -> Path | int | None:
+    """What to open where a file cannot be replaced: this process's own output, a pipe or a device."""
     for descriptor in (1, 2):
         with suppress(OSError):
-            if os.path.samestat(status, os.fstat(descriptor)):
+            if os.path.samestat(path.stat(), os.fstat(descriptor)):
                 return descriptor
-    return None if stat.S_ISREG(status.st_mode) else path
+    return path if path.exists() and not path.is_file() else None
 
 
-def _replace(target: Path, status: os.stat_result | None, write: Writer) -> None:
-    if status and not os.access(target, os.W_OK):
+def _replace(target: Path, write: Writer) -> None:
+    old = target.stat() if target.exists() else None
+    if old and not os.access(target, os.W_OK):
         raise PermissionError(errno.EACCES, os.strerror(errno.EACCES))
-    draft, mode = _draft_beside(target), stat.S_IMODE(status.st_mode) if status else 0o666
+    draft = _draft_beside(target)
     try:
-        with open(draft, "xb", opener=lambda name, flags: os.open(name, flags, mode)) as file:
+        with open(draft, "xb", opener=functools.partial(os.open, mode=0o600 if old else 0o666)) as file:
             write(file)
             file.flush()
             os.fsync(file.fileno())
-        if status and status.st_nlink > 1:  # a rename would part it from its other names
-            shutil.copyfile(draft, target)
-            return
-        if status:
+        if old:
             with suppress(OSError, AttributeError):
-                os.chown(draft, status.st_uid, status.st_gid)
-            draft.chmod(mode)
+                os.chown(draft, old.st_uid, old.st_gid)
+            draft.chmod(old.st_mode)
         draft.replace(target)
     finally:
         with suppress(OSError):
@@ -69,7 +58,7 @@ def _replace(target: Path, status: os.stat_result | None, write: Writer) -> None
 def write_atomically(path: PathLike, content: bytes | str | Iterable[str]) -> None:
     """Write beside the target and rename, so that a reader sees the old file or the new one.
 
-    It goes through links and keeps the file's mode. A pipe or a device is simply written to.
+    It goes through symbolic links and keeps the file's mode. A pipe or a device is simply written to.
     """
     given = [content] if isinstance(content, bytes | str) else content
     parts = (part.encode(errors="backslashreplace") if isinstance(part, str) else part for part in given)
@@ -80,9 +69,8 @@ def write_with(path: PathLike, write: Writer) -> None:
     """The same for a library that writes to an open file."""
     target = as_path(path)
     try:
-        status = _status_of(target)
-        if (stream := _stream_of(target, status)) is None:
-            _replace(Path(os.path.realpath(target)), status, write)
+        if (stream := _stream_of(target)) is None:
+            _replace(Path(os.path.realpath(target)), write)
         else:
             with open(stream, "wb", closefd=isinstance(stream, Path)) as file:
                 write(file)
@@ -100,15 +88,12 @@ def remove_drafts(folder: Path) -> None:
 def writable_folder(path: PathLike) -> Path:
     """Make the folder and prove that it takes a file, so that a long run does not fail at its end."""
     folder = as_path(path)
-    probe = _draft_beside(folder / "probe")
     try:
         folder.mkdir(parents=True, exist_ok=True)
-        probe.write_bytes(b"probe")
+        with tempfile.TemporaryFile(dir=folder, prefix=".") as probe:
+            probe.write(b"probe")
     except OSError as error:
         raise InputError(f"{path}: cannot write in this folder: {error.strerror}") from None
-    finally:
-        with suppress(OSError):
-            probe.unlink()
     return folder
 
 
@@ -119,7 +104,7 @@ def check_writable(path: PathLike) -> None:
         raise InputError(f"{path}: cannot write it: it is a folder")
     if target.exists() and not os.access(target, os.W_OK):
         raise InputError(f"{path}: cannot write it: it is read-only")
-    if not target.exists() or _stream_of(target, target.stat()) is None:
+    if _stream_of(target) is None:
         writable_folder(Path(os.path.realpath(target)).parent if target.is_symlink() else target.parent)
 
 

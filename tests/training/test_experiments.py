@@ -56,9 +56,11 @@ def test_set_reaches_every_field(cli, tmp_path):
     ("flags", "message"),
     [
         (sets("learning_rat=1"), "unknown recipe field 'learning_rat'"),
-        (sets("gamma"), "FIELD=VALUE"),
+        (sets("gamma"), "write --set as NAME=VALUE"),
         (sets("widths.0=3"), "FIELD=VALUE"),
-        (sets("gamma=high"), "--set gamma: 'high' is no value"),
+        (sets("gamma=high"), "gamma must be a number from 0 to 1, not 'high'"),
+        (sets("gamma=0.5", "gamma=0.6"), "--set gamma is given twice, as 0.5 and 0.6"),
+        (sets("options={players"), "--set options: not valid JSON"),
         (sets("gamma=2"), "gamma must be a number from 0 to 1"),
         ([*sets("seed=1"), "--seed", 2], "seed is given both"),
         (sets("game=zoo"), "game is given both"),
