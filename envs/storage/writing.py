@@ -5,25 +5,46 @@ import functools
 import io
 import json
 import os
+import platform
 import re
 import tempfile
+import time
+import zlib
 from collections.abc import Callable, Iterable, Mapping
 from contextlib import suppress
 from pathlib import Path
 from typing import Any, BinaryIO
 
 import numpy as np
+import psutil
 
 from zoogym.envs.errors import InputError, located, show
 from zoogym.envs.storage.paths import PathLike, as_path, is_same_file
 from zoogym.envs.storage.reading import parse_json_object
 
-DRAFT = re.compile(r"\..*\.[0-9a-f]{12}\.tmp", re.DOTALL)
+DRAFT = re.compile(r"\..*?(?:\.(?P<host>[0-9a-f]{8})-(?P<process>\d{1,9}))?\.[0-9a-f]{12}\.tmp", re.DOTALL)
+HOST = f"{zlib.crc32(platform.node().encode()):08x}"
+DAY = 86_400
 Writer = Callable[[BinaryIO], Any]
+_next_sweep: dict[Path, float] = {}  # by folder
 
 
 def _draft_beside(target: Path) -> Path:
-    return target.with_name(f".{target.name[:50]}.{os.urandom(6).hex()}.tmp")
+    return target.with_name(f".{target.name[:50]}.{HOST}-{os.getpid()}.{os.urandom(6).hex()}.tmp")
+
+
+def _remove_abandoned_drafts(folder: Path) -> None:
+    """Those of this machine's dead processes, and any that nobody has written to for a day."""
+    if (started := time.perf_counter()) < _next_sweep.get(folder, started):
+        return
+    with suppress(OSError):
+        for draft in filter(None, map(DRAFT.fullmatch, os.listdir(folder))):
+            is_dead = draft["host"] == HOST and not psutil.pid_exists(int(draft["process"]))
+            with suppress(OSError):
+                if is_dead or time.time() - (folder / draft[0]).stat().st_mtime > DAY:
+                    (folder / draft[0]).unlink()
+    # Listing a large folder before each of many writes would take most of the time.
+    _next_sweep[folder] = started + 20 * (time.perf_counter() - started)
 
 
 def _stream_of(path: Path) -> Path | int | None:
@@ -39,6 +60,7 @@ def _replace(target: Path, write: Writer) -> None:
     old = target.stat() if target.exists() else None
     if old and not os.access(target, os.W_OK):
         raise PermissionError(errno.EACCES, os.strerror(errno.EACCES))
+    _remove_abandoned_drafts(target.parent)
     draft = _draft_beside(target)
     try:
         with open(draft, "xb", opener=functools.partial(os.open, mode=0o600 if old else 0o666)) as file:
@@ -79,7 +101,7 @@ def write_with(path: PathLike, write: Writer) -> None:
 
 
 def remove_drafts(folder: Path) -> None:
-    """Those that a process left when it was killed while writing."""
+    """All of them, for a folder that no other process writes in."""
     for path in folder.glob(".*.tmp"):
         if DRAFT.fullmatch(path.name):
             path.unlink(missing_ok=True)

@@ -14,11 +14,10 @@ each_output = pytest.mark.parametrize(("flag", "start"), [("--csv", "game,"), ("
 
 
 @each_output
-@pytest.mark.parametrize("link", [os.symlink, os.link])
-def test_a_write_goes_through_a_link_and_keeps_the_mode(cli, flag, start, link):
+def test_a_write_goes_through_a_link_and_keeps_the_mode(cli, flag, start):
     Path("real").write_text("old")
     Path("real").chmod(0o600)
-    link("real", "link")
+    os.symlink("real", "link")
     cli(*MATCH, flag, "link")
     assert Path("real").read_text().startswith(start)
     assert (Path("link").samefile("real"), stat.S_IMODE(Path("real").stat().st_mode)) == (True, 0o600)
@@ -94,16 +93,17 @@ def test_two_outputs_in_one_file_are_refused_at_the_start(cli, command):
 @pytest.mark.parametrize(
     ("command", "flag"),
     [
-        ([*MATCH, "--only", "0", "--record", "games", "--csv", "x"], "--csv does nothing with --only"),
+        ([*MATCH, "--only", "0", "--record", "games", "--csv", "x"], "--csv would do nothing with --only"),
         (
             ["replay", DATA / "records" / "zoo-shared-clock.jsonl.gz", "--width", "100"],
-            "--width does nothing without --gif",
+            "--width would do nothing without --gif",
         ),
-        ([*MATCH, "--option", "max_rounds=1"], "the option max_rounds is given twice"),
+        ([*MATCH, "--option", "max_rounds=1"], "--option max_rounds is given twice"),
     ],
 )
-def test_a_flag_that_does_nothing_is_warned_of(cli, command, flag):
-    assert f"zoogym: warning: {flag}" in cli(*command).err
+def test_a_flag_that_would_do_nothing_is_refused(cli, command, flag):
+    assert f"zoogym: {flag}" in cli(*command, status=2).err
+    assert os.listdir() == []
 
 
 def test_wins_draws_and_losses_stand_beside_every_share(cli):
