@@ -11,7 +11,7 @@ from zoogym.envs.core.loop import NO_ACTION
 from zoogym.envs.core.ruleset import MAX_GAMES, Ruleset, key_of, new_streams
 from zoogym.envs.core.settings import Guarded
 from zoogym.envs.errors import InputError, one_of, whole_number
-from zoogym.envs.kernel.pointers import PARCEL_BYTES
+from zoogym.envs.kernel.pointers import ARGUMENT_BYTES
 from zoogym.envs.kernel.rows import Array, aligned
 from zoogym.envs.kernel.threads import ThreadTeam, call_slots
 from zoogym.envs.layout import Form
@@ -180,8 +180,8 @@ class Batch(Guarded):
         )
         self._calls = np.array([*(kernel.link(call_slots) for kernel in kernels), self.ruleset.spec.clock_truncates])
         self._engines = self._form.engines(self._openings.engines())
-        self._parcel, self._actions = np.empty(PARCEL_BYTES // 8), np.empty(self.num_envs, np.int64)
-        self._parcel_address, self._packed_for = self._parcel.ctypes.data, cast(Any, None)
+        self._arguments, self._actions = np.empty(ARGUMENT_BYTES // 8), np.empty(self.num_envs, np.int64)
+        self._arguments_address, self._packed_for = self._arguments.ctypes.data, cast(Any, None)
 
     @functools.cached_property
     def _kinds(self) -> Kinds:
@@ -203,11 +203,11 @@ class Batch(Guarded):
             shared = (self._engines, self._calls, openings.rows, openings.bounds, self._shaping, self._variants)
             games = (self.states, self.luck, self._finals, self._actions)
             batch_kernel.pack_work(
-                self._parcel_address, batch_kernel.Work(*shared, *games, out[0].view(np.uint8), *out[1:])
+                self._arguments_address, batch_kernel.Work(*shared, *games, out[0].view(np.uint8), *out[1:])
             )
             self.__dict__["_packed_for"] = self._buffers if out is self._buffers else None  # past the guard
-        ledger, parcel = self._team.ready(), self._parcel_address
-        ended = batch_kernel.step_batch.compiled(ledger, self._calls, parcel, actions, self._actions, is_checked)
+        ledger, arguments = self._team.ready(), self._arguments_address
+        ended = batch_kernel.step_batch.compiled(ledger, self._calls, arguments, actions, self._actions, is_checked)
         if ended == batch_kernel.REFUSED:
             check_legal(self.states, actions)
         final = np.empty((ended, self.players, self.observation_size), form.dtype)

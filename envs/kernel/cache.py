@@ -3,6 +3,9 @@
 numba's own cache watches only the file that defines a function, ignores bounds checking, and keeps an
 index that two processes can race on. Here each kernel is one file, written atomically and named by a hash
 of everything that went into it, so a stale or half-written kernel is never found.
+
+Only zoogym's own kernels are kept. What a user's kernel reads, from a notebook's cells, a closure or a module that was
+loaded again, is in no file that could be hashed, so it is compiled in each process.
 """
 
 import functools
@@ -28,7 +31,7 @@ from numba.core.caching import NullCache
 from zoogym.envs.errors import InputError
 from zoogym.envs.storage.writing import DRAFT, write_atomically
 
-FROM_IMPORT = re.compile(r"^from ([\w.]+) import (\([^)]*|.*)", re.MULTILINE)
+FROM_IMPORT = re.compile(r"^from (zoogym\.[\w.]+) import (\([^)]*|.*)", re.MULTILINE)
 DIGEST_SIZE = 32
 KERNEL_FILE = re.compile(r"(.+)-[0-9a-f]{24}\.kernel")
 DAY = 86_400
@@ -40,15 +43,21 @@ def cache_folder() -> Path:
 
 
 @functools.cache
+def _submodules(package: str) -> set[str]:
+    """From a listing, as a disk that ignores case would find `game.py` for the class `Game`."""
+    folders = getattr(importlib.util.find_spec(package), "submodule_search_locations", None) or []
+    return {name.removesuffix(".py") for folder in folders for name in os.listdir(folder) if name.endswith(".py")}
+
+
+@functools.cache
 def _source(module: str) -> tuple[bytes, list[str]]:
-    """A module's text, and the modules that it imports from zoogym or from its own top package."""
-    text, imports = Path(getattr(importlib.util.find_spec(module), "origin", "")).read_bytes(), []
-    for parent, names in FROM_IMPORT.findall(text.decode()):
-        if parent.partition(".")[0] in ("zoogym", module.partition(".")[0]):
-            folders = getattr(importlib.util.find_spec(parent), "submodule_search_locations", None) or []
-            for name in re.findall(r"\w+", names):
-                is_module = any(Path(folder, f"{name}.py").exists() for folder in folders)
-                imports.append(f"{parent}.{name}" if is_module else parent)
+    """A module's text, and the modules that it imports from zoogym."""
+    text = Path(getattr(importlib.util.find_spec(module), "origin", "")).read_bytes()
+    imports = [
+        f"{parent}.{name}" if name in _submodules(parent) else parent
+        for parent, names in FROM_IMPORT.findall(text.decode())
+        for name in re.findall(r"\w+", names)
+    ]
     return text, imports
 
 

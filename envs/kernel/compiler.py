@@ -9,8 +9,10 @@ import inspect
 from collections.abc import Callable
 from typing import Any, Protocol, TypeVar, cast, get_origin
 
+import cloudpickle
 import numba
 from numba import types
+from numba.core.caching import NullCache
 from numba.core.registry import CPUDispatcher
 
 from zoogym.envs.kernel.cache import KernelCache
@@ -31,14 +33,14 @@ OPTIONS = {"nopython": True, "_nrt": False, "error_model": "numpy", "no_cfunc_wr
 PLAIN_TYPES = {int: types.int64, float: types.float64, bool: types.boolean, None: types.none}
 
 
-class Parcel(Protocol[Content]):
-    """In a kernel's signature: a named tuple of arrays that is passed by `address_of`, and read as `parcel[0]`."""
+class Pointer(Protocol[Content]):
+    """In a kernel's signature: a pointer to a named tuple of arrays. `address_of` makes one, and `[0]` reads it."""
 
     def __getitem__(self, zero: int) -> Content: ...
 
 
 def _numba_type(annotation: Any) -> Any:
-    if get_origin(annotation) is Parcel:
+    if get_origin(annotation) is Pointer:
         return types.CPointer(_numba_type(annotation.__args__[0]))
     if hasattr(annotation, "_fields"):
         return types.NamedTuple([_numba_type(kind) for kind in annotation.__annotations__.values()], annotation)
@@ -52,20 +54,25 @@ def _numba_type(annotation: Any) -> Any:
 def _takes(annotation: Any, given: Any) -> bool:
     """Whether a parameter can be handed `given`: `int`, a kind of row, or the very memory of one."""
     if given is int or not (isinstance(annotation, type) and issubclass(annotation, Row)):
-        return annotation is int or (given is not int and get_origin(annotation) is Parcel)
+        return annotation is int or (given is not int and get_origin(annotation) is Pointer)
     if not isinstance(given, type):
         return bool(given.nbytes >= dtype_of(annotation).itemsize)
     return issubclass(given, annotation) or (issubclass(given, Row) and dtype_of(given) == dtype_of(annotation))
 
 
 class Kernel:
-    """A cached entry into compiled code. Its annotations are its only signature; it releases the GIL."""
+    """An entry into compiled code. Its annotations are its only signature; it releases the GIL."""
 
     def __init__(self, function: Callable[..., Any]) -> None:
         self._function = function
-        self._cache = KernelCache(function)
-        self._parameters = [parameter.annotation for parameter in inspect.signature(function).parameters.values()]
-        self._returns = function.__annotations__["return"]
+        self._name = f"{function.__module__}.{function.__qualname__}"
+        self._is_ours = self._name.startswith("zoogym.")
+        self._cache = KernelCache(function) if self._is_ours else NullCache()
+        signature = inspect.signature(function, eval_str=True)
+        self._parameters = [parameter.annotation for parameter in signature.parameters.values()]
+        self._returns = signature.return_annotation
+        if any(kind is signature.empty for kind in (*self._parameters, self._returns)):
+            raise TypeError(f"the kernel {self._name} needs an annotation for each parameter and for its result")
         self.__doc__ = function.__doc__
 
     @functools.cached_property
@@ -89,7 +96,7 @@ class Kernel:
         if not fits or self._returns is not call.returns:
             passed = ", ".join(kind.__name__ if isinstance(kind, type) else f"{kind.nbytes} bytes" for kind in given)
             raise TypeError(
-                f"{self._cache.name}{inspect.signature(self._function)} cannot be called with ({passed}) "
+                f"{self._name}{inspect.signature(self._function)} cannot be called with ({passed}) "
                 f"to give {'an int' if call.returns else 'nothing'}"
             )
         (result,) = self.compiled.overloads.values()
@@ -99,11 +106,18 @@ class Kernel:
         return self.compiled(*arguments)
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return _find_kernel, (self._function.__module__, self._function.__name__)
+        if self._is_ours:
+            return _find_kernel, (self._function.__module__, self._function.__name__)
+        return _unpickle_kernel, (cloudpickle.dumps(self._function),)  # another process cannot import a notebook
 
 
 def _find_kernel(module: str, name: str) -> Kernel:
     return getattr(__import__(module, fromlist=[name]), name)
+
+
+@functools.cache
+def _unpickle_kernel(function: bytes) -> Kernel:
+    return Kernel(cloudpickle.loads(function))
 
 
 def kernel(function: Callable[..., Any]) -> Kernel:

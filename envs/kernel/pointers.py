@@ -8,7 +8,7 @@ from numba import types
 from numba.core import cgutils
 from numba.extending import intrinsic
 
-PARCEL_BYTES = 2048
+ARGUMENT_BYTES = 2048
 
 
 def data_of(context: Any, builder: Any, kind: Any, array: Any) -> Any:
@@ -24,35 +24,35 @@ def _on_stack(context: Any, builder: Any, row: Any) -> Any:
 
 
 @intrinsic
-def address_of(typing: Any, parcel: Any) -> Any:
-    """Puts a tuple on the stack of the function that asks, for a kernel that takes it as a `Parcel`."""
+def address_of(typing: Any, arguments: Any) -> Any:
+    """Puts a tuple on the stack of the function that asks, for a kernel that takes it as a `Pointer`."""
 
     def generate(context: Any, builder: Any, signature: Any, values: Any) -> Any:
-        memory = _on_stack(context, builder, parcel)
-        context.pack_value(builder, parcel, values[0], memory)
+        memory = _on_stack(context, builder, arguments)
+        context.pack_value(builder, arguments, values[0], memory)
         return builder.ptrtoint(memory, cgutils.intp_t)
 
-    return types.int64(parcel), generate
+    return types.int64(arguments), generate
 
 
 @intrinsic
-def pack_at(typing: Any, address: Any, parcel: Any) -> Any:
-    """As `address_of`, but into PARCEL_BYTES of the caller's. It holds while the tuple's arrays live."""
+def pack_at(typing: Any, address: Any, arguments: Any) -> Any:
+    """As `address_of`, but into ARGUMENT_BYTES of the caller's. It holds while the tuple's arrays live."""
 
     def generate(context: Any, builder: Any, signature: Any, values: Any) -> Any:
-        kind = context.get_data_type(parcel)
-        if context.get_abi_sizeof(kind) > PARCEL_BYTES:
-            raise TypeError(f"{parcel} is too large for a parcel")
-        context.pack_value(builder, parcel, values[1], builder.inttoptr(values[0], kind.as_pointer()))
+        kind = context.get_data_type(arguments)
+        if context.get_abi_sizeof(kind) > ARGUMENT_BYTES:
+            raise TypeError(f"{arguments} is too large to pack")
+        context.pack_value(builder, arguments, values[1], builder.inttoptr(values[0], kind.as_pointer()))
         return context.get_dummy_value()
 
-    return types.none(types.int64, parcel), generate
+    return types.none(types.int64, arguments), generate
 
 
 @intrinsic
-def address_in(typing: Any, parcel: Any) -> Any:
-    """Of a `Parcel` that a kernel was given, to pass it on."""
-    return types.int64(parcel), lambda context, builder, signature, values: builder.ptrtoint(values[0], cgutils.intp_t)
+def address_in(typing: Any, pointer: Any) -> Any:
+    """Of a `Pointer` that a kernel was given, to pass it on."""
+    return types.int64(pointer), lambda context, builder, signature, values: builder.ptrtoint(values[0], cgutils.intp_t)
 
 
 @intrinsic

@@ -35,10 +35,10 @@ ALONE_FOR = 40  # times a stall
 # A team's ledger has rows of 128 bytes, so that no two share a cache line: the job, then one for each part.
 ROW = 16
 JOB, FIRST_PART = 0, 1
-POSTED, FUNCTION, PARCEL, HAS_FAILED, ALONE_UNTIL = range(5)  # in the job's row; POSTED counts the jobs
+POSTED, FUNCTION, ARGUMENTS, HAS_FAILED, ALONE_UNTIL = range(5)  # in the job's row; POSTED counts the jobs
 NEXT, START, STOP, DONE, TOTAL, AWAKE_IN = range(6)  # in a part's row; AWAKE_IN is its worker's process
 
-# (first slot, the slot after the last, a `Parcel`) -> a count
+# (first slot, the slot after the last, a `Pointer`) -> a count
 call_slots, try_slots = (by_address(int, int, Row, returns=int, catches=catches) for catches in (False, True))
 
 
@@ -52,7 +52,7 @@ def work_off(ledger: Array, own: int) -> None:
             stop = min(start + BLOCK, part[STOP])
             if start < stop:  # The job cannot end, or change, until this block is done.
                 if not atomics.load(ledger[JOB], HAS_FAILED):
-                    counted = try_slots(ledger[JOB, FUNCTION], (start, stop, ledger[JOB, PARCEL]))
+                    counted = try_slots(ledger[JOB, FUNCTION], (start, stop, ledger[JOB, ARGUMENTS]))
                     if counted == FAILED:
                         atomics.exchange(ledger[JOB], HAS_FAILED, 1)
                     atomics.add(part, TOTAL, counted)
@@ -72,12 +72,12 @@ def serve(ledger: IntRows, own: int) -> None:
 
 
 @helper
-def share_slots(ledger: Array, function: int, parcel: int) -> int:
-    """The sum of `function(start, stop, parcel)` over all slots. `function` is linked for `call_slots`."""
+def share_slots(ledger: Array, function: int, arguments: int) -> int:
+    """The sum of `function(start, stop, arguments)` over all slots. `function` is linked for `call_slots`."""
     slots = ledger[len(ledger) - 1, STOP]
     if len(ledger) == FIRST_PART + 1 or ledger[JOB, ALONE_UNTIL]:
-        return call_slots(function, (0, slots, parcel))
-    ledger[JOB, FUNCTION], ledger[JOB, PARCEL], ledger[JOB, HAS_FAILED] = function, parcel, 0
+        return call_slots(function, (0, slots, arguments))
+    ledger[JOB, FUNCTION], ledger[JOB, ARGUMENTS], ledger[JOB, HAS_FAILED] = function, arguments, 0
     started = nanoseconds()
     for row in range(FIRST_PART, len(ledger)):
         ledger[row, DONE], ledger[row, TOTAL] = ledger[row, START], 0
@@ -137,8 +137,11 @@ if hasattr(os, "register_at_fork"):
 class ThreadTeam:
     def __init__(self, slots: int, threads: int) -> None:
         self.slots, self.threads = slots, whole_number("threads", threads, 1, MAX_THREADS)
-        cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
-        parts = min(self.threads, cores, -(-slots // BLOCK))  # more would only spin in each other's way
+        parts = min(self.threads, -(-slots // BLOCK))
+        if parts > 1:
+            import loky  # which takes a tenth of a second
+
+            parts = min(parts, loky.cpu_count())  # more would only spin in each other's way
         self._helped = range(1, parts)
         self._ledger = np.zeros((FIRST_PART + parts, ROW), np.int64)
         bounds = slots * np.arange(parts + 1) // parts

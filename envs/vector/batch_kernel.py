@@ -7,7 +7,7 @@ from zoogym.envs.core.loop import NO_ACTION, advance, copy_row, observe, potenti
 from zoogym.envs.core.places import final_reward
 from zoogym.envs.errors import InputError
 from zoogym.envs.kernel.bits import below, next_random, unsigned
-from zoogym.envs.kernel.compiler import Parcel, helper, kernel
+from zoogym.envs.kernel.compiler import Pointer, helper, kernel
 from zoogym.envs.kernel.pointers import address_in, address_of, as_row, clear_rows, pack_at, prefetch, start_of
 from zoogym.envs.kernel.rows import (
     CACHE_LINE,
@@ -58,8 +58,8 @@ class Work(NamedTuple):
 
 
 @kernel
-def count_illegal(start: int, stop: int, parcel: Parcel[Work]) -> int:
-    states, actions, illegal = parcel[0].states, parcel[0].actions, 0
+def count_illegal(start: int, stop: int, arguments: Pointer[Work]) -> int:
+    states, actions, illegal = arguments[0].states, arguments[0].actions, 0
     for slot in range(unsigned(start), stop):
         prefetch(start_of(states[slot]) + HEADERS_AHEAD * states.shape[1])
         illegal += not is_legal(as_row(states[slot], HEADER).legal, actions[slot])
@@ -67,8 +67,8 @@ def count_illegal(start: int, stop: int, parcel: Parcel[Work]) -> int:
 
 
 @kernel
-def sample_slots(start: int, stop: int, parcel: Parcel[Choices]) -> int:
-    states, luck, actions = parcel[0]
+def sample_slots(start: int, stop: int, arguments: Pointer[Choices]) -> int:
+    states, luck, actions = arguments[0]
     for slot in range(unsigned(start), stop):
         prefetch(start_of(states[slot]) + HEADERS_AHEAD * states.shape[1])
         actions[slot] = random_legal(as_row(states[slot], HEADER).legal, next_random(luck[slot], SAMPLING_STREAM))
@@ -117,9 +117,9 @@ def restart(work: Work, slot: int) -> None:
 
 
 @kernel
-def play_in_full(slot: int, unused: int, parcel: Parcel[Work]) -> int:
+def play_in_full(slot: int, unused: int, arguments: Pointer[Work]) -> int:
     """All that a plain step leaves out: shaping, which must see the step, and the end of a game. Gives 1 for that."""
-    work = parcel[0]
+    work = arguments[0]
     game, action, shaping = as_row(work.states[slot], HEADER), work.actions[slot], work.shaping[WEIGHT]
     if shaping and action != NO_ACTION:
         add_potentials(work, slot, -shaping)
@@ -134,9 +134,9 @@ def play_in_full(slot: int, unused: int, parcel: Parcel[Work]) -> int:
 
 
 @kernel
-def step_slots(start: int, stop: int, parcel: Parcel[Work]) -> int:
+def step_slots(start: int, stop: int, arguments: Pointer[Work]) -> int:
     """Gives the number of games that ended. NO_ACTION starts a new game."""
-    work, ended, start = parcel[0], 0, unsigned(start)
+    work, ended, start = arguments[0], 0, unsigned(start)
     no_log, is_plain, is_large = work.calls[:0], work.shaping[WEIGHT] == 0, work.observations.size >= LARGE
     clear_rows(work.terminated, start, stop)
     clear_rows(work.truncated, start, stop)
@@ -152,7 +152,7 @@ def step_slots(start: int, stop: int, parcel: Parcel[Work]) -> int:
         if is_stepped:
             advance(work.engines[unsigned(work.variants[slot, NOW])], game, work.luck[slot], no_log, action)
         if not is_stepped or game.seat == NOBODY:
-            ended += call_slots(work.calls[IN_FULL], (slot, 0, address_in(parcel)))
+            ended += call_slots(work.calls[IN_FULL], (slot, 0, address_in(arguments)))
         work.seats[slot] = game.seat
         observe(work.engines[unsigned(work.variants[slot, NOW])], game, game.seat, work.observations[slot])
         write_mask(game.legal, work.masks[slot])
@@ -166,12 +166,12 @@ def pack_work(address: int, work: Work) -> None:
 
 
 @kernel
-def step_batch(ledger: IntRows, calls: Ints, parcel: int, actions: Ints, own_actions: Ints, is_checked: bool) -> int:
+def step_batch(ledger: IntRows, calls: Ints, arguments: int, actions: Ints, own_actions: Ints, is_checked: bool) -> int:
     """Gives the number of games that ended, or REFUSED if an action is not legal."""
     copy_row(actions, own_actions)
-    if is_checked and share_slots(ledger, calls[CHECK], parcel):
+    if is_checked and share_slots(ledger, calls[CHECK], arguments):
         return REFUSED
-    return share_slots(ledger, calls[STEP], parcel)
+    return share_slots(ledger, calls[STEP], arguments)
 
 
 @kernel

@@ -5,7 +5,7 @@ from typing import NamedTuple
 from zoogym.envs.core.header import CHANCE, HEADER, NOBODY, OUTCOMES, STREAMS, WORDS, count_legal, is_legal, write_mask
 from zoogym.envs.core.loop import NO_ACTION, advance, copy_row, list_chances, observe
 from zoogym.envs.kernel.bits import derive, lowest, without_lowest
-from zoogym.envs.kernel.compiler import Parcel, helper, kernel
+from zoogym.envs.kernel.compiler import Pointer, helper, kernel
 from zoogym.envs.kernel.pointers import address_of, as_row, scratch
 from zoogym.envs.kernel.rows import Array, ByteRows, DoubleRows, IntRows, Ints, Masks, Row, dtype_of, field
 from zoogym.envs.kernel.threads import share_slots
@@ -41,9 +41,9 @@ def play_copy(engine: Array, state: Array, code: int, out: Array) -> None:
 
 
 @kernel
-def step_rows(start: int, stop: int, parcel: Parcel[Task]) -> int:
+def step_rows(start: int, stop: int, arguments: Pointer[Task]) -> int:
     """Gives the number of choices that are not possible."""
-    task, outcomes, refused = parcel[0], scratch(OUTCOMES), 0
+    task, outcomes, refused = arguments[0], scratch(OUTCOMES), 0
     for row in range(row_of(task, start), row_of(task, stop)):
         game, choice = as_row(task.states[row], HEADER), task.given[row]
         code = choice if is_legal(game.legal, choice) else NO_ACTION
@@ -56,8 +56,8 @@ def step_rows(start: int, stop: int, parcel: Parcel[Task]) -> int:
 
 
 @kernel
-def sample_rows(start: int, stop: int, parcel: Parcel[Task]) -> int:
-    task, luck = parcel[0], scratch(LUCK).streams
+def sample_rows(start: int, stop: int, arguments: Pointer[Task]) -> int:
+    task, luck = arguments[0], scratch(LUCK).streams
     for row in range(row_of(task, start), row_of(task, stop)):
         copy_row(task.states[row], task.out[row])
         game = as_row(task.out[row], HEADER)
@@ -80,8 +80,8 @@ def number_children(engine: Ints, states: ByteRows, firsts: Ints) -> int:
 
 
 @kernel
-def expand_rows(start: int, stop: int, parcel: Parcel[Task]) -> int:
-    task, outcomes = parcel[0], scratch(OUTCOMES)
+def expand_rows(start: int, stop: int, arguments: Pointer[Task]) -> int:
+    task, outcomes = arguments[0], scratch(OUTCOMES)
     for row in range(row_of(task, start), row_of(task, stop)):
         game, child = as_row(task.states[row], HEADER), task.given[row]
         list_chances(task.engine, game, outcomes)
@@ -98,8 +98,8 @@ def expand_rows(start: int, stop: int, parcel: Parcel[Task]) -> int:
 
 
 @kernel
-def observe_rows(start: int, stop: int, parcel: Parcel[Task]) -> int:
-    task = parcel[0]
+def observe_rows(start: int, stop: int, arguments: Pointer[Task]) -> int:
+    task = arguments[0]
     for row in range(row_of(task, start), row_of(task, stop)):
         observe(task.engine, as_row(task.states[row], HEADER), task.given[row], task.out[row])
     return 0

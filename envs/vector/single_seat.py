@@ -11,7 +11,7 @@ from zoogym.envs.core.header import WORDS
 from zoogym.envs.core.ruleset import MAX_GAMES, key_of, new_streams
 from zoogym.envs.errors import InputError, one_of, real_number, whole_number
 from zoogym.envs.game import Game
-from zoogym.envs.kernel.pointers import PARCEL_BYTES
+from zoogym.envs.kernel.pointers import ARGUMENT_BYTES
 from zoogym.envs.kernel.rows import Array, dtype_of
 from zoogym.envs.kernel.threads import ThreadTeam, call_slots
 from zoogym.envs.layout import Form, row_of
@@ -30,7 +30,7 @@ from zoogym.envs.vector.single_seat_kernel import (
     Report,
     Settings,
     Work,
-    call_with_parcel,
+    call_packed,
     first_refused,
     observe_learners,
     pack_work,
@@ -117,12 +117,12 @@ class SingleSeatGames:
     def _link(self) -> None:
         """Addresses hold in one process only."""
         self._step_slots, self._engines = step_slots.link(call_slots), self.form.engines(self.seated.openings.engines())
-        self._play_alone, self._parcel, self._rewards = (
+        self._play_alone, self._arguments, self._rewards = (
             play_alone.link(call_slots),
-            np.empty(PARCEL_BYTES // 8),
+            np.empty(ARGUMENT_BYTES // 8),
             self.reports["reward"],
         )
-        self._parcel_address, self._packed = self._parcel.ctypes.data, cast(Work | None, None)
+        self._arguments_address, self._packed = self._arguments.ctypes.data, cast(Work | None, None)
 
     def set(self, name: str, value: Any, slots: int | slice = slice(None)) -> None:
         """One of SETTINGS, from the next step on."""
@@ -213,10 +213,10 @@ class SingleSeatGames:
             seen, masks = self.form.empty(1), self.masks.copy()
             packed = self._packed = self._work(seen, masks, np.zeros(1, np.int64), True)
             self._rows = seen[0], masks[0]
-            pack_work(self._parcel_address, packed)
+            pack_work(self._arguments_address, packed)
         if self._is_ready and 0 <= action < 64 * WORDS:
             self._is_ready = False
-            result = call_with_parcel.compiled(self._play_alone, action, self._step_slots, self._parcel_address)
+            result = call_packed.compiled(self._play_alone, action, self._step_slots, self._arguments_address)
             self._is_ready = True
         if result <= ENDED:
             self.masks, mask = packed.masks, self._rows[1].copy()

@@ -21,7 +21,7 @@ from zoogym.envs.core.loop import NO_ACTION, copy_row, observe, potential
 from zoogym.envs.core.places import final_reward
 from zoogym.envs.errors import InputError
 from zoogym.envs.kernel.bits import below, has, next_random, unsigned
-from zoogym.envs.kernel.compiler import Parcel, helper, kernel
+from zoogym.envs.kernel.compiler import Pointer, helper, kernel
 from zoogym.envs.kernel.pointers import address_in, address_of, as_row, pack_at
 from zoogym.envs.kernel.rows import Array, ByteRows, IntRows, Ints, Masks, Row, dtype_of, field
 from zoogym.envs.kernel.threads import call_slots, share_slots
@@ -146,8 +146,8 @@ class Work(NamedTuple):
 
 
 @kernel
-def step_slots(start: int, stop: int, parcel: Parcel[Work]) -> int:
-    work, unfinished = parcel[0], 0
+def step_slots(start: int, stop: int, arguments: Pointer[Work]) -> int:
+    work, unfinished = arguments[0], 0
     for slot in range(unsigned(start), stop):
         game, action = as_row(work.states[slot], HEADER), work.actions[slot]
         settings, seating, report = work.settings[slot], work.seatings[slot], work.reports[slot]
@@ -215,17 +215,17 @@ def pack_work(address: int, work: Work) -> None:
 
 
 @kernel
-def play_alone(action: int, step_slots: int, parcel: Parcel[Work]) -> int:
+def play_alone(action: int, step_slots: int, arguments: Pointer[Work]) -> int:
     """For one game. Gives what has come of it."""
-    work = parcel[0]
+    work = arguments[0]
     if work.reports[0].is_done or not is_legal(as_row(work.states[0], HEADER).legal, action):
         return REFUSED
     work.actions[0] = action
-    if call_slots(step_slots, (0, 1, address_in(parcel))):
+    if call_slots(step_slots, (0, 1, address_in(arguments))):
         return WAITS
     return ENDED if work.reports[0].is_done else PLAYED
 
 
 @kernel
-def call_with_parcel(function: int, first: int, second: int, parcel: int) -> int:
-    return call_slots(function, (first, second, parcel))
+def call_packed(function: int, first: int, second: int, arguments: int) -> int:
+    return call_slots(function, (first, second, arguments))
