@@ -16,7 +16,7 @@ from zoogym.envs.adapters.gymnasium_envs import NO_RESULT, SlotEnv, result_info
 from zoogym.envs.adapters.rendering import check_render_mode, close_window, render_game
 from zoogym.envs.adapters.vector_envs import ManySlots
 from zoogym.envs.core.ruleset import key_of
-from zoogym.envs.core.settings import warn_of_options
+from zoogym.envs.core.settings import check_reset_options
 from zoogym.envs.kernel.rows import Array, dtype_of
 from zoogym.envs.vector.recycling import RowLists
 from zoogym.envs.vector.single_seat import Seeds
@@ -57,7 +57,7 @@ class NativeVecEnv(ManySlots, VecEnv):
 
     def reset(self) -> Array:
         for options in filter(None, self._options):
-            warn_of_options(options)
+            check_reset_options(options, self._unread())
         self.observations, self._next_seeds = self.games.reset(self._next_seeds), None
         self._reset_options()
         self.reset_infos = [{"action_mask": mask, **NO_RESULT} for mask in self.games.masks.copy()]

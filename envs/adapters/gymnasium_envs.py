@@ -7,7 +7,7 @@ import gymnasium
 import numpy as np
 
 from zoogym.envs.adapters.rendering import RENDER_FPS, RENDER_MODES, Rendered, close_window, render_game
-from zoogym.envs.core.settings import Guarded, warn_of_options
+from zoogym.envs.core.settings import Guarded, check_reset_options
 from zoogym.envs.errors import InputError, show
 from zoogym.envs.game import Game
 from zoogym.envs.kernel.rows import Array
@@ -64,7 +64,7 @@ class SlotEnv(Guarded, Rendered, gymnasium.Env[Array, Any]):
         return int(self.games.reports["seat"][self.slot])
 
     def reset(self, *, seed: int | None = None, options: Info | None = None) -> tuple[Array, Info]:
-        warn_of_options(options)
+        check_reset_options(options, self._unread())
         only = None if self.games.num_envs == 1 else self._alone()
         observations = self.games.reset([seed] * self.games.num_envs, only)
         super().reset(seed=None if seed is None else int(seed))

@@ -11,7 +11,7 @@ from pettingzoo import AECEnv, ParallelEnv
 from zoogym.envs.adapters.rendering import RENDER_FPS, RENDER_MODES, Rendered, close_window, render_game
 from zoogym.envs.core.loop import observe_seats
 from zoogym.envs.core.ruleset import Ruleset, key_of
-from zoogym.envs.core.settings import Guarded, warn_of_options
+from zoogym.envs.core.settings import Guarded, check_reset_options
 from zoogym.envs.errors import InputError, show
 from zoogym.envs.game import Game, start_game
 from zoogym.envs.kernel.rows import Array
@@ -125,7 +125,7 @@ class TurnEnv(_Seats, AECEnv):
     _log_length: int
 
     def reset(self, seed: int | None = None, options: Any = None) -> None:
-        warn_of_options(options)
+        check_reset_options(options, self._unread())
         self._start(seed)
         self._skip_agent_selection = None
         self._settle()
@@ -200,7 +200,7 @@ class SimultaneousEnv(_Seats, ParallelEnv):
     """Only the deciding seat's action counts. Its name is in every info as "active_agent"; others' masks are empty."""
 
     def reset(self, seed: int | None = None, options: Any = None) -> tuple[dict[str, Observation], dict[str, Any]]:
-        warn_of_options(options)
+        check_reset_options(options, self._unread())
         self._start(seed)
         return self._views()
 

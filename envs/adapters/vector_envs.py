@@ -13,7 +13,7 @@ from gymnasium.vector.utils import batch_space
 
 from zoogym.envs.adapters.gymnasium_envs import NO_RESULT, Info, SlotEnv, unread_by
 from zoogym.envs.adapters.rendering import Rendered, check_render_mode, close_window
-from zoogym.envs.core.settings import Guarded, warn_of_options
+from zoogym.envs.core.settings import Guarded, check_reset_options
 from zoogym.envs.errors import InputError, one_of
 from zoogym.envs.kernel.rows import Array
 from zoogym.envs.vector import single_seat_kernel as learner
@@ -114,7 +114,7 @@ class SingleSeatVectorEnv(ManySlots, VectorEnv[Array, Any, Array]):
 
     def reset(self, *, seed: Seeds = None, options: Info | None = None) -> tuple[Array, Info]:
         """Unlike `SyncVectorEnv`'s, the info also has the masks of the games that `reset_mask` leaves alone."""
-        warn_of_options(options, ["reset_mask"])
+        check_reset_options(options, self._unread(), ["reset_mask"])
         only = options.get("reset_mask") if isinstance(options, dict) else None
         if only is not None:
             only = np.asarray(only)

@@ -1,4 +1,4 @@
-"""Attributes that users set: each takes effect, is refused, or is warned of."""
+"""Attributes that users set: each takes effect or is refused."""
 
 import warnings
 from collections.abc import Collection, Mapping
@@ -12,7 +12,7 @@ class FixedError(InputError, AttributeError):
 
 
 class Guarded:
-    """`FIXED` attributes are set once. Setting a keyword of the constructor that nothing reads later is warned of."""
+    """`FIXED` attributes are set once. Setting a keyword of the constructor that nothing reads later is refused."""
 
     FIXED: Collection[str] = ()
 
@@ -25,7 +25,7 @@ class Guarded:
             if known is not value and not (type(known) is type(value) is int and known == value):
                 raise FixedError(f"{name} is fixed when a {type(self).__name__} is made; make another to change it")
         elif name[0] != "_" and name not in vars(self) and not hasattr(type(self), name) and name in self._unread():
-            warnings.warn(f"setting {name} changes nothing in the game; give it when you make this", stacklevel=2)
+            raise FixedError(f"setting {name} would change nothing; give it when you make a {type(self).__name__}")
         super().__setattr__(name, value)
 
 
@@ -41,12 +41,15 @@ class FrozenDict(dict[str, Any]):
         return FrozenDict, (dict(self),)
 
 
-def warn_of_options(options: Any, used: Collection[str] = ()) -> None:
-    """For `reset`. It cannot raise, as the libraries' own checks pass options that mean nothing."""
-    unused = [key for key in options if key not in used] if isinstance(options, Mapping) else [options]
-    if options is not None and unused:
-        warnings.warn(
-            f"reset() does not use the option {', '.join(map(show, unused))}; "
-            "a game's options are given when the environment is made",
-            stacklevel=3,
-        )
+def check_reset_options(options: Any, fixed: Collection[str], used: Collection[str] = ()) -> None:
+    """Refuses what is `fixed` when an environment is made. The libraries' own checks pass options that mean nothing."""
+    if options is None:
+        return
+    if not isinstance(options, Mapping):
+        raise InputError(f"the options of reset() must be a dict, not {show(options)}")
+    unused = [key for key in options if key not in used]
+    for key in unused:
+        if str(key).partition(".")[0] in fixed:
+            raise InputError(f"reset() cannot change {key}; give it when you make the environment", key)
+    if unused:
+        warnings.warn(f"reset() knows no option {', '.join(map(show, unused))}", stacklevel=3)

@@ -1,4 +1,4 @@
-"""What is set on a game, a batch or an environment takes effect, is refused, or is warned of."""
+"""What is set on a game, a batch or an environment takes effect or is refused."""
 
 import gymnasium
 import numpy as np
@@ -32,8 +32,8 @@ def test_what_sizes_a_kernels_memory_cannot_be_changed(kind, name):
 
 
 @pytest.mark.parametrize("kind", THINGS)
-def test_setting_an_option_afterwards_is_warned_of(kind):
-    with pytest.warns(UserWarning, match="setting max_rounds changes nothing"):
+def test_setting_an_option_afterwards_is_refused(kind):
+    with pytest.raises(InputError, match="setting max_rounds would change nothing"):
         THINGS[kind]().max_rounds = 5
 
 
@@ -48,8 +48,8 @@ def test_a_users_own_attribute_is_left_alone(kind):
 @pytest.mark.parametrize("kind", ["aec", "parallel", "single", "vector"])
 def test_an_unused_reset_option_is_named_and_a_render_mode_is_checked(kind):
     env = THINGS[kind]()
-    with pytest.warns(UserWarning, match="does not use the option 'game'"):
-        env.reset(options={"game": new_game("zoo")})
+    with pytest.warns(UserWarning, match="knows no option 'colour'"):
+        env.reset(options={"colour": 1})
     with pytest.raises(InputError, match="render_mode"):
         env.render_mode = "movie"
     env.render_mode = "ansi"
