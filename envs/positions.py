@@ -3,13 +3,16 @@
 import functools
 import threading
 from collections.abc import Iterable
+from contextlib import suppress
 from typing import Any
 
 import numpy as np
+import psutil
 
 from zoogym.envs.core.header import CHANCE, NOBODY, headers_of
 from zoogym.envs.core.ruleset import Ruleset, key_of
 from zoogym.envs.core.settings import Guarded
+from zoogym.envs.core.spec import GameSpec
 from zoogym.envs.errors import InputError, show, whole_number
 from zoogym.envs.game import Game, luck_from
 from zoogym.envs.kernel.compiler import Kernel
@@ -21,6 +24,7 @@ from zoogym.envs.vector.actions import as_actions, as_seats, row_numbers
 
 OVER = NOBODY
 SHARES, FEWEST_TO_SHARE = 1024, 256
+SURELY_FREE = 1 << 26  # bytes. Asking the system costs more than a small call does
 NO_NUMBERS = np.empty(0, np.int64)
 _teams = threading.local()  # a team serves one caller at a time
 
@@ -28,6 +32,11 @@ _teams = threading.local()  # a team serves one caller at a time
 @functools.cache
 def _address(task: Kernel) -> int:
     return task.link(call_slots)
+
+
+@functools.cache
+def _stale_clearer(spec: GameSpec) -> int:
+    return spec.clear_stale.link(position_kernel.call_clear_stale, spec.state)
 
 
 class Positions(Guarded):
@@ -95,6 +104,14 @@ class Positions(Guarded):
         """uint8 [N, bytes]: a copy."""
         return self._rows.copy()
 
+    def keys(self) -> Array:
+        """uint64 [N]: a hash that is equal for equal positions, however they were reached, and in any process."""
+        words = self._rows.view(np.int64)
+        keys = np.empty(len(self), np.int64)
+        spare = np.empty(words.shape[1], np.int64)
+        position_kernel.write_keys(_stale_clearer(self.ruleset.spec), self.ruleset.board_key, words, spare, keys)
+        return keys.view(np.uint64)
+
     def __len__(self) -> int:
         return len(self._rows)
 
@@ -161,7 +178,7 @@ class Positions(Guarded):
         """Every child of every row, in order, with its parent's row and the choice that leads to it."""
         firsts = np.empty(len(self), np.int64)
         count = position_kernel.number_children(self.ruleset.engine, self._rows, firsts)
-        rows, (parents, choices) = np.empty((count, self._rows.shape[1]), np.uint8), np.empty((2, count), np.int64)
+        rows, parents, choices = self._room_for_children(count)
         self._run(position_kernel.expand_rows, firsts, rows, parents, choices)
         return self._with(rows), parents, choices
 
@@ -169,6 +186,18 @@ class Positions(Guarded):
         """One row as a game to play on. Its record starts from this position, or from the next that words can give."""
         row = self._rows[whole_number("the row", index, -len(self), len(self) - 1)]
         return Game(self.ruleset.starting_at(row), row, luck_from(key_of(seed)), (), chance)
+
+    def _room_for_children(self, count: int) -> tuple[Array, Array, Array]:
+        """The system may promise more memory than it has, and kill the process that then uses it."""
+        width = self._rows.shape[1]
+        needed = count * (width + 16)
+        if needed < SURELY_FREE or needed < psutil.virtual_memory().available:
+            with suppress(MemoryError):
+                return np.empty((count, width), np.uint8), np.empty(count, np.int64), np.empty(count, np.int64)
+        raise InputError(
+            f"these {len(self):,} positions have {count:,} children, which need {needed / 1e9:,.1f} GB, more memory "
+            "than is free; take them in parts, as positions[start:stop].children()"
+        )
 
     def _field(self, name: str) -> Array:
         return headers_of(self._rows)[name]

@@ -1,5 +1,7 @@
 """A game together with its options: all that the games of one batch, match or record share."""
 
+import functools
+import hashlib
 import numbers
 import os
 from collections.abc import Mapping
@@ -36,6 +38,12 @@ class Ruleset(Guarded):
         twin = object.__new__(Ruleset)
         vars(twin).update(vars(self), opening=row.copy(), is_set_up=True)
         return twin
+
+    @functools.cached_property
+    def board_key(self) -> int:
+        """64 bits for the game and for those of its options that a state does not hold."""
+        digest = hashlib.sha256(self.spec.name.encode() + self.board.tobytes()).digest()
+        return int.from_bytes(digest[:8], signed=True)
 
     def difference_from(self, other: "Ruleset") -> str:
         """For a message: what this has that `other` has not. Empty for the same game and options."""

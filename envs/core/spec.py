@@ -11,10 +11,10 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from zoogym.envs.core import loop
-from zoogym.envs.core.header import legal_actions
+from zoogym.envs.core.header import Header, legal_actions
 from zoogym.envs.core.places import merit_by_winning
 from zoogym.envs.errors import InputError, one_of
-from zoogym.envs.kernel.compiler import Kernel
+from zoogym.envs.kernel.compiler import Kernel, kernel
 from zoogym.envs.kernel.rows import Array, Row, dtype_of, in_bytes
 
 
@@ -26,6 +26,11 @@ class Modules(NamedTuple):
 
 
 GAMES: dict[str, Modules] = {}
+
+
+@kernel
+def nothing_is_stale(state: Header) -> None:
+    pass
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -62,6 +67,8 @@ class GameSpec:
     as_text: Callable[[Any, Mapping[str, Any]], list[str]]  # (state, options)
 
     merit: Kernel = merit_by_winning  # (state, board, seat) -> a number that is higher for a better place
+    clear_stale: Kernel = nothing_is_stale  # (state): zeroes all in which states of one position can differ
+    most_decisions: Callable[[Mapping[str, Any]], int] | None = None  # in a game with these options; for OpenSpiel
     rewards_places: Callable[[Mapping[str, Any]], bool] = lambda options: False  # or else only winning counts
 
     @functools.cached_property
@@ -109,6 +116,7 @@ class GameSpec:
         events: `find_events(trace)` and `standings(trace, seat)`. narration: `sentence(event)`.
         drawing: `draw`, `draw_heat`, `seat_colours` and `square_names`.
         controls: `controls`, `notes`, `peek`, `mark_moves`, `refusal`, `menu` and `TOPICS`.
+        fine_print: `lines(state)`, with all of a position that `as_text` leaves out.
         position: `describe`, `set_up`, `can_describe` and `starts_turn`. planes: `CHANNELS`, `INPUTS`, `SQUARES`.
         """
         if not self.has_view(module):

@@ -69,3 +69,9 @@ def opening(options: Mapping[str, Any]) -> Array:
 
 def build_board(options: Mapping[str, Any]) -> Array:
     return new_row(Board)
+
+
+def most_decisions(options: Mapping[str, Any]) -> int:
+    """A turn has an insertion, and a move or `end` for each pawn. A pawn is placed at the start, and after a move."""
+    pawns = VARIANTS[options["variant"]][0]
+    return options["players"] * (pawns + options["max_rounds"] * (1 + 2 * pawns))

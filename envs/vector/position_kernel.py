@@ -2,9 +2,21 @@
 
 from typing import NamedTuple
 
-from zoogym.envs.core.header import CHANCE, HEADER, NOBODY, OUTCOMES, STREAMS, WORDS, count_legal, is_legal, write_mask
+from zoogym.envs.core.header import (
+    CHANCE,
+    HEADER,
+    NOBODY,
+    OUTCOMES,
+    STREAMS,
+    WORDS,
+    Header,
+    count_legal,
+    is_legal,
+    write_mask,
+)
 from zoogym.envs.core.loop import NO_ACTION, advance, copy_row, list_chances, observe
 from zoogym.envs.kernel.bits import derive, lowest, without_lowest
+from zoogym.envs.kernel.calls import by_address
 from zoogym.envs.kernel.compiler import Pointer, helper, kernel
 from zoogym.envs.kernel.pointers import address_of, as_row, scratch
 from zoogym.envs.kernel.rows import Array, ByteRows, DoubleRows, IntRows, Ints, Masks, Row, dtype_of, field
@@ -26,6 +38,7 @@ class Luck(Row):
 
 
 LUCK = dtype_of(Luck)
+call_clear_stale = by_address(Header)
 
 
 @helper
@@ -114,6 +127,18 @@ def run_task(ledger: IntRows, address: int, task: Task) -> int:
 def write_masks(states: ByteRows, masks: Masks) -> None:
     for row in range(len(states)):
         write_mask(as_row(states[row], HEADER).legal, masks[row])
+
+
+@kernel
+def write_keys(clear_stale: int, board_key: int, states: IntRows, spare: Ints, keys: Ints) -> None:
+    """`states` are viewed as words, and `spare` is as long as one of them."""
+    for row in range(len(states)):
+        copy_row(states[row], spare)
+        call_clear_stale(clear_stale, (as_row(spare, HEADER),))
+        key = 0
+        for word in range(len(spare)):
+            key ^= derive(spare[word] ^ board_key, word)
+        keys[row] = key
 
 
 @kernel

@@ -1,6 +1,7 @@
 import copy
 import pickle
 from concurrent.futures import ThreadPoolExecutor
+from types import SimpleNamespace
 
 import numpy as np
 import pytest
@@ -173,3 +174,11 @@ def test_a_rows_game_records_only_what_was_played_in_it(game, tmp_path):
         assert (one.record()[0]["format"], named) == (2, moves[-len(named) :])
         assert np.array_equal(load_game(tmp_path / "game.jsonl").observation(), one.observation())
     assert 0 < refused < 25
+
+
+def test_more_children_than_memory_holds_are_refused(monkeypatch):
+    positions = Positions.of(new_game("zoo"))[np.zeros(4000, np.int64)]
+    monkeypatch.setattr("psutil.virtual_memory", lambda: SimpleNamespace(available=10**8))
+    with pytest.raises(InputError, match=r"have 208,000 children, .* in parts"):
+        positions.children()
+    assert len(positions[:3000].children()[0]) == 156_000
