@@ -76,6 +76,7 @@ class BaseLearner(ABC):
         self._teacher = None if teacher is None else require_compiled("the agent to imitate", teacher, self.spec)
         self._shares: list[float] = []  # in the last rollout's games
         self.figures: dict[str, float] = {}  # for the log
+        self.log = TensorBoardLog(folder / "tensorboard", self.progress.steps)
 
     @abstractmethod
     def _build(self, device: torch.device, seed: int) -> tuple[torch.nn.Module, torch.optim.Optimizer]:
@@ -98,7 +99,6 @@ class BaseLearner(ABC):
 
     def start(self) -> None:
         importlib.import_module("matplotlib.figure")  # now, so that a save after Ctrl-C is quick
-        self._log = TensorBoardLog(self.folder / "tensorboard")
         self._prepare()
 
     def train_rollout(self) -> None:
@@ -111,7 +111,7 @@ class BaseLearner(ABC):
             progress.add_point(self._shares)
             self.figures["rollout/win_share"] = float(np.mean(self._shares))
             self.figures |= {f"rollout/{name}": count for name, count in results_of(self._shares).items()}
-        self._log.write(self.figures, progress.steps)
+        self.log.note(self.figures, progress.steps)
         self.figures.clear()
 
     def check_health(self) -> None:
@@ -125,6 +125,7 @@ class BaseLearner(ABC):
         kept += [name] * (name not in kept)
         write_state(self.folder, self.progress, self._tensors())
         self._saved_pool = self._live_pool()
+        self.log.write()
         save_policy(policy, self.folder)
         writable_folder(self.folder / CHECKPOINTS)
         save_policy(policy, self.folder / name)

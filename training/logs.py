@@ -1,42 +1,45 @@
 """A run's TensorBoard log."""
 
-import os
 import time
 import warnings
 from collections.abc import Mapping
 from pathlib import Path
-from typing import Any
 
-from tensorboard.compat.proto.event_pb2 import Event
-from tensorboard.summary.writer.record_writer import RecordWriter
+from torch.utils.tensorboard import SummaryWriter
 
 SPACING = 1.001  # of steps: so a log grows with the logarithm of a run's length
 
 
 class TensorBoardLog:
-    """It writes in the caller's thread. TensorBoard's own writer would fail in another, with a traceback."""
+    """Figures wait until their steps are saved, so that a kill leaves none of steps that the run will take again."""
 
-    def __init__(self, folder: Path) -> None:
-        self._path: Path | None = folder / f"events.out.tfevents.{int(time.time())}.{os.getpid()}"
-        self._next_step = 0.0
-        self._append(Event(wall_time=time.time(), file_version="brain.Event:2"))
+    def __init__(self, folder: Path, saved_steps: int) -> None:
+        self._folder = folder
+        self._first_step = self._next_step = saved_steps + 1.0
+        self._waiting: list[tuple[str, float, int, float]] = []
+        self._writer: SummaryWriter | None = None
+        self._has_failed = False
 
-    def write(self, figures: Mapping[str, float], step: int) -> None:
-        if step >= self._next_step:
-            event, self._next_step = Event(wall_time=time.time(), step=step), step * SPACING
-            for name, value in figures.items():
-                event.summary.value.add(tag=name, simple_value=value)
-            self._append(event)
+    def note(self, figures: Mapping[str, float], step: int) -> None:
+        if step >= self._next_step and not self._has_failed:
+            self._waiting += [(name, value, step, time.time()) for name, value in figures.items()]
+            self._next_step = step * SPACING
 
-    def _append(self, event: Any) -> None:
-        if self._path is None:
+    def write(self) -> None:
+        if not self._waiting:
             return
         try:
-            self._path.parent.mkdir(exist_ok=True)
-            with self._path.open("ab") as file:
-                RecordWriter(file).write(event.SerializeToString())
+            self._writer = self._writer or SummaryWriter(self._folder, purge_step=int(self._first_step))
+            for scalar in self._waiting:
+                self._writer.add_scalar(*scalar)
+            self._writer.flush()
         except OSError as error:
-            warnings.warn(
-                f"{self._path}: cannot write it: {error.strerror}; the run goes on without its log", stacklevel=2
-            )
-            self._path = None
+            warnings.warn(f"cannot write in {self._folder}: {error}; the run goes on without its log", stacklevel=2)
+            self._has_failed = True
+        self._waiting.clear()
+
+    def close(self) -> None:
+        """What still waits, as after a divergence, is written too. A resumed run has TensorBoard drop it."""
+        self.write()
+        if self._writer and not self._has_failed:
+            self._writer.close()

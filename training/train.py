@@ -3,7 +3,7 @@
 import dataclasses
 import warnings
 from collections.abc import Callable
-from contextlib import nullcontext, suppress
+from contextlib import closing, nullcontext, suppress
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
@@ -96,7 +96,7 @@ def train(
                 return first
         learner = _learner_class(recipe)(recipe, folder, device)
         try:
-            with nullcontext() if ray is None else ray_session(ray) as learner.cluster:
+            with closing(learner.log), nullcontext() if ray is None else ray_session(ray) as learner.cluster:
                 write_run(folder, recipe)
                 is_finished = _run(learner, on_progress, on_save)
         except DivergedError:

@@ -102,7 +102,7 @@ def test_a_log_that_cannot_be_written_costs_one_line_and_not_the_run(cli, monkey
     def full_disk(*_):
         raise OSError(errno.ENOSPC, "No space left on device")
 
-    monkeypatch.setattr("tensorboard.summary.writer.record_writer.RecordWriter.write", full_disk)
+    monkeypatch.setattr("torch.utils.tensorboard.SummaryWriter.flush", full_disk)
     Path("tiny.toml").write_text("num_envs = 16\nrollout_steps = 8\nwidths = [4]\nevaluation_games = 0\n")
     result = cli("train", "okavango", "--recipe", "tiny.toml", "--steps", 256, "--json")
     assert (result.json["steps"], result.err.count("No space left"), "Traceback" in result.err) == (256, 1, False)
