@@ -4,10 +4,11 @@ import json
 from typing import Any
 
 import click
+import loky
 
 from zoogym.benchmarks.speed.display import draw_chart, speed_tables
 from zoogym.benchmarks.speed.suite import SIZES, run_suite
-from zoogym.cli.common import GAME, json_flag, print_json, print_table
+from zoogym.cli.common import GAME, json_flag, print_json, print_table, refuse_if_given
 from zoogym.envs.core.ruleset import MAX_GAMES
 from zoogym.envs.core.spec import GAMES, spec_of
 from zoogym.envs.kernel.threads import MAX_THREADS
@@ -34,6 +35,9 @@ def bench(games: tuple[str, ...], chart: str | None, save: str | None, as_json: 
     for game in games or GAMES:
         for players in settings["players"]:
             spec_of(game).check_options({"players": players})
+    if settings["threads"] > (cores := loky.cpu_count()):
+        refuse_if_given(f"above the {cores} that this process has cores for", "threads")
+        settings["threads"] = cores
     check_outputs({"--chart": chart, "--save": save}, {})
     settings["sizes"] = sorted(settings["sizes"])
     report = run_suite(games or list(GAMES), say=lambda message: click.echo(message, err=True), **settings)

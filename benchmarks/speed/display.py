@@ -118,7 +118,7 @@ def speed_tables(report: Figures) -> list[TextTable]:
     header = ["game", "first step, cold", "cached", "champion's first move, cold", "cached"]
     tables.append(TextTable("Seconds from starting Python", header, starts))
     soaks = [
-        [game, f"{run['steps']:,}", *(f"{run[when]:.1f}" if run[when] else "-" for when in list(run)[1:])]
+        [game, f"{run['steps']:,}", *(f"{run[when]:.1f}" for when in list(run)[1:])]
         for game, run in report["soaks"].items()
     ]
     tables.append(TextTable("Memory in MB", ["game", "steps", "after a tenth", "at the end"], soaks))

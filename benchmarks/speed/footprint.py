@@ -6,7 +6,8 @@ import subprocess
 import sys
 import tempfile
 import time
-from pathlib import Path
+
+import psutil
 
 from zoogym.envs.batch import make_batch
 
@@ -46,18 +47,12 @@ def start_seconds(game: str) -> dict[str, float]:
     return dict(zip(("cold", "cached", "champion_cold", "champion_cached"), times, strict=True))
 
 
-def resident_megabytes() -> float | None:
-    """None where the system has no /proc."""
-    statm = Path("/proc/self/statm")
-    return int(statm.read_text().split()[1]) * os.sysconf("SC_PAGE_SIZE") / 2**20 if statm.exists() else None
-
-
-def soak(game: str, steps: int) -> dict[str, float | None]:
+def soak(game: str, steps: int) -> dict[str, float]:
     """Memory after a tenth of the steps, when every slot has ended a game, and after all, with fresh arrays."""
     batch, sizes = make_batch(game, SOAK_BATCH, seed=0), []
     batch.reset()
     for tenths in (1, 9):
         for _ in range(-(-tenths * steps // 10 // SOAK_BATCH)):
             batch.step(batch.sample_actions())
-        sizes.append(resident_megabytes())
+        sizes.append(psutil.Process().memory_info().rss / 2**20)
     return {"steps": steps, "megabytes_early": sizes[0], "megabytes_late": sizes[1]}

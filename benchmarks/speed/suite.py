@@ -1,12 +1,13 @@
 """The whole benchmark, as one JSON object."""
 
-import os
 import platform
 import re
 import statistics
 from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import Any
+
+import loky
 
 from zoogym.benchmarks.speed import adapters, batches, footprint
 from zoogym.benchmarks.speed.peers import PEERS, measure_peer, peer_python
@@ -23,7 +24,7 @@ Figures = dict[str, Any]
 def _machine() -> str:
     info = Path("/proc/cpuinfo")
     named = re.search(r"model name\s*: (.*)", info.read_text()) if info.exists() else None
-    return f"{named[1] if named else platform.processor() or platform.machine()}, {os.cpu_count()} cores"
+    return f"{named[1] if named else platform.processor() or platform.machine()}, {loky.cpu_count()} cores"
 
 
 def _measure(game: str, players: int, sizes: Sequence[int], threads: int, seconds: float) -> Figures:

@@ -66,6 +66,7 @@ def test_replay_accepts_an_unfinished_record_and_names_a_wrong_line(cli, tmp_pat
         ("train --out run --resume", "holds no run"),
         ("exploit zoo greedy --set house_opponents=expert", "house_opponents cannot be set"),
         ("exploit zoo nobody", "unknown agent"),
+        ("bench --threads 256", "--threads would do nothing above"),
         ("bench --players 5", "players must be"),
     ],
 )

@@ -102,3 +102,21 @@ def test_it_needs_no_torch():
     code = "from zoogym.training import collect; collect('zoo', ['greedy'] * 2, 9)"
     code += "; import sys; print('torch' in sys.modules)"
     assert python(code).stdout.strip() == "False"
+
+
+def test_rows_of_another_layout_are_refused(tmp_path):
+    arrays = dict(np.load(DATA / "formats" / "data-1.npz"))
+    arrays["about"] = np.frombuffer(arrays["about"].tobytes().replace(b"okavango-1", b"okavango-9"), np.uint8)
+    np.savez(tmp_path / "rows.npz", **arrays)
+    with pytest.raises(InputError, match="the layout 'okavango-9', but this zoogym has okavango-1"):
+        load_data(tmp_path / "rows.npz")
+
+
+@pytest.mark.parametrize(
+    "job", [{"SLURM_MEM_PER_NODE": "100"}, {"SLURM_MEM_PER_CPU": "50", "SLURM_CPUS_ON_NODE": "2"}], ids=["node", "cpu"]
+)
+def test_rows_must_fit_in_a_slurm_jobs_memory(job, monkeypatch):
+    for name, value in job.items():
+        monkeypatch.setenv(name, value)
+    with pytest.raises(InputError, match="GB of memory"):
+        collect("zoo", ["greedy"] * 2, 50_000)

@@ -1,10 +1,9 @@
 """Collected rows, and their file: numpy's .npz, which is read without pickle."""
 
+import os
 import zipfile
 import zlib
-from contextlib import suppress
 from dataclasses import dataclass
-from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -14,11 +13,10 @@ from zoogym.envs.core.ruleset import Ruleset
 from zoogym.envs.errors import InputError, located, show
 from zoogym.envs.kernel.rows import Array
 from zoogym.envs.storage.paths import PathLike, as_path
-from zoogym.envs.storage.reading import parse_json_object
+from zoogym.envs.storage.reading import MEGABYTE, parse_json_object
 from zoogym.envs.storage.writing import json_text, write_with
 
 FORMAT = 1
-CONTAINER_LIMIT = Path("/sys/fs/cgroup/memory.max")
 
 
 @dataclass(eq=False, repr=False)
@@ -59,10 +57,11 @@ def columns_of(ruleset: Ruleset, dtype: Any) -> dict[str, np.dtype[Any]]:
 
 
 def free_memory() -> int:
+    """The machine's, or what is left of a Slurm job's. Slurm gives megabytes."""
+    for_cores = int(os.environ.get("SLURM_MEM_PER_CPU", 0)) * int(os.environ.get("SLURM_CPUS_ON_NODE", 0))
+    allowed = (int(os.environ.get("SLURM_MEM_PER_NODE", 0)) or for_cores) * MEGABYTE
     free = psutil.virtual_memory().available
-    with suppress(OSError, ValueError):  # psutil sees the whole machine, also from inside a container
-        return min(free, int(CONTAINER_LIMIT.read_text()) - psutil.Process().memory_info().rss)
-    return free
+    return max(min(free, allowed - psutil.Process().memory_info().rss), 0) if allowed else free
 
 
 def require_memory(needed: int, what: str, advice: str = "") -> None:
@@ -77,6 +76,11 @@ def _check_columns(arrays: dict[str, Array], about: dict[str, Any]) -> None:
     if not isinstance(options, dict) or isinstance(options.get("board"), str):
         raise InputError(f"its options must be a whole table, not {show(options)}")
     ruleset, rows = Ruleset(about.get("game", ""), options), arrays["action"].size
+    if (layout := about.get("layout", ruleset.spec.layout)) != ruleset.spec.layout:
+        raise InputError(
+            f"its observations have the layout {show(layout)}, but this zoogym has {ruleset.spec.layout}; "
+            "collect the rows again"
+        )
     is_bytes = arrays["observation"].dtype == np.uint8
     wanted = {
         name: ((rows, *kind.shape), kind.base) for name, kind in columns_of(ruleset, "u1" if is_bytes else "f4").items()
