@@ -15,7 +15,7 @@ from rich.table import Table
 from rich.text import Text
 
 from zoogym.benchmarks.contests.text import TextTable
-from zoogym.envs.core.options import typed_value
+from zoogym.envs.core.options import plain_word, typed_value
 from zoogym.envs.core.spec import GAMES
 from zoogym.envs.errors import InputError, show
 
@@ -27,6 +27,9 @@ def named_values(flag: str, given: Iterable[str], parse: Callable[[str, str], An
         name, equals, text = (part.strip() for part in item.partition("="))
         if not equals:
             raise InputError(f"write {flag} as NAME=VALUE, not {show(item)}")
+        table, dot, entry = name.rpartition(".")
+        if dot:  # a table's entry can be spelt in several ways
+            name = f"{table}.{plain_word(entry)}"
         value = parse(name, text)
         if values.setdefault(name, value) != value:
             raise InputError(f"{flag} {name} is given twice, as {show(values[name])} and {show(value)}; keep one")

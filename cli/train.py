@@ -113,7 +113,7 @@ def finish_run(recipe: Recipe, folder: Path, resume: bool, device: str, ray: str
 run_flags = stacked(
     click.option("--out", metavar="DIR", help="The run's folder.  [default: a new one under runs/]"),
     click.option("--minutes", type=click.FloatRange(0, min_open=True), help="[default: 3 for okavango, 15 for zoo]"),
-    click.option("--steps", type=click.IntRange(1), help="Stop after this many, rounded up to a rollout."),
+    click.option("--steps", type=click.IntRange(1), help="Stop after this many in all, rounded up to a rollout."),
     click.option("--recipe", "recipe_path", metavar="FILE", help="A TOML recipe; other flags override it."),
     click.option(
         "--method",

@@ -28,9 +28,12 @@ from zoogym.training.runs import (
     CHECKPOINTS,
     CURVE_FILE,
     FIRST_STAGE,
+    OWN_POLICY,
     POOL,
+    RESULT_FILE,
     STATE_FILE,
     read_state,
+    steps_of,
     surplus_checkpoints,
     write_state,
 )
@@ -99,12 +102,24 @@ class BaseLearner(ABC):
 
     def start(self) -> None:
         importlib.import_module("matplotlib.figure")  # now, so that a save after Ctrl-C is quick
+        self._tidy()
         self._prepare()
+
+    def _tidy(self) -> None:
+        """The saved state is written before the files that it lists, and before the surplus ones are deleted."""
+        kept = self.progress.kept
+        unfinished = [name for name in kept if not all(map(Path.exists, policy_paths(self.folder / name)))]
+        snapshots = {f"{POOL}/{path.stem}" for path in self.folder.glob(f"{POOL}/*")}
+        unsaved = [name for name in snapshots if OWN_POLICY.fullmatch(name) and steps_of(name) > self.progress.steps]
+        self._delete([*unfinished, *unsaved])
 
     def train_rollout(self) -> None:
         recipe, progress, started = self.recipe, self.progress, time.perf_counter()
         self._shares = []
-        self._learn(self._teacher if progress.steps < recipe.imitation_steps else None)
+        teacher = self._teacher if progress.is_imitating(recipe) else None
+        self._learn(teacher)
+        if teacher:
+            progress.imitated_steps = progress.steps
         self.check_health()
         progress.seconds += time.perf_counter() - started
         if self._shares:
@@ -123,6 +138,7 @@ class BaseLearner(ABC):
         self.check_health()
         policy, name, kept = self.policy(), f"{CHECKPOINTS}/step-{self.progress.steps:012}", self.progress.kept
         kept += [name] * (name not in kept)
+        (self.folder / RESULT_FILE).unlink(missing_ok=True)  # it is about an earlier policy
         write_state(self.folder, self.progress, self._tensors())
         self._saved_pool = self._live_pool()
         self.log.write()
@@ -143,10 +159,13 @@ class BaseLearner(ABC):
         surplus += surplus_checkpoints(
             [name for name in kept if name.startswith(CHECKPOINTS)], self.recipe.keep_checkpoints
         )
-        for name in surplus:
+        self._delete(surplus)
+
+    def _delete(self, names: list[str]) -> None:
+        for name in names:
             for path in policy_paths(self.folder / name):
                 path.unlink(missing_ok=True)
-            kept.remove(name)
+        self.progress.kept = [name for name in self.progress.kept if name not in names]
 
     def _live_pool(self) -> set[str]:
         return {member.name for member in self.progress.pool if not member.is_retired}

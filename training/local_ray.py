@@ -3,7 +3,6 @@
 import logging
 import os
 import sys
-import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import Any
@@ -74,7 +73,7 @@ def ray_session(address: str, workers: int | None = None) -> Iterator[Any]:
     ray = import_ray(is_local)
     is_ours = not ray.is_initialized()
     if workers and not (is_local and is_ours):
-        warnings.warn("workers does nothing on a Ray cluster that is already running", stacklevel=3)
+        raise InputError("workers would do nothing on a Ray cluster that is already running; leave it out")
     try:
         if is_ours:
             start_local_ray(workers) if is_local else connect_ray(address.strip())

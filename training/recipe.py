@@ -3,6 +3,7 @@
 import copy
 import dataclasses
 import operator
+from collections import Counter
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Any
@@ -29,12 +30,11 @@ ONLY_FOR = {
         *("rollout_steps", "gamma", "entropy", "value_weight", "shaping", "final_shaping", "keep_potential"),
         *("snapshot_steps", "pool_size"),
     ),
-    LOOKAHEAD: (
-        *("temperature", "exploration", "house_rules", "house_opponents", "yardstick"),
-        *("confidence", "thorough_share"),
-    ),
+    LOOKAHEAD: ("temperature", "exploration", "house_rules", "house_opponents", "confidence", "thorough_share"),
 }
 FOR_THE_WHOLE_RUN = ("game", "method", "widths", "start_from", "first_stage")
+IMITATION = ("imitate", "imitation_steps", "imitation_share")
+LIMITS = ("minutes", "steps")
 MAX_LOOKAHEAD_GAMES = 2048  # in a rollout
 MAX_ROLLOUT = 1 << 21  # steps held in memory: about 6 GB
 MAX_BYTES = 64 << 20  # with the optimiser's, a run's weights must stay within what a policy file may hold
@@ -91,6 +91,7 @@ class Recipe:
     confidence: float = _between(1.0, 0.1, 10)
     thorough_share: float = _between(0.0, 0, 1)
     first_stage: dict[str, Any] = field(default_factory=dict)
+    imitation_share: float = _between(0.5, 0.001, 1)
 
     def as_dict(self) -> dict[str, Any]:
         return dataclasses.asdict(self)
@@ -104,6 +105,15 @@ class Recipe:
         """Each once, with those of the games under house rules."""
         has_house_games = self.method == LOOKAHEAD and self.house_rules
         return list(dict.fromkeys([*self.opponents, *(self.house_opponents if has_house_games else ())]))
+
+    def curve_opponents(self) -> str:
+        """Whom the curve's win share is against, in words. One that is listed twice plays twice as often."""
+        if self.method == LOOKAHEAD and self.yardstick:
+            return self.yardstick
+        fixed = sorted(name for name in self.all_opponents() if name != SELF) or [SELF]
+        listed = Counter(self.opponents)
+        is_even = len({listed[name] for name in fixed}) == 1
+        return ", ".join(name if is_even or listed[name] < 2 else f"{name} ({listed[name]} times)" for name in fixed)
 
 
 LOOKAHEAD_DEFAULTS = {
@@ -168,22 +178,76 @@ def _check_rollout(recipe: Recipe) -> None:
     if recipe.method == LOOKAHEAD:
         whole_number("num_envs", recipe.num_envs, 1, MAX_LOOKAHEAD_GAMES)
         whole_number("the first of widths", recipe.widths[0], 1, planning_parts(spec_of(recipe.game)).widest)
-        if recipe.yardstick == SELF:
-            raise InputError("the yardstick must be another agent, not 'self'", "yardstick")
     elif rollout > MAX_ROLLOUT:
         raise InputError(f"num_envs times rollout_steps must be at most {MAX_ROLLOUT:,}, not {rollout:,}", "num_envs")
     elif rollout % min(recipe.minibatch, rollout):
         raise InputError(f"minibatch must divide num_envs times rollout_steps, which is {rollout:,}", "minibatch")
 
 
-def unused_fields(recipe: Recipe) -> list[str]:
-    """Those that have been changed from their defaults, but do nothing in such a run."""
-    usual = Recipe(recipe.game, **_defaults(recipe.game, {"method": recipe.method}))
-    unused = [name for name in recipe.as_dict() if name not in recipe.in_effect()]
-    unused += [] if recipe.imitate else ["imitation_steps"]
-    unused += [] if recipe.house_rules else ["house_opponents"]
-    unused += [] if SELF in recipe.opponents else ["snapshot_steps", "pool_size"]
-    return [name for name in dict.fromkeys(unused) if getattr(recipe, name) != getattr(usual, name)]
+def _first_share(fields: Mapping[str, Any]) -> float:
+    """The first stage's share of the run: by a limit that both stages have, or else half."""
+    for name in reversed(LIMITS):
+        first, second = (_checked(name, stage.get(name, 0)) for stage in (fields["first_stage"], fields))
+        if first and second:
+            return first / (first + second)
+    return 0.5
+
+
+def _shared_limits(fields: Mapping[str, Any], share: float) -> dict[str, Any]:
+    """A limit that the first stage does not name is the whole run's. Gives the fields with each stage's part of it."""
+    first, second = {}, {}
+    for name in LIMITS:
+        if (whole := _checked(name, fields.get(name, 0))) and name not in fields["first_stage"]:
+            first[name] = max(round(whole * share), 1) if name == "steps" else whole * share
+            second[name] = whole - first[name] or whole  # one step cannot be split, and 0 is no limit
+    return second | {"first_stage": fields["first_stage"] | first}
+
+
+def _reasons_for_no_effect(recipe: Recipe) -> dict[str, str]:
+    """By field, in one stage."""
+    reasons = dict.fromkeys(recipe.as_dict().keys() - recipe.in_effect().keys(), f"with the method {recipe.method}")
+    conditions = {
+        "without imitate": (not recipe.imitate, ["imitation_steps", "imitation_share"]),
+        "without house_rules": (not recipe.house_rules, ["house_opponents"]),
+        f"without {SELF!r} among the opponents": (SELF not in recipe.opponents, ["snapshot_steps", "pool_size"]),
+        "without shaping": (not recipe.shaping and not recipe.final_shaping, ["keep_potential"]),
+        "in PPO without evaluation_games": (recipe.method == PPO and not recipe.evaluation_games, ["yardstick"]),
+    }
+    for reason, (holds, names) in conditions.items():
+        reasons = dict.fromkeys(names if holds else (), reason) | reasons
+    return reasons
+
+
+def unused_fields(recipe: Recipe) -> dict[str, str]:
+    """Those that have been changed from their defaults but do nothing in the run, each with the reason."""
+    usual, reasons = _usual(recipe), _reasons_for_no_effect(recipe)
+    unused_in_first = {}
+    if recipe.first_stage:
+        first_reasons = _reasons_for_no_effect(first_stage_of(recipe))
+        unused_in_first = {
+            f"first_stage.{name}": first_reasons[name]
+            for name, value in recipe.first_stage.items()
+            if name in first_reasons and value != usual[name]
+        }
+        reasons |= dict.fromkeys(IMITATION if recipe.imitate else IMITATION[1:], "beside the first stage's own")
+        used_in_first = usual.keys() - recipe.first_stage.keys() - first_reasons.keys()
+        reasons = {name: first_reasons.get(name, why) for name, why in reasons.items() if name not in used_in_first}
+    changed = [name for name, value in recipe.as_dict().items() if value != usual[name]]
+    return {name: reasons[name] for name in changed if name in reasons} | unused_in_first
+
+
+def _usual(recipe: Recipe) -> dict[str, Any]:
+    defaults = _defaults(recipe.game, {"method": recipe.method})
+    return Recipe(recipe.game, **defaults).as_dict()
+
+
+def without_unused_fields(recipe: Recipe) -> Recipe:
+    """The same run. Stored runs may have such fields."""
+    usual, unused = _usual(recipe), unused_fields(recipe)
+    first = {
+        name: usual[name] if f"first_stage.{name}" in unused else value for name, value in recipe.first_stage.items()
+    }
+    return dataclasses.replace(recipe, first_stage=first, **{name: usual[name] for name in unused if name in usual})
 
 
 def make_recipe(values: Mapping[str, Any]) -> Recipe:
@@ -194,6 +258,10 @@ def make_recipe(values: Mapping[str, Any]) -> Recipe:
     fields = copy.deepcopy(_defaults(game, given)) | given
     if not fields.get("minutes") and not fields.get("steps"):
         fields["minutes"] = profile_of(spec_of(game)).minutes
+        if fields.get("first_stage", {}).keys() & LIMITS:  # a default must not cut it short
+            fields["first_stage"] = dict.fromkeys(LIMITS, 0) | fields["first_stage"]
+    if fields.get("first_stage"):
+        fields |= _shared_limits(fields, _first_share(fields))
     spec = spec_of(game)
     fields["options"] = spec.check_options(fields.get("options", {}))
     recipe = Recipe(**fields)
@@ -204,6 +272,8 @@ def make_recipe(values: Mapping[str, Any]) -> Recipe:
     if 4 * sum(map(operator.mul, [spec.observation_size, *recipe.widths], [*recipe.widths, spec.actions])) > MAX_BYTES:
         raise InputError(f"widths give a network of more than {MAX_BYTES >> 20} MB", "widths")
     _check_rollout(recipe)
+    if recipe.yardstick == SELF:
+        raise InputError("the yardstick must be another agent, not 'self'", "yardstick")
     if recipe.first_stage:
         first_stage_of(recipe)
     json_text({"about": {"recipe": recipe.as_dict()}})  # as a policy's file holds it
@@ -211,14 +281,19 @@ def make_recipe(values: Mapping[str, Any]) -> Recipe:
 
 
 def changed_recipe(values: Mapping[str, Any], changes: Mapping[str, Any]) -> Recipe:
-    """`changes` go on top. A new limit replaces both old ones."""
+    """`changes` go on top. A new limit replaces both old ones, and bounds both stages together."""
     if isinstance(values.get("game"), str):
         values = {**values, "game": values["game"].strip().lower()}
     if "game" in values and "game" in changes and values["game"] != changes["game"]:
         raise InputError(f"the recipe is for {show(values['game'])}, not {changes['game']}", "game")
     options = overlaid(_checked("options", values.get("options", {})), changes.get("options", {}))
-    limits = {"minutes": 0, "steps": 0} if changes.keys() & {"minutes", "steps"} else {}
-    return make_recipe({**values, **limits, **changes, "options": options})
+    fields = {**values, **changes, "options": options}
+    if changes.keys() & LIMITS:
+        fields |= {name: 0 for name in LIMITS if name not in changes}
+        if "first_stage" not in changes and _checked("first_stage", values.get("first_stage", {})):
+            fields["first_stage"] = {name: value for name, value in values["first_stage"].items() if name not in LIMITS}
+            fields |= _shared_limits(fields, _first_share(values))
+    return make_recipe(fields)
 
 
 def first_stage_of(recipe: Recipe) -> Recipe:

@@ -3,7 +3,7 @@
 import json
 import re
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from itertools import groupby
 from pathlib import Path
 from typing import Any
@@ -19,10 +19,12 @@ from zoogym.envs.storage.reading import parse_json_object, read_json
 from zoogym.envs.storage.versions import versions
 from zoogym.envs.storage.writing import json_text, write_atomically
 from zoogym.training.pool import Member
-from zoogym.training.recipe import PPO, Recipe, make_recipe
+from zoogym.training.recipe import LIMITS, PPO, Recipe, first_stage_of, make_recipe, without_unused_fields
 
 FIRST_STAGE = "first-stage"  # a run's folder within this one's
-FORMAT = 2  # format 1 lacks keep_checkpoints, `Progress.kept`, and a curve's wins and draws
+# Before format 3 a first stage took no share of the run's limits, and there was no imitation_share or
+# `Progress.imitated_steps`. Format 1 also lacks keep_checkpoints, `Progress.kept`, and a curve's wins and draws.
+FORMAT = 3
 RUN_FILE, STATE_FILE, CURVE_FILE, RESULT_FILE = "run.json", "resume.safetensors", "curve.png", "result.json"
 CHECKPOINTS, POOL = "checkpoints", "pool"
 OWN_POLICY = re.compile(rf"({CHECKPOINTS}|{POOL})/step-\d{{12,}}")
@@ -36,6 +38,7 @@ class Progress:
     seconds: float = 0.0
     seconds_in_environment: float = 0.0
     last_snapshot: int = 0
+    imitated_steps: int = 0  # the steps when it last imitated
     # Each point is [steps, seconds, games since the last point, their mean win share, wins, draws].
     curve: list[list[float]] = field(default_factory=list)
     pool: list[Member] = field(default_factory=list)
@@ -45,6 +48,14 @@ class Progress:
         """How much of the run is done."""
         by_time = self.seconds / (60 * recipe.minutes) if recipe.minutes else 0
         return min(max(by_time, self.steps / recipe.steps if recipe.steps else 0), 1)
+
+    def is_imitating(self, recipe: Recipe) -> bool:
+        return self.steps < recipe.imitation_steps and self.fraction(recipe) < recipe.imitation_share
+
+    def is_finished(self, recipe: Recipe) -> bool:
+        """However short the run, at least one rollout against its opponents follows the imitation."""
+        has_only_imitated = self.steps == self.imitated_steps and recipe.imitation_share < 1
+        return self.fraction(recipe) >= 1 and not has_only_imitated
 
     def add_point(self, shares: Sequence[float]) -> None:
         """For a rollout's games. A long curve is merged into half as many points, of about equal weight."""
@@ -84,9 +95,15 @@ def merged(points: Sequence[list[float]]) -> list[float]:
     return [*points[-1][:2], games, share, *counts]
 
 
+def steps_of(name: str) -> int:
+    """Of a checkpoint or a snapshot."""
+    return int(name.rpartition("-")[2])
+
+
 def surplus_checkpoints(names: list[str], most: int) -> list[str]:
     """Those to delete so that `most` stay, spread evenly over the run and with the latest among them."""
-    steps, surplus = {int(name.rpartition("-")[2]): name for name in names}, []
+    steps = {steps_of(name): name for name in names}
+    surplus = []
     while len(order := sorted(steps)) > most:
         gaps = np.subtract(order[1:], [0, *order[:-2]])  # that each would leave
         surplus.append(steps.pop(order[gaps.argmin()]))
@@ -106,9 +123,49 @@ def write_run(folder: Path, recipe: Recipe) -> None:
 def read_run(folder: Path) -> Recipe:
     facts = read_json(folder / RUN_FILE)
     with located(folder / RUN_FILE):
-        if facts.get("format") not in (1, FORMAT) or not isinstance(facts.get("recipe"), dict):
-            raise InputError(f"not a run of format 1 or {FORMAT}: its format is {show(facts.get('format'))}")
-        return make_recipe(make_recipe({"method": PPO} | facts["recipe"]).in_effect())
+        if facts.get("format") not in (1, 2, FORMAT) or not isinstance(facts.get("recipe"), dict):
+            raise InputError(f"not a run of format 1 to {FORMAT}: its format is {show(facts.get('format'))}")
+        fields = {"method": PPO} | facts["recipe"]
+        if facts["format"] < 3 and isinstance(first := fields.get("first_stage"), dict) and first:
+            limits = {name: 0 if first.keys() & LIMITS else fields.get(name, 0) for name in LIMITS}
+            fields["first_stage"] = limits | first
+        return without_unused_fields(make_recipe(fields))
+
+
+def _after_first_stage(folder: Path, stored: Recipe, recipe: Recipe) -> dict[str, Any]:
+    """A first stage that is over stays as it was, and the second gets what it left of the new limits."""
+    old, new = first_stage_of(stored), first_stage_of(recipe)
+    if (old.minutes, old.steps) == (new.minutes, new.steps):
+        return {}
+    progress = read_state(folder / FIRST_STAGE)[0]
+    fields: dict[str, Any] = {"first_stage": recipe.first_stage | {"minutes": old.minutes, "steps": old.steps}}
+    for name, used in {"minutes": progress.seconds / 60, "steps": progress.steps}.items():
+        if getattr(recipe, name):
+            whole = getattr(recipe, name) + getattr(new, name)
+            if whole <= used:
+                raise InputError(
+                    f"the first stage in {folder} took {used:,.7g} {name}; give both stages more than that"
+                )
+            fields[name] = whole - used
+    return fields
+
+
+def resumed_recipe(folder: Path, recipe: Recipe) -> Recipe:
+    """What the run in `folder` goes on with. Only what decides nothing about the steps so far may differ."""
+
+    def fixed(given: Recipe) -> dict[str, Any]:
+        first = {name: value for name, value in given.first_stage.items() if name not in LIMITS}
+        fields = given.in_effect() | {"first_stage": first if given.first_stage else None}
+        return {name: value for name, value in fields.items() if name not in changeable}
+
+    stored = read_run(folder)
+    changeable = [*LIMITS, "keep_checkpoints", *(["yardstick"] if stored.method == PPO else [])]
+    if changed := [name for name, value in fixed(recipe).items() if value != fixed(stored).get(name)]:
+        name = "method" if "method" in changed else changed[0]
+        raise InputError(f"{folder} holds a run with another {name}; only its {', '.join(changeable)} can change")
+    if recipe.first_stage and not is_in_first_stage(folder, recipe):
+        return replace(recipe, **_after_first_stage(folder, stored, recipe))
+    return recipe
 
 
 def write_state(folder: Path, progress: Progress, tensors: dict[str, Array]) -> None:

@@ -1,12 +1,12 @@
 """A whole training run: its folder, its checkpoints, and stopping cleanly."""
 
-import dataclasses
-import warnings
-from collections.abc import Callable
-from contextlib import closing, nullcontext, suppress
-from pathlib import Path
+from collections.abc import Callable, Iterator
+from contextlib import closing, contextmanager, nullcontext, suppress
 from typing import TYPE_CHECKING, NamedTuple
 
+import loky
+
+from zoogym.agents.loading import load_agent
 from zoogym.agents.policies.policy import NetworkAgent
 from zoogym.envs.errors import InputError
 from zoogym.envs.kernel.interrupts import stoppable, uninterrupted
@@ -16,7 +16,7 @@ from zoogym.envs.storage.writing import json_text, write_atomically
 from zoogym.training import require_training_extra
 from zoogym.training.evaluation import result_of
 from zoogym.training.local_ray import ray_session
-from zoogym.training.recipe import LOOKAHEAD, Recipe, first_stage_of, unused_fields
+from zoogym.training.recipe import LOOKAHEAD, Recipe, first_stage_of, unused_fields, without_unused_fields
 from zoogym.training.runs import (
     CHECKPOINTS,
     FIRST_STAGE,
@@ -26,7 +26,7 @@ from zoogym.training.runs import (
     STATE_FILE,
     Progress,
     is_in_first_stage,
-    read_run,
+    resumed_recipe,
     write_run,
 )
 
@@ -34,7 +34,6 @@ if TYPE_CHECKING:
     from zoogym.training.base_learner import BaseLearner
 
 __all__ = ["Outcome", "train"]
-CHANGEABLE = ("minutes", "steps", "keep_checkpoints")  # when a run is resumed
 
 
 class Outcome(NamedTuple):
@@ -45,14 +44,23 @@ class Outcome(NamedTuple):
     interrupted: bool
 
 
-def _check_continues(folder: Path, recipe: Recipe, resume: bool) -> None:
-    if not (folder / RUN_FILE).exists():
-        return
-    if not resume:
-        raise InputError(f"{folder} already holds a run; add --resume to go on with it, or choose another folder")
-    stored = dataclasses.replace(read_run(folder), **{name: getattr(recipe, name) for name in CHANGEABLE}).as_dict()
-    if changed := [name for name, value in recipe.in_effect().items() if value != stored[name]]:
-        raise InputError(f"{folder} holds a run with another {changed[0]}; only its {', '.join(CHANGEABLE)} can change")
+def _check_every_field_counts(recipe: Recipe) -> None:
+    if unused := unused_fields(recipe):
+        causes = "; ".join(f"{name} would do nothing {reason}" for name, reason in unused.items())
+        raise InputError(f"{causes}; leave {'it' if len(unused) == 1 else 'them'} out of the recipe")
+
+
+@contextmanager
+def _one_thread_a_core() -> Iterator[None]:
+    """torch counts the host's cores, also in a container that may use only a few."""
+    import torch
+
+    usual = torch.get_num_threads()
+    torch.set_num_threads(min(usual, loky.cpu_count()))
+    try:
+        yield
+    finally:
+        torch.set_num_threads(usual)
 
 
 def _learner_class(recipe: Recipe) -> type["BaseLearner"]:
@@ -85,13 +93,20 @@ def train(
     require_training_extra(with_sb3=recipe.method != LOOKAHEAD)
     from zoogym.training.base_learner import DivergedError
 
-    if unused := unused_fields(recipe):
-        warnings.warn(f"these fields of the recipe do nothing in such a run: {', '.join(unused)}", stacklevel=2)
-    with claimed_folder(out, RUN_FILE, CHECKPOINTS, POOL) as folder, stoppable():
-        _check_continues(folder, recipe, resume)
+    _check_every_field_counts(recipe)
+    if recipe.yardstick and recipe.method != LOOKAHEAD:
+        load_agent(recipe.yardstick, recipe.game)  # PPO would meet it only at the end
+    with claimed_folder(out, RUN_FILE, CHECKPOINTS, POOL) as folder, stoppable(), _one_thread_a_core():
+        if (folder / RUN_FILE).exists():
+            if not resume:
+                raise InputError(
+                    f"{folder} already holds a run; add --resume to go on with it, or choose another folder"
+                )
+            recipe = resumed_recipe(folder, recipe)
         if is_in_first_stage(folder, recipe):
             write_run(folder, recipe)
-            first = train(first_stage_of(recipe), folder / FIRST_STAGE, True, device, on_progress, on_save, ray=ray)
+            stage = without_unused_fields(first_stage_of(recipe))  # those are the second stage's
+            first = train(stage, folder / FIRST_STAGE, True, device, on_progress, on_save, ray=ray)
             if first.interrupted:
                 return first
         learner = _learner_class(recipe)(recipe, folder, device)
@@ -130,10 +145,10 @@ def _run(learner: "BaseLearner", on_progress: Callable[[Progress], None], on_sav
     try:
         learner.start()
         while not is_last:
-            if progress.fraction(recipe) < 1:
+            if not progress.is_finished(recipe):
                 learner.train_rollout()
             on_progress(progress)
-            is_last = progress.fraction(recipe) >= 1
+            is_last = progress.is_finished(recipe)
             if is_last or progress.seconds - saved_at >= recipe.checkpoint_seconds:
                 save()
                 saved_at = progress.seconds

@@ -2,7 +2,9 @@
 
 import json
 import os
+import textwrap
 from collections.abc import Iterable, Iterator
+from itertools import pairwise
 from pathlib import Path
 from typing import Any
 
@@ -11,16 +13,20 @@ import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
-from zoogym.agents.estimates import mean_interval
-from zoogym.benchmarks.analysis.figures import plot_bands
+from zoogym.agents.estimates import mean_interval, wilson
+from zoogym.benchmarks.analysis.figures import Chart, plot_bands
 from zoogym.benchmarks.analysis.summaries import require_columns
-from zoogym.envs.errors import InputError, one_of, show
+from zoogym.envs.errors import InputError, one_of, printable, show
+from zoogym.envs.kernel.rows import Array
 from zoogym.envs.storage.paths import PathLike, as_path
+from zoogym.training.curve import LEAST_GAMES, group_ends
 from zoogym.training.recipe import Recipe
 from zoogym.training.runs import RUN_FILE, read_run, read_state
 
 CURVE = ["steps", "seconds", "games", "win_share", "wins", "draws", "losses"]
 POINTS = 50
+MOST_FIELDS = 3  # in a label, unless it takes more to tell the recipes apart
+LEGEND_WIDTH, TITLE_WIDTH, MOST_LINES = 28, 50, 4  # letters and lines
 
 
 def _folders(runs: Any) -> Iterator[Path]:
@@ -37,6 +43,7 @@ def _settings(recipe: Recipe) -> dict[str, Any]:
     fields = recipe.as_dict()
     fields |= {f"options.{name}": value for name, value in fields.pop("options").items()}
     fields["step_limit"] = fields.pop("steps")
+    fields["against"] = recipe.curve_opponents()
     return {name: json.dumps(value) if isinstance(value, list | dict) else value for name, value in fields.items()}
 
 
@@ -57,40 +64,108 @@ def read_runs(runs: PathLike | Iterable[PathLike]) -> pd.DataFrame:
     return pd.DataFrame(rows)
 
 
-def _labels(frame: pd.DataFrame, hue: str | None) -> tuple[str, pd.Series]:
+def _telling_fields(frame: pd.DataFrame) -> list[str]:
+    """The fields in which the recipes differ; of many, only enough to tell them apart."""
     fields = [
         name
         for name in map(str, frame)
         if name in Recipe.__dataclass_fields__ or name.startswith(("options.", "step_"))
     ]
-    varied = [name for name in fields if name not in ("seed", "steps") and frame[name].nunique(dropna=False) > 1]
-    names = [hue] if hue else varied or ["game"]
-    return ", ".join(names), frame[names].map(str).agg(", ".join, axis=1)
+    recipes = frame.drop_duplicates("run")[fields].map(str)
+    varied = [name for name in fields if name not in ("seed", "steps") and recipes[name].nunique() > 1]
+    if len(varied) <= MOST_FIELDS:
+        return varied
+    telling: list[str] = []
+    kinds = 1
+    for name in sorted(varied, key=lambda name: (name != "method", recipes[name].str.len().max() > LEGEND_WIDTH)):
+        if (more := len(recipes.drop_duplicates([*telling, name]))) > kinds:
+            telling.append(name)
+            kinds = more
+    return telling
+
+
+def _estimate(won: Array, games: Array) -> tuple[float, float, float]:
+    """The mean of some runs' shares. Runs that agree by chance still have the noise of their games."""
+    shares = won / games
+    found = [wilson(shares.mean(), len(games) ** 2 / (1 / games).sum())]
+    if len(shares) > 1:
+        found.append(mean_interval(shares))
+    return shares.mean(), max(min(ends.low for ends in found), 0), min(max(ends.high for ends in found), 1)
+
+
+def _mean_curve(kind: pd.DataFrame, x: str) -> Iterator[tuple[float, ...]]:
+    """Neighbouring points are merged by their games, as one rollout may end only a few."""
+    reached = kind[kind[x] <= kind.groupby("run")[x].max().min()]
+    places = np.linspace(reached[x].min(), reached[x].max(), POINTS)
+    runs, names = pd.factorize(reached.run)
+    cells = runs, np.searchsorted(places, reached[x])
+    games, won = np.zeros((2, len(names), POINTS))
+    np.add.at(games, cells, reached.games.to_numpy(float))
+    np.add.at(won, cells, (reached.games * reached.win_share).to_numpy(float))
+    for start, end in pairwise([0, *group_ends(games, LEAST_GAMES)]):
+        yield places[end - 1], *_estimate(won[:, start:end].sum(axis=1), games[:, start:end].sum(axis=1)), len(names)
 
 
 def mean_curves(frame: pd.DataFrame, x: str = "steps", hue: str | None = None) -> pd.DataFrame:
-    """For each kind of run, the mean win share of its runs with the 95% interval over them, as far as all reach."""
+    """For each table and kind of run, the mean win share of its runs with a 95% interval, as far as all reach."""
     require_columns(frame, ["run", one_of("x", x, ["steps", "seconds"]), "games", "win_share", hue])
-    if (frame := frame.dropna(subset="win_share")).empty:
+    if (frame := frame.dropna(subset="win_share").reset_index(drop=True)).empty:
         raise InputError("none of these runs has finished a game")
-    (title, labels), rows = _labels(frame, hue), []
-    for label, kind in frame.groupby(labels, sort=False):
-        end, curves = kind.groupby("run")[x].max().min(), []
-        places = np.linspace(min(kind.groupby("run")[x].min().max(), end), end, POINTS)
-        for _, run in kind.groupby("run"):
-            # Neighbouring points are merged by their games, as one rollout may end only a few.
-            weighted = run[[x, "win_share"]].mul(run.games, axis=0).assign(games=run.games)
-            totals = weighted.groupby(np.searchsorted(places, run[x])).sum()
-            curves.append(np.interp(places, totals[x] / totals.games, totals.win_share / totals.games))
-        for place, shares in zip(places, np.transpose(curves), strict=True):
-            ends = np.clip(mean_interval(shares)[1:], 0, 1) if len(shares) > 1 else shares.repeat(2)
-            rows.append((label, place, shares.mean(), *ends, len(shares)))
-    return pd.DataFrame(rows, columns=[title, x, "win_share", "low", "high", "runs"])
+    names = [hue] if hue else _telling_fields(frame) or ["game"]
+    labels = frame[names].map(str).agg(", ".join, axis=1)
+    parts = frame[[name for name in ("game", "against") if name in frame]]
+    tables = pd.Series([" against ".join(map(str, row)) for row in parts.to_numpy()])
+    rows = [
+        (label, *point, table)
+        for (table, label), kind in frame.groupby([tables, labels], sort=False)
+        for point in _mean_curve(kind, x)
+    ]
+    return pd.DataFrame(rows, columns=[", ".join(names), x, "win_share", "low", "high", "runs", "table"])
+
+
+def _wrapped(text: str, width: int) -> str:
+    return textwrap.fill(printable(text), width, max_lines=MOST_LINES, placeholder="…")
+
+
+def _plot_table(curves: pd.DataFrame, x: str, ax: Axes, title: str) -> None:
+    hue = curves.columns[0]
+    lines_before = len(ax.lines)
+    plot_bands(curves, x, "win_share", hue, ax=ax)
+    lines = ax.lines[lines_before:]
+    for line, (_, curve) in zip(lines, curves.groupby(hue, sort=False), strict=True):
+        if len(curve) == 1:  # its band has no width
+            ax.vlines(curve[x], curve.low, curve.high, color=line.get_color())
+    ax.set_title(_wrapped(title, TITLE_WIDTH), loc="left", parse_math=False)
+    legend = ax.get_legend()
+    assert legend is not None
+    texts = [legend.get_title(), *legend.get_texts()[-len(lines) :]]
+    for text, words in zip(texts, [hue, *curves[hue].unique()], strict=True):
+        text.set(text=_wrapped(words, LEGEND_WIDTH), parse_math=False)
 
 
 def plot_runs(
     frame: pd.DataFrame, x: str = "steps", hue: str | None = None, *, title: str = "", ax: Axes | None = None
 ) -> Figure:
-    """The mean over seeds in its band, for a frame of `read_runs`. By default, a line for each recipe."""
+    """The mean over seeds in its band, for a frame of `read_runs`. By default, a line for each recipe.
+
+    Shares in different games, or against different opponents, are drawn on different axes.
+    """
     curves = mean_curves(frame, x, hue)
-    return plot_bands(curves, x, "win_share", curves.columns[0], title=title, ax=ax)
+    tables = {str(name): table for name, table in curves.groupby("table", sort=False)}
+    if ax is None:
+        legends = [[table.columns[0], *table.iloc[:, 0].unique()] for table in tables.values()]
+        lines = [sum(_wrapped(text, LEGEND_WIDTH).count("\n") + 1 for text in legend) for legend in legends]
+        heights = [max(3.4, 1.6 + 0.24 * count) for count in lines]  # inches
+        figure = Chart((9, sum(heights)), layout="constrained")
+        axes = list(figure.subplots(len(tables), squeeze=False, height_ratios=heights)[:, 0])
+    elif len(tables) == 1:
+        axes = [ax]
+    else:
+        raise InputError(
+            f"one axis cannot show shares in {' and in '.join(map(show, tables))}; "
+            "leave out ax, or choose rows by the column against"
+        )
+    for panel, (name, table) in zip(axes, tables.items(), strict=True):
+        heading = title if len(tables) == 1 else ": ".join(filter(None, [title, name]))
+        _plot_table(table, x, panel, heading or name)
+    return axes[0].figure

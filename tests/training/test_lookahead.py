@@ -4,6 +4,7 @@ import shutil
 import numpy as np
 import pytest
 import torch
+from torch.overrides import TorchFunctionMode
 
 from tests.agents.test_first_lookahead import games_of, trace_of
 from tests.support import DATA, SMALL_BOARD, played, python
@@ -146,10 +147,9 @@ def test_every_field_that_a_run_records_changes_it(tmp_path):
     housed = {"house_rules": 1, "yardstick": ""}
     assert weights("own", **housed, house_opponents=["greedy"]) == weights("all", **housed, opponents=["greedy"])
     others = {"game", "method", "minutes", "start_from", "imitation_steps", "yardstick", "evaluation_games"}
+    others.add("imitation_share")
     recorded = json.loads((tmp_path / "usual" / "run.json").read_text())["recipe"]
     assert recorded.keys() == changes.keys() | others | {"checkpoint_seconds", "keep_checkpoints", "house_opponents"}
-    with pytest.warns(UserWarning, match="do nothing in such a run: gamma, pool_size, house_opponents"):
-        weights("warned", gamma=0.5, pool_size=2, house_opponents=["greedy"])
 
 
 def test_the_last_share_of_a_run_is_searched_thoroughly(tmp_path, monkeypatch):
@@ -166,6 +166,34 @@ def test_the_last_share_of_a_run_is_searched_thoroughly(tmp_path, monkeypatch):
     switch = next(index for index, (is_thorough, _) in enumerate(jobs) if is_thorough)
     assert all(is_thorough for is_thorough, _ in jobs[switch:])
     assert 6000 <= sum(steps for _, steps in jobs[:switch]) < 7000
+
+
+class AppleOperations(TorchFunctionMode):
+    """Fails at what torch 2.6 lacks on the device mps."""
+
+    def __torch_function__(self, function, types, arguments=(), keywords=None):
+        assert function.__name__ not in ("put_", "put", "take", "embedding_bag")
+        result = function(*arguments, **keywords or {})
+        assert getattr(result, "dtype", None) != torch.float64
+        return result
+
+
+def test_it_learns_the_same_by_operations_that_every_device_has(game, tmp_path, monkeypatch):
+    samples = self_play(game, 1, max_rounds=9).samples
+
+    def gradient():
+        learner = LookaheadLearner(make_recipe(TINY | {"game": game, "minibatch": 4096}), tmp_path, "cpu")
+        monkeypatch.setattr(learner._optimizer, "step", lambda: found.append(first.weight.grad))
+        first, found = learner._networks["value"][0], []
+        learner._study([samples])
+        return found[0]
+
+    usual = gradient()
+    monkeypatch.setattr("zoogym.training.lookahead.network.HAVE_EMBEDDING_BAG", (), raising=False)
+    with AppleOperations():
+        portable = gradient()
+    assert usual.abs().max() > 1e-5
+    assert torch.allclose(portable, usual, atol=1e-7)
 
 
 def test_it_needs_no_sb3(tmp_path):

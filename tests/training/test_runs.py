@@ -8,8 +8,9 @@ from pathlib import Path
 import numpy as np
 import pytest
 import safetensors.numpy
+import torch
 
-from tests.support import DATA
+from tests.support import DATA, python
 from zoogym.agents import load_agent
 from zoogym.benchmarks import match
 from zoogym.envs import InputError
@@ -81,8 +82,9 @@ def test_checkpoints_and_snapshots_are_bounded(tmp_path, monkeypatch):
     assert [len(list(tmp_path.glob(f"{name}/*.json"))) for name in ("checkpoints", "pool")] == [13, 10]
 
 
-def test_a_run_of_format_2_resumes(tmp_path):
-    run = shutil.copytree(DATA / "formats" / "run-2", tmp_path / "run")
+@pytest.mark.parametrize("name", ["run-2", "run-3"])
+def test_a_stored_run_resumes(name, tmp_path):
+    run = shutil.copytree(DATA / "formats" / name, tmp_path / "run")
     assert train(make_recipe(read_run(run).as_dict() | {"steps": 384}), run, resume=True).progress.steps == 384
 
 
@@ -116,6 +118,75 @@ def test_tensorboard_reads_the_log(tmp_path):
     assert {event.value for event in log.Scalars("rollout/win_share")} == {0.5}
 
 
-def test_a_field_that_does_nothing_is_named(tmp_path):
-    with pytest.warns(UserWarning, match="do nothing in such a run: imitation_steps, pool_size"):
-        train(make_recipe(TINY | {"imitation_steps": 5, "pool_size": 3}), tmp_path)
+class Killed(BaseException):
+    """Nothing tidies up after it."""
+
+
+def kill_after(steps):
+    def watch(progress):
+        if progress.steps >= steps:
+            raise Killed
+
+    return watch
+
+
+def test_a_run_that_is_killed_again_and_again_keeps_its_number_of_checkpoints(tmp_path, monkeypatch):
+    monkeypatch.setattr("zoogym.training.base_learner.draw_curve", lambda *_: None)
+    recipe = make_recipe(TINY | {"checkpoint_seconds": 0, "keep_checkpoints": 3, "steps": 128 * 40})
+    for rollouts in range(1, 13):
+        with pytest.raises(Killed):
+            train(recipe, tmp_path, resume=True, on_save=kill_after(128 * rollouts))
+        assert len(list(tmp_path.glob("checkpoints/*"))) == 2 * min(rollouts, 3)
+
+
+def test_a_resumed_run_drops_the_snapshots_of_steps_that_were_never_saved(tmp_path):
+    values = LONG | {"checkpoint_seconds": 1e6, "steps": 128}
+    train(make_recipe(values), tmp_path)
+    with pytest.raises(Killed):
+        train(make_recipe(values | {"steps": 128 * 9}), tmp_path, resume=True, on_progress=kill_after(128 * 5))
+    progress = train(make_recipe(values | {"steps": 256}), tmp_path, resume=True).progress
+    live = {member.name for member in progress.pool if not member.is_retired}
+    assert {f"pool/{path.stem}" for path in tmp_path.glob("pool/*")} == live
+
+
+def test_no_result_describes_an_earlier_policy(tmp_path):
+    def interrupt(progress):
+        raise KeyboardInterrupt
+
+    train(make_recipe(TINY), tmp_path)
+    longer = make_recipe(TINY | {"steps": 512})
+    assert train(longer, tmp_path, resume=True, on_progress=interrupt).progress.steps == 256
+    assert not (tmp_path / "result.json").exists()
+    train(longer, tmp_path, resume=True)
+    assert json.loads((tmp_path / "result.json").read_text())["steps"] == 512
+
+
+def logged_steps(folder):
+    from tensorboard.backend.event_processing.event_accumulator import EventAccumulator
+
+    return [event.step for event in EventAccumulator(str(folder / "tensorboard")).Reload().Scalars("time/fps")]
+
+
+def test_the_log_has_each_step_once_after_a_kill(tmp_path):
+    train(make_recipe(TINY | {"steps": 256}), tmp_path)
+    code = f"""
+import os, sys
+from zoogym.training.recipe import make_recipe
+from zoogym.training.train import train
+recipe = make_recipe({TINY | {"steps": 768}})
+train(recipe, sys.argv[1], True, on_progress=lambda progress: progress.steps > 512 and os._exit(0))
+"""
+    python(code, tmp_path)
+    train(make_recipe(TINY | {"steps": 768}), tmp_path, resume=True)
+    assert logged_steps(tmp_path) == list(range(128, 769, 128))
+
+
+def test_torch_gets_no_more_threads_than_the_process_has_cores(tmp_path, monkeypatch):
+    monkeypatch.setenv("LOKY_MAX_CPU_COUNT", "1")
+    before, seen = torch.get_num_threads(), []
+    torch.set_num_threads(4)
+    try:
+        train(make_recipe(TINY), tmp_path, on_progress=lambda _: seen.append(torch.get_num_threads()))
+        assert (seen, torch.get_num_threads()) == ([1], 4)
+    finally:
+        torch.set_num_threads(before)

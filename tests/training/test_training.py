@@ -114,9 +114,7 @@ def test_a_zip_that_hides_an_object_among_its_weights_is_refused(tmp_path):
         load_agent(tmp_path / "bad.zip", "zoo")
 
 
-@pytest.mark.parametrize(
-    "teaching", [{}, {"imitate": "expert", "imitation_steps": 10**6}], ids=["rewards", "imitation"]
-)
+@pytest.mark.parametrize("teaching", [{}, {"imitate": "expert", "imitation_share": 1}], ids=["rewards", "imitation"])
 def test_a_short_run_learns(teaching, tmp_path):
     values = {"game": "zoo", "options": {"max_rounds": 20}, "opponents": ["random"], "widths": [32], "steps": 60_000}
     values["evaluation_games"] = 0

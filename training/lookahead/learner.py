@@ -67,6 +67,10 @@ class LookaheadLearner(BaseLearner):
         played, studying = self._play_and_study(measured + jobs, [teacher] if teacher else self._agents)
 
         self._samples = [result.samples for result in played[len(measured) :]]
+        if teacher and recipe.steps:  # one rollout of whole games can be longer than a short run
+            room = recipe.imitation_share * recipe.steps - self.progress.steps
+            counts = np.cumsum([len(samples.targets) for samples in self._samples])
+            del self._samples[np.searchsorted(counts, room) + 1 :]
         self.progress.steps += sum(len(samples.targets) for samples in self._samples)
         playing = sum(result.seconds for result in played)
         self.progress.seconds_in_environment += (time.perf_counter() - started) * playing / (playing + studying)
@@ -151,10 +155,12 @@ class LookaheadLearner(BaseLearner):
         positions = np.repeat(np.arange(len(chosen)), passes)  # [pass]
         rows = np.arange(len(positions)) + (samples.passes.cumsum()[chosen] - passes.cumsum())[positions]
         places = positions[:, None] * (NO_SEAT + 1) + samples.seats[rows]  # in a table with a column for nobody
-        where, priors, targets = self._tensors_of(places, samples.priors[chosen], samples.targets[chosen])
+        where, priors, targets = self._tensors_of(places.ravel(), samples.priors[chosen], samples.targets[chosen])
         scores = self._networks["value"].outputs(samples.inputs[rows])
-        by_seat = priors + priors.new_zeros(len(chosen), NO_SEAT + 1).put_(where, scores.detach())[:, :NO_SEAT]
-        return scores, torch.nn.functional.pad(by_seat.softmax(1) - targets, (0, 1)).take(where)
+        table = priors.new_zeros(len(chosen) * (NO_SEAT + 1)).scatter(0, where, scores.detach().flatten())
+        by_seat = priors + table.view(len(chosen), -1)[:, :NO_SEAT]
+        errors = torch.nn.functional.pad(by_seat.softmax(1) - targets, (0, 1))
+        return scores, errors.flatten().gather(0, where).view_as(scores)
 
     def _study_answers(self, samples: Samples, chosen: Array) -> tuple[torch.Tensor, torch.Tensor]:
         logits = self._networks["answer"].outputs(samples.questions[chosen])

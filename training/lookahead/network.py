@@ -12,6 +12,7 @@ from zoogym.agents.policies.policy import Layers
 from zoogym.agents.profile import LookaheadParts, PlanningParts
 from zoogym.envs.kernel.rows import Array
 
+HAVE_EMBEDDING_BAG = ("cpu", "cuda")  # in every torch that we accept
 FIRST_SPREAD = 0.03  # of a new first layer's weights
 
 
@@ -28,7 +29,9 @@ class Layer(torch.nn.Module):
 
 
 def _product(rows: Any, table: torch.Tensor) -> torch.Tensor:
-    """A compressed sparse matrix, by its rows or columns, times a dense one."""
+    """A matrix of compressed sparse rows times a dense one."""
+    if table.device.type not in HAVE_EMBEDDING_BAG:
+        return torch.as_tensor(rows.toarray(), device=table.device) @ table.detach()
     indices, starts, factors = (
         torch.as_tensor(part, device=table.device) for part in (rows.indices, rows.indptr, rows.data)
     )
@@ -62,7 +65,7 @@ class SparseNetwork(torch.nn.Sequential):
         """Of the last outputs that it gave."""
         outputs.backward(gradient)
         assert self._sums.grad is not None
-        self.layers[0].weight.grad = _product(self._inputs.tocsc(), self._sums.grad)
+        self.layers[0].weight.grad = _product(self._inputs.tocsc().T, self._sums.grad)
 
     def arrays(self) -> Layers:
         return [(layer.weight.numpy(force=True), layer.bias.numpy(force=True)) for layer in self.layers]
