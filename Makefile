@@ -1,26 +1,32 @@
-# Each target first sets up .venv from the pinned versions. It needs Python 3.11 or newer.
+# Each target first installs what it needs into .venv, at the versions in requirements.txt.
+ifeq ($(OS),Windows_NT)
+PYTHON ?= py
+SCRIPTS := Scripts
+else
 PYTHON ?= python3
-BIN := .venv/bin
+SCRIPTS := bin
+endif
+BIN := .venv/$(SCRIPTS)
 # Two processes, in which torch and BLAS would only get in each other's way with more threads.
 PYTEST := OMP_NUM_THREADS=1 $(BIN)/pytest --numprocesses 2 --dist worksteal
 PACKAGES := envs agents training ui benchmarks cli
 
-.PHONY: play train test test-slow test-trainers lint install
+.PHONY: play train test test-slow test-trainers lint platforms install
 
-play: install
+play: .venv/installed-play
 	$(BIN)/zoogym play okavango champion --browser $(ARGS)
 
-train: install
+train: .venv/installed-train
 	$(BIN)/zoogym train okavango --method lookahead --minutes 2 $(ARGS)
 
 test: install
 	$(PYTEST) $(ARGS)
 
-test-slow: install
+test-slow: install .venv/installed-lab
 	$(PYTEST) -m slow $(ARGS)
 
 test-trainers: .venv-trainers/installed
-	$(subst $(BIN),.venv-trainers/bin,$(PYTEST)) -m 'not slow' --ignore tests/test_notebooks.py $(ARGS)
+	$(subst .venv,.venv-trainers,$(PYTEST)) -m 'not slow' --ignore tests/test_notebooks.py $(ARGS)
 
 lint: install
 	$(BIN)/ruff check .
@@ -29,13 +35,24 @@ lint: install
 	for package in $(PACKAGES); do ln -sfn ../../../$$package build/typing/zoogym/$$package; done
 	$(BIN)/mypy
 
+platforms: install
+	$(BIN)/python scripts/check_platforms.py $(ARGS)
+
 install: .venv/installed
 
-.venv/installed: requirements.txt
+# scripts/check_platforms.py lists the same extras.
+PINNED := --constraint requirements.txt
+.venv/installed-play: WANTED := $(PINNED) --editable ".[ui]"
+.venv/installed-train: WANTED := $(PINNED) --editable ".[train]"
+.venv/installed: WANTED := $(PINNED) --editable ".[dev,onnx,openspiel,ray,train,ui]"
+.venv/installed-lab: WANTED := $(PINNED) jupyterlab
+.venv-trainers/installed: WANTED := --requirement requirements-oldest.txt --editable .
+
+STAMPS := .venv/installed-play .venv/installed-train .venv/installed .venv/installed-lab
+$(STAMPS): requirements.txt
 .venv-trainers/installed: requirements-oldest.txt
-.venv/installed .venv-trainers/installed: pyproject.toml
-	@echo "setting up $(@D), which takes a few minutes the first time"
+$(STAMPS) .venv-trainers/installed: pyproject.toml
+	@echo "setting up $(@D), which can take a few minutes the first time"
 	$(PYTHON) -m venv $(@D)
-	$(@D)/bin/pip install --quiet --requirement $(filter %.txt,$^)
-	$(@D)/bin/pip install --quiet --no-deps --editable .
+	$(@D)/$(SCRIPTS)/python -m pip install --quiet --prefer-binary $(WANTED)
 	touch $@
