@@ -1,5 +1,8 @@
 """Both games for OpenSpiel, with explicit chance. Importing this registers "zoogym_okavango" and "zoogym_zoo"."""
 
+import base64
+import json
+import zlib
 from collections.abc import Mapping
 from typing import Any
 
@@ -18,12 +21,31 @@ try:
 except ImportError:
     raise ImportError("this needs OpenSpiel: install zoogym with its extra, as in pip install '.[openspiel]'") from None
 
-MOST_IN_A_TURN = 10_000  # no rule bounds the bids of an auction, but its cash does, far below this
+LONGEST = 2**30 - 1  # OpenSpiel doubles a game's length in 32 bits
+PACKED, MOST_UNPACKED = "packed:", 1 << 22  # what a board's content starts with, and its bytes
 FROM_SEAT = {CHANCE: pyspiel.PlayerId.CHANCE, OVER: pyspiel.PlayerId.TERMINAL}
+
+
+def _packed(board: Mapping[str, Any]) -> str:
+    """OpenSpiel stores a game as its parameters in one text, in which commas, brackets and "=" have a meaning."""
+    return PACKED + base64.urlsafe_b64encode(zlib.compress(json.dumps(board).encode())).decode().rstrip("=")
+
+
+def _unpacked(text: str) -> Any:
+    try:
+        compressed = base64.urlsafe_b64decode(text.removeprefix(PACKED) + "==")
+        board = json.loads(zlib.decompressobj().decompress(compressed, MOST_UNPACKED))
+    except (ValueError, zlib.error, RecursionError):
+        board = None
+    if not isinstance(board, dict):
+        raise InputError(f"the packed board {show(text)} is damaged; give the board file's path")
+    return board
 
 
 def _option(name: str, value: Any) -> Any:
     """OpenSpiel's parameters are numbers and text, so a table is "tiger:8000 lynx:2000", and None is empty."""
+    if name == "board" and str(value).startswith(PACKED):
+        return _unpacked(value)
     if not isinstance(value, str) or (value and ":" not in value) or name == "board":
         return None if value == "" else value
     entries = [entry.partition(":") for entry in value.split()]
@@ -60,7 +82,10 @@ class SpielGame(pyspiel.Game):
     def __init__(self, name: str, parameters: Mapping[str, Any] | None = None) -> None:
         parameters = dict(parameters or {})
         game = new_game(name, chance="manual", **{key: _option(key, value) for key, value in parameters.items()})
-        spec = game.ruleset.spec
+        spec, options = game.ruleset.spec, game.ruleset.options
+        assert spec.most_decisions is not None
+        if parameters.get("board"):  # The file may be gone when a copy of the game or of a state is loaded.
+            parameters["board"] = _packed(options["board"]) if options["board"] else ""
         facts = pyspiel.GameInfo(
             num_distinct_actions=spec.actions,
             max_chance_outcomes=len(spec.outcome_names),
@@ -68,7 +93,7 @@ class SpielGame(pyspiel.Game):
             min_utility=-1.0,
             max_utility=1.0,
             utility_sum=0.0,
-            max_game_length=int(game.state.max_rounds) * game.players * MOST_IN_A_TURN,
+            max_game_length=min(spec.most_decisions(options), LONGEST),
         )
         super().__init__(_game_type(spec), facts, parameters)
         self.opening = Positions.of(game)
@@ -80,6 +105,8 @@ class SpielGame(pyspiel.Game):
         return SpielState(self)
 
     def make_py_observer(self, kind: Any = None, parameters: Any = None) -> "Observer":
+        if isinstance(kind, Mapping):  # where no kind is asked for, OpenSpiel passes the parameters first
+            kind, parameters = None, kind
         if parameters:
             raise InputError(f"an observer takes no parameters, not {show(parameters)}")
         return Observer(self.opening.ruleset.spec, kind is not None and kind.perfect_recall)
@@ -122,7 +149,9 @@ class SpielState(pyspiel.State):
 
     def __str__(self) -> str:
         ruleset = self.positions.ruleset
-        return position_text(ruleset, ruleset.fields(self.positions.state_bytes()[0]))
+        assert ruleset.spec.fine_print is not None
+        state = ruleset.fields(self.positions.state_bytes()[0])
+        return "\n".join([position_text(ruleset, state), *ruleset.spec.fine_print(state)])
 
 
 class Observer:
@@ -151,4 +180,5 @@ def _register(name: str) -> None:
 
 
 for _name in GAMES:
-    _register(_name)
+    if spec_of(_name).most_decisions and spec_of(_name).fine_print:
+        _register(_name)

@@ -68,8 +68,11 @@ class GameSpec:
 
     merit: Kernel = merit_by_winning  # (state, board, seat) -> a number that is higher for a better place
     clear_stale: Kernel = nothing_is_stale  # (state): zeroes all in which states of one position can differ
-    most_decisions: Callable[[Mapping[str, Any]], int] | None = None  # in a game with these options; for OpenSpiel
     rewards_places: Callable[[Mapping[str, Any]], bool] = lambda options: False  # or else only winning counts
+
+    # A game with both of these is offered to OpenSpiel.
+    most_decisions: Callable[[Mapping[str, Any]], int] | None = None  # in a game with these options
+    fine_print: Callable[[Any], list[str]] | None = None  # (state): all that `as_text` leaves out
 
     @functools.cached_property
     def actions(self) -> int:
@@ -116,7 +119,6 @@ class GameSpec:
         events: `find_events(trace)` and `standings(trace, seat)`. narration: `sentence(event)`.
         drawing: `draw`, `draw_heat`, `seat_colours` and `square_names`.
         controls: `controls`, `notes`, `peek`, `mark_moves`, `refusal`, `menu` and `TOPICS`.
-        fine_print: `lines(state)`, with all of a position that `as_text` leaves out.
         position: `describe`, `set_up`, `can_describe` and `starts_turn`. planes: `CHANNELS`, `INPUTS`, `SQUARES`.
         """
         if not self.has_view(module):

@@ -169,3 +169,10 @@ def end_turn(state: State) -> None:
 @kernel
 def merit(state: State, unused: Board, seat: int) -> int:
     return -distance_to_win(state.pawns[state.corner[seat]], state.pawns_to_win)
+
+
+@kernel
+def clear_stale(state: State) -> None:
+    """Zeroes what a state keeps from earlier phases, which is no part of its position."""
+    state.roads[:] = 0  # they follow from the board
+    state.hand[:] = 0  # `drawn` and `hand_size` give the same tiles, in no order

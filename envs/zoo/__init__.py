@@ -1,7 +1,7 @@
 """ZOO: trips round the world to collect 20 species. docs/zoo.md has the rules."""
 
 from zoogym.envs.core.spec import GameSpec
-from zoogym.envs.zoo import board, limits, moves, observation, options, rules, stale, state
+from zoogym.envs.zoo import board, moves, observation, options, rules, state
 from zoogym.envs.zoo.view import text
 
 SPEC = GameSpec(
@@ -27,13 +27,14 @@ SPEC = GameSpec(
     observe=observation.observe,
     observe_in_bytes=observation.observe_in_bytes,
     potential=observation.potential,
-    most_decisions=limits.most_decisions,
+    most_decisions=options.most_decisions,
     merit=rules.merit,
-    clear_stale=stale.clear_stale,
+    clear_stale=rules.clear_stale,
     rewards_places=lambda options: options["play_on"],
     move_name=moves.move_name,
     chance_name=moves.chance_name,
     chance_outcomes=moves.chance_outcomes,
     canonical=moves.canonical,
     as_text=text.as_text,
+    fine_print=text.fine_print,
 )

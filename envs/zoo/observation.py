@@ -19,15 +19,12 @@ from zoogym.envs.kernel.simd.fields import (
 from zoogym.envs.zoo import components, phases
 from zoogym.envs.zoo.board import GROUP, LISTS, LOOKAHEAD, Board
 from zoogym.envs.zoo.holdings import seat_after
+from zoogym.envs.zoo.phases import AT_AUCTION, OFFERING, WITH_PARTNER
 from zoogym.envs.zoo.state import State, Zoo
 
 PER_CARD = 1 / np.arange(MAX_SEATS + 1, dtype=np.float32).clip(1)  # [players]
 # By the rulebook's prices whatever the options, so that a number means one thing to a policy.
 PER_PRICE, PER_VALUE = 1 / (max(components.ANIMALS.values()) + 1), 1 / sum(components.ANIMALS.values())
-# Sets of phases.
-OFFERING = (2 << phases.ANSWER) - (1 << phases.OFFER_GIVE)
-WITH_PARTNER = OFFERING | 1 << phases.SWAP_TAKE | 1 << phases.SWAP_GIVE
-AT_AUCTION = 1 << phases.AUCTION | 1 << phases.UNSOLD
 # A seat's worth, in thousands: each species at its price and a bonus, some of the cash, less the debt.
 SPECIES_BONUS, CASH_WEIGHT, USEFUL_CASH = 4, 0.6, 30
 POTENTIAL_PER_THOUSAND, RIVAL_WEIGHT = 0.03, 0.5

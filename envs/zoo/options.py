@@ -1,21 +1,40 @@
-"""ZOO's options, and the position that they start from."""
+"""ZOO's options, the position that they start from, and how long they let a game last."""
 
 import functools
+import math
 import numbers
 import os
 from collections.abc import Mapping
 from typing import Any
+
+import numpy as np
 
 from zoogym.envs.core.header import MAX_SEATS, NOBODY
 from zoogym.envs.core.options import checked_table, with_defaults
 from zoogym.envs.errors import InputError, located, one_of, show, whole_number
 from zoogym.envs.kernel.rows import Array, fields_of, new_row
 from zoogym.envs.zoo import phases
-from zoogym.envs.zoo.board import check_board, default_board, read_board
-from zoogym.envs.zoo.components import ALL_SPECIES, CARDS, GRANTS, HOME, MAX_GRANT, MAX_PRICE, NOTHING, SPECIES_NAMES
+from zoogym.envs.zoo.board import LOOKAHEAD, Board, build_board, check_board, default_board, read_board
+from zoogym.envs.zoo.components import (
+    ALL_SPECIES,
+    BIG_LOAN,
+    CARDS,
+    GRANTS,
+    HOME,
+    MAX_GRANT,
+    MAX_PRICE,
+    NOTHING,
+    ROUTE_COUNT,
+    SPECIES,
+    SPECIES_NAMES,
+    WINDFALLS,
+)
 from zoogym.envs.zoo.state import State
 
 MAX_OFFERS_PER_TURN = 5
+MOST_ON_LANDING = max(BIG_LOAN, int(WINDFALLS.max()))  # a loan for an animal leaves less, even once that is sold
+ON_THE_ROAD = 5  # decisions in a turn: the route, the vehicle, a catch, and the two cards of a swap
+IN_AN_OFFER = 5  # the partner, a card each way, the cash and the answer
 DEFAULTS = {"players": 3, "auction_every": 10, "offers_per_turn": 1, "max_rounds": 300, "board": None}
 DEFAULTS |= {"play_on": False, "prices": None, "grants": None}
 
@@ -69,3 +88,29 @@ def opening(options: Mapping[str, Any]) -> Array:
     for zoo in state.zoos:
         zoo.route = HOME
     return row
+
+
+def most_for_a_card(board: Board) -> int:
+    """What the bank pays for one that nobody bids for."""
+    return int(board.prices.max()) // 2
+
+
+def most_cash(board: Board, players: int, rounds: Array) -> Array:
+    """In thousands: of all seats together, after that many rounds from the usual start."""
+    turns_of_trips = [math.ceil(route.length / LOOKAHEAD) for route in board.routes[:ROUTE_COUNT]]
+    granted = board.grants.max() + rounds * (board.grants / turns_of_trips).max()
+    turns = players * rounds
+    guides = 1 + turns / CARDS  # each catches one card
+    return players * granted + turns * MOST_ON_LANDING + guides * most_for_a_card(board)
+
+
+def most_decisions(options: Mapping[str, Any]) -> int:
+    board = fields_of(build_board(options), Board)
+    players, rounds, every = options["players"], options["max_rounds"], options["auction_every"]
+    decisions = players * rounds * (ON_THE_ROAD + IN_AN_OFFER * options["offers_per_turn"])
+    auctions = np.arange(every, rounds, every) if every else np.arange(0)  # the rounds that they follow
+    lots = len(auctions) * SPECIES * (players - 1)
+    decisions += lots * players  # each seat passes, keeps, sells or makes the one bid of a game of two
+    if players > 2:  # Each bid adds 1 to a price, and an owner cannot be paid more than all the cash there is.
+        decisions += players * math.ceil(most_cash(board, players, auctions).sum())
+    return decisions

@@ -8,3 +8,8 @@ DECISIONS = UNSOLD + 1
 DICE, CARD = 15, 16
 # Passing phases, which `rules.proceed` leaves before a kernel returns.
 LANDED, TURN_OVER, LOT_OVER, SWAPPED, TRADED = range(17, 22)
+
+# Sets of phases.
+OFFERING = (2 << ANSWER) - (1 << OFFER_GIVE)
+WITH_PARTNER = OFFERING | 1 << SWAP_TAKE | 1 << SWAP_GIVE
+AT_AUCTION = 1 << AUCTION | 1 << UNSOLD

@@ -1,7 +1,7 @@
 """The rules of ZOO: which part decides each phase, and how turns and rounds follow each other."""
 
 from zoogym.envs.core.header import NOBODY, PLAYING, Outcomes, add_outcome, allow, forbid_all
-from zoogym.envs.kernel.bits import below, count, lowest, nth, unsigned, without_lowest
+from zoogym.envs.kernel.bits import below, count, has, lowest, nth, unsigned, without_lowest
 from zoogym.envs.kernel.compiler import helper, kernel
 from zoogym.envs.zoo import market, moves, phases, travel
 from zoogym.envs.zoo.board import Board
@@ -110,6 +110,20 @@ def apply_chance(state: State, board: Board, outcome: int) -> None:
 @kernel
 def merit(state: State, board: Board, seat: int) -> int:
     return merit_of(state, board, seat)
+
+
+@kernel
+def clear_stale(state: State) -> None:
+    """Zeroes what a state keeps from earlier phases, which is no part of its position."""
+    if state.seat == NOBODY:
+        state.phase = 0
+    if not has(phases.WITH_PARTNER, state.phase):
+        state.partner = 0
+    if not has(phases.OFFERING, state.phase):
+        state.resume = 0
+    if not has(phases.AT_AUCTION, state.phase):
+        state.owner = 0
+    state.stream = 0  # it follows from the phase and the turn
 
 
 @helper

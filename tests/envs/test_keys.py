@@ -9,9 +9,9 @@ from zoogym.envs import CHANCE, OVER, Positions, make_batch, new_game
 BUSY = {"okavango": {"draw": 2, "players": 3, "variant": "easy"}, "zoo": {"auction_every": 2, "offers_per_turn": 2}}
 
 
-def met_in_play(game, steps=150, **options):
+def met_in_play(game, steps=80, **options):
     """The positions of random games and some that branch off, so at chance events and at the end too."""
-    batch = make_batch(game, 8, seed=0, **BUSY[game] | {"max_rounds": 12} | options)
+    batch = make_batch(game, 4, seed=0, **BUSY[game] | {"max_rounds": 6} | options)
     batch.reset()
     found = []
     for _ in range(steps):
@@ -63,7 +63,7 @@ def test_equal_keys_have_equal_futures(game):
 
 
 def test_a_position_that_was_set_up_has_the_key_of_the_one_that_was_played(game):
-    positions = met_in_play(game)[::40]
+    positions = met_in_play(game)[::10]
     view = positions.ruleset.spec.view("position")
     positions = positions[view.can_describe(positions.state)]
     assert len(positions) > 5

@@ -7,13 +7,14 @@ from zoogym.envs.kernel.bits import members
 from zoogym.envs.okavango import board
 from zoogym.envs.okavango.moves import SQUARE_NAMES, face_name
 from zoogym.envs.okavango.rivers import face_at
-from zoogym.envs.okavango.state import State
+from zoogym.envs.okavango.state import DRAW, INSERT, MOVE, PLACE, State
 
 CUBS = ("lions", "elephants", "zebras", "giraffes")
 LOG_GLYPHS = {
     **{"NS": "│", "EW": "─", "NE": "└", "ES": "┌", "SW": "┐", "NW": "┘", "NESW": "┼"},
     **{"NES": "├", "ESW": "┬", "NSW": "┤", "NEW": "┴", "N": "╵", "E": "╶", "S": "╷", "W": "╴"},
 }
+PHASE_NAMES = {PLACE: "place", INSERT: "insert", MOVE: "move", DRAW: "draw"}
 LEGEND = [
     "[0] a pawn of seat 0    A start, a goal    . island",
     "> v < ^ where tiles enter    ~~~ water tile    <X> crocodile",
@@ -63,3 +64,14 @@ def as_text(state: State, options: Mapping[str, Any]) -> list[str]:
     if state.hand_size:
         lines.append("drawn: " + ", ".join(board.TILE_NAMES[kind] for kind in state.hand[: state.hand_size]))
     return lines
+
+
+def fine_print(state: State) -> list[str]:
+    """All of a position that `as_text` leaves out."""
+    phase = PHASE_NAMES[state.phase] if state.round_number else "set-up"
+    moved = sorted(SQUARE_NAMES[state.corner[state.turn]][square] for square in members(state.moved))
+    discards = [f"{count} {name}" for name, count in zip(board.TILE_NAMES, state.discards, strict=True) if count]
+    return [
+        f"turn: player {state.turn}; phase: {phase}; pawns that have moved: {' '.join(moved) or 'none'}",
+        f"discards: {', '.join(discards) or 'none'}",
+    ]

@@ -10,15 +10,19 @@ from zoogym.envs.errors import InputError, located, nearest, show, whole_number
 from zoogym.envs.kernel.rows import Array, fields_of
 from zoogym.envs.zoo import phases
 from zoogym.envs.zoo.board import Board, build_board
-from zoogym.envs.zoo.components import ALL_SPECIES, CARDS, HOME, PRISON_TURNS, SPECIES, SPECIES_NAMES
+from zoogym.envs.zoo.components import ALL_SPECIES, BIG_LOAN, CARDS, HOME, PRISON_TURNS, SPECIES, SPECIES_NAMES
 from zoogym.envs.zoo.moves import ROUTE_NAMES, canonical
-from zoogym.envs.zoo.options import thousands
+from zoogym.envs.zoo.options import MOST_ON_LANDING, most_for_a_card, thousands
 from zoogym.envs.zoo.state import State, Zoo
+from zoogym.envs.zoo.view.text import cards_drawn
 
 PARTS, BY_SEAT = ("seats", "cards_drawn"), "seats"
 ON_A_TRIP = ("square", "vehicle", "guides", "misses")
 VEHICLES = ("foot", "car", "plane")
-MOST_MONEY, MOST_GUIDES = 10_000_000, 1000  # far more than the longest game gives
+# What a position may have beyond all that its turns so far could have brought, so that play cannot outgrow a limit.
+SPARE_MONEY, SPARE_GUIDES = 10_000_000, 1000
+SPARE_FOR_BIDDING = 10_000  # in all, where seats can outbid each other: each 1,000 can take a decision
+MOST_NEW_DEBT = BIG_LOAN + BIG_LOAN // 5  # in a turn
 BITS = 1 << np.arange(SPECIES)
 
 
@@ -42,8 +46,7 @@ def _seat(zoo: Zoo) -> dict[str, Any]:
 
 
 def describe(state: State) -> dict[str, Any]:
-    drawn = [int(card) + 1 for card in np.argsort(state.wait) if state.wait[card]]
-    return {"seats": [_seat(zoo) for zoo in state.zoos[: state.players]], "cards_drawn": drawn}
+    return {"seats": [_seat(zoo) for zoo in state.zoos[: state.players]], "cards_drawn": cards_drawn(state)}
 
 
 def _cards(animals: Any) -> list[int]:
@@ -55,9 +58,27 @@ def _cards(animals: Any) -> list[int]:
     return [species.count(kind) for kind in range(SPECIES)]
 
 
-def _set_trip(zoo: Zoo, board: Board, seat: Mapping[str, Any]) -> None:
+def _turns_played(state: State) -> int:
+    return (int(state.round_number) - 1) * int(state.players) + int(state.turn)
+
+
+def _check_cash(state: State, board: Board) -> None:
+    """The limit falls as cards that the bank would pay for leave the supply, and rises with the mover's grant."""
+    zoos, grant = state.zoos[: state.players], int(board.grants.max())
+    can_outbid = state.players > 2 and state.auction_every > 0
+    spare = SPARE_FOR_BIDDING if can_outbid else SPARE_MONEY * len(zoos)
+    in_a_turn = grant + MOST_ON_LANDING + most_for_a_card(board)
+    in_supply = int(state.supply.astype(np.int64) @ (board.prices[:SPECIES] // 2))
+    most = spare + in_supply + _turns_played(state) * in_a_turn + grant * int(zoos[state.turn].route != HOME)
+    cash = sum(int(zoo.cash) for zoo in zoos)
+    if cash > most:
+        reason = ", as an auction rises by only 1,000 a bid; give less, or set auction_every to 0" * bool(can_outbid)
+        raise InputError(f"the seats have {1000 * cash:,} in cash, but may have {1000 * most:,} in all{reason}", "cash")
+
+
+def _set_trip(state: State, zoo: Zoo, board: Board, seat: Mapping[str, Any]) -> None:
     zoo.vehicle = index_of("vehicle", seat.get("vehicle", "foot"), VEHICLES)
-    zoo.guides = whole_number("guides", seat.get("guides", 0), 0, MOST_GUIDES)
+    zoo.guides = whole_number("guides", seat.get("guides", 0), 0, SPARE_GUIDES + _turns_played(state))
     zoo.misses = whole_number("misses", seat.get("misses", 0), 0, PRISON_TURNS)
     if (route := seat.get("route")) is not None:
         name = " ".join(canonical(["route", *str(route).lower().split()])[1:])
@@ -75,8 +96,9 @@ def _set_seat(state: State, zoo: Zoo, board: Board, given: Any) -> None:
     zoo.cards[:] = _cards(seat.get("animals", {}))
     zoo.held, zoo.spares = int(BITS @ (zoo.cards > 0)), int(BITS @ (zoo.cards > 1))
     zoo.value = int(board.prices[:SPECIES] @ (zoo.cards > 0).astype(np.int64))
-    zoo.cash, zoo.debt = (thousands(name, seat.get(name, 0), 0, MOST_MONEY) // 1000 for name in ("cash", "debt"))
-    _set_trip(zoo, board, seat)
+    zoo.cash = thousands("cash", seat.get("cash", 0), 0, 10 * SPARE_MONEY) // 1000  # `_check_cash` has the real limit
+    zoo.debt = thousands("debt", seat.get("debt", 0), 0, SPARE_MONEY + MOST_NEW_DEBT * _turns_played(state)) // 1000
+    _set_trip(state, zoo, board, seat)
     zoo.place = whole_number("place", seat.get("place", 0), 0, int(state.players))
     has_arrived = zoo.held == ALL_SPECIES and zoo.route == HOME and zoo.cash >= zoo.debt
     if zoo.place and not (state.play_on and has_arrived and zoo.debt == 0):
@@ -115,6 +137,7 @@ def set_up(state: State, options: Mapping[str, Any], position: Mapping[str, Any]
         if cards > len(zoos):
             raise InputError(f"the seats hold {cards} cards of {name}, but the supply has only {len(zoos)}", name)
     state.supply[:], state.in_supply = len(zoos) - held, int(BITS @ (held < len(zoos)))
+    _check_cash(state, board)
     _set_places(state)
     _set_deck(state, position.get("cards_drawn", []))
     mover, every = zoos[state.turn], int(state.auction_every)

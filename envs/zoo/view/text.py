@@ -1,13 +1,13 @@
 """ZOO as text."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from typing import Any
 
 from zoogym.envs.errors import printable
-from zoogym.envs.kernel.bits import members
+from zoogym.envs.kernel.bits import has, members
 from zoogym.envs.zoo import phases
 from zoogym.envs.zoo.board import default_board, route_squares
-from zoogym.envs.zoo.components import HOME, SPECIES_NAMES, prices_of
+from zoogym.envs.zoo.components import HOME, NOTHING, SPECIES_NAMES, prices_of
 from zoogym.envs.zoo.moves import ROUTE_NAMES
 from zoogym.envs.zoo.state import State, Zoo
 from zoogym.envs.zoo.view.narration import ORDINALS
@@ -15,6 +15,10 @@ from zoogym.envs.zoo.view.narration import ORDINALS
 VEHICLES = ("on foot", "by car", "by plane")
 CARD_NAMES = (*SPECIES_NAMES, "nothing")
 SQUARES_SHOWN = 6
+PHASE_NAMES = (
+    *("route", "travel", "catch", "buy", "bail", "fee", "take in a swap", "give in a swap", "lose a card"),
+    *("give in an offer", "take in an offer", "cash in an offer", "answer", "bid", "unsold", "dice", "city card"),
+)
 
 
 def money(thousands: int) -> str:
@@ -70,3 +74,36 @@ def as_text(state: State, options: Mapping[str, Any]) -> list[str]:
     for seat, zoo in enumerate(zoos):
         lines += _seat_lines(seat, zoo, options["board"] or default_board())
     return lines + (_question(state) if state.seat >= 0 else [])
+
+
+def _listed(things: Iterable[object]) -> str:
+    return ", ".join(map(str, things)) or "none"
+
+
+def cards_drawn(state: State) -> list[int]:
+    """The city cards whose place in the deck is known, by their numbers and from the oldest."""
+    return [int(card) + 1 for card in state.wait.argsort() if state.wait[card]]
+
+
+def fine_print(state: State) -> list[str]:
+    """All of a position that `as_text` leaves out."""
+    phase = "over" if state.ending else PHASE_NAMES[state.phase]
+    found = [
+        f"turn: player {state.turn}; phase: {phase}; offers left: {state.offers_left}",
+        f"city cards under the deck, in order: {_listed(cards_drawn(state))}",
+    ]
+    if state.catchable:
+        found.append(f"to catch: {_listed([SPECIES_NAMES[species] for species in members(state.catchable)])}")
+    if has(phases.WITH_PARTNER, int(state.phase)):
+        found.append(f"partner: player {state.partner}; taken: {CARD_NAMES[state.taken]}")
+    if has(phases.OFFERING, int(state.phase)):
+        found.append(f"after the offer: {PHASE_NAMES[state.resume]}")
+    if state.animal != NOTHING or state.price:
+        found.append(f"in question: {CARD_NAMES[state.animal]}, {money(state.price)}")
+    if state.bidders:
+        found.append(f"players who have not passed: {_listed(members(state.bidders))}")
+    for seat, lots in enumerate(state.lots):
+        if lots.any():
+            cards = [name for name, count in zip(SPECIES_NAMES, lots, strict=True) for _ in range(count)]
+            found.append(f"player {seat}'s lots to come: {_listed(cards)}")
+    return found
