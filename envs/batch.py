@@ -12,7 +12,7 @@ from zoogym.envs.core.ruleset import MAX_GAMES, Ruleset, key_of, new_streams
 from zoogym.envs.core.settings import Guarded
 from zoogym.envs.errors import InputError, one_of, whole_number
 from zoogym.envs.kernel.pointers import ARGUMENT_BYTES
-from zoogym.envs.kernel.rows import Array, aligned
+from zoogym.envs.kernel.rows import Array, aligned, dtype_of
 from zoogym.envs.kernel.threads import ThreadTeam, call_slots
 from zoogym.envs.layout import Form
 from zoogym.envs.positions import Positions, positions_of
@@ -38,20 +38,20 @@ class Step(NamedTuple):
     final_observation: Array  # [games that ended, players, observation size], in slot order
 
 
-def _shaping_setting(name: str, column: int, kind: type) -> Any:
+def _shaping_setting(name: str, column: str, kind: type) -> Any:
     def change(batch: "Batch", value: Any) -> None:
         batch._shaping[column] = SETTINGS[name](name, value)
 
-    return property(lambda batch: kind(batch._shaping[column]), change)
+    return property(lambda batch: kind(batch._shaping[column][0]), change)
 
 
 class Batch(Guarded):
     """Many games. A game that ends is restarted in the same step."""
 
     FIXED = ("ruleset", "num_envs", "players", "observation_size", "num_actions", "states", "luck")
-    shaping = _shaping_setting("shaping", batch_kernel.WEIGHT, float)
-    shaping_discount = _shaping_setting("shaping_discount", batch_kernel.DISCOUNT, float)
-    keep_potential = _shaping_setting("keep_potential", batch_kernel.KEEPS_POTENTIAL, bool)
+    shaping = _shaping_setting("shaping", "weight", float)
+    shaping_discount = _shaping_setting("shaping_discount", "discount", float)
+    keep_potential = _shaping_setting("keep_potential", "keeps_potential", bool)
 
     def __init__(
         self,
@@ -68,11 +68,15 @@ class Batch(Guarded):
         self._team, self._form = ThreadTeam(self.num_envs, threads), form or Form(ruleset.spec, "vector", "float32")
         self.players = max(variant.players for variant in self._openings.rulesets)
         self.observation_size, self.num_actions = ruleset.spec.observation_size, ruleset.spec.actions
-        self.luck, self._variants = aligned((self.num_envs, STREAMS), np.int64), np.zeros((self.num_envs, 3), np.int64)
+        self.luck = aligned((self.num_envs, STREAMS), np.int64)
+        self._variants = np.zeros(self.num_envs, dtype_of(batch_kernel.Variant))
         self._seed(seed)
+        self._is_seeded = seed is not None  # or else the first reset seeds it, so that copies made before that differ
         self.states = aligned((self.num_envs, len(ruleset.opening)), np.uint8)
         self.states[:] = 0
-        self._finals, self._shaping = np.zeros_like(self.states), np.array([0.0, 1.0, 0.0])
+        self._finals = np.zeros_like(self.states)
+        self._shaping = np.zeros(1, dtype_of(batch_kernel.Shaping))
+        self.shaping_discount = 1.0
         self._observations = FreshArrays((self.num_envs, self.observation_size), self._form.dtype)
         self._masks = FreshArrays((self.num_envs, self.num_actions), np.int8)
         self.reuse_buffers = reuse_buffers
@@ -82,7 +86,7 @@ class Batch(Guarded):
     @property
     def variant(self) -> Array:
         """[N]: which of `variants` each slot's game has."""
-        return self._variants[:, batch_kernel.NOW].copy()
+        return self._variants["now"].copy()
 
     @property
     def reuse_buffers(self) -> bool:
@@ -103,8 +107,9 @@ class Batch(Guarded):
         """Start a new game in every slot. With a seed, as a new batch with that seed would."""
         actions = np.full(self.num_envs, NO_ACTION)
         given = None if out is None else self._outputs(out)
-        if seed is not None:
+        if seed is not None or not self._is_seeded:
             self._seed(seed)
+            self._is_seeded = True
         self._started = False
         step = self._advance(actions, False, given)
         self._started = True
@@ -157,7 +162,8 @@ class Batch(Guarded):
 
     def _seed(self, seed: int | None) -> None:
         streams = new_streams(key_of(seed), np.arange(self.num_envs), STREAMS + 1)
-        self.luck[:], self._variants[:, batch_kernel.DRAWS] = streams[:, :STREAMS], streams[:, STREAMS]
+        self.luck[:] = streams[:, :STREAMS]
+        self._variants["draws"] = streams[:, STREAMS:]
 
     def _new_buffers(self) -> tuple[Array, ...]:
         slots = self.num_envs

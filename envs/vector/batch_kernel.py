@@ -1,6 +1,8 @@
 """Compiled code for every seat of many games."""
 
-from typing import NamedTuple
+from typing import Annotated, NamedTuple
+
+import numba
 
 from zoogym.envs.core.header import CLOCK, HEADER, NOBODY, SAMPLING_STREAM, is_legal, random_legal, write_mask
 from zoogym.envs.core.loop import NO_ACTION, advance, copy_row, observe, potential
@@ -15,11 +17,13 @@ from zoogym.envs.kernel.rows import (
     Bools,
     ByteBlocks,
     ByteRows,
-    Doubles,
     FloatRows,
     IntRows,
     Ints,
     Masks,
+    Row,
+    dtype_of,
+    field,
 )
 from zoogym.envs.kernel.threads import call_slots, share_slots
 from zoogym.envs.vector.openings import MOST_RESTARTS, NO_DECISION, draw_opening
@@ -28,8 +32,24 @@ CHECK, STEP, SAMPLE, IN_FULL, CLOCK_TRUNCATES = range(5)  # in `calls`: the addr
 REFUSED = -1
 HEADERS_AHEAD, ROWS_AHEAD = 16, 4  # slots
 LARGE = 4 << 20  # bytes of observations. Prefetching gains a quarter above that, and loses a tenth below
-WEIGHT, DISCOUNT, KEEPS_POTENTIAL = range(3)
-NOW, LAST, DRAWS = range(3)
+
+
+class Shaping(Row):
+    weight: float = field("f8")
+    discount: float = field("f8")
+    keeps_potential: int = field("i1")  # in a game that has terminated
+
+
+class Variant(Row):
+    """Of one slot."""
+
+    now: int = field("i8")
+    last: int = field("i8")  # of the game that ended last
+    draws: Array = field("i8", 1)  # the generator that draws variants and starts
+
+
+Shapings = Annotated[Array, numba.from_dtype(dtype_of(Shaping))[::1]]
+Variants = Annotated[Array, numba.from_dtype(dtype_of(Variant))[::1]]
 
 
 class Choices(NamedTuple):
@@ -43,8 +63,8 @@ class Work(NamedTuple):
     calls: Ints
     openings: ByteRows
     bounds: Ints  # as in `Openings`
-    shaping: Doubles  # its weight, its discount, and whether a terminated game keeps its potential
-    variants: IntRows  # [slot]: that of its game, that of its last game, and the generator that draws them
+    shaping: Shapings  # one for all slots
+    variants: Variants
     states: ByteRows
     luck: IntRows
     finals: ByteRows  # the last state of each slot's last game
@@ -87,20 +107,20 @@ def prefetch_row(rows: Array, row: int) -> None:
 def add_potentials(work: Work, slot: int, factor: float) -> None:
     game = as_row(work.states[slot], HEADER)
     for seat in range(game.players):
-        work.rewards[slot, seat] += factor * potential(work.engines[work.variants[slot, NOW]], game, seat)
+        work.rewards[slot, seat] += factor * potential(work.engines[work.variants[slot].now], game, seat)
 
 
 @helper
 def report_ending(work: Work, slot: int) -> None:
-    game, variant = as_row(work.states[slot], HEADER), work.variants[slot, NOW]
+    game, variant = as_row(work.states[slot], HEADER), work.variants[slot].now
     work.truncated[slot] = work.calls[CLOCK_TRUNCATES] != 0 and game.ending == CLOCK
     work.terminated[slot] = not work.truncated[slot]
     for seat in range(game.players):
         work.rewards[slot, seat] += final_reward(work.engines[variant], game, seat)
-    if work.shaping[WEIGHT] and (work.truncated[slot] or work.shaping[KEEPS_POTENTIAL]):
-        add_potentials(work, slot, work.shaping[WEIGHT] * work.shaping[DISCOUNT])
+    if work.shaping[0].weight and (work.truncated[slot] or work.shaping[0].keeps_potential):
+        add_potentials(work, slot, work.shaping[0].weight * work.shaping[0].discount)
     copy_row(work.states[slot], work.finals[slot])
-    work.variants[slot, LAST] = variant
+    work.variants[slot].last = variant
 
 
 @helper
@@ -108,9 +128,9 @@ def restart(work: Work, slot: int) -> None:
     """A game that ends before any decision is passed over."""
     game, own = as_row(work.states[slot], HEADER), work.variants[slot]
     for _ in range(MOST_RESTARTS):
-        own[NOW] = below(next_random(own, DRAWS), len(work.engines))
-        copy_row(work.openings[draw_opening(work.bounds, own[NOW], own, DRAWS)], work.states[slot])
-        advance(work.engines[own[NOW]], game, work.luck[slot], own[:0], NO_ACTION)
+        own.now = below(next_random(own.draws, 0), len(work.engines))
+        copy_row(work.openings[draw_opening(work.bounds, own.now, own.draws, 0)], work.states[slot])
+        advance(work.engines[own.now], game, work.luck[slot], own.draws[:0], NO_ACTION)
         if game.seat != NOBODY:
             return
     raise InputError(NO_DECISION)
@@ -120,12 +140,12 @@ def restart(work: Work, slot: int) -> None:
 def play_in_full(slot: int, unused: int, arguments: Pointer[Work]) -> int:
     """All that a plain step leaves out: shaping, which must see the step, and the end of a game. Gives 1 for that."""
     work = arguments[0]
-    game, action, shaping = as_row(work.states[slot], HEADER), work.actions[slot], work.shaping[WEIGHT]
+    game, action, shaping = as_row(work.states[slot], HEADER), work.actions[slot], work.shaping[0].weight
     if shaping and action != NO_ACTION:
         add_potentials(work, slot, -shaping)
-        advance(work.engines[work.variants[slot, NOW]], game, work.luck[slot], work.calls[:0], action)
+        advance(work.engines[work.variants[slot].now], game, work.luck[slot], work.calls[:0], action)
         if game.seat != NOBODY:
-            add_potentials(work, slot, shaping * work.shaping[DISCOUNT])
+            add_potentials(work, slot, shaping * work.shaping[0].discount)
             return 0
     if action != NO_ACTION:
         report_ending(work, slot)
@@ -137,7 +157,7 @@ def play_in_full(slot: int, unused: int, arguments: Pointer[Work]) -> int:
 def step_slots(start: int, stop: int, arguments: Pointer[Work]) -> int:
     """Gives the number of games that ended. NO_ACTION starts a new game."""
     work, ended, start = arguments[0], 0, unsigned(start)
-    no_log, is_plain, is_large = work.calls[:0], work.shaping[WEIGHT] == 0, work.observations.size >= LARGE
+    no_log, is_plain, is_large = work.calls[:0], work.shaping[0].weight == 0, work.observations.size >= LARGE
     clear_rows(work.terminated, start, stop)
     clear_rows(work.truncated, start, stop)
     clear_rows(work.rewards, start, stop)
@@ -150,11 +170,11 @@ def step_slots(start: int, stop: int, arguments: Pointer[Work]) -> int:
             prefetch_row(work.masks, slot + 1)
         is_stepped = is_plain and action != NO_ACTION
         if is_stepped:
-            advance(work.engines[unsigned(work.variants[slot, NOW])], game, work.luck[slot], no_log, action)
+            advance(work.engines[unsigned(work.variants[slot].now)], game, work.luck[slot], no_log, action)
         if not is_stepped or game.seat == NOBODY:
             ended += call_slots(work.calls[IN_FULL], (slot, 0, address_in(arguments)))
         work.seats[slot] = game.seat
-        observe(work.engines[unsigned(work.variants[slot, NOW])], game, game.seat, work.observations[slot])
+        observe(work.engines[unsigned(work.variants[slot].now)], game, game.seat, work.observations[slot])
         write_mask(game.legal, work.masks[slot])
     return ended
 
@@ -180,25 +200,25 @@ def sample_batch(ledger: IntRows, calls: Ints, states: ByteRows, luck: IntRows, 
 
 
 @kernel
-def observe_slots(engines: IntRows, states: ByteRows, variants: IntRows, seats: Ints, out: ByteRows) -> None:
+def observe_slots(engines: IntRows, states: ByteRows, variants: Variants, seats: Ints, out: ByteRows) -> None:
     """A seat that its game does not have sees zeros."""
     for slot in range(len(states)):
         game = as_row(states[slot], HEADER)
         if seats[slot] < game.players:
-            observe(engines[variants[slot, NOW]], game, seats[slot], out[slot])
+            observe(engines[variants[slot].now], game, seats[slot], out[slot])
         else:
             out[slot, :] = 0
 
 
 @kernel
 def observe_finals(
-    engines: IntRows, finals: ByteRows, variants: IntRows, terminated: Bools, truncated: Bools, out: ByteBlocks
+    engines: IntRows, finals: ByteRows, variants: Variants, terminated: Bools, truncated: Bools, out: ByteBlocks
 ) -> None:
     row = 0
     for slot in range(len(finals)):
         if terminated[slot] | truncated[slot]:
             game = as_row(finals[slot], HEADER)
             for seat in range(game.players):
-                observe(engines[variants[slot, LAST]], game, seat, out[row, seat])
+                observe(engines[variants[slot].last], game, seat, out[row, seat])
             out[row, game.players :, :] = 0
             row += 1
