@@ -1,24 +1,37 @@
 """The factories behind the registered Gymnasium ids. They turn opponents' names into agents."""
 
+import functools
+import inspect
 from typing import Any
 
-from zoogym.agents.loading import load_agent
+from zoogym.agents.loading import built_in_agents, load_agent
 from zoogym.envs.adapters.gymnasium_envs import SingleSeatEnv
 from zoogym.envs.adapters.vector_envs import SingleSeatVectorEnv
-from zoogym.envs.core.agent import Agent
+from zoogym.envs.core.spec import spec_of
+from zoogym.envs.vector.roster import DEFAULT_OPPONENT, Opponents
+
+AGENT_METHODS = ("choose", "choose_batch", "act", "evaluate")
 
 
-def load_opponents(opponents: Any, game: str) -> list[Agent]:
-    """One agent or a list of them. An environment supplies their randomness, so their own seed is fixed."""
-    listed = opponents if isinstance(opponents, list | tuple) else [opponents]
-    return [load_agent(opponent, game, seed=index) for index, opponent in enumerate(listed)]
+def _load_opponent(game: str, source: Any, seed: int, earlier: Any) -> Any:
+    """A file or a model in training is read again, as it may have changed. An environment supplies all randomness."""
+    if isinstance(source, str):
+        is_up_to_date = source in built_in_agents(spec_of(game))
+    else:
+        is_up_to_date = inspect.isroutine(source) or any(hasattr(source, name) for name in AGENT_METHODS)
+    return earlier if earlier is not None and is_up_to_date else load_agent(source, game, seed=seed)
 
 
-def make_env(game: str, opponents: Any = "greedy", **settings: Any) -> SingleSeatEnv:
+def load_opponents(opponents: Any, game: str) -> Opponents:
+    """For an environment's keyword `opponents`. It loads later opponents and line-ups in the same way."""
+    return Opponents(opponents, functools.partial(_load_opponent, game))
+
+
+def make_env(game: str, opponents: Any = DEFAULT_OPPONENT, **settings: Any) -> SingleSeatEnv:
     return SingleSeatEnv(game, opponents=load_opponents(opponents, game), **settings)
 
 
-def make_vector_env(game: str, opponents: Any = "greedy", **settings: Any) -> SingleSeatVectorEnv:
+def make_vector_env(game: str, opponents: Any = DEFAULT_OPPONENT, **settings: Any) -> SingleSeatVectorEnv:
     return SingleSeatVectorEnv(game, opponents=load_opponents(opponents, game), **settings)
 
 

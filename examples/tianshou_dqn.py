@@ -19,7 +19,7 @@ def renamed(seen: Any) -> dict[str, Any]:
 
 
 def make_env() -> gymnasium.Env:
-    settings = {"opponents": "random", "observation": "masked", "on_illegal": "raise", "shaping": 1.0, "max_rounds": 20}
+    settings = {"opponents": "random", "observation": "masked", "shaping": 1.0, "max_rounds": 20}
     env = gymnasium.make("zoogym.envs:zoogym/Okavango-v0", **settings)
     return gymnasium.wrappers.TransformObservation(env, renamed, gymnasium.spaces.Dict(renamed(env.observation_space)))
 

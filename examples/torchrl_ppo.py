@@ -11,7 +11,7 @@ from zoogym.training.torchrl import TorchRlEnv
 
 def main(iterations: int = 20) -> None:
     torch.manual_seed(0)
-    env = TorchRlEnv("zoo", 64, on_illegal="raise", shaping=1.0, keep_potential=True, max_rounds=15)
+    env = TorchRlEnv("zoo", 64, shaping=1.0, keep_potential=True, max_rounds=15)
     env.set_seed(0)
     inputs, actions = env.observation_spec["observation"].shape[-1], env.action_spec.n
     actor = ProbabilisticActor(

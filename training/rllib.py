@@ -47,7 +47,8 @@ class RllibEnv(MultiAgentEnv):
 
 
 def _as_floats(observations: torch.Tensor) -> torch.Tensor:
-    return observations / 255 if observations.dtype == torch.uint8 else observations
+    vectors = observations.flatten(start_dim=1)
+    return vectors / 255 if vectors.dtype == torch.uint8 else vectors
 
 
 class MaskedModule(TorchRLModule, ValueFunctionAPI):

@@ -12,18 +12,26 @@ import numpy as np
 from stable_baselines3.common.vec_env import VecEnv
 from stable_baselines3.common.vec_env.base_vec_env import VecEnvIndices, VecEnvStepReturn
 
-from zoogym.envs.adapters.gymnasium_envs import NO_RESULT, SlotEnv, result_info
+from zoogym.envs.adapters.gymnasium_envs import NO_RESULT, SlotEnv, check_options, result_info
 from zoogym.envs.adapters.rendering import check_render_mode, close_window, render_game
 from zoogym.envs.adapters.vector_envs import ManySlots
 from zoogym.envs.core.ruleset import key_of
-from zoogym.envs.core.settings import check_reset_options
+from zoogym.envs.core.seeds import slot_seeds
+from zoogym.envs.errors import InputError
 from zoogym.envs.kernel.rows import Array, dtype_of
+from zoogym.envs.layout import check_dtype
 from zoogym.envs.vector.recycling import RowLists
 from zoogym.envs.vector.single_seat import Seeds
-from zoogym.envs.vector.single_seat_kernel import FORFEITED, RESTART_AT_ONCE, TERMINATED, Report
+from zoogym.envs.vector.single_seat_kernel import EMPTY, FORFEITED, RESTART_AT_ONCE, TERMINATED, Report
 
 GOING_ON_INFO: dict[str, Any] = {"action_mask": None, **NO_RESULT, "TimeLimit.truncated": False}
 REPORT_FIELDS = dtype_of(Report).names or ()
+
+
+def _seated(opponents: Array) -> Array:
+    numbers = opponents[opponents != EMPTY]
+    numbers.flags.writeable = False
+    return numbers
 
 
 class NativeVecEnv(ManySlots, VecEnv):
@@ -35,6 +43,12 @@ class NativeVecEnv(ManySlots, VecEnv):
     def __init__(
         self, game: str, num_envs: int, seed: int | None, render_mode: str | None = None, **settings: Any
     ) -> None:
+        if check_dtype(settings.get("dtype", "float32")) != np.float32:
+            raise InputError(
+                "Stable-Baselines3 does not scale bytes, and takes planes of bytes for an image that lies on its side; "
+                "leave dtype at float32",
+                "dtype",
+            )
         self._start(game, num_envs, RESTART_AT_ONCE, render_mode, **settings)
         super().__init__(self.games.num_envs, *self._spaces)
         self.metadata: dict[str, Any] = dict(SlotEnv.metadata)
@@ -44,23 +58,25 @@ class NativeVecEnv(ManySlots, VecEnv):
         self._actions: Any = None
         self._info_masks, self._asked_masks = RowLists(np.int8), RowLists(np.bool_)
         self._made_at = time.time()
+        self._going_on = [GOING_ON_INFO] * self.num_envs  # [slot]: what its game's infos are copies of
 
     def seed(self, seed: Seeds = None) -> Sequence[int | None]:
         """For the next reset. One seed is hashed with each slot; a list seeds each as a single environment."""
         if seed is None:  # as SB3 does, so that its `set_random_seed` holds
             seed = int(np.random.randint(0, 2**32 - 1, dtype=np.uint32))
-        seeds: list[Any] = list(seed) if isinstance(seed, list | tuple | np.ndarray) else [seed] * self.num_envs
-        for each in set(seeds):
+        is_list = isinstance(seed, list | tuple | np.ndarray)
+        seeds: list[Any] = list(seed) if is_list else slot_seeds(seed, list(range(self.num_envs)))  # type: ignore[arg-type]
+        for each in set(seeds) if is_list else ():
             key_of(each)
         self._next_seeds = seed
         return seeds
 
     def reset(self) -> Array:
         for options in filter(None, self._options):
-            check_reset_options(options, self._unread())
+            check_options(options, self.games)
         self.observations, self._next_seeds = self.games.reset(self._next_seeds), None
         self._reset_options()
-        self.reset_infos = [{"action_mask": mask, **NO_RESULT} for mask in self.games.masks.copy()]
+        self.reset_infos = [self._first_info(slot) for slot in range(self.num_envs)]
         self._show()
         return self.observations
 
@@ -71,24 +87,29 @@ class NativeVecEnv(ManySlots, VecEnv):
         started, games = time.perf_counter(), self.games
         observations, reports = games.step(self._actions), games.reports
         dones, masks = np.logical_or(reports["outcome"], reports["is_cut"]), self._info_masks.of(games.masks)
-        infos = list(map(dict.copy, itertools.repeat(GOING_ON_INFO, self.num_envs)))
+        infos = list(map(dict.copy, self._going_on))
         deque(map(operator.setitem, infos, itertools.repeat("action_mask"), masks), 0)  # a loop in C
         for slot in dones.nonzero()[0].tolist():  # to keep one of `masks` would bar them all from being used again
-            self.reset_infos[slot] = {"action_mask": games.masks[slot].copy(), **NO_RESULT}
+            self.reset_infos[slot] = self._first_info(slot)
             infos[slot] = self._last_info(slot)
         self._show()
         seconds = self.seconds_stepping + time.perf_counter() - started
         vars(self).update(observations=observations, seconds_stepping=seconds)
         return observations, reports["reward"].copy(), dones, infos
 
+    def _first_info(self, slot: int) -> dict[str, Any]:
+        """Also notes the new game's opponents, in one array for all of its infos."""
+        opponents = _seated(self.games.opponents[slot])
+        self._going_on[slot] = GOING_ON_INFO | {"opponents": opponents}
+        return {"action_mask": self.games.masks[slot].copy(), **NO_RESULT, "opponents": opponents}
+
     def _last_info(self, slot: int) -> dict[str, Any]:
         report = dict(zip(REPORT_FIELDS, self.games.reports.item(slot), strict=True))  # numpy's scalars are slow
-        seated = report["last_agents"][: report["last_players"]].tolist()
         return result_info(report) | {
             "action_mask": self.games.final_masks[slot].copy(),
             "terminal_observation": self.games.final_observation(slot),
             "TimeLimit.truncated": report["outcome"] not in (TERMINATED, FORFEITED),
-            "opponents": [index for index in seated if index >= 0],
+            "opponents": _seated(report["last_opponents"]),
             "episode": {
                 "r": float(report["last_returned"]),
                 "l": int(report["last_steps"]),
@@ -99,7 +120,10 @@ class NativeVecEnv(ManySlots, VecEnv):
     def env_method(self, method_name: str, *method_args: Any, indices: VecEnvIndices = None, **kwargs: Any) -> Any:
         if method_name == "action_masks" and indices is None:  # MaskablePPO asks at every step
             return self._asked_masks.of(self.games.masks)
-        return [method(*method_args, **kwargs) for method in self.get_attr(method_name, indices)]
+        results = [method(*method_args, **kwargs) for method in self.get_attr(method_name, indices)]
+        for slot in self._get_indices(indices) if method_name == "reset" else ():
+            self._first_info(slot)
+        return results
 
     def get_attr(self, attr_name: str, indices: VecEnvIndices = None) -> list[Any]:
         slots = list(self._get_indices(indices))
@@ -108,7 +132,7 @@ class NativeVecEnv(ManySlots, VecEnv):
         return [getattr(self.envs[slot], attr_name) for slot in slots]
 
     def set_attr(self, attr_name: str, value: Any, indices: VecEnvIndices = None) -> None:
-        self._set_on((self.envs[slot] for slot in self._get_indices(indices)), attr_name, itertools.repeat(value))
+        self._set_on(attr_name, [(value, [range(self.num_envs)[slot] for slot in self._get_indices(indices)])])
 
     def get_images(self) -> Sequence[Array | None]:
         if self.render_mode != "rgb_array":

@@ -6,20 +6,24 @@ from typing import Any
 import gymnasium
 import numpy as np
 
-from zoogym.envs.adapters.rendering import RENDER_FPS, RENDER_MODES, Rendered, close_window, render_game
-from zoogym.envs.core.settings import Guarded, check_reset_options
+from zoogym.envs.adapters.episode_statistics import MARK, mend_episode_statistics
+from zoogym.envs.adapters.rendering import LIST_MODES, RENDER_FPS, RENDER_MODES, Rendered, close_window, render_game
+from zoogym.envs.adapters.spaces import Sampled, draw_legal, follow
+from zoogym.envs.core.settings import FixedError, Guarded, check_reset_options
 from zoogym.envs.errors import InputError, show
 from zoogym.envs.game import Game
 from zoogym.envs.kernel.rows import Array
 from zoogym.envs.layout import row_of
-from zoogym.envs.vector.single_seat import SETTINGS, SingleSeatGames
+from zoogym.envs.vector.single_seat import CHANGEABLE, SingleSeatGames
 from zoogym.envs.vector.single_seat_kernel import FORFEITED, STAY_OVER, TERMINATED, TRUNCATED
 
 Info = dict[str, Any]
 # Every info has the same keys, as tools that record them require. These say how a game ended.
 NO_RESULT = {"is_success": False, "win_share": 0.0, "illegal_action": False}
 WHOLE_NUMBERS = (int, np.int64)
-KEYWORDS = ("opponents", "variants", "threads", "max_episode_steps", "starts", "observation", "dtype")
+KEYWORDS = ("seat", "variants", "threads", "max_episode_steps", "starts", "position", "observation", "dtype")
+
+mend_episode_statistics()
 
 
 def result_info(report: Any) -> Info:
@@ -30,6 +34,17 @@ def result_info(report: Any) -> Info:
     }
 
 
+def unread_by(games: SingleSeatGames) -> set[str]:
+    """The keywords that count only when an environment is made."""
+    return {*KEYWORDS, *games.seated.rulesets[0].options}
+
+
+def check_options(options: Any, games: SingleSeatGames, used: Collection[str] = ()) -> None:
+    """Those of `reset`."""
+    if options is not None:
+        check_reset_options(options, {"game", "seed", *CHANGEABLE, *unread_by(games)}, used)
+
+
 def _setting(name: str) -> Any:
     return property(lambda env: env.games.get(name, env.slot), lambda env, value: env.games.set(name, value, env.slot))
 
@@ -38,21 +53,49 @@ class SlotEnv(Guarded, Rendered, gymnasium.Env[Array, Any]):
     """One slot of many games. A vector environment's `envs` are these, so they answer as a single one does."""
 
     FIXED = ("games", "slot")
-    metadata = {"render_modes": RENDER_MODES, "render_fps": RENDER_FPS}  # noqa: RUF012
-    shaping, shaping_discount, keep_potential, on_illegal = map(_setting, SETTINGS)
+    MODES = (*RENDER_MODES, *LIST_MODES)
+    metadata = {"render_modes": RENDER_MODES, "render_fps": RENDER_FPS, **MARK}  # noqa: RUF012
+    shaping = _setting("shaping")
+    shaping_discount = _setting("shaping_discount")
+    keep_potential = _setting("keep_potential")
+    on_illegal = _setting("on_illegal")
+    opponents = _setting("opponents")
+    lineups = _setting("lineups")
 
-    def __init__(self, games: SingleSeatGames, slot: int, render_mode: str | None) -> None:
-        self.games, self.slot, self.render_mode = games, slot, render_mode
+    def __init__(
+        self, games: SingleSeatGames, slot: int, render_mode: str | None, observation_space: gymnasium.Space[Any]
+    ) -> None:
+        self.games = games
+        self.slot = slot
+        self.render_mode = render_mode
+        self.observation_space = observation_space
+        self.action_space = self._actions = gymnasium.spaces.Discrete(games.spec.actions)
+        self._frames: list[Game] = []  # for a list mode, to be drawn when they are asked for
+        follow(self._actions, self.action_masks)
+
+    def __setstate__(self, fields: dict[str, Any]) -> None:
+        vars(self).update(fields)
+        follow(self._actions, self.action_masks)
 
     @property
     def np_random(self) -> np.random.Generator:
         """The games have generators of their own. One that is set here seeds them at once."""
-        return super().np_random
+        return self.games.generator_of(self.slot)
 
     @np_random.setter
     def np_random(self, generator: np.random.Generator) -> None:
-        self._np_random, self._np_random_seed = generator, -1
-        self.games.seed([int(generator.integers(1 << 63))] * self.games.num_envs, self._alone())
+        self.games.seed_from(generator, [self.slot])
+
+    _np_random = np_random  # Gymnasium's checker reads this
+
+    @property
+    def np_random_seed(self) -> int:
+        return self.games.seed_of(self.slot)
+
+    @property
+    def opponent_names(self) -> list[str]:
+        """What the numbers in `info["opponents"]` stand for."""
+        return self.games.opponent_names()
 
     @property
     def game(self) -> Game:
@@ -63,12 +106,16 @@ class SlotEnv(Guarded, Rendered, gymnasium.Env[Array, Any]):
     def seat(self) -> int:
         return int(self.games.reports["seat"][self.slot])
 
+    @seat.setter
+    def seat(self, seat: int) -> None:
+        raise FixedError("seat is fixed when an environment is made; make another to change it")
+
     def reset(self, *, seed: int | None = None, options: Info | None = None) -> tuple[Array, Info]:
-        check_reset_options(options, self._unread())
-        only = None if self.games.num_envs == 1 else self._alone()
+        check_options(options, self.games)
+        only = None if self.games.num_envs == 1 else np.arange(self.games.num_envs) == self.slot
         observations = self.games.reset([seed] * self.games.num_envs, only)
-        super().reset(seed=None if seed is None else int(seed))
-        return self._show(observations)
+        self.show(is_new=True)
+        return row_of(observations, self.slot), self._info(self.games.masks[self.slot].copy())
 
     def step(self, action: Any) -> tuple[Array, float, bool, bool, Info]:
         raise InputError("the games of a vector environment step together")
@@ -77,9 +124,22 @@ class SlotEnv(Guarded, Rendered, gymnasium.Env[Array, Any]):
         return self.games.masks[self.slot].astype(np.bool_)
 
     def render(self) -> Any:
-        if self.render_mode == "human" and self.slot:  # there is one window
+        mode = self.render_mode
+        if mode in LIST_MODES:
+            frames, self._frames = self._frames, []
+            return [render_game(game, LIST_MODES[mode]) for game in frames]
+        if mode == "human" and self.slot:  # there is one window
             return None
-        return render_game(self.games.seated.game(self.slot), self.render_mode)
+        return render_game(self.games.seated.game(self.slot), mode)
+
+    def show(self, is_new: bool) -> None:
+        """What the render mode does by itself, after a step or at the start of a game."""
+        if self._render_mode == "human":
+            self.render()
+        elif self._render_mode in LIST_MODES:
+            if is_new:
+                self._frames.clear()
+            self._frames.append(self.games.seated.game(self.slot))
 
     def close(self) -> None:
         close_window(self.render_mode)
@@ -87,38 +147,45 @@ class SlotEnv(Guarded, Rendered, gymnasium.Env[Array, Any]):
     def _unread(self) -> Collection[str]:
         return unread_by(self.games)
 
-    def _alone(self) -> Array:
-        return np.arange(self.games.num_envs) == self.slot
-
-    def _show(self, observations: Array) -> tuple[Array, Info]:
-        if self._render_mode == "human":
-            self.render()
-        return row_of(observations, self.slot), {"action_mask": self.games.masks[self.slot].copy(), **NO_RESULT}
-
-
-def unread_by(games: SingleSeatGames) -> set[str]:
-    """The keywords that count only when an environment is made."""
-    return {*KEYWORDS, *games.seated.rulesets[0].options}
+    def _info(self, mask: Array) -> Info:
+        return {"action_mask": mask, **NO_RESULT, "opponents": self.games.opponents[self.slot].copy()}
 
 
 class SingleSeatEnv(SlotEnv):
     """`settings` are those of `SingleSeatGames`, and the game's options."""
 
     def __init__(self, game: str, render_mode: str | None = None, **settings: Any) -> None:
-        super().__init__(SingleSeatGames(game, 1, STAY_OVER, **settings), 0, render_mode)
-        self.observation_space = self.games.form.space()
-        self.action_space = gymnasium.spaces.Discrete(self.games.spec.actions)
+        games = SingleSeatGames(game, 1, STAY_OVER, **settings)
+        super().__init__(games, 0, render_mode, games.form.space())
 
     def step(self, action: Any) -> tuple[Array, float, bool, bool, Info]:
-        if type(action) not in WHOLE_NUMBERS and (np.ndim(action) or np.asarray(action).dtype.kind not in "iu"):
-            raise InputError(f"an action is one whole number, not {show(action)}")
+        is_replaced = False
+        if type(action) not in WHOLE_NUMBERS:
+            if isinstance(action, Sampled):
+                action, is_replaced = self._in_place_of(action)
+            elif np.ndim(action) or np.asarray(action).dtype.kind not in "iu":
+                raise InputError(f"an action is one whole number, not {show(action)}")
         observation, mask, reward, is_done = self.games.step_alone(int(action))
-        info = {"action_mask": mask, **NO_RESULT}
-        if self._render_mode == "human":
-            self.render()
-        if not is_done:
-            return observation, reward, False, False, info
-        report = self.games.reports[0]
-        outcome = int(report["outcome"])
-        endings = outcome in (TERMINATED, FORFEITED), outcome == TRUNCATED or bool(report["is_cut"])
-        return observation, reward, *endings, info | result_info(report)
+        info = self._info(mask)
+        terminated = truncated = False
+        if is_done:
+            report = self.games.reports[0]
+            terminated = int(report["outcome"]) in (TERMINATED, FORFEITED)
+            truncated = int(report["outcome"]) == TRUNCATED or bool(report["is_cut"])
+            info |= result_info(report)
+        if is_replaced:
+            info["illegal_action"] = True
+        if self._render_mode:
+            self.show(is_new=False)
+        return observation, reward, terminated, truncated, info
+
+    def _in_place_of(self, sample: Sampled) -> tuple[int, bool]:
+        """A legal action for a sample, and whether the caller is left with another than that."""
+        mask = self.games.masks[0]
+        if sample >= len(mask) or mask[sample] or not mask.any() or self.on_illegal == "forfeit":
+            return int(sample), False
+        action = int(draw_legal(mask, self.np_random))
+        if sample.origin is not None:
+            actions, slot = sample.origin
+            actions[slot] = action
+        return action, sample.origin is None

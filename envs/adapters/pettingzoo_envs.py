@@ -1,5 +1,6 @@
 """PettingZoo environments: every seat is an agent."""
 
+import functools
 import warnings
 from collections.abc import Collection, Iterator, Mapping
 from typing import Any
@@ -9,6 +10,7 @@ from gymnasium import spaces
 from pettingzoo import AECEnv, ParallelEnv
 
 from zoogym.envs.adapters.rendering import RENDER_FPS, RENDER_MODES, Rendered, close_window, render_game
+from zoogym.envs.adapters.spaces import follow
 from zoogym.envs.core.loop import observe_seats
 from zoogym.envs.core.ruleset import Ruleset, key_of
 from zoogym.envs.core.settings import Guarded, check_reset_options
@@ -50,10 +52,24 @@ class _Seats(Guarded, Rendered):
         self.action_spaces = {agent: spaces.Discrete(spec.actions) for agent in self.possible_agents}
         self.state_space = spaces.Box(0, 1, (self.ruleset.players * spec.observation_size,), np.float32)
         self._game: Game | None = None
-        self._next_keys = np.random.default_rng()
+        self._next_keys: np.random.Generator | None = None  # until a reset, so that copies made before it differ
+        self._actions = list(self.action_spaces.values())
+        self._follow_masks()
+
+    def __setstate__(self, fields: dict[str, Any]) -> None:
+        vars(self).update(fields)
+        self._follow_masks()
+
+    def _follow_masks(self) -> None:
+        for seat, space in enumerate(self._actions):
+            follow(space, functools.partial(self._mask_of, seat))
 
     def _unread(self) -> Collection[str]:
-        return {"seed", "observation", "dtype", *self.ruleset.options} if "ruleset" in vars(self) else ()
+        return (
+            {"seed", "position", "starts", "observation", "dtype", *self.ruleset.options}
+            if "ruleset" in vars(self)
+            else ()
+        )
 
     def state(self) -> Array:
         """Every seat's observation, in seat order."""
@@ -91,14 +107,17 @@ class _Seats(Guarded, Rendered):
         return views[seat].copy()
 
     def _mask_of(self, seat: int) -> Array:
-        return self.game.action_mask() if seat == self.game.seat else self._no_actions()
+        game = self._game
+        return game.action_mask() if game is not None and seat == game.seat else self._no_actions()
 
     def _no_actions(self) -> Array:
         return np.zeros(self.ruleset.spec.actions, np.int8)
 
     def _start(self, seed: int | None) -> None:
-        key = int(self._next_keys.integers(1 << 63)) if seed is None else key_of(seed)
-        if seed is not None:
+        if seed is None and self._next_keys is not None:
+            key = int(self._next_keys.integers(1 << 63))
+        else:
+            key = key_of(seed)
             self._next_keys = np.random.default_rng(seed)
         self._game = start_game(self.ruleset, key)
         self.agents = list(self.possible_agents)
@@ -125,7 +144,7 @@ class TurnEnv(_Seats, AECEnv):
     _log_length: int
 
     def reset(self, seed: int | None = None, options: Any = None) -> None:
-        check_reset_options(options, self._unread())
+        check_reset_options(options, {"game", *self._unread()})
         self._start(seed)
         self._skip_agent_selection = None
         self._settle()
@@ -200,7 +219,7 @@ class SimultaneousEnv(_Seats, ParallelEnv):
     """Only the deciding seat's action counts. Its name is in every info as "active_agent"; others' masks are empty."""
 
     def reset(self, seed: int | None = None, options: Any = None) -> tuple[dict[str, Observation], dict[str, Any]]:
-        check_reset_options(options, self._unread())
+        check_reset_options(options, {"game", *self._unread()})
         self._start(seed)
         return self._views()
 

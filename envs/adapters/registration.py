@@ -15,6 +15,9 @@ def register_game(game: str, rules: str, profile: str | None = None) -> None:
         entry_point="zoogym.agents.environments:make_env",
         vector_entry_point="zoogym.agents.environments:make_vector_env",
         kwargs={"game": game},
+        # It checks its calls itself, and what is set on a wrapper would never reach it.
+        order_enforce=False,
+        disable_env_checker=True,
     )
     if hasattr(pettingzoo, "register"):  # from 1.27
         for kind, name in (("aec", "TurnEnv"), ("parallel", "SimultaneousEnv")):

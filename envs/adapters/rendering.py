@@ -1,21 +1,24 @@
 """The render modes that every adapter offers. matplotlib is imported only when something is drawn."""
 
+from collections.abc import Sequence
 from typing import Any
 
 from zoogym.envs.errors import one_of
 from zoogym.envs.game import Game
 
 RENDER_MODES = ["ansi", "human", "rgb_array"]
+LIST_MODES = {"ansi_list": "ansi", "rgb_array_list": "rgb_array"}  # Gymnasium's: all frames since the last call
 RENDER_FPS = 4
 
 
-def check_render_mode(mode: Any) -> str | None:
-    return one_of("render_mode", mode, [None, *RENDER_MODES])
+def check_render_mode(mode: Any, modes: Sequence[str] = RENDER_MODES) -> str | None:
+    return one_of("render_mode", mode, [None, *modes])
 
 
 class Rendered:
     """An environment whose `render_mode` is checked whenever it is set."""
 
+    MODES: Sequence[str] = RENDER_MODES
     _render_mode: str | None = None
 
     @property
@@ -24,7 +27,7 @@ class Rendered:
 
     @render_mode.setter
     def render_mode(self, mode: str | None) -> None:
-        self._render_mode = check_render_mode(mode)
+        self._render_mode = check_render_mode(mode, self.MODES)
 
 
 def render_game(game: Game, mode: str | None) -> Any:

@@ -1,8 +1,6 @@
 """Gymnasium's vector environment, and what it shares with Stable-Baselines3's."""
 
-import copy
 import functools
-import warnings
 from collections.abc import Collection, Iterable
 from typing import Any
 
@@ -11,14 +9,16 @@ import numpy as np
 from gymnasium.vector import AutoresetMode, VectorEnv
 from gymnasium.vector.utils import batch_space
 
-from zoogym.envs.adapters.gymnasium_envs import NO_RESULT, Info, SlotEnv, unread_by
-from zoogym.envs.adapters.rendering import Rendered, check_render_mode, close_window
-from zoogym.envs.core.settings import Guarded, check_reset_options
-from zoogym.envs.errors import InputError, one_of
+from zoogym.envs.adapters.gymnasium_envs import NO_RESULT, Info, SlotEnv, check_options, unread_by
+from zoogym.envs.adapters.rendering import LIST_MODES, Rendered, check_render_mode, close_window
+from zoogym.envs.adapters.spaces import LegalRows, follow
+from zoogym.envs.core.settings import FixedError, Guarded
+from zoogym.envs.errors import InputError, one_of, show
 from zoogym.envs.kernel.rows import Array
 from zoogym.envs.vector import single_seat_kernel as learner
-from zoogym.envs.vector.single_seat import SETTINGS, Seeds, SingleSeatGames
+from zoogym.envs.vector.single_seat import CHANGEABLE, Seeds, SingleSeatGames
 
+SETTABLE = (*CHANGEABLE, "render_mode", "np_random")
 RESTARTS = {
     AutoresetMode.NEXT_STEP: learner.RESTART_AT_NEXT_STEP,
     AutoresetMode.SAME_STEP: learner.RESTART_AT_ONCE,
@@ -26,52 +26,87 @@ RESTARTS = {
 }
 
 
+def _setting(name: str) -> Any:
+    """It reads as the first slot's, and is set for all."""
+    return property(lambda envs: envs.games.get(name, 0), lambda envs, value: envs.games.set(name, value))
+
+
 class ManySlots(Guarded, Rendered):
     """Many games that are stepped by one compiled call, and can be asked one by one."""
 
     FIXED: Collection[str] = ("games", "num_envs", "autoreset_mode")
     games: SingleSeatGames
+    shaping = _setting("shaping")
+    shaping_discount = _setting("shaping_discount")
+    keep_potential = _setting("keep_potential")
+    on_illegal = _setting("on_illegal")
+    opponents = _setting("opponents")
+    lineups = _setting("lineups")
 
     def _start(self, game: str, num_envs: int, restart: int, render_mode: str | None, **settings: Any) -> None:
-        self._render_mode = check_render_mode(render_mode)
+        self._render_mode = check_render_mode(render_mode, self.MODES)
         self.games = SingleSeatGames(game, num_envs, restart, logged=render_mode is not None, **settings)
         self._spaces = self.games.form.space(), gymnasium.spaces.Discrete(self.games.spec.actions)
+        self._sampled_by: Array | None = None  # the masks of the last sample
+        self._samples = 0
+        follow(self._spaces[1], self._next_mask)
+
+    def __setstate__(self, fields: dict[str, Any]) -> None:
+        vars(self).update(fields)
+        follow(self._spaces[1], self._next_mask)
 
     @functools.cached_property
     def envs(self) -> list[SlotEnv]:
-        envs = [SlotEnv(self.games, slot, self.render_mode) for slot in range(self.games.num_envs)]
-        for env in envs:
-            env.observation_space, env.action_space = self._spaces[0], copy.copy(self._spaces[1])
-        return envs
+        return [SlotEnv(self.games, slot, self.render_mode, self._spaces[0]) for slot in range(self.games.num_envs)]
+
+    @property
+    def opponent_names(self) -> list[str]:
+        """What the numbers in `info["opponents"]` stand for."""
+        return self.games.opponent_names()
 
     def action_masks(self) -> Array:
         return self.games.masks.astype(np.bool_)
 
     def __setattr__(self, name: str, value: Any) -> None:
-        if name in SETTINGS:
-            self.games.set(name, value)
         super().__setattr__(name, value)
         for env in vars(self).get("envs", ()) if name == "render_mode" else ():
             env.render_mode = value
 
     def _unread(self) -> Collection[str]:
-        return {"seat", *unread_by(self.games)} if "games" in vars(self) else ()
+        return unread_by(self.games) if "games" in vars(self) else ()
 
-    def _set_on(self, envs: Iterable[SlotEnv], name: str, values: Iterable[Any]) -> None:
-        pairs = list(zip(envs, values, strict=False))
-        for _, value in pairs if name in SETTINGS else ():
-            SETTINGS[name](name, value)  # so that a bad one changes no slot
-        if name not in (*SETTINGS, "render_mode", "np_random") and not hasattr(SlotEnv, name):
-            warnings.warn(f"setting {name} changes nothing in the games; these do: {', '.join(SETTINGS)}", stacklevel=3)
-        with warnings.catch_warnings(action="ignore"):
-            for env, value in pairs:
-                setattr(env, name, value)
-        if name == "render_mode":
-            self._render_mode = self.envs[0].render_mode
+    def _next_mask(self) -> Array:
+        """The one space for all slots is sampled once for each, so it takes their masks in turn after every step."""
+        masks = self.games.masks
+        slot = self._samples % len(masks) if masks is self._sampled_by else 0
+        self._sampled_by = masks
+        self._samples = slot + 1
+        return masks[slot]
 
-    def _show(self) -> None:
+    def _set_on(self, name: str, changes: list[tuple[Any, list[int]]]) -> None:
+        """`changes` are values, each with its slots."""
+        if name not in SETTABLE:
+            raise FixedError(f"setting {name} would change nothing in the games; these do: {', '.join(SETTABLE)}", name)
+        if name in CHANGEABLE:
+            self.games.set_each(name, changes)
+            return
+        for value, _ in changes:  # so that a bad one changes no slot
+            if name == "render_mode":
+                check_render_mode(value, self.MODES)
+            elif not isinstance(value, np.random.Generator):
+                raise InputError(f"np_random must be a numpy Generator, not {show(value)}")
+        for value, slots in changes:
+            for slot in slots:
+                setattr(self.envs[slot], name, value)
+        self._render_mode = self.envs[0].render_mode
+
+    def _show(self, slots: Iterable[int] | None = None) -> None:
+        """After a step of all games, or a reset of those in `slots`."""
         if self._render_mode == "human":
             self.envs[0].render()
+        elif self._render_mode in LIST_MODES:
+            for slot in range(self.games.num_envs) if slots is None else slots:
+                self.envs[slot].show(is_new=self.games.reports["steps"][slot] == 0)
 
 
 class SingleSeatVectorEnv(ManySlots, VectorEnv[Array, Any, Array]):
@@ -79,6 +114,8 @@ class SingleSeatVectorEnv(ManySlots, VectorEnv[Array, Any, Array]):
 
     Its arrays are always fresh and its games have no checker, so `copy` and `disable_env_checker` have nothing to do.
     """
+
+    MODES = SlotEnv.MODES
 
     def __init__(
         self,
@@ -98,33 +135,42 @@ class SingleSeatVectorEnv(ManySlots, VectorEnv[Array, Any, Array]):
         self.observation_mode = one_of("observation_mode", observation_mode, ["same", "different"])
         self.num_envs, self.autoreset_mode = self.games.num_envs, mode
         self.metadata = {**SlotEnv.metadata, "autoreset_mode": mode}
+        if render_mode in LIST_MODES:
+            self.metadata["render_modes"] = [*self.metadata["render_modes"], render_mode]
         self.single_observation_space, self.single_action_space = self._spaces
         self.observation_space = batch_space(self.single_observation_space, self.num_envs)
-        self.action_space = batch_space(self.single_action_space, self.num_envs)
+        self.action_space = self._rows = LegalRows(np.full(self.num_envs, self.games.spec.actions))
+        self._rows.masks = self.action_masks
+
+    def __setstate__(self, fields: dict[str, Any]) -> None:
+        super().__setstate__(fields)
+        self._rows.masks = self.action_masks
 
     @property
     def np_random(self) -> np.random.Generator:
         """One for the whole environment. One that is set here seeds the games at once."""
-        return super().np_random
+        return self.games.generator_of(0)
 
     @np_random.setter
     def np_random(self, generator: np.random.Generator) -> None:
-        self._np_random, self._np_random_seed = generator, -1
-        self.games.seed(int(generator.integers(1 << 63)), np.ones(self.num_envs, np.bool_))
+        self.games.seed_from(generator, list(range(self.num_envs)))
+
+    @property
+    def np_random_seed(self) -> tuple[int, ...]:  # type: ignore[override]  # as `SyncVectorEnv`'s
+        return tuple(self.games.seeds())
 
     def reset(self, *, seed: Seeds = None, options: Info | None = None) -> tuple[Array, Info]:
         """Unlike `SyncVectorEnv`'s, the info also has the masks of the games that `reset_mask` leaves alone."""
-        check_reset_options(options, self._unread(), ["reset_mask"])
+        check_options(options, self.games, ["reset_mask"])
         only = options.get("reset_mask") if isinstance(options, dict) else None
         if only is not None:
             only = np.asarray(only)
             if only.shape != (self.num_envs,) or only.dtype != np.bool_:
                 raise InputError(f"reset_mask must be {self.num_envs} bools, not {only.dtype} of shape {only.shape}")
         observations = self.games.reset(seed, only)
-        first = seed[0] if isinstance(seed, list | tuple | np.ndarray) else seed
-        super().reset(seed=None if first is None else int(first))  # type: ignore[arg-type]
-        self._show()
-        return observations, self._info(np.ones(self.num_envs, np.bool_) if only is None else only, self.games.masks)
+        chosen = np.ones(self.num_envs, np.bool_) if only is None else only
+        self._show(np.flatnonzero(chosen))
+        return observations, self._info(chosen, self.games.masks, self.games.opponents * chosen[:, None])
 
     def step(self, actions: Any) -> tuple[Array, Array, Array, Array, Info]:
         games, everywhere = self.games, np.ones(self.num_envs, np.bool_)
@@ -132,15 +178,13 @@ class SingleSeatVectorEnv(ManySlots, VectorEnv[Array, Any, Array]):
         terminated = (outcomes == learner.TERMINATED) | (outcomes == learner.FORFEITED)
         truncated = (outcomes == learner.TRUNCATED) | (games.reports["is_cut"] != 0)
         is_same_step, ended = self.autoreset_mode == AutoresetMode.SAME_STEP, terminated | truncated
-        info = self._info(everywhere, games.masks, None if is_same_step else games.reports)
+        info = self._info(everywhere, games.masks, games.opponents, None if is_same_step else games.reports)
         if is_same_step and ended.any():
             finals = np.full(self.num_envs, None, dtype=object)
             for slot in np.flatnonzero(ended).tolist():
                 finals[slot] = games.final_observation(slot)
-            info |= {
-                "final_obs": finals,
-                "final_info": self._info(ended, games.final_masks * ended[:, None], games.reports),
-            }
+            masks, opponents = (rows * ended[:, None] for rows in (games.final_masks, games.last_opponents))
+            info |= {"final_obs": finals, "final_info": self._info(ended, masks, opponents, games.reports)}
             info |= {"_final_obs": ended.copy(), "_final_info": ended.copy()}
         self._show()
         return observations, games.reports["reward"].copy(), terminated, truncated, info
@@ -154,10 +198,19 @@ class SingleSeatVectorEnv(ManySlots, VectorEnv[Array, Any, Array]):
 
     def set_attr(self, name: str, values: Any) -> None:
         """`values` is a list or tuple with one for each game, or else one for all."""
-        values = values if isinstance(values, list | tuple) else [values] * self.num_envs
-        if len(values) != self.num_envs:
+        if not isinstance(values, list | tuple) or self._is_one_list(name, values):
+            self._set_on(name, [(values, list(range(self.num_envs)))])
+        elif len(values) == self.num_envs:
+            self._set_on(name, [(value, [slot]) for slot, value in enumerate(values)])
+        else:
             raise InputError(f"there are {len(values)} values of {name} for {self.num_envs} games")
-        self._set_on(self.envs, name, values)
+
+    def _is_one_list(self, name: str, values: Any) -> bool:
+        """Whether a list of opponents or of line-ups cannot be meant as one value for each game."""
+        if name == "lineups":
+            items = [item for value in values if isinstance(value, list | tuple | dict) for item in value]
+            return not any(isinstance(item, list | tuple) for item in items)
+        return name == "opponents" and len(values) != self.num_envs
 
     def render(self) -> Any:
         return self.call("render")
@@ -165,8 +218,8 @@ class SingleSeatVectorEnv(ManySlots, VectorEnv[Array, Any, Array]):
     def close_extras(self, **settings: Any) -> None:
         close_window(self.render_mode)
 
-    def _info(self, present: Array, masks: Array, reports: Array | None = None) -> Info:
-        info = {"action_mask": masks.copy()}
+    def _info(self, present: Array, masks: Array, opponents: Array, reports: Array | None = None) -> Info:
+        info = {"action_mask": masks.copy(), "opponents": opponents.copy()}
         if reports is None:
             info |= {key: np.zeros(self.num_envs, type(value)) for key, value in NO_RESULT.items()}
         else:

@@ -1,15 +1,16 @@
 """One learner against opponents in many games: the core of the Gymnasium and SB3 environments."""
 
-import warnings
-from collections.abc import Callable, Mapping, Sequence
-from typing import Any, cast
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from typing import Any
 
 import numpy as np
+from gymnasium.error import ResetNeeded
 
 from zoogym.envs.core.agent import Agent
 from zoogym.envs.core.header import WORDS
 from zoogym.envs.core.ruleset import MAX_GAMES, key_of, new_streams
-from zoogym.envs.errors import InputError, one_of, real_number, whole_number
+from zoogym.envs.core.seeds import seed_and_slot, slot_seeds
+from zoogym.envs.errors import InputError, one_of, real_number, show, whole_number
 from zoogym.envs.game import Game
 from zoogym.envs.kernel.pointers import ARGUMENT_BYTES
 from zoogym.envs.kernel.rows import Array, dtype_of
@@ -18,6 +19,7 @@ from zoogym.envs.layout import Form, row_of
 from zoogym.envs.vector.actions import as_actions, illegal_action
 from zoogym.envs.vector.openings import make_openings
 from zoogym.envs.vector.recycling import FreshArrays
+from zoogym.envs.vector.roster import DEFAULT_OPPONENT, KEYWORDS, Opponents, Roster, as_it_is
 from zoogym.envs.vector.seated import SeatedGames
 from zoogym.envs.vector.seated_kernel import SKIP
 from zoogym.envs.vector.single_seat_kernel import (
@@ -40,12 +42,12 @@ from zoogym.envs.vector.single_seat_kernel import (
 )
 
 FUTURE_KEY = 0x5EED  # sets the copies' luck apart from the games' own
-DRAW_SIZE = 4096  # how finely opponents' odds are kept
+NO_SEED = -1  # as Gymnasium says that a generator was set
 MASK_ADVICE = (
     "Choose among the legal ones: the mask is in info['action_mask'] and action_masks(). With SB3, use "
-    "sb3-contrib's MaskablePPO and its MaskableEvalCallback, as EvalCallback ignores masks."
+    "sb3-contrib's MaskablePPO, with its own evaluate_policy and MaskableEvalCallback, as SB3's ignore masks. "
+    "With on_illegal='forfeit' such an action loses the game instead."
 )
-FORFEIT_WARNING = f"an illegal action forfeited the game. {MASK_ADVICE} Pass on_illegal='raise' for an error instead."
 Seeds = int | Sequence[int | None] | None
 # What can be changed at any time, slot by slot, and how it is checked.
 SETTINGS: dict[str, Callable[[str, Any], Any]] = {
@@ -54,10 +56,25 @@ SETTINGS: dict[str, Callable[[str, Any], Any]] = {
     "keep_potential": lambda name, value: one_of(name, value, [True, False]),
     "on_illegal": lambda name, value: one_of(name, value, ["forfeit", "raise"]),
 }
+CHANGEABLE = (*SETTINGS, *KEYWORDS)
+
+
+class NotResetError(InputError, ResetNeeded):
+    """An environment was stepped before its reset."""
+
+
+def _first_roster(opponents: Any, lineups: Any, slots: int, player_counts: list[int]) -> Roster:
+    given, load = opponents if isinstance(opponents, Opponents) else (opponents, as_it_is)
+    if lineups is not None and not (isinstance(given, str) and given == DEFAULT_OPPONENT):
+        raise InputError("give opponents or lineups, not both", "lineups")
+    keyword, value = ("opponents", given) if lineups is None else ("lineups", lineups)
+    roster = Roster(load, slots, player_counts)
+    roster.set(keyword, [(value, slice(None))], np.empty(0, np.int64))
+    return roster
 
 
 class SingleSeatGames:
-    """Each new game draws an opponent for each other seat, and its options from `variants` if there are any.
+    """Each new game draws its options from any `variants`, and then a line-up or an opponent for each other seat.
 
     `shaping` adds that many times (`shaping_discount` * potential now - potential at the last decision).
     """
@@ -67,9 +84,10 @@ class SingleSeatGames:
         game: str,
         num_envs: int,
         restart: int,
-        opponents: Sequence[Agent],
+        opponents: Opponents | Sequence[Agent],
+        lineups: Any = None,
         seat: int | str = "random",
-        on_illegal: str = "forfeit",
+        on_illegal: str = "raise",
         shaping: float = 0.0,
         shaping_discount: float = 1.0,
         keep_potential: bool = False,
@@ -84,8 +102,6 @@ class SingleSeatGames:
     ) -> None:
         self.num_envs = whole_number("num_envs", num_envs, 1, MAX_GAMES)
         self._team = ThreadTeam(self.num_envs, threads)
-        if not opponents:
-            raise InputError("opponents must name at least one agent")
         openings = make_openings(game, options, variants, starts)
         rulesets, self.spec = openings.rulesets, openings.rulesets[0].spec
         self.form = Form(self.spec, observation, dtype)
@@ -99,15 +115,19 @@ class SingleSeatGames:
             settings.max_steps = whole_number("max_episode_steps", max_episode_steps, 1, 2**31 - 1)
         for name, value in zip(SETTINGS, (shaping, shaping_discount, keep_potential, on_illegal), strict=True):
             self.set(name, value)
-        self.seated = SeatedGames(openings, opponents, self.num_envs, logged or restart == STAY_OVER)
+        self._roster = _first_roster(opponents, lineups, self.num_envs, [ruleset.players for ruleset in rulesets])
+        self._entries, self._settings["entries"] = self._roster.for_kernel()
+        self.seated = SeatedGames(openings, self._roster.agents, self.num_envs, logged or restart == STAY_OVER)
         self.reports = np.zeros(self.num_envs, dtype_of(Report))
         self.masks = np.zeros((self.num_envs, self.spec.actions), np.int8)
         self.final_observations = np.zeros((self.num_envs, self.spec.observation_size), self.form.dtype)
         self._observations = FreshArrays(self.final_observations.shape, self.form.dtype)
-        self.final_masks, self._draw = np.zeros_like(self.masks), np.arange(len(opponents))
-        self._futures = np.zeros((self.num_envs, 1), np.int64)  # generators for the luck of copies of the games
-        self._seed(key_of(None), np.arange(self.num_envs), np.arange(self.num_envs))
-        self._is_ready = self._has_warned = False
+        self.final_masks = np.zeros_like(self.masks)
+        self._futures = new_streams(key_of(None), np.arange(self.num_envs), 1)  # for the luck of copies of the games
+        # A slot with no seed gets one when it is first needed, so that copies made before that differ.
+        self._seeds: list[Any] = [None] * self.num_envs
+        self._generators: dict[int, np.random.Generator] = {}  # by slot, for users
+        self._is_ready = False
         self._link()
 
     def __setstate__(self, fields: dict[str, Any]) -> None:
@@ -115,22 +135,37 @@ class SingleSeatGames:
         self._link()
 
     def _link(self) -> None:
-        """Addresses hold in one process only."""
-        self._step_slots, self._engines = step_slots.link(call_slots), self.form.engines(self.seated.openings.engines())
-        self._play_alone, self._arguments, self._rewards = (
-            play_alone.link(call_slots),
-            np.empty(ARGUMENT_BYTES // 8),
-            self.reports["reward"],
-        )
-        self._arguments_address, self._packed = self._arguments.ctypes.data, cast(Work | None, None)
+        """Addresses and views hold in one process only."""
+        self._step_slots = step_slots.link(call_slots)
+        self._play_alone = play_alone.link(call_slots)
+        self._engines = self.form.engines(self.seated.openings.engines())
+        self._arguments = np.empty(ARGUMENT_BYTES // 8)
+        self._arguments_address = self._arguments.ctypes.data
+        self._packed: Work | None = None
+        self._rewards = self.reports["reward"]
+        others = max(ruleset.players for ruleset in self.seated.rulesets) - 1
+        self.opponents = self.reports["opponents"][:, :others]  # [slot, other seat]: numbers in `opponent_names`
+        self.last_opponents = self.reports["last_opponents"][:, :others]
 
-    def set(self, name: str, value: Any, slots: int | slice = slice(None)) -> None:
-        """One of SETTINGS, from the next step on."""
-        checked = SETTINGS[name](name, value)
-        column, number = ("raises", checked == "raise") if name == "on_illegal" else (name, checked)
-        self._settings[column][slots] = number
+    def set(self, name: str, value: Any, slots: Any = slice(None)) -> None:
+        self.set_each(name, [(value, slots)])
+
+    def set_each(self, name: str, changes: Iterable[tuple[Any, Any]]) -> None:
+        """One of CHANGEABLE, to values that each come with their slots. A bad value changes no slot.
+
+        Opponents sit from a slot's next game, and the others hold from the next step.
+        """
+        if name in KEYWORDS:
+            self._roster.set(name, changes, self.seated.seatings["agents"])
+            self._take_roster()
+            return
+        for value, slots in [(SETTINGS[name](name, value), slots) for value, slots in changes]:
+            column, number = ("raises", value == "raise") if name == "on_illegal" else (name, value)
+            self._settings[column][slots] = number
 
     def get(self, name: str, slot: int) -> Any:
+        if name in KEYWORDS:
+            return self._roster.given(name, slot)
         if name == "on_illegal":
             return "raise" if self._settings["raises"][slot] else "forfeit"
         return (bool if name == "keep_potential" else float)(self._settings[name][slot])
@@ -139,9 +174,16 @@ class SingleSeatGames:
         """For games that start from now on. A game in progress keeps its opponents' places in the list."""
         if not len(self.seated.agents) <= len(opponents) == len(odds):
             raise InputError("the list of opponents cannot shrink, and needs odds for each")
-        self.seated.set_agents(opponents)
-        bounds = np.cumsum(odds) / np.sum(odds)
-        self._draw = np.searchsorted(bounds[:-1], (np.arange(DRAW_SIZE) + 0.5) / DRAW_SIZE)
+        self._roster.set_in_place(opponents, odds)
+        self._take_roster()
+
+    def opponent_names(self) -> list[str]:
+        return self._roster.names.copy()
+
+    def _take_roster(self) -> None:
+        self.seated.set_agents(self._roster.agents)
+        self._entries, self._settings["entries"] = self._roster.for_kernel()
+        self._packed = None
 
     def game(self, slot: int) -> Game:
         """A copy with a future of its own. That follows from the seed, and is another for each copy."""
@@ -153,15 +195,47 @@ class SingleSeatGames:
         if isinstance(seeds, list | tuple | np.ndarray):
             if len(seeds) != self.num_envs:
                 raise InputError(f"there are {len(seeds)} seeds for {self.num_envs} games")
-            keys = {slot: key_of(seed) for slot, seed in enumerate(seeds) if seed is not None and only[slot]}
-            for slot, key in keys.items():
-                self._seed(key, np.array([slot]), np.zeros(1))
+            given = {slot: seed for slot, seed in enumerate(seeds) if seed is not None and only[slot]}
+            for seed in given.values():
+                key_of(seed)  # so that a bad one changes no slot
+            for slot, seed in given.items():
+                self._seed(seed, [slot], [0])
         elif seeds is not None:
-            self._seed(key_of(cast(int, seeds)), np.flatnonzero(only), np.flatnonzero(only))
+            slots = np.flatnonzero(only).tolist()
+            self._seed(seeds, slots, slots)
 
-    def _seed(self, key: int, slots: Array, indices: Array) -> None:
-        self.seated.seed(key, indices, indices, slots)
-        self._futures[slots] = new_streams(key ^ FUTURE_KEY, indices, 1)
+    def seed_from(self, generator: np.random.Generator, slots: list[int]) -> None:
+        if not isinstance(generator, np.random.Generator):
+            raise InputError(f"np_random must be a numpy Generator, not {show(generator)}")
+        self._seed(int(generator.integers(1 << 63)), slots, list(range(len(slots))))
+        for slot in slots:
+            self._seeds[slot] = NO_SEED
+            self._generators[slot] = generator
+
+    def seeds(self) -> list[int]:
+        """[slot]: with these, a reset plays the same games again. A slot that has none is seeded now."""
+        if None in self._seeds:
+            slots = [slot for slot, seed in enumerate(self._seeds) if seed is None]
+            self._seed(np.random.SeedSequence().entropy, slots, slots)
+        return self._seeds
+
+    def seed_of(self, slot: int) -> int:
+        return self.seeds()[slot] if self._seeds[slot] is None else self._seeds[slot]
+
+    def generator_of(self, slot: int) -> np.random.Generator:
+        if slot not in self._generators:
+            self._generators[slot] = np.random.default_rng(self.seed_of(slot))
+        return self._generators[slot]
+
+    def _seed(self, seed: Any, slots: list[int], indices: list[int]) -> None:
+        """Each of the slots gets the games that `seed` gives to the slot at its index."""
+        shared, first = seed_and_slot(seed)
+        key, numbers = key_of(shared), first + np.array(indices, np.int64)
+        self.seated.seed(key, numbers, numbers, np.array(slots, np.int64))
+        self._futures[slots] = new_streams(key ^ FUTURE_KEY, numbers, 1)
+        for slot, own in zip(slots, slot_seeds(seed, indices), strict=True):
+            self._seeds[slot] = own
+            self._generators.pop(slot, None)
 
     def reset(self, seeds: Seeds = None, only: Array | None = None) -> Any:
         """Gives the observations. With `only`, just those slots restart."""
@@ -169,6 +243,7 @@ class SingleSeatGames:
         if not self._is_ready and not chosen.all():
             raise InputError("reset every game before you reset some")
         self.seed(seeds, chosen)
+        self.seeds()
         self.seated.set_agents(self.seated.agents)  # their methods may have been replaced
         masks, observations = self.masks, self._run(np.where(chosen, RESTART, SKIP), False)
         if only is not None:
@@ -184,13 +259,13 @@ class SingleSeatGames:
     def step(self, actions: Any) -> Any:
         """Gives the observations; the rest is in `masks`, `reports` and the final arrays."""
         if not self._is_ready:
-            raise InputError("call reset() first")
+            raise NotResetError("call reset() first")
         numbers = as_actions(actions, self.num_envs)
         if first_refused(self.seated.states, self.reports, self._settings, numbers) >= 0:
-            self._refuse_or_warn(numbers)
+            self._refuse(numbers)
         return self.form(self._run(numbers, True), self.masks)
 
-    def _refuse_or_warn(self, actions: Array) -> None:
+    def _refuse(self, actions: Array) -> None:
         is_done, inside = self.reports["is_done"] != 0, actions.clip(0, self.spec.actions - 1)
         is_illegal = ~is_done & ((inside != actions) | (self.masks[np.arange(self.num_envs), inside] == 0))
         for slot in np.flatnonzero(is_done & (self._settings["restart"] == STAY_OVER))[:1]:
@@ -199,9 +274,6 @@ class SingleSeatGames:
             raise illegal_action(int(slot), self.seated.states[slot], actions[slot], f". {MASK_ADVICE}")
         for slot in np.flatnonzero(is_illegal & (inside != actions))[:1]:
             raise InputError(f"slot {slot}: an action is from 0 to {self.spec.actions - 1}, not {actions[slot]}")
-        if not self._has_warned:
-            warnings.warn(FORFEIT_WARNING, stacklevel=4)
-            self._has_warned = True
 
     def step_alone(self, action: int) -> tuple[Any, Array, float, bool]:
         """`step` for one game: its observation, its mask, its reward, and whether it is done.
@@ -236,7 +308,7 @@ class SingleSeatGames:
             self._settings,
             seated.openings.rows,
             seated.openings.bounds,
-            self._draw,
+            self._entries,
         )
         out = (self.final_observations.view(np.uint8), self.final_masks, observations.view(np.uint8), masks)
         return Work(

@@ -34,6 +34,17 @@ RANDOM_SEAT = -1
 RESTART = -3  # in place of an action
 # What happens to a game that has ended.
 RESTART_AT_ONCE, RESTART_AT_NEXT_STEP, STAY_OVER = range(3)
+DRAW_RANGE = 1 << 40  # all that `below` can tell apart
+EMPTY = -1  # in place of an opponent's number, for a seat that the game does not have
+
+
+class Entry(Row):
+    """One opponent, or a line-up clockwise from the learner."""
+
+    bound: int = field("i8")  # it is drawn for the numbers from the last entry's bound up to this
+    places: Array = field("i4", MAX_SEATS - 1)  # in `SeatedGames.agents`
+    numbers: Array = field("i4", MAX_SEATS - 1)  # as users know them
+    is_lineup: int = field("i1")
 
 
 class Settings(Row):
@@ -42,6 +53,7 @@ class Settings(Row):
     shaping: float = field("f8")
     shaping_discount: float = field("f8")
     max_steps: int = field("i8")  # 0 for no limit
+    entries: Array = field("i4", MAX_SEATS + 1, 2)  # [players]: the first and the last that a new game draws from
     seat: int = field("i1")  # or RANDOM_SEAT
     restart: int = field("i1")
     clock_truncates: int = field("i1")
@@ -60,6 +72,7 @@ class Report(Row):
     restarts: int = field("i4")  # since the learner was last asked
     steps: int = field("i4")
     returned: float = field("f8")
+    opponents: Array = field("i8", MAX_SEATS - 1)  # their numbers: in seat order, or in that of their line-up
     # Of the last step.
     reward: float = field("f4")
     share: float = field("f4")
@@ -69,28 +82,56 @@ class Report(Row):
     # Of the episode that ended last.
     last_steps: int = field("i4")
     last_returned: float = field("f8")
-    last_players: int = field("i1")
-    last_agents: Array = field("i4", MAX_SEATS)
+    last_opponents: Array = field("i8", MAX_SEATS - 1)
 
 
+Entries = Annotated[Array, numba.from_dtype(dtype_of(Entry))[::1]]
 SlotSettings = Annotated[Array, numba.from_dtype(dtype_of(Settings))[::1]]
 Reports = Annotated[Array, numba.from_dtype(dtype_of(Report))[::1]]
 
 
 @helper
+def draw_entry(entries: Array, span: Array, luck: Array) -> int:
+    drawn = below(next_random(luck, SAMPLING_STREAM), DRAW_RANGE)
+    first, last = int(span[0]), int(span[1])
+    while first < last:
+        middle = (first + last) // 2
+        if drawn < entries[middle].bound:
+            last = middle
+        else:
+            first = middle + 1
+    return first
+
+
+@helper
+def seat_opponents(entries: Array, span: Array, players: int, seating: Seating, report: Report) -> None:
+    seating.agents[:] = LEARNER
+    report.opponents[:] = EMPTY
+    if entries[span[0]].is_lineup:
+        lineup = entries[draw_entry(entries, span, seating.luck)]
+        for index in range(players - 1):
+            seating.agents[(report.seat + 1 + index) % players] = lineup.places[index]
+            report.opponents[index] = lineup.numbers[index]
+        return
+    for seat in range(players):  # The learner's seat draws too, so that the others' draws do not depend on it.
+        entry = entries[draw_entry(entries, span, seating.luck)]
+        if seat != report.seat:
+            seating.agents[seat] = entry.places[0]
+            report.opponents[seat - (seat > report.seat)] = entry.numbers[0]
+
+
+@helper
 def restart(
-    settings: Settings, openings: Array, bounds: Array, draw: Array, state: Array, seating: Seating, report: Report
+    settings: Settings, openings: Array, bounds: Array, entries: Array, state: Array, seating: Seating, report: Report
 ) -> None:
-    """A new game: its options and start, the learner's seat, and for each other seat an opponent from `draw`."""
+    """A new game: its options and start, the learner's seat, and its opponents."""
     seating.ruleset = below(next_random(seating.luck, SAMPLING_STREAM), len(bounds) - 1)
     seating.opening = draw_opening(bounds, seating.ruleset, seating.luck, SAMPLING_STREAM)
     copy_row(openings[seating.opening], state)
     players = as_row(state, HEADER).players
     seat = below(next_random(seating.luck, SAMPLING_STREAM), players)
     report.seat = seat if settings.seat == RANDOM_SEAT else settings.seat
-    for seat in range(players):
-        seating.agents[seat] = draw[below(next_random(seating.luck, SAMPLING_STREAM), len(draw))]
-    seating.agents[report.seat] = LEARNER
+    seat_opponents(entries, settings.entries[players], players, seating, report)
     report.is_new, report.is_done, report.steps, report.returned = 1, 0, 0, 0
 
 
@@ -102,7 +143,7 @@ def forfeit(game: Header, report: Report) -> None:
 
 
 @helper
-def pay_learner(engine: Array, settings: Settings, game: Header, seating: Seating, report: Report) -> None:
+def pay_learner(engine: Array, settings: Settings, game: Header, report: Report) -> None:
     """The reward since the learner's last decision, now that it decides again or the game is over."""
     is_over = game.seat == NOBODY
     if is_over and report.outcome != FORFEITED:
@@ -121,9 +162,9 @@ def pay_learner(engine: Array, settings: Settings, game: Header, seating: Seatin
         report.has_won = has(game.winners, report.seat)
         report.share = win_share(game.winners, game.players, report.seat, 1)
     if report.is_done:
-        report.last_steps, report.last_returned, report.last_players = report.steps, report.returned, game.players
-        for seat in range(MAX_SEATS):
-            report.last_agents[seat] = seating.agents[seat]
+        report.last_steps = report.steps
+        report.last_returned = report.returned
+        copy_row(report.opponents, report.last_opponents)
 
 
 class Work(NamedTuple):
@@ -132,7 +173,7 @@ class Work(NamedTuple):
     settings: SlotSettings
     openings: ByteRows
     bounds: Ints
-    draw: Ints
+    entries: Entries
     states: ByteRows
     seatings: Seatings
     logs: IntRows
@@ -162,7 +203,7 @@ def step_slots(start: int, stop: int, arguments: Pointer[Work]) -> int:
                 action = NO_ACTION
         while action != SKIP:
             if action == RESTART:
-                restart(settings, work.openings, work.bounds, work.draw, work.states[slot], seating, report)
+                restart(settings, work.openings, work.bounds, work.entries, work.states[slot], seating, report)
                 work.logs[slot, :1], action = 0, NO_ACTION
             engine = work.engines[seating.ruleset]
             play_scripts(engine, work.scripts, game, seating, work.logs[slot], action)
@@ -175,7 +216,7 @@ def step_slots(start: int, stop: int, arguments: Pointer[Work]) -> int:
                     raise InputError(NO_DECISION)
                 continue
             report.restarts = 0
-            pay_learner(engine, settings, game, seating, report)
+            pay_learner(engine, settings, game, report)
             again = report.is_done != 0 and settings.restart == RESTART_AT_ONCE
             observe(engine, game, report.seat, (work.final_observations if again else work.observations)[slot])
             write_mask(game.legal, (work.final_masks if again else work.masks)[slot])

@@ -94,6 +94,8 @@ def adapters(**form):
     while "final_obs" not in info:
         seen, *_, info = envs.step(info["action_mask"].argmax(axis=1))
     yield from (seen, info["final_obs"][info["_final_obs"]][0])
+    if settings.get("dtype") == "uint8":  # which SB3 would misread
+        return
     native, dones = make_vec_env("okavango", 2, seed=0, **settings), [False]
     yield native.reset()
     while not dones[0]:
@@ -104,7 +106,8 @@ def adapters(**form):
 
 @pytest.mark.parametrize(("kind", "dtype"), FORMS)
 def test_every_adapter_gives_every_form(kind, dtype):
-    for vector, found in zip(adapters(observation="vector"), adapters(observation=kind, dtype=dtype), strict=True):
+    vectors = list(adapters(observation="vector"))[: -2 if dtype == "uint8" else None]
+    for vector, found in zip(vectors, adapters(observation=kind, dtype=dtype), strict=True):
         expected = layout_of("okavango").planes(vector) if kind == "planes" else vector
         if kind == "masked":
             assert found["action_mask"].shape == (*vector.shape[:-1], 261)

@@ -130,3 +130,21 @@ def test_a_record_that_could_not_be_read_again_is_not_written(notes, tmp_path):
     with pytest.raises(InputError):
         game.save(tmp_path / "game.jsonl")
     assert list(tmp_path.iterdir()) == []
+
+
+@pytest.mark.parametrize("kind", ["aec", "parallel", "single", "vector"])
+@pytest.mark.parametrize("options", [{"players": 5}, {"prices.tiger": 1000}, {"position": {}}, "easy"], ids=str)
+def test_a_games_option_is_refused_at_a_reset(kind, options):
+    with pytest.raises(InputError, match=r"reset\(\)"):
+        THINGS[kind]().reset(options=options)
+
+
+def test_what_is_set_on_the_environment_that_gymnasium_makes_reaches_it():
+    env = gymnasium.make(ID)
+    with pytest.raises(gymnasium.error.ResetNeeded):
+        env.step(0)
+    env.opponents = "expert"
+    assert env.unwrapped.opponent_names[env.reset()[1]["opponents"][0]] == "expert"
+    for name in ("seat", "players"):
+        with pytest.raises(InputError, match=name):
+            setattr(env, name, 2)

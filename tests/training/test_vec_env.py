@@ -1,12 +1,16 @@
 """The native VecEnv against `DummyVecEnv` over the single environment, method by method; and SB3's models."""
 
+import copy
+import pickle
 import warnings
 
 import gymnasium
 import numpy as np
 import pytest
 from sb3_contrib import MaskablePPO
+from sb3_contrib.common.maskable.evaluation import evaluate_policy as evaluate_with_masks
 from stable_baselines3.common.callbacks import EvalCallback
+from stable_baselines3.common.evaluation import evaluate_policy
 from stable_baselines3.common.monitor import Monitor
 from stable_baselines3.common.vec_env import DummyVecEnv, VecEnv, VecNormalize
 
@@ -16,11 +20,9 @@ from zoogym.benchmarks import match
 from zoogym.envs import InputError
 from zoogym.training import make_vec_env
 
-pytestmark = pytest.mark.filterwarnings("ignore:an illegal action")
-
 
 def pair(game="zoo", **settings):
-    settings = {"max_rounds": 3, "shaping": 0.5} | settings
+    settings = {"max_rounds": 3, "shaping": 0.5, "on_illegal": "forfeit", "opponents": ["random", "greedy"]} | settings
     native = make_vec_env(game, 3, **settings)
     dummy = DummyVecEnv(
         [
@@ -47,7 +49,6 @@ def play(envs, steps):
     def step(env, actions):
         *arrays, infos = env.step(actions)
         for info in infos:
-            info.pop("opponents", None)
             if "episode" in info:
                 returned = info["episode"]["r"]
                 info["episode"] = (
@@ -97,13 +98,13 @@ def test_attributes_are_read_and_set_alike(indices):
     play(envs, 5)
 
 
-def test_set_attr_takes_effect_or_says_that_it_does_not():
+def test_set_attr_takes_effect_or_is_refused():
     env, generator = make_vec_env("okavango", 4, seed=0), np.random.default_rng(0)
     env.reset()
     env.set_attr("shaping", 1.0)
     assert any(env.step(pick(env.action_masks(), generator))[1].any() for _ in range(10))
-    for name in ("shapping", "opponents", "players", "num_envs"):
-        with pytest.warns(UserWarning, match=f"setting {name} changes nothing"):
+    for name in ("shapping", "seat", "players", "num_envs", "action_space"):
+        with pytest.raises(InputError, match=f"setting {name} would change nothing"):
             env.set_attr(name, 3)
     with pytest.raises(InputError, match="shaping must be"):
         env.set_attr("shaping", "much")
@@ -131,11 +132,11 @@ def test_pictures_are_alike():
 
 @pytest.mark.parametrize(
     "call",
-    [lambda env: env.get_images(), lambda env: env.render(), lambda env: (env.set_options({"game": 1}), env.reset())],
+    [lambda env: env.get_images(), lambda env: env.render(), lambda env: (env.set_options({"colour": 1}), env.reset())],
 )
 def test_both_warn_alike(call):
     for env in pair():
-        with pytest.warns(UserWarning, match="render|option 'game'"):
+        with pytest.warns(UserWarning, match="render|option 'colour'"):
             call(env)
 
 
@@ -150,9 +151,90 @@ def test_without_a_seed_it_draws_one_as_sb3_does():
 
 
 def test_an_evaluation_that_ignores_masks_is_told_what_to_use():
-    envs = [make_vec_env("zoo", 2, on_illegal="raise") for _ in range(2)]
+    envs = [make_vec_env("zoo", 2) for _ in range(2)]
     with pytest.raises(InputError, match="MaskableEvalCallback"):
         MaskablePPO("MlpPolicy", envs[0], n_steps=32).learn(1, callback=EvalCallback(envs[1], eval_freq=1, verbose=0))
+
+
+@pytest.mark.parametrize("kind", ["native", "single"])
+def test_an_evaluation_that_ignores_masks_gives_no_score(kind):
+    env = make_vec_env("okavango", 4, seed=0)
+    model = load_agent("pretrained", "okavango").to_sb3(env)
+    env = env if kind == "native" else Monitor(gymnasium.make("zoogym/Okavango-v0"))
+    with pytest.raises(InputError, match="its own evaluate_policy"):
+        evaluate_policy(model, env, 8)
+    assert evaluate_with_masks(model, env, 8)[0] > 0
+
+
+def test_the_one_action_space_samples_for_each_slot_in_turn(game):
+    env = VecNormalize(make_vec_env(game, 5, seed=0, max_rounds=3))
+    env.reset()
+    ended = 0
+    for envs in (env, copy.deepcopy(env.venv)):
+        for _ in range(40):
+            ended += envs.step(np.array([envs.action_space.sample() for _ in range(5)]))[2].sum()
+    assert ended > 10
+
+
+def test_a_saved_model_holds_a_plain_action_space(tmp_path):
+    MaskablePPO("MlpPolicy", make_vec_env("zoo", 2)).save(tmp_path / "model")
+    assert type(MaskablePPO.load(tmp_path / "model", make_vec_env("zoo", 2)).action_space) is gymnasium.spaces.Discrete
+
+
+@pytest.mark.parametrize("observation", ["vector", "masked", "planes"])
+@pytest.mark.parametrize("dtype", ["uint8", np.uint8])
+def test_bytes_are_refused_as_sb3_would_misread_them(observation, dtype):
+    with pytest.raises(InputError, match="leave dtype at float32"):
+        make_vec_env("okavango", 2, observation=observation, dtype=dtype)
+
+
+def test_a_games_option_is_refused_at_a_reset():
+    env = make_vec_env("zoo", 2)
+    env.set_options({"players": 5})
+    with pytest.raises(InputError, match="cannot change players"):
+        env.reset()
+    env.set_options({})
+    assert env.reset().shape[0] == 2
+
+
+def test_the_seeds_that_it_gives_back_play_the_same_games():
+    env = make_vec_env("okavango", 4, seat=1)
+    seeds = env.seed(3)
+    first = env.reset()
+    assert env.get_attr("np_random_seed") == seeds
+    env.seed(seeds)
+    assert np.array_equal(env.reset(), first)
+
+
+def test_a_league_sets_opponents_for_some_slots_and_reads_who_sat():
+    env, generator = (
+        make_vec_env("zoo", 4, seed=0, lineups=[["expert", "random"]], max_rounds=2),
+        np.random.default_rng(0),
+    )
+    env.reset()
+    env.set_attr("opponents", {"greedy": 1, "random": 0}, indices=[1, -1])
+    assert env.get_attr("lineups") == [[["expert", "random"]], None] * 2
+    met = [[] for _ in range(4)]
+    for _ in range(60):
+        _, _, dones, infos = env.step(pick(env.action_masks(), generator))
+        for slot in np.flatnonzero(dones):
+            met[slot].append([env.opponent_names[number] for number in infos[slot]["opponents"]])
+    assert [games[:3] for games in met[:2]] == [
+        [["expert", "random"]] * 3,
+        [["expert", "random"], *[["greedy"] * 2] * 2],
+    ]
+    assert met[3][1] == met[1][1]
+
+
+def test_a_model_that_is_set_again_plays_with_its_new_weights():
+    env = make_vec_env("okavango", 2, seed=0)
+    model, prints = MaskablePPO("MlpPolicy", env, n_steps=8, batch_size=16, n_epochs=1), set()
+    for _ in range(2):
+        env.set_attr("opponents", [model])
+        prints |= {getattr(agent, "fingerprint", None) for agent in env.games.seated.agents}
+        assert load_agent(model, "okavango").fingerprint in prints
+        model.learn(16)
+    assert pickle.loads(pickle.dumps(env)).opponent_names == env.opponent_names
 
 
 def test_a_model_loads_by_the_name_that_it_was_saved_under(tmp_path):

@@ -4,7 +4,7 @@ import pettingzoo
 import pytest
 from gymnasium.utils.env_checker import check_env
 from gymnasium.vector import AutoresetMode
-from pettingzoo.test import api_test, parallel_api_test, seed_test
+from pettingzoo.test import api_test, parallel_api_test, parallel_seed_test, seed_test, state_test
 
 from tests.support import pick, random_policy
 from zoogym.agents import AgentError, load_agent
@@ -37,11 +37,13 @@ def test_pettingzoo_conformance(game, players):
     api_test(MODULES[game].env(**options), num_cycles=5000)
     seed_test(lambda: MODULES[game].raw_env(**options), num_cycles=500)
     parallel_api_test(MODULES[game].parallel_env(**options), num_cycles=5000)
+    parallel_seed_test(lambda: MODULES[game].parallel_env(**options))
+    state_test(MODULES[game].env(**options), MODULES[game].parallel_env(**options), num_cycles=200)
 
 
-@pytest.mark.filterwarnings("ignore:an illegal action")
-def test_gymnasium_conformance(game):
-    check_env(gymnasium.make(gym_id(game)).unwrapped)
+@pytest.mark.parametrize("seat", ["random", 0, 1])
+def test_gymnasium_conformance(game, seat):
+    check_env(gymnasium.make(gym_id(game), seat=seat), skip_render_check=seat != "random")
 
 
 @pytest.mark.skipif(not hasattr(pettingzoo, "make"), reason="PettingZoo has a registry from 1.27")
@@ -79,17 +81,15 @@ def test_a_bad_aec_action_changes_nothing(game, action):
     np.testing.assert_equal((env.last(), env.unwrapped.game.record()), before)
 
 
-def test_an_illegal_action_forfeits_and_warns_once(game):
-    env = gymnasium.make(gym_id(game), players=3)
-    env.reset(seed=0)
-    with pytest.warns(UserWarning, match="MaskableEvalCallback") as caught:
-        steps = [env.reset() and env.step(63) for _ in range(2)]
-    assert len(caught) == 1
+def test_an_illegal_action_forfeits_on_request(game):
+    env = gymnasium.make(gym_id(game), players=3, on_illegal="forfeit")
+    steps = [env.reset() and env.step(63) for _ in range(2)]
     assert [(*step[1:4], step[4]["illegal_action"]) for step in steps] == [(-0.5, True, False, True)] * 2
 
 
-def test_an_illegal_action_raises_on_request_and_one_outside_the_space_always(game):
-    for settings, action in (({"on_illegal": "raise"}, 63), ({}, 999), ({}, -1), ({}, 0.5)):
+def test_an_illegal_action_raises_by_default_and_one_outside_the_space_always(game):
+    forfeit = {"on_illegal": "forfeit"}
+    for settings, action in (({}, 63), ({}, np.int64(63)), (forfeit, 999), (forfeit, -1), (forfeit, 0.5)):
         env = gymnasium.make(gym_id(game), **settings).unwrapped
         env.reset(seed=0)
         before = env.game.record()
@@ -204,8 +204,6 @@ def test_without_autoreset_games_are_reset_by_mask():
 
 @pytest.mark.parametrize("mode", [AutoresetMode.NEXT_STEP, AutoresetMode.SAME_STEP])
 def test_gymnasiums_statistics_are_right(mode):
-    if mode == AutoresetMode.SAME_STEP:
-        pytest.importorskip("gymnasium", "1.4")  # its wrapper counted a step too few before that
     envs = gymnasium.make_vec(gym_id("zoo"), 6, autoreset_mode=mode, max_rounds=4, shaping=1.0)
     wrapped, checked = gymnasium.wrappers.vector.RecordEpisodeStatistics(envs), 0
     generator, info = np.random.default_rng(0), wrapped.reset(seed=0)[1]
@@ -216,6 +214,16 @@ def test_gymnasiums_statistics_are_right(mode):
             assert info["episode"]["l"][slot] == report["last_steps"]
             assert info["episode"]["r"][slot] == pytest.approx(report["last_returned"], abs=1e-5)
     assert checked > 12
+
+
+@pytest.mark.parametrize("kind", ["sync", "vector_entry_point"])
+def test_gymnasiums_statistics_count_every_step_under_same_step_autoreset(kind):
+    mode = {"autoreset_mode": AutoresetMode.SAME_STEP}
+    settings = {"vector_kwargs": mode} if kind == "sync" else mode
+    envs = gymnasium.make_vec(gym_id("zoo"), 1, kind, max_episode_steps=3, **settings)
+    wrapped = gymnasium.wrappers.vector.RecordEpisodeStatistics(envs)
+    _trail(wrapped, 12)
+    assert list(wrapped.length_queue) == [3] * 4
 
 
 def test_gymnasiums_normalising_wrapper_sees_every_observation():

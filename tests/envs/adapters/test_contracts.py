@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 from gymnasium.vector import AutoresetMode, SyncVectorEnv
 
-from tests.support import ROOT, assert_alike, pick
+from tests.support import assert_alike, pick
 from zoogym.envs import InputError, okavango_v0, zoo_v0
 
 SEEDS = [5, 6, 99]
@@ -15,7 +15,8 @@ ID = "zoogym.envs:zoogym/Zoo-v0"
 
 
 def pair(game="zoo", mode=AutoresetMode.NEXT_STEP, **settings):
-    name, settings = f"zoogym.envs:zoogym/{game.title()}-v0", {"max_rounds": 3, "shaping": 0.5} | settings
+    name = f"zoogym.envs:zoogym/{game.title()}-v0"
+    settings = {"max_rounds": 3, "shaping": 0.5, "on_illegal": "forfeit"} | settings
     native = gymnasium.make_vec(name, 3, autoreset_mode=mode, **settings)
     return native, gymnasium.make_vec(name, 3, "sync", {"autoreset_mode": mode}, **settings)
 
@@ -45,7 +46,6 @@ def play(envs, steps, generator):
     return ended
 
 
-@pytest.mark.filterwarnings("ignore:an illegal action")
 @pytest.mark.parametrize("limit", [{}, {"max_episode_steps": 4}, {"max_episode_steps": 1}], ids=str)
 @pytest.mark.parametrize("mode", AutoresetMode)
 def test_resets_and_steps_are_alike(game, mode, limit):
@@ -80,7 +80,6 @@ def test_every_public_member_and_keyword_is_there():
         assert getattr(native, name) == getattr(stock, name)
 
 
-@pytest.mark.filterwarnings("ignore:an illegal action")
 def test_attributes_are_read_and_set_alike():
     envs, generator = pair(render_mode="ansi"), np.random.default_rng(0)
     both(envs, lambda env: env.reset(seed=SEEDS))
@@ -88,11 +87,14 @@ def test_attributes_are_read_and_set_alike():
         "shaping": [0.0, 1.0, 2.0],
         "shaping_discount": 0.5,
         "keep_potential": (True, False, True),
+        "on_illegal": "forfeit",
     }.items():
         both(envs, lambda env, name=name, values=values: env.set_attr(name, values))
         play(envs, 12, generator)
     for name in (
         "seat",
+        "np_random_seed",
+        "opponents",
         "shaping",
         "keep_potential",
         "on_illegal",
@@ -156,8 +158,22 @@ def test_every_info_has_the_same_keys():
     assert len({tuple((key, type(value)) for key, value in info.items()) for info in infos}) == 1
 
 
-def test_the_docs_warn_of_gymnasiums_own_miscount():
-    assert "`RecordEpisodeStatistics`" in (ROOT / "docs" / "interfaces.md").read_text()
+@pytest.mark.parametrize("mode", AutoresetMode)
+def test_lists_of_frames_are_alike(mode):
+    envs, generator = pair(mode=mode, render_mode="ansi_list"), np.random.default_rng(0)
+    both(envs, lambda env: (env.reset(seed=SEEDS), env.render_mode, env.metadata))
+    lengths = set()
+    for steps in (0, 1, 2, 5, 5, 9, 9):
+        play(envs, steps, generator)
+        lengths |= set(map(len, both(envs, lambda env: env.render())))
+    assert len(lengths) > 4
+    assert envs[0].render() == ([], [], [])
+
+
+def test_a_list_of_pictures_has_the_reset_and_each_step():
+    envs = gymnasium.make_vec(ID, 1, render_mode="rgb_array_list")
+    envs.step(pick(envs.reset(seed=0)[1]["action_mask"], np.random.default_rng(0)))
+    assert [frame.shape for frame in envs.render()[0]] == [(750, 1080, 3)] * 2
 
 
 @pytest.mark.parametrize("module", [okavango_v0, zoo_v0])

@@ -180,8 +180,8 @@ def test_one_seat_gets_the_reward_of_its_place_and_a_forfeit_is_last():
         found.add(reward)
     assert found == {1, 0, -1}
     env.reset(seed=0)
-    with pytest.warns(UserWarning, match="forfeited"):
-        assert env.step(63)[1] == -1
+    env.on_illegal = "forfeit"
+    assert env.step(63)[1] == -1
 
 
 def test_a_match_gives_mean_places_and_resumes_with_them(cli):
