@@ -1,24 +1,27 @@
 """`zoogym play`: its arguments, and setting up the game."""
 
+from contextlib import closing
 from typing import Any
 
 import click
 
 from zoogym.agents.advice.adviser import CHAMPION
-from zoogym.cli.common import game_argument, option_flag, refuse_if_given
-from zoogym.envs.errors import InputError
-from zoogym.ui.session.seating import Manner, check_new_file, fresh_game, resumed_game, whole_table
+from zoogym.cli.common import GAME, option_flag, refuse_if_given
+from zoogym.envs.errors import InputError, show
+from zoogym.envs.game import load_game
+from zoogym.ui.session.opening import Settings, check_same_start, file_for, fresh_game, would_overwrite
+from zoogym.ui.session.seating import seating_of
 from zoogym.ui.terminal import TerminalGame
 
 
 @click.command()
-@game_argument
-@click.argument("agents", nargs=-1, required=True, metavar="AGENT...")
+@click.argument("game", type=GAME, required=False, metavar="[GAME]")
+@click.argument("agents", nargs=-1, metavar="[AGENT]...")
 @click.option("--seat", type=int, help="Yours; the agents take the others in order.  [default: 0, or as resumed]")
-@click.option("--save", metavar="FILE", help="Keep the record here after every move.")
-@click.option("--resume", metavar="FILE", help="Play on from this record. One of your own is kept up to date.")
+@click.option("--save", metavar="FILE", help="Keep the record here.  [default: in your data folder]")
+@click.option("--resume", metavar="FILE", help="Play on from this record, which knows the game and the seats.")
 @click.option("--start", metavar="FILE", help="Begin from this position.")
-@click.option("--table", is_flag=True, help="Enter the dice, tiles and cards of a real game.")
+@click.option("--table/--no-table", default=None, help="Enter the dice, tiles and cards of a real game, or not.")
 @click.option("--hint", metavar="AGENT", default=CHAMPION, show_default=True, help="Who gives the hints.")
 @click.option("--browser", is_flag=True, help="Play on a board in the browser.")
 @click.option("--port", type=click.IntRange(0, 65535), default=0, help="For --browser.  [default: any free one]")
@@ -27,13 +30,13 @@ from zoogym.ui.terminal import TerminalGame
 @click.option("--seed", type=int, help="[default: a new game each time]")
 @option_flag
 def play(
-    game: str,
+    game: str | None,
     agents: tuple[str, ...],
     seat: int | None,
     save: str | None,
     resume: str | None,
     start: str | None,
-    table: bool,
+    table: bool | None,
     hint: str,
     browser: bool,
     port: int,
@@ -44,23 +47,24 @@ def play(
 ) -> None:
     """Play in the terminal or the browser. With 'human' among the agents, they name every seat in order."""
     refuse_if_given(*(("with --browser", "window") if browser else ("without --browser", "port", "no_open")))
-    if resume is None:
-        played, path = fresh_game(game, agents, options, seed, start), save
-    elif options or start is not None:
-        flag = "--option" if options else "--start"
-        raise InputError(f"a resumed game keeps its record's options and start, so {flag} cannot go with --resume")
+    if resume is not None:
+        opened = load_game(resume, seed, "manual")
+        if game not in (None, opened.name):
+            raise InputError(f"{resume} is a game of {opened.name}, not {game}")
+        check_same_start(opened, options, start)
+    elif game is not None and agents:
+        opened = fresh_game(game, agents, options, seed, start)
     else:
-        played, kept = resumed_game(resume, seed, save)
-        path = None if kept is None else str(kept)
-        if played.name != game:
-            raise InputError(f"{resume} is a game of {played.name}, not {game}")
-    seats, names = whole_table(played, agents, seat)
-    check_new_file(save, resume)
-    manner = Manner(hint, seed)
-    session = manner.session(played, seats, names, path, table)
-    if not browser:
-        return TerminalGame(session, window).run()
-    from zoogym.ui.web.board import WebBoard
-    from zoogym.ui.web.server import serve
+        raise InputError("name a game and the agents, as in zoogym play zoo champion; or a record, with --resume FILE")
+    seating = seating_of(opened, agents, seat)
+    if save is not None and would_overwrite(save, resume):
+        raise InputError(f"{show(save)} exists; play on from it with --resume, or save under another name")
+    settings = Settings(hint, seed)
+    session = settings.session(opened, seating, file_for(opened, resume, save), table)
+    with closing(session.autosave):
+        if not browser:
+            return TerminalGame(session, window).run()
+        from zoogym.ui.web.board import WebBoard
+        from zoogym.ui.web.server import serve
 
-    serve(WebBoard(session, manner, agents), port, not no_open, click.echo)
+        serve(WebBoard(session, settings, seating.agents), port, not no_open, click.echo)

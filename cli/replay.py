@@ -78,4 +78,6 @@ def replay(
         click.echo("\n  ".join([f"{judged.assumes}:", *map(str, judged.seats)]))
         heading = "the costliest moves:" if judged.costliest else "no move was clearly costly"
         click.echo("\n  ".join([heading, *map(str, judged.costliest)]))
+    if count := len(record.variations):
+        click.echo(f"it also has {count} variation{'s' * (count > 1)}, which zoogym play --browser --resume shows")
     click.echo("\n".join(["the record is lawful", *(f"wrote {printable(path)}" for path in outputs)]))

@@ -17,9 +17,11 @@ from zoogym.envs.core.text import headline, position_text
 from zoogym.envs.errors import InputError, nearest, one_of, show, whole_number
 from zoogym.envs.kernel.bits import members
 from zoogym.envs.kernel.rows import Array
-from zoogym.envs.records.format import Line, Record, read_record, record_lines, write_record
+from zoogym.envs.records.first_line import Line
+from zoogym.envs.records.format import Record, read_record, record_lines, record_text, write_record
 from zoogym.envs.records.history import History
 from zoogym.envs.records.setups import set_up, whole_position
+from zoogym.envs.records.variations import Log
 from zoogym.envs.storage.paths import PathLike
 
 FIRST_LOG_SIZE = 256
@@ -34,6 +36,9 @@ class Game(Guarded):
     """A game in progress or finished. Make one with `new_game` or `load_game`."""
 
     FIXED = ("ruleset", "chance")
+    # A record that it was loaded from may have these, and `save` keeps them.
+    variations: tuple[Log, ...] = ()
+    is_table = False
 
     def __init__(self, ruleset: Ruleset, state: Array, luck: Array, history: Any = (), chance: str = "auto") -> None:
         """`history` is None where it was not kept."""
@@ -222,22 +227,24 @@ class Game(Guarded):
 
     def record(self, legal: bool = False) -> list[Line]:
         """The lines of its record so far; with `legal`, each decision lists the legal moves."""
-        history = history_of(self).recordable()
-        return record_lines(history.ruleset, history.log.tolist(), copy.deepcopy(self.notes), legal)
+        return record_lines(history_of(self), self.variations, self.is_table, legal)
 
     def save(self, path: PathLike, legal: bool = False) -> None:
         """Write its record, gzipped if the name ends in .gz."""
-        write_record(path, self.record(legal))
+        write_record(path, record_text(self.record(legal)))
 
     def clone(self, seed: int | None = None, chance: str = "auto") -> "Game":
         """The same position with a new future."""
         twin = Game(self.ruleset, self._row, luck_from(key_of(seed)), self._known_history, chance)
-        twin.notes = copy.deepcopy(self.notes)
+        vars(twin).update(self._beside_the_moves())
         return twin
+
+    def _beside_the_moves(self) -> dict[str, Any]:
+        return {"notes": copy.deepcopy(self.notes), "variations": self.variations, "is_table": self.is_table}
 
     def __reduce__(self) -> tuple[Any, ...]:
         arguments = (self.ruleset, self._row, self._luck.copy(), self._known_history, self.chance)
-        return Game, arguments, {"notes": copy.deepcopy(self.notes)}
+        return Game, arguments, self._beside_the_moves()
 
     def __str__(self) -> str:
         return position_text(self.ruleset, self._fields)
@@ -297,6 +304,8 @@ def load_game(path: PathLike, seed: int | None = None, chance: str = "auto") -> 
     record = read_record(path)
     game = Game(record.stepper.ruleset, record.stepper.row, luck, record.log, chance)
     game.notes = record.notes
+    game.variations = record.variations
+    game.is_table = record.is_table
     return game
 
 

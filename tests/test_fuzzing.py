@@ -68,6 +68,7 @@ def check_record(path):
     assert chances[0] == chances[1][: len(chances[0])]
     game.save(path)
     assert load_game(path).history.tolist() == game.history.tolist()
+    assert load_game(path).variations == game.variations
 
 
 def check_board_file(path):
@@ -96,6 +97,7 @@ POLICY = DATA / "formats" / "policy-1"
 CASES = {
     "okavango.jsonl": (lambda: _record("okavango-4-easy.jsonl.gz"), check_record),
     "small-board.jsonl": (lambda: _record("zoo-small-board.jsonl.gz"), check_record),
+    "variations.jsonl": ((DATA / "formats" / "record-3-table.jsonl").read_bytes, check_record),
     "board.toml": (DEFAULT_BOARD.read_bytes, check_board_file),
     "recipe.toml": ((ROOT / "training" / "recipes" / "zoo.toml").read_bytes, check_recipe),
     "zoo.json": ((POLICY / "zoo.json").read_bytes, check_policy),
@@ -103,7 +105,7 @@ CASES = {
 }
 
 
-LONG_RUN = dict(zip(CASES, (12_000, 8_000, 5_000, 35_000, 25_000, 15_000), strict=True))  # 100,000 in all
+LONG_RUN = dict(zip(CASES, (8_000, 6_000, 6_000, 5_000, 35_000, 25_000, 15_000), strict=True))  # 100,000 in all
 
 
 @pytest.mark.parametrize(

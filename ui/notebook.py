@@ -1,27 +1,34 @@
 """`play`, for a notebook."""
 
 import os
+import weakref
 from collections.abc import Sequence
+from contextlib import nullcontext, suppress
 from typing import TYPE_CHECKING, Any
 
 from zoogym.agents.advice.adviser import CHAMPION
 from zoogym.envs.core.spec import GAMES
 from zoogym.envs.errors import InputError, one_of, show
-from zoogym.envs.game import Game
+from zoogym.envs.game import Game, history_of, load_game
 from zoogym.envs.storage.paths import PathLike
-from zoogym.ui.session.seating import Manner, check_new_file, fresh_game, resumed_game, whole_table
+from zoogym.ui.session.lines import Lines
+from zoogym.ui.session.opening import Settings, check_same_start, file_for, fresh_game, start_of, would_overwrite
+from zoogym.ui.session.seating import Seating, seating_of
 
 if TYPE_CHECKING:
+    from zoogym.ui.web.board import WebBoard
     from zoogym.ui.web.widget import BoardWidget
+
+_boards: "weakref.WeakSet[WebBoard]" = weakref.WeakSet()
 
 
 def play(
     game: str | Game | PathLike,
-    agents: Any = CHAMPION,
+    agents: Any = None,
     *,
     seat: int | None = None,
     save: PathLike | None = None,
-    table: bool = False,
+    table: bool | None = None,
     hint: Any = CHAMPION,
     seed: int | None = None,
     position: Any = None,
@@ -30,31 +37,62 @@ def play(
     """The board as a widget, whose `game` is the position that it shows. The keywords are `zoogym play`'s flags.
 
     `game` is a game's name, a `Game`, which stays as it is, or a record's path. `agents` are your rivals, or with
-    "human" among them every seat.
+    "human" among them every seat: by default `champion`, or those that the record names. Running the same call
+    again resumes the game in `save`.
     """
     from zoogym.ui.web.board import WebBoard
     from zoogym.ui.web.widget import BoardWidget
 
-    listed, resumed = list(agents) if isinstance(agents, Sequence) and not isinstance(agents, str) else [agents], None
-    is_named = isinstance(game, str) and (game.strip().lower() in GAMES or not os.path.splitext(game)[1])
-    if isinstance(game, str) and is_named:
-        played, path = (
-            fresh_game(one_of("game", game.strip().lower(), list(GAMES)), listed, options, seed, position),
-            save,
-        )
-    elif options or position is not None:
-        raise InputError(
-            f"a game that has begun keeps its options and start, so it takes no {next(iter(options), 'position')}"
-        )
-    elif isinstance(game, Game):
-        played, path = game.clone(seed, "manual"), save
-    elif isinstance(game, str | os.PathLike):
-        (played, path), resumed = resumed_game(game, seed, save), game
-    else:
+    table = None if table is None else one_of("table", table, [True, False])
+    resumed = None if isinstance(game, Game) or _is_a_name(game) else game
+    if not isinstance(resumed, str | os.PathLike | None) or game is None:
         raise InputError(f"play takes a game's name, a Game or a record's path, not {show(game)}")
-    seats, names = whole_table(played, listed, seat)
-    check_new_file(save, resumed)
-    manner = Manner(hint, seed)
-    return BoardWidget(
-        WebBoard(manner.session(played, seats, names, path, one_of("table", table, [True, False])), manner, listed)
-    )
+    # An earlier board on the same file gives way, and its agents wait meanwhile.
+    target = resumed if save is None else save
+    earlier = next((board for board in list(_boards) if target is not None and board.holds(target)), None)
+    with earlier.lock if earlier else nullcontext():
+        if earlier:
+            earlier.session.save()
+        listed = _listed(agents)
+        if isinstance(game, str) and resumed is None:
+            listed = listed or [CHAMPION]
+            opened = fresh_game(one_of("game", game.strip().lower(), list(GAMES)), listed, options, seed, position)
+        else:
+            opened = game.clone(seed, "manual") if isinstance(game, Game) else load_game(game, seed, "manual")
+            check_same_start(opened, options, position)
+        seating = seating_of(opened, listed, seat)
+        if save is not None and would_overwrite(save, resumed):
+            opened = _played_on(opened, seating, save, seed)
+        settings = Settings(hint, seed)
+        path = file_for(opened, resumed, save)
+        session = settings.session(opened, seating, path, table, earlier.close if earlier and path else lambda: None)
+    _boards.add(board := WebBoard(session, settings, seating.agents))
+    return BoardWidget(board)
+
+
+def _is_a_name(game: Any) -> bool:
+    if not isinstance(game, str):
+        return False
+    return game.strip().lower() in GAMES or not (os.path.splitext(game)[1] or os.path.isfile(game))
+
+
+def _listed(agents: Any) -> list[Any]:
+    if agents is None:
+        return []
+    return list(agents) if isinstance(agents, Sequence) and not isinstance(agents, str) else [agents]
+
+
+def _played_on(asked: Game, seating: Seating, save: PathLike, seed: int | None) -> Game:
+    """The game in `save`, if the same call began it."""
+    with suppress(InputError):
+        stored = load_game(save, seed, "manual")
+        lines = Lines((tuple(stored.history.tolist()), *stored.variations))
+        if (
+            not stored.ruleset.difference_from(asked.ruleset)
+            and start_of(stored) == start_of(asked)
+            and stored.notes.get("agents") == seating.names
+            and lines.through(tuple(history_of(asked).recordable().log.tolist())) is not None
+        ):
+            return stored
+    name = os.fspath(save)
+    raise InputError(f"{name!r} exists, and is not this game; open it with play({name!r}), or save under another name")

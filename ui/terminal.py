@@ -18,6 +18,7 @@ HELP = """\
 type a move, its number, or the start of just one move; or
   hint         the best moves, with their win chances
   undo         take back your last move; the luck after it is drawn anew
+  redo         put back what undo took
   refuse       turn down all offers from now on, or stop doing so
   stop         agree to stop: see the standings, save and leave
   save [FILE]  write the record, and keep it up to date from now on
@@ -57,16 +58,12 @@ class TerminalGame:
                     self._leave()
 
     def _leave(self) -> None:
-        keeper = self.session.keeper
-        if keeper.path is None and self.session.game.over:
-            keeper.drop_spare()
-            return
+        autosave = self.session.autosave
+        self.session.save()
+        if autosave.problem and not autosave.place:
+            raise InputError(autosave.problem)
         with suppress(OSError):  # the terminal may be gone
-            self._keep()
-            if keeper.place is not None:
-                self._announce()
-            elif keeper.problem:
-                raise InputError(keeper.problem)
+            self._announce()
 
     def _take_turn(self) -> bool:
         """Up to a person's next entry. False when they leave."""
@@ -76,8 +73,13 @@ class TerminalGame:
         self._tell()
         self._show("")
         commands: dict[str, Callable[[str], None]] = {
-            **{"hint": self._hint, "undo": self._undo, "refuse": self._refuse},
-            **{"save": self._save, "board": self._show, "help": lambda _: click.echo(HELP)},
+            "hint": self._hint,
+            "undo": self._undo,
+            "redo": self._redo,
+            "refuse": self._refuse,
+            "save": self._save,
+            "board": self._show,
+            "help": lambda _: click.echo(HELP),
         }
         changes = session.changes
         while session.changes == changes:
@@ -170,8 +172,11 @@ class TerminalGame:
             click.echo(f"{moves.index(advice.move) + 1:>3} {line:{max(map(len, lines))}}  {advice.figures(best[0])}")
 
     def _undo(self, _: str) -> None:
-        click.echo(f"took back: {self.session.undo()}")
+        click.echo(self.session.undo())
         self._told = len(narrate(self.session.history.trace))
+
+    def _redo(self, _: str) -> None:
+        click.echo(self.session.redo())
 
     def _refuse(self, _: str) -> None:
         session = self.session
@@ -182,15 +187,18 @@ class TerminalGame:
         )
 
     def _keep(self) -> None:
-        self.session.keep()
-        if self.session.keeper.problem:
+        """It says where as soon as the game has a new place, as a kill leaves no time to."""
+        autosave = self.session.autosave
+        place = autosave.place
+        self.session.save()
+        if autosave.problem or autosave.place != place:
             with suppress(OSError):
-                click.echo(printable(self.session.keeper.problem))
+                click.echo(printable(autosave.problem or f"the game is kept in {autosave.place}"))
 
     def _save(self, typed: str) -> None:
-        self.session.keeper.save_as(self.session.whole_game(), typed.strip("'\""))
+        self.session.save_as(typed.strip("'\"") or None)
         self._announce()
 
     def _announce(self) -> None:
-        place = printable(str(self.session.keeper.place))
-        click.echo(f"saved as {place}" + "; play on with --resume" * (not self.session.game.over))
+        if whereabouts := self.session.whereabouts():
+            click.echo(whereabouts + "; play on with --resume" * (not self.session.game.over))

@@ -16,6 +16,21 @@ class Stepper:
         while (choice := step_once(self.ruleset.engine, self.row, choice)) != NO_ACTION:
             self.forced.append((int(self.state.seat), self.ruleset.spec.move_name(self.state, choice)))
 
+    def follow(self, code: int) -> None:
+        """An entry of a log: an action, or the complement of an outcome."""
+        self.play(max(code, ~code))
+
+    def name_of(self, code: int) -> str:
+        """Of the entry that is to follow."""
+        spec = self.ruleset.spec
+        return spec.move_name(self.state, code) if code >= 0 else spec.chance_name(self.state, ~code)
+
+    def copy(self) -> "Stepper":
+        twin = Stepper(self.ruleset.starting_at(self.row))
+        twin.ruleset = self.ruleset
+        twin.forced = list(self.forced)
+        return twin
+
     @property
     def rewards(self) -> list[float]:
         return self.ruleset.rewards(self.row[None])[0].tolist()

@@ -4,6 +4,7 @@ import itertools
 import json
 import os
 import re
+import shutil
 import socket
 import subprocess
 import sys
@@ -12,6 +13,8 @@ from contextlib import contextmanager
 
 import pytest
 
+from tests.support import DATA, lines_of, write_lines
+from tests.typed_records import BLUNDER, BLUNDER_OPTIONS, typed
 from zoogym.agents import load_agent
 from zoogym.envs import load_game, new_game
 from zoogym.ui import Replay
@@ -94,7 +97,7 @@ def moves_in(record):
 
 
 def undo_vary_reload_and_restart(board, serve, server, record, arguments):
-    """Leaves the board at the end of the first line."""
+    """Leaves the board at the end of the played game."""
     page, before = board.page, moves_in(record)
     board.play(load_game(record).legal_moves()[0])
     board.press("undo")
@@ -105,7 +108,8 @@ def undo_vary_reload_and_restart(board, serve, server, record, arguments):
     opening = Replay(record).game_at(int(arguments[0] == "okavango"))  # after its first tile
     other = next(move for move in opening.legal_moves() if move != before[0])
     board.play(other)
-    assert (moves_in(record)[0], page.locator(".lines button").count()) == (other, 3)
+    assert (moves_in(record), page.locator(".lines button").count()) == (before, 2)
+    assert load_game(record).record()[0]["variations"][0]["then"][0] == other
 
     title = page.get_attribute("canvas[role=img]", "aria-label")
     page.reload()
@@ -114,9 +118,10 @@ def undo_vary_reload_and_restart(board, serve, server, record, arguments):
     server.process.kill()
     page.wait_for_selector(".message:has-text('does not answer')")
     board.open(serve(*arguments, "--resume", record.name))
-    assert page.get_attribute("canvas[role=img]", "aria-label") == title
     with board.changing():
         page.locator(".lines button").nth(1).click()
+    assert page.get_attribute("canvas[role=img]", "aria-label") == title
+    board.press("the game")
     assert moves_in(record) == before
 
 
@@ -147,7 +152,7 @@ def test_a_whole_game_of_okavango_by_clicks(boards, serve, tmp_path):
     with board.changing():
         board.page.locator(".hints button").first.click()
     assert board.page.locator(".chart polyline").count() == 2
-    assert len(load_game(record).notes["lines"]) == 2
+    assert load_game(record).over
 
 
 def test_a_whole_game_of_zoo_by_clicks(boards, serve, tmp_path):
@@ -220,7 +225,7 @@ def test_no_part_covers_another_at_any_width(boards, serve):
         assert parts[".panel"]["width"] > 250, width
 
 
-def test_a_new_game_at_a_real_table(boards, serve, tmp_path):
+def test_a_new_game_at_a_real_table(boards, serve, unnamed_games):
     board = boards(serve("okavango", "champion"))
     board.page.get_by_role("button", name="new game").click()
     for name, value in {"game": "zoo", "players": "2", "seat 1": "greedy"}.items():
@@ -233,8 +238,9 @@ def test_a_new_game_at_a_real_table(boards, serve, tmp_path):
     board.press("start")
     for move in ("route asia cw", "car", "dice 1 6"):
         board.play(move)
-    game = load_game(tmp_path / "zoo-1.jsonl", chance="manual")
+    game = load_game(*unnamed_games(), chance="manual")
     assert (game.options["prices"], game.record()[3]) == ({"tiger": 8000, "lion": 5000}, {"chance": "dice 1 6"})
+    assert board.page.inner_text(".saved") == f"saved as {unnamed_games()[0]}"
 
 
 def test_a_failing_agent_leaves_the_page_working_and_its_name_stays_text(boards, serve, tmp_path):
@@ -253,7 +259,7 @@ def test_a_failing_agent_leaves_the_page_working_and_its_name_stays_text(boards,
     assert load_game(tmp_path / "game.jsonl").notes["agents"] == ["human", "human"]
 
 
-def test_a_failure_to_show_the_game_is_named_until_it_passes(boards, serve, tmp_path):
+def test_a_failure_to_show_the_game_is_named_until_it_passes(boards, serve, tmp_path, unnamed_games):
     (tmp_path / "bot.py").write_text(
         "import os\nfrom zoogym.ui.web.board import WebBoard\nshown = WebBoard._shown\n"
         "WebBoard._shown = lambda *given: 1 / 0 if os.path.exists('broken') else shown(*given)\n"
@@ -265,14 +271,105 @@ def test_a_failure_to_show_the_game_is_named_until_it_passes(boards, serve, tmp_
     (tmp_path / "broken").unlink()
     board.page.wait_for_selector(".message:has-text('division by zero')", state="detached")
     board.play("route asia cw")
-    assert moves_in(tmp_path / "zoo-1.jsonl") == ["route asia cw"]
+    assert moves_in(*unnamed_games()) == ["route asia cw"]
+
+
+def restarted(board, serve, server, record):
+    server.process.kill()
+    server.process.wait()
+    board.open(server := serve("--resume", record.name, "--hint", "greedy"))
+    return server
+
+
+def test_a_finished_game_outlasts_study_and_restarts(boards, serve, tmp_path):
+    record = tmp_path / "game.jsonl"
+    game = load_game(typed(tmp_path, "zoo", BLUNDER, **BLUNDER_OPTIONS))
+    game.notes["agents"] = ["human", "human"]
+    game.save(record)
+    stored = record.read_bytes()
+    server = serve("zoo", "human", "human", "--resume", record.name, "--hint", "greedy")
+    board = boards(server)
+    page = board.page
+    ending = page.inner_text(".prompt")
+
+    page.get_by_role("button", name="review").click()
+    with board.changing():
+        page.locator(".review button", has_text="'pass' cost").click()
+    board.press("undo")
+    assert record.read_bytes() == stored
+    assert page.inner_text(".notice").startswith("took back: roll, by player 1")
+    board.press("redo")
+    board.play("pay")
+    board.press("delete this variation")
+    assert record.read_bytes() == stored
+    board.press("undo")
+
+    server = restarted(board, serve, server, record)
+    assert (page.inner_text(".prompt"), load_game(record).record()[1:]) == (ending, game.record()[1:])
+    assert page.locator(".lines button").all_inner_texts() == ["the game", "variation 1, round 1: pay"]
+    board.press("variation 1, round 1: pay")
+    board.press("make this the game")
+    restarted(board, serve, server, record)
+    assert (moves_in(record)[-1], page.locator(".lines button").nth(1).inner_text()) == (
+        "pay",
+        "variation 1, round 1: pass",
+    )
+
+
+def test_a_real_tables_game_waits_for_its_roll_after_a_restart(boards, serve, tmp_path):
+    record = tmp_path / "game.jsonl"
+    shutil.copy(DATA / "cases" / "zoo-lines.jsonl", record)
+    stored = record.read_bytes()
+    server = serve("zoo", "human", "human", "--resume", record.name, "--hint", "greedy")
+    board = boards(server)
+    assert record.read_bytes() == stored
+    board.play("dice 1 1")
+    restarted(board, serve, server, record)
+    assert board.page.locator(".lines button").all_inner_texts() == ["the game", "variation 1, round 1: plane"]
+    board.press("undo")
+    assert "what did player 0 roll" in board.page.inner_text(".prompt")
+
+
+@pytest.mark.parametrize("width", [390, 1280])
+def test_a_double_click_on_the_winning_roll_keeps_the_win(boards, serve, tmp_path, width):
+    lines = lines_of("zoo-default.jsonl.gz")
+    last = max(index for index, line in enumerate(lines) if line.get("move") in ("roll", "car", "plane", "walk"))
+    before = load_game(write_lines(tmp_path / "before.jsonl", lines[:last]))
+    before.notes["agents"] = ["human"] * 3
+    move = lines[last]["move"]
+
+    def wins(seed):
+        trial = load_game(tmp_path / "before.jsonl", seed)
+        trial.play(move)
+        return trial.over
+
+    record = tmp_path / "game.jsonl"
+    before.save(record)
+    seed = next(filter(wins, range(100)))
+    server = serve("zoo", *["human"] * 3, "--resume", record.name, "--seed", str(seed), "--hint", "greedy")
+    board = boards(server, viewport={"width": width, "height": 844})
+    page = board.page
+    undo = page.get_by_role("button", name="undo")
+    board.reach(move).scroll_into_view_if_needed()
+    place = undo.bounding_box()
+    with board.changing():
+        board.reach(move).dblclick(delay=300)
+    assert undo.bounding_box() == place
+    # Whatever has come under the pointer gets a second click.
+    for control in (undo, page.locator(".account p").first):
+        control.dispatch_event("click", {"detail": 2})
+    page.get_by_role("button", name="hints").click()
+    page.wait_for_selector(".chart")
+    assert (load_game(record).over, page.locator("button.choice").count()) == (True, 0)
+    restarted(board, serve, server, record)
+    assert "won by player 1" in page.inner_text(".prompt")
 
 
 @pytest.mark.slow
 def test_the_widget_in_jupyterlab(browser, tmp_path):
     nbformat = pytest.importorskip("nbformat")
     cells = [
-        'from zoogym.ui import play\nboard = play("okavango", "champion", seed=1)\nboard',
+        'from zoogym.ui import play\nboard = play("okavango", "champion", seed=1, save="mine.jsonl")\nboard',
         "print('played', board.game.record()[2])",
     ]
     notebook = nbformat.v4.new_notebook(cells=list(map(nbformat.v4.new_code_cell, cells)))
@@ -300,5 +397,14 @@ def test_the_widget_in_jupyterlab(browser, tmp_path):
             board.page.locator(".jp-Cell .cm-content").nth(1).click()
             board.page.keyboard.press("Shift+Enter")
             assert move in board.page.locator(".jp-OutputArea-output pre", has_text="played").inner_text()
+
+            board.page.get_by_title("Restart the kernel", exact=False).first.click()
+            board.page.get_by_role("button", name="Confirm Kernel Restart").click()
+            board.page.wait_for_selector(".is-silent .message:has-text('run this cell again')")
+            board.page.wait_for_selector("#jp-main-statusbar :text('(ipykernel) | Idle')")
+            board.page.locator(".jp-Cell .cm-content").first.click()
+            board.page.keyboard.press("Shift+Enter")
+            board.page.wait_for_selector(".zoogym:not(.is-silent) .account :text('player 0 pushes')")
+            assert moves_in(tmp_path / "mine.jsonl")[0] == move
         finally:
             lab.terminate()

@@ -47,10 +47,23 @@ def test_it_needs_the_secret_and_its_own_host_and_origin(server, method):
     assert ask(server, look, None, method, Host=own, Origin=f"http://{own}")[0] == 200
     for path in ("/", "/x/", f"/{server.secret[:-1]}/", f"/{server.secret}x/", f"/x/{server.secret}/", "/%C5%A1/"):
         assert ask(server, look, path, method) == (403, {"error": "use the address that was printed"})
-    for host in ("zoo.invalid", f"zoo.invalid:{server.port}", "127.0.0.1:1", f"localhost.invalid:{server.port}"):
+    for host in (
+        "zoo.invalid",
+        f"zoo.invalid:{server.port}",
+        "localhost:1.invalid",
+        f"localhost.invalid:{server.port}",
+    ):
         assert ask(server, look, None, method, Host=host)[0] == 403
     for origin in ("null", "http://zoo.invalid", "http://127.0.0.1:1"):
         assert ask(server, look, None, method, Origin=origin)[0] == 403
+
+
+@pytest.mark.parametrize("host", ["localhost:8000", "127.0.0.1:8000", "[::1]:8000", "localhost"])
+def test_it_can_be_reached_through_a_tunnel_from_another_port(server, host):
+    look = {"do": "look"}
+    assert ask(server, look, Host=host, Origin=f"http://{host}")[0] == 200
+    assert ask(server, look, "/", Host=host, Origin=f"http://{host}")[0] == 403
+    assert ask(server, look, Host=host, Origin="http://localhost:8001")[0] == 403
 
 
 def test_an_oversized_request_is_refused(server):
@@ -68,7 +81,10 @@ def test_an_oversized_request_is_refused(server):
         *({"do": "entry", "entry": 0, "line": 7}, {"do": "refuse", "seat": 1, "on": True}, {"do": "hints", "on": []}),
         *(
             {"do": "undo"},
-            {"do": "forget"},
+            {"do": "redo"},
+            {"do": "delete"},
+            {"do": "restore"},
+            {"do": "promote"},
             {"do": "take over"},
             {"do": "new"},
             {"do": "new", "game": "zoo", "seats": []},
@@ -97,13 +113,14 @@ def test_the_page_names_no_path_and_no_module(server):
     )
 
 
-def test_a_stale_move_is_not_played_and_a_signal_loses_nothing(serve, tmp_path):
+def test_a_stale_move_is_not_played_and_a_signal_loses_nothing(serve, unnamed_games):
     server = serve("zoo", "human", "human", "--hint", "greedy")
     move = {"do": "play", "moves": ["route asia cw"], "at": at(server)}
     assert [ask(server, move)[0], ask(server, move)[0], ask(server, move | {"moves": ["roll"]})[0]] == [200, 409, 409]
+    (record,) = unnamed_games()
     server.process.send_signal(signal.SIGTERM)
-    assert (server.process.wait(), server.process.stdout.read()) == (128 + signal.SIGTERM, "saved as zoo-1.jsonl\n")
-    assert load_game(tmp_path / "zoo-1.jsonl").record()[1:] == [{"seat": 0, "move": "route asia cw"}]
+    assert (server.process.wait(), server.process.stdout.read()) == (128 + signal.SIGTERM, f"saved as {record}\n")
+    assert load_game(record).record()[1:] == [{"seat": 0, "move": "route asia cw"}]
 
 
 def test_an_unforeseen_failure_is_named_and_the_server_goes_on(serve, tmp_path):

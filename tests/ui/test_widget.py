@@ -1,7 +1,15 @@
 """The notebook's board, without a browser."""
 
+import gzip
+import shutil
+from pathlib import Path
+
 import pytest
 
+from tests.support import DATA
+from tests.typed_records import BLUNDER, BLUNDER_OPTIONS, typed
+from tests.ui.requests import ask, do, settled
+from zoogym.envs import InputError, load_game, new_game
 from zoogym.ui import play
 from zoogym.ui.web import showing
 
@@ -10,16 +18,7 @@ pytest.importorskip("anywidget")
 
 @pytest.fixture(autouse=True)
 def in_a_folder_of_its_own(tmp_path, monkeypatch):
-    monkeypatch.chdir(tmp_path)  # an unfinished game is kept there
-
-
-def ask(widget, request):
-    sent = []
-    widget.send = sent.append
-    widget._handle_custom_msg({"number": 7, "request": request}, [])
-    (message,) = sent
-    assert message["number"] == 7
-    return message["answer"]
+    monkeypatch.chdir(tmp_path)
 
 
 def test_a_move_is_played_once_and_the_game_is_a_copy():
@@ -41,3 +40,139 @@ def test_a_request_that_fails_is_answered_so_the_board_goes_on(error, monkeypatc
         patched.setattr(showing, "position", fail)
         assert ask(widget, {"do": "look"}) == {"error": f"{error.__name__}()", "isStale": False}
     assert ask(widget, {"do": "look"})["controls"]["seat"] == 0
+
+
+def finished_game(path):
+    """Of two people."""
+    game = load_game(typed(Path(), "zoo", BLUNDER, **BLUNDER_OPTIONS))
+    game.notes["agents"] = ["human", "human"]
+    game.save(path)
+    return game
+
+
+def open_board(*arguments, **keywords):
+    return play(*arguments, hint="greedy", **keywords)
+
+
+def test_a_move_that_is_tried_in_a_finished_game_is_a_variation_until_it_is_made_the_game():
+    game = finished_game("e.jsonl")
+    board = open_board("e.jsonl", ["human", "human"])
+    do(board, "stop", stop=0)
+    do(board, "play", moves=["route world cw"])
+    assert load_game("e.jsonl").record()[1:] == game.record()[1:]
+    assert load_game("e.jsonl").record()[0]["variations"] == [{"after": 0, "then": ["route world cw"]}]
+    do(board, "promote")
+    assert load_game("e.jsonl").record()[1:] == [{"seat": 0, "move": "route world cw"}]
+    assert load_game("e.jsonl").variations == (tuple(game.history),)
+    assert "only a variation can be deleted" in do(board, "delete")["error"]
+
+
+def test_undo_in_the_middle_of_a_game_steps_back_and_changes_no_file():
+    finished_game("e.jsonl")
+    board = open_board("e.jsonl", ["human", "human"])
+    stored = Path("e.jsonl").read_bytes()
+    do(board, "stop", stop=2)
+    undone = do(board, "undo")
+    assert Path("e.jsonl").read_bytes() == stored
+    assert (undone["stop"], undone["notice"]) == (1, "took back: roll, by player 0; the later moves are kept")
+    assert do(board, "redo")["stop"] == 2
+
+
+@pytest.mark.parametrize("sample", sorted(DATA.glob("formats/record-[123]-[lt]*.jsonl*")), ids=lambda path: path.name)
+def test_opening_and_looking_through_a_record_changes_nothing(sample):
+    path = Path(shutil.copy(sample, "."))
+    board = open_board(path)
+    assert [seat["name"] for seat in settled(board)["seats"]] == load_game(sample).notes["agents"]
+    for line in range(len(settled(board)["lines"])):
+        do(board, "entry", line=line, entry=1)
+        do(board, "entry", line=line, entry=999)
+        settled(board)
+    board.close()
+    assert (path.read_bytes(), list(Path().iterdir())) == (sample.read_bytes(), [path])
+
+
+def test_a_gzipped_record_stays_gzipped():
+    path = Path(shutil.copy(DATA / "formats" / "record-1-lines.jsonl.gz", "."))
+    board = open_board(path)
+    do(board, "entry", line=3, entry=999)
+    do(board, "delete")
+    assert gzip.decompress(path.read_bytes()).count(b'"after"') == 2
+
+
+def test_the_boards_game_is_saved_with_every_other_line():
+    game = finished_game("e.jsonl")
+    board = open_board("e.jsonl", ["human", "human"])
+    do(board, "stop", stop=0)
+    do(board, "play", moves=["route world cw"])
+    tried = tuple(board.game.history)
+    board.game.save("tried.jsonl")
+    assert "then" in Path("tried.jsonl").read_text()
+    assert load_game("tried.jsonl").variations == (tuple(game.history),)
+    do(board, "entry", line=0, entry=999)
+    board.game.save("e.jsonl")
+    assert (load_game("e.jsonl").over, load_game("e.jsonl").variations) == (True, (tried,))
+    do(board, "entry", line=1, entry=999)
+    assert do(board, "play", moves=["plane"])["saved"] == "e.jsonl"
+
+
+def test_running_a_cell_again_resumes_its_game_and_closes_the_earlier_board():
+    def cell(**changes):
+        return open_board("zoo", ["human", "human"], **{"save": "mine.jsonl", "seed": 1, "max_rounds": 9} | changes)
+
+    first = cell()
+    do(first, "play", moves=["route asia cw"])
+    stored = Path("mine.jsonl").read_bytes()
+    second = cell()
+    assert (second.game.record(), Path("mine.jsonl").read_bytes()) == (load_game("mine.jsonl").record(), stored)
+    assert "this board is closed" in ask(first, {"do": "look"})["error"]
+    with pytest.raises(InputError, match=r"is not this game; open it with play\('mine.jsonl'\)"):
+        cell(max_rounds=8)
+    do(second, "play", moves=["car"])
+    assert load_game("mine.jsonl").record()[2]["move"] == "car"
+
+
+def test_a_board_keeps_its_file_when_the_working_folder_changes(monkeypatch, tmp_path):
+    board = open_board("zoo", ["human", "human"], save="mine.jsonl")
+    Path("elsewhere").mkdir()
+    monkeypatch.chdir("elsewhere")
+    do(board, "play", moves=["route asia cw"])
+    assert len(load_game(tmp_path / "mine.jsonl").history) == 1
+
+
+def test_the_review_follows_the_game_as_it_goes_on_and_is_undone():
+    def costly(board):
+        review = settled(board)["review"]
+        assert review["isDone"]
+        return [move["text"] for move in review["moves"] if "'pass' cost" in move["text"]]
+
+    unfinished = load_game(typed(Path(), "zoo", BLUNDER[:-1], **BLUNDER_OPTIONS))
+    board = open_board(unfinished, ["human", "human"])
+    do(board, "review")
+    assert costly(board) == []
+    do(board, "play", moves=["pass"])
+    assert len(costly(board)) == 1
+    do(board, "stop", stop=0)
+    do(board, "play", moves=["route world cw"])
+    assert len(costly(board)) == 1
+
+
+def test_an_undo_keeps_the_reviews_earlier_mistakes():
+    game = load_game(DATA / "cases" / "okavango-win-in-one.jsonl", seed=0)
+    game.play("end")
+    game.play(game.legal_moves()[0])
+    board = play(game, ["human", "human"])
+    do(board, "review")
+    worst = settled(board)["review"]["moves"][0]
+    do(board, "undo")
+    assert settled(board)["review"]["moves"][0] == worst
+
+
+def test_play_cannot_outgrow_the_limit_of_variations():
+    game = new_game("zoo", players=2)
+    game.play("route asia cw")
+    game.variations = tuple((action,) for action in range(1, 34)) * 3
+    board = open_board(game, ["human", "human"], save="e.jsonl")
+    do(board, "stop", stop=0)
+    assert "delete a variation first" in do(board, "play", moves=["route world ccw"])["error"]
+    board.game.save("start.jsonl")
+    assert (len(load_game("e.jsonl").variations), len(load_game("start.jsonl").variations)) == (99, 100)

@@ -1,17 +1,15 @@
-"""A game's other lines of play, as its record's first line holds them. docs/formats.md has the format."""
+"""The lines of play on a board: the played game, and its variations."""
 
-import functools
-import operator
 from collections.abc import Sequence
-from itertools import takewhile
-from typing import Any
+from typing import NamedTuple
 
 from zoogym.envs.core.ruleset import Ruleset
-from zoogym.envs.errors import InputError, located, show, whole_number
+from zoogym.envs.errors import InputError
 from zoogym.envs.game import Game, luck_from
 from zoogym.envs.records.trace import trace_logs
+from zoogym.envs.records.variations import MOST_VARIATIONS, Log
 
-Log = tuple[int, ...]  # as `Game.history`
+PLAYED = 0  # the played game's number among the lines
 
 
 def game_after(ruleset: Ruleset, log: Sequence[int], key: int = 0) -> Game:
@@ -19,35 +17,47 @@ def game_after(ruleset: Ruleset, log: Sequence[int], key: int = 0) -> Game:
     return Game(ruleset, trace_logs(ruleset, [log]).rows[-1], luck_from(key), log, "manual")
 
 
-def shared_start(first: Log, second: Log) -> int:
-    return sum(1 for _ in takewhile(bool, map(operator.eq, first, second)))
+class Lines(NamedTuple):
+    """Each change gives new ones, so the old ones are all that it takes to go back."""
 
+    logs: tuple[Log, ...]
+    shown: int = PLAYED
 
-@functools.lru_cache(maxsize=256)
-def names_from(ruleset: Ruleset, log: Log, start: int) -> tuple[str, ...]:
-    game, names = game_after(ruleset, log[:start]), []
-    for code in log[start:]:
-        names.append(game.move_of(code) if code >= 0 else ruleset.spec.chance_name(game.state, ~code))
-        game.play(names[-1])
-    return tuple(names)
+    @property
+    def log(self) -> Log:
+        return self.logs[self.shown]
 
+    def through(self, start: Log) -> int | None:
+        """A line that begins so: the one shown, if that does."""
+        numbers = (self.shown, *range(len(self.logs)))
+        return next((number for number in numbers if self.logs[number][: len(start)] == start), None)
 
-def as_notes(ruleset: Ruleset, main: Log, others: Sequence[Log]) -> list[dict[str, Any]]:
-    starts = [shared_start(main, log) for log in others]
-    return [
-        {"back": len(main) - start, "then": list(names_from(ruleset, log, start))}
-        for log, start in zip(others, starts, strict=True)
-    ]
+    def showing(self, number: int) -> "Lines":
+        return Lines(self.logs, number)
 
+    def with_shown_as(self, log: Log) -> "Lines":
+        return Lines((*self.logs[: self.shown], log, *self.logs[self.shown + 1 :]), self.shown)
 
-def from_notes(ruleset: Ruleset, main: Log, notes: Any) -> list[Log]:
-    logs = []
-    with located("the record's lines"):
-        for line in notes if isinstance(notes, list) else [notes]:
-            if not isinstance(line, dict) or not isinstance(line.get("then"), list):
-                raise InputError(f'each must have "back" and "then", not {show(line)}')
-            game = game_after(ruleset, main[: len(main) - whole_number("back", line.get("back"), 0, len(main))])
-            for name in line["then"]:
-                game.play(name)
-            logs.append(tuple(game.history.tolist()))
-    return logs
+    def with_variation(self, log: Log) -> "Lines":
+        # The played game counts too, as it is a variation in the record of any earlier position.
+        if len(self.logs) >= MOST_VARIATIONS:
+            raise InputError(f"a board keeps at most {MOST_VARIATIONS} lines of play; delete a variation first")
+        return Lines((*self.logs, log), len(self.logs))
+
+    def without_shown(self) -> "Lines":
+        if self.shown == PLAYED:
+            raise InputError("this is the played game; only a variation can be deleted")
+        return Lines(self.logs[: self.shown] + self.logs[self.shown + 1 :])
+
+    def promoted(self) -> "Lines":
+        """The variation shown and the played game change places."""
+        if self.shown == PLAYED:
+            raise InputError("this is the played game already")
+        return Lines((self.log, *self.with_shown_as(self.logs[PLAYED]).logs[1:]))
+
+    def cut_to(self, entries: int) -> "Lines":
+        """A variation that is left with no move of its own goes."""
+        rest = self.log[:entries]
+        if self.shown != PLAYED and (other := self.without_shown().through(rest)) is not None:
+            return self.without_shown().showing(other)
+        return self.with_shown_as(rest)

@@ -1,22 +1,24 @@
-"""Setting a person's game up: who sits where, from what position, and into which file."""
+"""Who sits where: as a command or a cell lists them, or as the game's record says."""
 
 import os
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
-from typing import Any
+import re
+from collections.abc import Sequence
+from typing import Any, NamedTuple
 
-from zoogym.agents.advice.adviser import CHAMPION, Adviser
+from zoogym.agents.advice.adviser import CHAMPION
 from zoogym.agents.loading import load_agent
 from zoogym.envs.core.agent import name_of
-from zoogym.envs.core.ruleset import key_of
-from zoogym.envs.core.spec import spec_of
 from zoogym.envs.errors import InputError, show, whole_number
-from zoogym.envs.game import Game, load_game, new_game
-from zoogym.envs.storage.paths import PathLike, as_path
-from zoogym.envs.storage.writing import check_writable
-from zoogym.ui.session.session import Session
+from zoogym.envs.game import Game
+from zoogym.envs.records.first_line import HUMAN, YOU, people_in
 
-HUMAN, YOU = "human", "you"  # a person's seat in a list of agents; in a record, the one that such a list left out
+# As in module:attribute, but not after a Windows drive. Escapes in quoted settings are not read, so none hides one.
+NAMES_CODE = re.compile(r":(?![\\/])")
+
+
+class Seating(NamedTuple):
+    agents: list[Any]  # [seat]: what `load_agent` takes, or HUMAN
+    names: list[str]  # [seat]: for the record
 
 
 def is_human(agent: Any) -> bool:
@@ -32,63 +34,46 @@ def seats_for(agents: Sequence[Any]) -> int:
     return len(agents) + (not any(map(is_human, agents)))
 
 
-def fresh_game(game: str, agents: Sequence[Any], options: Mapping[str, Any], seed: int | None, position: Any) -> Game:
-    if seats_for(agents) > (most := spec_of(game).max_players):
-        raise InputError(f"{game} seats at most {most}, so you can play against at most {most - 1} agents")
-    return new_game(game, seed, chance="manual", position=position, **{"players": seats_for(agents), **options})
-
-
-def resumed_game(path: PathLike, seed: int | None, save: PathLike | None) -> tuple[Game, PathLike | None]:
-    """And where to keep it. A record with no person in it is someone else's, and is not overwritten."""
-    game = load_game(path, seed, "manual")
-    names = game.notes.get("agents")
-    return game, save or (path if isinstance(names, list) and (YOU in names or HUMAN in names) else None)
-
-
-def check_new_file(save: PathLike | None, resumed: PathLike | None) -> None:
-    if (
-        save is not None
-        and as_path(save).exists()
-        and (resumed is None or not as_path(save).samefile(as_path(resumed)))
-    ):
-        raise InputError(f"{show(os.fspath(save))} exists; play on from it with --resume, or save under another name")
-
-
-def whole_table(game: Game, agents: Sequence[Any], own_seat: int | None) -> tuple[list[Any], list[str]]:
-    """An agent or HUMAN for each seat, and their names for the record."""
+def seating_of(game: Game, agents: Sequence[Any], own_seat: int | None) -> Seating:
+    """What is not asked for stays as the game's notes have it."""
     if any(map(is_human, agents)):
-        if own_seat is not None:
-            raise InputError("--seat cannot go with human: the agents' order gives every seat")
-        if len(agents) != game.players:
-            raise InputError(f"a game of {game.players} needs {game.players} seats named, not {len(agents)}")
-        return list(agents), [HUMAN if is_human(agent) else label_of(agent) for agent in agents]
-    if game.players != len(agents) + 1:
+        return _every_seat(game, agents, own_seat)
+    people = people_in(game.notes)
+    if not agents and not people:
+        agents = [CHAMPION] * (game.players - 1)
+    elif not agents:
+        agents = [_recorded(name, game) for seat, name in enumerate(game.notes["agents"]) if seat not in people]
+    own_names = [game.notes["agents"][seat] for seat in people] or [YOU]
+    if len(people) > 1 and (own_seat is not None or len(agents) + len(people) != game.players):
+        raise InputError(
+            f"in this game people have the seats {', '.join(map(str, people))}; name no agents to keep that, "
+            "or every seat, with human for each person, to change it"
+        )
+    if len(people) <= 1 and game.players != len(agents) + 1:
         raise InputError(f"a game of {game.players} needs {game.players - 1} agents beside you, not {len(agents)}")
-    earlier = game.notes.get("agents")
-    usual = (
-        next((seat for seat, name in enumerate(earlier) if name in (YOU, HUMAN)), 0) if isinstance(earlier, list) else 0
-    )
-    seat = whole_number("--seat", usual if own_seat is None else own_seat, 0, game.players - 1)
-    names = list(map(label_of, agents))
-    return [*agents[:seat], HUMAN, *agents[seat:]], [*names[:seat], YOU, *names[seat:]]
+    own_seats = people or [0] if own_seat is None else [whole_number("--seat", own_seat, 0, game.players - 1)]
+    seating = Seating(list(agents), list(map(label_of, agents)))
+    for seat, name in zip(own_seats, own_names, strict=True):
+        seating.agents.insert(seat, HUMAN)
+        seating.names.insert(seat, name)
+    return seating
 
 
-@dataclass(frozen=True)
-class Manner:
-    """What holds for every game of one command or widget."""
+def _every_seat(game: Game, agents: Sequence[Any], own_seat: int | None) -> Seating:
+    if own_seat is not None:
+        raise InputError("--seat cannot go with human: the agents' order gives every seat")
+    if len(agents) != game.players:
+        raise InputError(f"a game of {game.players} needs {game.players} seats named, not {len(agents)}")
+    return Seating(list(agents), [HUMAN if is_human(agent) else label_of(agent) for agent in agents])
 
-    hint: Any = CHAMPION
-    seed: int | None = None
 
-    def session(
-        self, game: Game, agents: Sequence[Any], names: list[str], path: PathLike | None, table: bool
-    ) -> Session:
-        if path is not None:
-            check_writable(path)
-        seeds = [None if self.seed is None else key_of(self.seed, seat) % 2**32 for seat in range(game.players)]
-        seated = [
-            None if is_human(agent) else load_agent(agent, game.name, seed)
-            for agent, seed in zip(agents, seeds, strict=True)
-        ]
-        game.notes["agents"] = names
-        return Session(game, seated, Adviser(self.hint, game.name, self.seed or 0), self.seed, path, table)
+def _recorded(name: str, game: Game) -> str:
+    """A record may come from anyone, so it cannot make us run code."""
+    advice = "name the agents, as when the game began"
+    if NAMES_CODE.search(name):
+        raise InputError(f"the record seats {show(name)}, but code is run only when you ask for it; {advice}")
+    try:
+        load_agent(name, game.name)
+    except InputError as error:
+        raise InputError(f"the record seats {show(name)}, which cannot be loaded ({error}); {advice}") from None
+    return name

@@ -1,77 +1,77 @@
-"""Turns, undo, other lines, hints and saving. It shows nothing and asks nothing."""
+"""Turns, undo, variations, hints and saving. It shows nothing and asks nothing."""
 
+import copy
 import itertools
 from collections.abc import Sequence
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from zoogym.agents.advice.adviser import Advice, Adviser
-from zoogym.envs.core.agent import Agent, AgentError, name_of
+from zoogym.envs.core.agent import Agent, name_of
 from zoogym.envs.core.header import CHANCE
 from zoogym.envs.core.ruleset import key_of
 from zoogym.envs.errors import InputError, printable, show, whole_number
-from zoogym.envs.game import Game, luck_from
+from zoogym.envs.game import Game
 from zoogym.envs.kernel.interrupts import uninterrupted
 from zoogym.envs.records.history import History
-from zoogym.envs.records.stepper import Stepper
+from zoogym.envs.records.variations import Log, names_from, shared_start
 from zoogym.envs.storage.paths import PathLike
-from zoogym.ui.session.keeping import Keeper
-from zoogym.ui.session.lines import Log, as_notes, from_notes, game_after
+from zoogym.ui.session.autosave import Autosave
+from zoogym.ui.session.lines import PLAYED, Lines, game_after
+from zoogym.ui.session.moves import after_moves, ask
 
-HINTS, MOST_LINES = 5, 100
-LINES, REFUSING = "lines", "refusing"  # in a record's notes
-
-
-def _unforced(game: Game, moves: Sequence[str]) -> list[str]:
-    """One seat's moves in a row, checked, and without those that the engine plays by itself."""
-    trial, stepper = game.clone(0, "manual"), Stepper(game.ruleset.starting_at(game.state_bytes()))
-    kept: list[str] = []
-    for move in moves:
-        if kept and (game.seat, game.ruleset.spec.spelling(move)) in stepper.forced:
-            continue
-        if kept and (trial.seat != game.seat or game.seat == CHANCE):
-            raise InputError(f"{show(move)} is not this player's to make")
-        trial.play(move)
-        stepper.play(max(code := int(trial.history[-1]), ~code))
-        kept.append(move)
-    return kept
+HINTS = 5
+REFUSING = "refusing"  # in a record's notes
 
 
-def ask(agent: Agent, game: Game) -> str:
-    """A legal move. `game` is the agent's own copy."""
-    untouched = game.clone(0)
-    try:
-        return untouched.move_of(untouched.action_of(agent.choose(game)))
-    except Exception as error:
-        raise AgentError(f"agent {show(name_of(agent), 200)} failed: {show(error, 200)}") from error
+class Snapshot(NamedTuple):
+    """The board before a change that can be reversed."""
+
+    lines: Lines
+    entries: int  # played at the position shown
+    deleted: tuple[Log, ...]
+    change: str  # in words
 
 
 class Session:
-    """`game` is the position that is shown: the end of the present line, or an earlier one of it.
+    """`game` is the position that is shown: the end of one of the `lines`, or an earlier one of it.
 
-    At a `table` people give the chance events. `agents` has None for a person's seat.
+    At a real table people give the chance events. `agents` has None for a person's seat.
     """
 
     def __init__(
         self,
-        game: Game,
+        opened: Game,
         agents: Sequence[Agent | None],
+        names: list[str],
         adviser: Adviser,
-        seed: int | None = None,
-        path: PathLike | None = None,
-        table: bool = False,
+        seed: int | None,
+        path: PathLike | None,
+        is_table: bool,
     ) -> None:
         self._seeds = (None if seed is None else key_of(seed, index, 0) % 2**32 for index in itertools.count())
-        self.ruleset, self.notes, self.agents, self.adviser = game.ruleset, dict(game.notes), list(agents), adviser
-        self.game = game if game.chance == "manual" else game.clone(self.next_seed(), "manual")
-        self.keeper, self.is_table, self.view = Keeper(path), table, game.ruleset.spec.view("controls")
-        self.line, self.lines = 0, [tuple(game.history.tolist())]
-        self.lines += from_notes(self.ruleset, self.lines[0], self.notes.pop(LINES, []))
-        refusing = self.notes.pop(REFUSING, [])
-        self.refusing = {seat for seat in range(game.players) if isinstance(refusing, list) and seat in refusing}
-        self.changes, self._kept_changes, self._has_moved = 0, -1, False
+        self.ruleset = opened.ruleset
+        self.view = opened.ruleset.spec.view("controls")
+        self.agents = list(agents)
+        self.adviser = adviser
+        self.is_table = is_table
+        self.notes = copy.deepcopy(opened.notes) | {"agents": names}
+        refusing = self.notes.pop(REFUSING) if isinstance(self.notes.get(REFUSING), list) else []
+        self.refusing = {seat for seat in range(opened.players) if seat in refusing}
+        self.lines = Lines((tuple(opened.history.tolist()), *opened.variations))
+        self.deleted: tuple[Log, ...] = ()  # variations, the latest last
+        self.undone: list[Snapshot] = []  # for `redo`
+        self._edit: Snapshot | None = None  # while deleting or promoting a variation is the last thing done
         self._history = History(self.ruleset, self.log, self.notes)
+        self.changes = 0  # of what is shown
+        self.game = opened.clone(self.next_seed(), "manual") if opened.chance == "auto" else copy.copy(opened)
+        self.game.variations = ()  # or an agent's copy would hold how the game went on
+        self.game.notes = self.notes
+        self.autosave = Autosave(path, opened)
+        # Opening a record changes nothing, and an unnamed game that nobody has touched is not worth a file.
+        self._is_worth_saving = all(agents) if path is None else not self.autosave.place
+        self._saved: Any = None
         self._go_on()
 
     def next_seed(self) -> int | None:
@@ -79,11 +79,11 @@ class Session:
 
     @property
     def log(self) -> Log:
-        return self.lines[self.line]
+        return self.lines.log
 
     @property
     def history(self) -> History:
-        """Of the present line, to its end."""
+        """Of the line shown, to its end."""
         if self._history.log is not self.log:
             self._history = History(self.ruleset, self.log, self.notes)
         return self._history
@@ -112,19 +112,21 @@ class Session:
         """A person's move, the steps of one offer, or a chance event. If any is not legal, none is played."""
         if (agent := self.waiting_agent) is not None:
             raise InputError(f"it is {show(name_of(agent))}'s move")
-        checked, trial = _unforced(self.game, moves), self.game.clone(0, "manual")
-        for move in checked:
-            trial.play(move)
-        log = tuple(trial.history.tolist())
-        if known := [line for line in (self.line, *range(len(self.lines))) if self.lines[line][: len(log)] == log]:
-            self.line = known[0]
-            return self.go(next((stop for stop in self._own_stops() if stop >= len(log)), len(self.log)))
+        log = tuple(after_moves(self.game, moves).history.tolist())
         if not self.is_at_end:
-            if len(self.lines) >= MOST_LINES:
-                raise InputError(f"a game keeps at most {MOST_LINES} lines; forget one first")
-            self.line, self.lines = len(self.lines), [*self.lines, log]
-        self._has_moved = True
-        self.add(*checked)
+            if (known := self.lines.through(log)) is not None:
+                self.lines = self.lines.showing(known)
+                return self.go(next((stop for stop in self._own_stops() if stop >= len(log)), len(self.log)))
+            self._check_can_vary(shared_start(self.lines.logs[PLAYED], log))
+            self.lines = self.lines.with_variation(log)
+            self.undone = []
+        self._is_worth_saving = True
+        self.add(*names_from(self.ruleset, log, self.game.log_length))
+
+    def _check_can_vary(self, entries: int) -> None:
+        played = History(self.ruleset, self.lines.logs[PLAYED], self.notes)
+        if entries < len(played.log) - len(played.recordable().log):
+            raise InputError("this game's record starts at its first whole turn, so before that use undo instead")
 
     def add(self, *moves: str) -> None:
         """Legal ones, to the end of the line."""
@@ -143,9 +145,13 @@ class Session:
 
     def go(self, entries: int, line: int | None = None) -> None:
         """Show a line after so many entries of its log, or at the next stop."""
-        self.line = self.line if line is None else whole_number("line", line, 0, len(self.lines) - 1)
+        if line is not None:
+            self.lines = self.lines.showing(whole_number("line", line, 0, len(self.lines.logs) - 1))
         stop = next((stop for stop in self.stops if stop >= entries), len(self.log))
-        self.game, self.changes = game_after(self.ruleset, self.log[:stop], key_of(self.next_seed())), self.changes + 1
+        self.game = game_after(self.ruleset, self.log[:stop], key_of(self.next_seed()))
+        self.game.notes = self.notes
+        self.changes += 1
+        self._edit = None
         if self.is_at_end:
             self._go_on()
 
@@ -154,31 +160,87 @@ class Session:
         return max((stop for stop in self._own_stops() if stop < self.game.log_length), default=None)
 
     def undo(self) -> str:
-        """Takes back the line's last entry by a person, with all after it. The luck is then drawn anew."""
-        if not (stops := self._own_stops()):
-            raise InputError("you have made no move to undo")
-        code, self.lines[self.line] = self.log[stops[-1]], self.log[: stops[-1]]
-        self.go(len(self.log))
-        return self.game.move_of(code) if code >= 0 else self.ruleset.spec.chance_name(self.game.state, ~code)
+        """Takes back a person's last entry before the position shown, and says which. Its luck is then drawn anew.
 
-    def forget_line(self) -> None:
-        if len(self.lines) == 1:
-            raise InputError("this is the game's only line")
-        del self.lines[self.line]
-        self.go(len(self.lines[0]), 0)
+        Only at a line's end does that shorten the line, and even then a finished game is kept, as a variation.
+        """
+        if (edit := self._edit) is not None:
+            edited = self._snapshot(edit.change)
+            self._restore(edit)
+            self.undone.append(edited)
+            return f"took back: {edit.change}"
+        if (stop := self.last_own_stop()) is None:
+            raise InputError("you have made no move to undo")
+        (name,) = names_from(self.ruleset, self.log[: stop + 1], stop)
+        seat = self.history.trace.state(self.positions[stop]).seat
+        before = self._snapshot(name + (f", by player {seat}" if seat >= 0 and self.agents.count(None) > 1 else ""))
+        remark = "" if self.is_at_end else "; the later moves are kept"
+        if self.is_at_end:
+            lines = self.lines.cut_to(stop)
+            if self.game.over and lines.shown == self.lines.shown == PLAYED:
+                self._check_can_vary(stop)
+                lines = lines if self.log in lines.logs else lines.with_variation(self.log).showing(PLAYED)
+                remark = "; the finished game is kept as a variation"
+            self.lines = lines
+            self._is_worth_saving = True
+        self.go(stop)
+        self.undone.append(before)
+        return f"took back: {before.change}{remark}"
+
+    def redo(self) -> str:
+        if not self.undone:
+            raise InputError("there is nothing to redo")
+        snapshot = self.undone.pop()
+        self._restore(snapshot)
+        return f"put back: {snapshot.change}"
+
+    def delete_variation(self) -> str:
+        """The one shown."""
+        self._edit_lines(self.lines.without_shown(), (*self.deleted, self.log), "deleting the variation")
+        return "the variation is deleted"
+
+    def restore_variation(self) -> str:
+        """The one deleted last."""
+        if not self.deleted:
+            raise InputError("no variation has been deleted")
+        self._edit_lines(self.lines.with_variation(self.deleted[-1]), self.deleted[:-1], "restoring the variation")
+        return "the variation is back"
+
+    def promote_variation(self) -> str:
+        """The one shown."""
+        self._edit_lines(self.lines.promoted(), self.deleted, "making the variation the game")
+        return "this is now the game, and the former one is a variation"
+
+    def _edit_lines(self, lines: Lines, deleted: tuple[Log, ...], change: str) -> None:
+        before = self._snapshot(change)
+        self._restore(Snapshot(lines, len(lines.log), deleted, change))
+        self.undone = []
+        self._edit = before
+        self._is_worth_saving = True
+
+    def _snapshot(self, change: str) -> Snapshot:
+        return Snapshot(self.lines, self.game.log_length, self.deleted, change)
+
+    def _restore(self, snapshot: Snapshot) -> None:
+        self.lines = snapshot.lines
+        self.deleted = snapshot.deleted
+        self.go(snapshot.entries)
 
     def refuse_offers(self, seat: int, refuses: bool) -> None:
         if self.agents[whole_number("seat", seat, 0, len(self.agents) - 1)] is not None:
             raise InputError(f"player {seat} is an agent, and answers for itself")
         self.refusing = self.refusing | {seat} if refuses else self.refusing - {seat}
+        self._is_worth_saving = True
         self.go(self.game.log_length)
 
     def take_over(self, name: str) -> None:
         """A person plays on in the seat of the agent that is to move."""
         if self.waiting_agent is None or (seat := self.game.seat) is None:
             raise InputError("no agent is to move")
-        self.agents[seat], self.changes = None, self.changes + 1
+        self.agents[seat] = None
         self.notes["agents"] = [name if index == seat else old for index, old in enumerate(self.history.names)]
+        self._is_worth_saving = True
+        self.changes += 1
 
     def hints(self, game: Game) -> list[Advice]:
         if game.over or game.seat == CHANCE:
@@ -192,20 +254,43 @@ class Session:
         places, names = self.game.places(), self.history.names
         return [f"{places[seat]}. player {seat} {printable(names[seat])}".strip() for seat in self.game.standings()]
 
-    def whole_game(self) -> Game:
-        """The present line to its end, with the others in its notes."""
-        game = Game(self.ruleset, self.history.trace.rows[-1], luck_from(0), self.log, "manual")
-        others = as_notes(self.ruleset, self.log, [*self.lines[: self.line], *self.lines[self.line + 1 :]])
-        extras: dict[str, Any] = {LINES: others, REFUSING: sorted(self.refusing)}
-        game.notes = self.notes | {key: value for key, value in extras.items() if value}
+    def shown_game(self) -> Game:
+        """A copy of the position shown, with a future of its own. The lines that go elsewhere are its variations."""
+        game = self.game.clone(self.next_seed(), "manual" if self.is_table else "auto")
+        log = tuple(game.history.tolist())
+        return self._with_the_rest(game, [other for other in self.lines.logs if other != log])
+
+    def played_game(self) -> Game:
+        """All that the record holds."""
+        return self._with_the_rest(game_after(self.ruleset, self.lines.logs[PLAYED]), self.lines.logs[1:])
+
+    def _with_the_rest(self, game: Game, variations: Sequence[Log]) -> Game:
+        game.notes = copy.deepcopy(self.notes) | ({REFUSING: sorted(self.refusing)} if self.refusing else {})
+        game.variations = tuple(variations)
+        game.is_table = self.is_table
         return game
 
-    def keep(self) -> None:
-        """Writes the record, if anything has changed. A face calls this before it shows a position."""
-        if self._kept_changes != self.changes or self.keeper.problem:
+    def whereabouts(self) -> str:
+        """Of the record, in words. Empty if there is none."""
+        place = self.autosave.place
+        if self.autosave.problem or not place:
+            return printable(self.autosave.problem)
+        return printable(f"{place} is unchanged" if self._saved is None else f"saved as {place}")
+
+    def save(self) -> None:
+        """Writes the record, if it has changed. A face calls this before it shows a position."""
+        content = (self.lines.logs, self.history.names, sorted(self.refusing))
+        if self._is_worth_saving and (content != self._saved or self.autosave.problem):
             with uninterrupted():
-                self.keeper.keep(self.whole_game(), self._has_moved or all(self.agents))
-                self._kept_changes = self.changes
+                self.autosave.write(self.played_game())
+                self._saved = content
+
+    def save_as(self, path: PathLike | None) -> None:
+        """And keep it there from now on. With no path, where it is."""
+        if path is not None:
+            self.autosave.move_to(path, self.played_game())
+        self._is_worth_saving = True
+        self.save()
 
     def _go_on(self) -> None:
         """Through what nobody has to be asked."""
@@ -218,18 +303,22 @@ class Session:
             else:
                 break
         if (log := tuple(game.history.tolist())) != self.log:
-            self.lines[self.line] = log
+            self.lines = self.lines.with_shown_as(log)
+            self.undone = []
+            self._edit = None
         self.changes += 1
 
     def _refusal(self, game: Game) -> str | None:
         return self.view.refusal(game.state) if self.agents[game.seat or 0] is None else None
 
     def _own_stops(self) -> list[int]:
-        trace, own = self.history.trace, []
-        for entries, (position, seat) in enumerate(
-            zip(self.positions[:-1], trace.states.seat[self.positions].tolist(), strict=False)
-        ):
-            is_persons = self.is_table if seat == CHANCE else self.agents[seat] is None
-            if is_persons and not (seat in self.refusing and self.view.refusal(trace.state(position))):
+        """Also where a variation leaves the played game, as a person may have moved for an agent there."""
+        trace = self.history.trace
+        positions = self.positions[:-1]
+        parting = shared_start(self.lines.logs[PLAYED], self.log)
+        own = []
+        for entries, seat in enumerate(trace.states.seat[positions].tolist()):
+            is_persons = self.is_table if seat == CHANCE else self.agents[seat] is None or entries == parting
+            if is_persons and not (seat in self.refusing and self.view.refusal(trace.state(positions[entries]))):
                 own.append(entries)
         return own

@@ -1,5 +1,8 @@
 // The interactive board. It knows no rules: board.py says what can be chosen, and `send` takes a request there.
-const [BUSY_MILLISECONDS, SLOW_MILLISECONDS, MOST_LAYERS, WIDEST_RING] = [40, 3000, 1500, 60];
+const BUSY_MILLISECONDS = 40;
+const SLOW_MILLISECONDS = 3000;
+const MOST_LAYERS = 1500;
+const WIDEST_RING = 60;
 
 function addField(parent, text, what, properties = {}) {
   const label = add(parent, "label");
@@ -180,9 +183,12 @@ function addBoard(parent, send, idle) {
   const goToStep = (step) => act({ do: "step", step }, true);
   const chart = addChart(main, goToStep);
 
+  // The tools come first, so that nothing that a move changes can push them under the pointer.
+  const tools = add(aside, "div.row.tools");
   const turn = add(aside, "section.turn");
   const prompt = add(turn, "p.prompt", "", { role: "status" });
   const message = add(turn, "p.message", "", { role: "alert" });
+  const notice = add(turn, "p.notice", "", { role: "status" });
   const stuck = add(turn, "div.row", "", { hidden: true });
   const retry = addButton(stuck, "try again", () => act({ do: "retry" }));
   addButton(stuck, "play this seat myself", () => act({ do: "take over" }));
@@ -190,10 +196,10 @@ function addBoard(parent, send, idle) {
   const note = add(turn, "p.note");
   const notes = add(turn, "div.muted");
   const showOffers = addOfferForm(turn, play);
-  const tools = add(turn, "div.row");
   addButton(tools, "undo", () => act({ do: "undo" })).title = "take back your last move (U)";
+  const redoButton = Object.assign(addButton(tools, "redo", () => act({ do: "redo" })), { title: "put back what undo took (Y)" });
   const hintsButton = Object.assign(addButton(tools, "hints", toggleHints), { title: "win chances and the best moves (H)" });
-  addButton(tools, "review", () => act({ do: "review" }, true)).title = "find your costliest moves";
+  const reviewButton = Object.assign(addButton(tools, "review", toggleReview), { title: "find your costliest moves" });
   addButton(tools, "new game", async () => {
     const { forms } = await send({ do: "forms" });
     if (forms) openNewGame(root, forms, view, (game) => act({ do: "new", ...game }, true));
@@ -203,7 +209,10 @@ function addBoard(parent, send, idle) {
   const recent = add(aside, "section");
   const newsTitle = add(recent, "h2");
   const news = add(recent, "p.news");
-  const lines = add(aside, "div.row.lines");
+  const variations = add(aside, "section.variations");
+  const lines = add(variations, "div.row.lines");
+  const edits = add(variations, "div.row.edits");
+  const saved = add(aside, "div.muted.saved");
   const table = add(aside, "details.table");
   add(table, "summary", "players and standings");
   const players = add(table, "div");
@@ -258,6 +267,10 @@ function addBoard(parent, send, idle) {
     act({ do: "hints", on: !view.showsHints }, true);
   }
 
+  function toggleReview() {
+    act({ do: "review", on: !view.review?.isOfShownLine }, true);
+  }
+
   async function peek(key) {
     [peekKey, peeked] = [key, null];
     if (key) {
@@ -287,7 +300,8 @@ function addBoard(parent, send, idle) {
     const { controls, seats, stop, stops } = view;
     prompt.replaceChildren();
     if (controls?.seat != null) addSeat(prompt, controls.seat, seats[controls.seat].colour, ": ");
-    prompt.append(controls ? `${controls.prompt}${stop < stops ? " (another move starts a new line)" : ""}` : view.title);
+    const remark = stop < stops ? " (another move starts a variation)" : "";
+    prompt.append(controls ? `${controls.prompt}${remark}` : view.title, view.line ? ` [in variation ${view.line}]` : "");
     choices.show(controls);
     showOffers(controls?.offers);
     notes.replaceChildren();
@@ -311,6 +325,7 @@ function addBoard(parent, send, idle) {
       button.disabled = !view.controls;
     }
     hints.hidden = !hints.children.length;
+    reviewButton.ariaPressed = Boolean(view.review?.isOfShownLine);
     review.replaceChildren();
     review.hidden = !view.review;
     if (view.review) {
@@ -323,13 +338,25 @@ function addBoard(parent, send, idle) {
     if (view.chances || !view.showsHints) chart.show(view.chances && { ...view, colours, steps: account.steps });
   }
 
-  function showTable() {
+  function showLines() {
     lines.replaceChildren();
     lines.hidden = view.lines.length < 2;
     view.lines.forEach((text, line) => {
       addButton(lines, text, () => act({ do: "entry", line, entry: 2 ** 52 }, true)).ariaPressed = line === view.line;
     });
-    if (view.line) addButton(lines, "forget this line", () => act({ do: "forget" }));
+    edits.replaceChildren();
+    if (view.line) addButton(edits, "make this the game", () => act({ do: "promote" }));
+    if (view.line) addButton(edits, "delete this variation", () => act({ do: "delete" }));
+    if (view.canRestore) addButton(edits, "restore the deleted variation", () => act({ do: "restore" }));
+    edits.hidden = !edits.children.length;
+    variations.hidden = lines.hidden && edits.hidden;
+    redoButton.disabled = !view.canRedo;
+    notice.textContent = view.notice;
+    saved.textContent = `saved as ${view.saved}`;
+    saved.hidden = !view.saved;
+  }
+
+  function showTable() {
     players.replaceChildren();
     add(players, "h2", view.isOver ? "The standings" : "If you agreed to stop now");
     for (const text of view.standings) add(players, "p.standing", text);
@@ -339,7 +366,6 @@ function addBoard(parent, send, idle) {
       add(label, "input", "", { type: "checkbox", checked: refuses, onchange: () => act({ do: "refuse", seat, on: !refuses }, true) });
       label.append(` player ${seat} refuses all offers`);
     });
-    if (view.saved) add(players, "p.muted", `saved as ${view.saved}`);
   }
 
   function show(fresh) {
@@ -358,25 +384,46 @@ function addBoard(parent, send, idle) {
       if (followsTurn && root.dataset.usesKeys) choices.focus();
     }
     showAdvice();
+    showLines();
     showTable();
     navigation.show(view.stop, view.stops, "move");
     account.show(view.step);
     draw();
   }
 
+  // The second click of a double one is not meant for another control that the first has brought under the pointer.
+  let clicked = null;
+  function guardClick(event) {
+    const control = event.target.closest("button, summary, label, .account p, .chart");
+    const name = control && (control.ariaLabel ?? control.textContent);
+    if (event.detail <= 1) {
+      clicked = name;
+      hasPlayed = false;
+    } else if (name !== clicked) {
+      event.preventDefault();
+      event.stopPropagation();
+    }
+  }
+
+  // While the other end is silent, the board says why and looks it.
+  function showSilence(why) {
+    root.classList.toggle("is-silent", Boolean(why));
+    message.textContent = why ? why(view?.saved) : "";
+  }
+
   root.dataset.lmSuppressShortcuts = "true"; // JupyterLab's
-  root.addEventListener("click", (event) => event.detail > 1 || (hasPlayed = false), true);
+  root.addEventListener("click", guardClick, true);
   root.addEventListener("pointerdown", () => delete root.dataset.usesKeys, true);
   const keyboard = parent === document.body ? window : root;
   keyboard.addEventListener("keydown", () => (root.dataset.usesKeys = "true"), true);
-  const letters = { r: choices.turn, u: () => act({ do: "undo" }), h: toggleHints, m: choices.focus };
+  const letters = { r: choices.turn, u: () => act({ do: "undo" }), y: () => act({ do: "redo" }), h: toggleHints, m: choices.focus };
   listenToKeys(keyboard, {
     ...Object.fromEntries(Object.entries(WAYS).map(([key, way]) => [key, () => go(way)])),
     ...Object.fromEntries(Object.entries(letters).flatMap(([key, action]) => [[key, action], [key.toUpperCase(), action]])),
     Escape: choices.close,
   });
   look();
-  return { root, look };
+  return { root, look, showSilence };
 }
 
 function servedBoard() {
@@ -385,18 +432,32 @@ function servedBoard() {
       const response = await fetch(location.pathname, { method: "POST", body: JSON.stringify(request) });
       return { ...(await response.json()), isStale: response.status === 409, isLost: response.status === 403 };
     } catch {
-      return { error: "The server does not answer. Every move is saved: start it again with --resume, and use its new address.", isLost: true };
+      return { error: "The server does not answer. Every move is saved: start it again with zoogym play --browser --resume FILE, and use its new address.", isLost: true };
     }
   }
   addBoard(document.body, send, 1000);
+}
+
+function silentKernel(saved) {
+  const kept = saved ? ` Every move is saved: play(${JSON.stringify(saved)}) opens this game.` : "";
+  return `The kernel does not answer. If it is busy, wait; if it was restarted, run this cell again.${kept}`;
 }
 
 function widgetBoard({ model, el }) {
   const waiting = new Map();
   const send = (request) => new Promise((resolve) => {
     const number = Math.random();
-    waiting.set(number, resolve);
-    model.send({ number, request });
+    const timer = setTimeout(() => board.showSilence(silentKernel), SLOW_MILLISECONDS);
+    waiting.set(number, (answer) => {
+      clearTimeout(timer);
+      if (board.root.classList.contains("is-silent")) board.showSilence(null);
+      resolve(answer);
+    });
+    try {
+      model.send({ number, request });
+    } catch {
+      // A dead kernel takes no message, and the timer says so.
+    }
   });
   const board = addBoard(el, send, 0);
   board.root.style.setProperty("--height", "680px");
@@ -406,5 +467,9 @@ function widgetBoard({ model, el }) {
     if (!waiting.delete(number) && answer.at && answer.at !== board.root.dataset.at) board.look();
   }
   model.on("msg:custom", receive);
-  return () => model.off("msg:custom", receive);
+  model.on("comm_live_update", board.look); // as when the kernel restarts
+  return () => {
+    model.off("msg:custom", receive);
+    model.off("comm_live_update", board.look);
+  };
 }

@@ -8,18 +8,23 @@ from bisect import bisect_left
 from collections.abc import Callable, Sequence
 from typing import Any
 
-import numpy as np
-
 from zoogym.envs.core.agent import Agent, name_of
 from zoogym.envs.core.header import CHANCE
 from zoogym.envs.errors import InputError, one_of, printable, show, whole_number
 from zoogym.envs.game import Game
 from zoogym.envs.positions import positions_of
-from zoogym.ui.judging import COSTLIEST, FEWEST_ROLLOUTS, Judgement, judge_game
+from zoogym.envs.records.first_line import HUMAN
+from zoogym.envs.records.history import History
+from zoogym.envs.records.variations import Log
+from zoogym.envs.storage.paths import PathLike
+from zoogym.ui.judging import FEWEST_ROLLOUTS, judge_game
 from zoogym.ui.replay import Replay
-from zoogym.ui.session.seating import HUMAN, Manner
-from zoogym.ui.session.session import Session, ask
+from zoogym.ui.session.lines import game_after
+from zoogym.ui.session.moves import ask
+from zoogym.ui.session.opening import Settings
+from zoogym.ui.session.session import Session
 from zoogym.ui.web import showing
+from zoogym.ui.web.review import Review
 from zoogym.ui.web.showing import Data, Hints, Layers
 from zoogym.ui.web.starting import Starter
 
@@ -44,21 +49,37 @@ def _listed(name: str, value: Any, most: int) -> list[str]:
 class WebBoard:
     """`handle` takes a request, `{"do": ..., "at": ...}`, and gives what the page should show."""
 
-    def __init__(self, session: Session, manner: Manner, agents: Sequence[Any]) -> None:
-        self.lock, self._starter = threading.RLock(), Starter(session.ruleset, manner, agents)
+    def __init__(self, session: Session, settings: Settings, agents: Sequence[Any]) -> None:
+        self.lock = threading.RLock()
+        self._starter = Starter(session.ruleset, settings, agents)
+        self._is_closed = False
         self._thinking: set[int] = set()  # the ids of agents and advisers, as none may be asked twice at once
-        self._shows_hints, self._news = False, 0
+        self._shows_hints = False
+        self._news = 0
         self._begin(session)
 
     def _begin(self, session: Session) -> None:
-        self.session, self._epoch, self._failure = session, secrets.token_hex(4), ""
+        self.session = session
+        self._epoch = secrets.token_hex(4)
+        self._failure = ""
+        self._notice = ("", "")  # by `at`: what an undo or the like has done
         self._replay: tuple[Any, Replay] | None = None
         self._told: list[tuple[int, list[str], list[str]]] = []  # the account
         self._account = self._epoch
         self._hints: tuple[str, Hints] | None = None  # by `at`
         self._chances: dict[bytes, list[float]] = {}  # by state
-        self._review: tuple[Any, Judgement | None] | None = None  # by log
-        self._review_positions: list[int] = []
+        self._review: Review | None = None
+
+    def holds(self, path: PathLike) -> bool:
+        return not self._is_closed and self.session.autosave.holds(path)
+
+    def close(self) -> None:
+        """Saves the game, and lets go of its file."""
+        with self.lock:
+            if not self._is_closed:
+                self.session.save()
+                self.session.autosave.close()
+            self._is_closed = True
 
     @property
     def at(self) -> str:
@@ -72,6 +93,8 @@ class WebBoard:
         action = one_of("do", request.get("do"), ["look", "peek", "forms", *actions])
         layers = Layers(set(_listed("known", request.get("known", []), 2000)))
         with self.lock:
+            if self._is_closed:
+                raise InputError("this board is closed, as its game was opened again; play on the newer one")
             if action == "forms":
                 return {"forms": self._starter.forms()}
             if action not in ("look", "hints") and request.get("at") != self.at:
@@ -81,13 +104,17 @@ class WebBoard:
                     raise InputError("there is nothing to preview")
                 return showing.peek(self.session, key, layers) | {"drawings": layers.packed()}
             if action != "look":
-                actions[action]()
-                self._failure, self._news = "", self._news + 1
+                if notice := actions[action]():
+                    self._notice = (self.at, notice)
+                self._failure = ""
+                self._news += 1
             shown = self._shown(request, layers)
             self._start_thinking()
             return shown | {"isBusy": bool(self._thinking)}
 
-    def _actions(self, request: Data) -> dict[str, Callable[[], Any]]:
+    def _actions(self, request: Data) -> dict[str, Callable[[], str | None]]:
+        """Each may give a notice of what it did."""
+
         def number(name: str, most: int) -> int:
             return whole_number(name, request.get(name), 0, most)
 
@@ -106,27 +133,35 @@ class WebBoard:
         return {
             "play": play,
             "undo": lambda: self.session.undo(),
+            "redo": lambda: self.session.redo(),
             "stop": lambda: self.session.go(self.session.stops[number("stop", len(self.session.stops) - 1)]),
             "step": go_to_step,
-            "entry": lambda: self.session.go(number("entry", 1 << 53), number("line", len(self.session.lines) - 1)),
-            "forget": lambda: self.session.forget_line(),
+            "entry": lambda: self.session.go(number("entry", 1 << 53), request.get("line", -1)),
+            "delete": lambda: self.session.delete_variation(),
+            "restore": lambda: self.session.restore_variation(),
+            "promote": lambda: self.session.promote_variation(),
             "refuse": lambda: self.session.refuse_offers(request.get("seat", -1), flag()),
             "hints": lambda: setattr(self, "_shows_hints", flag()),
-            "review": lambda: setattr(self, "_review", (self.session.log, None)),
+            "review": lambda: setattr(self, "_review", Review(self.session) if request.get("on", True) else None),
             "retry": lambda: None,
             "take over": lambda: self.session.take_over(HUMAN),
             "new": lambda: self._start(request),
         }
 
     def _start(self, request: Data) -> None:
+        self.session.save()
+        if self.session.autosave.problem and not self.session.autosave.place:
+            raise InputError(f"a new game would lose this one; {self.session.autosave.problem}")
         fresh = self._starter.session(request)
-        self.session.keep()
+        self.session.autosave.close()
         self._begin(fresh)
 
     def _current_replay(self) -> Replay:
         session = self.session
         if self._replay is None or self._replay[0] != (session.log, session.history.names):
-            self._replay = (session.log, session.history.names), Replay(session.whole_game())
+            whole_line = game_after(session.ruleset, session.log)
+            whole_line.notes = dict(session.notes)
+            self._replay = (session.log, session.history.names), Replay(whole_line)
             kept = max(len(self._told) - 1, 0)
             if [step.sentences for step in self._replay[1].steps[: kept + 1]] != [told[1] for told in self._told]:
                 kept, self._account = 0, secrets.token_hex(4)
@@ -135,7 +170,7 @@ class WebBoard:
 
     def _shown(self, request: Data, layers: Layers) -> Data:
         session = self.session
-        session.keep()
+        session.save()
         if request.get("stamp") == (stamp := f"{self.at}-{self._news}"):
             return {"stamp": stamp}
         replay, agent = self._current_replay(), session.waiting_agent
@@ -145,37 +180,25 @@ class WebBoard:
         shown = showing.position(session, replay, layers) | {"stamp": stamp, "at": self.at}
         shown["account"] = {"key": self._account, "from": first, "steps": self._told[first:]}
         shown["waitsFor"] = None if agent is None else printable(name_of(agent))
-        shown["failure"], shown["showsHints"] = printable(self._failure or session.keeper.problem), self._shows_hints
+        shown["failure"] = printable(self._failure or session.autosave.problem)
+        shown["notice"] = self._notice[1] if self._notice[0] == self.at else ""
+        shown["showsHints"] = self._shows_hints
         if self._shows_hints and self._hints and self._hints[0] == self.at:
             rows = (replay.history.trace.rows[step.position].tobytes() for step in replay.steps)
             hints = self._hints[1]
             shown["chances"], shown["assumes"] = [self._chances.get(row) for row in rows], hints.assumes
             shown["hints"] = {"marks": layers.keys([hints.marks]), "rows": hints.rows} if hints.rows else None
         if self._review:
-            shown["review"] = self._reviewed(*self._review)
+            self._review.follow()
+            shown["review"] = self._review.shown()
         return shown | {"drawings": layers.packed()}
-
-    def _reviewed(self, log: Any, judged: Judgement | None) -> Data:
-        """It stays while its costly moves are tried again in other lines. People's own are listed, if any played."""
-        session = self.session
-        if judged is None or log not in session.lines:
-            return {"isDone": judged is not None, "seats": [], "moves": []}
-        own = [move for move in judged.moves if all(session.agents) or session.agents[move.seat] is None]
-        entries = {position: entry for entry, position in enumerate(self._review_positions)}
-        worst = sorted((move for move in own if move.is_clear), key=lambda move: -move.cost)[:COSTLIEST]
-        moves = [
-            {"text": str(move), "line": session.lines.index(log), "entry": entries[move.position]} for move in worst
-        ]
-        return {"isDone": True, "assumes": judged.assumes, "seats": list(map(str, judged.seats)), "moves": moves}
 
     def _start_thinking(self) -> None:
         session = self.session
-        if self._failure:
+        if self._failure or self._is_closed:
             return
         if (agent := session.waiting_agent) is not None:
             self._in_background(agent, functools.partial(self._let_agents_move, session, agent))
-        if self._review and self._review[1] is None:
-            self._in_background(session.adviser, functools.partial(self._judge, session, self._current_replay()))
         if (
             self._shows_hints
             and (agent is None or all(session.agents))
@@ -185,6 +208,10 @@ class WebBoard:
                 self._advise, session, self.at, session.game.clone(0, "manual"), self._current_replay()
             )
             self._in_background(session.adviser, job)
+        if (review := self._review) is not None:
+            review.follow()
+            if not review.is_done and (agent is None or all(session.agents)):
+                self._in_background(session.adviser, functools.partial(self._judge, session, review, review.log))
 
     def _in_background(self, thinker: Any, work: Callable[[], None]) -> None:
         def run() -> None:
@@ -195,9 +222,10 @@ class WebBoard:
                 failure = cause_of(error)
             with self.lock:
                 self._thinking.discard(id(thinker))
-                self._failure, self._news = failure if at == self._epoch else self._failure, self._news + 1
-                if self.session.waiting_agent is None or failure:
-                    self.session.keep()
+                self._failure = failure if at == self._epoch else self._failure
+                self._news += 1
+                if not self._is_closed and (self.session.waiting_agent is None or failure):
+                    self.session.save()
                 self._start_thinking()
 
         if id(thinker) not in self._thinking:
@@ -214,7 +242,7 @@ class WebBoard:
         move = ask(agent, copy)
         time.sleep(PACE * all(session.agents))
         with self.lock:
-            if self.at == at:
+            if self.at == at and not self._is_closed:
                 session.add(move)
 
     def _advise(self, session: Session, at: str, game: Game, replay: Replay) -> None:
@@ -228,9 +256,8 @@ class WebBoard:
             }
             self._hints = at, showing.hints(game, best, adviser.assumes(game))
 
-    def _judge(self, session: Session, replay: Replay) -> None:
-        judged = judge_game(replay.history, session.adviser, [0], lambda done, total: None)
+    def _judge(self, session: Session, review: Review, log: Log) -> None:
+        history = History(session.ruleset, log, dict(session.notes))
+        judgement = judge_game(history, session.adviser, [0], lambda done, total: None)
         with self.lock:
-            if self.session is session:
-                self._review = tuple(replay.history.log.tolist()), judged
-                self._review_positions = np.flatnonzero(~replay.history.trace.forced).tolist()
+            review.finish(history, judgement)

@@ -2,6 +2,7 @@
 
 import gc
 import json
+import re
 import secrets
 import socket
 import threading
@@ -11,7 +12,7 @@ from contextlib import suppress
 from typing import Any
 
 from zoogym.envs.errors import InputError, printable
-from zoogym.envs.kernel.interrupts import stoppable
+from zoogym.envs.kernel.interrupts import stoppable, uninterrupted
 from zoogym.envs.storage.reading import parse_json_object
 from zoogym.ui.page import web_page
 from zoogym.ui.web import missing, script
@@ -27,7 +28,9 @@ try:
 except ImportError as error:
     raise missing(error.name) from None
 
-HOST, MOST_BYTES = "127.0.0.1", 1 << 17
+HOST = "127.0.0.1"
+MOST_BYTES = 1 << 17
+LOOPBACK = re.compile(r"(127\.0\.0\.1|localhost|\[::1\])(:[0-9]{1,5})?")  # any port, as a tunnel may have another
 HEADERS = {
     "Cache-Control": "no-store",
     "Content-Security-Policy": "frame-ancestors 'none'",
@@ -40,10 +43,9 @@ def _answer(content: dict[str, Any], status: int = 200) -> Response:
     return Response(json.dumps(content, separators=(",", ":")), status, HEADERS, "application/json")
 
 
-def _refusal(request: Request, secret: str, port: int) -> str:
+def _refusal(request: Request, secret: str) -> str:
     """The Host keeps out a name that has been pointed at this machine, and the Origin another site's script."""
-    hosts = [f"{name}:{port}" for name in (HOST, "localhost")] + [HOST, "localhost"] * (port == 80)
-    if (host := request.headers.get("host")) not in hosts:
+    if not LOOPBACK.fullmatch(host := request.headers.get("host", "")):
         return "this server answers only to its own address"
     if request.headers.get("origin", f"http://{host}") != f"http://{host}":
         return "this server answers only its own page"
@@ -64,11 +66,11 @@ async def _body(request: Request) -> bytes | None:
     return body
 
 
-def application(board: WebBoard, secret: str, port: int) -> Starlette:
+def application(board: WebBoard, secret: str) -> Starlette:
     page = web_page("zoogym", script("board.js") + "\nservedBoard();", connects=True)
 
     async def respond(request: Request) -> Response:
-        if refusal := _refusal(request, secret, port):
+        if refusal := _refusal(request, secret):
             return _answer({"error": refusal}, 403)
         if request.method != "POST":
             return HTMLResponse(page, headers=HEADERS)
@@ -99,7 +101,7 @@ def serve(board: WebBoard, port: int, opens: bool, say: Callable[[str], None]) -
         "proxy_headers": False,
         "server_header": False,
     }
-    server = uvicorn.Server(uvicorn.Config(application(board, secret, port), timeout_graceful_shutdown=1, **settings))  # type: ignore[arg-type]
+    server = uvicorn.Server(uvicorn.Config(application(board, secret), timeout_graceful_shutdown=1, **settings))  # type: ignore[arg-type]
     gc.freeze()  # or now and then a move waits while the collector goes through every imported library
     say(address := f"http://{HOST}:{port}/{secret}/")
     if opens:
@@ -108,7 +110,8 @@ def serve(board: WebBoard, port: int, opens: bool, say: Callable[[str], None]) -
         with stoppable():
             server.run([listener])
     finally:
-        with board.lock, suppress(OSError):
-            board.session.keep()
-            if place := board.session.keeper.place:
-                say(f"saved as {printable(str(place))}")
+        with uninterrupted():
+            board.close()
+        with suppress(OSError):
+            if whereabouts := board.session.whereabouts():
+                say(whereabouts)

@@ -1,17 +1,20 @@
 """A session as the data that `board.js` shows."""
 
+import functools
 from collections.abc import Collection, Sequence
 from typing import Any, NamedTuple
 
 from zoogym.agents.advice.adviser import Advice
 from zoogym.envs.core.header import CHANCE
+from zoogym.envs.core.ruleset import Ruleset
 from zoogym.envs.core.text import headline
 from zoogym.envs.errors import printable
 from zoogym.envs.game import Game
 from zoogym.envs.pictures.controls import Choice
 from zoogym.envs.pictures.marks import Layer, Picture, stamp
+from zoogym.envs.records.variations import MOST_VARIATIONS, Log, names_from, shared_start
 from zoogym.ui.replay import Replay
-from zoogym.ui.session.lines import game_after, names_from, shared_start
+from zoogym.ui.session.lines import PLAYED, game_after
 from zoogym.ui.session.session import Session
 from zoogym.ui.web.drawings import colour_of, drawings, marked_moves
 
@@ -83,11 +86,16 @@ def hints(game: Game, best: Sequence[Advice], assumes: str) -> Hints:
 
 
 def _line_label(session: Session, line: int) -> str:
-    log, start = session.lines[line], shared_start(session.lines[0], session.lines[line])
-    if line == 0:
-        return "the first line"
-    parted = game_after(session.ruleset, log[:start]).round
-    return f"round {parted}: {''.join(names_from(session.ruleset, log[: start + 1], start)) or 'it ends here'}"
+    if line == PLAYED:
+        return "the game"
+    log = session.lines.logs[line]
+    return f"variation {line}, {_parting(session.ruleset, log, shared_start(session.lines.logs[PLAYED], log))}"
+
+
+@functools.lru_cache(maxsize=4 * MOST_VARIATIONS)
+def _parting(ruleset: Ruleset, log: Log, start: int) -> str:
+    first_move = "".join(names_from(ruleset, log[: start + 1], start))
+    return f"round {game_after(ruleset, log[:start]).round}: {first_move or 'it ends here'}"
 
 
 def position(session: Session, replay: Replay, layers: Layers) -> Data:
@@ -112,10 +120,12 @@ def position(session: Session, replay: Replay, layers: Layers) -> Data:
         "since": since,
         "stop": stops.index(game.log_length),
         "stops": len(stops) - 1,
-        "lines": [_line_label(session, line) for line in range(len(session.lines))],
-        "line": session.line,
+        "lines": [_line_label(session, line) for line in range(len(session.lines.logs))],
+        "line": session.lines.shown,
+        "canRedo": bool(session.undone),
+        "canRestore": bool(session.deleted),
         "isOver": game.over,
         "standings": session.standings(),
         "topics": list(session.view.TOPICS),
-        "saved": printable(str(session.keeper.place or "")),
+        "saved": printable(session.autosave.place),
     }

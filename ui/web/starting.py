@@ -10,8 +10,10 @@ from zoogym.envs.core.ruleset import Ruleset
 from zoogym.envs.core.spec import GAMES, spec_of
 from zoogym.envs.errors import InputError, known_keys, located, one_of, show
 from zoogym.envs.game import new_game
+from zoogym.envs.records.first_line import HUMAN
 from zoogym.envs.storage.reading import parse_json_object, parse_toml
-from zoogym.ui.session.seating import HUMAN, Manner, is_human, label_of
+from zoogym.ui.session.opening import Settings
+from zoogym.ui.session.seating import Seating, is_human, label_of
 from zoogym.ui.session.session import Session
 
 FILE_OPTIONS = ("board",)  # these stay as the command gave them
@@ -34,8 +36,9 @@ def _option(name: str, value: Any) -> Any:
 
 
 class Starter:
-    def __init__(self, first: Ruleset, manner: Manner, given: Sequence[Any]) -> None:
-        self._first, self._manner = first, manner
+    def __init__(self, first: Ruleset, settings: Settings, given: Sequence[Any]) -> None:
+        self._first = first
+        self._settings = settings
         self._given = {label_of(agent): agent for agent in given if not is_human(agent)}
 
     def _agents(self, game: str) -> dict[str, Any]:
@@ -77,6 +80,6 @@ class Starter:
                 position = parse_json_object(text) if text.lstrip().startswith("{") else parse_toml(text)
             options = {name: value for name, value in options.items() if value != spec_of(game).check_options({})[name]}
         started = new_game(game, chance="manual", position=position, **options | {"players": len(names)})
-        manner = Manner(self._manner.hint) if game == self._first.spec.name else Manner()
+        settings = Settings(self._settings.hint) if game == self._first.spec.name else Settings()
         table = one_of("table", request.get("table", False), [True, False])
-        return manner.session(started, [agents[name] for name in names], names, None, table)
+        return settings.session(started, Seating([agents[name] for name in names], names), None, table)

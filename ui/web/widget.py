@@ -25,12 +25,15 @@ class BoardWidget(anywidget.AnyWidget):
 
     @property
     def game(self) -> Game:
-        """A copy of the position that the board shows, with its record and a future of its own."""
+        """A copy of the position shown, with its record, the other lines and a future of its own."""
         with self._board.lock:
-            session = self._board.session
-            game = session.game.clone(session.next_seed(), "manual" if session.is_table else "auto")
-            game.notes = dict(session.notes)
-            return game
+            return self._board.session.shown_game()
+
+    def close(self) -> None:
+        """Also lets other programs open the game's file."""
+        if hasattr(self, "_board"):  # ipywidgets also closes one that could not be made
+            self._board.close()
+        super().close()
 
     def _respond(self, _widget: Any, message: Any, _buffers: Any) -> None:
         try:

@@ -1,0 +1,148 @@
+"""Keeping a game's record on disk, so that even a kill loses nothing."""
+
+import os
+import tempfile
+import time
+import weakref
+from contextlib import ExitStack, suppress
+from pathlib import Path
+
+import platformdirs
+
+from zoogym.envs.errors import InputError, show
+from zoogym.envs.game import Game, load_game
+from zoogym.envs.kernel.interrupts import uninterrupted
+from zoogym.envs.records.format import read_record_text, record_text, write_record
+from zoogym.envs.storage.folders import claimed_file
+from zoogym.envs.storage.paths import PathLike, as_path, free_path, is_same_file
+from zoogym.envs.storage.writing import check_writable, writable_folder
+
+
+class RecordFile:
+    """A record's file that this process holds. It overwrites nothing but `text`, the record that it knows of."""
+
+    def __init__(self, name: PathLike, text: str = "") -> None:
+        check_writable(name)
+        self.name = os.fspath(name)
+        self.path = as_path(name).absolute()  # a notebook may change its working folder
+        self.text = text
+        self._is_overwritten = False
+        claim = ExitStack()
+        claim.enter_context(claimed_file(name))
+        self.release = weakref.finalize(self, claim.close)
+
+    def write(self, text: str) -> None:
+        self._is_overwritten = self._is_overwritten or self._has_another_record(text)
+        if self._is_overwritten:
+            raise InputError(f"{self.name} was changed by another program, so it is left as it is")
+        write_record(self.path, text)
+        self.text = text
+
+    def _has_another_record(self, text: str) -> bool:
+        """Only boards take the lock: an editor, or `Game.save`, does not."""
+        if not self.path.is_file():
+            return False
+        try:
+            if read_record_text(self.path) in ("", self.text):
+                return False
+            return record_text(load_game(self.path, 0, "manual").record()) not in (self.text, text)
+        except InputError:
+            return True
+
+
+class Autosave:
+    """A game that was given no file, or whose file cannot be written, is kept in a spare one, among the user's data."""
+
+    def __init__(self, path: PathLike | None, opened: Game) -> None:
+        """A file that is there already holds `opened`."""
+        is_stored = path is not None and as_path(path).exists()
+        self._own = None if path is None else RecordFile(path, record_text(opened.record()) if is_stored else "")
+        self._spare: RecordFile | None = None
+        self.place = self._own.name if self._own and is_stored else ""  # where the game is kept
+        self.problem = ""
+
+    def holds(self, path: PathLike) -> bool:
+        return any(is_same_file(path, file.path) for file in (self._own, self._spare) if file)
+
+    def write(self, game: Game) -> None:
+        """What goes wrong is left in `problem`."""
+        self.problem = ""
+        try:
+            text = record_text(game.record())
+            if not self._write_own(text):
+                self._write_spare(text, game.name)
+        except InputError as error:
+            self.place = ""
+            self.problem = f"the game is not saved: {error}"
+
+    def _write_own(self, text: str) -> bool:
+        if self._own is None:
+            return False
+        try:
+            self._own.write(text)
+        except InputError as error:
+            self.problem = str(error)
+            return False
+        self.place = self._own.name
+        self._drop_spare()
+        return True
+
+    def _write_spare(self, text: str, game: str) -> None:
+        if self._spare is not None:
+            try:
+                if self._spare.text != text:
+                    self._spare.write(text)
+            except InputError:
+                self._spare.release()
+                self._spare = None
+        self._spare = self._spare or _new_spare(text, game)
+        self.place = self._spare.name
+        if self.problem:
+            self.problem += f"; the game is kept in {self.place}"
+
+    def move_to(self, path: PathLike, game: Game) -> None:
+        """Write it there, now and from now on."""
+        if self.holds(path):
+            return self.write(game)
+        if os.path.lexists(as_path(path)):
+            raise InputError(f"{show(os.fspath(path))} exists; save under another name")
+        with uninterrupted(), ExitStack() as on_failure:
+            file = RecordFile(path)
+            on_failure.callback(file.release)
+            file.write(record_text(game.record()))
+            on_failure.pop_all()
+            if self._own is not None:
+                self._own.release()
+            self._own = file
+            self.place = file.name
+            self.problem = ""
+            self._drop_spare()
+
+    def close(self) -> None:
+        for file in filter(None, (self._own, self._spare)):
+            file.release()
+
+    def _drop_spare(self) -> None:
+        if self._spare is not None:
+            with suppress(OSError):
+                self._spare.path.unlink()
+            self._spare.release()
+        self._spare = None
+
+
+def _new_spare(text: str, game: str) -> RecordFile:
+    try:
+        return _first_written(platformdirs.user_data_path("zoogym", appauthor=False) / "games", text, game)
+    except InputError:  # as in a container whose home folder is read-only
+        return _first_written(Path(tempfile.gettempdir()), text, game)
+
+
+def _first_written(folder: Path, text: str, game: str) -> RecordFile:
+    path = free_path(writable_folder(folder) / f"{game}-{time.strftime('%Y-%m-%d-%H%M%S')}.jsonl")
+    file = RecordFile(path)
+    try:
+        file.write(text)
+    except InputError:
+        file.release()
+        raise
+    return file
