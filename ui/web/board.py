@@ -74,11 +74,9 @@ class WebBoard:
         return not self._is_closed and self.session.autosave.holds(path)
 
     def close(self) -> None:
-        """Saves the game, and lets go of its file."""
+        """Lets go of the game's file, which has all that was shown."""
         with self.lock:
-            if not self._is_closed:
-                self.session.save()
-                self.session.autosave.close()
+            self.session.autosave.close()
             self._is_closed = True
 
     @property

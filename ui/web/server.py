@@ -110,7 +110,8 @@ def serve(board: WebBoard, port: int, opens: bool, say: Callable[[str], None]) -
         with stoppable():
             server.run([listener])
     finally:
-        with uninterrupted():
+        with uninterrupted(), board.lock:
+            board.session.save()
             board.close()
         with suppress(OSError):
             if whereabouts := board.session.whereabouts():
