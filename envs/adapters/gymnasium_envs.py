@@ -46,21 +46,41 @@ def check_options(options: Any, games: SingleSeatGames, used: Collection[str] = 
 
 
 def _setting(name: str) -> Any:
-    return property(lambda env: env.games.get(name, env.slot), lambda env, value: env.games.set(name, value, env.slot))
+    return property(
+        lambda env: env.games.get(name, env._slots.start), lambda env, value: env.games.set(name, value, env._slots)
+    )
 
 
-class SlotEnv(Guarded, Rendered, gymnasium.Env[Array, Any]):
-    """One slot of many games. A vector environment's `envs` are these, so they answer as a single one does."""
+class SomeSlots(Guarded, Rendered):
+    """The settings of one slot or of many. Each is set for all of them, and reads as the first one's."""
 
-    FIXED = ("games", "slot")
-    MODES = (*RENDER_MODES, *LIST_MODES)
-    metadata = {"render_modes": RENDER_MODES, "render_fps": RENDER_FPS, **MARK}  # noqa: RUF012
+    games: SingleSeatGames
     shaping = _setting("shaping")
     shaping_discount = _setting("shaping_discount")
     keep_potential = _setting("keep_potential")
     on_illegal = _setting("on_illegal")
     opponents = _setting("opponents")
     lineups = _setting("lineups")
+
+    @property
+    def opponent_names(self) -> list[str]:
+        """What the numbers in `info["opponents"]` stand for."""
+        return self.games.opponent_names()
+
+    @property
+    def _slots(self) -> slice:
+        return slice(0, None)
+
+    def _unread(self) -> Collection[str]:
+        return unread_by(self.games) if "games" in vars(self) else ()
+
+
+class SlotEnv(SomeSlots, gymnasium.Env[Array, Any]):
+    """One slot of many games. A vector environment's `envs` are these, so they answer as a single one does."""
+
+    FIXED = ("games", "slot")
+    MODES = (*RENDER_MODES, *LIST_MODES)
+    metadata = {"render_modes": RENDER_MODES, "render_fps": RENDER_FPS, **MARK}  # noqa: RUF012
 
     def __init__(
         self, games: SingleSeatGames, slot: int, render_mode: str | None, observation_space: gymnasium.Space[Any]
@@ -93,9 +113,8 @@ class SlotEnv(Guarded, Rendered, gymnasium.Env[Array, Any]):
         return self.games.seed_of(self.slot)
 
     @property
-    def opponent_names(self) -> list[str]:
-        """What the numbers in `info["opponents"]` stand for."""
-        return self.games.opponent_names()
+    def _slots(self) -> slice:
+        return slice(self.slot, self.slot + 1)
 
     @property
     def game(self) -> Game:
@@ -143,9 +162,6 @@ class SlotEnv(Guarded, Rendered, gymnasium.Env[Array, Any]):
 
     def close(self) -> None:
         close_window(self.render_mode)
-
-    def _unread(self) -> Collection[str]:
-        return unread_by(self.games)
 
     def _info(self, mask: Array) -> Info:
         return {"action_mask": mask, **NO_RESULT, "opponents": self.games.opponents[self.slot].copy()}

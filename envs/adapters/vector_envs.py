@@ -9,10 +9,10 @@ import numpy as np
 from gymnasium.vector import AutoresetMode, VectorEnv
 from gymnasium.vector.utils import batch_space
 
-from zoogym.envs.adapters.gymnasium_envs import NO_RESULT, Info, SlotEnv, check_options, unread_by
-from zoogym.envs.adapters.rendering import LIST_MODES, Rendered, check_render_mode, close_window
+from zoogym.envs.adapters.gymnasium_envs import NO_RESULT, Info, SlotEnv, SomeSlots, check_options
+from zoogym.envs.adapters.rendering import LIST_MODES, check_render_mode, close_window
 from zoogym.envs.adapters.spaces import LegalRows, follow
-from zoogym.envs.core.settings import FixedError, Guarded
+from zoogym.envs.core.settings import FixedError
 from zoogym.envs.errors import InputError, one_of, show
 from zoogym.envs.kernel.rows import Array
 from zoogym.envs.vector import single_seat_kernel as learner
@@ -26,22 +26,10 @@ RESTARTS = {
 }
 
 
-def _setting(name: str) -> Any:
-    """It reads as the first slot's, and is set for all."""
-    return property(lambda envs: envs.games.get(name, 0), lambda envs, value: envs.games.set(name, value))
-
-
-class ManySlots(Guarded, Rendered):
+class ManySlots(SomeSlots):
     """Many games that are stepped by one compiled call, and can be asked one by one."""
 
     FIXED: Collection[str] = ("games", "num_envs", "autoreset_mode")
-    games: SingleSeatGames
-    shaping = _setting("shaping")
-    shaping_discount = _setting("shaping_discount")
-    keep_potential = _setting("keep_potential")
-    on_illegal = _setting("on_illegal")
-    opponents = _setting("opponents")
-    lineups = _setting("lineups")
 
     def _start(self, game: str, num_envs: int, restart: int, render_mode: str | None, **settings: Any) -> None:
         self._render_mode = check_render_mode(render_mode, self.MODES)
@@ -59,11 +47,6 @@ class ManySlots(Guarded, Rendered):
     def envs(self) -> list[SlotEnv]:
         return [SlotEnv(self.games, slot, self.render_mode, self._spaces[0]) for slot in range(self.games.num_envs)]
 
-    @property
-    def opponent_names(self) -> list[str]:
-        """What the numbers in `info["opponents"]` stand for."""
-        return self.games.opponent_names()
-
     def action_masks(self) -> Array:
         return self.games.masks.astype(np.bool_)
 
@@ -71,9 +54,6 @@ class ManySlots(Guarded, Rendered):
         super().__setattr__(name, value)
         for env in vars(self).get("envs", ()) if name == "render_mode" else ():
             env.render_mode = value
-
-    def _unread(self) -> Collection[str]:
-        return unread_by(self.games) if "games" in vars(self) else ()
 
     def _next_mask(self) -> Array:
         """The one space for all slots is sampled once for each, so it takes their masks in turn after every step."""

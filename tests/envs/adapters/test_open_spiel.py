@@ -8,7 +8,7 @@ import numpy as np
 import pytest
 
 from tests.envs.test_keys import BUSY, met_in_play
-from zoogym.envs import InputError
+from zoogym.envs import InputError, Positions, new_game
 
 pyspiel = pytest.importorskip("pyspiel")
 
@@ -28,6 +28,14 @@ def test_equal_texts_mean_equal_states(game):
         assert keys.setdefault(str(state), key) == key
     assert state.observation_string(0) == str(state)
     assert len(keys) > 1000
+
+
+def test_whose_draw_it_is_shows_in_the_text():
+    state, texts = spiel_game("okavango").new_initial_state(), set()
+    for turn in (0, 1):
+        state.positions = Positions.of(new_game("okavango", chance="manual", position={"turn": turn}))
+        texts.add(str(state))
+    assert len(texts) == 2
 
 
 def test_a_rejected_offer_shows_in_the_text():
