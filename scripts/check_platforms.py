@@ -46,18 +46,16 @@ def obstacle(install: str, platform: str, python: str) -> str | None:
     target, macos = PLATFORMS[platform]
     command = [sys.executable, "-m", "uv", "pip", "compile", "pyproject.toml", "--no-header", "--system-certs"]
     command += ["--only-binary=:all:", "--no-annotate", f"--python-platform={target}", f"--python-version={python}.0"]
+    command += [f"--python={sys.executable}"]  # or it searches for each version, and would download one
     command += [f"--extra={extra}" for extra in INSTALLS[install]]
     if install.startswith("make"):
         command.append("--constraint=requirements.txt")
     environment = os.environ | ({"MACOSX_DEPLOYMENT_TARGET": macos} if macos else {})
-    run = partial(subprocess.run, cwd=ROOT, env=environment, capture_output=True, text=True, check=False)
-    done = run([*command, "--offline"])  # what resolves from uv's cache need not ask the index again
-    if done.returncode:
-        done = run(command)
+    done = subprocess.run(command, cwd=ROOT, env=environment, capture_output=True, text=True, check=False)
     if done.returncode:
         if "No solution found" not in done.stderr:
             sys.exit(done.stderr)
-        return " ".join(done.stderr.split())
+        return " ".join(done.stderr.partition("error:")[2].split())
     for pin in done.stdout.split():
         if python not in SpecifierSet(ACCEPTED_PYTHONS.get(pin, "")):
             return f"{pin} needs Python {ACCEPTED_PYTHONS[pin]}"
@@ -76,11 +74,12 @@ def pythons_of(install: str, platform: str, explain: bool) -> str:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--explain", action="store_true", help="say why, for each that does not resolve")
-    explain = parser.parse_args().explain
+    parser.add_argument("--only", action="append", choices=INSTALLS, help="this way of installing; repeatable")
+    given = parser.parse_args()
     print("| |", " | ".join(PLATFORMS), "|")
     print("| --- " * (1 + len(PLATFORMS)) + "|")
-    for install in INSTALLS:
-        cells = [pythons_of(install, platform, explain) for platform in PLATFORMS]
+    for install in given.only or INSTALLS:
+        cells = [pythons_of(install, platform, given.explain) for platform in PLATFORMS]
         print(f"| `{install}` |", " | ".join(cells), "|", flush=True)
 
 
