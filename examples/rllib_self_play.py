@@ -15,7 +15,7 @@ def main(iterations: int = 3) -> None:
 
     config = (
         PPOConfig()
-        .environment(RllibEnv, env_config={"game": "zoo", "max_rounds": 10}, disable_env_checking=True)
+        .environment(RllibEnv, env_config={"game": "zoo", "max_rounds": 10})
         .env_runners(num_env_runners=1, sample_timeout_s=600)
         .fault_tolerance(restart_failed_env_runners=False)  # an illegal move would stop the run
         .multi_agent(policies={"shared"}, policy_mapping_fn=lambda agent, *_, **__: "shared")

@@ -19,9 +19,7 @@ MASKED = -1e8
 class RllibEnv(MultiAgentEnv):
     """`config` has "game", and the keywords of the PettingZoo environments.
 
-    A step shows the seat that decides, or all seats at the end.
-
-    An illegal action raises, so turn off RLlib's check, which ignores masks: `disable_env_checking=True`.
+    A step shows the seat that decides, or all seats at the end. An illegal action raises.
     """
 
     def __init__(self, config: dict[str, Any]) -> None:
