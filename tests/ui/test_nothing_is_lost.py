@@ -1,5 +1,6 @@
 """Random things done at the board, beside a plain model of what its record must hold."""
 
+import itertools
 import shutil
 import tempfile
 from pathlib import Path
@@ -54,10 +55,10 @@ class Board(RuleBasedStateMachine):
         self.deleted = []
         self.redone = []
         self.before_edit = None
-        for number in moves:
+        for number in itertools.chain(moves, itertools.count() if finishes else ()):
+            if self.board.game.over:
+                break
             self.move(number)
-        while finishes and not self.board.game.over:
-            self.move(len(self.lines[0]))
 
     def shown(self):
         settled(self.board)

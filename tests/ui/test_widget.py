@@ -6,10 +6,11 @@ from pathlib import Path
 
 import pytest
 
-from tests.support import DATA
+from tests.support import DATA, played
 from tests.typed_records import BLUNDER, BLUNDER_OPTIONS, typed
 from tests.ui.requests import ask, do, settled
-from zoogym.envs import InputError, load_game, new_game
+from zoogym.envs import Game, InputError, load_game, new_game
+from zoogym.envs.game import luck_from
 from zoogym.ui import play
 from zoogym.ui.web import showing
 
@@ -165,6 +166,21 @@ def test_an_undo_keeps_the_reviews_earlier_mistakes():
     worst = settled(board)["review"]["moves"][0]
     do(board, "undo")
     assert settled(board)["review"]["moves"][0] == worst
+
+
+def test_a_game_that_began_in_the_middle_of_a_turn_keeps_its_variations():
+    pushed = played("okavango", 1)
+    begun = Game(pushed.ruleset.starting_at(pushed.state_bytes()), pushed.state_bytes(), luck_from(0))
+    board = open_board(begun, ["human", "human"], save="e.jsonl")
+    for _ in range(6):
+        do(board, "play", moves=board.game.legal_moves()[-1:])
+    do(board, "stop", stop=0)
+    assert "starts at its first whole turn" in do(board, "play", moves=board.game.legal_moves()[:1])["error"]
+    do(board, "stop", stop=4)
+    do(board, "play", moves=board.game.legal_moves()[:1])
+    reopened = open_board("e.jsonl")
+    do(reopened, "entry", line=1, entry=999)
+    assert str(reopened.game) == str(board.game)
 
 
 def test_play_cannot_outgrow_the_limit_of_variations():
