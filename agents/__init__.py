@@ -1,12 +1,14 @@
 """Players: scripted ones, saved policies and users' own."""
 
-from zoogym.agents.loading import as_search, load_agent
-from zoogym.agents.planning.policy import PlanningPolicy
-from zoogym.agents.policies.files import save_policy
-from zoogym.agents.policies.lookahead import LookaheadPolicy
-from zoogym.agents.policies.policy import Policy
+from zoogym.agents.interface.protocols import Agent, Decisions
+from zoogym.agents.loading.load import as_search, load_agent
+from zoogym.agents.loading.save import save_policy
+from zoogym.agents.networks.policy import Policy
+from zoogym.agents.networks.torch_agent import TorchAgent
 from zoogym.agents.search.agent import MoveEstimate, SearchAgent
-from zoogym.envs.core.agent import Agent, AgentError, Decisions
+from zoogym.agents.search.lookahead import LookaheadPolicy
+from zoogym.agents.search.planning.policy import PlanningPolicy
+from zoogym.envs.core.player import AgentError
 
 __all__ = ["Agent", "AgentError", "Decisions", "LookaheadPolicy", "Policy", "as_search", "load_agent"]
-__all__ += ["MoveEstimate", "PlanningPolicy", "SearchAgent", "save_policy"]
+__all__ += ["MoveEstimate", "PlanningPolicy", "SearchAgent", "TorchAgent", "save_policy"]

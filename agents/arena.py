@@ -1,20 +1,30 @@
-"""Playing a fixed list of games to their ends."""
+"""Playing a fixed list of games to their ends: for contests, training's evaluation, data and studies."""
 
 from collections.abc import Sequence
+from typing import NamedTuple
 
 import numpy as np
 
-from zoogym.envs.core.agent import Agent
-from zoogym.envs.core.header import headers_of
+from zoogym.envs.core.header import headers_of, seat_shares
 from zoogym.envs.core.loop import NO_ACTION
-from zoogym.envs.core.ruleset import Ruleset
+from zoogym.envs.core.player import Player
 from zoogym.envs.game import Game
 from zoogym.envs.kernel.rows import Array
 from zoogym.envs.vector.openings import Openings
 from zoogym.envs.vector.seated import SeatedGames
-from zoogym.envs.vector.seated_kernel import play_slots
+from zoogym.envs.vector.seated_kernel import LOG_FULL, OVER, play_slots
 
 CONTEST_SEEDS, AGENT_SEEDS = 1 << 60, 1 << 61  # so that a contest never meets a training run's luck
+BATCH_SIZE = 1024  # the most rows in a call, unless another is given
+
+
+class Fixtures(NamedTuple):
+    """The games to play. Arrays are by game."""
+
+    lineups: Array  # [game, seat]: an agent's index
+    deals: Array  # games of one deal meet the same luck
+    numbers: Array  # for the agents' randomness
+    starts: Array | int = 0  # a row of the openings
 
 
 def lineups_of(matchups: Array, games: Array) -> Array:
@@ -24,42 +34,55 @@ def lineups_of(matchups: Array, games: Array) -> Array:
     return matchups[(deals % len(matchups))[:, None], (np.arange(players) - rotations[:, None]) % players]
 
 
-class Arena:
-    """Game i seats agents[lineups[i, seat]]. Its luck and its start depend on deals[i], and its agents'
-    randomness on numbers[i].
-    """
+def rotations_of(matchups: Array, games: Array) -> Fixtures:
+    """Each deal under every rotation of the seats."""
+    return Fixtures(lineups_of(matchups, games), games // matchups.shape[1], games)
 
+
+class Arena:
     def __init__(
         self,
-        ruleset: Ruleset,
-        agents: Sequence[Agent],
-        lineups: Array,
+        openings: Openings,
+        agents: Sequence[Player],
+        fixtures: Fixtures,
         key: int,
-        deals: Array,
-        numbers: Array,
         logged: bool = False,
-        starts: Openings | None = None,
+        batch_size: int = BATCH_SIZE,
     ) -> None:
-        if lineups.shape[1] != ruleset.players or not 0 <= lineups.min() <= lineups.max() < len(agents):
+        self.ruleset = openings.rulesets[0]
+        lineups = fixtures.lineups
+        if lineups.shape[1] != self.ruleset.players or not 0 <= lineups.min() <= lineups.max() < len(agents):
             raise ValueError("lineups must give one of the agents for every seat")
-        self.games = SeatedGames(starts or Openings([ruleset]), agents, len(lineups), logged, timed=True)
-        if starts:
-            self.games.seatings["opening"] = deals % len(starts.rows)
-            self.games.states[:] = starts.rows[self.games.seatings["opening"]]
-        self.games.seatings["agents"][:, : ruleset.players] = lineups
-        self.games.seed(key, deals, numbers)
+        self.games = games = SeatedGames(openings, agents, len(lineups), logged, timed=True)
+        games.batch_size = batch_size
+        games.seatings["opening"] = fixtures.starts
+        games.states[:] = openings.rows[games.seatings["opening"]]
+        games.seatings["agents"][:, : self.ruleset.players] = lineups
+        games.seed(key, fixtures.deals, fixtures.numbers)
 
-    def play(self) -> None:
-        """If an agent fails, the games that have ended stay as they are."""
+    def play(self, in_step: bool = False) -> "Arena":
+        """If an agent fails, the games that have ended stay as they are.
+
+        With `in_step`, a game never sits a round of questions out, so their order depends on no other game's length.
+        """
         games = self.games
+        waiting = games.seatings["waiting"]
         actions = np.full(len(games.states), NO_ACTION)
-        while play_slots(games.engines, games.scripts, games.states, games.seatings, games.logs, actions):
-            actions = games.answer()
+        while True:
+            play_slots(games.engines, games.scripts, games.states, games.seatings, games.logs, actions)
+            if (waiting == OVER).all():
+                return self
+            actions = games.make_room() if in_step and (waiting == LOG_FULL).any() else games.answer()
 
     @property
     def headers(self) -> Array:
         """[game]: the fields of `Header`."""
         return headers_of(self.games.states).copy()
+
+    @property
+    def shares(self) -> Array:
+        """[game, seat]: of the win."""
+        return seat_shares(self.headers["winners"], self.ruleset.players)
 
     @property
     def histories(self) -> list[Array]:

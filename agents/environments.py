@@ -4,21 +4,20 @@ import functools
 import inspect
 from typing import Any
 
-from zoogym.agents.loading import built_in_agents, load_agent
+from zoogym.agents.interface.methods import is_agent
+from zoogym.agents.loading.load import built_in_names, load_agent
 from zoogym.envs.adapters.gymnasium_envs import SingleSeatEnv
 from zoogym.envs.adapters.vector_envs import SingleSeatVectorEnv
 from zoogym.envs.core.spec import spec_of
 from zoogym.envs.vector.roster import DEFAULT_OPPONENT, Opponents
 
-AGENT_METHODS = ("choose", "choose_batch", "act", "evaluate")
-
 
 def _load_opponent(game: str, source: Any, seed: int, earlier: Any) -> Any:
     """A file or a model in training is read again, as it may have changed. An environment supplies all randomness."""
     if isinstance(source, str):
-        is_up_to_date = source in built_in_agents(spec_of(game))
+        is_up_to_date = source in built_in_names(spec_of(game))
     else:
-        is_up_to_date = inspect.isroutine(source) or any(hasattr(source, name) for name in AGENT_METHODS)
+        is_up_to_date = inspect.isroutine(source) or is_agent(source)
     return earlier if earlier is not None and is_up_to_date else load_agent(source, game, seed=seed)
 
 

@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 
 from zoogym.agents.arena import lineups_of
-from zoogym.agents.estimates import wilson
+from zoogym.agents.core.estimates import wilson
 from zoogym.benchmarks.contests.results import adjusted_estimates
 from zoogym.benchmarks.contests.running import match
 from zoogym.benchmarks.statistics.outcomes import Outcomes, gather

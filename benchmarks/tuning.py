@@ -9,26 +9,24 @@ from collections.abc import Mapping, Sequence
 
 import numpy as np
 
-from zoogym.agents.arena import Arena, lineups_of
-from zoogym.agents.loading import load_agent
+from zoogym.agents.arena import Arena, rotations_of
+from zoogym.agents.loading.load import load_agent
 from zoogym.agents.scripted import MAX_WEIGHT, Expert, expert_parts
-from zoogym.envs.core.agent import Agent
-from zoogym.envs.core.header import seat_shares
+from zoogym.envs.core.player import Player
 from zoogym.envs.core.ruleset import Ruleset, key_of
 from zoogym.envs.core.spec import spec_of
+from zoogym.envs.vector.openings import Openings
 
 TUNING_SEEDS = 1 << 62  # no match meets these deals
 DEALS, NUDGE, SMALLEST_SCALE, STEP = 12, 0.3, 0.1, 0.6
 
 
-def _lead(ruleset: Ruleset, agents: Sequence[Agent], matchup: list[int], key: int) -> float:
+def _lead(ruleset: Ruleset, agents: Sequence[Player], matchup: list[int], key: int) -> float:
     """The win share of agent 0 less that of agent 1."""
     games = np.arange(DEALS * ruleset.players)
-    lineups = lineups_of(np.array([matchup, [1, 0, *matchup[2:]]]), games)
-    arena = Arena(ruleset, agents, lineups, key, games // ruleset.players, games)
-    arena.play()
-    shares = seat_shares(arena.headers["winners"], ruleset.players)
-    return float(shares[lineups == 0].mean() - shares[lineups == 1].mean())
+    fixtures = rotations_of(np.array([matchup, [1, 0, *matchup[2:]]]), games)
+    shares = Arena(Openings([ruleset]), agents, fixtures, key).play().shares
+    return float(shares[fixtures.lineups == 0].mean() - shares[fixtures.lineups == 1].mean())
 
 
 def tune_expert(

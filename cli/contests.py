@@ -6,7 +6,9 @@ from typing import Any
 
 import click
 
+from zoogym.agents.arena import BATCH_SIZE
 from zoogym.benchmarks.contests.plan import Plan
+from zoogym.benchmarks.contests.playing import play_again, play_job
 from zoogym.benchmarks.contests.results import Results
 from zoogym.benchmarks.contests.running import make_plan, run_plan
 from zoogym.benchmarks.contests.store import CHUNKS, PLAN_FILE, RESULT_FILES
@@ -35,6 +37,8 @@ contest_flags = stacked(
     option_flag,
     click.option("--start", "starts", multiple=True, metavar="FILE", help="A position to start from; repeatable."),
     click.option("--adjust-luck", is_flag=True, help="Also give win shares with the luck taken out. For slow agents."),
+    click.option("--luck-judge", metavar="AGENT", help="Take the luck out as this judge sees it.  [default: champion]"),
+    click.option("--batch-size", type=int, default=BATCH_SIZE, show_default=True, help="The most rows in a call."),
     click.option("--out", metavar="DIR", help="Keep results and a report here, and go on from here if stopped."),
     click.option("--record", metavar="DIR", help="Write every game's record."),
     click.option("--legal", is_flag=True, help="Add the legal moves to the records."),
@@ -61,9 +65,10 @@ def play_with_bar(plan: Plan, **settings: Any) -> Results:
 def _play_again(plan: Plan, number: int, record: str | None, legal: bool, as_json: bool) -> None:
     if record is None:
         raise InputError("--only needs --record DIR for the game's record")
-    path = writable_folder(record) / plan.record_name(number)
     with redirect_stdout(sys.stderr):
-        game = plan.play_game(number)
+        game, _ = play_again(plan, number)
+        plan.take_mark(b"" if plan.is_compiled else play_job(plan, next(plan.jobs(0, 1)))[0].moves or b"")
+    path = writable_folder(record) / plan.record_name(number)
     game.save(path, legal)
     if as_json:
         print_json({"game_number": number, "record": str(path), "rewards": game.rewards})
@@ -91,6 +96,8 @@ def _command(kind: str, description: str) -> click.Command:
         options: dict[str, Any],
         starts: tuple[str, ...],
         adjust_luck: bool,
+        luck_judge: str | None,
+        batch_size: int,
         only: int | None,
         csv: str | None,
         html: str | None,
@@ -100,7 +107,8 @@ def _command(kind: str, description: str) -> click.Command:
         if settings["legal"] and settings["record"] is None:
             raise InputError("--legal adds to records, so it needs --record DIR")
         with redirect_stdout(sys.stderr):
-            plan = make_plan(kind, game, list(agents), games, seed, precision, options, starts or None, adjust_luck)
+            judge = luck_judge or adjust_luck
+            plan = make_plan(kind, game, agents, games, seed, precision, options, starts or None, judge, batch_size)
         if only is not None:
             refuse_if_given("with --only", "out", "csv", "html", "workers", "ray")
             return _play_again(plan, only, settings["record"], settings["legal"], as_json)

@@ -6,6 +6,8 @@ import random
 import signal
 from pathlib import Path
 
+import numpy as np
+
 
 class Moody:
     """It keeps a generator of its own."""
@@ -16,6 +18,16 @@ class Moody:
     def choose(self, game):
         print("thinking")
         return self.generator.choice(game.legal_moves())
+
+
+class Dicey:
+    """It takes batches, and keeps a generator of its own."""
+
+    def __init__(self, seed=None):
+        self.generator = np.random.default_rng(seed)
+
+    def choose_batch(self, decisions):
+        return (decisions.action_mask * (1 + self.generator.random(decisions.action_mask.shape))).argmax(axis=1)
 
 
 class Fatal(Moody):

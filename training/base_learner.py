@@ -9,18 +9,17 @@ from typing import Any
 import numpy as np
 import torch
 
-from zoogym.agents.estimates import results_of
-from zoogym.agents.loading import load_agent
-from zoogym.agents.policies.files import policy_paths, save_policy
-from zoogym.agents.policies.policy import NetworkAgent
-from zoogym.agents.scripted import CompiledAgent, require_compiled
-from zoogym.envs.core.agent import Agent
+from zoogym.agents.core.estimates import results_of
+from zoogym.agents.loading.files import policy_paths
+from zoogym.agents.loading.load import load_agent
+from zoogym.agents.loading.save import save_policy
+from zoogym.agents.networks.policy import MlpAgent
+from zoogym.envs.core.player import Player
 from zoogym.envs.core.ruleset import key_of
 from zoogym.envs.core.spec import spec_of
 from zoogym.envs.errors import InputError, show
 from zoogym.envs.kernel.rows import Array
 from zoogym.envs.storage.writing import writable_folder
-from zoogym.envs.vector.seated import runs_in_python
 from zoogym.training.curve import draw_curve
 from zoogym.training.logs import TensorBoardLog
 from zoogym.training.recipe import Recipe, method_of
@@ -75,8 +74,8 @@ class BaseLearner(ABC):
             self._restore(tensors)
         elif first := (folder / FIRST_STAGE if recipe.first_stage else recipe.start_from):
             self._start_from(load_agent(first, recipe.game))
-        teacher = load_agent(recipe.imitate, recipe.game, seed) if recipe.imitate and not recipe.first_stage else None
-        self._teacher = None if teacher is None else require_compiled("the agent to imitate", teacher, self.spec)
+        imitates = recipe.imitate and not recipe.first_stage
+        self._teacher = load_agent(recipe.imitate, recipe.game, seed) if imitates else None
         self._shares: list[float] = []  # in the last rollout's games
         self.figures: dict[str, float] = {}  # for the log
         self.log = TensorBoardLog(folder / "tensorboard", self.progress.steps)
@@ -90,15 +89,15 @@ class BaseLearner(ABC):
         """Loads or compiles the kernels, which is no part of the training time."""
 
     @abstractmethod
-    def _learn(self, teacher: CompiledAgent | None) -> None:
+    def _learn(self, teacher: Player | None) -> None:
         """One rollout. It notes its games, and adds to the steps and the seconds in the environment."""
 
     @abstractmethod
-    def _take_weights(self, policy: NetworkAgent) -> bool:
+    def _take_weights(self, policy: MlpAgent) -> bool:
         """False if they do not fit."""
 
     @abstractmethod
-    def policy(self) -> NetworkAgent: ...
+    def policy(self) -> MlpAgent: ...
 
     def start(self) -> None:
         importlib.import_module("matplotlib.figure")  # now, so that a save after Ctrl-C is quick
@@ -173,8 +172,8 @@ class BaseLearner(ABC):
     def _faded(self, first: float, last: float) -> float:
         return first + (last - first) * self.progress.fraction(self.recipe)
 
-    def _start_from(self, policy: Agent) -> None:
-        if not isinstance(policy, NetworkAgent) or runs_in_python(policy):
+    def _start_from(self, policy: Player) -> None:
+        if not isinstance(policy, MlpAgent) or policy.is_altered:
             raise InputError(f"start_from must be a saved policy, not {show(self.recipe.start_from)}")
         if policy.activation != "relu" or not self._take_weights(policy):
             raise InputError(

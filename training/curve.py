@@ -5,7 +5,7 @@ from pathlib import Path
 
 import numpy as np
 
-from zoogym.agents.estimates import RESULTS, wilson
+from zoogym.agents.core.estimates import RESULTS, wilson
 from zoogym.envs.core.spec import spec_of
 from zoogym.envs.kernel.rows import Array
 from zoogym.envs.storage.writing import png_of, write_atomically

@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
-from zoogym.envs.core.agent import Agent
+from zoogym.envs.core.player import Player
 from zoogym.training.recipe import SELF
 
 MEMORY = 300  # games over which the learner's losses to a member are averaged
@@ -23,7 +23,7 @@ class Pool:
     """A member keeps its place in the list while a game may still seat it."""
 
     def __init__(
-        self, opponents: Sequence[str], size: int, members: list[Member], load: Callable[[Member], Agent]
+        self, opponents: Sequence[str], size: int, members: list[Member], load: Callable[[Member], Player]
     ) -> None:
         self._listed, self._size, self._load = Counter(opponents), size, load
         fixed = [Member(name, False) for name in self._listed if name != SELF]

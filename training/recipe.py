@@ -8,12 +8,12 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Any
 
-from zoogym.agents.loading import load_agent
-from zoogym.agents.planning.policy import planning_parts
-from zoogym.agents.policies.lookahead import LookaheadPolicy
-from zoogym.agents.policies.network import MAX_LAYERS, MAX_WIDTH
-from zoogym.agents.policies.policy import NetworkAgent
-from zoogym.agents.profile import profile_of
+from zoogym.agents.core.profile import profile_of
+from zoogym.agents.loading.load import load_agent
+from zoogym.agents.networks.mlp import MAX_LAYERS, MAX_WIDTH
+from zoogym.agents.networks.policy import MlpAgent
+from zoogym.agents.search.lookahead import LookaheadPolicy
+from zoogym.agents.search.planning.policy import PlanningPolicy, planning_parts
 from zoogym.envs.core.options import overlaid
 from zoogym.envs.core.spec import GAMES, spec_of
 from zoogym.envs.errors import InputError, known_keys, one_of, real_number, show, whole_number
@@ -152,15 +152,15 @@ def _checked(name: str, value: Any) -> Any:
     return value
 
 
-def method_of(policy: NetworkAgent) -> str:
-    return LOOKAHEAD if isinstance(policy, LookaheadPolicy) else PPO
+def method_of(policy: MlpAgent) -> str:
+    return LOOKAHEAD if isinstance(policy, LookaheadPolicy | PlanningPolicy) else PPO
 
 
 def _defaults(game: str, given: Mapping[str, Any]) -> dict[str, Any]:
     fitting: dict[str, Any] = {"imitate": ""} if given.get("start_from") else {}
     if given.get("start_from") and not {"method", "widths"} <= given.keys():
         first = load_agent(given["start_from"], game)
-        if isinstance(first, NetworkAgent) and first.widths:
+        if isinstance(first, MlpAgent) and first.widths:
             fitting |= {"method": method_of(first), "widths": first.widths}
     method = one_of("method", given.get("method", fitting.get("method", PPO)), METHODS)
     profile = profile_of(spec_of(game))

@@ -11,8 +11,8 @@ from typing import Any
 import numpy as np
 import safetensors.numpy
 
-from zoogym.agents.estimates import results_of
-from zoogym.agents.policies.files import MAX_WEIGHTS_BYTES, policy_paths, read_tensors
+from zoogym.agents.core.estimates import results_of
+from zoogym.agents.loading.files import MAX_WEIGHTS_BYTES, policy_paths, read_tensors
 from zoogym.envs.errors import InputError, located, show
 from zoogym.envs.kernel.rows import Array
 from zoogym.envs.storage.reading import parse_json_object, read_json

@@ -6,8 +6,8 @@ from typing import TYPE_CHECKING, NamedTuple
 
 import loky
 
-from zoogym.agents.loading import load_agent
-from zoogym.agents.policies.policy import NetworkAgent
+from zoogym.agents.loading.load import load_agent
+from zoogym.agents.networks.policy import MlpAgent
 from zoogym.envs.errors import InputError
 from zoogym.envs.kernel.interrupts import stoppable, uninterrupted
 from zoogym.envs.storage.folders import claimed_folder
@@ -39,7 +39,7 @@ __all__ = ["Outcome", "train"]
 class Outcome(NamedTuple):
     """What `train` gives."""
 
-    policy: NetworkAgent
+    policy: MlpAgent
     progress: Progress
     interrupted: bool
 

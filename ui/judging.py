@@ -7,15 +7,18 @@ from typing import NamedTuple
 import numpy as np
 
 from zoogym.agents.advice.adviser import Adviser
-from zoogym.agents.planning.luck import luck_in
-from zoogym.agents.profile import profile_of
+from zoogym.agents.advice.luck import luck_in
+from zoogym.agents.core.estimates import Z, mean_interval
+from zoogym.agents.core.profile import profile_of
+from zoogym.agents.core.wins import sure_wins
 from zoogym.agents.search.agent import SearchAgent
 from zoogym.envs.core.header import legal_actions
 from zoogym.envs.game import Game, game_at
 from zoogym.envs.positions import positions_of
 from zoogym.envs.records.history import History
 
-SUSPECTS, SECOND_LOOKS, COSTLIEST = 20, 10, 5
+SUSPECTS, COSTLIEST = 20, 5
+SECOND_LOOK = 3  # times the rollouts of the first
 FULL_CHART_POINTS, FEWEST_ROLLOUTS = 150, 30  # a longer game's steps share the rollouts of so many
 LEAST_COST = 0.01  # that is marked, where there is no interval
 
@@ -52,10 +55,13 @@ class SeatReview(NamedTuple):
     decisions: int
     loss_per_decision: float  # in win chance
     luck: float  # what its own and the others' chance events brought it in all, above their means
+    low: float | None  # the 95% interval of its loss, over its decisions; None with fewer than two
+    high: float | None
 
     def __str__(self) -> str:
+        span = "" if self.low is None or self.high is None else f" ({100 * self.low:.2f} to {100 * self.high:.2f})"
         return (
-            f"player {self.seat} lost {100 * self.loss_per_decision:.2f} points of win chance a decision, "
+            f"player {self.seat} lost {100 * self.loss_per_decision:.2f} points{span} of win chance a decision, "
             f"over {self.decisions:,} decisions; its luck was {100 * self.luck:+z.0f} points"
         )
 
@@ -74,71 +80,95 @@ class Judgement(_Verdict):
     moves: list[CostlyMove]  # every decision that was weighed, in order
 
 
-def _by_network(adviser: Adviser, game: Game, position: int, played: int, actions: list[int]) -> CostlyMove:
-    chances = adviser.chances_after(game, [played, *actions]).tolist()
-    best = int(np.argmax(chances))
-    moves = game.move_of(played), chances[0], game.move_of([played, *actions][best]), chances[best]
+def _by_chances(adviser: Adviser, game: Game, position: int, played: int, actions: list[int]) -> CostlyMove:
+    """Against the judge's own move, unless a proved win was at hand."""
+    actions = [played, *actions]
+    chances = adviser.chances_after(game, actions)
+    own = adviser.best_action(game)
+    best = actions.index(own) if own in actions and chances.max() < 1 else int(chances.argmax())
+    best = best if chances[best] > chances[0] else 0
+    moves = game.move_of(played), float(chances[0]), game.move_of(actions[best]), float(chances[best])
     return CostlyMove(position, game.round, game.seat or 0, *moves, None, 0)
 
 
-def _by_rollouts(
-    search: SearchAgent, game: Game, position: int, played: int, others: list[int], rollouts: int
-) -> CostlyMove:
-    estimates = {estimate.move: estimate for estimate in search.analyse(game, rollouts)}
+def _compared(search: SearchAgent, game: Game, move: CostlyMove, rollouts: int) -> CostlyMove:
+    """Its two moves on fresh rollouts, which had no part in picking the better one. So noise adds no cost."""
+    actions = [game.action_of(move.played), game.action_of(move.better)]
+    shares = search.sample(game, actions, rollouts)
+    shares[sure_wins(game.ruleset, np.tile(game.state_bytes(), (2, 1)), np.array(actions))] = 1
+    # However alike the rollouts look, one more could have gone another way.
+    margin = math.hypot(Z * (shares[1] - shares[0]).std(ddof=1) / math.sqrt(rollouts), np.ptp(shares) / rollouts)
+    played, better = shares.mean(axis=1).clip(0, 1).tolist()
+    return move._replace(played_chance=played, better_chance=better, margin=margin or None, rollouts=rollouts)
+
+
+def _by_rollouts(search: SearchAgent, game: Game, position: int, played: int, actions: list[int]) -> CostlyMove:
+    estimates = {estimate.move: estimate for estimate in search.analyse(game)}
     own = estimates[game.move_of(played)]
-    other = max((estimates[game.move_of(action)] for action in others), key=lambda estimate: estimate.win_chance)
-    margin = math.hypot(*np.nan_to_num([own.high - own.low, other.high - other.low])) / 2
-    moves = own.move, own.win_chance, other.move, other.win_chance
-    return CostlyMove(position, game.round, game.seat or 0, *moves, margin or None, own.rollouts)
+    best = max([own, *(estimates[game.move_of(action)] for action in actions)], key=lambda found: found.win_chance)
+    moves = own.move, own.win_chance, best.move, best.win_chance
+    move = CostlyMove(position, game.round, game.seat or 0, *moves, None, own.rollouts)
+    return move if best is own else _compared(search, game, move, max(search.rollouts // 2, FEWEST_ROLLOUTS))
 
 
 def _weigh(history: History, adviser: Adviser, position: int) -> CostlyMove | None:
     """An offer counts as one decision, at its last step, and is weighed against calling it off."""
-    game, played = game_at(history, position, seed=0), int(history.trace.codes[position])
+    game = game_at(history, position, seed=0)
+    played = int(history.trace.codes[position])
     profile = profile_of(history.ruleset.spec)
     if profile.is_offering(history.trace.state(position + 1)):
         return None
     if profile.is_offering(game.state):
-        return _by_network(adviser, game, position, played, legal_actions(game.state)[:1])
+        return _by_chances(adviser, game, position, played, legal_actions(game.state)[:1])
     actions = adviser.weighed_actions(game)
     if len(actions) < 2:
         return None
     if adviser.search:
-        return _by_rollouts(adviser.search, game, position, played, actions, 1)
-    return _by_network(adviser, game, position, played, actions)
+        return _by_rollouts(adviser.search, game, position, played, actions)
+    return _by_chances(adviser, game, position, played, actions)
 
 
-def _costliest(history: History, adviser: Adviser, moves: list[CostlyMove]) -> list[CostlyMove]:
+def _second_looks(history: History, search: SearchAgent, moves: list[CostlyMove]) -> list[CostlyMove]:
     """The largest of many noisy costs are partly luck, so the suspects are weighed again, on more rollouts."""
-    suspects = [
-        move for move in sorted(moves, key=lambda move: (move.margin or 0) - move.cost)[:SUSPECTS] if move.cost > 0
-    ]
-    for index, move in enumerate(suspects):
-        if adviser.search and move.rollouts:
-            game = game_at(history, move.position, seed=0)
-            actions = game.action_of(move.played), [game.action_of(move.better)]
-            suspects[index] = _by_rollouts(adviser.search, game, move.position, *actions, SECOND_LOOKS * move.rollouts)
-    clear = (move for move in suspects if move.is_clear)
-    return sorted(clear, key=lambda move: -move.cost)[:COSTLIEST]
+    sampled = [move for move in moves if move.rollouts and move.cost > 0]
+    suspects = sorted(sampled, key=lambda move: (move.margin or 0) - move.cost)[:SUSPECTS]
+    again = {
+        move.position: _compared(search, game_at(history, move.position, seed=0), move, SECOND_LOOK * move.rollouts)
+        for move in suspects
+    }
+    return [again.get(move.position, move) for move in moves]
+
+
+def _review(seat: int, costs: list[float], luck: float) -> SeatReview:
+    if len(costs) < 2:
+        return SeatReview(seat, len(costs), max(sum(costs), 0.0), luck, None, None)
+    mean, low, high = (max(end, 0.0) for end in mean_interval(np.array(costs)))
+    return SeatReview(seat, len(costs), mean, luck, low, high)
 
 
 def judge_game(
     history: History, adviser: Adviser, charted: Sequence[int], on_progress: Callable[[int, int], None]
 ) -> Judgement:
     """`charted` are the positions whose win chances are wanted."""
-    trace, decisions = history.trace, history.trace.decisions.tolist()
+    trace = history.trace
+    decisions = trace.decisions.tolist()
     moves: list[CostlyMove] = []
     for done, position in enumerate(decisions, 1):
         moves += filter(None, [_weigh(history, adviser, position)])
         on_progress(done, len(decisions))
-    costliest = _costliest(history, adviser, moves)
+    seats = [
+        _review(seat, [move.cost for move in moves if move.seat == seat], luck)
+        for seat, luck in enumerate(luck_in(trace, adviser.judge).sum(axis=0).tolist())
+    ]
+    if adviser.search:
+        moves = _second_looks(history, adviser.search, moves)
+    costliest = sorted((move for move in moves if move.is_clear), key=lambda move: -move.cost)[:COSTLIEST]
     positions = sorted({*charted, *(move.position for move in costliest)})
     budget = adviser.search.rollouts if adviser.search else 0
     rollouts = min(max(budget * FULL_CHART_POINTS // len(positions), FEWEST_ROLLOUTS), budget)
     chances = adviser.win_chances(positions_of(history.ruleset, trace.rows[positions]), rollouts)
     judgement = Judgement(adviser.name, dict(zip(positions, chances.tolist(), strict=True)), costliest)
-    judgement.assumes, judgement.moves, judgement.seats = adviser.assumes(), moves, []
-    for seat, luck in enumerate(luck_in(trace, adviser.policy).sum(axis=0).tolist()):
-        costs = [move.cost for move in moves if move.seat == seat]
-        judgement.seats.append(SeatReview(seat, len(costs), sum(costs) / max(len(costs), 1), luck))
+    judgement.assumes = adviser.assumes(history.ruleset)
+    judgement.moves = moves
+    judgement.seats = seats
     return judgement

@@ -7,7 +7,7 @@ from collections.abc import Callable
 from itertools import groupby
 from typing import TYPE_CHECKING, Any, NamedTuple
 
-from zoogym.agents.advice.adviser import CHAMPION, Adviser
+from zoogym.agents.advice.adviser import CHAMPION, adviser_for
 from zoogym.envs.core.text import headline
 from zoogym.envs.errors import InputError, printable, real_number, show, whole_number
 from zoogym.envs.game import Game, game_at, history_of
@@ -55,7 +55,7 @@ class Replay:
         self.steps[-1] = self.steps[-1]._replace(position=len(self.history.trace.rows) - 1)
         self.judgement: Judgement | None = None
         if judge is not None and judge is not False:
-            adviser = Adviser(CHAMPION if judge is True else judge, self.history.ruleset.spec.name, seed)
+            adviser = adviser_for(CHAMPION if judge is True else judge, self.history.ruleset.spec.name, seed)
             self.judgement = judge_game(self.history, adviser, [step.position for step in self.steps], on_progress)
 
     @property

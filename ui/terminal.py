@@ -167,7 +167,7 @@ class TerminalGame:
         game = self.session.game
         best = self.session.hints(game)
         lines, moves = [", ".join(advice.line) for advice in best], game.legal_moves()
-        click.echo(self.session.adviser.assumes(game))
+        click.echo(self.session.adviser.assumes(game.ruleset, game))
         for line, advice in zip(lines, best, strict=True):
             click.echo(f"{moves.index(advice.move) + 1:>3} {line:{max(map(len, lines))}}  {advice.figures(best[0])}")
 

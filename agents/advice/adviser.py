@@ -1,4 +1,4 @@
-"""One way to ask any judge: a planning policy looks ahead by its network, and any other agent plays rollouts."""
+"""What each move is worth, by any judge. One that scores positions is asked for that, and any other plays rollouts."""
 
 import functools
 import math
@@ -6,21 +6,24 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from zoogym.agents.advice.wins import sure_wins
-from zoogym.agents.loading import as_search, built_in_agents, load_agent
-from zoogym.agents.planning.planner import MAX_LINES
-from zoogym.agents.planning.policy import Plan, PlanningPolicy
-from zoogym.agents.profile import profile_of
-from zoogym.agents.scripted import require_decision
-from zoogym.envs.core.agent import compiled_core, name_of
+from zoogym.agents.core.chances import for_next_place, with_known_results
+from zoogym.agents.core.profile import profile_of
+from zoogym.agents.core.wins import sure_wins
+from zoogym.agents.interface.base import BaseAgent, require_decision
+from zoogym.agents.loading.load import as_search, built_in_names, load_agent
+from zoogym.agents.search.agent import SearchAgent
+from zoogym.agents.search.planning.planner import MAX_LINES, Line
+from zoogym.agents.search.planning.policy import PlanningPolicy
 from zoogym.envs.core.header import legal_actions
-from zoogym.envs.core.spec import GameSpec, spec_of
+from zoogym.envs.core.ruleset import Ruleset
+from zoogym.envs.core.spec import GameSpec
 from zoogym.envs.errors import InputError, printable
 from zoogym.envs.game import Game
 from zoogym.envs.kernel.rows import Array
 from zoogym.envs.positions import Positions
 
 CHAMPION = "champion"
+NEXT_PLACE = "once a seat has finished, a win chance is that of the best place still open"
 
 
 class Advice(NamedTuple):
@@ -46,7 +49,8 @@ class Advice(NamedTuple):
     def figures(self, best: "Advice") -> str:
         if self.is_sure:
             return "a sure win"
-        loss, low, high = 100 * (best.win_chance - self.win_chance), f"{self.low:.1%}", f"{self.high:.1%}"
+        loss = 100 * (best.win_chance - self.win_chance)
+        low, high = f"{self.low:.1%}", f"{self.high:.1%}"
         notes = [f"{loss:.2f} less" if loss < 1 else f"{loss:.1f} less"] if loss >= 0.005 else []
         notes += [f"95% interval {low} to {high}, {self.rollouts:,} rollouts"] * (low != high)
         if self.is_offer:
@@ -58,130 +62,217 @@ def _ranked(lines: list[Advice]) -> list[Advice]:
     return sorted(lines, key=lambda advice: (-advice.win_chance, len(advice.line) if advice.is_sure else math.inf))
 
 
+def _advice(game: Game, actions: list[int], chance: float) -> Advice:
+    """Its line has the moves that the seat is asked for. The engine plays the forced ones."""
+    position = game.clone(0, "manual")
+    names = []
+    for action in actions:
+        if position.seat == game.seat and action in legal_actions(position.state):
+            names.append(position.move_of(action))
+            position.play_action(action)
+    return Advice(names[0], chance, math.nan, math.nan, 0, tuple(names))
+
+
+def _actions_of(line: Line) -> list[int]:
+    return line.actions[: line.length].tolist()
+
+
+def _goes_on(game: Game, after: Game) -> bool:
+    """Whether the seat that decided has another decision in the same turn."""
+    return (after.seat, after.state.turn, after.round) == (game.seat, game.state.turn, game.round)
+
+
 @functools.cache
 def champion_of(spec: GameSpec) -> PlanningPolicy:
     """For our own use; it is shared, so it must not be changed."""
-    if CHAMPION not in built_in_agents(spec):
+    if CHAMPION not in built_in_names(spec):
         raise InputError(f"{spec.name} has no champion")
     champion = load_agent(CHAMPION, spec.name, 0)
     assert isinstance(champion, PlanningPolicy)
     return champion
 
 
-def _named(game: Game, actions: list[int]) -> tuple[str, ...]:
-    """A line's moves that the seat is asked for. The engine plays the forced ones."""
-    position, names = game.clone(0, "manual"), []
-    for action in actions:
-        if position.seat == game.seat and action in legal_actions(position.state):
-            names.append(position.move_of(action))
-            position.play_action(action)
-    return tuple(names)
-
-
 class Adviser:
-    """With `by_rollouts`, a planning policy plays rollouts too."""
+    """It asks `judge` what the position after each move is worth."""
 
-    def __init__(self, judge: Any, game: str, seed: int | None = 0, by_rollouts: bool = False) -> None:
-        self.spec, agent = spec_of(game), load_agent(judge, game, seed)
-        self.name = printable(name_of(agent))
-        self._policy = core if isinstance(core := compiled_core(agent), PlanningPolicy) else None
-        self.search = None if self._policy and not by_rollouts else as_search(agent, game, seed)
+    search: SearchAgent | None = None  # what plays its rollouts, if it has any
 
-    @property
-    def policy(self) -> PlanningPolicy:
-        """It weighs offers and luck, which rollouts cannot."""
-        return self._policy or champion_of(self.spec)
+    def __init__(self, judge: BaseAgent, name: str) -> None:
+        self.judge = judge
+        self.spec = judge.spec
+        self.name = printable(name)
 
-    def assumes(self, game: Game | None = None) -> str:
+    def assumes(self, ruleset: Ruleset, game: Game | None = None) -> str:
         """What its figures mean; with a game, those for that decision."""
-        if self.search and not (game and self._is_in_trade(game)):
-            return f"win chances if {self.search.assumes}; an interval covers the sampling alone"
-        turns = self.policy.depth
-        return (
-            f"win chances if every seat plays as well as {printable(self.policy.name)}, "
-            f"by its network and a search of {turns} turn{'s' * (turns > 1)}"
-        )
+        return "; ".join([self._basis(ruleset, game), *[NEXT_PLACE] * ruleset.by_place])
+
+    def _basis(self, ruleset: Ruleset, game: Game | None) -> str:
+        return f"win chances as {self.name} judges the positions"
 
     def win_chances(self, positions: Positions, rollouts: int | None = None) -> Array:
         """[row, seat]"""
-        if self.search:
-            return self.search.sampled_chances(positions, rollouts or self.search.rollouts)
-        return self.policy.evaluate(positions)
+        return self.judge.next_place_chances(positions)
 
     def moves(self, game: Game, rollouts: int = 1) -> list[Advice]:
-        """One for each legal move, the best first. A step of an offer stands for the best offer that it leads to."""
-        plain, offers = self._plain_moves(game, rollouts), self._offers(game)
-        found = {advice.move: advice for advice in [*plain, *reversed(self._on_top_of(plain, offers))]}
-        fallback = plain[0]._replace(low=math.nan, high=math.nan, rollouts=0)  # an offer can always be cancelled
-        others = [fallback._replace(move=move, line=(move,)) for move in game.legal_moves() if move not in found]
-        return _ranked([*found.values(), *others])
+        """One for each legal move, the best first."""
+        require_decision(game, self.spec)
+        return self._by_chances(game, legal_actions(game.state))
 
     def hints(self, game: Game, most: int) -> list[Advice]:
-        """The best lines, with whole offers among them."""
-        plain = self._plain_moves(game, 1)
-        return _ranked([*plain, *self._on_top_of(plain, self._offers(game))])[:most]
+        """The best lines."""
+        return self.moves(game)[:most]
 
     def chances_after(self, game: Game, actions: list[int]) -> Array:
-        """[action]: the deciding seat's chance, by the network. Under `play_on` it is that of the next place."""
+        """[action]: the deciding seat's chance, with no rollouts."""
         rows = Positions.of(game)[np.zeros(len(actions), np.int64)]
-        chances = self.policy.chances_after(rows, np.array(actions))[:, game.seat]
+        chances = self.judge.chances_after(rows, np.array(actions))[:, game.seat]
         return np.where(sure_wins(game.ruleset, rows.state_bytes(), np.array(actions)), 1, chances)
+
+    def weighed_actions(self, game: Game) -> list[int]:
+        """The legal ones that open no trade."""
+        return [action for action in legal_actions(game.state) if not profile_of(self.spec).opens_offer(action)]
+
+    def best_action(self, game: Game) -> int | None:
+        """The one that no other may be rated above, if the judge has more to go by than `chances_after`."""
+        return None
+
+    def _by_chances(self, game: Game, actions: list[int]) -> list[Advice]:
+        found = []
+        for action, chance in zip(actions, self.chances_after(game, actions).tolist(), strict=True):
+            after = game.clone(0, "manual")
+            after.play_action(action)
+            found.append(_advice(game, [action, *(self._rest_of_turn(after) if _goes_on(game, after) else ())], chance))
+        return _ranked(found)
+
+    def _rest_of_turn(self, game: Game) -> list[int]:
+        after = game.clone(0, "manual")
+        actions: list[int] = []
+        while _goes_on(game, after):
+            legal = legal_actions(after.state)
+            actions.append(legal[self.chances_after(after, legal).argmax()])
+            after.play_action(actions[-1])
+        return actions
+
+
+class PlanningAdviser(Adviser):
+    """It ranks whole turns and whole offers, and rates none above what its policy plays.
+
+    The policy's play allows for more than its figures show: that its rivals are other players, and that an offer may
+    have been picked where its network errs.
+    """
+
+    judge: PlanningPolicy
+
+    def _basis(self, ruleset: Ruleset, game: Game | None) -> str:
+        turns = self.judge.depth
+        return (
+            f"win chances if every seat plays as well as {printable(self.judge.name)}, "
+            f"by its network and a search of {turns} turn{'s' * (turns > 1)}"
+        )
+
+    def moves(self, game: Game, rollouts: int = 1) -> list[Advice]:
+        """A step of an offer stands for the best offer that it leads to."""
+        lines = self._lines(game, rollouts)
+        found = {advice.move: advice for advice in reversed(lines)}
+        plain = next(advice for advice in lines if not advice.is_offer)
+        cancelled = plain._replace(low=math.nan, high=math.nan, rollouts=0)  # an offer can always be called off
+        others = [cancelled._replace(move=move, line=(move,)) for move in game.legal_moves() if move not in found]
+        return _ranked([*(advice for advice in lines if found[advice.move] is advice), *others])
+
+    def hints(self, game: Game, most: int) -> list[Advice]:
+        return self._lines(game, 1)[:most]
+
+    def best_action(self, game: Game) -> int | None:
+        return _actions_of(self.judge.own_line(game, opens_trades=False))[0]
+
+    def _lines(self, game: Game, rollouts: int) -> list[Advice]:
+        require_decision(game, self.spec)
+        plain = self._plain_moves(game, rollouts)
+        offers = self._offers(game, plain[0])
+        lines = _ranked([*plain, *offers])
+        own = self.judge.own_line(game)
+        if not math.isnan(own.odds_taken):
+            return _led_by(self._offer(game, own, plain[0]), lines)
+        # Someone who has opened a trade that it would not have wants the best offers all the same.
+        return lines if self._is_in_trade(game) else _led_by(plain[0], lines)
 
     def _is_in_trade(self, game: Game) -> bool:
         return not game.over and profile_of(self.spec).is_offering(game.state)
 
     def _plain_moves(self, game: Game, rollouts: int) -> list[Advice]:
-        require_decision(game, self.spec)
         if self._is_in_trade(game):
-            (best,) = self._plans(game, 1)  # the way out is worth what its offer is if that is refused
-            chance = best.chances[game.seat or 0] - np.nan_to_num(best.odds_taken * best.gain_if_taken)
-            return [self._advice(game, self._way_out(game), float(chance))]
-        actions = self.weighed_actions(game)
-        if self.search:
-            names = set(map(game.move_of, actions))
-            return [
-                Advice(*found, (found.move,)) for found in self.search.analyse(game, rollouts) if found.move in names
-            ]
-        found = []
-        for action, chance in zip(actions, self.chances_after(game, actions).tolist(), strict=True):
-            after = game.clone(0, "manual")
-            after.play_action(action)
-            goes_on = after.seat == game.seat and (after.state.turn, after.round) == (game.state.turn, game.round)
-            found.append(
-                self._advice(game, [action, *(self._plans(after, 1, False)[0].actions if goes_on else ())], chance)
-            )
-        return _ranked(found)
+            (best,) = self.judge.best_lines(game, 1)  # the way out is worth what its offer is if that is refused
+            chance = best.chances.seats[game.seat or 0] - np.nan_to_num(best.odds_taken * best.gain_if_taken)
+            return [_advice(game, self._way_out(game), float(chance))]
+        found = self._by_chances(game, self.weighed_actions(game))
+        own = game.move_of(_actions_of(self.judge.own_line(game, opens_trades=False))[0])
+        return _led_by(next(advice for advice in found if advice.move == own), found)
+
+    def _rest_of_turn(self, game: Game) -> list[int]:
+        return _actions_of(self.judge.own_line(game, opens_trades=False))
 
     def _way_out(self, game: Game) -> list[int]:
         """Of a trade: its first action is to cancel, once the cards are named."""
-        position, actions = game.clone(0, "manual"), []
+        position = game.clone(0, "manual")
+        actions = []
         while self._is_in_trade(position):
             actions.append(legal_actions(position.state)[0])
             position.play_action(actions[-1])
         return actions
 
-    def weighed_actions(self, game: Game) -> list[int]:
-        """The legal ones that open no trade."""
-        legal = legal_actions(game.state)
-        return [action for action in legal if not profile_of(self.spec).opens_offer(action)]
-
-    def _plans(self, game: Game, most: int, opens_trades: bool = True) -> list[Plan]:
-        return self.policy.plans(game.ruleset, game.state_bytes(), most, opens_trades)
-
-    def _advice(self, game: Game, actions: list[int], chance: float) -> Advice:
-        line = _named(game, actions)
-        return Advice(line[0], chance, math.nan, math.nan, 0, line)
-
-    def _offers(self, game: Game) -> list[tuple[tuple[str, ...], Plan]]:
+    def _offers(self, game: Game, usual: Advice) -> list[Advice]:
         may_offer = self._is_in_trade(game) or len(self.weighed_actions(game)) < len(game.legal_moves())
-        plans = self._plans(game, MAX_LINES) if may_offer else []
-        return [(_named(game, plan.actions), plan) for plan in plans if not math.isnan(plan.odds_taken)]
+        lines = self.judge.best_lines(game, MAX_LINES) if may_offer else []
+        return [self._offer(game, line, usual) for line in lines if not math.isnan(line.odds_taken)]
 
-    def _on_top_of(self, plain: list[Advice], offers: list[tuple[tuple[str, ...], Plan]]) -> list[Advice]:
+    def _offer(self, game: Game, line: Line, usual: Advice) -> Advice:
         """After an offer, taken or not, the seat still has its best other move."""
-        usual, found = plain[0].win_chance, []
-        for line, plan in offers:
-            if_taken = min(max(usual + plan.gain_if_taken, 0), 1)
-            chance = usual + plan.odds_taken * (if_taken - usual)
-            found.append(Advice(line[0], chance, math.nan, math.nan, 0, line, plan.odds_taken, if_taken))
-        return _ranked(found)
+        if_taken = float(np.clip(usual.win_chance + line.gain_if_taken, 0, 1))
+        chance = usual.win_chance + line.odds_taken * (if_taken - usual.win_chance)
+        advice = _advice(game, _actions_of(line), float(chance))
+        return advice._replace(odds_taken=float(line.odds_taken), chance_if_taken=if_taken)
+
+
+def _led_by(best: Advice, ranked: list[Advice]) -> list[Advice]:
+    """Only a win that is proved may stand above it."""
+    if ranked[0].is_sure and not best.is_sure:
+        return ranked
+    others = (advice for advice in ranked if advice.line != best.line)
+    return [best, *(advice._replace(win_chance=min(advice.win_chance, best.win_chance)) for advice in others)]
+
+
+class RolloutAdviser(PlanningAdviser):
+    """Rollouts cannot weigh an offer or a roll, so a planning policy does that."""
+
+    search: SearchAgent
+
+    def __init__(self, search: SearchAgent, policy: PlanningPolicy, name: str) -> None:
+        super().__init__(policy, name)
+        self.search = search
+
+    def _basis(self, ruleset: Ruleset, game: Game | None) -> str:
+        if game and self._is_in_trade(game):
+            return super()._basis(ruleset, game)
+        return f"win chances if {self.search.assumes(ruleset)}; an interval covers the sampling alone"
+
+    def win_chances(self, positions: Positions, rollouts: int | None = None) -> Array:
+        count = rollouts or self.search.rollouts
+        return with_known_results(for_next_place(positions), lambda rows: self.search.sampled_chances(rows, count))
+
+    def _lines(self, game: Game, rollouts: int) -> list[Advice]:
+        if self._is_in_trade(game):
+            return super()._lines(game, rollouts)
+        names = set(map(game.move_of, self.weighed_actions(game)))
+        plain = [Advice(*found, (found.move,)) for found in self.search.analyse(game, rollouts) if found.move in names]
+        return _ranked([*plain, *self._offers(game, plain[0])])
+
+
+def adviser_for(judge: Any, game: str, seed: int | None = 0, by_rollouts: bool = False) -> Adviser:
+    """With `by_rollouts`, even a judge that scores positions plays rollouts."""
+    agent = load_agent(judge, game, seed)
+    policy = agent if isinstance(agent, PlanningPolicy) and agent.judge_script() else None
+    if policy and not by_rollouts:
+        return PlanningAdviser(policy, agent.name)
+    if agent.scores_positions and not by_rollouts:
+        return Adviser(agent, agent.name)
+    return RolloutAdviser(as_search(agent, game, seed), policy or champion_of(agent.spec), agent.name)

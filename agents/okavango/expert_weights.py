@@ -6,7 +6,7 @@ from itertools import pairwise
 
 import numpy as np
 
-from zoogym.agents.profile import defaults_of, weight
+from zoogym.agents.core.profile import defaults_of, weight
 from zoogym.envs.kernel.bits import members
 from zoogym.envs.kernel.rows import Array, Row, field
 from zoogym.envs.okavango import board

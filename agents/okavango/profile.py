@@ -2,12 +2,12 @@
 
 from typing import Any
 
+from zoogym.agents.core.profile import ExpertParts, PlanningParts, Profile
 from zoogym.agents.okavango import expert, greedy
 from zoogym.agents.okavango.expert_weights import DEFAULTS, SIGNED, Weights, derived
 from zoogym.agents.okavango.planning import features, turns
 from zoogym.agents.okavango.planning.house_rules import house_rules
-from zoogym.agents.planning.planner import SUMS
-from zoogym.agents.profile import ExpertParts, PlanningParts, Profile
+from zoogym.agents.search.planning.planner import SUMS
 from zoogym.envs.okavango.board import CORNERS
 
 TUNING: list[dict[str, Any]] = [{}, {}, {}, {"players": 3, "variant": "medium"}, {}, {"players": 4}]
@@ -30,7 +30,7 @@ PLANNING = PlanningParts(
         (turns.rate, turns.call_rate),
         (turns.find_order, turns.call_find_order),
     ],
-    wobble=0.05,
+    temperature_scale=0.05,
     window=0.5,
     averages_luck=False,
     house_rules=house_rules,

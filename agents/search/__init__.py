@@ -1,1 +1,1 @@
-"""Monte Carlo search, for any game."""
+"""Search for any game: by rollouts, and by whole turns."""

@@ -6,60 +6,80 @@ from typing import Any, ClassVar, NamedTuple
 
 import numpy as np
 
-from zoogym.agents.acting import check_positions
-from zoogym.agents.advice.wins import sure_wins
-from zoogym.agents.estimates import Estimate, mean_interval, wilson
-from zoogym.agents.judges import decided
-from zoogym.agents.policies.policy import NetworkAgent
-from zoogym.agents.profile import link_narrow_race, profile_of
-from zoogym.agents.scripted import CompiledAgent, Expert, hash_of, require_compiled, require_decision
-from zoogym.agents.search.rollouts import Search, call_roll_out, choose, roll_out, sample_outcomes
-from zoogym.envs.core.agent import Agent, Script, compiled_core, name_of
+from zoogym.agents.core.estimates import Estimate, mean_interval, wilson
+from zoogym.agents.core.profile import link_narrow_race, profile_of
+from zoogym.agents.core.wins import sure_wins
+from zoogym.agents.interface.base import BaseAgent, hash_of, require_decision
+from zoogym.agents.interface.compiled import CompiledAgent
+from zoogym.agents.interface.users import as_agent
+from zoogym.agents.scripted import Expert
+from zoogym.agents.search import rollouts as kernels
+from zoogym.agents.search.batched_rollouts import choose_by_rollouts, sample_futures
 from zoogym.envs.core.header import legal_actions
 from zoogym.envs.core.loop import NO_ACTION
+from zoogym.envs.core.player import Request
 from zoogym.envs.core.ruleset import Ruleset
+from zoogym.envs.core.script import Script, call_choose
 from zoogym.envs.core.spec import GameSpec
 from zoogym.envs.errors import InputError, known_keys, printable, real_number, show, whole_number
 from zoogym.envs.game import Game
 from zoogym.envs.kernel.rows import Array, dtype_of, fields_of, new_row
 from zoogym.envs.positions import Positions
 
-VERSION, NO_WIDTH = 1, 1e-6
+VERSION = 1
+NO_WIDTH = 1e-6
 SURE = Estimate(1.0, math.nan, math.nan)
-MAX_ROLLOUTS, FEWEST_PER_MOVE = 10_000_000, 10
+MAX_ROLLOUTS = 10_000_000
+FEWEST_PER_MOVE = 10
+MOST_KEPT = 100_000  # rollouts whose results are held at once
 
 
 class MoveEstimate(NamedTuple):
     """What one move is worth to the seat that decides."""
 
     move: str
-    win_chance: float  # if the guide plays every seat to the end, or as a lookahead judge sees it
+    win_chance: float  # if the guide plays every seat to the end, or as the judge sees it at the horizon
     low: float  # the 95% interval of the sampling; NaN for a sure win, or if it has no width
     high: float
     rollouts: int
 
 
-def _checked_guide(search: "SearchAgent", guide: Any) -> CompiledAgent:
-    core = require_compiled("a guide", guide, search.spec)
-    if isinstance(core, SearchAgent):
-        raise InputError(f"a guide is a scripted agent or a saved policy, not {show(name_of(guide))}")
-    return core
+class Crew(NamedTuple):
+    guide: BaseAgent
+    judge: BaseAgent
+
+    @property
+    def is_compiled(self) -> bool:
+        return self.guide.script is not None and self.judge.judge_script() is not None
+
+    @property
+    def knows_chances(self) -> bool:
+        """Whether the judge gives every seat's chance well. The expert and a PPO policy only rank one seat's moves."""
+        script = self.judge.judge_script()
+        return script is None or script.knows_chances
 
 
-def judges_itself(guide: Any) -> bool:
-    return isinstance(core := compiled_core(guide), NetworkAgent) and core.has_values
+def judges_itself(guide: BaseAgent) -> bool:
+    return guide.can_judge and guide.judges_own_rollouts
 
 
-def _checked_judge(search: "SearchAgent", judge: Any) -> CompiledAgent:
-    if not isinstance(compiled_core(judge), Expert) and not judges_itself(judge):
-        raise InputError(f"a judge is an expert or a saved policy with values, not {show(name_of(judge))}")
-    return require_compiled("a judge", judge, search.spec)
+def _checked_guide(search: "SearchAgent", guide: Any) -> BaseAgent:
+    if isinstance(guide, SearchAgent):
+        raise InputError(f"a guide is any agent but a search, not {show(guide.name)}")
+    return as_agent(guide, search.spec, None)
+
+
+def _checked_judge(search: "SearchAgent", judge: Any) -> BaseAgent:
+    agent = as_agent(judge, search.spec, None)
+    if not agent.can_judge or isinstance(agent, SearchAgent):
+        raise InputError(f"a judge is the expert, or has values or a method evaluate; not {show(agent.name)}")
+    return agent
 
 
 class SearchAgent(CompiledAgent):
     """It tries each move in the same sampled futures, with `guide` playing all seats for `horizon` rounds.
 
-    `judge` scores where that leads. Without one, a policy is its own judge, and a scripted guide's is the expert.
+    `judge` scores where that leads. Without one, a guide that judges is its own, and any other's is the expert.
     """
 
     SETTINGS: ClassVar = {
@@ -69,41 +89,106 @@ class SearchAgent(CompiledAgent):
         "horizon": lambda _, value: whole_number("horizon", value, 0, 10_000),
         "caution": lambda _, value: real_number("caution", value, 0, 100),
     }
+    # A default guide or judge that knows only the default board, and the agent that takes its place on any other.
+    _stand_in: tuple[BaseAgent, BaseAgent] | None = None
 
     def __init__(
         self,
         name: str,
         spec: GameSpec,
         seed: int | None,
-        guide: Agent,
+        guide: Any,
         settings: Mapping[str, Any],
-        judge: Agent | None = None,
+        judge: Any = None,
     ) -> None:
         super().__init__(name, spec, seed)
         known_keys("setting", settings, self.SETTINGS)
         given = {"horizon": 0, "caution": 0, **profile_of(spec).search, **settings}
-        self.guide = _checked_guide(self, guide)
-        usual_judge = self.guide if judges_itself(self.guide) else None
-        self.judge = _checked_judge(self, judge or usual_judge or Expert("expert", spec, seed, {}))
-        self.rollouts, self.horizon, self.caution = given["rollouts"], given["horizon"], given["caution"]
+        self.guide = guide
+        if judge is None:
+            judge = self.guide if judges_itself(self.guide) else Expert("expert", spec, seed, {})
+        self.judge = judge
+        self.rollouts = given["rollouts"]
+        self.horizon = given["horizon"]
+        self.caution = given["caution"]
 
-    def _link(self) -> Script:
-        row, spec, guide = new_row(Search), self.spec, require_compiled("a guide", self.guide, self.spec).script
-        search, judge, in_rollouts = fields_of(row, Search), self.judge.judge_script(), self.guide.without_offers()
-        assert judge is not None
-        search.engine[:], search.state_size = spec.addresses, dtype_of(spec.state).itemsize
-        search.rollouts, search.horizon, search.caution = self.rollouts, self.horizon, self.caution
-        search.roll_out, (search.guide, search.guide_weights) = roll_out.link(call_roll_out), guide.addresses
-        search.rollout_weights, search.judge_weights = in_rollouts.ctypes.data, judge.weights.ctypes.data
-        search.judge = judge.address(spec)
-        search.narrow_race, search.knows_chances = link_narrow_race(spec), judge.knows_chances
+    def replace_on_other_boards(self, agent: BaseAgent, stand_in: BaseAgent) -> None:
+        self._stand_in = agent, stand_in
+        self._usual_board = Ruleset(self.spec, {}).board
+
+    def _crews(self) -> tuple[Crew, Crew]:
+        """For the default board, and for any other."""
+        usual = Crew(self.guide, self.judge)
+        replaced, stand_in = self._stand_in or (None, self.guide)
+        return usual, Crew(*(stand_in if member is replaced else member for member in usual))
+
+    def _crew(self, ruleset: Ruleset) -> Crew:
+        usual, other = self._crews()
+        return usual if usual == other or np.array_equal(ruleset.board, self._usual_board) else other
+
+    def _link(self) -> Script | None:
+        crews = self._crews()
+        if not all(crew.is_compiled for crew in crews):
+            return None
+        usual = self._link_crew(crews[0])
+        if crews[0] == crews[1]:
+            return usual
+        other = self._link_crew(crews[1])
+        row = new_row(kernels.ByBoard)
+        searches = fields_of(row, kernels.ByBoard)
+        searches.search = kernels.choose.link(call_choose, self.spec.state, self.spec.board, usual.weights)
+        searches.usual = usual.weights.ctypes.data
+        searches.other = other.weights.ctypes.data
+        searches.usual_board = self._usual_board.ctypes.data
+        searches.board_size = self._usual_board.nbytes
+        return Script(self.spec, kernels.choose_by_board, row, (usual, other))
+
+    def _link_crew(self, crew: Crew) -> Script:
+        spec = self.spec
+        guide = crew.guide.script
+        judge = crew.judge.judge_script()
+        assert guide
+        assert judge
+        in_rollouts = crew.guide.rollout_weights()
+        row = new_row(kernels.Search)
+        search = fields_of(row, kernels.Search)
+        search.engine[:] = spec.addresses
+        search.state_size = dtype_of(spec.state).itemsize
+        search.rollouts = self.rollouts
+        search.horizon = self.horizon
+        search.caution = self.caution
         search.unsearched[:] = profile_of(spec).unsearched_words
-        return Script(spec, choose, row, (guide, judge, in_rollouts))
+        search.knows_chances = judge.knows_chances
+        search.roll_out = kernels.roll_out.link(kernels.call_roll_out)
+        search.narrow_race = link_narrow_race(spec)
+        search.guide, search.guide_weights = guide.addresses
+        search.rollout_weights = in_rollouts.ctypes.data
+        search.judge = judge.address(spec)
+        search.judge_weights = judge.weights.ctypes.data
+        return Script(spec, kernels.choose, row, (guide, judge, in_rollouts))
+
+    def _decide(self, request: Request) -> Array:
+        if self.script or self._link():
+            return super()._decide(request)
+        crew = self._crew(request.positions.ruleset)
+        return choose_by_rollouts(*crew, request, self.rollouts, self.horizon, self.caution)
+
+    @property
+    def plays_by_noise_alone(self) -> bool:
+        return super().plays_by_noise_alone and self.guide.plays_by_noise_alone and self.judge.plays_by_noise_alone
 
     @property
     def fingerprint(self) -> str:
-        settings = self.rollouts, self.horizon, self.caution, getattr(self.judge, "shaping", 0)
-        return hash_of("search", VERSION, self.guide.fingerprint, self.judge.fingerprint, *settings)
+        """A hash of its version, its settings, and its guides and judges on all boards."""
+        usual, other = map(self._fingerprint_with, self._crews())
+        return usual if usual == other else hash_of(usual, other)
+
+    def fingerprint_under(self, ruleset: Ruleset) -> str:
+        return self._fingerprint_with(self._crew(ruleset))
+
+    def _fingerprint_with(self, crew: Crew) -> str:
+        settings = self.rollouts, self.horizon, self.caution, getattr(crew.judge, "shaping", 0)
+        return hash_of("search", VERSION, crew.guide.fingerprint, crew.judge.fingerprint, *settings)
 
     def analyse(self, game: Game, at_least: int = 1) -> list[MoveEstimate]:
         """Each legal move's win chance for the seat that decides, best first, from `at_least` rollouts or more.
@@ -113,18 +198,26 @@ class SearchAgent(CompiledAgent):
         require_decision(game, self.spec)
         actions = legal_actions(game.state)
         each = max(self.rollouts // len(actions), FEWEST_PER_MOVE)
-        batches = range(0, whole_number("at_least", at_least, 1, MAX_ROLLOUTS), each)
-        shares = np.hstack(
-            [self._shares(game.ruleset, game.state_bytes(), actions, each)[..., game.seat] for _ in batches]
-        ).astype(float)
+        batches = -(-whole_number("at_least", at_least, 1, MAX_ROLLOUTS) // each)
+        shares = self.sample(game, actions, each, batches)
         start = game.ruleset, np.tile(game.state_bytes(), (len(actions), 1)), np.array(actions)
-        wins, at_once = sure_wins(*start), sure_wins(*start, further_moves=0)
+        wins = sure_wins(*start)
+        at_once = sure_wins(*start, further_moves=0)
         estimates = [
-            MoveEstimate(game.move_of(action), *(SURE if is_won else self._interval(row)), len(row))
+            MoveEstimate(game.move_of(action), *(SURE if is_won else self._interval(game, row)), len(row))
             for action, row, is_won in zip(actions, shares, wins, strict=True)
         ]
         chances = np.array([found.win_chance for found in estimates])
         return [estimates[index] for index in np.lexsort([~at_once, ~wins, -chances])]
+
+    def sample(self, game: Game, actions: list[int], rollouts: int, batches: int = 1) -> Array:
+        """[action, rollout]: the deciding seat's result in fresh futures, which are the same for each action."""
+        starts = Positions.of(game)[np.zeros(len(actions), np.int64)]
+        if not self._crew(game.ruleset).is_compiled:
+            rollouts, batches = rollouts * batches, 1
+        keys = [np.full(len(actions), self._key()) for _ in range(batches)]
+        shares = [self._roll_out(starts, np.array(actions), key, rollouts)[..., game.seat] for key in keys]
+        return np.hstack(shares).astype(float)
 
     def win_chances(self, game: Game) -> list[float]:
         """Each seat's chance to win."""
@@ -132,38 +225,54 @@ class SearchAgent(CompiledAgent):
             require_decision(game, self.spec)
         return self.evaluate(Positions.of(game))[0].tolist()
 
-    def evaluate(self, positions: Positions) -> Array:
-        """[N, players]: each seat's chance to win, from `rollouts` for each row."""
+    @property
+    def scores_positions(self) -> bool:
+        return False
+
+    def _judges(self) -> bool:
+        return True
+
+    def _chances(self, positions: Positions) -> Array:
         return self.sampled_chances(positions, self.rollouts)
 
     def sampled_chances(self, positions: Positions, rollouts: int) -> Array:
-        check_positions(self, positions)
+        """[row, seat], from that many rollouts for each row."""
         chances = np.empty((len(positions), positions.players))
-        for row, state in enumerate(positions.state_bytes()):
-            shares = self._shares(positions.ruleset, state, [NO_ACTION], rollouts)
-            chances[row] = shares[0].mean(axis=0, dtype=float).clip(0)
-        return decided(positions, chances / chances.sum(axis=1, keepdims=True))
+        keys = np.array([self._key() for _ in chances], np.int64)
+        at_once = max(MOST_KEPT // rollouts, 1)
+        for first in range(0, len(chances), at_once):
+            part = slice(first, first + at_once)
+            shares = self._roll_out(positions[part], np.full(len(keys[part]), NO_ACTION), keys[part], rollouts)
+            chances[part] = shares.mean(axis=1, dtype=float).clip(0)
+        return chances / chances.sum(axis=1, keepdims=True)
 
-    @property
-    def _analysis_horizon(self) -> int:
-        """Under a judge that does not know every seat's chance, games are played to their ends."""
-        return self.horizon if fields_of(self.script.weights, Search).knows_chances else 0
-
-    @property
-    def assumes(self) -> str:
-        guide, rounds = printable(name_of(self.guide)), self._analysis_horizon
-        if not rounds:
+    def assumes(self, ruleset: Ruleset) -> str:
+        crew = self._crew(ruleset)
+        guide = printable(crew.guide.name)
+        if not (rounds := self._analysis_horizon(ruleset)):
             return f"{guide} plays every seat to the end"
-        return f"{guide} plays {rounds} round{'s' * (rounds > 1)} on and {printable(name_of(self.judge))} judges that"
+        return f"{guide} plays {rounds} round{'s' * (rounds > 1)} on and {printable(crew.judge.name)} judges that"
 
-    def _interval(self, shares: Array) -> Estimate:
-        if self._analysis_horizon:
+    def _analysis_horizon(self, ruleset: Ruleset) -> int:
+        """Under a judge that does not know every seat's chance, games are played to their ends."""
+        return self.horizon if self._crew(ruleset).knows_chances else 0
+
+    def _interval(self, game: Game, shares: Array) -> Estimate:
+        if self._analysis_horizon(game.ruleset):
             mean, low, high = np.clip(mean_interval(shares), 0, 1).tolist()
             return Estimate(mean, low, high) if high - low > NO_WIDTH else Estimate(mean, math.nan, math.nan)
         return wilson(float(shares.mean()), len(shares))
 
-    def _shares(self, ruleset: Ruleset, state: Array, actions: list[int], rollouts: int) -> Array:
-        shares, script = np.empty((len(actions), rollouts, ruleset.players), np.float32), self.script
-        start = state, ruleset.board.ctypes.data, script.weights
-        sample_outcomes(*start, np.array(actions), self.noise(), self._analysis_horizon, shares)
+    def _roll_out(self, starts: Positions, actions: Array, keys: Array, rollouts: int) -> Array:
+        """[row, rollout, seat]"""
+        ruleset = starts.ruleset
+        crew = self._crew(ruleset)
+        horizon = self._analysis_horizon(ruleset)
+        shape = len(starts), rollouts, ruleset.players
+        if not crew.is_compiled:
+            return sample_futures(*crew, horizon, starts, actions, keys, np.full(len(starts), rollouts)).reshape(shape)
+        shares = np.empty(shape, np.float32)
+        script = self._link_crew(crew)
+        board = ruleset.board.ctypes.data
+        kernels.sample_outcomes(starts.state_bytes(), board, script.weights, actions, keys, horizon, shares)
         return shares

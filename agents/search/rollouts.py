@@ -2,9 +2,8 @@
 
 import math
 
-from zoogym.agents.judges import EVERYONE, call_judge
-from zoogym.agents.scratch_states import Position, narrowed_copy
-from zoogym.envs.core.agent import call_choose
+from zoogym.agents.core.judges import EVERYONE, call_judge
+from zoogym.agents.core.scratch_states import Position, narrowed_copy
 from zoogym.envs.core.header import (
     CHANCE,
     CHANCES,
@@ -18,12 +17,13 @@ from zoogym.envs.core.header import (
     share_win,
 )
 from zoogym.envs.core.loop import BOARD, NO_ACTION, advance, draw_outcome, step
+from zoogym.envs.core.script import call_choose
 from zoogym.envs.kernel.bits import derive, lowest, without_lowest
 from zoogym.envs.kernel.calls import by_address
 from zoogym.envs.kernel.compiler import helper, kernel
 from zoogym.envs.kernel.interrupts import allow_interrupt
-from zoogym.envs.kernel.pointers import as_row, scratch
-from zoogym.envs.kernel.rows import Array, Bytes, FloatBlocks, Ints, Row, dtype_of, field
+from zoogym.envs.kernel.pointers import as_row, row_at, scratch
+from zoogym.envs.kernel.rows import Array, ByteRows, Bytes, FloatBlocks, Ints, Row, dtype_of, field
 
 MAX_MOVES = 64 * WORDS
 
@@ -35,7 +35,7 @@ class Search(Row):
     horizon: int = field("i8")  # rounds; 0 plays to the end
     caution: float = field("f8")
     unsearched: Array = field("i8", WORDS)  # actions that are left to the guide
-    knows_chances: int = field("i8")  # as the `Judge` says
+    knows_chances: int = field("i8")  # as the `JudgeScript` says
     # Addresses.
     roll_out: int = field("i8")
     narrow_race: int = field("i8")  # or 0
@@ -62,7 +62,11 @@ class Tally(Row):
     squares: Array = field("f8", MAX_MOVES)
 
 
-SEARCH, ROLLOUT, TALLY = map(dtype_of, (Search, Rollout, Tally))
+class Byte(Row):
+    value: int = field("u1")
+
+
+SEARCH, ROLLOUT, TALLY, BYTE = map(dtype_of, (Search, Rollout, Tally, Byte))
 call_roll_out = by_address(Header, Row, Search, int, int, int, Rollout)
 
 
@@ -162,15 +166,37 @@ def choose(game: Header, board: int, search: Search, noise: int) -> int:
     return tally.actions[0] if tried > 1 and tally.leads[0] > search.caution * spread + 1e-9 else usual
 
 
+class ByBoard(Row):
+    """Two searches: one for the default board, and one for all others."""
+
+    search: int = field("i8")  # addresses: of the kernel, and of its two rows
+    usual: int = field("i8")
+    other: int = field("i8")
+    usual_board: int = field("i8")
+    board_size: int = field("i8")
+
+
+@kernel
+def choose_by_board(game: Header, board: int, searches: ByBoard, noise: int) -> int:
+    search = searches.usual
+    for offset in range(searches.board_size):
+        if row_at(board + offset, BYTE).value != row_at(searches.usual_board + offset, BYTE).value:
+            search = searches.other
+            break
+    return call_choose(searches.search, (game, board, search, noise))
+
+
 @kernel
 def sample_outcomes(
-    state: Bytes, board: int, search: Bytes, actions: Ints, noise: int, horizon: int, shares: FloatBlocks
+    states: ByteRows, board: int, search: Bytes, actions: Ints, keys: Ints, horizon: int, shares: FloatBlocks
 ) -> None:
-    """shares[action, rollout, seat]"""
-    out, settings = scratch(ROLLOUT), as_row(search, SEARCH)
+    """shares[row, rollout, seat]"""
+    out = scratch(ROLLOUT)
+    settings = as_row(search, SEARCH)
     out.own_seat = EVERYONE  # a rival's score also holds a guess at its skill, which is no part of a position
-    for index, action in enumerate(actions):
+    for row, action in enumerate(actions):
         for rollout in range(shares.shape[1]):
-            call_roll_out(settings.roll_out, (state, board, search, action, derive(noise, rollout), horizon, out))
+            future = derive(keys[row], rollout)
+            call_roll_out(settings.roll_out, (states[row], board, search, action, future, horizon, out))
             for seat in range(shares.shape[2]):
-                shares[index, rollout, seat] = out.chances.seats[seat]
+                shares[row, rollout, seat] = out.chances.seats[seat]

@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 
-from zoogym.agents.profile import defaults_of, weight
+from zoogym.agents.core.profile import defaults_of, weight
 from zoogym.envs.kernel.rows import Array, Row, field
 
 

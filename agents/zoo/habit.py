@@ -6,16 +6,17 @@ from typing import Any, ClassVar
 
 import numpy as np
 
-from zoogym.agents.loading import load_agent
-from zoogym.agents.scripted import CompiledAgent, hash_of, require_compiled
-from zoogym.envs.core.agent import Script, call_choose
+from zoogym.agents.interface.base import BaseAgent, hash_of
+from zoogym.agents.loading.load import load_agent
 from zoogym.envs.core.header import WORDS, count_legal, random_legal
+from zoogym.envs.core.player import Request
+from zoogym.envs.core.script import Script, call_choose
 from zoogym.envs.core.spec import spec_of
 from zoogym.envs.errors import InputError, nearest, one_of, show
 from zoogym.envs.kernel.bits import derive
-from zoogym.envs.kernel.compiler import kernel
-from zoogym.envs.kernel.pointers import copy_of
-from zoogym.envs.kernel.rows import Array, Row, field, fields_of, new_row
+from zoogym.envs.kernel.compiler import helper, kernel
+from zoogym.envs.kernel.pointers import as_row, copy_of
+from zoogym.envs.kernel.rows import Array, ByteRows, Bytes, Ints, Row, dtype_of, field, fields_of, new_row
 from zoogym.envs.positions import Positions
 from zoogym.envs.zoo import moves
 from zoogym.envs.zoo.board import Board
@@ -35,9 +36,11 @@ class Rules(Row):
     instead: Array = field("i8", moves.ACTIONS, PREFERENCES, WORDS)  # [its choice, preference]: a set of actions
 
 
-@kernel
-def choose(state: State, board: Board, rules: Rules, noise: int) -> int:
-    action = call_choose(rules.kernel, (state, board, rules.weights, noise))
+RULES, STATE = map(dtype_of, (Rules, State))
+
+
+@helper
+def replacement(state: State, rules: Rules, action: int, noise: int) -> int:
     animal = rules.animal
     if animal == ANY_ANIMAL or (state.animal == animal) | (state.given == animal) | (state.taken == animal):
         allowed = copy_of(state).legal
@@ -47,6 +50,17 @@ def choose(state: State, board: Board, rules: Rules, noise: int) -> int:
             if count_legal(allowed):
                 return random_legal(allowed, derive(noise, moves.ACTIONS))
     return action
+
+
+@kernel
+def choose(state: State, board: Board, rules: Rules, noise: int) -> int:
+    return replacement(state, rules, call_choose(rules.kernel, (state, board, rules.weights, noise)), noise)
+
+
+@kernel
+def replace_actions(states: ByteRows, rules: Bytes, noise: Ints, actions: Ints) -> None:
+    for row in range(len(states)):
+        actions[row] = replacement(as_row(states[row], STATE), as_row(rules, RULES), actions[row], noise[row])
 
 
 def _actions(pattern: Any) -> list[int]:
@@ -64,7 +78,7 @@ def _listed(patterns: Any) -> list[Any]:
     return list(patterns) if isinstance(patterns, list | tuple) else [patterns]
 
 
-class Habit(CompiledAgent):
+class Habit(BaseAgent):
     """It plays as `agent` does, but where that would make a move named in `instead`, it makes another.
 
     Each key is a move or a tuple of moves, and its value a replacement or a list of them in order of preference.
@@ -72,12 +86,14 @@ class Habit(CompiledAgent):
     With `animal`, the habit holds only while that species is for sale, under the hammer or in an offer.
     """
 
-    SETTINGS: ClassVar = {"base": lambda habit, base: require_compiled("the agent under a habit", base, habit.spec)}
+    SETTINGS: ClassVar = {"base": lambda habit, base: load_agent(base, "zoo")}
+
+    judges_own_rollouts = False
 
     def __init__(
         self, agent: Any, instead: Mapping[Any, Any], animal: str | None = None, seed: int | None = None
     ) -> None:
-        base = require_compiled("the agent under a habit", load_agent(agent, "zoo", seed), spec_of("zoo"))
+        base = load_agent(agent, "zoo", seed)
         if not isinstance(instead, Mapping):
             raise InputError(f"instead must be a dict such as {{'borrow *': 'pass'}}, not {show(instead)}")
         super().__init__(f"{base.name} with a habit", spec_of("zoo"), seed)
@@ -95,15 +111,42 @@ class Habit(CompiledAgent):
     def _unread(self) -> Collection[str]:
         return {*super()._unread(), "agent", "instead", "animal"}
 
-    def _link(self) -> Script:
+    def _rules(self) -> Array:
         row = new_row(Rules)
-        rules, script = fields_of(row, Rules), self.base.script
+        rules = fields_of(row, Rules)
+        rules.animal = self._animal
+        rules.instead[:] = self._instead
+        return row
+
+    def _link(self) -> Script | None:
+        if (script := self.base.script) is None:
+            return None
+        row = self._rules()
+        rules = fields_of(row, Rules)
         rules.kernel, rules.weights = script.addresses
-        rules.animal, rules.instead[:] = self._animal, self._instead
         return Script(self.spec, choose, row, script)
 
-    def evaluate(self, positions: Positions) -> Array:
-        """As the agent under it judges."""
+    def _decide(self, request: Request) -> Array:
+        actions = self.base.decide(request).copy()
+        replace_actions(request.positions.state_bytes(), self._rules(), request.noise, actions)
+        return actions
+
+    @property
+    def needs_history(self) -> bool:
+        return super().needs_history or self.base.needs_history
+
+    @property
+    def plays_by_noise_alone(self) -> bool:
+        return super().plays_by_noise_alone and self.base.plays_by_noise_alone
+
+    @property
+    def scores_positions(self) -> bool:
+        return self.base.scores_positions
+
+    def _judges(self) -> bool:
+        return self.base.can_judge
+
+    def _chances(self, positions: Positions) -> Array:
         return self.base.evaluate(positions)
 
     @property

@@ -1,14 +1,14 @@
 """ZOO, to the general code in `agents` and `training`."""
 
-from zoogym.agents.planning.planner import call_list_lines
-from zoogym.agents.policies.network import MAX_WIDTH, Network
-from zoogym.agents.profile import ExpertParts, LookaheadParts, PlanningParts, Profile
+from zoogym.agents.core.profile import ExpertParts, LookaheadParts, PlanningParts, Profile
+from zoogym.agents.networks.mlp import MAX_WIDTH, Network
+from zoogym.agents.search.planning.planner import call_list_lines
 from zoogym.agents.zoo import expert, greedy
 from zoogym.agents.zoo.expert_weights import DEFAULTS, SIGNED, Weights, derived
+from zoogym.agents.zoo.features.offer import OFFER_INPUTS
+from zoogym.agents.zoo.features.seat import INPUTS, IS_OWN, LAYOUT
 from zoogym.agents.zoo.lookahead.appraisal import Evaluator, appraise, call_best_offer, call_chances
 from zoogym.agents.zoo.lookahead.expectimax import choose, expand, judge
-from zoogym.agents.zoo.lookahead.features import INPUTS, IS_OWN, LAYOUT
-from zoogym.agents.zoo.lookahead.offer_features import OFFER_INPUTS
 from zoogym.agents.zoo.lookahead.offers import best_offer
 from zoogym.agents.zoo.planning import auctions, choices, features, offers
 from zoogym.agents.zoo.planning.house_rules import house_rules
@@ -64,7 +64,7 @@ PLANNING = PlanningParts(
         (offers.list_offers, call_list_lines),
         (offers.weigh_deal, offers.call_weigh_deal),
     ],
-    wobble=0.01,
+    temperature_scale=0.01,
     window=0.06,
     averages_luck=True,
     house_rules=house_rules,
@@ -78,6 +78,7 @@ PROFILE = Profile(
     planning=PLANNING,
     lookahead=LookaheadParts(LAYOUT, INPUTS, OFFER_INPUTS, choose, judge, _evaluator, features.INHERITED, IS_OWN),
     search={"guide": "pretrained", "judge": "pretrained", "rollouts": 96, "horizon": 1, "caution": 2.0},
+    knows_one_board={"pretrained": "champion"},
     # The steps of an offer: a rollout would show only what the guide takes, not what the real partner does.
     unsearched=[*range(moves.GIVE, moves.FIRST_CATCH), *range(moves.SELL + 1, moves.ACTIONS), moves.CANCEL],
     opens_offer=lambda action: action > moves.TRADE,

@@ -12,7 +12,7 @@ from matplotlib.cm import ScalarMappable
 from matplotlib.colors import Normalize, to_hex
 from matplotlib.figure import Figure
 
-from zoogym.agents.estimates import RESULTS
+from zoogym.agents.core.estimates import RESULTS
 from zoogym.benchmarks.analysis.summaries import require_columns
 from zoogym.envs.core.ruleset import Ruleset
 from zoogym.envs.errors import InputError, nearest, printable, show

@@ -11,6 +11,7 @@ from zoogym.benchmarks.analysis.games import Games, batches
 from zoogym.envs.core.header import PLAYING, seat_shares
 from zoogym.envs.kernel.rows import Array
 from zoogym.envs.records.events import NO_SEAT, event_columns, names
+from zoogym.envs.records.history import History
 from zoogym.envs.records.trace import Trace, trace_logs
 
 Columns = dict[str, Array]  # with "game", counted from a trace's first, and "seat"
@@ -25,13 +26,23 @@ def _packed(values: Array) -> Any:
     return pd.Categorical.from_codes(codes, pd.Index(list(words), dtype="str"))
 
 
+def _deal_of(history: History) -> tuple[int, int] | None:
+    """Of a contest's game. The games of one deal meet the same luck."""
+    seed, number = history.notes.get("seed"), history.notes.get("game_number")
+    return (seed, number // history.ruleset.players) if type(seed) is int and type(number) is int else None
+
+
 def _frame(games: Games, tabulate: Callable[[Trace], Iterable[Columns]], order: list[str]) -> pd.DataFrame:
     parts = []
+    first_of_deal: dict[Any, int] = {}
     for first, histories in batches(games):
         trace = trace_logs(histories[0].ruleset, [history.log for history in histories])
         agents = names([*(name or None for name in history.names), None] for history in histories)  # last: NO_SEAT
+        numbered = enumerate(histories, first)
+        deals = np.array([first_of_deal.setdefault(_deal_of(history) or game, game) for game, history in numbered])
         for columns in tabulate(trace):
-            columns |= {"game": columns["game"] + first, "agent": agents[columns["game"], columns["seat"]]}
+            own = columns["game"]
+            columns |= {"game": own + first, "agent": agents[own, columns["seat"]], "deal": deals[own]}
             parts.append({name: _packed(values) for name, values in columns.items()})
 
     def joined(name: str) -> Any:

@@ -1,5 +1,6 @@
 """Getting many games to study: by playing them, or from records."""
 
+import math
 import os
 from collections.abc import Iterable, Iterator
 from itertools import groupby, islice
@@ -7,13 +8,15 @@ from typing import Any
 
 import numpy as np
 
-from zoogym.agents.arena import Arena, lineups_of
+from zoogym.agents.arena import BATCH_SIZE, Arena, Fixtures, lineups_of
 from zoogym.benchmarks.contests.running import make_plan
+from zoogym.benchmarks.statistics.schedule import StartSchedule
 from zoogym.envs.core.ruleset import key_of
 from zoogym.envs.errors import InputError, show, whole_number
 from zoogym.envs.game import Game, history_of
 from zoogym.envs.records.history import History
 from zoogym.envs.storage.paths import PathLike, as_path
+from zoogym.envs.vector.openings import Openings
 
 Games = Game | PathLike | Iterable[Game | PathLike]
 STUDY_SEEDS = 1 << 59  # so that these games never meet the luck of a contest or a training run
@@ -28,14 +31,23 @@ def play_games(
     Unlike a match's rotations, every game has luck of its own, so the games are independent.
     """
     count = whole_number("games", games, 1, MOST_GAMES)
-    plan, played = make_plan("match", game, agents, count, seed, None, options, starts), []
-    for first in range(0, count, GAMES_AT_ONCE):
-        numbers = np.arange(first, min(first + GAMES_AT_ONCE, count))
-        lineups, spec = lineups_of(plan.matchups, numbers), plan.ruleset.spec
+    plan = make_plan("match", game, agents, count, seed, None, options, starts)
+    openings = plan.starts or Openings([plan.ruleset])
+    # With fewer games than starts, those are a fair sample. Otherwise the games take them in turn.
+    schedule = StartSchedule(openings.rows, 1, count, plan.seed)
+    period = math.lcm(len(openings.rows), plan.players)  # after which a start would meet the same seats again
+    at_once = BATCH_SIZE if plan.is_batched else GAMES_AT_ONCE
+    played = []
+    for first in range(0, count, at_once):
+        numbers = np.arange(first, min(first + at_once, count))
+        extra_moves = numbers // period % math.gcd(len(openings.rows), plan.players)
+        lineups = lineups_of(plan.matchups, numbers + extra_moves)
         seeds = (key_of(seed, STUDY_SEEDS, first, index) % 2**32 for index in range(plan.players))
-        seated = [entrant.fresh_agent(spec, own) for entrant, own in zip(plan.entrants, seeds, strict=True)]
-        arena = Arena(plan.ruleset, seated, lineups, key_of(seed, STUDY_SEEDS), numbers, numbers, True, plan.starts)
-        arena.play()
+        seated = [
+            entrant.fresh_agent(plan.ruleset.spec, own) for entrant, own in zip(plan.entrants, seeds, strict=True)
+        ]
+        fixtures = Fixtures(lineups, numbers, numbers, schedule.starts_of(numbers))
+        arena = Arena(openings, seated, fixtures, key_of(seed, STUDY_SEEDS), logged=True).play()
         for slot, lineup in enumerate(lineups):
             played.append(arena.game(slot))
             played[-1].notes = {"agents": [plan.entrants[index].name for index in lineup]}

@@ -4,7 +4,7 @@ from typing import Any
 
 import pandas as pd
 
-from zoogym.agents.advice.adviser import CHAMPION, Adviser
+from zoogym.agents.advice.adviser import CHAMPION, adviser_for
 from zoogym.envs.core.header import CHANCE, NOBODY
 from zoogym.envs.errors import InputError, whole_number
 from zoogym.envs.game import Game, game_at, history_of
@@ -18,8 +18,9 @@ def move_chances(
 ) -> pd.DataFrame:
     """A row for each legal move, the best first: its win chance for the seat that decides, as `judge` sees it.
 
-    `game` is a game in progress, or the path of a record that stops at a decision. `champion` and its like judge by
-    their networks, unless `rollouts` asks for that many a move; other judges play 400. `attrs["assumes"]` says which.
+    `game` is a game in progress, or the path of a record that stops at a decision. `champion` and a user's judge
+    score the positions, unless `rollouts` asks for that many a move; other agents play 400. `attrs["assumes"]` says
+    which.
     """
     if not isinstance(game, Game):
         history = history_of(game)
@@ -31,7 +32,7 @@ def move_chances(
     if game.state.seat == NOBODY:
         raise InputError("the game is over, so it has no moves; Replay(game).game_at(step) gives an earlier position")
     count = whole_number("rollouts", ROLLOUTS if rollouts is None else rollouts, 1, 10**7)
-    adviser = Adviser(judge, game.name, seed, by_rollouts=rollouts is not None)
+    adviser = adviser_for(judge, game.name, seed, by_rollouts=rollouts is not None)
     frame = pd.DataFrame([advice._replace(line=", ".join(advice.line)) for advice in adviser.moves(game, count)])  # type: ignore[arg-type]
-    frame.attrs["assumes"] = adviser.assumes(game)
+    frame.attrs["assumes"] = adviser.assumes(game.ruleset, game)
     return frame

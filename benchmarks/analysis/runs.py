@@ -13,7 +13,7 @@ import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
-from zoogym.agents.estimates import mean_interval, wilson
+from zoogym.agents.core.estimates import mean_interval, wilson
 from zoogym.benchmarks.analysis.figures import Chart, plot_bands
 from zoogym.benchmarks.analysis.summaries import require_columns
 from zoogym.envs.errors import InputError, one_of, printable, show

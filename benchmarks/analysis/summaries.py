@@ -4,7 +4,7 @@ from collections.abc import Iterable, Sequence
 
 import pandas as pd
 
-from zoogym.agents.estimates import mean_interval, share_interval
+from zoogym.agents.core.estimates import mean_interval, share_interval
 from zoogym.envs.errors import InputError, known_keys, show
 
 
@@ -17,15 +17,17 @@ def require_columns(frame: pd.DataFrame, columns: Iterable[str | None]) -> None:
 def summarise(frame: pd.DataFrame, value: str, by: str | Sequence[str] = ()) -> pd.DataFrame:
     """The mean of a column for each group, with `low`, `high` and the number of `games`.
 
-    Rows of one game are not independent, so the interval is over games. A column of truth values, or
-    `win_share`, is a share and gets Wilson's interval. `win_share` also gets `wins`, `draws` and `losses`.
+    Rows of one game are not independent, nor are games of one `deal`, so the interval is over those. A column of
+    truth values, or `win_share`, is a share and gets Wilson's interval. `win_share` also gets `wins`, `draws` and
+    `losses`.
     """
     keys = [by] if isinstance(by, str) else list(by)
     require_columns(frame, [value, "game", *keys])
     if not pd.api.types.is_numeric_dtype(frame[value]):
         raise InputError(f"the column {show(value)} holds no numbers; compare it with something first")
     is_share = value == "win_share" or pd.api.types.is_bool_dtype(frame[value])
-    groups = [frame[key] for key in dict.fromkeys([*keys, "game"])]
+    unit = "deal" if "deal" in frame.columns else "game"
+    groups = [frame[key] for key in dict.fromkeys([*keys, unit, "game"])]
     values = frame[value].astype(float)
     results = (
         {"wins": values == 1, "draws": (values > 0) & (values < 1), "losses": values == 0}
@@ -36,6 +38,7 @@ def summarise(frame: pd.DataFrame, value: str, by: str | Sequence[str] = ()) -> 
     totals = columns.groupby(groups, observed=True).sum().query("count > 0")
     rows = []
     for key, games in totals.groupby(keys, observed=True) if keys else [((), totals)] * bool(len(totals)):
-        estimate = (share_interval if is_share else mean_interval)(games["sum"].to_numpy(), games["count"].to_numpy())
+        units = games.groupby(level=unit).sum()
+        estimate = (share_interval if is_share else mean_interval)(units["sum"].to_numpy(), units["count"].to_numpy())
         rows.append((*key, *estimate, len(games), *(int(games[name].sum()) for name in results)))
     return pd.DataFrame(rows, columns=[*keys, value, "low", "high", "games", *results])

@@ -7,8 +7,8 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from zoogym.agents.estimates import difference_interval, mean_interval, results_of, share_interval
-from zoogym.agents.names import join_name, split_name
+from zoogym.agents.core.estimates import difference_interval, mean_interval, results_of, share_interval
+from zoogym.agents.loading.names import join_name, split_name
 from zoogym.benchmarks.contests.plan import Plan
 from zoogym.benchmarks.contests.results import place_estimates
 from zoogym.benchmarks.contests.running import make_plan, run_plan

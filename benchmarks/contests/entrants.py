@@ -8,11 +8,14 @@ from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any
 
-from zoogym.agents.loading import build_agent, built_in_agents, resolve
-from zoogym.agents.names import split_name
-from zoogym.agents.scripted import CompiledAgent
-from zoogym.benchmarks.contests.identity import hash_of_play
-from zoogym.envs.core.agent import Agent, compiled_core, name_of
+from zoogym.agents.interface.base import BaseAgent, hash_of
+from zoogym.agents.interface.identity import source_digest
+from zoogym.agents.interface.users import UsersAgent
+from zoogym.agents.loading.catalogue import built_in_agents
+from zoogym.agents.loading.load import build_agent, load_agent, resolve
+from zoogym.agents.loading.names import split_name
+from zoogym.agents.loading.sources import is_factory
+from zoogym.envs.core.ruleset import Ruleset
 from zoogym.envs.core.spec import GameSpec
 from zoogym.envs.errors import InputError, show
 
@@ -22,21 +25,21 @@ MAX_AGENTS = 200
 @dataclass
 class Entrant:
     name: str
-    fingerprint: str | None  # None if what decides its play cannot be told
-    source: Any
+    fingerprint: str
+    source: Any  # an agent, or what `build_agent` makes one of
     settings: dict[str, Any]
-    typed: str | None = None  # its name on a command line, if it has one
+    typed: str | None  # its name on a command line, if it has one
+    code: str | None  # a hash of the user's files that it is written in
+    is_compiled: bool
+    is_batched: bool
+    plays_by_noise_alone: bool
 
-    @property
-    def is_compiled(self) -> bool:
-        return compiled_core(self.source) is self.source
-
-    def fresh_agent(self, spec: GameSpec, seed: int) -> Agent:
-        """A user's agent may keep state, so each chunk of games gets its own. Then workers change nothing."""
+    def fresh_agent(self, spec: GameSpec, seed: int) -> BaseAgent:
+        """A user's agent may keep state, so each part of a contest gets its own. Then workers change nothing."""
         return build_agent(self.source if self.is_compiled else _copied(self.source, seed), self.settings, spec, seed)
 
 
-def _copied(source: Any, seed: int) -> Any:
+def _copied(source: Any, seed: int | None) -> Any:
     """What cannot be copied is shared. A built-in agent inside it that was given no seed gets one, so games repeat."""
     copies: dict[int, Any] = {}
     with suppress(Exception):
@@ -45,8 +48,9 @@ def _copied(source: Any, seed: int) -> Any:
             vars(twin).update(copy.deepcopy(vars(source), copies))
         else:
             twin = copy.deepcopy(source, copies)
-        for index, inner in enumerate(part for part in copies.values() if issubclass(type(part), CompiledAgent)):
-            inner.seed_unless_given(seed + index)
+        inner_agents = [part for part in copies.values() if issubclass(type(part), BaseAgent)]
+        for index, inner in enumerate(inner_agents if seed is not None else ()):
+            inner.seed_unless_given((seed or 0) + index)
         return twin
     return source
 
@@ -59,39 +63,52 @@ def forwards_attributes(thing: Any) -> bool:
     return hasattr(kind, "__getattr__") and kind.__new__ is object.__new__ and is_plain and not own
 
 
-def _built_in_name(core: CompiledAgent, spec: GameSpec) -> str | None:
+def _built_in_name(agent: BaseAgent) -> str | None:
     """Unless its settings have been changed since it was made."""
     with suppress(InputError):
-        base, settings = split_name(core.name)
-        if maker := built_in_agents(spec).get(base):
-            return (
-                core.name
-                if compiled_core(maker(core.name, spec, 0, settings)).fingerprint == core.fingerprint
-                else None
-            )
+        base, settings = split_name(agent.name)
+        maker = built_in_agents(agent.spec, load_agent).get(base)
+        if maker and maker(agent.name, agent.spec, 0, settings).fingerprint == agent.fingerprint:
+            return agent.name
     return None
 
 
-def _entrant(name: Any, given: Any, spec: GameSpec) -> Entrant:
+def _fingerprint(agent: BaseAgent, twin: BaseAgent, settings: Mapping[str, Any], ruleset: Ruleset) -> str:
+    """What comes out different each time that it is made, such as a time of day, tells nothing about it."""
+    own = agent.fingerprint_under(ruleset)
+    return own if twin is agent or twin.fingerprint_under(ruleset) == own else hash_of(agent.name, repr(settings))
+
+
+def make_entrant(name: Any, given: Any, ruleset: Ruleset) -> Entrant:
+    """It is a snapshot: what is changed in the agent later changes no game."""
     source, settings = resolve(given)
-    agent = build_agent(source, settings, spec, 0)
+    agent = build_agent(source, settings, ruleset.spec, 0)
+    is_compiled = agent.script is not None
+    is_made_anew = is_factory(source) and not is_compiled and (isinstance(agent, UsersAgent) or agent.is_altered)
+    twin = build_agent(source, settings, ruleset.spec, 0) if is_made_anew else agent
+    fingerprint = _fingerprint(agent, twin, settings, ruleset)
+    if not is_made_anew:  # Workers then need none of its files.
+        source = _copied(agent.unwrapped, None)
+        settings = {}
     typed = os.fspath(given) if isinstance(given, str | os.PathLike) else None
-    name = (typed or name_of(agent)) if name is None else name
-    if (core := compiled_core(agent)) is not None:
-        own = core if isinstance(source, str) else copy.deepcopy(core)  # its settings may be changed later
-        return Entrant(str(name), core.fingerprint, own, {}, typed or _built_in_name(core, spec))
-    if isinstance(agent, CompiledAgent) and isinstance(source, str):
-        source = agent  # so that workers need none of its files
-    twin = agent if agent is source else build_agent(source, settings, spec, 0)
-    return Entrant(str(name), hash_of_play(agent, twin), source, settings, typed)
+    return Entrant(
+        name=str(name) if name is not None else typed or agent.name,
+        fingerprint=fingerprint,
+        source=source,
+        settings=settings,
+        typed=typed or (_built_in_name(agent) if is_compiled else None),
+        code=None if is_compiled else source_digest(agent),
+        is_compiled=is_compiled,
+        is_batched=agent.is_batched,
+        plays_by_noise_alone=agent.plays_by_noise_alone,
+    )
 
 
-def enter(agents: Any, spec: GameSpec) -> list[Entrant]:
+def named_agents(agents: Any) -> list[tuple[Any, Any]]:
     """`agents` is a list of what `load_agent` takes, or a dict of those by name."""
     if not isinstance(agents, list | tuple | Mapping) or not 2 <= len(agents) <= MAX_AGENTS:
         raise InputError(f"a contest needs a list or dict of 2 to {MAX_AGENTS} agents, not {show(agents)}")
-    named = agents.items() if isinstance(agents, Mapping) else [(None, agent) for agent in agents]
-    return [_entrant(name, given, spec) for name, given in named]
+    return list(agents.items()) if isinstance(agents, Mapping) else [(None, agent) for agent in agents]
 
 
 def labels_of(entrants: list[Entrant]) -> list[str]:

@@ -8,16 +8,18 @@ import io
 import pickle
 import sys
 from contextlib import ExitStack, suppress
+from types import FunctionType
 from typing import Any
 
 import cloudpickle
 
+from zoogym.agents.interface.identity import held_parts, is_users
 from zoogym.benchmarks.contests.entrants import Entrant, forwards_attributes
-from zoogym.benchmarks.contests.identity import is_users
 from zoogym.benchmarks.contests.plan import Plan
 from zoogym.envs.errors import InputError, show
 
 CACHED_FUNCTION = type(functools.cache(len))
+CODE = FunctionType, type
 ADVICE = (
     "Move the agent and what it uses to the top level of a module that can be imported, name it as module:attribute, "
     "and make locks, open files and the like inside its __init__"
@@ -48,13 +50,14 @@ def _dumps(thing: Any) -> bytes:
 
 
 def _entrant_as_bytes(entrant: Entrant) -> bytes:
-    """With its own module in it if that can be packed, and else by that module's name."""
-    source = entrant.source
-    module = inspect.getmodule(source if inspect.isroutine(source) or inspect.isclass(source) else type(source))
+    """With the user's modules that it is written in, if those can be packed, and else by their names."""
     with suppress(Exception), ExitStack() as registered:
-        if module and is_users(module) and module.__name__ in sys.modules:
-            cloudpickle.register_pickle_by_value(module)
-            registered.callback(cloudpickle.unregister_pickle_by_value, module)
+        parts = held_parts(entrant.source)
+        owners = {(part if issubclass(type(part), CODE) else type(part)).__module__ for part in parts}
+        for name in owners - cloudpickle.list_registry_pickle_by_value():
+            if (module := sys.modules.get(name)) and is_users(module):
+                cloudpickle.register_pickle_by_value(module)
+                registered.callback(cloudpickle.unregister_pickle_by_value, module)
         return _dumps(entrant)
     try:
         return _dumps(entrant)
@@ -65,19 +68,22 @@ def _entrant_as_bytes(entrant: Entrant) -> bytes:
 
 
 def pack(plan: Plan) -> bytes:
-    entrants = [(entrant.name, _entrant_as_bytes(entrant)) for entrant in plan.entrants]
-    return pickle.dumps((sys.path, pickle.dumps(dataclasses.replace(plan, entrants=[])), entrants))
+    members = [(member.name, _entrant_as_bytes(member)) for member in plan.members]
+    empty = dataclasses.replace(plan, entrants=[], luck_judge=None)
+    return pickle.dumps((sys.path, pickle.dumps(empty), members, plan.adjusts_luck))
 
 
 @functools.lru_cache(maxsize=1)
 def unpack(packed: bytes) -> Plan:
     """Only what `pack` made in this very run."""
-    folders, empty, entrants = pickle.loads(packed)
+    folders, empty, members, has_judge = pickle.loads(packed)
     sys.path += [folder for folder in folders if folder not in sys.path]
     plan = pickle.loads(empty)
-    for name, entrant in entrants:
+    for name, member in members:
         try:
-            plan.entrants.append(pickle.loads(entrant))
+            plan.entrants.append(pickle.loads(member))
         except Exception as error:
             raise InputError(f"a worker cannot rebuild the agent {show(name)}: {show(error, 200)}. {ADVICE}") from None
+    if has_judge:
+        plan.luck_judge = plan.entrants.pop()
     return plan

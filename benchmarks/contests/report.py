@@ -5,6 +5,7 @@ import shlex
 from pathlib import Path
 from typing import Any
 
+from zoogym.agents.advice.adviser import CHAMPION
 from zoogym.benchmarks.contests.plan import Plan
 from zoogym.benchmarks.contests.text import Summary, headline, ranked, remarks, span, text_tables
 from zoogym.envs.errors import printable
@@ -55,6 +56,10 @@ def repeating_command(plan: Plan) -> list[str]:
             )
     words += ["--games", str(plan.deals * plan.players), "--seed", str(plan.seed)]
     words += ["--precision", str(plan.precision)] * bool(plan.precision) + ["--adjust-luck"] * plan.adjusts_luck
+    if plan.luck_judge and plan.luck_judge.typed != CHAMPION:
+        words += ["--luck-judge", printable(plan.luck_judge.typed or "JUDGE")]
+    if plan.depends_on_batches:
+        words += ["--batch-size", str(plan.batch_size)]
     for name, value in plan.ruleset.options.items():
         if value != spec.check_options({})[name]:
             words += [
@@ -91,7 +96,7 @@ def report_page(summary: Summary, plan: Plan) -> str:
     provenance = {
         "options": ", ".join(f"{name} = {json.dumps(value)}" for name, value in options.items()),
         "versions": ", ".join(f"{name} {version}" for name, version in summary["versions"].items()),
-        **{f"hash of {printable(agent['label'])}": agent["hash"] or "unknown" for agent in agents},
+        **{f"hash of {printable(agent['label'])}": agent["hash"] for agent in agents},
     }
     return (
         jinja2.Environment(autoescape=True, trim_blocks=True)

@@ -10,13 +10,15 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from zoogym.agents.arena import lineups_of
-from zoogym.agents.estimates import Estimate, difference_interval, mean_interval, share_interval
-from zoogym.benchmarks.contests.plan import Plan
+from zoogym.agents.core.estimates import Estimate, difference_interval, mean_interval, share_interval
+from zoogym.benchmarks.contests.plan import RESULT, Plan
+from zoogym.benchmarks.contests.playing import play_again
 from zoogym.benchmarks.contests.report import report_page
 from zoogym.benchmarks.statistics.outcomes import gather
 from zoogym.benchmarks.statistics.ratings import find_cycles, fit_ratings
 from zoogym.envs.core.header import CLOCK, seat_shares
 from zoogym.envs.core.places import mean_places
+from zoogym.envs.errors import InputError, whole_number
 from zoogym.envs.game import Game
 from zoogym.envs.kernel.rows import Array
 from zoogym.envs.storage.paths import PathLike
@@ -65,6 +67,7 @@ def games_frame(plan: Plan, rows: Array, labels: list[str]) -> "pd.DataFrame":
         | {"rounds": rows["rounds"], "decisions": rows["decisions"]}
         | {f"place_{seat}": column for seat, column in enumerate(places)}
         | {f"luck_{seat}": column for seat, column in enumerate(rows["luck"].T if plan.adjusts_luck else ())}
+        | ({"start": plan.fixtures(rows["game"]).starts} if plan.starts else {})
     )
 
 
@@ -116,13 +119,11 @@ class Results:
         plan, outcomes, players = self.plan, self.outcomes, self.plan.players
         seats = [share_interval(won, players, outcomes.counts) for won in outcomes.by_seat.T]
         clocked = np.bincount((self.rows["ending"] == CLOCK).reshape(-1, players).sum(axis=1))
+        identity = plan.identity
         summary: dict[str, Any] = {
             "format": FORMAT,
-            **{
-                name: plan.identity[name]
-                for name in ("kind", "game", "options", "seed", "starts")
-                if name in plan.identity
-            },
+            **{name: identity[name] for name in ("kind", "game", "options", "seed")},
+            **({"starts": identity["starts"]} if plan.starts else {}),
             "versions": plan.versions,
             "games": len(self.rows),
             "deals": len(self.rows) // players,
@@ -172,7 +173,12 @@ class Results:
 
     def replay(self, game: int) -> Game:
         """Play one of the games again, to look at or to save."""
-        return self.plan.play_game(game)
+        played, row = play_again(self.plan, whole_number("the game's number", game, 0, len(self.rows) - 1))
+        if any(row[name] != self.rows[game][name] for name in RESULT.names or ()):
+            raise InputError(
+                f"game {game} went otherwise this time, as an agent does not play repeatably; record= keeps every game"
+            )
+        return played
 
     def to_json(self, path: PathLike) -> None:
         """Write `summary`."""

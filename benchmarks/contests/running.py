@@ -1,5 +1,6 @@
 """Matches and tournaments, from their arguments to their results."""
 
+import itertools
 import tempfile
 import warnings
 from collections.abc import Callable, Iterator, Mapping
@@ -9,18 +10,20 @@ from typing import Any
 
 import numpy as np
 
-from zoogym.agents.advice.adviser import champion_of
-from zoogym.benchmarks.contests.entrants import enter
-from zoogym.benchmarks.contests.plan import EFFORT, Chunk, Plan
+from zoogym.agents.advice.adviser import CHAMPION, champion_of
+from zoogym.agents.arena import BATCH_SIZE
+from zoogym.benchmarks.contests.entrants import Entrant, make_entrant, named_agents
+from zoogym.benchmarks.contests.plan import Plan
+from zoogym.benchmarks.contests.playing import EFFORT, Chunk
 from zoogym.benchmarks.contests.results import Results, adjusted_estimates, write_games
 from zoogym.benchmarks.contests.store import CHUNKS, PLAN_FILE, RESULT_FILES, Store
-from zoogym.benchmarks.contests.workers import MAX_WORKERS, Runner, chunk_runner
+from zoogym.benchmarks.contests.workers import MAX_WORKERS, Runner, job_runner
 from zoogym.benchmarks.statistics.outcomes import gather
 from zoogym.benchmarks.statistics.schedule import fewest_deals, tournament_matchups
-from zoogym.envs.core.agent import AgentError
+from zoogym.envs.core.player import AgentError
 from zoogym.envs.core.ruleset import Ruleset
 from zoogym.envs.core.spec import spec_of
-from zoogym.envs.errors import InputError, one_of, real_number, whole_number
+from zoogym.envs.errors import InputError, one_of, real_number, show, whole_number
 from zoogym.envs.kernel.rows import Array
 from zoogym.envs.positions import positions_of
 from zoogym.envs.storage.folders import claimed_folder
@@ -33,6 +36,25 @@ GAMES_PER_AGENT = 1000  # by default
 MOST_GAMES_PER_CHUNK, CHUNKS_WANTED, DEALS_PER_PRECISION_CHUNK = 1024, 64, 50
 
 
+def _luck_judge(adjust_luck: Any, ruleset: Ruleset) -> Entrant | None:
+    if isinstance(adjust_luck, bool | np.bool_ | None):
+        return make_entrant(CHAMPION, champion_of(ruleset.spec), ruleset) if adjust_luck else None
+    judge = make_entrant(None, adjust_luck, ruleset)
+    if not judge.fresh_agent(ruleset.spec, 0).can_judge:
+        raise InputError(f"adjust_luck is True or a judge, and {show(judge.name)} cannot judge positions")
+    return judge
+
+
+def _deals(games: int | None, precision: float | None, agents: int, matchups: Array) -> int:
+    players = matchups.shape[1]
+    if games is not None:
+        return max(-(-whole_number("games", games, 1, MAX_GAMES) // players), fewest_deals(matchups))
+    if precision:
+        return MAX_GAMES // players
+    deals = -(-GAMES_PER_AGENT * max(agents, players) // players**2)
+    return deals + (-deals % len(matchups) if deals > len(matchups) else 0)
+
+
 def make_plan(
     kind: str,
     game: str,
@@ -42,56 +64,76 @@ def make_plan(
     precision: float | None,
     options: Mapping[str, Any],
     starts: Any = None,
-    adjust_luck: bool = False,
+    adjust_luck: Any = False,
+    batch_size: int = BATCH_SIZE,
 ) -> Plan:
     spec = spec_of(game)
     seed = whole_number("seed", seed, 0, 2**64 - 1)
-    entrants = enter(agents, spec)
-    if one_of("adjust_luck", adjust_luck, [True, False]):
-        champion_of(spec)
-    if kind == "match":
-        if len(entrants) > spec.max_players or options.get("players", len(entrants)) != len(entrants):
-            seats = options.get("players", f"at most {spec.max_players}")
-            raise InputError(f"a match takes one agent a seat, but there are {len(entrants)} for {seats} players")
-        ruleset, matchups = Ruleset(game, {**options, "players": len(entrants)}), np.arange(len(entrants))[None]
-    else:
-        ruleset = Ruleset(game, options)
-        matchups = tournament_matchups(len(entrants), ruleset.players)
-    chosen = {**options, "players": ruleset.players} if kind == "match" else options
-    openings = None if starts is None else make_openings(game, chosen, (), starts)
+    batch_size = whole_number("batch_size", batch_size, 1, MAX_GAMES)
     if precision is not None:
         precision = real_number("precision", precision, 1e-4, 0.5)
-    if games is None:
-        deals = -(-GAMES_PER_AGENT * max(len(entrants), ruleset.players) // ruleset.players**2)
-        deals = (
-            MAX_GAMES // ruleset.players
-            if precision
-            else deals + (-deals % len(matchups) if deals > len(matchups) else 0)
-        )
-    else:
-        deals = max(-(-whole_number("games", games, 1, MAX_GAMES) // ruleset.players), fewest_deals(matchups))
+    named = named_agents(agents)
+    if kind == "match":
+        if len(named) > spec.max_players or options.get("players", len(named)) != len(named):
+            seats = options.get("players", f"at most {spec.max_players}")
+            raise InputError(f"a match takes one agent a seat, but there are {len(named)} for {seats} players")
+        options = {**options, "players": len(named)}
+    ruleset = Ruleset(game, options)
+    matchups = np.arange(len(named))[None] if kind == "match" else tournament_matchups(len(named), ruleset.players)
+    deals = _deals(games, precision, len(named), matchups)
     per_chunk = DEALS_PER_PRECISION_CHUNK if precision else -(-deals // CHUNKS_WANTED)
-    per_chunk = min(per_chunk, MOST_GAMES_PER_CHUNK // ruleset.players)
-    return Plan(kind, ruleset, entrants, matchups, seed, deals, per_chunk, precision, openings, adjust_luck)
+    return Plan(
+        kind=kind,
+        ruleset=ruleset,
+        entrants=[make_entrant(name, given, ruleset) for name, given in named],
+        matchups=matchups,
+        seed=seed,
+        deals=deals,
+        deals_per_chunk=min(per_chunk, MOST_GAMES_PER_CHUNK // ruleset.players),
+        precision=precision,
+        starts=None if starts is None else make_openings(game, options, (), starts),
+        luck_judge=_luck_judge(adjust_luck, ruleset),
+        batch_size=batch_size,
+    )
 
 
-def _chunks(plan: Plan, run: Runner, store: Store | None, records: Path | None) -> Iterator[Chunk]:
+def _stored_chunks(plan: Plan, store: Store, records: Path | None) -> Iterator[Chunk]:
+    """Up to the first that lacks its file or a record."""
+    for index in range(plan.chunks):
+        if (chunk := store.load(index)) is None:
+            return
+        plan.take_mark(chunk.moves or b"")
+        if records and not all((records / plan.record_name(game)).exists() for game in plan.games_of(index)):
+            return
+        yield chunk
+
+
+def _chunks(plan: Plan, runner: Runner, store: Store | None, records: Path | None) -> Iterator[Chunk]:
     """All of the plan's chunks in order: from the store where it has them, else played and stored."""
-
-    def is_done(index: int) -> bool:
-        names = map(plan.record_name, plan.games_of(index))
-        return bool(store and store.has(index)) and (not records or all((records / name).exists() for name in names))
-
     done = 0
-    while done < plan.chunks and store and is_done(done) and (stored := store.load(done)):
-        yield stored
-        done += 1
-    for chunk in run(range(done, plan.chunks)):
-        for game, text in chunk.records.items() if records else ():
+    for done, chunk in enumerate(_stored_chunks(plan, store, records) if store else (), 1):  # noqa: B007
+        yield chunk
+    if done == plan.chunks:
+        return
+    for chunk in runner.run(plan.jobs(done, plan.chunks, runner.workers)):
+        if chunk.index < done:
+            continue
+        plan.take_mark(chunk.moves or b"")
+        for game, text in chunk.records.items():
             write_atomically(Path(records or "", plan.record_name(game)), text)
-        if store and not chunk.failure:
+        if store and len(chunk.rows) == len(plan.games_of(chunk.index)):
             store.save(chunk)
         yield chunk
+
+
+def _warn_of_idle_workers(plan: Plan, workers: int) -> None:
+    jobs = len(list(itertools.islice(plan.jobs(0, plan.chunks), workers)))
+    if plan.depends_on_batches and jobs < min(workers, plan.chunks):
+        warnings.warn(
+            f"only {jobs} of {workers} workers will have games, as an agent with a generator of its own is given the "
+            "same batches on any number of them; a lower batch_size makes more",
+            stacklevel=4,
+        )
 
 
 def _check_recordable(plan: Plan, rows: Array) -> None:
@@ -130,22 +172,31 @@ def run_plan(
 ) -> Results:
     workers = None if workers is None else whole_number("workers", workers, 1, MAX_WORKERS)
     if one_of("legal", legal, [True, False]) and record is None:
-        warnings.warn("legal adds to records, so it does nothing without record", stacklevel=3)
+        raise InputError("legal adds to records, so it needs record")
     if record is not None and plan.starts:
         _check_recordable(plan, plan.starts.rows)
     with ExitStack() as stack:
         store = None if out is None else Store(stack.enter_context(claimed_folder(out, PLAN_FILE, CHUNKS)), plan)
         records = None if record is None else writable_folder(record)
-        run = stack.enter_context(chunk_runner(plan, workers, ray, records is not None, legal))
-        parts, effort, games, checked = [], np.zeros((len(plan.entrants), len(EFFORT))), 0, 0
-        for chunk in _chunks(plan, run, store, records):
+        runner = stack.enter_context(job_runner(plan, workers, ray, records is not None, legal))
+        _warn_of_idle_workers(plan, runner.workers)
+        if store:
+            store.start(*runner)
+        parts: list[Array] = []
+        effort = np.zeros((len(plan.entrants), len(EFFORT)))
+        games = checked = 0
+        is_whole = True
+        for chunk in _chunks(plan, runner, store, records):
             parts.append(chunk.rows)
             if chunk.failure:
                 raise _stop(plan, chunk.failure, np.concatenate(parts), store, records)
-            effort, games = effort + chunk.effort, games + len(chunk.rows)
+            is_whole &= len(chunk.rows) == len(plan.games_of(chunk.index))  # or else a failure follows
+            effort += chunk.effort
+            games += len(chunk.rows)
             on_progress(games)
-            if plan.precision and games >= 1.02 * checked:  # a check reads every game so far
-                parts, checked = [np.concatenate(parts)], games
+            if plan.precision and is_whole and games >= 1.02 * checked:  # a check reads every game so far
+                parts = [np.concatenate(parts)]
+                checked = games
                 if _is_precise(plan, parts[0]):
                     break
         parts = [np.concatenate(parts)]
@@ -170,17 +221,12 @@ def _contest(kind: str, summary: str) -> Callable[..., Results]:
         workers: int | None = None,
         ray: str | None = None,
         starts: Any = None,
-        adjust_luck: bool = False,
+        adjust_luck: Any = False,
+        batch_size: int = BATCH_SIZE,
         **options: Any,
     ) -> Results:
-        return run_plan(
-            make_plan(kind, game, agents, games, seed, precision, options, starts, adjust_luck),
-            out,
-            record,
-            legal,
-            workers,
-            ray,
-        )
+        plan = make_plan(kind, game, agents, games, seed, precision, options, starts, adjust_luck, batch_size)
+        return run_plan(plan, out, record, legal, workers, ray)
 
     contest.__name__ = contest.__qualname__ = kind
     contest.__doc__ = f"{summary} `agents` is a list of what `load_agent` takes, or a dict of those by name."

@@ -4,7 +4,7 @@ import hashlib
 import itertools
 import json
 import re
-import warnings
+from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path
 from typing import Any
 
@@ -12,10 +12,10 @@ import numpy as np
 import safetensors.numpy
 
 from zoogym.agents.arena import lineups_of
-from zoogym.agents.policies.files import read_tensors
-from zoogym.agents.policies.policy import Policy
-from zoogym.benchmarks.contests.entrants import Entrant
-from zoogym.benchmarks.contests.plan import EFFORT, FORMAT, Chunk, Plan
+from zoogym.agents.loading.files import read_tensors
+from zoogym.agents.networks.policy import Policy
+from zoogym.benchmarks.contests.plan import FORMAT, RESULT, Plan
+from zoogym.benchmarks.contests.playing import EFFORT, Chunk
 from zoogym.envs.errors import InputError, show
 from zoogym.envs.storage.reading import read_json
 from zoogym.envs.storage.writing import writable_folder, write_atomically
@@ -23,89 +23,98 @@ from zoogym.envs.storage.writing import writable_folder, write_atomically
 PLAN_FILE, CHUNKS = "contest.json", "chunks"
 RESULT_FILES = {"json": "results.json", "csv": "games.csv", "html": "report.html"}
 GAMES_REPLAYED = 64  # for each agent
+NOT_REPEATED = (
+    "these agents do not repeat its stored games: one plays otherwise now, or draws on a generator that has no seed"
+)
 
 
-def unknown_play(entrant: Entrant) -> str:
-    return (
-        f"What decides the play of {show(entrant.name)} cannot be told: it holds something that cannot be read, "
-        "such as a lock or an open file, or comes out different each time that it is made"
-    )
+def _repeats(stored: Chunk, again: Chunk) -> bool:
+    columns = list(RESULT.names or ())
+    if again.failure or not np.array_equal(stored.rows[columns], again.rows[columns]):
+        return False
+    has_luck = "luck" in (stored.rows.dtype.names or ())
+    same_luck = not has_luck or np.allclose(stored.rows["luck"], again.rows["luck"], atol=1e-3)
+    return same_luck and stored.moves in (None, again.moves)
 
 
 class Store:
-    def __init__(self, folder: Path, plan: Plan) -> None:
-        self.folder, self.plan = folder, plan
-        stored = read_json(folder / PLAN_FILE) if (folder / PLAN_FILE).exists() else None
-        if stored is not None:
-            self._check(stored)
-        if stored is None or stored["format"] != FORMAT:
-            facts = plan.identity | {"mark": plan.mark, "versions": plan.versions}
-            write_atomically(folder / PLAN_FILE, json.dumps(facts, indent=2))
-        writable_folder(folder / CHUNKS)
-        for entrant in (entrant for entrant in plan.entrants if entrant.fingerprint is None):
-            warnings.warn(f"this contest cannot be resumed. {unknown_play(entrant)}", stacklevel=2)
+    """It refuses another contest's folder, and writes nothing before `start`."""
 
-    def _check(self, stored: dict[str, Any]) -> None:
+    def __init__(self, folder: Path, plan: Plan) -> None:
+        self.folder = folder
+        self.plan = plan
+        self._stored = read_json(folder / PLAN_FILE) if (folder / PLAN_FILE).exists() else None
+        if self._stored is not None:
+            self._check_facts(self._migrated(self._stored))
+
+    def start(self, run: Callable[[Iterable[range]], Iterator[Chunk]], workers: int) -> None:
+        """`run` plays jobs. What no hash can show, it shows by playing stored games again."""
+        for again in run(self.plan.jobs(0, self._chunks_to_repeat(), workers)):
+            if (stored := self.load(again.index)) and not _repeats(stored, again):
+                raise self._refusal(NOT_REPEATED)
+        plan = self.plan
+        facts = plan.identity | {"code": self._code, "joins_chunks": plan.joins_chunks, "mark": plan.mark}
+        stored_facts = {name: (self._stored or {}).get(name) for name in facts}
+        if stored_facts != facts:
+            write_atomically(self.folder / PLAN_FILE, json.dumps(facts | {"versions": plan.versions}, indent=2))
+        writable_folder(self.folder / CHUNKS)
+
+    @property
+    def _code(self) -> list[str | None]:
+        return [member.code for member in self.plan.members]
+
+    def _migrated(self, stored: dict[str, Any]) -> dict[str, Any]:
+        """Formats 1 and 2 played each chunk by itself. Their hashes of users' agents were of code, and in format 1
+        all but a `Policy`'s were, so only play can vouch for those."""
+        if stored.get("format") not in (1, 2):
+            return stored
+        known = stored | {"format": FORMAT, "joins_chunks": False}
+        is_valid = [entrant.is_compiled for entrant in self.plan.entrants]
+        if stored["format"] == 1:
+            identity = {name: value for name, value in stored.items() if name != "versions"}
+            known |= {"rules": 1, "mark": hashlib.sha256(json.dumps(identity).encode()).hexdigest()[:8]}
+            is_valid = [entrant.is_compiled and isinstance(entrant.source, Policy) for entrant in self.plan.entrants]
+        hashes = stored["hashes"] if isinstance(stored.get("hashes"), list) else []
+        known["hashes"] = [
+            old if valid else entrant.fingerprint
+            for entrant, old, valid in zip(self.plan.entrants, hashes, is_valid, strict=False)
+        ]
+        return known
+
+    def _check_facts(self, known: dict[str, Any]) -> None:
         """It must be this very contest. Its records keep the names that they began with."""
-        plan, is_first_format = self.plan, stored.get("format") == 1
-        known: dict[str, Any] = stored | {"format": FORMAT, "rules": 1} if is_first_format else stored
+        plan = self.plan
+        plan.joins_chunks = known.get("joins_chunks") is not False
         if isinstance(known.get("options"), dict):  # an option that came later is at its default
             known = known | {"options": plan.ruleset.spec.check_options({}) | known["options"]}
-        for name, value in ({"starts": None, "adjust_luck": None} | plan.identity).items():
+        for name, value in plan.identity.items():
             if name != "hashes" and known.get(name) != value:
                 raise self._refusal(f"{name} {show(known.get(name))} there, {show(value)} here")
-        if is_first_format:
-            self._check_by_play(stored.get("hashes"))
-            identity = {name: value for name, value in stored.items() if name != "versions"}
-            plan.mark = hashlib.sha256(json.dumps(identity).encode()).hexdigest()[:8]
-            return
-        self._check_hashes(stored.get("hashes"))
-        if not all(entrant.is_compiled for entrant in plan.entrants):
-            self._check_first_chunk()
-        if re.fullmatch("[0-9a-f]{8}", str(stored.get("mark"))):
-            plan.mark = stored["mark"]
-
-    def _check_hashes(self, hashes: Any) -> None:
-        listed = hashes if isinstance(hashes, list) else []
-        for entrant, stored in itertools.zip_longest(self.plan.entrants, listed[: len(self.plan.entrants)]):
-            if None in (entrant.fingerprint, stored) and self.has(0):
-                raise InputError(
-                    f"{self.folder} holds games that cannot be reused. {unknown_play(entrant)}; choose another folder"
-                )
+        hashes = known["hashes"] if isinstance(known.get("hashes"), list) else []
+        for entrant, stored in zip(plan.entrants, itertools.chain(hashes, itertools.repeat(None)), strict=False):
             if entrant.fingerprint != stored:
                 raise self._refusal(
-                    f"the hashes of {show(entrant.name)} differ, so it has other code, settings or weights"
+                    f"the hashes of {show(entrant.name)} differ, so it has another version, settings or weights"
                 )
+        if re.fullmatch("[0-9a-f]{8}", str(known.get("mark"))):
+            plan.mark = known["mark"]
 
-    def _check_first_chunk(self) -> None:
-        """A user's agent may also read files or the environment, which no hash shows."""
-        stored = self.load(0)
-        if stored and not np.array_equal(again := self.plan.play_chunk(0).rows, stored.rows):
-            if np.array_equal(again, self.plan.play_chunk(0).rows):
-                raise self._refusal(
-                    "these agents do not repeat its stored games, so something that they read has changed"
-                )
-            warnings.warn(
-                f"an agent does not play repeatably, so only its hash shows that {self.folder} holds its games",
-                stacklevel=2,
-            )
-
-    def _check_by_play(self, hashes: Any) -> None:
-        """Of format 1's hashes only a `Policy`'s still mean anything, so stored games are played again."""
-        plan, seated = self.plan, np.zeros(len(self.plan.entrants))
-        for entrant in plan.entrants:
-            if (
-                entrant.is_compiled
-                and isinstance(entrant.source, Policy)
-                and entrant.source.fingerprint not in str(hashes)
-            ):
-                raise self._refusal(f"the policy {show(entrant.name)} had other weights")
-        for index in itertools.takewhile(self.has, range(plan.chunks)):
-            lineups = lineups_of(plan.matchups, plan.games_of(index))
-            if seated[lineups].min() < GAMES_REPLAYED and (chunk := self.load(index)):
-                if not np.array_equal(plan.play_chunk(index).rows, chunk.rows):
-                    raise self._refusal("these agents do not repeat its stored games")
-                seated += np.bincount(lineups.ravel(), minlength=len(seated))
+    def _chunks_to_repeat(self) -> int:
+        """All if a user's code has changed; else enough for each agent that no hash vouches for."""
+        if self._stored is None:
+            return 0
+        plan = self.plan
+        count = sum(1 for _ in itertools.takewhile(self.has, range(plan.chunks)))
+        if any(self._code) and self._stored.get("code") != self._code:
+            return count
+        if not any(self._code) and self._stored["format"] != 1:
+            return 0
+        seated = np.zeros(len(plan.entrants))
+        for index in range(count):
+            if seated.min() >= GAMES_REPLAYED:
+                return index
+            seated += np.bincount(lineups_of(plan.matchups, plan.games_of(index)).ravel(), minlength=len(seated))
+        return count
 
     def _refusal(self, cause: str) -> InputError:
         return InputError(f"{self.folder} holds a different {self.plan.kind}: {cause}; choose another folder")
@@ -115,20 +124,27 @@ class Store:
 
     def save(self, chunk: Chunk) -> None:
         columns = {name: np.ascontiguousarray(chunk.rows[name]) for name in chunk.rows.dtype.names or ()}
-        write_atomically(self._path(chunk.index), safetensors.numpy.save({"effort": chunk.effort, **columns}))
+        columns |= {"effort": chunk.effort, "moves": np.frombuffer(chunk.moves or b"", np.uint8)}
+        write_atomically(self._path(chunk.index), safetensors.numpy.save(columns))
 
     def load(self, index: int) -> Chunk | None:
-        """None if the file is damaged; the chunk can be played again."""
-        games = self.plan.games_of(index)
-        rows = np.zeros(len(games), self.plan.row_type)
+        """None if the file is missing, damaged or of other games; the chunk can be played again."""
+        plan = self.plan
+        games = plan.games_of(index)
+        rows = np.zeros(len(games), plan.row_type)
         try:
             columns = read_tensors(self._path(index))
             for name in rows.dtype.names or ():
                 rows[name] = columns[name]
-            effort = columns["effort"].reshape(len(self.plan.entrants), len(EFFORT))
+            effort = columns["effort"].reshape(len(plan.entrants), len(EFFORT))
         except (KeyError, ValueError):
             return None
-        return Chunk(index, rows, effort) if np.array_equal(rows["game"], games) else None
+        if "moves" not in columns and plan.starts:  # format 2 took the starts in turn, even where that was unfair
+            fixtures = plan.fixtures(games)
+            if not np.array_equal(fixtures.starts, fixtures.deals % len(plan.starts.rows)):
+                return None
+        moves = columns["moves"].tobytes() if "moves" in columns else None
+        return Chunk(index, rows, effort, moves) if np.array_equal(rows["game"], games) else None
 
     def _path(self, index: int) -> Path:
         return self.folder / CHUNKS / f"{index:06}.safetensors"

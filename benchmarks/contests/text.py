@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from itertools import pairwise
 from typing import Any, NamedTuple
 
-from zoogym.agents.estimates import RESULTS
+from zoogym.agents.core.estimates import RESULTS
 from zoogym.envs.core.spec import spec_of
 from zoogym.envs.errors import printable
 

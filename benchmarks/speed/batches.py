@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from zoogym.agents.loading import load_agent
+from zoogym.agents.loading.load import load_agent
 from zoogym.benchmarks.speed.kernels import play_unobserved
 from zoogym.benchmarks.speed.timing import rate
 from zoogym.envs.batch import Batch, Step, make_batch

@@ -1,8 +1,8 @@
 """A compiled loop that only the benchmark needs."""
 
-from zoogym.envs.core.agent import call_choose
 from zoogym.envs.core.header import HEADER, NOBODY, SAMPLING_STREAM
 from zoogym.envs.core.loop import BOARD, NO_ACTION, advance, copy_row
+from zoogym.envs.core.script import call_choose
 from zoogym.envs.kernel.bits import next_random
 from zoogym.envs.kernel.compiler import kernel
 from zoogym.envs.kernel.pointers import as_row

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from zoogym.agents.arena import lineups_of
-from zoogym.agents.estimates import Estimate, results_of, share_interval
+from zoogym.agents.core.estimates import Estimate, results_of, share_interval
 from zoogym.envs.core.header import seat_shares
 from zoogym.envs.kernel.rows import Array
 

@@ -4,82 +4,71 @@ With two players that is Bradley-Terry. Shared wins count in fractions.
 """
 
 import math
+from collections.abc import Callable
+from typing import Any
 
 import numpy as np
 
-from zoogym.agents.estimates import Estimate
+from zoogym.agents.core.estimates import Estimate
 from zoogym.benchmarks.statistics.outcomes import Outcomes
 from zoogym.envs.kernel.rows import Array
 
 ELO = 400 / math.log(10)
 RESAMPLES = 1000
+FITTED_TOGETHER, MOST_STEPS, SETTLED = 50, 500, 1e-4
 # Each agent is given half a win and half a loss against one more player, whose strength is fitted too.
 # That keeps the rating of an agent that never wins finite, and is lost in a few dozen real games.
 PRIOR = 0.5
-FITTED_ONE_BY_ONE, BLOCK = 20, 50  # agents; resamples that are fitted together
-CONJUGATE_STEPS, NEWTON_STEPS, SETTLED = 4, 40, 1e-3
 
 
-def _fit(seats: Array, games: Array, wins: Array, start: Array) -> Array:
-    """Log-strengths with the last player at 0, from seats [group, player], games [group] and wins [player]."""
-    from scipy.optimize import minimize
+def _newton_steps(seats: Any, games: Array, wins: Array, strengths: Array, usual: Array) -> Array:
+    """Arrays have a column for each sample. `usual` is the inverse of a like curvature, scaled to a diagonal of 1."""
+    from scipy.sparse.linalg import LinearOperator, cg
 
-    def odds(strengths: Array) -> tuple[Array, Array]:
-        weights = seats * np.exp(np.append(strengths, 0).clip(-300, 300))
-        totals = weights.sum(axis=1)
-        return weights[:, :-1] / totals[:, None], totals
+    rated = seats[:, :-1]
+    weights = np.exp(strengths)
+    totals = rated @ weights + seats[:, [-1]].toarray()
+    expected = weights * (rated.T @ (games / totals))
+    bend = games / totals**2
+    scale = np.sqrt(np.maximum(expected - weights**2 * (rated.power(2).T @ bend), 1e-12))
 
-    def loss(strengths: Array) -> tuple[float, Array]:
-        chances, totals = odds(strengths)
-        return games @ np.log(totals) - wins[:-1] @ strengths, games @ chances - wins[:-1]
+    def curved(flat: Array) -> Array:
+        steps = flat.reshape(scale.shape) / scale
+        return ((expected * steps - weights * (rated.T @ (bend * (rated @ (weights * steps))))) / scale).ravel()
 
-    def curvature(strengths: Array) -> Array:
-        chances, _ = odds(strengths)
-        return np.diag(games @ chances) - (chances.T * games) @ chances
+    shape = scale.size, scale.size
+    curvature = LinearOperator(shape, curved, dtype=float)
+    guess = LinearOperator(shape, lambda flat: (usual @ flat.reshape(scale.shape)).ravel(), dtype=float)
+    solved, _ = cg(curvature, ((wins - expected) / scale).ravel(), rtol=0.03, M=guess)
+    return solved.reshape(scale.shape) / scale
 
-    return minimize(loss, start, jac=True, hess=curvature, method="trust-exact", options={"gtol": 1e-4}).x
 
+def _fitter(seats: Array, games: Array, start: Array) -> Callable[[Array, Array], Array]:
+    """Newton's method, for samples like `games` with strengths like `start`. `seats` is [group, player].
 
-def _refit_together(seats: Array, games: Array, wins: Array, best: Array) -> Array:
-    """`_fit` for many resamples, a column each, from the estimate `best`.
-
-    It is Newton's method by conjugate gradients. The estimate's own curvature is so near each resample's that, as
-    their preconditioner, it leaves a few sparse products in place of a dense factorisation.
+    From games [group, sample] and wins [player, sample], it gives log-strengths. The last player's stays at 0, and is
+    left out of all but `seats`.
     """
     from scipy.sparse import csr_array
 
-    rated, is_prior = csr_array(seats[:, :-1]), seats[:, -1:]
-    chances = seats[:, :-1] * np.exp(best) / (seats @ np.exp(np.append(best, 0)))[:, None]
-    usual = np.diag(games.mean(axis=1) @ chances) - (chances.T * games.mean(axis=1)) @ chances
-    spread = np.sqrt(usual.diagonal())
-    inverse = np.linalg.inv(usual / spread / spread[:, None])
+    sparse = csr_array(seats)
+    chances = seats[:, :-1] * np.exp(start) / (seats @ np.exp(np.append(start, 0)))[:, None]
+    curvature = np.diag(games @ chances) - (chances.T * games) @ chances
+    scale = np.sqrt(curvature.diagonal())
+    usual = np.linalg.inv(curvature / scale / scale[:, None])
 
-    def newton_step(strengths: Array, games: Array, wins: Array) -> Array:
-        weights = np.exp(strengths)
-        per_weight = 1 / (rated @ weights + is_prior)
-        expected, bend = weights * (rated.T @ (games * per_weight)), games * per_weight**2
-        scale = np.sqrt(np.maximum(expected - weights**2 * (rated.power(2).T @ bend), 1e-12))
-        step, left = np.zeros_like(weights), wins - expected
-        direction = inverse @ (left / scale) / scale
-        size = (left * direction).sum(axis=0)
-        for _ in range(CONJUGATE_STEPS):
-            curved = expected * direction - weights * (rated.T @ (bend * (rated @ (weights * direction))))
-            length = size / np.maximum((direction * curved).sum(axis=0), 1e-30)
-            step, left = step + length * direction, left - length * curved
-            guess = inverse @ (left / scale) / scale
-            size, before = (left * guess).sum(axis=0), size
-            direction = guess + size / np.maximum(before, 1e-30) * direction
-        return step.clip(-1, 1)
+    def fit(games: Array, wins: Array) -> Array:
+        strengths = np.repeat(start[:, None], games.shape[1], axis=1)
+        unsettled = np.arange(games.shape[1])
+        for _ in range(MOST_STEPS):
+            steps = _newton_steps(sparse, games[:, unsettled], wins[:, unsettled], strengths[:, unsettled], usual)
+            strengths[:, unsettled] += np.sign(steps) * np.log1p(np.abs(steps))  # a long step would overshoot
+            unsettled = unsettled[np.abs(steps).max(axis=0) > SETTLED]
+            if not len(unsettled):
+                return strengths
+        raise RuntimeError("the ratings did not settle")
 
-    found, unsettled = np.repeat(best[:, None], games.shape[1], axis=1), np.arange(games.shape[1])
-    for _ in range(NEWTON_STEPS):
-        step = newton_step(found[:, unsettled], games[:, unsettled], wins[:-1, unsettled])
-        found[:, unsettled] += step
-        if not len(unsettled := unsettled[np.abs(step).max(axis=0) > SETTLED]):
-            return found
-    for column in unsettled:
-        found[:, column] = _fit(seats, games[:, column], wins[:, column], best)
-    return found
+    return fit
 
 
 def fit_ratings(outcomes: Outcomes, anchor: int, seed: int = 0, resamples: int = RESAMPLES) -> list[Estimate]:
@@ -93,21 +82,20 @@ def fit_ratings(outcomes: Outcomes, anchor: int, seed: int = 0, resamples: int =
 
     def totals(deals: Array, prior: Array) -> tuple[Array, Array]:
         games = np.concatenate([np.bincount(group_of.ravel(), deals) * outcomes.players, prior.sum(axis=0)])
-        return games, np.append(won @ deals + prior[0], prior[1].sum())
+        return games, won @ deals + prior[0]
 
     prior = np.full((2, agents), PRIOR)
-    best = _fit(seats, *totals(outcomes.counts, prior), np.zeros(agents))
+    played, all_wins = totals(outcomes.counts, prior)
+    best = _fitter(seats, played, np.zeros(agents))(played[:, None], all_wins[:, None])[:, 0]
+    refit = _fitter(seats, played, best)
     # The prior games are drawn again too, or an agent that never wins would get no width at all.
     draw = np.random.default_rng(seed).gamma
-    drawn = [totals(draw(outcomes.counts), draw(prior) + 1e-6) for _ in range(resamples)]
-    if agents <= FITTED_ONE_BY_ONE:
-        samples = np.array([_fit(seats, games, wins, best) for games, wins in drawn])
-    else:
-        blocks = (
-            (np.stack(part, axis=1) for part in zip(*drawn[at : at + BLOCK], strict=True))
-            for at in range(0, resamples, BLOCK)
-        )
-        samples = np.hstack([_refit_together(seats, games, wins, best) for games, wins in blocks]).T
+    fitted = []
+    for first in range(0, resamples, FITTED_TOGETHER):
+        block = range(first, min(first + FITTED_TOGETHER, resamples))
+        games, wins = zip(*(totals(draw(outcomes.counts), draw(prior) + 1e-6) for _ in block), strict=True)
+        fitted.append(refit(np.transpose(games), np.transpose(wins)))
+    samples = np.hstack(fitted).T
     ratings = ELO * (best - best[anchor])
     low, high = np.quantile(ELO * (samples - samples[:, [anchor]]), [0.025, 0.975], axis=0)
     return [Estimate(*ends) for ends in np.stack([ratings, np.fmin(low, ratings), np.fmax(high, ratings)], 1).tolist()]

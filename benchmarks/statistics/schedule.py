@@ -44,3 +44,23 @@ def tournament_matchups(agents: int, players: int) -> Array:
 def fewest_deals(matchups: Array) -> int:
     """How many deals it takes until every agent has played."""
     return max(int((matchups == agent).any(axis=1).argmax()) for agent in np.unique(matchups)) + 1
+
+
+class StartSchedule:
+    """Which start each deal has. A *cycle* of deals gives every matchup every start once.
+
+    Whole cycles take the starts in turn. In one that is cut short, or may be, they are shuffled, so that those that
+    are played are a fair sample, in whatever order they were given.
+    """
+
+    def __init__(self, starts: Array, matchups: int, deals: int | None, seed: int) -> None:
+        """`starts` are rows of states. `deals` is None where play may stop at any time."""
+        self._count = len(starts)
+        self._cycle = matchups * len(starts)
+        self._period = math.lcm(matchups, len(starts))  # after which a matchup would meet the same starts again
+        self._in_turn = (deals or 0) // self._cycle * self._cycle
+        self._shuffled = np.random.default_rng(seed).permutation(np.lexsort(starts.T))
+
+    def starts_of(self, deals: Array) -> Array:
+        places = (deals + deals % self._cycle // self._period) % self._count
+        return np.where(deals < self._in_turn, places, self._shuffled[places])

@@ -1,6 +1,7 @@
 """Both games for OpenSpiel, with explicit chance. Importing this registers "zoogym_okavango" and "zoogym_zoo"."""
 
 import base64
+import functools
 import json
 import zlib
 from collections.abc import Mapping
@@ -168,6 +169,19 @@ class Observer:
 
     def string_from(self, state: SpielState, player: int) -> str:
         return state.history_str() if self._recalls else str(state)
+
+
+@functools.cache
+def _game_of(name: str, players: int) -> SpielGame:
+    return SpielGame(name, {"players": players})
+
+
+def state_of(position: Positions) -> SpielState:
+    """With no history. It goes on under the position's options, though its `get_game()` has the default ones."""
+    state = SpielState(_game_of(position.ruleset.spec.name, position.players))
+    state.positions = position
+    state._seat = int(position.seat[0])
+    return state
 
 
 def _register(name: str) -> None:

@@ -9,7 +9,6 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from zoogym.envs.core.agent import name_of
 from zoogym.envs.core.header import MAX_SEATS
 from zoogym.envs.errors import InputError, real_number, show
 from zoogym.envs.kernel.rows import Array, dtype_of
@@ -159,7 +158,7 @@ class Roster:
         self._pool_of[:] = 0
         self._members = dict(enumerate(members))
         self._numbers = {member.key: member.number for member in members}
-        self.names = list(map(name_of, agents))
+        self.names = [agent.name for agent in agents]
         self.agents = list(agents)
 
     def for_kernel(self) -> tuple[Array, Array]:
@@ -219,7 +218,7 @@ class Roster:
             unused = (key for key in self._numbers if key not in keys_in_use)
             oldest = next(unused, None) if len(self.names) >= MOST_NAMES else None
             number = len(self.names) if oldest is None else self._numbers.pop(oldest)
-            name = os.fspath(member.source) if is_name(member.source) else name_of(member.agent)
+            name = os.fspath(member.source) if is_name(member.source) else member.agent.name
             self.names[number : number + 1] = [name]
             self._numbers[member.key] = number
         return self._numbers[member.key]

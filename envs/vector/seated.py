@@ -1,4 +1,4 @@
-"""Many games with agents in their seats. Scripted agents play inside the kernel; the others are asked here."""
+"""Many games with agents in their seats. Compiled agents play inside the kernel; the others are asked here."""
 
 import time
 from collections.abc import Sequence
@@ -6,65 +6,46 @@ from typing import Any
 
 import numpy as np
 
-from zoogym.envs.core.agent import (
-    Agent,
-    AgentError,
-    Decisions,
-    Revision,
-    answers_in_batches,
-    check_agent,
-    compiled_core,
-    name_of,
-)
 from zoogym.envs.core.header import MAX_SEATS, STREAMS
 from zoogym.envs.core.loop import NO_ACTION
-from zoogym.envs.core.ruleset import new_streams
-from zoogym.envs.errors import InputError, show
+from zoogym.envs.core.player import AgentError, Player, Request
+from zoogym.envs.core.ruleset import MAX_GAMES, new_streams
+from zoogym.envs.core.script import Revision
 from zoogym.envs.game import Game, luck_from
 from zoogym.envs.kernel.rows import Array, dtype_of
-from zoogym.envs.vector.actions import as_actions
+from zoogym.envs.positions import positions_of
 from zoogym.envs.vector.openings import Openings
-from zoogym.envs.vector.seated_kernel import LOG_FULL, SKIP, Seating, charge_time, pose_decisions
+from zoogym.envs.vector.seated_kernel import LOG_FULL, SKIP, Seating, charge_time, draw_noise
 
 FIRST_LOG_SIZE = 512
 
 
-def runs_in_python(agent: Agent) -> bool:
-    return compiled_core(agent) is None
-
-
-def needs_game(agent: Agent) -> bool:
-    return runs_in_python(agent) and not answers_in_batches(agent)
-
-
-def _failing_row(agent: Any, decisions: Decisions) -> int | None:
-    """The first decision on which an agent fails when it is asked for that alone."""
-    for row in range(len(decisions.noise)):
-        try:
-            as_actions(agent.choose_batch(Decisions(*(column[row : row + 1] for column in decisions))), 1)
-        except Exception:
-            return row
-    return None
-
-
 class SeatedGames:
+    batch_size = MAX_GAMES  # the most rows that an agent is asked at once
+
     def __init__(
-        self, openings: Openings, agents: Sequence[Agent], slots: int, logged: bool, timed: bool = False
+        self, openings: Openings, agents: Sequence[Player], slots: int, logged: bool, timed: bool = False
     ) -> None:
-        self.openings, self.rulesets, self.spec = openings, openings.rulesets, openings.rulesets[0].spec
+        self.openings = openings
+        self.rulesets = openings.rulesets
+        self.spec = self.rulesets[0].spec
         self.states = np.tile(openings.rows[0], (slots, 1))
         self.seatings = np.zeros(slots, dtype_of(Seating))
-        self.logs = np.zeros((slots, FIRST_LOG_SIZE * (logged or any(map(needs_game, agents)))), np.int64)
+        logged = logged or any(agent.needs_history for agent in agents)
+        self.logs = np.zeros((slots, FIRST_LOG_SIZE * logged), np.int64)
         self.timed = timed
         self.set_agents(agents)
 
-    def set_agents(self, agents: Sequence[Agent]) -> None:
-        self.agents = [check_agent(agent, self.spec) for agent in agents]
-        self.engines, self._revision = self.openings.engines(), Revision.number
-        # The kernel has only their addresses.
-        alive = [None if (core := compiled_core(agent)) is None else core.script for agent in agents]
-        rows = [(0, 0, 0) if script is None else (*script.addresses, self.timed) for script in alive]
-        self._alive, self._scripts = alive, np.array(rows, np.int64).reshape(-1, 3)
+    def set_agents(self, agents: Sequence[Player]) -> None:
+        self.agents = list(agents)
+        self.engines = self.openings.engines()
+        self._revision = Revision.number
+        self._alive = [agent.script for agent in agents]  # the kernel has only their addresses
+        rows = [(0, 0, 0) if script is None else (*script.addresses, self.timed) for script in self._alive]
+        self._scripts = np.array(rows, np.int64).reshape(-1, 3)
+        if not self.logs.size and any(agent.needs_history for agent in agents):
+            self.logs = np.zeros((len(self.states), FIRST_LOG_SIZE), np.int64)
+            self.seatings["lacks_history"] = True
 
     @property
     def scripts(self) -> Array:
@@ -89,65 +70,48 @@ class SeatedGames:
     def game(self, slot: int, future: int = 0) -> Game:
         """A copy of a slot's game. Its luck comes from `future`, so playing it on reveals nothing."""
         log = self.logs[slot]
-        history = log[1 : log[0] + 1] if len(log) else None
-        ruleset = self.openings.ruleset_of(self.seatings[slot].ruleset, self.seatings[slot].opening)
+        seating = self.seatings[slot]
+        history = log[1 : log[0] + 1] if len(log) and not seating.lacks_history else None
+        ruleset = self.openings.ruleset_of(seating.ruleset, seating.opening)
         return Game(ruleset, self.states[slot], luck_from(future), history)
 
     def answer(self) -> Array:
         """The next actions for a kernel: every waiting agent's choice, and SKIP where none waits."""
+        actions = self.make_room()
         waiting = self.seatings["waiting"]
-        actions = np.full(len(waiting), SKIP)
-        full = waiting == LOG_FULL
-        if full.any():
-            self.logs = np.hstack([self.logs, np.zeros_like(self.logs)])
-            actions[full] = NO_ACTION
         for index in np.unique(waiting[waiting >= 0]):
             slots = np.flatnonzero(waiting == index)
-            actions[slots] = self._ask(self.agents[index], slots)
+            actions[slots] = self.ask(self.agents[index], slots)
         return actions
 
-    def _ask(self, agent: Any, slots: Array) -> Array:
-        observations = np.empty((len(slots), self.spec.observation_size), np.float32)
-        masks, noise = np.empty((len(slots), self.spec.actions), np.int8), np.empty(len(slots), np.int64)
-        pose_decisions(self.engines, self.states, self.seatings, slots, observations, masks, noise)
-        if answers_in_batches(agent):
-            decisions = Decisions(observations, masks.copy(), (noise.view(np.uint64) >> 11) * 2.0**-53)
-            started = time.perf_counter_ns()
-            actions = self._ask_batch(agent, slots, decisions, masks)
-        else:
-            started = time.perf_counter_ns()
-            actions = np.array([self._ask_one(agent, *asked) for asked in zip(slots, noise.tolist(), strict=True)])
+    def make_room(self) -> Array:
+        """The next actions for a kernel, by which only the games go on that waited for a longer log."""
+        is_full = self.seatings["waiting"] == LOG_FULL
+        if is_full.any():
+            self.logs = np.hstack([self.logs, np.zeros_like(self.logs)])
+        return np.where(is_full, NO_ACTION, SKIP)
+
+    def ask(self, agent: Player, slots: Array) -> Array:
+        """Its actions for the deciding seats of some slots."""
+        actions = np.empty(len(slots), np.int64)
+        variants = self.seatings["ruleset"][slots]
+        for variant in np.unique(variants) if len(self.rulesets) > 1 else [0]:
+            alike = np.flatnonzero(variants == variant)
+            calls = -(-len(alike) // self.batch_size)
+            for rows in np.array_split(alike, calls) if calls > 1 else [alike]:
+                actions[rows] = self._ask_once(agent, variant, slots[rows])
+        return actions
+
+    def _ask_once(self, agent: Player, variant: int, slots: Array) -> Array:
+        noise = np.empty(len(slots), np.int64)
+        draw_noise(self.states, self.seatings, slots, noise)
+        positions = positions_of(self.rulesets[variant], self.states[slots])
+        request = Request(positions, noise, lambda row: self.game(slots[row], int(noise[row])))
+        started = time.perf_counter_ns()
+        try:
+            actions = agent.decide(request)
+        except AgentError as error:
+            error.slot = int(slots[error.row or 0])
+            raise
         charge_time(self.states, self.seatings, slots, (time.perf_counter_ns() - started) // len(slots))
         return actions
-
-    def _ask_one(self, agent: Agent, slot: int, future: int) -> int:
-        game = self.game(slot, future)
-        length = game.log_length
-        try:
-            move = agent.choose(game)
-        except Exception as error:
-            raise self._failure(agent, slot, f"raised {show(error, 200)}") from error
-        try:  # An agent may have played ahead on the game that it was handed.
-            return (game if game.log_length == length else self.game(slot)).action_of(move)
-        except InputError as error:
-            raise self._failure(agent, slot, f"chose badly: {error}") from None
-
-    def _ask_batch(self, agent: Any, slots: Array, decisions: Decisions, masks: Array) -> Array:
-        try:
-            actions = as_actions(agent.choose_batch(decisions), len(slots))
-        except Exception as error:
-            row = getattr(error, "row_of_batch", None)
-            row = _failing_row(agent, decisions._replace(action_mask=masks.copy())) if row is None else row
-            failure = self._failure(agent, slots[row or 0], f"raised {show(error, 200)}")
-            failure.is_located = row is not None
-            raise failure from error
-        inside = actions.clip(0, self.spec.actions - 1)
-        wrong = np.flatnonzero((masks[np.arange(len(slots)), inside] == 0) | (inside != actions))
-        if len(wrong):
-            raise self._failure(agent, slots[wrong[0]], f"chose action {actions[wrong[0]]}, which is not legal")
-        return actions
-
-    def _failure(self, agent: Agent, slot: int, what: str) -> AgentError:
-        error = AgentError(f"agent {show(name_of(agent), 200)} {what}")
-        error.what, error.slot = what, int(slot)
-        return error

@@ -4,15 +4,15 @@ from typing import Annotated
 
 import numba
 
-from zoogym.envs.core.agent import call_choose
-from zoogym.envs.core.header import HEADER, MAX_SEATS, NOBODY, STREAMS, Header, is_legal, write_mask
-from zoogym.envs.core.loop import BOARD, advance, has_room, observe
+from zoogym.envs.core.header import HEADER, MAX_SEATS, NOBODY, STREAMS, Header, is_legal
+from zoogym.envs.core.loop import BOARD, advance, has_room
+from zoogym.envs.core.script import call_choose
 from zoogym.envs.kernel.bits import next_random
 from zoogym.envs.kernel.clock import nanoseconds
 from zoogym.envs.kernel.compiler import helper, kernel
 from zoogym.envs.kernel.interrupts import allow_interrupt
 from zoogym.envs.kernel.pointers import as_row
-from zoogym.envs.kernel.rows import Array, ByteRows, FloatRows, IntRows, Ints, Masks, Row, dtype_of, field
+from zoogym.envs.kernel.rows import Array, ByteRows, IntRows, Ints, Row, dtype_of, field
 
 # What a slot waits for: an agent's index, or one of these.
 LEARNER, OVER, LOG_FULL = -1, -2, -3
@@ -33,6 +33,7 @@ class Seating(Row):
     nanoseconds: Array = field("i8", MAX_SEATS)
     waiting: int = field("i4")
     ruleset: int = field("i4")
+    lacks_history: int = field("i4")  # the game began before its log did
     opening: int = field("i8")  # a row of `Openings`
 
 
@@ -86,27 +87,17 @@ def play_slots(
 
 
 @kernel
-def pose_decisions(
-    engines: IntRows,
-    states: ByteRows,
-    seatings: Seatings,
-    slots: Ints,
-    observations: FloatRows,
-    masks: Masks,
-    noise: Ints,
-) -> None:
-    """What the deciding seats of some slots see, with random bits from their agents' generators."""
+def draw_noise(states: ByteRows, seatings: Seatings, slots: Ints, noise: Ints) -> None:
+    """Random bits from the generators of some slots' deciding seats."""
     for row, slot in enumerate(slots):
-        game = as_row(states[slot], HEADER)
-        observe(engines[seatings[slot].ruleset], game, game.seat, observations[row])
-        write_mask(game.legal, masks[row])
-        noise[row] = next_random(seatings[slot].noise, game.seat)
+        noise[row] = next_random(seatings[slot].noise, as_row(states[slot], HEADER).seat)
 
 
 @kernel
 def charge_time(states: ByteRows, seatings: Seatings, slots: Ints, nanoseconds_each: int) -> None:
     for slot in slots:
-        seating, seat = seatings[slot], as_row(states[slot], HEADER).seat
+        seating = seatings[slot]
+        seat = as_row(states[slot], HEADER).seat
         seating.decisions[seat] += 1
         seating.timed[seat] += 1
         seating.nanoseconds[seat] += nanoseconds_each

@@ -6,8 +6,8 @@ from typing import Any
 import numpy as np
 from gymnasium.error import ResetNeeded
 
-from zoogym.envs.core.agent import Agent
 from zoogym.envs.core.header import WORDS
+from zoogym.envs.core.player import Player
 from zoogym.envs.core.ruleset import MAX_GAMES, key_of, new_streams
 from zoogym.envs.core.seeds import seed_and_slot, slot_seeds
 from zoogym.envs.errors import InputError, one_of, real_number, show, whole_number
@@ -84,7 +84,7 @@ class SingleSeatGames:
         game: str,
         num_envs: int,
         restart: int,
-        opponents: Opponents | Sequence[Agent],
+        opponents: Opponents | Sequence[Player],
         lineups: Any = None,
         seat: int | str = "random",
         on_illegal: str = "raise",
@@ -170,7 +170,7 @@ class SingleSeatGames:
             return "raise" if self._settings["raises"][slot] else "forfeit"
         return (bool if name == "keep_potential" else float)(self._settings[name][slot])
 
-    def set_opponents(self, opponents: Sequence[Agent], odds: Sequence[float]) -> None:
+    def set_opponents(self, opponents: Sequence[Player], odds: Sequence[float]) -> None:
         """For games that start from now on. A game in progress keeps its opponents' places in the list."""
         if not len(self.seated.agents) <= len(opponents) == len(odds):
             raise InputError("the list of opponents cannot shrink, and needs odds for each")

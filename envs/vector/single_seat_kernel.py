@@ -127,6 +127,7 @@ def restart(
     """A new game: its options and start, the learner's seat, and its opponents."""
     seating.ruleset = below(next_random(seating.luck, SAMPLING_STREAM), len(bounds) - 1)
     seating.opening = draw_opening(bounds, seating.ruleset, seating.luck, SAMPLING_STREAM)
+    seating.lacks_history = False
     copy_row(openings[seating.opening], state)
     players = as_row(state, HEADER).players
     seat = below(next_random(seating.luck, SAMPLING_STREAM), players)

@@ -1,5 +1,6 @@
 """Agents on `Positions`, and policies to and from torch."""
 
+import gymnasium
 import numpy as np
 import pytest
 import torch
@@ -11,7 +12,6 @@ from tests.support import played, random_policy
 from zoogym.agents import AgentError, Policy, as_search, load_agent, save_policy
 from zoogym.benchmarks import match
 from zoogym.envs import CHANCE, OVER, InputError, Positions, new_game
-from zoogym.envs.core.agent import compiled_core
 from zoogym.training import make_vec_env
 
 SEEN = np.stack([played("okavango", moves).observation() for moves in range(0, 200, 10)])
@@ -47,11 +47,12 @@ def test_a_users_agent_acts_as_it_chooses(agent):
     assert load_agent(agent, "zoo").act(Positions.of(games)).tolist() == expected
 
 
-def test_loading_leaves_a_users_object_itself_and_its_hash():
+def test_loading_leaves_a_users_object_as_it_was():
     agent = Last()
     before = match("zoo", [agent, "random"], 2, max_rounds=2).agents.hash[0]
-    assert load_agent(agent, "zoo") is agent
-    assert match("zoo", [agent, "random"], 2, max_rounds=2).agents.hash[0] == before
+    loaded = load_agent(agent, "zoo")
+    assert vars(agent) == {}
+    assert match("zoo", [loaded, "random"], 2, max_rounds=2).agents.hash[0] == before
 
 
 @pytest.mark.parametrize("name", ["random", "greedy", "expert", "pretrained", "search(rollouts=8)"])
@@ -121,7 +122,7 @@ def test_an_mlp_becomes_a_policy_that_plays_in_the_kernel(make, tmp_path):
     torch.manual_seed(0)
     module, game = make(), played("okavango", 30)
     policy = load_agent(module, "okavango")
-    assert (module.training, compiled_core(policy)) == (True, policy)
+    assert (module.training, type(policy)) == (True, Policy)
     found = module.eval()(torch.from_numpy(SEEN))
     logits, values = found if isinstance(found, tuple) else (found, torch.zeros(len(SEEN)))
     assert policy.logits(SEEN) == pytest.approx(logits.detach().numpy(), abs=1e-5)
@@ -177,7 +178,7 @@ def test_a_policy_goes_to_torch_and_sb3_and_back(activation):
 
 
 def test_a_model_that_saw_bytes_plays_as_it_did(tmp_path):
-    model = MaskablePPO("MlpPolicy", make_vec_env("okavango", 2, dtype="uint8"), seed=0)
+    model = MaskablePPO("MlpPolicy", gymnasium.make("zoogym/Okavango-v0", dtype="uint8"), seed=0)
     model.save(tmp_path / "model.zip")
     seen = np.round(255 * SEEN)
     expected = model.policy.predict_values(torch.from_numpy(seen))[:, 0].detach().numpy()

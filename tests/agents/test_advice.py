@@ -6,9 +6,9 @@ import shutil
 import numpy as np
 import pytest
 
-from tests.support import DATA
+from tests.support import DATA, SMALL_BOARD
 from zoogym.agents import as_search, load_agent
-from zoogym.agents.advice.adviser import Adviser
+from zoogym.agents.advice.adviser import adviser_for
 from zoogym.benchmarks import match
 from zoogym.benchmarks.analysis import Replay, move_chances, plot_intervals
 from zoogym.envs import Positions, load_game, new_game
@@ -30,7 +30,7 @@ def test_a_lost_position_is_called_lost(cli, monkeypatch):
 @pytest.mark.parametrize("judge", JUDGES)
 def test_every_judge_sees_a_win_within_the_turn(judge):
     game = load_game(CASES / "okavango-win-in-one.jsonl")
-    best = Adviser(judge, "okavango").hints(game, 5)[0]
+    best = adviser_for(judge, "okavango").hints(game, 5)[0]
     assert (best.move, best.figures(best)) == ("move e8 e9", "a sure win")
     assert tuple(move_chances(game, judge, rollouts=10).iloc[0][["move", "win_chance"]]) == (best.move, 1)
     assert as_search(judge, "okavango").analyse(game)[0][:2] == (best.move, 1)
@@ -62,7 +62,7 @@ def in_a_trade():
 @pytest.mark.parametrize("judge", ["champion", "expert"])
 def test_inside_a_trade_whole_offers_are_ranked(judge):
     game = in_a_trade()
-    best = Adviser(judge, "zoo").hints(game, 5)
+    best = adviser_for(judge, "zoo").hints(game, 5)
     assert len({advice.figures(best[0]) for advice in best}) == len({advice.line for advice in best}) == 5
     assert [advice.win_chance for advice in best] == sorted((advice.win_chance for advice in best), reverse=True)
     for advice in best:
@@ -115,3 +115,56 @@ def test_adjusted_shares_are_sharper_and_resume(cli):
         )
     assert cli(*command, "--adjust-luck").json["agents"] == first["agents"]
     assert "adjust_luck" in cli(*command, status=2).err
+
+
+def test_a_champion_finds_no_fault_in_its_own_play_and_advises_what_it_plays(game):
+    champion = load_agent("champion", game)
+    results = match(game, ["champion"] * (2 if game == "okavango" else 3), 3, seed=2)
+    for finished in (results.replay(number) for number in (0, 2)):
+        judged = Replay(finished, True).judgement
+        assert ({move.cost for move in judged.moves}, judged.costliest) == ({0}, [])
+    position = new_game(game, seed=3)
+    for _ in range(400):
+        if not position.over:
+            table = move_chances(position)
+            assert table.move[0] == champion.choose(position) or table.win_chance[0] == 1
+            assert table.win_chance.is_monotonic_decreasing
+            position.play(champion.choose(position))
+
+
+def test_sampling_noise_is_not_counted_as_loss(cli):
+    played = Replay(match("zoo", ["champion"] * 3, 3, offers_per_turn=0).replay(0))
+    played.game_at(next(index for index, step in enumerate(played.steps) if step.round == 9)).save("game.jsonl")
+    reviews = cli("replay", "game.jsonl", "--judge", "expert", "--json").json["reviews"]
+    assert np.mean([review["loss_per_decision"] for review in reviews]) < 0.025
+    assert all(review["low"] <= review["loss_per_decision"] <= review["high"] for review in reviews)
+    assert all(review["low"] < 0.01 < review["high"] for review in reviews)
+
+
+@pytest.mark.parametrize("judge", ["champion", "search(rollouts=8)", "tests.agents.kinds:Evaluates"])
+def test_under_play_on_the_chart_and_the_moves_mean_the_next_place(judge):
+    finished = match("zoo", ["expert"] * 3, 3, play_on=True, offers_per_turn=0, board=SMALL_BOARD).replay(0)
+    replay = Replay(finished)
+    late = next(found for step in range(len(replay.steps)) if (found := replay.game_at(step, 0)).winners)
+    game = new_game("zoo", seed=0, position=late.position())
+    for _ in range(12):
+        game.play(game.legal_moves()[0])
+    judged = Replay(game, judge).judgement
+    assert "best place still open" in judged.assumes
+    for move in (move for move in judged.moves if move.position in judged.chances):
+        assert judged.chances[move.position][late.winners[0]] == 0 or judge.endswith("Evaluates")
+        assert 0 < judged.chances[move.position][move.seat] == pytest.approx(move.better_chance, abs=0.45)
+
+
+def test_search_in_zoo_is_guided_by_what_knows_the_board():
+    def rows(agent, **options):
+        results = match("zoo", [agent, "expert"], 2, max_rounds=6, **options)
+        return results.agents.hash[0], [results.replay(number).record()[1:] for number in range(2)]
+
+    usual, pretrained, champion = (
+        f"search(rollouts=8{guide})" for guide in ("", ", guide=pretrained", ", guide=champion")
+    )
+    assert rows(usual) == rows(pretrained) != rows(champion)
+    for options in ({"board": SMALL_BOARD}, {"prices": {"lynx": 20_000}}):
+        assert rows(usual, **options) == rows(champion, **options) != rows(pretrained, **options)
+    assert "champion plays" in move_chances(new_game("zoo", board=SMALL_BOARD), usual).attrs["assumes"]

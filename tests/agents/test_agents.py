@@ -8,11 +8,10 @@ import safetensors.numpy
 
 from tests.envs.zoo.test_rules import ALL_BUT_BEAR, Table
 from tests.support import DATA, Position, played, random_policy
-from zoogym.agents import Decisions, as_search, load_agent
-from zoogym.agents.loading import PRETRAINED
-from zoogym.agents.policies.files import save_policy
+from zoogym.agents import Decisions, as_search, load_agent, save_policy
+from zoogym.agents.loading.catalogue import PRETRAINED
 from zoogym.benchmarks import match
-from zoogym.envs import Game, InputError, make_batch, new_game
+from zoogym.envs import Game, InputError, Positions, make_batch, new_game
 from zoogym.envs.game import luck_from
 from zoogym.envs.zoo.phases import ANSWER
 
@@ -157,7 +156,7 @@ def test_the_kernel_and_numpy_play_a_policy_alike(game, activation):
     for _ in range(60):
         step = batch.step(batch.sample_actions())
     by_numpy = policy.choose_batch(Decisions(step.observation, step.action_mask, np.zeros(200)))
-    assert np.array_equal(policy.choose_in(batch.ruleset, batch.states), by_numpy)
+    assert np.array_equal(policy.act(batch.positions()), by_numpy)
 
 
 def test_a_warm_policy_samples_by_its_odds():
@@ -165,7 +164,7 @@ def test_a_warm_policy_samples_by_its_odds():
     odds = position.action_mask() * np.exp(policy.logits(position.observation()) / 2)
     views = [np.tile(array, (5000, 1)) for array in (position.observation(), position.action_mask())]
     by_numpy = policy.choose_batch(Decisions(*views, np.random.default_rng(0).random(5000)))
-    for actions in (by_numpy, policy.choose_in(position.ruleset, np.tile(position.state_bytes(), (5000, 1)))):
+    for actions in (by_numpy, policy.act(Positions.of([position] * 5000))):
         assert np.bincount(actions, minlength=len(odds)) / 5000 == pytest.approx(odds / odds.sum(), abs=0.025)
 
 

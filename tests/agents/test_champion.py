@@ -6,10 +6,10 @@ from tests.agents.test_first_lookahead import trace_of
 from tests.envs.zoo.test_rules import ALL, ALL_BUT_BEAR, Table
 from tests.support import SMALL_BOARD, played, python
 from zoogym.agents import load_agent, save_policy
-from zoogym.agents.advice.wins import sure_wins
-from zoogym.agents.arena import Arena
-from zoogym.agents.loading import PRETRAINED
-from zoogym.agents.planning.policy import planning_parts
+from zoogym.agents.arena import Arena, Fixtures
+from zoogym.agents.core.wins import sure_wins
+from zoogym.agents.loading.catalogue import PRETRAINED
+from zoogym.agents.search.planning.policy import planning_parts
 from zoogym.benchmarks import match
 from zoogym.benchmarks.champions import self_play_report
 from zoogym.envs import InputError, Positions, new_game
@@ -17,15 +17,15 @@ from zoogym.envs.core.ruleset import Ruleset
 from zoogym.envs.core.spec import spec_of
 from zoogym.envs.okavango.state import INSERT
 from zoogym.envs.positions import positions_of
+from zoogym.envs.vector.openings import Openings
 from zoogym.envs.zoo import moves
 
 
 def trace(game, agents, count, **options):
     ruleset, numbers = Ruleset(game, {"players": len(agents)} | options), np.arange(count)
     lineups = np.tile(np.arange(len(agents)), (count, 1))
-    arena = Arena(ruleset, [load_agent(agent, game, 0) for agent in agents], lineups, 9, numbers, numbers, True)
-    arena.play()
-    return trace_of(arena)
+    seated = [load_agent(agent, game, 0) for agent in agents]
+    return trace_of(Arena(Openings([ruleset]), seated, Fixtures(lineups, numbers, numbers), 9, logged=True).play())
 
 
 def ends_of_turn(position):
@@ -160,8 +160,8 @@ def test_it_knows_other_boards_and_prices():
 
 def test_a_plan_has_one_chance_for_each_seat():
     game = new_game("zoo", seed=1)
-    chances = load_agent("champion", "zoo").plans(game.ruleset, game.state_bytes(), 1, False)[0].chances
-    assert (len(chances), sum(chances)) == (3, pytest.approx(1))
+    chances = load_agent("champion", "zoo").best_lines(game, 1, False)[0].chances.seats[: game.players]
+    assert (chances.min() > 0, sum(chances)) == (True, pytest.approx(1))
 
 
 def test_it_tells_rich_seats_apart():

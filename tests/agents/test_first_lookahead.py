@@ -6,9 +6,8 @@ import pytest
 from tests.agents.test_agents import as_game
 from tests.envs.zoo.test_rules import ALL, ALL_BUT_BEAR, Table
 from tests.support import played, random_lookahead
-from zoogym.agents import as_search, load_agent
-from zoogym.agents.arena import Arena
-from zoogym.agents.policies.files import save_policy
+from zoogym.agents import as_search, load_agent, save_policy
+from zoogym.agents.arena import Arena, Fixtures
 from zoogym.agents.zoo.lookahead.appraisal import Evaluator
 from zoogym.agents.zoo.lookahead.expectimax import judge
 from zoogym.envs import new_game
@@ -17,15 +16,15 @@ from zoogym.envs.core.loop import step_once
 from zoogym.envs.core.ruleset import Ruleset
 from zoogym.envs.kernel.rows import fields_of, new_row
 from zoogym.envs.records.trace import trace_logs
+from zoogym.envs.vector.openings import Openings
 from zoogym.envs.zoo.moves import ACTIONS, CANCEL, TRADE
 from zoogym.envs.zoo.phases import DICE
 
 
 def games_of(agent, games, **options):
     ruleset, numbers = Ruleset("zoo", options), np.arange(games)
-    arena = Arena(ruleset, [agent], np.zeros((games, ruleset.players), int), 5, numbers, numbers, logged=True)
-    arena.play()
-    return arena
+    fixtures = Fixtures(np.zeros((games, ruleset.players), int), numbers, numbers)
+    return Arena(Openings([ruleset]), [agent], fixtures, 5, logged=True).play()
 
 
 def trace_of(arena):

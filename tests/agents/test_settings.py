@@ -1,4 +1,4 @@
-"""What is set on an agent takes effect, is refused, or is warned of."""
+"""What is set on an agent takes effect or is refused."""
 
 import gc
 
@@ -10,7 +10,7 @@ from tests.support import pick, played, random_policy
 from zoogym.agents import load_agent, save_policy
 from zoogym.agents.zoo.habit import Habit
 from zoogym.benchmarks.analysis import sweep
-from zoogym.envs import InputError, make_batch, new_game
+from zoogym.envs import InputError, new_game
 
 
 def moves_of(agent, game="okavango"):
@@ -63,7 +63,7 @@ def test_an_experts_weights_are_assigned_and_not_changed_in_place():
     expert = load_agent("expert", "okavango", 0)
     with pytest.raises(InputError, match="assign a changed copy"):
         expert.weights["danger"] = -1
-    with pytest.warns(UserWarning, match="setting danger changes nothing"):
+    with pytest.raises(InputError, match="setting danger would change nothing"):
         expert.danger = -1
     changed(expert, weights=expert.weights | {"road": -5})
     assert (
@@ -106,20 +106,6 @@ def test_a_bad_setting_is_refused_and_changes_nothing(name, setting, value):
     with pytest.raises(InputError):
         setattr(agent, setting, value)
     assert agent.fingerprint == before
-
-
-def test_states_that_an_agent_cannot_play_never_reach_its_kernel():
-    okavango, zoo, agent = make_batch("okavango", 4), make_batch("zoo", 4), load_agent("expert", "zoo")
-    okavango.reset()
-    finished = played("zoo", 99, max_rounds=1).state_bytes()[None]
-    for ruleset, states in (
-        (okavango.ruleset, okavango.states),
-        (zoo.ruleset, okavango.states),
-        (zoo.ruleset, zoo.states),
-        (zoo.ruleset, finished),
-    ):
-        with pytest.raises(InputError):
-            agent.choose_in(ruleset, states)
 
 
 @pytest.mark.parametrize("path", [r"runs\first", r"C:\Users\new", "run, (2)", "it's"])

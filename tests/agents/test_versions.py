@@ -2,6 +2,7 @@
 
 from zoogym.agents import load_agent
 from zoogym.agents.zoo.habit import Habit
+from zoogym.benchmarks import match
 from zoogym.envs.core.spec import spec_of
 
 # If one of these changes, users' unfinished contests are stranded: right only if the golden games changed too.
@@ -18,7 +19,7 @@ HASHES = {
         "random": "e538cb3b",
         "greedy": "cb9a1595",
         "expert": "9a0aed4a",
-        "search": "18b004a5",
+        "search": "0a28b7b1",
         "pretrained": "d72eebd5",
         "champion": "9d1ebed3",
     },
@@ -28,6 +29,10 @@ HASHES = {
 def test_the_rules_and_agents_have_the_versions_of_their_golden_games(game):
     assert spec_of(game).version == 1
     assert {name: load_agent(name, game).fingerprint[:8] for name in HASHES[game]} == HASHES[game]
+
+
+def test_on_the_default_board_search_has_the_hash_that_stored_contests_know():
+    assert match("zoo", ["search", "random"], 2, max_rounds=1).agents.hash[0][:8] == "18b004a5"
 
 
 def test_a_seed_or_a_spelling_changes_no_hash():

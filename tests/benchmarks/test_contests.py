@@ -15,8 +15,7 @@ import pytest
 
 from tests.bots import Peeker
 from tests.support import DATA, ROOT, SMALL_BOARD, ZOOGYM, random_policy
-from zoogym.agents import AgentError, load_agent
-from zoogym.agents.policies.files import save_policy
+from zoogym.agents import AgentError, load_agent, save_policy
 from zoogym.benchmarks import match, tournament
 from zoogym.benchmarks.contests.results import Results
 from zoogym.benchmarks.contests.running import make_plan, run_plan

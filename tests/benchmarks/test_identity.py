@@ -1,21 +1,24 @@
 """A contest knows a user's agent by what decides its play, and plays the agent that it was given."""
 
+import dataclasses
 import functools
 import os
 import random
+import shutil
 import threading
 
 import numpy as np
 import pytest
 import torch
 
-from tests.support import python, random_policy
-from zoogym.agents import AgentError, Policy, load_agent
+from tests.bots import Dicey, Moody
+from tests.support import DATA, python, random_policy
+from zoogym.agents import AgentError, Decisions, Policy, load_agent
 from zoogym.benchmarks import match
 from zoogym.envs import InputError, load_game, new_game
 
 SHORT = {"games": 4, "max_rounds": 3}
-PLACE = 0
+WEIGHTS = np.zeros(2)
 
 
 class Mine:
@@ -39,20 +42,34 @@ class Holder:
 
 
 def closure(held):
-    return lambda observation, mask: mask.argmax() + 0 * id(held)
+    weights = np.full(3, float(held))
+    return lambda observation, mask: mask.argmax() + 0 * len(weights)
 
 
 def first_move(observation, mask, held):
     return mask.argmax()
 
 
-@functools.cache
-def place():
-    return PLACE
-
-
 def by_global(observation, mask):
-    return mask.argmax() + 0 * place()
+    return mask.argmax() + 0 * len(WEIGHTS)
+
+
+class Declared(Holder):
+    @property
+    def fingerprint(self):
+        return self.held[0]
+
+
+def versioned(which):
+    return type("Versioned", (Holder,), {"version": which})(0)
+
+
+@dataclasses.dataclass
+class Annotated:
+    depth: int = 0
+
+    def choose_batch(self, decisions: Decisions) -> np.ndarray:
+        return decisions.action_mask.argmax(axis=1)
 
 
 def network(seed):
@@ -65,13 +82,14 @@ AGENTS = {
     "an attribute": Holder,
     "a set": lambda which: Holder({"a", "b", f"c{which}"}),
     "an array": lambda which: Holder(np.arange(2000) == 1000 + which),
-    "a seed": lambda which: Holder(random.Random(which)),
+    "a declared fingerprint": lambda which: Declared([which, os.urandom(4)]),
+    "a declared version": versioned,
+    "a dataclass's field": Annotated,
     "a network's weights": lambda which: Holder(network(which)),
     "a policy's weights": lambda which: Holder(random_policy("zoo", which)),
     "a closure": closure,
     "a partial function": lambda which: functools.partial(first_move, held=which),
-    "a lambda's code": lambda which: (lambda _, mask: mask.argmax(), lambda _, mask: mask.argmax() + 0)[which],
-    "a global": lambda which: globals().update(PLACE=which) or by_global,
+    "global weights": lambda which: globals().update(WEIGHTS=np.full(2, float(which))) or by_global,
 }
 
 
@@ -102,7 +120,7 @@ def test_what_an_agent_reads_from_outside_shows_in_its_games(tmp_path, monkeypat
     monkeypatch.setenv("PLACE", "0")
     match("zoo", [Reader, "greedy"], out=tmp_path, **SHORT)
     monkeypatch.setenv("PLACE", "-1")
-    with pytest.raises(InputError, match="something that they read has changed"):
+    with pytest.raises(InputError, match="do not repeat its stored games"):
         match("zoo", [Reader, "greedy"], out=tmp_path, **SHORT)
 
 
@@ -114,18 +132,68 @@ class Unseeded:
         return self.generator.choice(game.legal_moves())
 
 
-def test_an_unseeded_agent_resumes_with_a_warning(tmp_path):
+def test_an_agent_that_does_not_repeat_its_games_is_refused_their_reuse(tmp_path):
     first = match("zoo", [Unseeded, "greedy"], 4, out=tmp_path)
-    with pytest.warns(UserWarning, match="does not play repeatably"):
-        assert np.array_equal(match("zoo", [Unseeded, "greedy"], 4, out=tmp_path).rows, first.rows)
+    before = {path: path.read_bytes() for path in tmp_path.rglob("*") if path.is_file()}
+    with pytest.raises(InputError, match="generator that has no seed"):
+        match("zoo", [Unseeded, "greedy"], 4, out=tmp_path)
+    assert {path: path.read_bytes() for path in before} == before
+    with pytest.raises(InputError, match="does not play repeatably"):
+        first.replay(0)
 
 
 @pytest.mark.parametrize("agent", [Holder(threading.Lock()), lambda: Holder(os.urandom(8))], ids=["lock", "random"])
-def test_results_are_not_reused_where_play_cannot_be_told(agent, tmp_path):
-    with pytest.warns(UserWarning, match="cannot be resumed"):
-        assert match("zoo", [agent, "greedy"], out=tmp_path, **SHORT).summary["agents"][0]["hash"] is None
-    with pytest.raises(InputError, match="cannot be told"):
-        match("zoo", [agent, "greedy"], out=tmp_path, **SHORT)
+def test_what_an_agent_holds_beside_its_weights_does_not_stop_it_resuming(agent, tmp_path):
+    first = match("zoo", [agent, "greedy"], out=tmp_path, **SHORT)
+    stamps = [path.stat().st_ino for path in sorted(tmp_path.glob("chunks/*"))]
+    assert match("zoo", [agent, "greedy"], out=tmp_path, **SHORT).summary["agents"] == first.summary["agents"]
+    assert [path.stat().st_ino for path in sorted(tmp_path.glob("chunks/*"))] == stamps
+
+
+BOT = """
+class Bot:
+    def choose(self, game):
+        is_rare = game.state.card == 11 and game.round == 1 and game.state.zoos[0].route == 0
+        return game.legal_moves()[{} if is_rare else 0]
+"""
+
+
+def test_an_edit_is_refused_if_it_changes_any_stored_game_and_only_then(tmp_path):
+    def play(text):
+        (tmp_path / "bot.py").write_text(text)
+        return match("zoo", [f"{tmp_path}/bot.py:Bot", "greedy"], 1000, out=tmp_path / "out", max_rounds=2)
+
+    first = play(BOT.format(0))
+    assert np.array_equal(play("# a remark\n" + BOT.format(0)).rows, first.rows)
+    with pytest.raises(InputError, match="do not repeat its stored games"):
+        play(BOT.format(-1))
+
+
+def test_two_agents_with_one_hash_keep_their_records_apart(tmp_path):
+    for agent in (lambda _, mask: mask.argmax(), lambda _, mask: mask.nonzero()[0][-1]):
+        for _ in range(2):
+            match("zoo", [agent, "greedy"], record=tmp_path, **SHORT)
+    assert len(list(tmp_path.iterdir())) == 2 * SHORT["games"]
+
+
+def test_a_contest_of_format_2_with_users_agents_goes_on(tmp_path):
+    folder = shutil.copytree(DATA / "formats" / "contest-2-own", tmp_path / "contest")
+    expected = (folder / "games.csv").read_text()
+    stamps = {path: path.stat().st_ino for path in folder.glob("chunks/*")}
+    agents = {"moody": Moody, "dicey": Dicey, "greedy": "greedy"}
+    with pytest.raises(InputError, match="do not repeat its stored games"):
+        match("zoo", agents | {"dicey": Batched}, 12, out=folder, max_rounds=60)
+    for _ in range(2):
+        match("zoo", agents, 12, out=folder, max_rounds=60)
+        assert ({path: path.stat().st_ino for path in stamps}, (folder / "games.csv").read_text()) == (stamps, expected)
+
+
+def test_a_contest_of_format_3_goes_on(tmp_path):
+    folder = shutil.copytree(DATA / "formats" / "contest-3", tmp_path / "contest")
+    expected = (folder / "games.csv").read_text()
+    stamps = {path: path.stat().st_ino for path in folder.glob("chunks/*")}
+    match("zoo", {"moody": Moody, "dicey": Dicey, "greedy": "greedy"}, 12, out=folder, max_rounds=60)
+    assert ({path: path.stat().st_ino for path in stamps}, (folder / "games.csv").read_text()) == (stamps, expected)
 
 
 class Forwarding:
@@ -200,9 +268,9 @@ def test_a_wrapper_that_only_forwards_is_its_inner_agent():
     assert match("zoo", [Forwarding(expert), "greedy"], **SHORT).agents.hash[0] == expert.fingerprint
 
 
-def test_an_agent_with_its_own_play_is_no_guide():
-    with pytest.raises(InputError, match="a guide is"):
-        load_agent("search(guide=tests.benchmarks.test_identity:patched)", "zoo")
+def test_a_guide_plays_by_its_own_play():
+    search = load_agent("search(guide=tests.benchmarks.test_identity:patched, caution=100, rollouts=8)", "zoo", 0)
+    assert search.choose(new_game("zoo")) == "route asia cw" != load_agent("expert", "zoo", 0).choose(new_game("zoo"))
 
 
 def _is_weak_spot(observation):

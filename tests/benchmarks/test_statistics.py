@@ -1,12 +1,13 @@
 import numpy as np
 import pytest
+from scipy.optimize import minimize
 from scipy.stats import binomtest
 
 from zoogym.agents.arena import lineups_of
-from zoogym.agents.estimates import share_interval, wilson
+from zoogym.agents.core.estimates import share_interval, wilson
 from zoogym.benchmarks.calibration import STRENGTHS, interval_coverage, simulated_outcomes
 from zoogym.benchmarks.statistics.outcomes import gather
-from zoogym.benchmarks.statistics.ratings import find_cycles, fit_ratings
+from zoogym.benchmarks.statistics.ratings import ELO, find_cycles, fit_ratings
 from zoogym.benchmarks.statistics.schedule import tournament_matchups
 from zoogym.envs.core.header import seat_shares
 
@@ -93,8 +94,14 @@ def test_cycles_are_found_only_where_they_are():
 
 
 @pytest.mark.parametrize("players", [2, 4])
-def test_many_agents_resamples_fitted_together_are_those_fitted_one_by_one(players, monkeypatch):
-    outcomes = simulated_outcomes(np.linspace(-400, 400, 30), players, 900, np.random.default_rng(0))
-    together = fit_ratings(outcomes, 3, resamples=60)
-    monkeypatch.setattr("zoogym.benchmarks.statistics.ratings.FITTED_ONE_BY_ONE", 30)
-    assert np.array(together) == pytest.approx(np.array(fit_ratings(outcomes, 3, resamples=60)), abs=0.2)
+def test_ratings_are_those_of_the_greatest_likelihood(players):
+    outcomes = simulated_outcomes(np.linspace(-900, 900, 12), players, 300, np.random.default_rng(0))
+
+    def loss(strengths):
+        prior = 0.5 * (2 * np.logaddexp(strengths, 0) - strengths).sum()
+        by_kind = players * np.log(outcomes.seated @ np.exp(strengths)) - outcomes.won @ strengths
+        return outcomes.counts @ by_kind + prior
+
+    best = minimize(loss, np.zeros(12), tol=1e-7).x
+    found = [rating.value for rating in fit_ratings(outcomes, 3, resamples=1)]
+    assert found == pytest.approx(ELO * (best - best[3]), abs=0.2)

@@ -13,6 +13,7 @@ from zoogym.agents import load_agent
 from zoogym.benchmarks import match
 from zoogym.benchmarks.analysis import events, outcomes, play_games, rounds, sweep
 from zoogym.envs import InputError, load_game, new_game
+from zoogym.envs.positions import positions_of
 from zoogym.envs.zoo.components import SPECIES_NAMES
 from zoogym.training.recipe import read_recipe
 
@@ -110,7 +111,7 @@ def test_scripted_agents_go_by_the_prices(agent):
     table.state.turn = table.state.seat = 1
     table.state.phase = 0
     table.do("trade 0", "cash -9000")
-    answer = load_agent(agent, "zoo", 0).choose_in(game.ruleset, table.stepper.row[None])[0]
+    answer = load_agent(agent, "zoo", 0).act(positions_of(game.ruleset, table.stepper.row[None]))[0]
     assert answer == table.stepper.moves()["accept"]
 
 

@@ -8,7 +8,7 @@ from scipy.stats import chisquare
 
 from tests.invariants import CHOICES, check_step, play_and_check
 from tests.support import played, python
-from zoogym.agents.loading import load_agent
+from zoogym.agents.loading.load import load_agent
 from zoogym.envs import make_batch, new_game
 from zoogym.envs.okavango.board import TILE_COUNTS, TILE_NAMES
 from zoogym.envs.zoo.components import SPECIES_NAMES
@@ -70,7 +70,7 @@ def test_invariants_hold_while_seats_finish(players):
     generator, ended, finished = np.random.default_rng(0), 0, 0
     batch.reset()
     for number in range(1500 * players):
-        usual = greedy.choose_in(batch.ruleset, batch.states)
+        usual = greedy.act(batch.positions())
         step = batch.step(np.where(generator.random(32) < 0.25, batch.sample_actions(), usual))
         ended += step.terminated.sum()
         if number % 5 == 0 or step.terminated.any():

@@ -1,5 +1,5 @@
 from tests.pig.rules import HOLD, ROLL, Board, State
-from zoogym.agents.profile import Profile
+from zoogym.agents.core.profile import Profile
 from zoogym.envs.kernel.compiler import kernel
 
 

@@ -22,6 +22,8 @@ MOVED = {
     "zoogym.agents.policy_files.": "zoogym.agents.",
     "zoogym.benchmarks.replays.": "zoogym.ui.",
 }
+# The pins hold every member with no underscore. No release's reference named these.
+NEVER_PUBLIC = (".choose_in", ".shape_for", ".without_offers", "Policy.noise", "SearchAgent.noise", "Habit.noise")
 
 
 def pinned(name):
@@ -63,8 +65,9 @@ def test_a_changed_signature_is_noticed():
 
 def test_every_function_class_and_argument_is_still_there():
     now = surface.signatures()
-    broken = [name for name, old in pinned("signatures").items() if not accepts_every_call(old, now.get(name, []))]
-    assert (broken, pinned("signatures").keys() - now.keys()) == ([], set())
+    public = {name: old for name, old in pinned("signatures").items() if not name.endswith(NEVER_PUBLIC)}
+    broken = [name for name, old in public.items() if not accepts_every_call(old, now.get(name, []))]
+    assert (broken, public.keys() - now.keys()) == ([], set())
 
 
 def test_every_flag_is_still_there():

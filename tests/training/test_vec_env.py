@@ -2,7 +2,6 @@
 
 import copy
 import pickle
-import warnings
 
 import gymnasium
 import numpy as np
@@ -14,9 +13,8 @@ from stable_baselines3.common.evaluation import evaluate_policy
 from stable_baselines3.common.monitor import Monitor
 from stable_baselines3.common.vec_env import DummyVecEnv, VecEnv, VecNormalize
 
-from tests.support import assert_alike, pick, played
+from tests.support import assert_alike, pick
 from zoogym.agents import load_agent
-from zoogym.benchmarks import match
 from zoogym.envs import InputError
 from zoogym.training import make_vec_env
 
@@ -241,34 +239,3 @@ def test_a_model_loads_by_the_name_that_it_was_saved_under(tmp_path):
     model = MaskablePPO("MlpPolicy", make_vec_env("zoo", 2))
     model.save(tmp_path / "m")
     assert load_agent(tmp_path / "m", "zoo").fingerprint == load_agent(model, "zoo").fingerprint
-
-
-def test_a_model_that_was_trained_under_vec_normalize_warns_and_its_advice_works(tmp_path, monkeypatch):
-    monkeypatch.chdir(tmp_path)
-    env = VecNormalize(make_vec_env("zoo", 4, seed=0), clip_obs=3)
-    model = MaskablePPO("MlpPolicy", env, n_steps=32, n_epochs=1, seed=0).learn(128)
-    model.save("model")
-    for given in (MaskablePPO.load("model"), "model.zip"):
-        with pytest.warns(UserWarning, match="VecNormalize") as caught:
-            unaware = load_agent(given, "zoo")
-    save, name, function = str(caught[0].message).split("`")[1::2]
-    names = {"numpy": np, "env": env, "model": model}
-    eval(save, names)
-    positions = [played("zoo", moves) for moves in range(0, 200, 5)]
-    moves = [
-        [agent.choose(position) for position in positions]
-        for agent in (load_agent(eval(function, names), "zoo"), load_agent(name, "zoo"), unaware)
-    ]
-    assert moves[0] == moves[1] != moves[2]
-    rows = [match("zoo", [agent, "greedy"], 4, max_rounds=9).rows for agent in (name, eval(function, names))]
-    assert np.array_equal(*rows)
-    env.save("stats.pkl")
-    with pytest.raises(InputError, match="a pickle is never read"):
-        load_agent("model.zip(statistics='stats.pkl')", "zoo")
-
-
-def test_normalised_rewards_alone_give_no_warning(tmp_path):
-    env = VecNormalize(make_vec_env("zoo", 4, seed=0), norm_obs=False)
-    MaskablePPO("MlpPolicy", env, n_steps=16, n_epochs=1).learn(1).save(tmp_path / "model")
-    with warnings.catch_warnings(action="error"):
-        assert load_agent(tmp_path / "model", "zoo").widths == []

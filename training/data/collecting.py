@@ -5,9 +5,9 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from zoogym.agents.arena import Arena
-from zoogym.agents.loading import load_agent
-from zoogym.envs.core.agent import name_of
+from zoogym.agents.arena import Arena, Fixtures
+from zoogym.agents.interface.methods import name_of
+from zoogym.agents.loading.load import load_agent
 from zoogym.envs.core.header import HEADER, write_mask
 from zoogym.envs.core.loop import NO_ACTION, advance, observe
 from zoogym.envs.core.ruleset import key_of
@@ -85,10 +85,8 @@ def collect(
         # As many games as the rows so far suggest, and never many more than have been seen.
         wanted = min(rows - done, ROWS_AT_ONCE) * dealt // max(done, 1) + 1
         deals = np.arange(dealt, dealt := dealt + min(wanted, 4 * dealt + 1, MOST_GAMES_AT_ONCE))
-        arena = Arena(
-            ruleset, seated, np.tile(np.arange(len(agents)), (len(deals), 1)), key, deals, deals, True, openings
-        )
-        arena.play()
+        lineups = np.tile(np.arange(len(agents)), (len(deals), 1))
+        arena = Arena(openings, seated, Fixtures(lineups, deals, deals, deals % len(openings.rows)), key, True).play()
         part = slice(done, done := min(done + int(arena.games.seatings["decisions"].sum()), rows))
         if not done and dealt > MOST_RESTARTS:
             raise InputError(NO_DECISION)

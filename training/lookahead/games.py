@@ -7,10 +7,10 @@ from typing import Any, NamedTuple
 import numpy as np
 from scipy import sparse
 
-from zoogym.agents.planning.policy import PlanningPolicy, planning_parts
-from zoogym.envs.core.agent import Agent
+from zoogym.agents.search.planning.policy import PlanningPolicy, planning_parts
 from zoogym.envs.core.header import headers_of, seat_shares
 from zoogym.envs.core.loop import NO_ACTION
+from zoogym.envs.core.player import Player
 from zoogym.envs.core.ruleset import Ruleset
 from zoogym.envs.kernel.rows import Array
 from zoogym.envs.vector.openings import Openings
@@ -57,18 +57,19 @@ def joined(samples: Sequence[Samples]) -> Samples:
     return Samples(*(sparse.vstack(parts) if sparse.issparse(parts[0]) else np.concatenate(parts) for parts in columns))
 
 
-def play(job: Job, policy: PlanningPolicy, agents: Sequence[Agent]) -> Played:
+def play(job: Job, policy: PlanningPolicy, agents: Sequence[Player]) -> Played:
     started, ruleset, parts = time.perf_counter(), Ruleset(policy.spec, job.options), planning_parts(policy.spec)
     games, numbers = SeatedGames(Openings([ruleset]), agents, len(job.lineups), False), np.arange(len(job.lineups))
     games.seed(job.key, numbers, numbers)
     games.seatings["agents"][:, : ruleset.players], games.seatings["waiting"] = job.lineups, LEARNER
     journal, weights = journals.new_journal(FIRST_ENTRIES), policy.planner_row(job.is_thorough)
     for slot, rivals in enumerate(job.rivals.tolist()):
-        manner, seating = journals.Manner(rivals, job.exploration, parts.averages_luck), games.seatings[slot : slot + 1]
+        behaviour = journals.Behaviour(rivals, job.exploration, parts.averages_luck)
+        seating = games.seatings[slot : slot + 1]
         choice = NO_ACTION
         while True:
             game = games.states[slot], seating, games.logs[slot]
-            journals.practise(ruleset.engine, games.scripts, weights, *game, choice, manner, journal)
+            journals.practise(ruleset.engine, games.scripts, weights, *game, choice, behaviour, journal)
             if seating["waiting"][0] == OVER:
                 break
             if seating["waiting"][0] == LEARNER:

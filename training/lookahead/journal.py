@@ -5,7 +5,9 @@ from typing import Annotated, NamedTuple
 import numba
 import numpy as np
 
-from zoogym.agents.planning.planner import (
+from zoogym.agents.core.scratch_states import POSITION
+from zoogym.agents.networks.mlp import Signals
+from zoogym.agents.search.planning.planner import (
     IN_MOTION,
     LINES,
     MAX_OUTPUTS,
@@ -14,16 +16,14 @@ from zoogym.agents.planning.planner import (
     Memo,
     Planner,
     call_describe,
-    call_foresee,
+    call_expectimax,
     call_question,
     call_rest,
     clear_memo,
     copy_chances,
     line_at,
 )
-from zoogym.agents.planning.search import own_copy, plan
-from zoogym.agents.policies.network import Signals
-from zoogym.agents.scratch_states import POSITION
+from zoogym.agents.search.planning.search import own_copy, plan
 from zoogym.envs.core.header import CHANCE, CHANCES, HEADER, MAX_SEATS, NOBODY, Chances, Header, random_legal
 from zoogym.envs.core.loop import BOARD, NO_ACTION, draw_outcome, has_room, note, step
 from zoogym.envs.kernel.bits import below, derive, has, next_random
@@ -66,7 +66,7 @@ class Journal(NamedTuple):
     answers: Sparse
 
 
-class Manner(NamedTuple):
+class Behaviour(NamedTuple):
     rivals: int  # a set of seats
     exploration: float  # the share of the learner's decisions that are random
     averages_luck: bool
@@ -89,7 +89,7 @@ def write_inputs(rows: Sparse, row: int, signals: Signals) -> None:
 def write_entry(journal: Journal, game: Header, board: int, planner: Planner, memo: Memo) -> None:
     entry, chances = journal.entries[journal.used[ENTRIES]], scratch(CHANCES)
     journal.used[ENTRIES] += 1
-    call_foresee(planner.foresee, (game, board, planner, memo, 0, chances))
+    call_expectimax(planner.expectimax, (game, board, planner, memo, 0, chances))
     for number in range(0 if game.seat == NOBODY else game.players):
         if call_describe(planner.describe, (game, board, planner, memo, number)):
             write_inputs(journal.passes, journal.used[PASSES], memo.signals)
@@ -116,14 +116,14 @@ def practise(
     seatings: Seatings,
     log: Ints,
     choice: int,
-    manner: Manner,
+    behaviour: Behaviour,
     journal: Journal,
 ) -> None:
     """Plays one game on from `choice`, until it is over, an agent in Python must be asked, or there is no room."""
     game, seating, planner, board = as_row(state, HEADER), seatings[0], as_row(weights, PLANNER), engine[BOARD]
     memo, lines, position = scratch(MEMO), scratch(LINES), scratch(POSITION)
     expected, got = scratch(CHANCES), scratch(CHANCES)
-    clear_memo(memo, planner, manner.rivals)
+    clear_memo(memo, planner, behaviour.rivals)
     forced, line, played, planned, is_expected = step(engine, game, NO_ACTION), lines.kept[0], 0, 0, False
     while game.seat != NOBODY:
         own, is_lucky = own_copy(planner, game, position), False
@@ -140,9 +140,9 @@ def practise(
                 is_expected = False
             agent = LEARNER if game.seat == CHANCE else seating.agents[game.seat]
             if game.seat == CHANCE:
-                choice, is_lucky = draw_outcome(engine, game, seating.luck), manner.averages_luck
+                choice, is_lucky = draw_outcome(engine, game, seating.luck), behaviour.averages_luck
                 if is_lucky and not is_expected:
-                    call_foresee(planner.expand, (own, board, planner, memo, 0, expected))
+                    call_expectimax(planner.expand, (own, board, planner, memo, 0, expected))
                 is_expected = False
             elif played < planned:
                 choice, played = line.actions[played], played + 1
@@ -152,7 +152,7 @@ def practise(
                 noise = next_random(seating.noise, game.seat)
                 line = plan(own, board, planner, memo, noise, lines)
                 copy_chances(line_at(lines, 0).chances, expected)
-                is_lucky = below(derive(noise, -2), 1 << 20) < manner.exploration * (1 << 20)
+                is_lucky = below(derive(noise, -2), 1 << 20) < behaviour.exploration * (1 << 20)
                 is_expected = not is_lucky and not line.is_final
                 if is_lucky:
                     choice = random_legal(game.legal, derive(noise, -3))
@@ -167,7 +167,7 @@ def practise(
                 return
         if forced == NO_ACTION:
             note(log, ~choice if game.seat == CHANCE else choice)
-        if planner.describe_question and game.seat >= 0 and not has(manner.rivals, game.turn):
+        if planner.describe_question and game.seat >= 0 and not has(behaviour.rivals, game.turn):
             yes = call_question(planner.describe_question, (own, board, planner, memo))
             if yes != NO_ACTION:
                 write_inputs(journal.answers, journal.used[ANSWERS], memo.signals)
@@ -176,7 +176,7 @@ def practise(
         step(engine, own, choice)
         forced, choice = step(engine, game, choice), NO_ACTION
         if is_lucky:
-            call_foresee(planner.foresee, (own, board, planner, memo, 0, got))
+            call_expectimax(planner.expectimax, (own, board, planner, memo, 0, got))
             add_luck(journal, got, expected, game.players)
         if own.seat == NOBODY:  # where a game goes on for places, each place is a race of its own
             write_entry(journal, own, board, planner, memo)

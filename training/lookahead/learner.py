@@ -10,17 +10,15 @@ from typing import Any
 import numpy as np
 import torch
 
-from zoogym.agents.loading import load_agent
-from zoogym.agents.planning.planner import NO_SEAT
-from zoogym.agents.planning.policy import PlanningPolicy, planning_parts
-from zoogym.agents.policies.lookahead import LookaheadPolicy, lookahead_parts
-from zoogym.agents.policies.policy import NetworkAgent
-from zoogym.agents.profile import profile_of
-from zoogym.agents.scripted import CompiledAgent
-from zoogym.envs.core.agent import Agent
+from zoogym.agents.core.profile import profile_of
+from zoogym.agents.loading.load import load_agent
+from zoogym.agents.networks.policy import MlpAgent
+from zoogym.agents.search.lookahead import LookaheadPolicy, lookahead_parts
+from zoogym.agents.search.planning.planner import NO_SEAT
+from zoogym.agents.search.planning.policy import PlanningPolicy, planning_parts
 from zoogym.envs.core.options import overlaid
+from zoogym.envs.core.player import Player
 from zoogym.envs.kernel.rows import Array
-from zoogym.envs.vector.seated import runs_in_python
 from zoogym.envs.vector.seated_kernel import LEARNER
 from zoogym.training.base_learner import BaseLearner, check_sane
 from zoogym.training.lookahead.games import Job, Played, Samples, joined, play
@@ -53,7 +51,7 @@ class LookaheadLearner(BaseLearner):
     def _prepare(self) -> None:
         play(self._job(1, self.recipe.opponents), self._playing_policy(), self._agents)
 
-    def _learn(self, teacher: CompiledAgent | None) -> None:
+    def _learn(self, teacher: Player | None) -> None:
         recipe, started = self.recipe, time.perf_counter()
         sizes = [min(left, GAMES_A_JOB) for left in range(recipe.num_envs, 0, -GAMES_A_JOB)]
         jobs = [self._job(games, recipe.opponents) for games in sizes]
@@ -96,11 +94,11 @@ class LookaheadLearner(BaseLearner):
             options, lineups, rivals, int(generator.integers(2**63)), exploration, recipe.gae_lambda, is_thorough
         )
 
-    def _play_and_study(self, jobs: Sequence[Job], agents: Sequence[Agent]) -> tuple[list[Played], float]:
+    def _play_and_study(self, jobs: Sequence[Job], agents: Sequence[Player]) -> tuple[list[Played], float]:
         """The games use the weights from before the studying, so no result depends on where or when they run."""
         policy, threads = self._playing_policy(), torch.get_num_threads()
         torch.set_num_threads(1)
-        workers = ThreadPoolExecutor(1 if any(map(runs_in_python, agents)) else threads)
+        workers = ThreadPoolExecutor(1 if any(agent.script is None for agent in agents) else threads)
         try:
             studied = workers.submit(self._study, self._samples)
             if self.cluster:
@@ -186,8 +184,8 @@ class LookaheadLearner(BaseLearner):
         about = {"steps": self.progress.steps, "recipe": self.recipe.in_effect()}
         return self._policy_of([(table, bias), *later], about=about, confidence=self.recipe.confidence)
 
-    def _take_weights(self, policy: NetworkAgent) -> bool:
-        if not isinstance(policy, LookaheadPolicy):
+    def _take_weights(self, policy: MlpAgent) -> bool:
+        if not isinstance(policy, LookaheadPolicy | PlanningPolicy):
             return False
         value = [*policy.layers["shared"], *policy.layers["value"]]
         if not isinstance(policy, PlanningPolicy):

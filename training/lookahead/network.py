@@ -8,8 +8,8 @@ import numpy as np
 import torch
 from torch.nn.functional import embedding_bag
 
-from zoogym.agents.policies.policy import Layers
-from zoogym.agents.profile import LookaheadParts, PlanningParts
+from zoogym.agents.core.profile import LookaheadParts, PlanningParts
+from zoogym.agents.networks.policy import Layers
 from zoogym.envs.kernel.rows import Array
 
 HAVE_EMBEDDING_BAG = ("cpu", "cuda")  # in every torch that we accept

@@ -3,19 +3,19 @@
 import numpy as np
 import torch
 
-from zoogym.agents.scripted import CompiledAgent
+from zoogym.envs.core.player import Player
 from zoogym.training.ppo.network import SharedPolicy
 from zoogym.training.vec_env import NativeVecEnv
 
 
-def imitate(network: SharedPolicy, env: NativeVecEnv, teacher: CompiledAgent, steps: int) -> float:
+def imitate(network: SharedPolicy, env: NativeVecEnv, teacher: Player, steps: int) -> float:
     """One update for each step of `env`, which must have been reset. Gives how often it guessed the teacher's move.
 
     The network plays half of the moves itself, so that it also sees the positions that its own mistakes lead to.
     """
     seated, agreed = env.games.seated, []
     for _ in range(steps):
-        taught = torch.as_tensor(teacher.choose_in(seated.rulesets[0], seated.states), device=network.device)
+        taught = torch.as_tensor(seated.ask(teacher, np.arange(env.num_envs)), device=network.device)
         log_odds, _ = network.heads(torch.as_tensor(env.observations, device=network.device), env.action_masks())
         network.optimizer.zero_grad()
         torch.nn.functional.nll_loss(log_odds, taught).backward()

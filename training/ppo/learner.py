@@ -8,12 +8,12 @@ import torch
 from sb3_contrib import MaskablePPO
 from stable_baselines3.common.logger import KVWriter, Logger
 
-from zoogym.agents.loading import load_agent
-from zoogym.agents.policies.files import load_policy, save_policy
-from zoogym.agents.policies.policy import NetworkAgent, Policy
-from zoogym.agents.policies.sb3 import policy_of_model
-from zoogym.agents.scripted import CompiledAgent
-from zoogym.envs.core.agent import Agent
+from zoogym.agents.loading.files import load_policy
+from zoogym.agents.loading.load import load_agent
+from zoogym.agents.loading.save import save_policy
+from zoogym.agents.networks.policy import MlpAgent, Policy
+from zoogym.agents.networks.sb3 import policy_of_model
+from zoogym.envs.core.player import Player
 from zoogym.envs.kernel.interrupts import uninterrupted
 from zoogym.envs.storage.writing import writable_folder
 from zoogym.training.base_learner import BaseLearner
@@ -76,7 +76,7 @@ class Learner(BaseLearner):
         self.env.games.set_opponents(self.pool.agents, self.pool.odds())
         self.env.reset()
 
-    def _learn(self, teacher: CompiledAgent | None) -> None:
+    def _learn(self, teacher: Player | None) -> None:
         recipe, model, env = self.recipe, self.model, self.env
         env.games.set("shaping", self._faded(recipe.shaping, recipe.final_shaping))
         env.games.set_opponents(self.pool.agents, self.pool.odds())
@@ -103,7 +103,7 @@ class Learner(BaseLearner):
         about = {"steps": self.progress.steps, "shaping": shaping, "recipe": self.recipe.in_effect()}
         return policy_of_model(self.model, self.spec, name=str(self.folder), about=about)
 
-    def _take_weights(self, policy: NetworkAgent) -> bool:
+    def _take_weights(self, policy: MlpAgent) -> bool:
         own = [layer for layer in self.network.modules() if isinstance(layer, torch.nn.Linear)]
         given = [layer for layers in policy.layers.values() for layer in layers]
         if [weight.T.shape for weight, _ in given] != [layer.weight.shape for layer in own]:
@@ -120,7 +120,7 @@ class Learner(BaseLearner):
         if members[0].is_snapshot or not any(members[index].is_snapshot for index in opponents):
             self._shares.append(win_share)
 
-    def _load(self, member: Member) -> Agent:
+    def _load(self, member: Member) -> Player:
         if member.is_snapshot:
             return load_policy(self.folder / member.name, self.spec, name=member.name, temperature=1.0)
         return load_agent(member.name, self.recipe.game, seed=self.recipe.seed)

@@ -2,7 +2,8 @@
 
 from collections.abc import Sequence
 
-from zoogym.envs.core.agent import Agent, AgentError, name_of
+from zoogym.agents import Agent, AgentError
+from zoogym.agents.interface.methods import name_of
 from zoogym.envs.core.header import CHANCE
 from zoogym.envs.errors import InputError, show
 from zoogym.envs.game import Game

@@ -4,8 +4,8 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from zoogym.agents.advice.adviser import CHAMPION, Adviser
-from zoogym.agents.loading import load_agent
+from zoogym.agents.advice.adviser import CHAMPION, adviser_for
+from zoogym.agents.loading.load import load_agent
 from zoogym.envs.core.options import overlaid
 from zoogym.envs.core.ruleset import Ruleset, key_of
 from zoogym.envs.core.spec import spec_of
@@ -69,6 +69,6 @@ class Settings:
             None if is_human(agent) else load_agent(agent, game.name, seed)
             for agent, seed in zip(seating.agents, seeds, strict=True)
         ]
-        adviser = Adviser(self.hint, game.name, self.seed or 0)
+        adviser = adviser_for(self.hint, game.name, self.seed or 0)
         before_claiming()
         return Session(game, agents, seating.names, adviser, self.seed, path, game.is_table if table is None else table)

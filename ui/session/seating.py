@@ -6,8 +6,8 @@ from collections.abc import Sequence
 from typing import Any, NamedTuple
 
 from zoogym.agents.advice.adviser import CHAMPION
-from zoogym.agents.loading import load_agent
-from zoogym.envs.core.agent import name_of
+from zoogym.agents.interface.methods import name_of
+from zoogym.agents.loading.load import load_agent
 from zoogym.envs.errors import InputError, show, whole_number
 from zoogym.envs.game import Game
 from zoogym.envs.records.first_line import HUMAN, YOU, people_in

@@ -7,8 +7,9 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from zoogym.agents import Agent
 from zoogym.agents.advice.adviser import Advice, Adviser
-from zoogym.envs.core.agent import Agent, name_of
+from zoogym.agents.interface.methods import name_of
 from zoogym.envs.core.header import CHANCE
 from zoogym.envs.core.ruleset import key_of
 from zoogym.envs.errors import InputError, printable, show, whole_number

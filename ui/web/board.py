@@ -8,7 +8,8 @@ from bisect import bisect_left
 from collections.abc import Callable, Sequence
 from typing import Any
 
-from zoogym.envs.core.agent import Agent, name_of
+from zoogym.agents import Agent
+from zoogym.agents.interface.methods import name_of
 from zoogym.envs.core.header import CHANCE
 from zoogym.envs.errors import InputError, one_of, printable, show, whole_number
 from zoogym.envs.game import Game
@@ -252,7 +253,7 @@ class WebBoard:
             self._chances |= {
                 trace.rows[position].tobytes(): seats for position, seats in zip(fresh, chances, strict=True)
             }
-            self._hints = at, showing.hints(game, best, adviser.assumes(game))
+            self._hints = at, showing.hints(game, best, adviser.assumes(game.ruleset, game))
 
     def _judge(self, session: Session, review: Review, log: Log) -> None:
         history = History(session.ruleset, log, dict(session.notes))

@@ -4,7 +4,7 @@ import re
 from collections.abc import Mapping, Sequence
 from typing import Any
 
-from zoogym.agents.loading import built_in_agents
+from zoogym.agents.loading.load import built_in_names
 from zoogym.envs.core.options import typed_value
 from zoogym.envs.core.ruleset import Ruleset
 from zoogym.envs.core.spec import GAMES, spec_of
@@ -43,7 +43,7 @@ class Starter:
 
     def _agents(self, game: str) -> dict[str, Any]:
         own = self._given if game == self._first.spec.name else {}
-        return {name: name for name in (HUMAN, *built_in_agents(spec_of(game)))} | own
+        return {name: name for name in (HUMAN, *built_in_names(spec_of(game)))} | own
 
     def _options(self, game: str) -> dict[str, Any]:
         return self._first.options if game == self._first.spec.name else spec_of(game).check_options({})

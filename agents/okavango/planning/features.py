@@ -9,7 +9,9 @@ import math
 
 import numpy as np
 
-from zoogym.agents.planning.planner import (
+from zoogym.agents.networks.inputs import Inputs, add_amount, add_input
+from zoogym.agents.networks.mlp import Signals
+from zoogym.agents.search.planning.planner import (
     ABSENT,
     BETWEEN_TURNS,
     IN_MOTION,
@@ -20,8 +22,6 @@ from zoogym.agents.planning.planner import (
     call_score,
     logit_of,
 )
-from zoogym.agents.policies.inputs import Inputs, add_amount, add_input
-from zoogym.agents.policies.network import Signals
 from zoogym.envs.core.header import Chances
 from zoogym.envs.kernel.bits import has, lowest, unsigned, without_lowest
 from zoogym.envs.kernel.calls import by_address

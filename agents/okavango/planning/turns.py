@@ -9,6 +9,7 @@ from itertools import permutations
 
 import numpy as np
 
+from zoogym.agents.core.scratch_states import POSITION, copy_state
 from zoogym.agents.okavango.planning.features import (
     DESCRIBE_PAWN,
     DESCRIBE_RIVALS,
@@ -20,7 +21,7 @@ from zoogym.agents.okavango.planning.features import (
     call_survey,
     describe_side,
 )
-from zoogym.agents.planning.planner import (
+from zoogym.agents.search.planning.planner import (
     MAX_LINES,
     NO_SEAT,
     Line,
@@ -29,13 +30,12 @@ from zoogym.agents.planning.planner import (
     Planner,
     add_action,
     add_line,
-    call_foresee,
+    call_expectimax,
     call_score,
     call_sum_inputs,
     log_odds,
     logit_of,
 )
-from zoogym.agents.scratch_states import POSITION, copy_state
 from zoogym.envs.core.header import CHANCES, NOBODY, WORDS, Chances
 from zoogym.envs.core.loop import APPLY_MOVE, NO_ACTION, call_apply
 from zoogym.envs.kernel.bits import count, has, lowest, unsigned, without_lowest
@@ -348,7 +348,7 @@ def list_lines(state: State, unused: Board, planner: Planner, memo: Memo, lines:
                 call_weigh_moves(planner.own_kernels[WEIGH_MOVES], (after, unused, planner, memo, lines, turn))
                 continue
             # Some seat has pawns to put back first, so the line stops here.
-            call_foresee(planner.foresee, (after, unused, planner, memo, 0, chances))
+            call_expectimax(planner.expectimax, (after, unused, planner, memo, 0, chances))
             if log_odds(chances, state.seat, state.players) > lines.floor:
                 line = add_line(lines, log_odds(chances, state.seat, state.players), chances)
                 add_action(line, turn.first_action)

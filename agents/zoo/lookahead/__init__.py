@@ -1,1 +1,1 @@
-"""How a lookahead policy sees, plays and learns ZOO."""
+"""The search of the layout `zoo-seat-1`. It is frozen, as `pretrained` plays by it."""

@@ -2,8 +2,8 @@
 
 import math
 
-from zoogym.agents.policies.network import SIGNALS, Network, run_layers
-from zoogym.agents.zoo.lookahead.features import describe, view_of
+from zoogym.agents.networks.mlp import SIGNALS, Network, run_layers
+from zoogym.agents.zoo.features.seat import describe, view_of
 from zoogym.envs.core.header import HEADER, NOBODY, Chances, share_win
 from zoogym.envs.core.loop import BOARD
 from zoogym.envs.kernel.bits import mixed, scramble

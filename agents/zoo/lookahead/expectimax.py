@@ -2,8 +2,9 @@
 
 import math
 
-from zoogym.agents.planning.planner import log_odds
-from zoogym.agents.policies.network import gumbel
+from zoogym.agents.networks.mlp import gumbel
+from zoogym.agents.search.planning.planner import log_odds
+from zoogym.agents.zoo.features.seat import is_at_rest
 from zoogym.agents.zoo.lookahead.appraisal import MEMO, Evaluator, Memo, call_best_offer, call_chances, clear_memo
 from zoogym.envs.core.header import CHANCES, NOBODY, OUTCOMES, Chances, first_legal
 from zoogym.envs.core.loop import (
@@ -15,40 +16,31 @@ from zoogym.envs.core.loop import (
     call_list_chances,
     call_list_moves,
 )
-from zoogym.envs.kernel.bits import count, has, lowest, without_lowest
+from zoogym.envs.kernel.bits import has, lowest, without_lowest
 from zoogym.envs.kernel.compiler import helper, kernel
 from zoogym.envs.kernel.pointers import copy_of, scratch
 from zoogym.envs.zoo import moves, phases
 from zoogym.envs.zoo.board import Board
 from zoogym.envs.zoo.components import ALL_SPECIES
-from zoogym.envs.zoo.holdings import race_for_next_place, unfinished
+from zoogym.envs.zoo.holdings import race_for_next_place
 from zoogym.envs.zoo.state import State
 
 # In log-odds. A rival can pick its offers where the network errs, so a small gain is not believed.
 ANSWER_MARGIN = 0.06
-WOBBLE = 0.01  # at temperature 1
+TEMPERATURE_SCALE = 0.01  # at temperature 1
 
 
 @helper
-def is_at_rest(state: State) -> bool:
-    """Whether the network judges such a state. These are also the states that it learns from."""
-    if state.phase == phases.AUCTION:
-        return state.leader == NOBODY and state.bidders == unfinished(state) & ~(1 << state.owner)
-    is_unknown_card = state.phase == phases.CARD and count(state.next_cards) > 1
-    return state.phase <= phases.TRAVEL or state.phase == phases.SWAP_TAKE or is_unknown_card
-
-
-@helper
-def foresee(state: State, board: Board, evaluator: Evaluator, memo: Memo, out: Chances) -> None:
+def expectimax(state: State, board: Board, evaluator: Evaluator, memo: Memo, out: Chances) -> None:
     is_judged = state.seat == NOBODY or is_at_rest(state)
     call_chances(evaluator.appraise if is_judged else evaluator.expand, (state, board, evaluator, memo, out))
 
 
 @helper
-def foresee_move(state: State, board: Board, evaluator: Evaluator, memo: Memo, action: int, out: Chances) -> None:
+def judge_move(state: State, board: Board, evaluator: Evaluator, memo: Memo, action: int, out: Chances) -> None:
     after = copy_of(state)
     call_apply(evaluator.engine[APPLY_MOVE], (after, board, action))
-    foresee(after, board, evaluator, memo, out)
+    expectimax(after, board, evaluator, memo, out)
 
 
 @helper
@@ -62,7 +54,7 @@ def average_outcomes(state: State, board: Board, evaluator: Evaluator, memo: Mem
     for index in range(outcomes.listed):
         after, odds = copy_of(state), unused if index == last else outcomes.odds[index]
         call_apply(evaluator.engine[APPLY_CHANCE], (after, board, outcomes.codes[index]))
-        foresee(after, board, evaluator, memo, chances)
+        expectimax(after, board, evaluator, memo, chances)
         for seat in range(state.players):
             out.seats[seat] += odds * chances.seats[seat]
         if index == last:
@@ -88,7 +80,7 @@ def expand(state: State, board: Board, evaluator: Evaluator, memo: Memo, out: Ch
         average_outcomes(state, board, evaluator, memo, out)
         return
     if state.phase == phases.AUCTION:
-        foresee_move(state, board, evaluator, memo, likely_bid(state), out)
+        judge_move(state, board, evaluator, memo, likely_bid(state), out)
         return
     call_list_moves(evaluator.engine[LIST_MOVES], (state, board))
     if state.phase == phases.CATCH:  # a duplicate is seldom worth a guide
@@ -97,7 +89,7 @@ def expand(state: State, board: Board, evaluator: Evaluator, memo: Memo, out: Ch
     for word in range(2):  # the later words hold offers
         actions = state.legal[word]
         while actions:
-            foresee_move(state, board, evaluator, memo, 64 * word + lowest(actions), chances)
+            judge_move(state, board, evaluator, memo, 64 * word + lowest(actions), chances)
             actions = without_lowest(actions)
             if chances.seats[state.seat] > best or best < 0:
                 best = chances.seats[state.seat]
@@ -121,10 +113,10 @@ def choose(game: State, board: Board, evaluator: Evaluator, noise: int) -> int:
         actions = state.legal[word]
         while actions:
             action, actions = 64 * word + lowest(actions), without_lowest(actions)
-            foresee_move(state, board, evaluator, memo, action, chances)
+            judge_move(state, board, evaluator, memo, action, chances)
             score = log_odds(chances, state.seat, state.players) - ANSWER_MARGIN * (action == moves.ACCEPT)
             if evaluator.network.temperature > 0:
-                score += WOBBLE * evaluator.network.temperature * gumbel(noise, action)
+                score += TEMPERATURE_SCALE * evaluator.network.temperature * gumbel(noise, action)
             if score > best_score:
                 best, best_score = action, score
     return best
@@ -138,4 +130,4 @@ def judge(state: State, board: Board, evaluator: Evaluator, own_seat: int, is_me
     if is_mean:
         call_chances(evaluator.expand, (position, board, evaluator, memo, out))
     else:
-        foresee(position, board, evaluator, memo, out)
+        expectimax(position, board, evaluator, memo, out)

@@ -5,11 +5,11 @@ It remembers no refusal, so each turn it weighs another handful of offers.
 
 import math
 
-from zoogym.agents.planning.planner import log_odds
-from zoogym.agents.policies.network import SIGNALS, run_layers
+from zoogym.agents.networks.mlp import SIGNALS, run_layers
+from zoogym.agents.search.planning.planner import log_odds
+from zoogym.agents.zoo.features.offer import describe_offer
 from zoogym.agents.zoo.lookahead.appraisal import Evaluator, Memo
-from zoogym.agents.zoo.lookahead.expectimax import foresee, foresee_move
-from zoogym.agents.zoo.lookahead.offer_features import describe_offer
+from zoogym.agents.zoo.lookahead.expectimax import expectimax, judge_move
 from zoogym.envs.core.header import CHANCES, MAX_SEATS, first_legal, is_legal
 from zoogym.envs.kernel.bits import below, count, derive, has, nth
 from zoogym.envs.kernel.compiler import helper, kernel
@@ -80,7 +80,7 @@ def promise_of(deal: State, board: Board, evaluator: Evaluator, memo: Memo, befo
         signals.values[0] = math.inf
     if signals.values[0] < HOPELESS:
         return 0.0
-    foresee_move(deal, board, evaluator, memo, moves.ACCEPT, after)
+    judge_move(deal, board, evaluator, memo, moves.ACCEPT, after)
     gain = log_odds(after, deal.turn, deal.players) - before - MARGIN
     caution = LEAST_CAUTION + (MOST_CAUTION - LEAST_CAUTION) * below(noise, 16) / 15
     return gain * math.pow(1 + math.exp(-signals.values[0]), -caution)
@@ -92,7 +92,7 @@ def best_offer(state: State, board: Board, evaluator: Evaluator, memo: Memo) -> 
     deal, chances = copy_of(state), scratch(CHANCES)
     seat, is_open, is_priced = int(state.turn), state.phase >= phases.OFFER_GIVE, state.phase == phases.OFFER_CASH
     deal.phase = deal.resume = state.resume if is_open else state.phase
-    foresee(deal, board, evaluator, memo, chances)
+    expectimax(deal, board, evaluator, memo, chances)
     before, deal.phase = log_odds(chances, seat, state.players), phases.ANSWER
     noise = derive(state.round_number * MAX_SEATS + seat, state.offers_left + is_open)
     best, best_promise = moves.NO_OFFER, LEAST_PROMISE * (not is_open)

@@ -6,17 +6,17 @@ So the policy knows who would get a lot that it leaves, and can drive up a price
 
 import math
 
-from zoogym.agents.planning.planner import (
+from zoogym.agents.search.planning.planner import (
     Lines,
     Memo,
     Planner,
     add_action,
     add_line,
-    call_foresee,
+    call_expectimax,
     copy_chances,
     log_odds,
 )
-from zoogym.agents.zoo.lookahead.expectimax import is_at_rest
+from zoogym.agents.zoo.features.seat import is_at_rest
 from zoogym.envs.core.header import CHANCES, NOBODY, Chances, is_legal
 from zoogym.envs.core.loop import APPLY_MOVE, call_apply
 from zoogym.envs.kernel.bits import count, scramble
@@ -67,13 +67,13 @@ def if_all_pass(state: State, board: Board, planner: Planner, memo: Memo, first_
     call_apply(planner.engine[APPLY_MOVE], (after, board, first_action))
     while is_open(after):
         call_apply(planner.engine[APPLY_MOVE], (after, board, moves.PASS))
-    call_foresee(planner.foresee, (after, board, planner, memo, 0, out))
+    call_expectimax(planner.expectimax, (after, board, planner, memo, 0, out))
 
 
 @kernel
 def follow_bids(state: State, board: Board, planner: Planner, memo: Memo, bidding: Bidding, out: Chances) -> None:
     if not is_open(state):
-        call_foresee(planner.foresee, (state, board, planner, memo, 0, out))
+        call_expectimax(planner.expectimax, (state, board, planner, memo, 0, out))
         return
     seat, players = state.seat, state.players
     key = state.price << 16 | state.bidders << 8 | (state.leader & 7) << 4 | seat

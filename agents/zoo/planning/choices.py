@@ -1,18 +1,18 @@
 """Going through a ZOO decision: each move is followed over all rolls, to where the network can judge the game."""
 
-from zoogym.agents.planning.planner import (
+from zoogym.agents.core.scratch_states import copy_state
+from zoogym.agents.search.planning.planner import (
     SEARCHING,
     Lines,
     Memo,
     Planner,
     add_action,
     add_line,
-    call_foresee,
+    call_expectimax,
     call_list_lines,
     line_at,
     log_odds,
 )
-from zoogym.agents.scratch_states import copy_state
 from zoogym.agents.zoo.planning.auctions import LIST_BIDS
 from zoogym.agents.zoo.planning.offers import ANSWER_MARGIN, LIST_OFFERS
 from zoogym.envs.core.header import CHANCE, CHANCES
@@ -49,11 +49,11 @@ def list_lines(state: State, board: Board, planner: Planner, memo: Memo, lines: 
             if state.phase == phases.TRAVEL and action != moves.ROLL and not memo.is_thorough:
                 # The filter: having this vehicle already would be no worse than taking it for this roll.
                 after.phase, after.seat = phases.TRAVEL, state.seat
-                call_foresee(planner.foresee, (after, board, planner, memo, 0, chances))
+                call_expectimax(planner.expectimax, (after, board, planner, memo, 0, chances))
                 after.phase, after.seat = phases.DICE, CHANCE
                 if log_odds(chances, state.seat, state.players) < line_at(lines, 0).score - POOR_VEHICLE:
                     continue
-            call_foresee(planner.foresee, (after, board, planner, memo, 0, chances))
+            call_expectimax(planner.expectimax, (after, board, planner, memo, 0, chances))
             score = log_odds(chances, state.seat, state.players) - ANSWER_MARGIN * (action == moves.ACCEPT)
             if score > lines.floor:
                 line = add_line(lines, score, chances)

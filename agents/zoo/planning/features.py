@@ -4,7 +4,9 @@ import math
 
 import numpy as np
 
-from zoogym.agents.planning.planner import (
+from zoogym.agents.networks.inputs import Inputs, add_amount, add_input, add_set
+from zoogym.agents.networks.mlp import Signals
+from zoogym.agents.search.planning.planner import (
     ABSENT,
     AT_REST,
     BETWEEN_TURNS,
@@ -19,10 +21,8 @@ from zoogym.agents.planning.planner import (
     call_sum_inputs,
     logit_of,
 )
-from zoogym.agents.policies.inputs import Inputs, add_amount, add_input, add_set
-from zoogym.agents.policies.network import Signals
-from zoogym.agents.zoo.lookahead import features as first
-from zoogym.agents.zoo.lookahead.expectimax import is_at_rest
+from zoogym.agents.zoo.features import seat as first
+from zoogym.agents.zoo.features.seat import is_at_rest
 from zoogym.agents.zoo.planning.rivals import FORECAST, NONE, RICH, Forecast, Rivals, rivals_of, write_forecast
 from zoogym.envs.core.header import NOBODY, Chances
 from zoogym.envs.kernel.bits import count, has, lowest, mixed, unsigned, without_lowest

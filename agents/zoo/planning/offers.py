@@ -6,21 +6,21 @@ offered only if it has a real chance.
 
 import math
 
-from zoogym.agents.planning.planner import (
+from zoogym.agents.networks.inputs import Inputs, add_amount, add_input
+from zoogym.agents.search.planning.planner import (
     ADVISING,
     Lines,
     Memo,
     Planner,
     add_action,
     add_line,
-    call_foresee,
+    call_expectimax,
     call_score,
     copy_chances,
     line_at,
     log_odds,
 )
-from zoogym.agents.policies.inputs import Inputs, add_amount, add_input
-from zoogym.agents.zoo.lookahead.offer_features import OFFER_INPUTS, describe_offer
+from zoogym.agents.zoo.features.offer import OFFER_INPUTS, describe_offer
 from zoogym.envs.core.header import CHANCES, Chances, first_legal, is_legal
 from zoogym.envs.core.loop import APPLY_MOVE, NO_ACTION, call_apply
 from zoogym.envs.kernel.bits import below, derive, has, lowest, without_lowest
@@ -69,7 +69,7 @@ def weigh_deal(deal: State, board: Board, planner: Planner, memo: Memo, terms: T
     """For a state in which the partner has to answer. If it `asks`, the answer's inputs stay in the memo."""
     after, players, signals = copy_of(deal), deal.players, memo.signals
     call_apply(planner.engine[APPLY_MOVE], (after, board, moves.ACCEPT))
-    call_foresee(planner.foresee, (after, board, planner, memo, 0, terms.after))
+    call_expectimax(planner.expectimax, (after, board, planner, memo, 0, terms.after))
     terms.gain = log_odds(terms.after, deal.turn, players) - log_odds(terms.before, deal.turn, players)
     terms.odds_taken = 1.0
     if asks and not deal.zoos[deal.partner].place:
@@ -86,7 +86,7 @@ def weigh_deal(deal: State, board: Board, planner: Planner, memo: Memo, terms: T
 def without_trade(state: State, board: Board, planner: Planner, memo: Memo, out: Chances) -> None:
     plain = copy_of(state)
     plain.seat, plain.phase = plain.turn, state.resume if state.phase >= phases.OFFER_GIVE else state.phase
-    call_foresee(planner.foresee, (plain, board, planner, memo, 0, out))
+    call_expectimax(planner.expectimax, (plain, board, planner, memo, 0, out))
 
 
 @kernel
@@ -180,7 +180,7 @@ def list_offers(state: State, board: Board, planner: Planner, memo: Memo, lines:
     usual, deal.phase, found = line_at(lines, 0).score, phases.ANSWER, 0
     copy_chances(line_at(lines, 0).chances, plain)
     least_odds, margin = REAL_CHANCE, OFFER_MARGIN
-    if planner.wobble > 0:
+    if planner.temperature > 0:
         least_odds = TRIAL_CHANCE if below(derive(state.round_number, state.zoos[state.turn].held), 8) else LONG_SHOT
     if is_open and lines.purpose == ADVISING:  # someone who has opened a trade wants the best offers, however poor
         least_odds, margin = 0.0, 0.0

@@ -8,8 +8,8 @@ import pytest
 
 from tests.support import ROOT, python
 from zoogym.agents import load_agent
-from zoogym.envs.core.agent import Script, call_choose
 from zoogym.envs.core.header import Header
+from zoogym.envs.core.script import Script, call_choose
 from zoogym.envs.core.spec import spec_of
 from zoogym.envs.kernel.compiler import NUMBAS, kernel
 from zoogym.envs.kernel.rows import Bytes, Number

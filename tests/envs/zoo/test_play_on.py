@@ -12,6 +12,7 @@ from zoogym.benchmarks import match, tournament
 from zoogym.benchmarks.analysis import Replay, events, outcomes, play_games, sweep
 from zoogym.envs import load_game, new_game, zoo_v0
 from zoogym.envs.core.header import CLOCK, NOBODY, WIN
+from zoogym.envs.positions import positions_of
 from zoogym.envs.zoo import phases
 from zoogym.envs.zoo.components import HOME, SPECIES_NAMES
 from zoogym.training.recipe import make_recipe
@@ -146,7 +147,7 @@ def test_agents_buy_their_last_species_from_the_winner_who_sells_it(name):
     table.zoos[1].cash = 9
     for move in ("trade 0", "cash 6000", "accept"):
         assert move in table.moves()
-        assert agent.choose_in(table.stepper.ruleset, table.stepper.row[None])[0] == table.stepper.moves()[move]
+        assert agent.act(positions_of(table.stepper.ruleset, table.stepper.row[None]))[0] == table.stepper.moves()[move]
         table.do(move)
     assert rewards(table) == [1, 0, -1]
 

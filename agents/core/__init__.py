@@ -1,0 +1,1 @@
+"""What all agents build on: a game's profile, sure wins, judges in the kernel, and intervals."""

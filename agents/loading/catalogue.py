@@ -1,0 +1,66 @@
+"""The built-in agents, by name."""
+
+import functools
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any
+
+from zoogym.agents.core.profile import profile_of
+from zoogym.agents.interface.base import BaseAgent
+from zoogym.agents.loading.files import NAMED_SETTINGS, load_policy
+from zoogym.agents.loading.names import Settings, exists
+from zoogym.agents.scripted import RANDOM_VERSION, Expert, ScriptedAgent, choose_randomly
+from zoogym.agents.search.agent import SearchAgent, judges_itself
+from zoogym.envs.core.spec import GameSpec
+from zoogym.envs.errors import known_keys
+from zoogym.envs.kernel.compiler import Kernel
+
+PRETRAINED = Path(__file__).parent.with_name("pretrained")
+Maker = Callable[[str, GameSpec, int | None, Settings], BaseAgent]
+Loader = Callable[[Any, str, int | None], BaseAgent]
+
+
+def _scripted(kind: str, version: int, choose: Kernel) -> Maker:
+    def make(name: str, spec: GameSpec, seed: int | None, settings: Settings) -> BaseAgent:
+        known_keys("setting", settings, ())
+        return ScriptedAgent(name, spec, seed, choose, kind, version)
+
+    return make
+
+
+def _search(load: Loader, name: str, spec: GameSpec, seed: int | None, settings: Settings) -> BaseAgent:
+    profile = profile_of(spec)
+    known_keys("setting", settings, profile.search)
+    names = {**profile.search, **settings}
+    guide = load(names["guide"], spec.name, seed)
+    is_own_judge = "judge" not in settings and judges_itself(guide)
+    judge = guide if is_own_judge else load(names["judge"], spec.name, seed)
+    search = SearchAgent(name, spec, seed, guide, settings, judge)
+    for role in ["guide"] if is_own_judge else ["guide", "judge"]:
+        if role not in settings and (stand_in := profile.knows_one_board.get(names[role])):
+            search.replace_on_other_boards(getattr(search, role), load(stand_in, spec.name, seed))
+    return search
+
+
+def _shipped(path: Path, *known: str) -> Maker:
+    def make(name: str, spec: GameSpec, seed: int | None, settings: Settings) -> BaseAgent:
+        known_keys("setting", settings, known)
+        return load_policy(path, spec, name=name, seed=seed, **settings)
+
+    return make
+
+
+def built_in_agents(spec: GameSpec, load: Loader) -> dict[str, Maker]:
+    """`load` is for the agents that one of them is made of."""
+    profile = profile_of(spec)
+    scripted = {"random": (RANDOM_VERSION, choose_randomly), **profile.scripted}
+    makers = {kind: _scripted(kind, *player) for kind, player in scripted.items()}
+    if profile.expert:
+        makers["expert"] = Expert
+    if profile.search:
+        makers["search"] = functools.partial(_search, load)
+    if exists(str(pretrained := PRETRAINED / spec.name)):
+        makers["pretrained"] = _shipped(pretrained, "temperature")
+    if exists(str(champion := PRETRAINED / f"{spec.name}-champion")):
+        makers["champion"] = _shipped(champion, *NAMED_SETTINGS)
+    return makers

@@ -1,0 +1,128 @@
+"""From anything that stands for an agent to the agent."""
+
+import copy
+import os
+import zipfile
+from collections.abc import Mapping
+from contextlib import suppress
+from typing import Any
+
+from zoogym.agents.core.profile import profile_of
+from zoogym.agents.interface.base import BaseAgent
+from zoogym.agents.interface.methods import is_agent, is_instance_of, is_sb3_model, is_torch_module
+from zoogym.agents.interface.open_spiel import SpielAgent
+from zoogym.agents.interface.users import as_agent
+from zoogym.agents.loading.catalogue import built_in_agents
+from zoogym.agents.loading.files import NAMED_SETTINGS, load_policy, policy_paths
+from zoogym.agents.loading.names import Settings, exists, split_name
+from zoogym.agents.loading.sources import SOURCE_AND_ATTRIBUTE, import_attribute, instantiate, takes_seed
+from zoogym.agents.networks.onnx_agent import OnnxAgent
+from zoogym.agents.networks.policy import MAX_WEIGHTS_BYTES, Policy
+from zoogym.agents.networks.sb3 import policy_of_model, policy_of_zip
+from zoogym.agents.networks.torch_agent import TorchAgent, agent_of_module
+from zoogym.agents.search.agent import SearchAgent
+from zoogym.envs.core.ruleset import key_of
+from zoogym.envs.core.spec import GameSpec, spec_of
+from zoogym.envs.errors import InputError, known_keys, located, show
+from zoogym.envs.storage.paths import as_path
+from zoogym.envs.storage.reading import read_bytes
+
+MAX_NAME = 4000
+MAX_NETWORK_BYTES = 4 * MAX_WEIGHTS_BYTES
+FEWEST_TO_JUDGE = 200  # rollouts, where each may be a whole game
+
+
+def built_in_names(spec: GameSpec) -> list[str]:
+    return list(built_in_agents(spec, load_agent))
+
+
+def _from_file(base: str, settings: Settings, spec: GameSpec, **named: Any) -> BaseAgent:
+    """A file is known by what it holds, whatever its name ends in."""
+    if policy_paths(base)[0].exists() or (as_path(base).is_dir() and not os.path.isfile(f"{as_path(base)}.zip")):
+        known_keys("setting of a policy", settings, NAMED_SETTINGS)
+        return load_policy(base, spec, **named, **settings)
+    path = base if as_path(base).is_file() else f"{base}.zip"
+    if zipfile.is_zipfile(as_path(path)) or path.lower().endswith(".zip"):
+        known_keys("setting of a model", settings, ["temperature", "statistics"])
+        return policy_of_zip(path, spec, **named, **settings)
+    if path.endswith(".safetensors"):
+        raise InputError(f"{path}: its description, {policy_paths(base)[0].name}, is not beside it")
+    known_keys("setting of a network", settings, ["temperature"])
+    content = read_bytes(path, MAX_NETWORK_BYTES)
+    with located(path):
+        return OnnxAgent(content, spec, **named, **settings)
+
+
+def _by_name(name: str, spec: GameSpec, seed: int | None) -> BaseAgent:
+    base, settings = split_name(name)
+    makers = built_in_agents(spec, load_agent)
+    if base in makers:
+        with located(f"agent {show(name)}"):
+            return makers[base](name, spec, seed, settings)
+    if not base or not exists(base):
+        raise InputError(
+            f"unknown agent {show(name)}; an agent is {', '.join(makers)}, "
+            "the path of a run, policy, ONNX file or SB3 model, module:attribute, or file.py:attribute"
+        )
+    if base.endswith(".py"):
+        raise InputError(f"name the agent in {base} too, as in {base}:Mine")
+    return _from_file(base, settings, spec, name=name, seed=seed)
+
+
+def _snapshot(network: Any, spec: GameSpec, settings: Mapping[str, Any], seed: int | None) -> BaseAgent:
+    """Of a bare module or an SB3 model. A plain MLP plays inside the kernel."""
+    known_keys("setting of a network", settings, ["temperature"])
+    named = {"name": type(network).__name__, "seed": seed, **settings}
+    with suppress(InputError):
+        if is_sb3_model(network):
+            return policy_of_model(network, spec, **named)
+        return Policy.from_torch(network, spec.name, **named)
+    if is_sb3_model(network) or hasattr(network, "obs_to_tensor"):
+        return copy.deepcopy(TorchAgent(network, spec.name, **named))
+    return agent_of_module(network, spec, **named)
+
+
+def resolve(agent: Any) -> tuple[Any, Settings]:
+    """What `build_agent` takes. For `module:attribute`, that object and its settings; other names stay as they are."""
+    if not isinstance(agent, str | os.PathLike):
+        return agent, {}
+    name = os.fspath(agent)
+    if len(name) > MAX_NAME:
+        raise InputError(f"an agent's name is at most {MAX_NAME:,} characters")
+    base, settings = split_name(name)
+    if (parts := SOURCE_AND_ATTRIBUTE.fullmatch(base)) and not exists(base):
+        return import_attribute(*parts.groups()), settings
+    return name, {}
+
+
+def build_agent(source: Any, settings: Settings, spec: GameSpec, seed: int | None) -> BaseAgent:
+    if isinstance(source, str):
+        return _by_name(source, spec, seed)
+    thing, unused = instantiate(source, seed, settings)
+    if is_sb3_model(thing) or (is_torch_module(thing) and not is_agent(thing)):
+        return _snapshot(thing, spec, unused, seed)
+    if unused:
+        raise InputError(f"{show(thing)} is not a class or a function, so it takes no settings")
+    if is_instance_of(thing, "pyspiel", "Bot") and not is_agent(thing):
+        thing = SpielAgent(thing)
+    return as_agent(thing, spec, seed, takes_seed(source))
+
+
+def load_agent(agent: Any, game: str, seed: int | None = None) -> BaseAgent:
+    """An agent for `game`: from its name, a path, `module:attribute` or `file.py:attribute`, or from an object, a
+    class, a function, a torch module, an SB3 model or an OpenSpiel bot.
+
+    Settings follow a name in brackets. `seed` is for the agent's own randomness.
+    """
+    key_of(seed)
+    return build_agent(*resolve(agent), spec_of(game), seed)
+
+
+def as_search(agent: Any, game: str, seed: int | None = 0) -> SearchAgent:
+    """A search agent as it is; any other as the guide of one."""
+    loaded = load_agent(agent, game, seed)
+    if isinstance(loaded, SearchAgent):
+        return loaded
+    spec = spec_of(game)
+    rollouts = max(profile_of(spec).search.get("rollouts", 0), FEWEST_TO_JUDGE)
+    return SearchAgent(loaded.name, spec, seed, loaded, {"rollouts": rollouts})

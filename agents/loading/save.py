@@ -1,0 +1,68 @@
+"""Saving any network, so that it plays as it does now."""
+
+from typing import Any
+
+from zoogym.agents.interface.methods import is_sb3_model, name_of
+from zoogym.agents.loading.files import SUFFIXES, policy_paths, write_policy
+from zoogym.agents.loading.load import MAX_NETWORK_BYTES, load_agent
+from zoogym.agents.networks.batched import BatchedNetwork
+from zoogym.agents.networks.onnx_agent import OnnxAgent
+from zoogym.agents.networks.onnx_export import onnx_file
+from zoogym.agents.networks.policy import MlpAgent, Policy
+from zoogym.agents.networks.sb3 import NormalizedPolicy
+from zoogym.agents.networks.torch_agent import TorchAgent
+from zoogym.envs.core.spec import GAMES, spec_of
+from zoogym.envs.errors import InputError, show
+from zoogym.envs.storage.paths import PathLike, as_path
+from zoogym.envs.storage.reading import MEGABYTE
+from zoogym.envs.storage.writing import check_writable, write_atomically
+
+
+def _game_of(model: Any) -> str:
+    for game in GAMES:
+        if spec_of(game).actions == getattr(model.action_space, "n", 0):
+            return game
+    raise InputError(f"the model plays none of our games: its actions are {show(model.action_space)}")
+
+
+def _exportable(agent: Any) -> TorchAgent | OnnxAgent:
+    if isinstance(agent, TorchAgent | OnnxAgent):
+        return agent
+    if not isinstance(agent, Policy | NormalizedPolicy):
+        raise InputError(f"{show(agent.name)} plays by a search, which ONNX cannot hold; leave .onnx out of its name")
+    from torch import nn
+
+    from zoogym.agents.networks.torch_mlp import PolicyModule
+
+    policy, statistics = agent.parts if isinstance(agent, NormalizedPolicy) else (agent, None)
+    module: nn.Module = PolicyModule(policy.layers, policy.activation, policy.has_values)
+    if statistics:
+        from zoogym.agents.networks.sb3_module import Normalize
+
+        module = nn.Sequential(Normalize(statistics), module)
+    return TorchAgent(module, agent.spec.name, temperature=agent.temperature, name=agent.name)
+
+
+def save_policy(policy: Any, path: PathLike) -> None:
+    """Write what `load_agent(path, game)` reads, from a policy, a `TorchAgent` or an SB3 model.
+
+    An MLP becomes NAME.json and NAME.safetensors. Any other network, or any under a name that ends in .onnx, becomes
+    one ONNX file.
+    """
+    agent = load_agent(policy, _game_of(policy)) if is_sb3_model(policy) else policy
+    if not isinstance(agent, MlpAgent | BatchedNetwork) or agent.is_altered:
+        raise InputError(
+            f"only a network whose weights are all of its play can be saved, not {show(name_of(agent))}; "
+            "TorchAgent(module, game) makes one of a torch module"
+        )
+    target = as_path(path)
+    if isinstance(agent, MlpAgent) and target.suffix.lower() != ".onnx":
+        write_policy(agent, path)
+        return
+    if target.is_dir() or target.suffix in SUFFIXES or policy_paths(path)[0].exists():
+        raise InputError(f"{path} is the name of a folder or of an MLP's files; save this network as NAME.onnx")
+    check_writable(path)
+    content = onnx_file(_exportable(agent))
+    if len(content) > MAX_NETWORK_BYTES:
+        raise InputError(f"the network passes the limit of {MAX_NETWORK_BYTES // MEGABYTE:,} MB")
+    write_atomically(path, content)

@@ -1,0 +1,143 @@
+"""A network in one ONNX file, as an agent. docs/formats.md has the contract."""
+
+import functools
+import hashlib
+import importlib
+import os
+from collections.abc import Iterator
+from typing import Any
+
+import numpy as np
+
+from zoogym.agents.interface.base import hash_of
+from zoogym.agents.networks.batched import BatchedNetwork
+from zoogym.envs.core.spec import GameSpec
+from zoogym.envs.errors import InputError, show
+from zoogym.envs.kernel.rows import Array
+
+VERSION = 1  # of its play
+FORMAT = "1"
+STANDARD_DOMAINS = {"", "ai.onnx", "ai.onnx.ml"}  # other operators can load libraries or read files
+TYPES = {f"tensor({name})": name for name in ("float16", "double", "bool", "int8", "uint8", "int32", "int64")}
+TYPES["tensor(float)"] = "float32"
+
+
+def import_extra(module: str) -> Any:
+    os.environ.setdefault("ORT_DISABLE_TELEMETRY", "1")  # or else onnxruntime reports on its use to its makers
+    try:
+        return importlib.import_module(module)
+    except ImportError:
+        raise InputError(f"ONNX files need {module}: install zoogym's extra [onnx]") from None
+
+
+def _messages(message: Any) -> Iterator[Any]:
+    """It and all that lie inside it: subgraphs, functions and attributes too."""
+    waiting = [message]
+    while waiting:
+        yield (current := waiting.pop())
+        for field, value in current.ListFields():
+            if field.message_type:
+                waiting += [value] if hasattr(value, "ListFields") else value
+
+
+def parse_model(content: bytes) -> Any:
+    """Only a model that is whole in itself, and made of standard operators."""
+    onnx = import_extra("onnx")
+    try:
+        model = onnx.load_model_from_string(content)
+    except Exception as error:  # protobuf's own kinds
+        raise InputError(f"damaged, or not an ONNX file, a policy or an SB3 model ({show(error, 80)})") from None
+    if not model.graph.output:
+        raise InputError("damaged, or not an ONNX file, a policy or an SB3 model")
+    model.DiscardUnknownFields()
+    own_functions = {(function.domain, function.name) for function in model.functions}
+    if any(domain.startswith(("com.microsoft", "com.ms.", "org.pytorch")) for domain, _ in own_functions):
+        raise InputError("it defines a function under the name of a runtime's own operator")
+    for part in _messages(model):
+        if isinstance(part, onnx.TensorProto) and (part.external_data or part.data_location == part.EXTERNAL):
+            raise InputError("it keeps weights in other files, which are never read; export it with no external data")
+        is_node = isinstance(part, onnx.NodeProto)
+        if is_node and part.domain not in STANDARD_DOMAINS and (part.domain, part.op_type) not in own_functions:
+            raise InputError(f"it uses {show(f'{part.domain}.{part.op_type}')}, which is no standard ONNX operator")
+    return model
+
+
+def _check_facts(facts: dict[str, str], spec: GameSpec) -> None:
+    if facts.get("zoogym_format", FORMAT) != FORMAT:
+        raise InputError(f"the network has format {show(facts['zoogym_format'])}, but this zoogym reads {FORMAT}")
+    if facts.get("game", spec.name) != spec.name:
+        raise InputError(f"the network plays {show(facts['game'])}, not {spec.name}")
+    if facts.get("layout", spec.layout) != spec.layout:
+        raise InputError(f"the network needs the layout {show(facts['layout'])}, but this zoogym has {spec.layout}")
+
+
+class OnnxAgent(BatchedNetwork):
+    def __init__(
+        self, content: bytes, spec: GameSpec, name: str, seed: int | None = None, temperature: Any = None
+    ) -> None:
+        model = parse_model(content)
+        facts = {entry.key: entry.value for entry in model.metadata_props}
+        _check_facts(facts, spec)
+        self._content = model.SerializeToString()
+        self._digest = hashlib.sha256(model.graph.SerializeToString()).hexdigest()
+        if temperature is None:
+            try:
+                temperature = float(facts.get("temperature", 0))
+            except ValueError:
+                temperature = facts["temperature"]  # to be refused by name
+        super().__init__(name, spec, seed, self._observation_for(spec), temperature)
+
+    def __getstate__(self) -> dict[str, Any]:
+        return {name: value for name, value in super().__getstate__().items() if name != "_session"}
+
+    @property
+    def content(self) -> bytes:
+        return self._content
+
+    @functools.cached_property
+    def _session(self) -> Any:
+        runtime = import_extra("onnxruntime")
+        runtime.disable_telemetry_events()
+        options = runtime.SessionOptions()
+        options.intra_op_num_threads = options.inter_op_num_threads = 1  # as for every agent; workers give more
+        options.log_severity_level = 4  # its errors are raised too
+        options.add_session_config_entry("session.load_model_format", "ONNX")
+        try:
+            return runtime.InferenceSession(
+                self._content, options, ["CPUExecutionProvider"], read_config_from_model=False
+            )
+        except Exception as error:
+            raise InputError(f"onnxruntime cannot run it: {show(error, 240)}") from None
+
+    def _observation_for(self, spec: GameSpec) -> str:
+        inputs = self._session.get_inputs()
+        forms = {(spec.observation_size,): "vector"}
+        if spec.has_view("planes"):
+            forms[spec.view("planes").INPUTS.shape] = "planes"
+        shapes = [tuple(given.shape[1:]) for given in inputs]
+        fits = len(inputs) > 0 and shapes[0] in forms and shapes[1:] in ([], [(spec.actions,)])
+        if not fits or any(given.type not in TYPES for given in inputs) or inputs[0].type.count("int"):
+            wanted = " or ".join(str(["N", *shape]).replace("'", "") for shape in forms)
+            raise InputError(
+                f"a network for {spec.name} takes floats {wanted}, and may take a mask [N, {spec.actions}] too; "
+                f"this takes {show([(given.type, given.shape) for given in inputs], 120)}"
+            )
+        return forms[shapes[0]]
+
+    def _forward(self, seen: Array, masks: Array) -> list[Array]:
+        size = self._session.get_inputs()[0].shape[0]
+        if not isinstance(size, int) or size == len(seen):
+            return self._run(seen, masks)
+        # It was exported for one size of batch.
+        rows = np.resize(np.arange(len(seen)), (-(-len(seen) // size), size))
+        blocks = [self._run(seen[block], masks[block]) for block in rows]
+        return [np.concatenate(output)[: len(seen)] for output in zip(*blocks, strict=True)]
+
+    def _run(self, seen: Array, masks: Array) -> list[Array]:
+        pairs = zip(self._session.get_inputs(), (seen, masks), strict=False)
+        outputs = self._session.run(None, {given.name: array.astype(TYPES[given.type]) for given, array in pairs})
+        return sorted(map(np.atleast_1d, outputs), key=lambda output: -output.size)  # the logits first
+
+    @property
+    def fingerprint(self) -> str:
+        return hash_of("onnx", VERSION, self.spec.layout, self.temperature, self._digest)

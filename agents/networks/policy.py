@@ -1,0 +1,248 @@
+"""MLPs that play inside the kernel, and need no torch."""
+
+import hashlib
+from abc import abstractmethod
+from collections.abc import Mapping, Sequence
+from typing import Any, ClassVar, NamedTuple
+
+import numpy as np
+
+from zoogym.agents.core.chances import for_next_place, from_own_chances
+from zoogym.agents.core.judges import JudgeScript
+from zoogym.agents.interface.asking import decisions_of
+from zoogym.agents.interface.compiled import CompiledAgent
+from zoogym.agents.interface.methods import is_ours
+from zoogym.agents.interface.protocols import Decisions
+from zoogym.agents.networks import mlp
+from zoogym.envs.core.player import Request
+from zoogym.envs.core.script import Script
+from zoogym.envs.core.settings import FrozenDict
+from zoogym.envs.core.spec import GameSpec, spec_of
+from zoogym.envs.errors import InputError, one_of, real_number, show
+from zoogym.envs.kernel.rows import Array, aligned, fields_of, new_row
+from zoogym.envs.positions import Positions
+from zoogym.envs.storage.reading import MEGABYTE
+
+Layers = list[tuple[Array, Array]]  # weight [inputs, outputs] and bias [outputs]
+MAX_WEIGHTS_BYTES = 256 * MEGABYTE
+PARTS = ("shared", "policy", "value", "answer")
+
+
+class Architecture(NamedTuple):
+    layout: str
+    inputs: int
+    heads: dict[str, int]  # their outputs
+    apart: dict[str, int]  # the inputs of stacks that share nothing, and have one output
+
+
+def _aligned(array: Array) -> Array:
+    copy = aligned(array.shape, np.float32)
+    with np.errstate(over="ignore"):
+        copy[...] = array
+    return copy
+
+
+def _checked_layers(part: str, layers: Sequence[tuple[Array, Array]], inputs: int, outputs: int | None) -> Layers:
+    checked = []
+    for index, (weight, bias) in enumerate(layers):
+        is_last = index + 1 == len(layers) and outputs is not None
+        width = outputs if is_last else len(bias) if bias.ndim == 1 else 0
+        if weight.shape != (inputs, width) or bias.shape != (width,) or not 1 <= (width or 0) <= mlp.MAX_WIDTH:
+            wanted = f"{inputs} inputs to {outputs if is_last else f'at most {mlp.MAX_WIDTH}'} outputs"
+            raise InputError(f"layer {part}.{index} has shape {weight.shape}, but must take {wanted}")
+        pair = _aligned(weight), _aligned(bias)
+        if not all(np.isfinite(array).all() for array in pair):
+            raise InputError(f"layer {part}.{index} has weights that are NaN or infinite")
+        checked.append(pair)
+        inputs = len(bias)
+    return checked
+
+
+def _checked_parts(policy: "MlpAgent", layers: Mapping[str, Sequence[tuple[Array, Array]]]) -> FrozenDict:
+    layout, inputs, heads, apart = policy.architecture_for(policy.spec)
+    shared = _checked_layers("shared", layers.get("shared", ()), inputs, None)
+    parts, width = {"shared": tuple(shared)}, len(shared[-1][1]) if shared else inputs
+    for head in heads | apart:
+        parts[head] = tuple(_checked_layers(head, layers.get(head, ()), apart.get(head, width), heads.get(head, 1)))
+        if not parts[head] or len(parts[head]) + len(shared) * (head in heads) > mlp.MAX_LAYERS:
+            raise InputError(f"a policy needs from 1 to {mlp.MAX_LAYERS} layers up to its {head} output")
+    if extra := [part for part in layers if layers[part] and part not in parts]:
+        raise InputError(f"a policy of the layout {layout} has no {extra[0]} layers")
+    return FrozenDict(parts)
+
+
+class MlpAgent(CompiledAgent):
+    """What every kind of saved policy has: `shared` layers that feed its heads."""
+
+    FIXED = ("spec", "layout", "inputs")
+    SETTINGS: ClassVar = {
+        "activation": lambda _, value: one_of("activation", value, mlp.ACTIVATIONS),
+        "temperature": lambda _, value: real_number("temperature", value, 0, 100),
+        "about": lambda _, value: dict(value),
+        "layers": _checked_parts,
+    }
+
+    def __init__(
+        self,
+        spec: GameSpec,
+        layers: Mapping[str, Sequence[tuple[Array, Array]]],
+        activation: str,
+        name: str = "policy",
+        seed: int | None = None,
+        temperature: float = 0.0,
+        about: Mapping[str, Any] | None = None,
+    ) -> None:
+        super().__init__(name, spec, seed)
+        self.activation = activation
+        self.temperature = temperature
+        self.about = dict(about or {})  # how it was made
+        self.layout, self.inputs, _, _ = self.architecture_for(spec)
+        self.layers = layers
+
+    def __setstate__(self, fields: dict[str, Any]) -> None:
+        vars(self).update(fields)
+        vars(self)["layers"] = _checked_parts(self, self.layers)  # aligned again
+
+    def _stack(self, head: str) -> Layers:
+        """From the inputs to a head's output."""
+        return [*(() if head in self.architecture_for(self.spec).apart else self.layers["shared"]), *self.layers[head]]
+
+    @staticmethod
+    @abstractmethod
+    def architecture_for(spec: GameSpec) -> Architecture: ...
+
+    @property
+    def widths(self) -> list[int]:
+        return [len(bias) for _, bias in self.layers["shared"]]
+
+    @property
+    def fingerprint(self) -> str:
+        """Its layout is the version of its play."""
+        digest = hashlib.sha256(f"{self.layout} {self.activation} {self.temperature}".encode())
+        for part, layers in self.layers.items():
+            for weight, bias in layers:
+                digest.update(f"{part}{weight.shape}".encode() + weight.tobytes() + bias.tobytes())
+        return digest.hexdigest()
+
+    @property
+    def shaping(self) -> float:
+        """The weight of the shaped reward in what its value head has learnt."""
+        weight = self.about.get("shaping", 0)
+        return weight if isinstance(weight, float) and 0 <= weight <= 1e6 else 0.0
+
+    @property
+    def has_values(self) -> bool:
+        """False if it was made from a network that gives only logits."""
+        return self.about.get("has_values") is not False
+
+    def _judges(self) -> bool:
+        return self.has_values
+
+    def layer_row(self, head: str) -> Array:
+        """For kernels. It points into `layers`, which must outlive it."""
+        row = new_row(mlp.Network)
+        layers = self._stack(head)
+        fields = fields_of(row, mlp.Network)
+        fields.engine[:] = self.spec.addresses
+        fields.shaping = self.shaping
+        fields.depth = len(layers)
+        fields.activation = mlp.ACTIVATIONS.index(self.activation)
+        fields.temperature = self.temperature
+        for index, (weight, bias) in enumerate(layers):
+            fields.layers[index] = (*weight.shape, weight.ctypes.data, bias.ctypes.data)
+        return row
+
+    def network_row(self, head: str) -> Array:
+        """The same, for kernels that give it observations."""
+        row = self.layer_row(head)
+        fields_of(row, mlp.Network).evaluate = mlp.evaluate.link(mlp.call_evaluate)
+        return row
+
+
+class Policy(MlpAgent):
+    """The `shared` layers feed the `policy` layers, which give a logit for each action, and the `value` layers.
+
+    At temperature 0 it plays its best move; at 1 it samples as it did in training.
+    """
+
+    @staticmethod
+    def architecture_for(spec: GameSpec) -> Architecture:
+        return Architecture(spec.layout, spec.observation_size, {"policy": spec.actions, "value": 1}, {})
+
+    def _link(self) -> Script | None:
+        if not is_ours(self.logits):
+            return None
+        return Script(self.spec, mlp.choose, self.network_row("policy"), self.layers)
+
+    @classmethod
+    def from_torch(cls, module: Any, game: str, value: Any = None, **settings: Any) -> "Policy":
+        """A snapshot of a ReLU or Tanh MLP that gives logits, or logits and a value. `value` may give that apart."""
+        from zoogym.agents.networks.torch_mlp import layers_of
+
+        spec = spec_of(game)
+        layers, activation = layers_of(module, value, spec)
+        about = {**settings.pop("about", {}), **({} if layers["value"] else {"has_values": False})}
+        width = len(layers["shared"][-1][1]) if layers["shared"] else spec.observation_size
+        layers["value"] = layers["value"] or [(np.zeros((width, 1)), np.zeros(1))]
+        return cls(spec, layers, activation, about=about, **settings)
+
+    def to_torch(self) -> Any:
+        """A copy as a torch module, which gives the logits and the values of observations."""
+        from zoogym.agents.networks.torch_mlp import PolicyModule
+
+        return PolicyModule(self._own_layers(), self.activation)
+
+    def to_sb3(self, env: Any, **settings: Any) -> Any:
+        """A MaskablePPO that starts as this policy, to train on `env`. `settings` are MaskablePPO's."""
+        from zoogym.agents.networks.torch_mlp import maskable_ppo
+
+        return maskable_ppo(self._own_layers(), self.activation, self.spec, env, settings)
+
+    def _own_layers(self) -> Mapping[str, Sequence[tuple[Array, Array]]]:
+        if not is_ours(self.logits):
+            raise InputError(
+                f"{show(self.name)} changes its inputs or logits in Python, so its layers are not all of it"
+            )
+        return self.layers
+
+    def _decide(self, request: Request) -> Array:
+        if is_ours(self.logits):
+            return super()._decide(request)
+        return Policy.choose_batch(self, decisions_of(request))
+
+    def _link_judge(self) -> JudgeScript | None:
+        if not is_ours(self.values):
+            return None
+        return JudgeScript(mlp.judge_by_value, self.network_row("value"), keeps=self.layers)
+
+    def _chances(self, positions: Positions) -> Array:
+        judge = self._link_judge()
+
+        def own_chances(rows: Positions, seat: int) -> Array:
+            if judge is None:
+                return mlp.chance_of(self.values(rows.observation(seat)), rows.players)
+            return judge.ask(for_next_place(rows), seat)[:, seat]
+
+        return from_own_chances(positions, own_chances)
+
+    def logits(self, observations: Array) -> Array:
+        """[..., actions], before any mask."""
+        return self._forward("policy", observations)
+
+    def values(self, observations: Array) -> Array:
+        """The return that it expects, in the rewards that it was trained on."""
+        return self._forward("value", observations)[..., 0]
+
+    def choose_batch(self, decisions: Decisions) -> Array:
+        logits = np.where(decisions.action_mask, self.logits(decisions.observation), -np.inf)
+        if self.temperature == 0:
+            return logits.argmax(axis=1)
+        odds = np.exp((logits - logits.max(axis=1, keepdims=True)) / self.temperature).cumsum(axis=1, dtype=float)
+        return (odds <= decisions.noise[:, None] * odds[:, -1:]).sum(axis=1)
+
+    def _forward(self, head: str, signals: Array) -> Array:
+        *hidden, (last_weight, last_bias) = self._stack(head)
+        for weight, bias in hidden:
+            signals = signals @ weight + bias
+            signals = np.maximum(signals, 0) if self.activation == "relu" else np.tanh(signals)
+        return signals @ last_weight + last_bias

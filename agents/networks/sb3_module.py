@@ -1,0 +1,110 @@
+"""A live Stable-Baselines3 model, whatever its extractor, as a plain torch module."""
+
+from typing import Any
+
+import numpy as np
+import torch
+from torch import Tensor, nn
+
+from zoogym.agents.interface.methods import is_sb3_model
+from zoogym.agents.networks.batched import sample_positions
+from zoogym.agents.networks.sb3 import Statistics, statistics_of
+from zoogym.envs.core.spec import GameSpec
+from zoogym.envs.errors import InputError, show
+from zoogym.envs.layout import Form
+
+ADVICE = "Wrap it in an object with choose_batch(decisions)"
+
+
+class Normalize(nn.Module):
+    """As `VecNormalize` does."""
+
+    mean: Tensor
+    spread: Tensor
+
+    def __init__(self, statistics: Statistics) -> None:
+        super().__init__()
+        self.register_buffer("mean", torch.tensor(statistics.mean, dtype=torch.float32))
+        self.register_buffer("spread", torch.tensor(statistics.spread, dtype=torch.float32))
+        self.bound = statistics.bound
+
+    def forward(self, seen: Tensor) -> Tensor:
+        return ((seen - self.mean) / self.spread).clamp(-self.bound, self.bound)
+
+
+class Sb3Module(nn.Module):
+    """It shares the policy's layers, and turns our float32 observations into what that was trained on."""
+
+    def __init__(self, policy: Any, space: Any, is_transposed: bool, statistics: dict[str, Statistics]) -> None:
+        from stable_baselines3.common.preprocessing import is_image_space
+
+        super().__init__()
+        self.in_bytes = space.dtype == np.uint8
+        self.is_image = bool(is_image_space(space) and policy.normalize_images)
+        self.is_transposed = is_transposed
+        self.normalize = nn.ModuleDict({key: Normalize(own) for key, own in statistics.items()})
+        if hasattr(policy, "q_net"):
+            self.actor = nn.Sequential(policy.q_net.features_extractor, policy.q_net.q_net)
+            self.critic = None
+        else:
+            hidden = policy.mlp_extractor
+            self.actor = nn.Sequential(policy.pi_features_extractor, hidden.policy_net, policy.action_net)
+            self.critic = nn.Sequential(policy.vf_features_extractor, hidden.value_net, policy.value_net)
+
+    def as_trained(self, observations: Any) -> Any:
+        """What the model's environment would have given."""
+        is_masked = isinstance(observations, dict)
+        parts = dict(observations) if is_masked else {"observation": observations}
+        if self.in_bytes:
+            parts["observation"] = (255 * parts["observation"]).round()
+        for key, normalize in self.normalize.items():
+            parts[key] = normalize(parts[key].float())
+        if self.is_transposed:
+            parts["observation"] = parts["observation"].permute(0, 3, 1, 2)
+        return {key: part.float() for key, part in parts.items()} if is_masked else parts["observation"]
+
+    def forward(self, observations: Any) -> Any:
+        seen = self.as_trained(observations)
+        seen = seen / 255 if self.is_image else seen
+        return self.actor(seen) if self.critic is None else (self.actor(seen), self.critic(seen))
+
+
+def module_of_model(model: Any, spec: GameSpec) -> tuple[Sb3Module, str]:
+    """From a model or its policy; with the observation that it takes."""
+    policy = model.policy if is_sb3_model(model) else model
+    statistics = statistics_of(model) if is_sb3_model(model) else {}
+    if hasattr(policy, "lstm_actor") or not (hasattr(policy, "q_net") or hasattr(policy, "mlp_extractor")):
+        raise InputError(f"a {type(policy).__name__} is no plain actor and critic, nor a Q-network. {ADVICE}")
+    is_masked = hasattr(policy.observation_space, "spaces")
+    space = policy.observation_space.get("observation") if is_masked else policy.observation_space
+    shape = getattr(space, "shape", ())
+    form = Form(spec, "masked" if is_masked else "planes" if len(shape) == 3 else "vector", "float32")
+    is_transposed = len(shape) == 3 and shape == (form.shape[2], *form.shape[:2])
+    if (shape != form.shape and not is_transposed) or getattr(policy.action_space, "n", 0) != spec.actions:
+        raise InputError(f"the model does not fit {spec.name}: it observes {show(policy.observation_space)}")
+    module = Sb3Module(policy, space, is_transposed, statistics).to(policy.device)
+    _check_alike(module, policy, form)
+    return module, form.kind
+
+
+def _check_alike(module: Sb3Module, policy: Any, form: Form) -> None:
+    """A policy class of the user's own may do more than its layers do."""
+    sample = sample_positions(form.spec, 8)
+    seen = form(sample.observation(), sample.action_mask())
+    if isinstance(seen, dict):
+        inputs: Any = {key: torch.as_tensor(part, device=policy.device) for key, part in seen.items()}
+    else:
+        inputs = torch.as_tensor(seen, device=policy.device)
+    was_training = policy.training
+    policy.set_training_mode(False)
+    try:
+        with torch.no_grad():
+            trained = module.as_trained(inputs)
+            if module.critic is None:
+                ours, theirs = module(inputs), policy.q_net(trained)
+            else:
+                ours, theirs = module(inputs)[0].log_softmax(1), policy.get_distribution(trained).distribution.logits
+    finally:
+        policy.set_training_mode(was_training)
+    if not torch.allclose(ours, theirs, atol=1e-4):
+        raise InputError(f"a {type(policy).__name__} does more than its layers do. {ADVICE}")

@@ -1,1 +1,0 @@
-"""Trained networks as agents, and their files."""
