@@ -9,9 +9,11 @@ The network meets no other agent until then.
 """
 
 import argparse
+import math
 import time
 from collections import deque
 from dataclasses import dataclass, fields
+from pathlib import Path
 
 import numpy as np
 import torch
@@ -62,7 +64,7 @@ class Network(nn.Module):
         super().__init__()
         self.first = nn.Conv2d(BOARD_PLANES, channels, 3, padding=1)
         self.second = nn.Conv2d(channels, channels, 3, padding=1)
-        self.attention = nn.Parameter(torch.full((9, 9, 1), 0.2))
+        self.square_weights = nn.Parameter(torch.full((9, 9, 1), 0.2))
         self.board = nn.Linear(81 * channels, width)
         self.numbers = nn.Linear(len(LAYOUT.channels) - BOARD_PLANES, width)
         self.trunk = nn.Sequential(nn.LayerNorm(width), nn.ReLU(), nn.Linear(width, width), nn.ReLU())
@@ -78,19 +80,19 @@ class Network(nn.Module):
         board = planes[:, :BOARD_PLANES].contiguous(memory_format=torch.channels_last)  # twice as fast on a CPU
         board = self.second(self.first(board).relu_()).relu_().permute(0, 2, 3, 1)
         pawns = planes[:, PAWN_PLANES].sum(1)[..., None]
-        board = board * (self.attention + 3 * pawns)  # the squares with pawns count most
+        board = board * (self.square_weights + 3 * pawns)  # the squares with pawns count most
         features = self.trunk(self.board(board.flatten(1)) + self.numbers(planes[:, BOARD_PLANES:, 0, 0]))
         return self.policy(features), self.value(features)[:, 0].tanh()
 
 
 def planes_of(observations: Tensor) -> Tensor:
-    """As `LAYOUT.planes`, but several times as fast."""
+    """As `LAYOUT.planes`, but faster."""
     cells = PLANE_CELLS.flatten().expand(len(observations), -1)
     return observations.gather(1, cells).unflatten(1, PLANE_CELLS.shape)
 
 
 def lead_of(observations: Tensor) -> Tensor:
-    distances = LAYOUT.split(observations)["distance"]  # to the goal, by corner from the observer's
+    distances = LAYOUT.split(observations)["distance"]  # to the goal, by corner, the observer's first
     return 2 * (distances[..., 2] - distances[..., 0])
 
 
@@ -100,7 +102,7 @@ def sides_of(positions: Positions) -> Tensor:
 
 
 class Search:
-    """A tree for each root, all in one set of arrays. A node is a decision, a draw or an end; values are seat 0's."""
+    """A tree for each root, all in one set of arrays. A node is a decision, chance or an end; values are seat 0's."""
 
     def __init__(self, network: Network, roots: Positions, candidates: int, bonus: float, config: Config) -> None:
         self.network = network
@@ -153,7 +155,7 @@ class Search:
         return (self.totals / self.visits).take(torch.where(children > 0, children, nodes[:, None]))
 
     def improved_logits(self, nodes: Tensor) -> Tensor:
-        """The prior, tilted towards the moves that did well. A draw keeps its odds."""
+        """The prior, tilted towards the moves that did well. Chance keeps its odds."""
         movers = self.movers[nodes, None]
         weights = torch.where(movers == 0, 1, self.config.prior_weight)
         return weights * self.priors[nodes] + self.config.value_scale * movers * self.choice_values(nodes)
@@ -223,7 +225,7 @@ def self_play(network: Network, games: Positions, shaping: float, config: Config
     for step in reversed(range(len(steps))):
         later = values[step].lerp(torch.where(ended[step], rewards[step].float(), later), config.td_lambda)
         later = returns[step] = later.lerp(sides[step] * leads[step], shaping * config.lead_share)
-    targets = policies * masks, sides * returns - bonus * leads  # a draw has a value, but no policy to learn
+    targets = policies * masks, sides * returns - bonus * leads  # chance has a value, but no policy to learn
     return [column.flatten(0, 1) for column in (observations, masks, *targets)]
 
 
@@ -234,12 +236,14 @@ def train(config: Config) -> Network:
     games = OPENING[np.zeros(config.parallel_games, int)]
     replay: deque[list[Tensor]] = deque(maxlen=config.replay_rollouts)
     started = time.perf_counter()
+    rollout = 0
     while (left := 1 - (time.perf_counter() - started) / (60 * config.minutes)) > 0:
+        rollout += 1
         optimizer.param_groups[0]["lr"] = config.learning_rate * left
         replay.append(self_play(network, games, left, config))
-        picked = torch.randint(len(replay[0][0]), (config.updates * config.minibatch // len(replay),))
+        picked = torch.randint(len(replay[0][0]), (math.ceil(config.updates * config.minibatch / len(replay)),))
         columns = [torch.cat([part[picked] for part in parts]) for parts in zip(*replay, strict=True)]
-        for rows in torch.randperm(len(columns[0])).split(config.minibatch):
+        for rows in torch.randperm(len(columns[0])).split(config.minibatch)[: config.updates]:
             observations, masks, policies, returns = (column[rows] for column in columns)
             logits, values = network(planes_of(observations))
             policy_loss = nn.functional.cross_entropy(torch.where(masks, logits, ILLEGAL), policies)
@@ -247,6 +251,8 @@ def train(config: Config) -> Network:
             optimizer.zero_grad()
             (policy_loss + config.value_weight * value_loss).backward()
             optimizer.step()
+        if rollout % 50 == 0:
+            print(f"{1 - left:.0%} done: policy loss {policy_loss:.2f}, value loss {value_loss:.4f}", flush=True)
     return network
 
 
@@ -255,6 +261,8 @@ def main() -> None:
     for field in fields(Config):
         parser.add_argument(f"--{field.name.replace('_', '-')}", type=field.type, default=field.default)
     config = Config(**vars(parser.parse_args()))
+    if not (config.out.endswith(".onnx") and Path(config.out).parent.is_dir()):  # before the wait, not after it
+        parser.error("--out must end in .onnx, in a folder that exists")
     torch.set_num_threads(1)
     network = train(config)
     save_policy(TorchAgent(network, "okavango", observation="planes"), config.out)

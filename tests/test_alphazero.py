@@ -59,7 +59,7 @@ def test_the_search_visits_tiles_by_their_odds(network):
     search = example.Search(network, example.OPENING, 64, 1.0, example.Config())
     (root,) = search.roots.tolist()
     (odds,) = example.OPENING.chances()
-    (first,) = search.add(example.OPENING, search.roots)  # a draw below the root, where no noise picks the tile
+    (first,) = search.add(example.OPENING, search.roots)  # chance below the root, where no noise picks the tile
     search.children[root, 0] = first
     for _ in range(200):
         search.simulate(torch.tensor([root]), torch.tensor([0]))
@@ -110,3 +110,11 @@ def test_the_saved_file_plays_as_the_trained_network_does(tmp_path, monkeypatch,
     assert values.std() > 0
     assert legal_logits[rows, saved.act(positions)] == pytest.approx(legal_logits.max(axis=1), abs=1e-5)
     assert saved.evaluate(positions)[rows, positions.seat] == pytest.approx((values.numpy() + 1) / 2, abs=1e-4)
+
+
+@pytest.mark.parametrize("out", ["missing/own.onnx", "own.pt"])
+def test_a_file_that_cannot_be_written_is_refused_before_training(tmp_path, monkeypatch, capsys, out):
+    monkeypatch.setattr(sys, "argv", ["alphazero.py", "--minutes", "0.01", "--out", str(tmp_path / out)])
+    with pytest.raises(SystemExit):
+        example.main()
+    assert "--out must end in .onnx" in capsys.readouterr().err
