@@ -35,10 +35,11 @@ ILLEGAL = -1e9  # as a logit
 
 @dataclass
 class Config:
-    minutes: float = 15.0  # of training
+    minutes: float = 17.0  # of training
     seed: int = 0
     games: int = 400  # in each match at the end
     out: str = "alphazero.onnx"
+    threads: int = 1  # of torch
     channels: int = 16
     width: int = 128
     candidates: int = 4  # moves that a search tries in training: 4 take 8 simulations, 8 take 24 and 16 take 64
@@ -263,7 +264,7 @@ def main() -> None:
     config = Config(**vars(parser.parse_args()))
     if not (config.out.endswith(".onnx") and Path(config.out).parent.is_dir()):  # before the wait, not after it
         parser.error("--out must end in .onnx, in a folder that exists")
-    torch.set_num_threads(1)
+    torch.set_num_threads(config.threads)
     network = train(config)
     save_policy(TorchAgent(network, "okavango", observation="planes"), config.out)
     agents = {"network": load_agent(config.out, "okavango"), "network with search": Searcher(network, config)}
