@@ -60,5 +60,5 @@ def draw_curve(path: Path, recipe: Recipe, progress: Progress) -> None:
     axes.set(xlabel="million steps", ylabel="of the training games (%)", ylim=(-2, 102))
     axes.set_xlim(left=0)
     axes.grid(alpha=0.3)
-    axes.legend(loc="lower right")
+    figure.legend(loc="outside lower center", ncols=5, frameon=False, fontsize="small")
     write_atomically(path, png_of(figure))
