@@ -142,8 +142,9 @@ def _second_looks(history: History, search: SearchAgent, moves: list[CostlyMove]
 def _review(seat: int, costs: list[float], luck: float) -> SeatReview:
     if len(costs) < 2:
         return SeatReview(seat, len(costs), max(sum(costs), 0.0), luck, None, None)
-    mean, low, high = (max(end, 0.0) for end in mean_interval(np.array(costs)))
-    return SeatReview(seat, len(costs), mean, luck, low, high)
+    mean, _, high = mean_interval(np.array(costs))
+    loss, margin = max(mean, 0.0), high - mean  # noise can put the mean below 0, and the loss is no surer for that
+    return SeatReview(seat, len(costs), loss, luck, max(loss - margin, 0.0), loss + margin)
 
 
 def judge_game(
