@@ -22,12 +22,12 @@ TYPES = {f"tensor({name})": name for name in ("float16", "double", "bool", "int8
 TYPES["tensor(float)"] = "float32"
 
 
-def import_extra(module: str) -> Any:
+def import_extra(module: str, extra: str = "onnx") -> Any:
     os.environ.setdefault("ORT_DISABLE_TELEMETRY", "1")  # or else onnxruntime reports on its use to its makers
     try:
         return importlib.import_module(module)
     except ImportError:
-        raise InputError(f"ONNX files need {module}: install zoogym's extra [onnx]") from None
+        raise InputError(f"ONNX files need {module}: install zoogym's extra [{extra}]") from None
 
 
 def _messages(message: Any) -> Iterator[Any]:

@@ -19,7 +19,7 @@ TRACED_ROWS, CHECKED_ROWS = 3, 32  # they differ, to show that the size of a bat
 def _exported(agent: TorchAgent) -> Any:
     import torch
 
-    import_extra("onnxscript")
+    import_extra("onnxscript", "train")
     sample = sample_positions(agent.spec, TRACED_ROWS)
     seen = torch.from_numpy(Form(agent.spec, agent.observation, "float32").numbers(sample.observation()))
     is_masked = agent.observation == "masked"

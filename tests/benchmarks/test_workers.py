@@ -1,5 +1,8 @@
 """An agent that plays here plays on local workers, and a local Ray cluster stays local."""
 
+import subprocess
+import sys
+
 import pytest
 
 from tests.support import python
@@ -46,6 +49,27 @@ if __name__ == "__main__":
 def test_an_agent_plays_on_workers_or_the_message_says_what_to_change(tmp_path):
     (tmp_path / "beside.py").write_text(SCRIPT)
     assert "Move the agent and what it uses to the top level of a module" in python(SCRIPT, cwd=tmp_path).stdout
+
+
+# As on Windows, where `getppid` goes on naming a parent that has died.
+WORKER = """
+import os, sys, time
+from zoogym.benchmarks.contests.workers import _end_with
+
+os.getppid = lambda: int(sys.argv[1])
+_end_with(os.getppid())
+print("watching", flush=True)
+time.sleep(20)
+"""
+
+
+def test_a_worker_ends_with_its_parent():
+    with subprocess.Popen([sys.executable, "-c", "input()"], stdin=subprocess.PIPE) as parent:
+        worker = subprocess.Popen([sys.executable, "-c", WORKER, str(parent.pid)], stdout=subprocess.PIPE, text=True)
+        assert (worker.stdout.readline(), worker.poll()) == ("watching\n", None)
+        parent.kill()
+        with worker:
+            assert worker.wait() == 1
 
 
 # Ray is never started here: its `init` only says how it would have been.

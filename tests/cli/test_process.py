@@ -113,14 +113,15 @@ def test_ctrl_c_ends_a_command_whose_agent_swallows_it(tmp_path):
 @pytest.mark.parametrize(
     "how", [signal.SIGHUP, signal.SIGTERM, signal.SIGQUIT, signal.SIGKILL], ids=lambda how: how.name
 )
-def test_a_persons_game_survives_a_signal(how, tmp_path):
+def test_a_persons_game_survives_a_signal(how, tmp_path, unnamed_games):
     with running([*ZOOGYM, "play", "zoo", "greedy", "--hint", "greedy"], tmp_path) as process:
         process.stdin.write("route asia cw\n")
         process.stdin.flush()
         assert next(line for line in process.stdout if "gets 8,000" in line)
         status, said = stop(process, how)
-    assert load_game(tmp_path / "zoo-1.jsonl").record()[1] == {"seat": 0, "move": "route asia cw"}
-    assert how == signal.SIGKILL or (status, "saved as zoo-1.jsonl" in said) == (128 + how, True)
+    (record,) = unnamed_games()
+    assert load_game(record).record()[1] == {"seat": 0, "move": "route asia cw"}
+    assert how == signal.SIGKILL or (status, f"saved as {record}" in said) == (128 + how, True)
 
 
 def test_a_file_may_begin_with_a_tilde(cli):

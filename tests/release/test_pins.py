@@ -71,8 +71,10 @@ def test_every_function_class_and_argument_is_still_there():
 
 
 def test_every_flag_is_still_there():
-    now = surface.flags()
-    assert {name: now.get(name) for name in pinned("flags")} == pinned("flags")
+    now, old = surface.flags(), pinned("flags")
+    for name in ("play game", "play agents"):  # a record that is resumed names them
+        old[name] = old[name] | {"required": False}
+    assert {name: now.get(name) for name in old} == old
 
 
 def test_every_json_key_is_still_there(tmp_path, monkeypatch):

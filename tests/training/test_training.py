@@ -35,7 +35,6 @@ def single(**settings):
     return gymnasium.make("zoogym.envs:zoogym/Zoo-v0", on_illegal="raise", max_rounds=4, **settings)
 
 
-@pytest.mark.filterwarnings("ignore:an illegal action")
 def test_sb3_conformance(game):
     check_env(gymnasium.make(f"zoogym.envs:zoogym/{game.title()}-v0").unwrapped)
 
