@@ -12,5 +12,5 @@ from zoogym.envs.positions import OVER, Positions
 __all__ = ["Batch", "Game", "InputError", "Step", "load_game", "make_batch", "new_game", "okavango_v0", "zoo_v0"]
 __all__ += ["CHANCE", "OVER", "Layout", "Positions", "layout_of"]
 
-register_game("okavango", "zoogym.envs.okavango", "zoogym.agents.okavango.profile")
-register_game("zoo", "zoogym.envs.zoo", "zoogym.agents.zoo.profile")
+register_game("okavango", "zoogym.envs.okavango")
+register_game("zoo", "zoogym.envs.zoo")

@@ -3,7 +3,7 @@
 import ast
 import graphlib
 import re
-from collections import Counter
+from collections import Counter, defaultdict
 
 import pytest
 from packaging.version import Version
@@ -52,6 +52,17 @@ def test_imports_run_one_way(package):
 
 def test_there_is_no_circle_of_imports():
     assert len(list(graphlib.TopologicalSorter(IMPORTS).static_order())) == len(SOURCES)
+
+
+def test_the_folders_of_agents_import_one_way():
+    def folder(module):
+        return module.split(".")[2] if module.startswith("zoogym.agents.") else None
+
+    uses = defaultdict(set)
+    for module in filter(folder, SOURCES):
+        uses[folder(module)] |= set(map(folder, IMPORTS[module])) - {folder(module), None}
+    order = list(graphlib.TopologicalSorter(uses).static_order())
+    assert order.index("interface") < order.index("networks") < order.index("search") < order.index("advice")
 
 
 @pytest.mark.parametrize("name", ["okavango", "zoo"])

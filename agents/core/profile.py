@@ -13,6 +13,8 @@ from zoogym.envs.core.spec import GAMES, GameSpec
 from zoogym.envs.kernel.compiler import Kernel
 from zoogym.envs.kernel.rows import Array, Row
 
+OWN_PROFILES = {"okavango": "zoogym.agents.okavango.profile", "zoo": "zoogym.agents.zoo.profile"}
+
 
 def weight(default: float) -> Any:
     """A field of an expert's row that users can set."""
@@ -93,7 +95,7 @@ class Profile:
 
 
 def profile_of(spec: GameSpec) -> Profile:
-    module = GAMES[spec.name].profile
+    module = GAMES[spec.name].profile or OWN_PROFILES.get(spec.name)
     return importlib.import_module(module).PROFILE if module else Profile()
 
 

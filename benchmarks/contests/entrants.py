@@ -48,9 +48,10 @@ def _copied(source: Any, seed: int | None) -> Any:
             vars(twin).update(copy.deepcopy(vars(source), copies))
         else:
             twin = copy.deepcopy(source, copies)
-        inner_agents = [part for part in copies.values() if issubclass(type(part), BaseAgent)]
-        for index, inner in enumerate(inner_agents if seed is not None else ()):
-            inner.seed_unless_given((seed or 0) + index)
+        if seed is not None:
+            inner_agents = [part for part in copies.values() if issubclass(type(part), BaseAgent)]
+            for inner_seed, inner in enumerate(inner_agents, seed):
+                inner.seed_unless_given(inner_seed)
         return twin
     return source
 

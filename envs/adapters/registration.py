@@ -7,7 +7,7 @@ from zoogym.envs.core.spec import GAMES, Modules
 
 
 def register_game(game: str, rules: str, profile: str | None = None) -> None:
-    """`rules` names a package with a `SPEC`, and `profile` a module with a `PROFILE`."""
+    """`rules` names a package with a `SPEC`, and `profile`, for a game from outside, a module with a `PROFILE`."""
     GAMES[game] = Modules(rules, profile)
     # The factories are named, not imported: they know opponents by name, which this package does not.
     gymnasium.register(

@@ -56,6 +56,12 @@ def add_outcome(out: Outcomes, number: int, code: int, odds: float) -> None:
 
 
 @helper
+def choice_of(code: int) -> int:
+    """The action or outcome in a log's entry, where an outcome stands as its complement."""
+    return max(code, ~code)
+
+
+@helper
 def forbid_all(legal: Array) -> None:
     for word in range(WORDS):
         legal[word] = 0

@@ -1,5 +1,6 @@
 """A game that moves only when it is told what happens, as by the lines of a record."""
 
+from zoogym.envs.core.header import choice_of
 from zoogym.envs.core.loop import NO_ACTION, step_once
 from zoogym.envs.core.ruleset import Ruleset
 
@@ -18,7 +19,7 @@ class Stepper:
 
     def follow(self, code: int) -> None:
         """An entry of a log: an action, or the complement of an outcome."""
-        self.play(max(code, ~code))
+        self.play(choice_of(code))
 
     def name_of(self, code: int) -> str:
         """Of the entry that is to follow."""

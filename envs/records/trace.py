@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from zoogym.envs.core.header import CHANCE, HEADER, is_legal
+from zoogym.envs.core.header import CHANCE, HEADER, choice_of, is_legal
 from zoogym.envs.core.loop import NO_ACTION, copy_row, step
 from zoogym.envs.core.ruleset import Ruleset
 from zoogym.envs.kernel.compiler import kernel
@@ -29,7 +29,8 @@ def follow_log(engine: Ints, state: Bytes, log: Ints, rows: ByteRows, codes: Int
         if positions < len(rows):
             copy_row(state, rows[positions])
             codes[positions], forced[positions] = code, is_forced
-        positions, choice = positions + 1, max(code, ~code)
+        positions += 1
+        choice = choice_of(code)
         if code == NO_STEP:
             return positions
 

@@ -8,7 +8,7 @@ import numpy as np
 from zoogym.agents.arena import Arena, Fixtures
 from zoogym.agents.interface.methods import name_of
 from zoogym.agents.loading.load import load_agent
-from zoogym.envs.core.header import HEADER, write_mask
+from zoogym.envs.core.header import HEADER, choice_of, write_mask
 from zoogym.envs.core.loop import NO_ACTION, advance, observe
 from zoogym.envs.core.ruleset import key_of
 from zoogym.envs.errors import InputError, show, whole_number
@@ -40,11 +40,14 @@ def write_rows(engine: Ints, states: ByteRows, logs: IntRows, out: Rows) -> None
         game, choice = as_row(states[slot], HEADER), NO_ACTION
         for code in logs[slot, 1 : logs[slot, 0] + 1]:
             advance(engine, game, nothing, nothing, choice)
-            choice = max(code, ~code)
+            choice = choice_of(code)
             if code >= 0 and row < len(out.actions):
                 observe(engine, game, game.seat, out.observations[row])
                 write_mask(game.legal, out.masks[row])
-                out.actions[row], out.seats[row], out.games[row], row = code, game.seat, slot, row + 1
+                out.actions[row] = code
+                out.seats[row] = game.seat
+                out.games[row] = slot
+                row += 1
 
 
 def _write_games(arena: Arena, columns: dict[str, Array]) -> Array:

@@ -30,7 +30,7 @@ from zoogym.envs.pictures.marks import (
 )
 from zoogym.envs.zoo.board import default_board
 from zoogym.envs.zoo.components import CIRCUITS
-from zoogym.envs.zoo.view.layout import PRAHA, PRAHA_RADIUS, Layout
+from zoogym.envs.zoo.view.geometry import PRAHA, PRAHA_RADIUS, Geometry
 from zoogym.envs.zoo.view.narration import circuit_title
 
 TRACK, CITY_COLOUR, PAWN_RADIUS = "#a59a80", "#33415c", 17
@@ -81,13 +81,13 @@ def pawn(at: Point, seat: int, radius: float = PAWN_RADIUS, text: str = "") -> L
 
 
 class BoardArt:
-    """A board's layout, with its labels placed, and the layers that lie under and over a route."""
+    """A board's geometry, with its labels placed, and the layers that lie under and over a route."""
 
     def __init__(self, board: Mapping[str, Any]) -> None:
-        self.layout, self.contents = Layout(board), board["squares"]
+        self.geometry, self.contents = Geometry(board), board["squares"]
         self.ground: Layer = (box(0, 0, WIDTH, HEIGHT, PAPER, bend=0), *self._tracks())
         self.labels = tuple(self._labels())
-        self.squares = tuple(mark for point, name in self.layout.squares.items() for mark in self.square(point, name))
+        self.squares = tuple(mark for point, name in self.geometry.squares.items() for mark in self.square(point, name))
         self.praha: Layer = (
             disc(*PRAHA, PRAHA_RADIUS, "#a3262a", WHITE, 3),
             *stamp(SPIRES, PRAHA, 72),
@@ -95,30 +95,30 @@ class BoardArt:
         )
 
     def square(self, point: Point, name: str, size: float = 1) -> Layer:
-        radius, content = size * self.layout.radius, self.contents[name]
+        radius, content = size * self.geometry.radius, self.contents[name]
         rim = disc(*point, radius, WHITE, TRACK, min(1.5, radius / 8))
         if content in ANIMALS:
             return rim, *stamp(ANIMALS[content], point, 1.86 * radius)
         return rim, disc(*point, 0.9 * radius, CITY_COLOUR), *stamp(SKYLINE, point, 1.8 * radius)
 
     def _tracks(self) -> list[Mark]:
-        paths, width = self.layout.paths, max(self.layout.radius / 2, 2)
+        paths, width = self.geometry.paths, max(self.geometry.radius / 2, 2)
         marks: list[Mark] = [polygon([PRAHA, *paths[name]], fill) for name, (fill, _) in CONTINENTS.items()]
-        marks += [stroke(link, TRACK, width / 3) for link in self.layout.links]
+        marks += [stroke(link, TRACK, width / 3) for link in self.geometry.links]
         return marks + [stroke([PRAHA, *paths[name], PRAHA], TRACK, width) for name in CIRCUITS]
 
     def _labels(self) -> list[Mark]:
-        layout, marks = self.layout, list[Mark]()
+        geometry, marks = self.geometry, list[Mark]()
         for name, (_, colour) in CONTINENTS.items():
-            words, (x, y) = circuit_title(name).split(), layout.middles[name]
+            words, (x, y) = circuit_title(name).split(), geometry.middles[name]
             width = max(fitted(word, 25, True, 200)[1] for word in words)
-            layout.claim_label((x, y), 0, width, 28 * len(words))
+            geometry.claim_label((x, y), 0, width, 28 * len(words))
             top = y - 14 * (len(words) - 1)
             marks += [label(word, x, top + 28 * line, 25, colour, True, CENTRE) for line, word in enumerate(words)]
-        for point, name in layout.squares.items():
+        for point, name in geometry.squares.items():
             if self.contents[name] not in ANIMALS:
                 text, width = fitted(self.contents[name].removeprefix("city "), 16, False, 130)
-                if spot := layout.claim_label(point, layout.radius + 4, width, 16):
+                if spot := geometry.claim_label(point, geometry.radius + 4, width, 16):
                     marks.append(label(text, *spot, 16, CITY_COLOUR, anchor=CENTRE))
         return marks
 

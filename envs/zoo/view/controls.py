@@ -11,8 +11,8 @@ from zoogym.envs.zoo.state import State
 from zoogym.envs.zoo.view import outlook
 from zoogym.envs.zoo.view.artwork import VEHICLE_SIGNS, board_art
 from zoogym.envs.zoo.view.drawing import way_ahead
+from zoogym.envs.zoo.view.geometry import PRAHA, PRAHA_RADIUS
 from zoogym.envs.zoo.view.hints import mark_moves as mark_moves
-from zoogym.envs.zoo.view.layout import PRAHA, PRAHA_RADIUS
 from zoogym.envs.zoo.view.narration import circuit_title
 from zoogym.envs.zoo.view.panels import question
 from zoogym.envs.zoo.view.text import VEHICLES, money
@@ -34,7 +34,7 @@ def _ways(trip: str) -> tuple[Choice, ...]:
 
 
 def _routes(game: Game) -> list[Choice]:
-    middles, choices = board_art(game.ruleset.options).layout.middles, []
+    middles, choices = board_art(game.ruleset.options).geometry.middles, []
     for first in CIRCUITS:
         longer = [
             Choice(
@@ -134,7 +134,7 @@ def peek(game: Game, key: str) -> Peek:
         return Peek("")
     marks: list[Mark] = []
     route = int(state.zoos[state.turn].route)
-    squares, points, wanted = outlook.contents(options, route), art.layout.route_points(route), outlook.wanted(state)
+    squares, points, wanted = outlook.contents(options, route), art.geometry.route_points(route), outlook.wanted(state)
     for position, chance in outlook.landing_odds(state, options, _vehicle_of(game, key)).items():
         colours = (INK, 15, WHITE) if squares[position] in wanted else (FAINT, 13, MUTED)
         marks += badge(outlook.percent(chance), (points[position][0], points[position][1] + 15), *colours)

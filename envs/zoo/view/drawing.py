@@ -11,7 +11,7 @@ from zoogym.envs.records.events import Event
 from zoogym.envs.zoo.components import HOME, prices_of
 from zoogym.envs.zoo.state import State
 from zoogym.envs.zoo.view.artwork import PAWN_RADIUS, BoardArt, board_art, pawn
-from zoogym.envs.zoo.view.layout import PRAHA, PRAHA_RADIUS
+from zoogym.envs.zoo.view.geometry import PRAHA, PRAHA_RADIUS
 from zoogym.envs.zoo.view.panels import empty_table, panels
 
 
@@ -21,24 +21,26 @@ def _backdrop(art: BoardArt, players: int, prices: tuple[int, ...]) -> Layer:
 
 
 def _radius(art: BoardArt, square: Point) -> float:
-    return PRAHA_RADIUS if square == PRAHA else art.layout.radius
+    return PRAHA_RADIUS if square == PRAHA else art.geometry.radius
 
 
 def _link(art: BoardArt, start: Point, end: Point, colour: str) -> Shape:
     """The bit of track that shows between two squares."""
     way = heading(start, end)
     ends = around(start, _radius(art, start) + 1, way), around(end, _radius(art, end) + 1, way + 180)
-    return stroke(ends, colour, art.layout.radius / 4)
+    return stroke(ends, colour, art.geometry.radius / 4)
 
 
 @functools.lru_cache(maxsize=4096)
 def way_ahead(art: BoardArt, seat: int, route: int, position: int) -> Layer:
     """The rest of the trip, as a ring round each of its squares."""
-    points, colour = art.layout.route_points(route)[position:], PALETTE[seat]
+    points, colour = art.geometry.route_points(route)[position:], PALETTE[seat]
     rings = [
-        disc(*point, _radius(art, point), "", colour, art.layout.radius / 7) for point in dict.fromkeys(points[1:])
+        disc(*point, _radius(art, point), "", colour, art.geometry.radius / 7) for point in dict.fromkeys(points[1:])
     ]
-    return *rings, *(_link(art, start, end, colour) for start, end in pairwise(points) if art.layout.joins(start, end))
+    return *rings, *(
+        _link(art, start, end, colour) for start, end in pairwise(points) if art.geometry.joins(start, end)
+    )
 
 
 @functools.lru_cache(maxsize=4096)
@@ -52,10 +54,10 @@ def pawn_places(art: BoardArt, state: State) -> Iterator[tuple[Point, Point]]:
     """[seat]: its square and its pawn's middle. Pawns stand beside their squares, so that they hide nothing."""
     taken: list[Point] = []
     for zoo in state.zoos[: state.players]:
-        square = PRAHA if zoo.route == HOME else art.layout.route_points(zoo.route)[zoo.position]
+        square = PRAHA if zoo.route == HOME else art.geometry.route_points(zoo.route)[zoo.position]
         free = (
             spot
-            for spot in art.layout.pawn_spots(square, PAWN_RADIUS)
+            for spot in art.geometry.pawn_spots(square, PAWN_RADIUS)
             if all(math.dist(spot, other) > 2.1 * PAWN_RADIUS for other in taken)
         )
         taken.append(next(free, square))
@@ -78,7 +80,7 @@ def seat_colours(options: Mapping[str, Any]) -> list[str]:
 
 
 def square_names(options: Mapping[str, Any]) -> list[str]:
-    return ["Praha", *board_art(options).layout.squares.values()]
+    return ["Praha", *board_art(options).geometry.squares.values()]
 
 
 def draw_heat(options: Mapping[str, Any], heat: Mapping[str, tuple[str, str, str]]) -> Picture:
@@ -86,9 +88,9 @@ def draw_heat(options: Mapping[str, Any], heat: Mapping[str, tuple[str, str, str
     art, marks = board_art(options), list[Mark]()
     if "Praha" in heat:
         marks.append(disc(*PRAHA, PRAHA_RADIUS + 6, heat["Praha"][0]))
-    for point, name in art.layout.squares.items():
+    for point, name in art.geometry.squares.items():
         if name in heat:
-            marks += [disc(*point, art.layout.radius * 1.04, heat[name][0]), *art.square(point, name, 0.66)]
+            marks += [disc(*point, art.geometry.radius * 1.04, heat[name][0]), *art.square(point, name, 0.66)]
         else:
             marks += art.square(point, name)
     return [(*art.ground, *art.labels), (*marks, *art.praha)]

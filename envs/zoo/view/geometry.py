@@ -55,7 +55,7 @@ def _spread(outline: list[Point], squares: int, margins: tuple[bool, bool]) -> l
     return list(zip(*(np.interp(where, walked, axis).tolist() for axis in points.T), strict=True))
 
 
-class Layout:
+class Geometry:
     def __init__(self, board: Mapping[str, Any]) -> None:
         circuits = board["circuits"]
         listed = {name for squares in circuits.values() for name in squares}

@@ -13,7 +13,7 @@ from zoogym.envs.pictures.controls import MarkedMove, badge, badge_size
 from zoogym.envs.pictures.marks import HEIGHT, Layer, Mark, Point
 from zoogym.envs.zoo.view.artwork import PAWN_RADIUS, board_art
 from zoogym.envs.zoo.view.drawing import pawn_places
-from zoogym.envs.zoo.view.layout import LEFT, PRAHA, RIGHT, TOP, Layout
+from zoogym.envs.zoo.view.geometry import LEFT, PRAHA, RIGHT, TOP, Geometry
 from zoogym.envs.zoo.view.narration import circuit_title
 from zoogym.envs.zoo.view.panels import SHORT_NAMES
 
@@ -23,8 +23,8 @@ WITHIN_CIRCUIT = 100  # from its middle
 
 
 @functools.lru_cache(maxsize=8)
-def _covered(layout: Layout) -> Array:
-    return layout.covers(GRID, GRAIN - 1)
+def _covered(geometry: Geometry) -> Array:
+    return geometry.covers(GRID, GRAIN - 1)
 
 
 @functools.lru_cache(maxsize=16)
@@ -43,9 +43,9 @@ def _around(middle: Point, width: float, height: float) -> tuple[slice, ...]:
 class _Room:
     """What is still free of the map, on a grid."""
 
-    def __init__(self, layout: Layout) -> None:
-        self._taken = _covered(layout).copy()
-        self._is_outside = _distances(PRAHA) > layout.rim
+    def __init__(self, geometry: Geometry) -> None:
+        self._taken = _covered(geometry).copy()
+        self._is_outside = _distances(PRAHA) > geometry.rim
 
     def take(self, middle: Point, width: float, height: float) -> None:
         self._taken[_around(middle, width, height)] = True
@@ -63,7 +63,7 @@ class _Room:
         return x, y
 
 
-def _places(layout: Layout, line: tuple[str, ...], text: str) -> list[tuple[str, Point | None]]:
+def _places(geometry: Geometry, line: tuple[str, ...], text: str) -> list[tuple[str, Point | None]]:
     """What to write and where, in the order in which to try them."""
     verb, *words = line[0].split()
     if verb != "route":
@@ -73,18 +73,18 @@ def _places(layout: Layout, line: tuple[str, ...], text: str) -> list[tuple[str,
     first, *second = (SHORT_NAMES.get(name) or circuit_title(name) for name in circuits)
     rest = "".join(f"+ {name}\n" for name in second) + f"{'↻' if words[1] == 'cw' else '↺'} {text}"
     beside = (f"{first} {rest}", None)
-    return [(rest, layout.middles[circuits[0]]), beside] if circuits[0] in layout.middles else [beside]
+    return [(rest, geometry.middles[circuits[0]]), beside] if circuits[0] in geometry.middles else [beside]
 
 
 def mark_moves(game: Game, moves: Sequence[MarkedMove]) -> Layer:
     """A route is marked in its first circuit if that has room, and any other move beside the map."""
     art, marks = board_art(game.ruleset.options), list[Mark]()
-    room = _Room(art.layout)
+    room = _Room(art.geometry)
     for square, spot in pawn_places(art, game.state):
         room.take(spot, 2 * PAWN_RADIUS, 2 * PAWN_RADIUS)
         room.take(((square[0] + spot[0]) / 2, (square[1] + spot[1]) / 2), *np.abs(np.subtract(square, spot)))
     for line, text, colour in moves:
-        for words, middle in _places(art.layout, line, text):
+        for words, middle in _places(art.geometry, line, text):
             if place := room.claim(words, middle):
                 marks += badge(words, place, colour, TEXT_SIZE)
                 break

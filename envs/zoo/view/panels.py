@@ -24,7 +24,7 @@ from zoogym.envs.zoo import phases
 from zoogym.envs.zoo.components import CIRCUITS, HOME, NOTHING, ROUTES, SPECIES, SPECIES_NAMES
 from zoogym.envs.zoo.state import State, Zoo
 from zoogym.envs.zoo.view.artwork import VEHICLE_SIGNS, BoardArt, pawn
-from zoogym.envs.zoo.view.layout import PRAHA, RIM
+from zoogym.envs.zoo.view.geometry import PRAHA, RIM
 from zoogym.envs.zoo.view.narration import circuit_title, goods
 from zoogym.envs.zoo.view.text import money
 
@@ -110,7 +110,7 @@ def _trip(art: BoardArt, seat: int, route: int, vehicle: int) -> Layer:
     def line(points: Sequence[Point], colour: str, width: float) -> Mark:
         return stroke([_on_map(0, point) for point in points], colour, width)._replace(y=SEAT_HEIGHT * seat)
 
-    y, board = _top(seat) + 49, [line([PRAHA, *art.layout.paths[name], PRAHA], FAINT, 1.5) for name in CIRCUITS]
+    y, board = _top(seat) + 49, [line([PRAHA, *art.geometry.paths[name], PRAHA], FAINT, 1.5) for name in CIRCUITS]
     if route == HOME:
         return *board, label("in Praha, between trips", LEFT + 50, y, 15, MUTED)
     trip, direction = ROUTES[route]
@@ -118,7 +118,7 @@ def _trip(art: BoardArt, seat: int, route: int, vehicle: int) -> Layer:
     words = f"{circuits} {'↻' if direction == 'cw' else '↺'}"
     return (
         *board,
-        line(art.layout.route_points(route), PALETTE[seat], 2.5),
+        line(art.geometry.route_points(route), PALETTE[seat], 2.5),
         *stamp(VEHICLE_SIGNS[vehicle], (LEFT + 58, y), 17),
         label(f"{('foot', 'car', 'plane')[vehicle]} · {words}", LEFT + 72, y, 15),
     )
@@ -128,7 +128,7 @@ def _trip(art: BoardArt, seat: int, route: int, vehicle: int) -> Layer:
 def _progress(art: BoardArt, seat: int, route: int, position: int) -> Layer:
     if route == HOME:
         return (disc(*_on_map(seat, PRAHA), 4, INK, WHITE, 1.5),)
-    points = art.layout.route_points(route)
+    points = art.geometry.route_points(route)
     walked = label(f"{position}/{len(points) - 1}", LEFT + WIDE - 72, _top(seat) + 49, 15, MUTED, anchor=RIGHT)
     return walked, disc(*_on_map(seat, points[position]), 4, INK, WHITE, 1.5)
 

@@ -26,7 +26,7 @@ from zoogym.envs.zoo.board import default_board, route_squares
 from zoogym.envs.zoo.components import CIRCUITS, ROUTE_COUNT, SPECIES_NAMES
 from zoogym.envs.zoo.view.artwork import PAWN_RADIUS, board_art
 from zoogym.envs.zoo.view.drawing import pawn_places
-from zoogym.envs.zoo.view.layout import PRAHA, PRAHA_RADIUS, Layout
+from zoogym.envs.zoo.view.geometry import PRAHA, PRAHA_RADIUS, Geometry
 
 RECORDS = DATA / "records"
 
@@ -175,17 +175,17 @@ def test_no_text_overlaps_another_or_leaves_the_picture(path):
 
 @pytest.mark.parametrize("board", BOARDS.values(), ids=BOARDS)
 def test_any_board_is_laid_out_with_every_route_on_its_own_squares(board):
-    layout = Layout(board)
+    geometry = Geometry(board)
     for route in range(ROUTE_COUNT):
-        assert [layout.squares.get(point) for point in layout.route_points(route)] == route_squares(board, route)
-    assert min(math.dist(point, PRAHA) for point in layout.squares) > PRAHA_RADIUS + layout.radius
-    assert layout.radius > (12 if len(board["squares"]) < 150 else 0.5)
+        assert [geometry.squares.get(point) for point in geometry.route_points(route)] == route_squares(board, route)
+    assert min(math.dist(point, PRAHA) for point in geometry.squares) > PRAHA_RADIUS + geometry.radius
+    assert geometry.radius > (12 if len(board["squares"]) < 150 else 0.5)
     assert new_game("zoo", board=board).picture(360).shape == (250, 360, 3)
 
 
 @pytest.mark.parametrize("name", ["default", "reordered"])
 def test_shared_squares_are_drawn_once_and_every_city_is_named(name):
-    assert sorted(Layout(BOARDS[name]).squares.values()) == sorted(BOARDS[name]["squares"])
+    assert sorted(Geometry(BOARDS[name]).squares.values()) == sorted(BOARDS[name]["squares"])
     cities = {content[5:] for content in BOARDS[name]["squares"].values() if content.startswith("city ")}
     assert cities <= {text.text for text in texts_of(drawing_of(new_game("zoo", board=BOARDS[name])))}
 
@@ -194,13 +194,13 @@ def test_six_pawns_on_any_square_hide_nothing():
     game = new_game("zoo", players=6)
     art, state = board_art(game.options), game.state
     for route in range(0, 2 * len(CIRCUITS), 2):
-        for position, square in enumerate(art.layout.route_points(route)):
+        for position, square in enumerate(art.geometry.route_points(route)):
             state.zoos["route"], state.zoos["position"] = route, position
             squares, spots = zip(*pawn_places(art, state), strict=True)
             assert set(squares) == {square}
             assert min(itertools.starmap(math.dist, itertools.combinations(spots, 2))) > 2 * PAWN_RADIUS
-            nearest = min(math.dist(spot, point) for spot in spots for point in art.layout.squares)
-            assert nearest > PAWN_RADIUS + art.layout.radius
+            nearest = min(math.dist(spot, point) for spot in spots for point in art.geometry.squares)
+            assert nearest > PAWN_RADIUS + art.geometry.radius
 
 
 def test_odd_names_and_bad_sizes():
