@@ -7,6 +7,7 @@ from typing import Any
 
 import numpy as np
 
+from zoogym.agents.interface.compiled import run_script
 from zoogym.agents.loading.load import load_agent
 from zoogym.benchmarks.speed.kernels import play_unobserved
 from zoogym.benchmarks.speed.timing import rate
@@ -63,8 +64,16 @@ def random_rate(game: str, players: int, size: int, seconds: float, **settings: 
 
 def greedy_rate(game: str, players: int, size: int, seconds: float) -> float:
     """With greedy's thinking in place of the sampling."""
-    batch, greedy = running_batch(game, players, size, "greedy", reuse_buffers=True), _scripted("greedy", game)
-    return rate(_stepping(batch, lambda: greedy.choose_in(batch.ruleset, batch.states)), seconds)
+    batch = running_batch(game, players, size, "greedy", reuse_buffers=True)
+    greedy = _scripted("greedy", game)
+    generator = np.random.default_rng(0)
+
+    def choose() -> Array:
+        return run_script(
+            greedy.script, batch.ruleset, batch.states, generator.bit_generator.random_raw(size).view(np.int64)
+        )
+
+    return rate(_stepping(batch, choose), seconds)
 
 
 def rules_rate(game: str, players: int, seconds: float) -> float:

@@ -34,7 +34,7 @@ def test_many_games_give_the_rows_of_each_game_alone(tmp_path):
     for table in (events, rounds, outcomes):
         frame = table(games)
         for number in (0, 255, 256, 301):
-            rows = frame[frame.game == number].assign(game=0).reset_index(drop=True)
+            rows = frame[frame.game == number].assign(game=0, deal=0).reset_index(drop=True)
             pd.testing.assert_frame_equal(rows, table(games[number]), check_categorical=False, check_dtype=False)
     results = outcomes(games)
     assert results.agent.tolist()[:4] == ["first", "second", "second", "first"]

@@ -166,7 +166,7 @@ def test_replay_prints_an_account_or_writes_a_gif_and_a_verdict(run):
     with Image.open("out.gif") as gif:
         assert (gif.size, 12 <= gif.n_frames <= 24) == ((360, 250), True)
     typed(Path(), "zoo", BLUNDER, **BLUNDER_OPTIONS)
-    assert "player 1's 'pass' cost 100.0 points" in run("replay typed.jsonl --judge search")[1]
+    assert "player 1's 'pass' cost 100.0 ± " in run("replay typed.jsonl --judge search")[1]
     output = run("replay typed.jsonl --judge greedy --json")[1]
     costs = [move["cost"] for move in json.JSONDecoder().raw_decode(output)[0]["costliest"]]
     assert costs == sorted(costs, reverse=True)

@@ -81,7 +81,7 @@ for call in calls:
 
 def test_ctrl_c_stops_training_within_a_rollout_and_saves(tmp_path):
     with running([*ZOOGYM, "train", "okavango", "--opponents", ENDLESS, "--out", "run"], tmp_path) as process:
-        wait_for(lambda: list(tmp_path.glob("run/tensorboard/*")))
+        wait_for((tmp_path / "run" / "run.json").exists)
         time.sleep(2)
         status, said = stop(process)
     assert (status, "Traceback" in said, "--resume" in said) == (130, False, True)

@@ -79,7 +79,7 @@ def test_a_rival_in_python_and_a_small_journal_change_nothing(game, monkeypatch)
     rival = load_agent("pretrained", game)
     usual = self_play(game, 2, agents=[rival], max_rounds=25).samples
     monkeypatch.setattr(games, "FIRST_ENTRIES", 8)
-    assert self_play(game, 2, agents=[Wrapped()], max_rounds=25).samples.targets == pytest.approx(
+    assert self_play(game, 2, agents=[load_agent(Wrapped(), game)], max_rounds=25).samples.targets == pytest.approx(
         usual.targets, abs=1e-4
     )
 

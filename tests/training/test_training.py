@@ -98,9 +98,11 @@ def test_an_sb3_model_plays_live_and_from_its_zip(settings, tmp_path, monkeypatc
 def test_a_model_that_cannot_be_rebuilt_is_refused_with_advice(tmp_path):
     model = MaskablePPO("MlpPolicy", make_vec_env("zoo", 2), policy_kwargs={"activation_fn": torch.nn.GELU})
     model.save(tmp_path / "gelu.zip")
-    for given in (model, tmp_path / "gelu.zip", MaskablePPO("MlpPolicy", VecNormalize(make_vec_env("zoo", 2)))):
-        with pytest.raises(InputError, match="Load the model yourself"):
-            load_agent(given, "zoo")
+    with pytest.raises(InputError, match="Load the model yourself"):
+        load_agent(tmp_path / "gelu.zip", "zoo")
+    position = played("zoo", 5)
+    action = model.predict(position.observation(), action_masks=position.action_mask(), deterministic=True)[0]
+    assert load_agent(model, "zoo").choose(position) == position.move_of(action)
 
 
 def test_a_zip_that_hides_an_object_among_its_weights_is_refused(tmp_path):
