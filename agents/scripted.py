@@ -1,5 +1,6 @@
 """Scripted agents: `random`, a game's own simple players, and its expert."""
 
+import functools
 from collections.abc import Collection, Mapping
 from typing import Any, ClassVar
 
@@ -58,6 +59,12 @@ def _checked_weights(expert: "Expert", changes: Any) -> FrozenDict:
     )
 
 
+@functools.lru_cache(maxsize=64)
+def _derived(spec: GameSpec, weights: tuple[tuple[str, float], ...]) -> Mapping[str, Any]:
+    """It takes milliseconds, and every copy of an expert needs it."""
+    return expert_parts(spec).derived(dict(weights))
+
+
 class Expert(CompiledAgent):
     SETTINGS: ClassVar = {"weights": _checked_weights}
     judges_own_rollouts = False
@@ -72,7 +79,7 @@ class Expert(CompiledAgent):
     def _link(self) -> Script:
         parts = expert_parts(self.spec)
         row = new_row(parts.row)
-        values = {**self.weights, **parts.derived(self.weights)}
+        values = {**self.weights, **_derived(self.spec, tuple(self.weights.items()))}
         for key in dtype_of(parts.row).names or ():
             fields_of(row, parts.row)[key] = values[key]
         return Script(self.spec, parts.choose, row)

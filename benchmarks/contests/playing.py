@@ -9,6 +9,7 @@ import numpy as np
 
 from zoogym.agents.advice.luck import luck_in
 from zoogym.agents.arena import AGENT_SEEDS, CONTEST_SEEDS, Arena, lineups_of
+from zoogym.agents.interface.base import BaseAgent
 from zoogym.benchmarks.contests.plan import Plan
 from zoogym.envs.core.header import PLAYING
 from zoogym.envs.core.player import AgentError
@@ -41,22 +42,29 @@ class Job:
         self.games = games
         self.chunk_of = games // plan.players // plan.deals_per_chunk
         fixtures = plan.fixtures(games)
-        seated = fixtures.lineups
-        is_shared = np.array([entrant.is_compiled or entrant.is_batched for entrant in plan.entrants])
-        made_for = np.where(is_shared[seated], self.chunk_of[0], self.chunk_of[:, None])
-        copies, lineups = np.unique(made_for * len(is_shared) + seated, return_inverse=True)
-        agents = [
-            plan.entrants[index].fresh_agent(plan.ruleset.spec, self._seed(chunk, index))
-            for chunk, index in (divmod(code, len(is_shared)) for code in copies.tolist())
-        ]
+        agents, lineups = self._agents_for(fixtures.lineups)
         self.arena = Arena(
             plan.starts or Openings([plan.ruleset]),
             agents,
-            fixtures._replace(lineups=lineups.reshape(seated.shape)),
+            fixtures._replace(lineups=lineups),
             key_of(plan.seed, CONTEST_SEEDS),
             logged or not plan.is_compiled,  # the record of a game in which an agent fails has to be at hand
             plan.batch_size,
         )
+
+    def _agents_for(self, seated: Array) -> tuple[list[BaseAgent], Array]:
+        """From entrants [game, seat]: the agents that are made of them, and which of those sits where."""
+        entrants, spec = self.plan.entrants, self.plan.ruleset.spec
+        if self.plan.is_compiled:  # their noise comes from the game's number
+            return [entrant.fresh_agent(spec, 0) for entrant in entrants], seated
+        is_shared = np.array([entrant.is_compiled or entrant.is_batched for entrant in entrants])
+        made_for = np.where(is_shared[seated], self.chunk_of[0], self.chunk_of[:, None])
+        copies, lineups = np.unique(made_for * len(entrants) + seated, return_inverse=True)
+        agents = [
+            entrants[index].fresh_agent(spec, self._seed(chunk, index))
+            for chunk, index in (divmod(code, len(entrants)) for code in copies.tolist())
+        ]
+        return agents, lineups.reshape(seated.shape)
 
     def _seed(self, chunk: int, index: int) -> int:
         return key_of(self.plan.seed, AGENT_SEEDS, chunk, index) % 2**32
