@@ -38,15 +38,19 @@ def built_in_names(spec: GameSpec) -> list[str]:
 
 def _from_file(base: str, settings: Settings, spec: GameSpec, **named: Any) -> BaseAgent:
     """A file is known by what it holds, whatever its name ends in."""
-    if policy_paths(base)[0].exists() or (as_path(base).is_dir() and not os.path.isfile(f"{as_path(base)}.zip")):
+    description, weights = policy_paths(base)
+    path = base if as_path(base).is_file() else f"{as_path(base)}.zip"
+    is_other_file = as_path(path).is_file() and as_path(path) not in (description, weights)
+    looks_like_policy = description.exists() or as_path(base).is_dir()
+    # A JSON file with no weights beside it may be the user's own notes on a model.
+    if (description.exists() and weights.exists()) or (looks_like_policy and not is_other_file):
         known_keys("setting of a policy", settings, NAMED_SETTINGS)
         return load_policy(base, spec, **named, **settings)
-    path = base if as_path(base).is_file() else f"{base}.zip"
     if zipfile.is_zipfile(as_path(path)) or path.lower().endswith(".zip"):
         known_keys("setting of a model", settings, ["temperature", "statistics"])
         return policy_of_zip(path, spec, **named, **settings)
     if path.endswith(".safetensors"):
-        raise InputError(f"{path}: its description, {policy_paths(base)[0].name}, is not beside it")
+        raise InputError(f"{path}: its description, {description.name}, is not beside it")
     known_keys("setting of a network", settings, ["temperature"])
     content = read_bytes(path, MAX_NETWORK_BYTES)
     with located(path):

@@ -59,7 +59,7 @@ def save_policy(policy: Any, path: PathLike) -> None:
     if isinstance(agent, MlpAgent) and target.suffix.lower() != ".onnx":
         write_policy(agent, path)
         return
-    if target.is_dir() or target.suffix in SUFFIXES or policy_paths(path)[0].exists():
+    if target.is_dir() or target.suffix in SUFFIXES or all(part.exists() for part in policy_paths(path)):
         raise InputError(f"{path} is the name of a folder or of an MLP's files; save this network as NAME.onnx")
     check_writable(path)
     content = onnx_file(_exportable(agent))

@@ -161,10 +161,13 @@ def test_a_model_whose_rewards_alone_were_normalised_plays(tmp_path):
         assert load_agent(source, "okavango").act(POSITIONS).tolist() == predicted(model, SEEN)
 
 
-@pytest.mark.parametrize("name", ["ppo_lr0.001", "model.v2", "model.onnx"])
-def test_a_file_is_known_by_its_content(name, tmp_path):
+@pytest.mark.parametrize("name", ["ppo_lr0.001", "model.v2", "model.onnx", "ppo"])
+@pytest.mark.parametrize("has_notes", [False, True])
+def test_a_file_is_known_by_its_content(name, has_notes, tmp_path):
     model = MaskablePPO("MlpPolicy", make_vec_env("okavango", 1), seed=0)
     model.save(tmp_path / name)
+    if has_notes:
+        (tmp_path / f"{name}.json").write_text('{"learning_rate": 0.001}')
     assert load_agent(tmp_path / name, "okavango").act(POSITIONS).tolist() == predicted(model, SEEN)
 
 
