@@ -212,7 +212,7 @@ print(here.equals(there), here.agent_0.nunique() == len(agents))
 """
 
 
-@pytest.mark.parametrize("where", ["workers", "ray"])
+@pytest.mark.parametrize("where", ["workers", pytest.param("ray", marks=pytest.mark.slow)])
 def test_every_kind_plays_the_same_in_other_processes(where, files):
     if where == "ray":
         pytest.importorskip("ray")
