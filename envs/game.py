@@ -17,7 +17,7 @@ from zoogym.envs.core.text import headline, position_text
 from zoogym.envs.errors import InputError, nearest, one_of, show, whole_number
 from zoogym.envs.kernel.bits import members
 from zoogym.envs.kernel.rows import Array
-from zoogym.envs.records.first_line import Line
+from zoogym.envs.records.first_line import JsonLine
 from zoogym.envs.records.format import Record, read_record, record_lines, record_text, write_record
 from zoogym.envs.records.history import History
 from zoogym.envs.records.setups import set_up, whole_position
@@ -225,7 +225,7 @@ class Game(Guarded):
         mask[legal_actions(self._fields)] = 1
         return mask
 
-    def record(self, legal: bool = False) -> list[Line]:
+    def record(self, legal: bool = False) -> list[JsonLine]:
         """The lines of its record so far; with `legal`, each decision lists the legal moves."""
         return record_lines(history_of(self), self.variations, self.is_table, legal)
 

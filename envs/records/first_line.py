@@ -21,7 +21,7 @@ OWN_KEYS = ("format", "game", "options", "position", "real_table")
 NEWER_OPTIONS = {"play_on", "prices", "grants", "tiles"}  # the first release's records list all but these
 HUMAN = "human"  # a person's seat among the `agents`
 YOU = "you"  # likewise, where a list of rivals left it out
-Line = dict[str, Any]
+JsonLine = dict[str, Any]
 
 
 @dataclass
@@ -47,11 +47,11 @@ def check_names(names: Any, players: int) -> None:
         raise InputError(f"agents must be a list of {players} names, not {show(names)}")
 
 
-def write_first_line(ruleset: Ruleset, notes: Mapping[str, Any], variations: list[Entry], is_table: bool) -> Line:
+def write_first_line(ruleset: Ruleset, notes: Mapping[str, Any], variations: list[Entry], is_table: bool) -> JsonLine:
     """In the lowest format that holds all this."""
     version = STUDY_FORMAT if variations or is_table else SET_UP_FORMAT if ruleset.is_set_up else PLAIN_FORMAT
     options = json.loads(json.dumps(ruleset.options))  # the caller's own copy
-    line: Line = {"format": version, "game": ruleset.spec.name, "options": options}
+    line: JsonLine = {"format": version, "game": ruleset.spec.name, "options": options}
     if ruleset.is_set_up:
         line["position"] = describe(ruleset, ruleset.opening)
     if is_table:
@@ -65,13 +65,13 @@ def write_first_line(ruleset: Ruleset, notes: Mapping[str, Any], variations: lis
     return {**line, **notes, **({"variations": variations} if variations else {})}
 
 
-def read_first_line(line: Line) -> FirstLine:
+def read_first_line(line: JsonLine) -> FirstLine:
     version = line.get("format", next((value for key, value in line.items() if plain_word(key) == "format"), None))
     if type(version) is not int:
         raise InputError('a record starts with a line like {"format": 1, "game": "zoo", "options": {}}')
     if not PLAIN_FORMAT <= version <= STUDY_FORMAT:
         raise InputError(f"the record has format {show(version)}, but this zoogym reads formats up to {STUDY_FORMAT}")
-    own: Line = {}
+    own: JsonLine = {}
     notes: dict[str, Any] = {}
     for key, value in line.items():
         meaning = _meaning(key, value, version, line)
@@ -99,7 +99,7 @@ def read_first_line(line: Line) -> FirstLine:
     )
 
 
-def _meaning(key: Any, value: Any, version: int, line: Line) -> str | None:
+def _meaning(key: Any, value: Any, version: int, line: JsonLine) -> str | None:
     """Which of the format's keys this is, in whatever letter case. None for a note."""
     word = plain_word(key)
     if word in ("format", "game", "agents") and key != word and word in line:
@@ -133,7 +133,7 @@ def _ruleset_of(spec: GameSpec, options: dict[str, Any], position: Any, version:
     return Ruleset(spec, options)
 
 
-def _check_not_misspelt(key: Any, value: Any, own: Line) -> None:
+def _check_not_misspelt(key: Any, value: Any, own: JsonLine) -> None:
     """As a note it would leave another game than was meant."""
     missing = [name for name in ("options", "position") if name not in own]
     if isinstance(value, dict) and (meant := difflib.get_close_matches(str(key).lower()[:50], missing, 1, 0.8)):

@@ -14,7 +14,7 @@ from zoogym.envs.errors import InputError, located
 from zoogym.envs.records.first_line import (
     STUDY_FORMAT,
     FirstLine,
-    Line,
+    JsonLine,
     check_names,
     people_in,
     read_first_line,
@@ -57,7 +57,7 @@ class Record:
         }
 
 
-def record_lines(history: History, variations: Sequence[Log], is_table: bool, legal: bool) -> list[Line]:
+def record_lines(history: History, variations: Sequence[Log], is_table: bool, legal: bool) -> list[JsonLine]:
     recorded = history.recordable()
     left_out = len(history.log) - len(recorded.log)
     entries = write_variations(history.ruleset, tuple(history.log.tolist()), variations, left_out)
@@ -75,11 +75,11 @@ def record_lines(history: History, variations: Sequence[Log], is_table: bool, le
     return lines
 
 
-def _has_variations(first: Line) -> bool:
+def _has_variations(first: JsonLine) -> bool:
     return first["format"] == STUDY_FORMAT and "variations" in first
 
 
-def record_text(lines: Sequence[Line]) -> str:
+def record_text(lines: Sequence[JsonLine]) -> str:
     """Only what can be read again is written."""
     with located("the record's first line"):
         # The variations are plain already, and may pass the limit of the notes.
@@ -113,7 +113,7 @@ def read_record(path: PathLike) -> Record:
         raise InputError(f"{path}, {error}", error.key) from None
 
 
-def _numbered_lines(text: str, first: int = 1) -> Iterator[tuple[int, Line]]:
+def _numbered_lines(text: str, first: int = 1) -> Iterator[tuple[int, JsonLine]]:
     for number, found in enumerate(re.finditer("^.*", text, re.MULTILINE), 1):
         if number >= first and (content := found[0].strip()):
             with located(f"line {number}"):

@@ -13,12 +13,12 @@ from zoogym.envs.core.header import CHANCE, ENDINGS, NOBODY
 from zoogym.envs.core.options import plain_word
 from zoogym.envs.core.ruleset import Ruleset
 from zoogym.envs.errors import InputError, known_keys, nearest, show
-from zoogym.envs.records.first_line import Line
+from zoogym.envs.records.first_line import JsonLine
 from zoogym.envs.records.stepper import Stepper
 
 REWARD_TOLERANCE = 1e-5
 MOST_READINGS = 64
-NumberedLines = Iterable[tuple[int, Line]]
+NumberedLines = Iterable[tuple[int, JsonLine]]
 
 
 class Reading:
@@ -32,7 +32,7 @@ class Reading:
         self.is_closed = False
         self.doubts: dict[int, str] = {}  # by line: why it could be the decision that this took for a forced move
 
-    def read(self, number: int, line: Line) -> list["Reading"]:
+    def read(self, number: int, line: JsonLine) -> list["Reading"]:
         """The readings that go on from this one."""
         if self.is_closed:
             raise InputError("the record goes on after its end line")
@@ -72,7 +72,7 @@ class Reading:
             raise InputError(f"{show(name)} cannot happen here; possible: {nearest(name, list(outcomes))}")
         self._apply(~outcomes[name])
 
-    def _move(self, number: int, line: Line) -> list["Reading"]:
+    def _move(self, number: int, line: JsonLine) -> list["Reading"]:
         name = self._name(line["move"])
         seat = line.get("seat")
         moves = self.stepper.moves()
@@ -112,18 +112,18 @@ class Reading:
         twin.doubts = dict(self.doubts)
         return twin
 
-    def _listed(self, line: Line) -> set[str]:
+    def _listed(self, line: JsonLine) -> set[str]:
         if not _is_list_of(line["legal"], str):
             raise InputError(f"legal must be a list of moves, not {show(line['legal'])}")
         return set(map(self._name, line["legal"]))
 
-    def _check_legal(self, line: Line, moves: list[str]) -> None:
+    def _check_legal(self, line: JsonLine, moves: list[str]) -> None:
         if "legal" in line and (listed := self._listed(line)) != set(moves):
             missing = sorted(set(moves) - listed)
             extra = sorted(listed - set(moves))
             raise InputError(f"the legal moves differ: not listed {show(missing)}, not legal {show(extra)}")
 
-    def _end(self, line: Line) -> None:
+    def _end(self, line: JsonLine) -> None:
         state = self.stepper.state
         if state.seat != NOBODY:
             raise InputError(f"the record ends the game, but {self._due()}")
