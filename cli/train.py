@@ -114,6 +114,7 @@ run_flags = stacked(
     click.option("--out", metavar="DIR", help="The run's folder.  [default: a new one under runs/]"),
     click.option("--minutes", type=click.FloatRange(0, min_open=True), help="[default: 3 for okavango, 15 for zoo]"),
     click.option("--steps", type=click.IntRange(1), help="Stop after this many in all, rounded up to a rollout."),
+    click.option("--decisions", type=click.IntRange(1), help="Or after this many by all seats of its games."),
     click.option("--recipe", "recipe_path", metavar="FILE", help="A TOML recipe; other flags override it."),
     click.option(
         "--method",

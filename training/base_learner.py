@@ -89,8 +89,11 @@ class BaseLearner(ABC):
         """Loads or compiles the kernels, which is no part of the training time."""
 
     @abstractmethod
-    def _learn(self, teacher: Player | None) -> None:
-        """One rollout. It notes its games, and adds to the steps and the seconds in the environment."""
+    def _learn(self, teacher: Player | None) -> int:
+        """One rollout. It notes its games, and adds to the steps and the seconds in the environment.
+
+        Gives the decisions that all seats made.
+        """
 
     @abstractmethod
     def _take_weights(self, policy: MlpAgent) -> bool:
@@ -114,9 +117,11 @@ class BaseLearner(ABC):
 
     def train_rollout(self) -> None:
         recipe, progress, started = self.recipe, self.progress, time.perf_counter()
+        cpu_before = time.process_time()
         self._shares = []
         teacher = self._teacher if progress.is_imitating(recipe) else None
-        self._learn(teacher)
+        decisions = self._learn(teacher)
+        progress.spend(decisions, time.process_time() - cpu_before)
         if teacher:
             progress.imitated_steps = progress.steps
         self.check_health()

@@ -51,7 +51,9 @@ def result_of(
 
     return {
         "steps": progress.steps,
+        "decisions": progress.decisions,
         "seconds": progress.seconds,
+        "cpu_seconds": progress.cpu_seconds,
         "steps_per_second": progress.steps / seconds,
         "environment_share": progress.seconds_in_environment / seconds,
         "evaluations": [evaluate(policy, recipe, name, count) for name in opponents if recipe.evaluation_games],

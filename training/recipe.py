@@ -34,7 +34,7 @@ ONLY_FOR = {
 }
 FOR_THE_WHOLE_RUN = ("game", "method", "widths", "start_from", "first_stage")
 IMITATION = ("imitate", "imitation_steps", "imitation_share")
-LIMITS = ("minutes", "steps")
+LIMITS = ("minutes", "decisions", "steps")
 MAX_LOOKAHEAD_GAMES = 2048  # in a rollout
 MAX_ROLLOUT = 1 << 21  # steps held in memory: about 6 GB
 MAX_BYTES = 64 << 20  # with the optimiser's, a run's weights must stay within what a policy file may hold
@@ -92,6 +92,7 @@ class Recipe:
     thorough_share: float = _between(0.0, 0, 1)
     first_stage: dict[str, Any] = field(default_factory=dict)
     imitation_share: float = _between(0.5, 0.001, 1)
+    decisions: int = _between(0, 0, 10**15)  # a third limit: those of every seat in the learner's games
 
     def as_dict(self) -> dict[str, Any]:
         return dataclasses.asdict(self)
@@ -198,7 +199,7 @@ def _shared_limits(fields: Mapping[str, Any], share: float) -> dict[str, Any]:
     first, second = {}, {}
     for name in LIMITS:
         if (whole := _checked(name, fields.get(name, 0))) and name not in fields["first_stage"]:
-            first[name] = max(round(whole * share), 1) if name == "steps" else whole * share
+            first[name] = max(round(whole * share), 1) if name != "minutes" else whole * share
             second[name] = whole - first[name] or whole  # one step cannot be split, and 0 is no limit
     return second | {"first_stage": fields["first_stage"] | first}
 
@@ -256,7 +257,7 @@ def make_recipe(values: Mapping[str, Any]) -> Recipe:
     game = one_of("game", values.get("game"), list(GAMES))
     given = {name: _checked(name, value) for name, value in values.items()}
     fields = copy.deepcopy(_defaults(game, given)) | given
-    if not fields.get("minutes") and not fields.get("steps"):
+    if not any(fields.get(name) for name in LIMITS):
         fields["minutes"] = profile_of(spec_of(game)).minutes
         if fields.get("first_stage", {}).keys() & LIMITS:  # a default must not cut it short
             fields["first_stage"] = dict.fromkeys(LIMITS, 0) | fields["first_stage"]
@@ -281,7 +282,7 @@ def make_recipe(values: Mapping[str, Any]) -> Recipe:
 
 
 def changed_recipe(values: Mapping[str, Any], changes: Mapping[str, Any]) -> Recipe:
-    """`changes` go on top. A new limit replaces both old ones, and bounds both stages together."""
+    """`changes` go on top. A new limit replaces all old ones, and bounds both stages together."""
     if isinstance(values.get("game"), str):
         values = {**values, "game": values["game"].strip().lower()}
     if "game" in values and "game" in changes and values["game"] != changes["game"]:

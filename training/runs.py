@@ -43,11 +43,22 @@ class Progress:
     curve: list[list[float]] = field(default_factory=list)
     pool: list[Member] = field(default_factory=list)
     kept: list[str] = field(default_factory=list)  # the checkpoints and snapshots that are ours to delete
+    # A run that began before format 3 has not counted these two.
+    decisions: int | None = 0  # of every seat, in the games that it learnt from
+    cpu_seconds: float | None = 0.0
+
+    def spend(self, decisions: int, cpu_seconds: float) -> None:
+        if self.decisions is not None and self.cpu_seconds is not None:
+            self.decisions += decisions
+            self.cpu_seconds += cpu_seconds
+
+    def used(self) -> dict[str, float]:
+        """Of each of LIMITS."""
+        return {"minutes": self.seconds / 60, "decisions": self.decisions or 0, "steps": self.steps}
 
     def fraction(self, recipe: Recipe) -> float:
         """How much of the run is done."""
-        by_time = self.seconds / (60 * recipe.minutes) if recipe.minutes else 0
-        return min(max(by_time, self.steps / recipe.steps if recipe.steps else 0), 1)
+        return min(max(used / limit for name, used in self.used().items() if (limit := getattr(recipe, name))), 1)
 
     def is_imitating(self, recipe: Recipe) -> bool:
         return self.steps < recipe.imitation_steps and self.fraction(recipe) < recipe.imitation_share
@@ -135,11 +146,12 @@ def read_run(folder: Path) -> Recipe:
 def _after_first_stage(folder: Path, stored: Recipe, recipe: Recipe) -> dict[str, Any]:
     """A first stage that is over stays as it was, and the second gets what it left of the new limits."""
     old, new = first_stage_of(stored), first_stage_of(recipe)
-    if (old.minutes, old.steps) == (new.minutes, new.steps):
+    old_limits = {name: getattr(old, name) for name in LIMITS}
+    if old_limits == {name: getattr(new, name) for name in LIMITS}:
         return {}
     progress = read_state(folder / FIRST_STAGE)[0]
-    fields: dict[str, Any] = {"first_stage": recipe.first_stage | {"minutes": old.minutes, "steps": old.steps}}
-    for name, used in {"minutes": progress.seconds / 60, "steps": progress.steps}.items():
+    fields: dict[str, Any] = {"first_stage": recipe.first_stage | old_limits}
+    for name, used in progress.used().items():
         if getattr(recipe, name):
             whole = getattr(recipe, name) + getattr(new, name)
             if whole <= used:
@@ -163,6 +175,8 @@ def resumed_recipe(folder: Path, recipe: Recipe) -> Recipe:
     if changed := [name for name, value in fixed(recipe).items() if value != fixed(stored).get(name)]:
         name = "method" if "method" in changed else changed[0]
         raise InputError(f"{folder} holds a run with another {name}; only its {', '.join(changeable)} can change")
+    if recipe.decisions and None in (read_state(stage)[0].decisions for stage in (folder, folder / FIRST_STAGE)):
+        raise InputError(f"the run in {folder} began before decisions were counted; limit its minutes or steps")
     if recipe.first_stage and not is_in_first_stage(folder, recipe):
         return replace(recipe, **_after_first_stage(folder, stored, recipe))
     return recipe
@@ -188,6 +202,6 @@ def read_state(folder: Path) -> tuple[Progress, dict[str, Array]]:
         saved: dict[str, Any] = parse_json_object(tensors.pop("progress").tobytes().decode(), MAX_WEIGHTS_BYTES)
         saved["pool"] = [Member(**member) for member in saved["pool"]]
         saved["kept"] = [name for name in saved.get("kept", ()) if OWN_POLICY.fullmatch(name)]
-        return Progress(**saved), tensors
+        return Progress(**{"decisions": None, "cpu_seconds": None} | saved), tensors
     except (KeyError, TypeError, ValueError) as error:
         raise InputError(f"{folder / STATE_FILE}: damaged ({show(error)})") from None

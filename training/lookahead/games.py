@@ -45,6 +45,7 @@ class Played(NamedTuple):
     samples: Samples
     shares: Array  # [game, seat]
     seconds: float
+    decisions: int  # of every seat
 
 
 def _matrix(rows: journals.Sparse, used: int, inputs: int) -> Any:
@@ -89,4 +90,4 @@ def play(job: Job, policy: PlanningPolicy, agents: Sequence[Player]) -> Played:
         journal.answers.labels[:answers, 0],
     )
     shares = seat_shares(headers_of(games.states)["winners"], ruleset.players)
-    return Played(samples, shares, time.perf_counter() - started)
+    return Played(samples, shares, time.perf_counter() - started, int(games.seatings["decisions"].sum()))

@@ -167,6 +167,8 @@ def practise(
                 return
         if forced == NO_ACTION:
             note(log, ~choice if game.seat == CHANCE else choice)
+            if game.seat != CHANCE and seating.agents[game.seat] == LEARNER:  # the others are counted when asked
+                seating.decisions[game.seat] += 1
         if planner.describe_question and game.seat >= 0 and not has(behaviour.rivals, game.turn):
             yes = call_question(planner.describe_question, (own, board, planner, memo))
             if yes != NO_ACTION:

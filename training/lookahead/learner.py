@@ -51,7 +51,7 @@ class LookaheadLearner(BaseLearner):
     def _prepare(self) -> None:
         play(self._job(1, self.recipe.opponents), self._playing_policy(), self._agents)
 
-    def _learn(self, teacher: Player | None) -> None:
+    def _learn(self, teacher: Player | None) -> int:
         recipe, started = self.recipe, time.perf_counter()
         sizes = [min(left, GAMES_A_JOB) for left in range(recipe.num_envs, 0, -GAMES_A_JOB)]
         jobs = [self._job(games, recipe.opponents) for games in sizes]
@@ -76,6 +76,9 @@ class LookaheadLearner(BaseLearner):
         for job, result in zip(measured or jobs, played, strict=False):
             is_own = job.lineups == LEARNER  # Against itself a learner gets the fair share, which shows nothing.
             self._shares += result.shares[is_own & (is_own.sum(axis=1, keepdims=True) == 1)].tolist()
+        if self.cluster:
+            self.progress.spend(0, playing)  # in other processes
+        return sum(result.decisions for result in played[len(measured) :])
 
     def _job(self, games: int, opponents: Sequence[str], is_test: bool = False) -> Job:
         recipe, generator = self.recipe, self._generator

@@ -76,7 +76,7 @@ class Learner(BaseLearner):
         self.env.games.set_opponents(self.pool.agents, self.pool.odds())
         self.env.reset()
 
-    def _learn(self, teacher: Player | None) -> None:
+    def _learn(self, teacher: Player | None) -> int:
         recipe, model, env = self.recipe, self.model, self.env
         env.games.set("shaping", self._faded(recipe.shaping, recipe.final_shaping))
         env.games.set_opponents(self.pool.agents, self.pool.odds())
@@ -91,6 +91,10 @@ class Learner(BaseLearner):
         if self.pool.plays_itself and self.progress.steps - self.progress.last_snapshot >= recipe.snapshot_steps:
             self.check_health()
             self._take_snapshot()
+        asked = env.games.seated.seatings["decisions"]  # of the opponents, or of the teacher for the learner's seat
+        decisions = int(asked.sum()) + (0 if teacher else steps)
+        asked[:] = 0
+        return decisions
 
     def check_health(self) -> None:
         super().check_health()
