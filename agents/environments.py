@@ -5,7 +5,7 @@ import inspect
 from typing import Any
 
 from zoogym.agents.interface.methods import is_agent
-from zoogym.agents.loading.load import built_in_names, load_agent
+from zoogym.agents.loading.load import built_in_names, load_for_training
 from zoogym.envs.adapters.gymnasium_envs import SingleSeatEnv
 from zoogym.envs.adapters.vector_envs import SingleSeatVectorEnv
 from zoogym.envs.core.spec import spec_of
@@ -18,7 +18,7 @@ def _load_opponent(game: str, source: Any, seed: int, earlier: Any) -> Any:
         is_up_to_date = source in built_in_names(spec_of(game))
     else:
         is_up_to_date = inspect.isroutine(source) or is_agent(source)
-    return earlier if earlier is not None and is_up_to_date else load_agent(source, game, seed=seed)
+    return earlier if earlier is not None and is_up_to_date else load_for_training(source, game, seed=seed)
 
 
 def load_opponents(opponents: Any, game: str) -> Opponents:

@@ -71,12 +71,22 @@ class PlanningParts(NamedTuple):
     describe_question: Kernel | None = None  # lists the inputs if a seat is asked one, and gives its yes; else -1
 
 
+class UnseenParts(NamedTuple):
+    """The test opponents of a game's suite."""
+
+    choose: Kernel
+    row: type[Row]  # a style, as that kernel reads it
+    styles: Mapping[str, Mapping[str, int]]  # by name: the fields that are not 0
+    policies: Sequence[str]  # the names of those that were trained
+
+
 @dataclass(frozen=True)
 class Profile:
     scripted: Mapping[str, tuple[int, Kernel]] = field(default_factory=dict)  # by name: a version and its `choose`
     expert: ExpertParts | None = None
     planning: PlanningParts | None = None
     lookahead: LookaheadParts | None = None
+    unseen: UnseenParts | None = None
     search: Mapping[str, Any] = field(default_factory=dict)  # its default settings
     # Search's defaults that know only the default board, each with the agent that takes its place on any other.
     knows_one_board: Mapping[str, str] = field(default_factory=dict)

@@ -142,6 +142,13 @@ class BaseAgent(Guarded, ABC):
         return not self.is_altered
 
     @property
+    def draws_at_random(self) -> bool:
+        """Whether it is known to. Scripts break ties so, and a network does above temperature 0."""
+        if "temperature" in self.SETTINGS:
+            return bool(vars(self)["temperature"])
+        return self.script is not None
+
+    @property
     def script(self) -> Script | None:
         """None if it plays in Python. A script may hold addresses, so it is made anew for a copy."""
         revision, script = vars(self).get("_linked", (None, None))
@@ -211,6 +218,11 @@ class BaseAgent(Guarded, ABC):
     def fingerprint_under(self, ruleset: Ruleset) -> str:
         """The same, of what decides its play under these options."""
         return self.fingerprint
+
+    @property
+    def is_unseen(self) -> bool:
+        """Whether it is one of a suite's test opponents, or is made of one."""
+        return any(issubclass(type(part), BaseAgent) and part.is_unseen for part in vars(self).values())
 
     @property
     def unwrapped(self) -> Any:

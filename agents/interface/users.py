@@ -129,6 +129,15 @@ class UsersAgent(BaseAgent):
         return not self._was_seeded and not holds_generator(held_parts(self._thing))
 
     @property
+    def draws_at_random(self) -> bool:
+        inner = self._forwarded_to()
+        return inner.draws_at_random if inner else not self.plays_by_noise_alone
+
+    @property
+    def is_unseen(self) -> bool:
+        return any(issubclass(type(part), BaseAgent) and part.is_unseen for part in held_parts(self._thing))
+
+    @property
     def script(self) -> Script | None:
         inner = self._forwarded_to()
         return inner.script if inner else None

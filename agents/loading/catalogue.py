@@ -7,7 +7,7 @@ from typing import Any
 
 from zoogym.agents.core.profile import profile_of
 from zoogym.agents.interface.base import BaseAgent
-from zoogym.agents.loading.files import NAMED_SETTINGS, load_policy
+from zoogym.agents.loading.files import NAMED_SETTINGS, PRETRAINED, load_policy
 from zoogym.agents.loading.names import Settings, exists
 from zoogym.agents.scripted import RANDOM_VERSION, Expert, ScriptedAgent, choose_randomly
 from zoogym.agents.search.agent import SearchAgent, judges_itself
@@ -15,7 +15,6 @@ from zoogym.envs.core.spec import GameSpec
 from zoogym.envs.errors import known_keys
 from zoogym.envs.kernel.compiler import Kernel
 
-PRETRAINED = Path(__file__).parent.with_name("pretrained")
 Maker = Callable[[str, GameSpec, int | None, Settings], BaseAgent]
 Loader = Callable[[Any, str, int | None], BaseAgent]
 

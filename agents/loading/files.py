@@ -22,6 +22,7 @@ from zoogym.envs.storage.writing import json_text, write_atomically
 FORMAT = 1
 NAMED_SETTINGS = ("temperature", "depth")
 SUFFIXES = (".json", ".safetensors")
+PRETRAINED = Path(__file__).parent.with_name("pretrained")
 
 
 def policy_paths(path: PathLike) -> tuple[Path, Path]:

@@ -16,6 +16,7 @@ from zoogym.agents.loading.catalogue import built_in_agents
 from zoogym.agents.loading.files import NAMED_SETTINGS, load_policy, policy_paths
 from zoogym.agents.loading.names import Settings, exists, split_name
 from zoogym.agents.loading.sources import SOURCE_AND_ATTRIBUTE, import_attribute, instantiate, takes_seed
+from zoogym.agents.loading.unseen import make_unseen, unseen_names
 from zoogym.agents.networks.onnx_agent import OnnxAgent
 from zoogym.agents.networks.policy import MAX_WEIGHTS_BYTES, Policy
 from zoogym.agents.networks.sb3 import policy_of_model, policy_of_zip
@@ -63,6 +64,9 @@ def _by_name(name: str, spec: GameSpec, seed: int | None) -> BaseAgent:
     if base in makers:
         with located(f"agent {show(name)}"):
             return makers[base](name, spec, seed, settings)
+    if base in unseen_names(spec):
+        with located(f"agent {show(name)}"):
+            return make_unseen(base, name, spec, seed, settings)
     if not base or not exists(base):
         raise InputError(
             f"unknown agent {show(name)}; an agent is {', '.join(makers)}, "
@@ -120,6 +124,17 @@ def load_agent(agent: Any, game: str, seed: int | None = None) -> BaseAgent:
     """
     key_of(seed)
     return build_agent(*resolve(agent), spec_of(game), seed)
+
+
+def load_for_training(agent: Any, game: str, seed: int | None = None) -> BaseAgent:
+    """As `load_agent`, for an agent that a learner plays, imitates, starts from or is watched against."""
+    loaded = load_agent(agent, game, seed)
+    if loaded.is_unseen:
+        raise InputError(
+            f"{show(loaded.name)} is a test opponent of the suite, or plays by one. A score means nothing if training "
+            f"has met those; choose another, such as {', '.join(built_in_names(loaded.spec))}"
+        )
+    return loaded
 
 
 def as_search(agent: Any, game: str, seed: int | None = 0) -> SearchAgent:

@@ -125,6 +125,10 @@ class MlpAgent(CompiledAgent):
         return digest.hexdigest()
 
     @property
+    def is_unseen(self) -> bool:
+        return self.about.get("unseen") is True  # so that a copy of its files is known too
+
+    @property
     def shaping(self) -> float:
         """The weight of the shaped reward in what its value head has learnt."""
         weight = self.about.get("shaping", 0)

@@ -7,6 +7,7 @@ from zoogym.agents.okavango import expert, greedy
 from zoogym.agents.okavango.expert_weights import DEFAULTS, SIGNED, Weights, derived
 from zoogym.agents.okavango.planning import features, turns
 from zoogym.agents.okavango.planning.house_rules import house_rules
+from zoogym.agents.okavango.unseen import UNSEEN
 from zoogym.agents.search.planning.planner import SUMS
 from zoogym.envs.okavango.board import CORNERS
 
@@ -43,6 +44,7 @@ PROFILE = Profile(
     scripted={"greedy": (1, greedy.choose)},
     expert=ExpertParts(1, expert.choose, expert.standing, Weights, DEFAULTS, derived, SIGNED, TUNING),
     planning=PLANNING,
+    unseen=UNSEEN,
     may_win=turns.may_win,
     search={"guide": "expert", "judge": "expert", "rollouts": 400, "horizon": 2, "caution": 0.5},
 )

@@ -12,6 +12,7 @@ from zoogym.agents.zoo.lookahead.expectimax import choose, expand, judge
 from zoogym.agents.zoo.lookahead.offers import best_offer
 from zoogym.agents.zoo.planning import auctions, choices, features, offers
 from zoogym.agents.zoo.planning.house_rules import house_rules
+from zoogym.agents.zoo.unseen import UNSEEN
 from zoogym.envs.core.loop import BOARD
 from zoogym.envs.kernel.bits import count
 from zoogym.envs.kernel.compiler import kernel
@@ -76,6 +77,7 @@ PROFILE = Profile(
     scripted={"greedy": (1, greedy.choose)},
     expert=ExpertParts(1, expert.choose, expert.standing, Weights, DEFAULTS, derived, SIGNED, TUNING),
     planning=PLANNING,
+    unseen=UNSEEN,
     lookahead=LookaheadParts(LAYOUT, INPUTS, OFFER_INPUTS, choose, judge, _evaluator, features.INHERITED, IS_OWN),
     search={"guide": "pretrained", "judge": "pretrained", "rollouts": 96, "horizon": 1, "caution": 2.0},
     knows_one_board={"pretrained": "champion"},

@@ -94,9 +94,9 @@ def test_invariants_hold_with_bounds_checks_on():
 
 @pytest.mark.slow
 def test_200_million_steps_with_bounds_checks_on():
-    done = python(
-        WITH_BOUNDS_CHECKS, 200_000_000, 128, "pretrained", "expert", "search(rollouts=8)", NUMBA_BOUNDSCHECK=1
-    )
+    """The guide is named, as the one for house rules takes minutes over the auctions of six rich seats."""
+    agents = "pretrained", "expert", "search(rollouts=8,guide=pretrained)"
+    done = python(WITH_BOUNDS_CHECKS, 200_000_000, 128, *agents, NUMBA_BOUNDSCHECK=1)
     assert int(done.stdout) >= 200_000_000
 
 

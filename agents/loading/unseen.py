@@ -1,0 +1,50 @@
+"""The suites' test opponents. They play in contests and on the board, and nothing that trains may meet them."""
+
+from zoogym.agents.core.profile import UnseenParts, profile_of
+from zoogym.agents.interface.base import BaseAgent, hash_of
+from zoogym.agents.interface.compiled import CompiledAgent
+from zoogym.agents.loading.files import PRETRAINED, load_policy
+from zoogym.agents.loading.names import Settings
+from zoogym.envs.core.script import Script
+from zoogym.envs.core.spec import GameSpec
+from zoogym.envs.errors import known_keys
+from zoogym.envs.kernel.rows import fields_of, new_row
+
+PREFIX = "unseen-"
+
+
+class StyledAgent(CompiledAgent):
+    is_unseen = True
+
+    def __init__(self, name: str, spec: GameSpec, seed: int | None, style: str) -> None:
+        super().__init__(name, spec, seed)
+        self._style = style
+
+    def _link(self) -> Script:
+        parts = _parts(self.spec)
+        row = new_row(parts.row)
+        for name, value in parts.styles[self._style].items():
+            fields_of(row, parts.row)[name] = value
+        return Script(self.spec, parts.choose, row)
+
+    @property
+    def fingerprint(self) -> str:
+        return hash_of(self.spec.name, PREFIX + self._style, _parts(self.spec).styles[self._style])
+
+
+def _parts(spec: GameSpec) -> UnseenParts:
+    parts = profile_of(spec).unseen
+    assert parts
+    return parts
+
+
+def unseen_names(spec: GameSpec) -> list[str]:
+    parts = profile_of(spec).unseen
+    return [PREFIX + name for name in (*parts.styles, *parts.policies)] if parts else []
+
+
+def make_unseen(base: str, name: str, spec: GameSpec, seed: int | None, settings: Settings) -> BaseAgent:
+    known_keys("setting", settings, ())
+    if (style := base.removeprefix(PREFIX)) in _parts(spec).styles:
+        return StyledAgent(name, spec, seed, style)
+    return load_policy(PRETRAINED / f"{spec.name}-{base}", spec, name=name, seed=seed)
