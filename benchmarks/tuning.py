@@ -10,7 +10,7 @@ from collections.abc import Mapping, Sequence
 import numpy as np
 
 from zoogym.agents.arena import Arena, rotations_of
-from zoogym.agents.loading.load import load_agent
+from zoogym.agents.loading.load import load_for_training
 from zoogym.agents.scripted import MAX_WEIGHT, Expert, expert_parts
 from zoogym.envs.core.player import Player
 from zoogym.envs.core.ruleset import Ruleset, key_of
@@ -36,7 +36,7 @@ def tune_expert(
     spec = spec_of(game)
     parts = expert_parts(spec)
     rulesets = [Ruleset(game, options) for options in parts.tuning_options]
-    others = [load_agent(rival, game, seed) for rival in rivals]
+    others = [load_for_training(rival, game, seed) for rival in rivals]
     first = {**parts.defaults, **(start or {})}
     weights, generator, trail = np.array(list(first.values())), np.random.default_rng(seed), []
     scales = np.where(weights == 0, 1.5, np.maximum(np.abs(weights), SMALLEST_SCALE))

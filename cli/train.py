@@ -124,6 +124,9 @@ run_flags = stacked(
     click.option("--start-from", metavar="POLICY", help="Begin with this policy's weights."),
     click.option("--imitate", metavar="AGENT", help="Begin by imitating this agent."),
     click.option("--keep-checkpoints", type=int, metavar="N", help="Spread over the run; 0 keeps all.  [default: 20]"),
+    click.option("--evaluate-every", type=int, metavar="STEPS", help="Add a point to the curve, from fresh games."),
+    click.option("--evaluate-against", multiple=True, metavar="AGENT", help="Repeatable.  [default: expert]"),
+    click.option("--checkpoint-steps", type=int, metavar="STEPS", help="Keep a checkpoint at each multiple of this."),
     click.option(
         "--set",
         "assignments",

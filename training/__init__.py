@@ -7,11 +7,12 @@ from zoogym.agents.environments import load_opponents
 from zoogym.envs.errors import InputError
 from zoogym.training.data.collecting import collect
 from zoogym.training.data.rows import Data, load_data
+from zoogym.training.measuring.run_log import RunLog
 
 if TYPE_CHECKING:
     from zoogym.training.vec_env import NativeVecEnv
 
-__all__ = ["Data", "collect", "load_data", "make_vec_env"]
+__all__ = ["Data", "RunLog", "collect", "load_data", "make_vec_env"]
 
 
 def require_training_extra(with_sb3: bool = True) -> None:

@@ -11,18 +11,20 @@ import torch
 
 from zoogym.agents.core.estimates import results_of
 from zoogym.agents.loading.files import policy_paths
-from zoogym.agents.loading.load import load_agent
+from zoogym.agents.loading.load import load_for_training
 from zoogym.agents.loading.save import save_policy
 from zoogym.agents.networks.policy import MlpAgent
 from zoogym.envs.core.player import Player
-from zoogym.envs.core.ruleset import key_of
+from zoogym.envs.core.ruleset import Ruleset, key_of
 from zoogym.envs.core.spec import spec_of
 from zoogym.envs.errors import InputError, show
 from zoogym.envs.kernel.rows import Array
 from zoogym.envs.storage.writing import writable_folder
-from zoogym.training.curve import draw_curve
-from zoogym.training.logs import TensorBoardLog
-from zoogym.training.recipe import Recipe, method_of
+from zoogym.training.measuring.curve_file import Curve, write_curve
+from zoogym.training.measuring.evaluation import curve_points
+from zoogym.training.measuring.logs import TensorBoardLog
+from zoogym.training.measuring.picture import draw_curve, draw_evaluations
+from zoogym.training.recipe import Recipe, method_of, usual_curve_opponents
 from zoogym.training.runs import (
     CHECKPOINTS,
     CURVE_FILE,
@@ -31,6 +33,7 @@ from zoogym.training.runs import (
     POOL,
     RESULT_FILE,
     STATE_FILE,
+    checkpoint_name,
     read_state,
     steps_of,
     surplus_checkpoints,
@@ -73,9 +76,9 @@ class BaseLearner(ABC):
         if tensors:
             self._restore(tensors)
         elif first := (folder / FIRST_STAGE if recipe.first_stage else recipe.start_from):
-            self._start_from(load_agent(first, recipe.game))
+            self._start_from(load_for_training(first, recipe.game))
         imitates = recipe.imitate and not recipe.first_stage
-        self._teacher = load_agent(recipe.imitate, recipe.game, seed) if imitates else None
+        self._teacher = load_for_training(recipe.imitate, recipe.game, seed) if imitates else None
         self._shares: list[float] = []  # in the last rollout's games
         self.figures: dict[str, float] = {}  # for the log
         self.log = TensorBoardLog(folder / "tensorboard", self.progress.steps)
@@ -137,20 +140,41 @@ class BaseLearner(ABC):
         for weights in self._module.parameters():
             check_sane(weights)
 
-    def save(self) -> None:
+    def evaluate(self) -> None:
+        """Adds the curve's points for the steps so far, if it lacks them."""
+        recipe, progress = self.recipe, self.progress
+        if progress.evaluations and progress.evaluations[-1]["steps"] == progress.steps:
+            return
+        opponents = recipe.evaluate_against or usual_curve_opponents(recipe.game)
+        ruleset = Ruleset(recipe.game, recipe.options)
+        points = curve_points(self.policy(), ruleset, opponents, recipe.curve_games, recipe.seed, progress.spent())
+        progress.evaluations += points
+        self.log.note_always(
+            {f"evaluation/{point['opponent']}": point["win_share"] for point in points}, progress.steps
+        )
+
+    def save(self, as_checkpoint: bool = True) -> None:
         """The state comes first, so a run that has a policy can always go on."""
         self.check_health()
-        policy, name, kept = self.policy(), f"{CHECKPOINTS}/step-{self.progress.steps:012}", self.progress.kept
-        kept += [name] * (name not in kept)
+        recipe, policy, kept = self.recipe, self.policy(), self.progress.kept
+        name = checkpoint_name(self.progress.steps)
+        if as_checkpoint and name not in kept:
+            kept.append(name)
         (self.folder / RESULT_FILE).unlink(missing_ok=True)  # it is about an earlier policy
         write_state(self.folder, self.progress, self._tensors())
         self._saved_pool = self._live_pool()
         self.log.write()
         save_policy(policy, self.folder)
-        writable_folder(self.folder / CHECKPOINTS)
-        save_policy(policy, self.folder / name)
+        if as_checkpoint:
+            writable_folder(self.folder / CHECKPOINTS)
+            save_policy(policy, self.folder / name)
         self._delete_surplus()
-        draw_curve(self.folder / CURVE_FILE, self.recipe, self.progress)
+        if self.progress.evaluations:
+            curve = Curve(recipe.game, recipe.options, recipe.method, recipe.seed, self.progress.evaluations)
+            write_curve(self.folder, curve)
+            draw_evaluations(self.folder / CURVE_FILE, curve)
+        else:
+            draw_curve(self.folder / CURVE_FILE, recipe, self.progress)
 
     def _delete_surplus(self) -> None:
         """Checkpoints past the recipe's number, and snapshots that neither the pool nor the saved state needs."""

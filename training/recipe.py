@@ -35,6 +35,7 @@ ONLY_FOR = {
 FOR_THE_WHOLE_RUN = ("game", "method", "widths", "start_from", "first_stage")
 IMITATION = ("imitate", "imitation_steps", "imitation_share")
 LIMITS = ("minutes", "decisions", "steps")
+MOST_STEPS, CURVE_GAMES = 10**15, 400
 MAX_LOOKAHEAD_GAMES = 2048  # in a rollout
 MAX_ROLLOUT = 1 << 21  # steps held in memory: about 6 GB
 MAX_BYTES = 64 << 20  # with the optimiser's, a run's weights must stay within what a policy file may hold
@@ -55,7 +56,7 @@ class Recipe:
     seed: int = _between(0, 0, 2**32 - 1)
     # The run stops at the first of these limits; 0 is none.
     minutes: float = _between(0.0, 0, 1e6)
-    steps: int = _between(0, 0, 10**15)
+    steps: int = _between(0, 0, MOST_STEPS)
 
     widths: list[int] = field(default_factory=lambda: [192, 96])
     num_envs: int = _between(256, 1, 65_536)
@@ -74,8 +75,8 @@ class Recipe:
 
     start_from: str = ""
     imitate: str = ""
-    imitation_steps: int = _between(500_000, 1, 10**15)
-    snapshot_steps: int = _between(250_000, 1, 10**15)
+    imitation_steps: int = _between(500_000, 1, MOST_STEPS)
+    snapshot_steps: int = _between(250_000, 1, MOST_STEPS)
     pool_size: int = _between(8, 1, 256)
 
     checkpoint_seconds: float = _between(60.0, 0, 1e9)
@@ -92,7 +93,11 @@ class Recipe:
     thorough_share: float = _between(0.0, 0, 1)
     first_stage: dict[str, Any] = field(default_factory=dict)
     imitation_share: float = _between(0.5, 0.001, 1)
-    decisions: int = _between(0, 0, 10**15)  # a third limit: those of every seat in the learner's games
+    decisions: int = _between(0, 0, MOST_STEPS)  # a third limit: those of every seat in the learner's games
+    evaluate_every: int = _between(0, 0, MOST_STEPS)
+    evaluate_against: list[str] = field(default_factory=list)
+    curve_games: int = _between(CURVE_GAMES, 1, 10**7)
+    checkpoint_steps: int = _between(0, 0, MOST_STEPS)
 
     def as_dict(self) -> dict[str, Any]:
         return dataclasses.asdict(self)
@@ -142,7 +147,7 @@ def _checked(name: str, value: Any) -> Any:
             whole_number(name, width, 1, MAX_WIDTH)
             for width in _list_of(name, value, int, "numbers", 1, MAX_LAYERS - 1)
         ]
-    if name in ("opponents", "house_opponents"):
+    if name in ("opponents", "house_opponents", "evaluate_against"):
         names = _list_of(name, [value] if type(value) is str else value, str, "names", int(name == "opponents"))
         return [item.strip() for item in names]
     if name == "variants":
@@ -157,8 +162,14 @@ def method_of(policy: MlpAgent) -> str:
     return LOOKAHEAD if isinstance(policy, LookaheadPolicy | PlanningPolicy) else PPO
 
 
+def usual_curve_opponents(game: str) -> list[str]:
+    return ["expert" if profile_of(spec_of(game)).expert else "random"]
+
+
 def _defaults(game: str, given: Mapping[str, Any]) -> dict[str, Any]:
     fitting: dict[str, Any] = {"imitate": ""} if given.get("start_from") else {}
+    if given.get("checkpoint_steps"):
+        fitting["keep_checkpoints"] = 0
     if given.get("start_from") and not {"method", "widths"} <= given.keys():
         first = load_agent(given["start_from"], game)
         if isinstance(first, MlpAgent) and first.widths:
@@ -212,6 +223,11 @@ def _reasons_for_no_effect(recipe: Recipe) -> dict[str, str]:
         "without house_rules": (not recipe.house_rules, ["house_opponents"]),
         f"without {SELF!r} among the opponents": (SELF not in recipe.opponents, ["snapshot_steps", "pool_size"]),
         "without shaping": (not recipe.shaping and not recipe.final_shaping, ["keep_potential"]),
+        "without evaluate_every": (not recipe.evaluate_every, ["curve_games"]),
+        "without evaluate_every or evaluation_games": (
+            not recipe.evaluate_every and not recipe.evaluation_games,
+            ["evaluate_against"],
+        ),
         "in PPO without evaluation_games": (recipe.method == PPO and not recipe.evaluation_games, ["yardstick"]),
     }
     for reason, (holds, names) in conditions.items():
@@ -240,6 +256,13 @@ def unused_fields(recipe: Recipe) -> dict[str, str]:
 def _usual(recipe: Recipe) -> dict[str, Any]:
     defaults = _defaults(recipe.game, {"method": recipe.method})
     return Recipe(recipe.game, **defaults).as_dict()
+
+
+def changed_fields(recipe: Recipe) -> dict[str, Any]:
+    """Those that differ from the defaults of its game and method, but for the seed."""
+    usual = _usual(recipe) | {"options": spec_of(recipe.game).check_options({}), "seed": recipe.seed}
+    usual["method"] = recipe.method
+    return {name: value for name, value in recipe.in_effect().items() if value != usual[name]}
 
 
 def without_unused_fields(recipe: Recipe) -> Recipe:
@@ -275,6 +298,8 @@ def make_recipe(values: Mapping[str, Any]) -> Recipe:
     _check_rollout(recipe)
     if recipe.yardstick == SELF:
         raise InputError("the yardstick must be another agent, not 'self'", "yardstick")
+    if SELF in recipe.evaluate_against:
+        raise InputError("evaluate_against must name other agents, not 'self'", "evaluate_against")
     if recipe.first_stage:
         first_stage_of(recipe)
     json_text({"about": {"recipe": recipe.as_dict()}})  # as a policy's file holds it

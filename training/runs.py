@@ -18,6 +18,7 @@ from zoogym.envs.kernel.rows import Array
 from zoogym.envs.storage.reading import parse_json_object, read_json
 from zoogym.envs.storage.versions import versions
 from zoogym.envs.storage.writing import json_text, write_atomically
+from zoogym.training.measuring.curve_file import SPENT
 from zoogym.training.pool import Member
 from zoogym.training.recipe import LIMITS, PPO, Recipe, first_stage_of, make_recipe, without_unused_fields
 
@@ -46,6 +47,10 @@ class Progress:
     # A run that began before format 3 has not counted these two.
     decisions: int | None = 0  # of every seat, in the games that it learnt from
     cpu_seconds: float | None = 0.0
+    evaluations: list[dict[str, Any]] = field(default_factory=list)  # the points of evaluations.json
+
+    def spent(self) -> dict[str, Any]:
+        return {name: getattr(self, name) for name in SPENT}
 
     def spend(self, decisions: int, cpu_seconds: float) -> None:
         if self.decisions is not None and self.cpu_seconds is not None:
@@ -104,6 +109,10 @@ def merged(points: Sequence[list[float]]) -> list[float]:
     share = round(sum(point[2] * point[3] for point in points) / games, 4)
     counts = [sum(point[column] for point in points) for column in range(4, min(map(len, points)))]
     return [*points[-1][:2], games, share, *counts]
+
+
+def checkpoint_name(steps: int) -> str:
+    return f"{CHECKPOINTS}/step-{steps:012}"
 
 
 def steps_of(name: str) -> int:
@@ -171,7 +180,8 @@ def resumed_recipe(folder: Path, recipe: Recipe) -> Recipe:
         return {name: value for name, value in fields.items() if name not in changeable}
 
     stored = read_run(folder)
-    changeable = [*LIMITS, "keep_checkpoints", *(["yardstick"] if stored.method == PPO else [])]
+    changeable = [*LIMITS, "keep_checkpoints", "checkpoint_steps", "evaluate_every", "evaluate_against", "curve_games"]
+    changeable += ["yardstick"] if stored.method == PPO else []
     if changed := [name for name, value in fixed(recipe).items() if value != fixed(stored).get(name)]:
         name = "method" if "method" in changed else changed[0]
         raise InputError(f"{folder} holds a run with another {name}; only its {', '.join(changeable)} can change")
@@ -202,6 +212,7 @@ def read_state(folder: Path) -> tuple[Progress, dict[str, Array]]:
         saved: dict[str, Any] = parse_json_object(tensors.pop("progress").tobytes().decode(), MAX_WEIGHTS_BYTES)
         saved["pool"] = [Member(**member) for member in saved["pool"]]
         saved["kept"] = [name for name in saved.get("kept", ()) if OWN_POLICY.fullmatch(name)]
-        return Progress(**{"decisions": None, "cpu_seconds": None} | saved), tensors
+        saved = {"decisions": None, "cpu_seconds": None} | saved
+        return Progress(**saved), tensors
     except (KeyError, TypeError, ValueError) as error:
         raise InputError(f"{folder / STATE_FILE}: damaged ({show(error)})") from None

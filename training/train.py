@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, NamedTuple
 
 import loky
 
-from zoogym.agents.loading.load import load_agent
+from zoogym.agents.loading.load import load_for_training
 from zoogym.agents.networks.policy import MlpAgent
 from zoogym.envs.errors import InputError
 from zoogym.envs.kernel.interrupts import stoppable, uninterrupted
@@ -14,9 +14,10 @@ from zoogym.envs.storage.folders import claimed_folder
 from zoogym.envs.storage.paths import PathLike
 from zoogym.envs.storage.writing import json_text, write_atomically
 from zoogym.training import require_training_extra
-from zoogym.training.evaluation import result_of
 from zoogym.training.local_ray import ray_session
-from zoogym.training.recipe import LOOKAHEAD, Recipe, first_stage_of, unused_fields, without_unused_fields
+from zoogym.training.measuring.curve_file import is_due
+from zoogym.training.measuring.evaluation import result_of
+from zoogym.training.recipe import LOOKAHEAD, SELF, Recipe, first_stage_of, unused_fields, without_unused_fields
 from zoogym.training.runs import (
     CHECKPOINTS,
     FIRST_STAGE,
@@ -94,8 +95,9 @@ def train(
     from zoogym.training.base_learner import DivergedError
 
     _check_every_field_counts(recipe)
-    if recipe.yardstick and recipe.method != LOOKAHEAD:
-        load_agent(recipe.yardstick, recipe.game)  # PPO would meet it only at the end
+    for name in dict.fromkeys([*recipe.all_opponents(), recipe.yardstick, *recipe.evaluate_against]):
+        if name not in (SELF, ""):
+            load_for_training(name, recipe.game)  # some are met only at the end, or in the second stage
     with claimed_folder(out, RUN_FILE, CHECKPOINTS, POOL) as folder, stoppable(), _one_thread_a_core():
         if (folder / RUN_FILE).exists():
             if not resume:
@@ -137,23 +139,28 @@ def _run(learner: "BaseLearner", on_progress: Callable[[Progress], None], on_sav
     recipe, progress = learner.recipe, learner.progress
     saved_at, is_last = progress.seconds, False
 
-    def save() -> None:
+    def save(as_checkpoint: bool) -> None:
         with uninterrupted():
-            learner.save()
+            learner.save(as_checkpoint)
             on_save(progress)
 
     try:
         learner.start()
         while not is_last:
+            steps_before = progress.steps
             if not progress.is_finished(recipe):
                 learner.train_rollout()
             on_progress(progress)
             is_last = progress.is_finished(recipe)
-            if is_last or progress.seconds - saved_at >= recipe.checkpoint_seconds:
-                save()
+            evaluates = is_due(recipe.evaluate_every, steps_before, progress.steps)
+            if evaluates or (is_last and recipe.evaluate_every):
+                learner.evaluate()
+            is_checkpoint = is_last or is_due(recipe.checkpoint_steps, steps_before, progress.steps)
+            if is_checkpoint or evaluates or progress.seconds - saved_at >= recipe.checkpoint_seconds:
+                save(is_checkpoint or not recipe.checkpoint_steps)
                 saved_at = progress.seconds
     except KeyboardInterrupt:
         with suppress(KeyboardInterrupt):
-            save()
+            save(True)
         return False
     return True

@@ -4,7 +4,7 @@ from zoogym.benchmarks.analysis.figures import heat_map, plot_bands, plot_interv
 from zoogym.benchmarks.analysis.frames import events, outcomes, rounds
 from zoogym.benchmarks.analysis.games import play_games
 from zoogym.benchmarks.analysis.positions import move_chances
-from zoogym.benchmarks.analysis.runs import plot_runs, read_runs
+from zoogym.benchmarks.analysis.runs import mean_curves, plot_runs, read_runs
 from zoogym.benchmarks.analysis.summaries import summarise
 from zoogym.benchmarks.analysis.sweeps import sweep
 from zoogym.ui import Replay
@@ -13,6 +13,7 @@ __all__ = [
     "Replay",
     "events",
     "heat_map",
+    "mean_curves",
     "move_chances",
     "outcomes",
     "play_games",

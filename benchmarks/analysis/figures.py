@@ -1,6 +1,7 @@
 """Figures of the analysis frames. They are made without pyplot, so they need no screen and no closing."""
 
 import math
+import re
 from collections.abc import Iterator, Mapping
 from typing import Any
 
@@ -22,7 +23,7 @@ from zoogym.envs.storage.writing import png_of
 
 MARKERS, DASHES = "osD^vP", ("-", "--", ":", "-.")
 COUNTS_STYLE: dict[str, Any] = {"size": 7, "color": MUTED, "bbox": {"color": WHITE, "pad": 1}}  # hides a line
-SHARES = ("win_share", "win_chance", "difference", "clock")  # shown in per cent
+SHARES = re.compile(r"(adjusted_)?(win_share|difference)|win_chance|clock|luck_share|seat_\d")  # shown in per cent
 BOARD_COLUMNS, BOARD_ROWS = slice(0, 950), slice(44, 926)  # the part of a picture that is the board
 
 
@@ -58,7 +59,7 @@ def _describe(axis: Any, value: str, hue: str | None) -> None:
     axis.set_label_text(f"{_plain(value).replace('_', ' ')}, with its 95% interval")
     axis.grid(color="#e6e6e6")
     axis.axes.set_axisbelow(True)
-    if value in SHARES:
+    if SHARES.fullmatch(str(value)):
         axis.set_major_formatter(lambda share, _: f"{round(100 * share, 6) + 0:g}%")
     if hue:
         axis.axes.legend(title=_plain(hue), frameon=False, loc="upper left", bbox_to_anchor=(1, 1))

@@ -19,11 +19,14 @@ from zoogym.benchmarks.analysis.summaries import require_columns
 from zoogym.envs.errors import InputError, one_of, printable, show
 from zoogym.envs.kernel.rows import Array
 from zoogym.envs.storage.paths import PathLike, as_path
-from zoogym.training.curve import LEAST_GAMES, group_ends
+from zoogym.training.measuring.curve_file import EVALUATIONS_FILE, SPENT, Curve, read_curve
+from zoogym.training.measuring.picture import LEAST_GAMES, group_ends
 from zoogym.training.recipe import Recipe
 from zoogym.training.runs import RUN_FILE, read_run, read_state
 
 CURVE = ["steps", "seconds", "games", "win_share", "wins", "draws", "losses"]
+EVALUATION, TRAINING = "evaluation", "training"
+LIMIT_COLUMNS = {"steps": "step_limit", "decisions": "decision_limit"}
 POINTS = 50
 MOST_FIELDS = 3  # in a label, unless it takes more to tell the recipes apart
 LEGEND_WIDTH, TITLE_WIDTH, MOST_LINES = 28, 50, 4  # letters and lines
@@ -33,34 +36,55 @@ def _folders(runs: Any) -> Iterator[Path]:
     if not isinstance(runs, str | os.PathLike | Iterable):
         raise InputError(f"expected a folder of runs or a list of them, not {show(runs)}")
     for given in [runs] if isinstance(runs, str | os.PathLike) else runs:
-        if not (found := sorted(path.parent for path in as_path(given).rglob(RUN_FILE))):
+        found = {path.parent for name in (RUN_FILE, EVALUATIONS_FILE) for path in as_path(given).rglob(name)}
+        if not found:
             raise InputError(f"there is no run in {given}")
-        yield from found
+        yield from sorted(found)
 
 
-def _settings(recipe: Recipe) -> dict[str, Any]:
+def _settings(fields: dict[str, Any]) -> dict[str, Any]:
     """Lists and tables become text, so that rows can be grouped by them."""
-    fields = recipe.as_dict()
     fields |= {f"options.{name}": value for name, value in fields.pop("options").items()}
-    fields["step_limit"] = fields.pop("steps")
-    fields["against"] = recipe.curve_opponents()
+    fields |= {name: fields.pop(limit) for limit, name in LIMIT_COLUMNS.items() if limit in fields}
     return {name: json.dumps(value) if isinstance(value, list | dict) else value for name, value in fields.items()}
 
 
-def read_runs(runs: PathLike | Iterable[PathLike]) -> pd.DataFrame:
+def _training_points(folder: Path, recipe: Recipe) -> Iterator[dict[str, Any]]:
+    for point in read_state(folder)[0].curve or [[]]:  # a run that has finished no game still shows
+        known = dict.fromkeys(CURVE, np.nan) | dict(zip(CURVE, point, strict=False))
+        known["losses"] = known["games"] - known["wins"] - known["draws"]
+        yield known | {"curve": TRAINING, "against": recipe.curve_opponents()}
+
+
+def _evaluation_points(curve: Curve) -> Iterator[dict[str, Any]]:
+    for point in curve.points:
+        known = {name: np.nan if point.get(name) is None else point[name] for name in (*CURVE, *SPENT)}
+        yield known | {"curve": EVALUATION, "against": point["opponent"]}
+
+
+def _rows(folder: Path, wanted: str | None) -> list[dict[str, Any]]:
+    curve = read_curve(folder) if (folder / EVALUATIONS_FILE).exists() else None
+    recipe = read_run(folder) if (folder / RUN_FILE).exists() else None
+    if curve and wanted != TRAINING:
+        points = _evaluation_points(curve)
+    elif recipe and wanted != EVALUATION:
+        points = _training_points(folder, recipe)
+    else:
+        raise InputError(f"the run in {folder} has no {wanted} curve")
+    own = curve and {name: getattr(curve, name) for name in ("game", "options", "method", "seed")}
+    settings = _settings(recipe.as_dict() if recipe else own or {})
+    return [{"run": str(folder), **point, **settings} for point in points]
+
+
+def read_runs(runs: PathLike | Iterable[PathLike], curve: str | None = None) -> pd.DataFrame:
     """A row for each point of each run's curve, with a column for each field of its recipe.
 
-    `runs` is a run's folder, a folder with runs anywhere inside, or a list of either.
+    `runs` is a run's folder, a folder with runs anywhere inside, or a list of either. `curve` is "evaluation", or
+    "training" for the games that it learnt from; by default the first, where a run has it.
     """
-    rows = []
-    for folder in dict.fromkeys(_folders(runs)):
-        settings = _settings(read_run(folder))
-        for point in read_state(folder)[0].curve or [[]]:  # a run that has finished no game still shows
-            known = dict.fromkeys(CURVE, np.nan) | dict(zip(CURVE, point, strict=False))
-            known["losses"] = known["games"] - known["wins"] - known["draws"]
-            rows.append({"run": str(folder), **known, **settings})
-    if not rows:
-        raise InputError("there are no runs in the list")
+    wanted = None if curve is None else one_of("curve", curve, [EVALUATION, TRAINING])
+    if not (rows := [row for folder in dict.fromkeys(_folders(runs)) for row in _rows(folder, wanted)]):
+        raise InputError("there are no runs in the list, or none has a point yet")
     return pd.DataFrame(rows)
 
 
@@ -69,10 +93,10 @@ def _telling_fields(frame: pd.DataFrame) -> list[str]:
     fields = [
         name
         for name in map(str, frame)
-        if name in Recipe.__dataclass_fields__ or name.startswith(("options.", "step_"))
+        if name in Recipe.__dataclass_fields__ or name.startswith("options.") or name in LIMIT_COLUMNS.values()
     ]
     recipes = frame.drop_duplicates("run")[fields].map(str)
-    varied = [name for name in fields if name not in ("seed", "steps") and recipes[name].nunique() > 1]
+    varied = [name for name in fields if name not in ("seed", *LIMIT_COLUMNS) and recipes[name].nunique() > 1]
     if len(varied) <= MOST_FIELDS:
         return varied
     telling: list[str] = []
@@ -93,7 +117,16 @@ def _estimate(won: Array, games: Array) -> tuple[float, float, float]:
     return shares.mean(), max(min(ends.low for ends in found), 0), min(max(ends.high for ends in found), 1)
 
 
-def _mean_curve(kind: pd.DataFrame, x: str) -> Iterator[tuple[float, ...]]:
+def _mean_of_evaluations(kind: pd.DataFrame, x: str) -> Iterator[tuple[float, ...]]:
+    """At the points of the run that ends first. The others are read off the lines between their own points."""
+    runs = [run.sort_values(x) for _, run in kind.groupby("run")]
+    for place in min(runs, key=lambda run: run[x].iloc[-1])[x]:
+        shares = np.array([np.interp(place, run[x], run.win_share) for run in runs])
+        games = np.array([np.interp(place, run[x], run.games) for run in runs])
+        yield place, *_estimate(shares * games, games), len(runs)
+
+
+def _mean_of_training(kind: pd.DataFrame, x: str) -> Iterator[tuple[float, ...]]:
     """Neighbouring points are merged by their games, as one rollout may end only a few."""
     reached = kind[kind[x] <= kind.groupby("run")[x].max().min()]
     places = np.linspace(reached[x].min(), reached[x].max(), POINTS)
@@ -107,18 +140,24 @@ def _mean_curve(kind: pd.DataFrame, x: str) -> Iterator[tuple[float, ...]]:
 
 
 def mean_curves(frame: pd.DataFrame, x: str = "steps", hue: str | None = None) -> pd.DataFrame:
-    """For each table and kind of run, the mean win share of its runs with a 95% interval, as far as all reach."""
-    require_columns(frame, ["run", one_of("x", x, ["steps", "seconds"]), "games", "win_share", hue])
+    """For each table and kind of run, the mean win share of its runs with a 95% interval over them, as far as all
+    reach. `x` is "steps", "decisions", "seconds" or "cpu_seconds", and `hue` a column that tells kinds apart."""
+    require_columns(frame, ["run", one_of("x", x, SPENT), "games", "win_share", hue])
     if (frame := frame.dropna(subset="win_share").reset_index(drop=True)).empty:
         raise InputError("none of these runs has finished a game")
+    if frame[x].isna().any():
+        raise InputError(f"the curve of {frame.run[frame[x].isna()].iloc[0]} does not count {x}")
     names = [hue] if hue else _telling_fields(frame) or ["game"]
     labels = frame[names].map(str).agg(", ".join, axis=1)
     parts = frame[[name for name in ("game", "against") if name in frame]]
     tables = pd.Series([" against ".join(map(str, row)) for row in parts.to_numpy()])
+    is_evaluation = frame.get("curve", pd.Series(TRAINING, frame.index)) == EVALUATION
+    if is_evaluation.nunique() > 1:  # training games have exploration in them, and so are not the same measure
+        tables = tables.where(is_evaluation, tables + " in training")
     rows = [
         (label, *point, table)
-        for (table, label), kind in frame.groupby([tables, labels], sort=False)
-        for point in _mean_curve(kind, x)
+        for (table, label, evaluated), kind in frame.groupby([tables, labels, is_evaluation], sort=False)
+        for point in (_mean_of_evaluations if evaluated else _mean_of_training)(kind, x)
     ]
     return pd.DataFrame(rows, columns=[", ".join(names), x, "win_share", "low", "high", "runs", "table"])
 

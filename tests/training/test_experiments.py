@@ -9,8 +9,7 @@ from matplotlib.backends.backend_agg import FigureCanvasAgg
 from matplotlib.figure import Figure
 
 from tests.support import DATA
-from zoogym.benchmarks.analysis import plot_runs, read_runs
-from zoogym.benchmarks.analysis.runs import mean_curves
+from zoogym.benchmarks.analysis import mean_curves, plot_runs, read_runs
 from zoogym.envs import InputError
 from zoogym.training.recipe import Recipe
 from zoogym.training.runs import read_run
@@ -35,6 +34,8 @@ def test_set_reaches_every_field(cli, tmp_path):
         "snapshot_steps": 9,
     }
     values |= {"pool_size": 2, "checkpoint_seconds": 5, "evaluation_games": 0, "keep_checkpoints": 1}
+    values |= {"decisions": 10**6, "evaluate_every": 128, "curve_games": 3, "checkpoint_steps": 256}
+    values |= {"evaluate_against": ["random"]}
     typed = ["opponents=self, expert(pace=1, envy=0)", "variants=[{players = 2}]", "options={max_rounds = 3}"]
     cli(
         "train",

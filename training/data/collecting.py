@@ -7,7 +7,7 @@ import numpy as np
 
 from zoogym.agents.arena import Arena, Fixtures
 from zoogym.agents.interface.methods import name_of
-from zoogym.agents.loading.load import load_agent
+from zoogym.agents.loading.load import load_for_training
 from zoogym.envs.core.header import HEADER, choice_of, write_mask
 from zoogym.envs.core.loop import NO_ACTION, advance, observe
 from zoogym.envs.core.ruleset import key_of
@@ -81,7 +81,8 @@ def collect(
     kinds = columns_of(ruleset, check_dtype(dtype))
     needed = rows * sum(kind.itemsize for kind in kinds.values())
     require_memory(needed + min(needed, WORKING_MEMORY), f"{rows:,} rows", "; ask for fewer, or for dtype='uint8'")
-    seated = [load_agent(agent, game, key_of(seed, DATA_SEEDS, seat) % 2**32) for seat, agent in enumerate(agents)]
+    seeds = (key_of(seed, DATA_SEEDS, seat) % 2**32 for seat in range(len(agents)))
+    seated = [load_for_training(agent, game, own) for agent, own in zip(agents, seeds, strict=True)]
     columns, rewards = {name: np.empty(rows, kind) for name, kind in kinds.items()}, list[Array]()
     done = dealt = 0
     while done < rows:

@@ -1,14 +1,17 @@
-"""The picture of a run's learning curve."""
+"""The picture of a run's learning curve: of its evaluations, or else of its training games."""
 
 from itertools import pairwise
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 
 from zoogym.agents.core.estimates import RESULTS, wilson
 from zoogym.envs.core.spec import spec_of
+from zoogym.envs.errors import printable
 from zoogym.envs.kernel.rows import Array
 from zoogym.envs.storage.writing import png_of, write_atomically
+from zoogym.training.measuring.curve_file import Curve
 from zoogym.training.recipe import LOOKAHEAD, Recipe
 from zoogym.training.runs import Progress, merged
 
@@ -27,11 +30,42 @@ def group_ends(games: Array, least: int) -> list[int]:
     return [*ends[:-1], games.shape[1]]  # the last group takes what is left over
 
 
-def draw_curve(path: Path, recipe: Recipe, progress: Progress) -> None:
+def _new_axes() -> Any:
     from matplotlib.figure import Figure
 
-    figure = Figure(figsize=(7, 4), dpi=110, layout="constrained")
-    axes = figure.subplots()
+    return Figure(figsize=(7, 4), dpi=110, layout="constrained").subplots()
+
+
+def _shortened(names: str) -> str:
+    return printable(f"{names[:LONGEST_NAMES]}…" if len(names) > LONGEST_NAMES else names)
+
+
+def _write(path: Path, axes: Any, title: str, games: str, fair_share: float) -> None:
+    axes.axhline(100 * fair_share, color="grey", linestyle="--", label="fair share")
+    axes.set_title(title, parse_math=False)
+    axes.set(xlabel="million steps", ylabel=f"of the {games} games (%)", ylim=(-2, 102))
+    axes.set_xlim(left=0)
+    axes.grid(alpha=0.3)
+    legend = axes.figure.legend(loc="outside lower center", ncols=5, frameon=False, fontsize="small")
+    for text in legend.get_texts():
+        text.set_parse_math(False)
+    write_atomically(path, png_of(axes.figure))
+
+
+def draw_evaluations(path: Path, curve: Curve) -> None:
+    axes = _new_axes()
+    for opponent in dict.fromkeys(point["opponent"] for point in curve.points):
+        points = [point for point in curve.points if point["opponent"] == opponent]
+        shares, lows, highs = 100 * np.array([(point["win_share"], *point["interval"]) for point in points]).T
+        millions = [point["steps"] / 1e6 for point in points]
+        label = f"against {_shortened(opponent)}"
+        axes.errorbar(millions, shares, [shares - lows, highs - shares], marker=".", elinewidth=0.6, label=label)
+    title = f"{spec_of(curve.game).title}: win share, with its 95% interval"
+    _write(path, axes, title, "evaluation", 1 / curve.options["players"])
+
+
+def draw_curve(path: Path, recipe: Recipe, progress: Progress) -> None:
+    axes = _new_axes()
     if progress.curve:
         games = np.array([point[2] for point in progress.curve])
         ends = group_ends(games[None], max(LEAST_GAMES, games.sum() // POINTS))
@@ -52,13 +86,5 @@ def draw_curve(path: Path, recipe: Recipe, progress: Progress) -> None:
             axes.stackplot(steps / 1e6, parts, labels=RESULTS, colors=["#cfe3f3", "#e4e4e4", "#fbe9df"])
     variants = [] if recipe.method == LOOKAHEAD and recipe.yardstick else recipe.variants
     players = [(recipe.options | variant)["players"] for variant in variants or [{}]]
-    axes.axhline(100 * float(np.mean(1 / np.array(players))), color="grey", linestyle="--", label="fair share")
-    names = recipe.curve_opponents()
-    if len(names) > LONGEST_NAMES:
-        names = f"{names[:LONGEST_NAMES]}…"
-    axes.set_title(f"{spec_of(recipe.game).title} against {names}", parse_math=False)
-    axes.set(xlabel="million steps", ylabel="of the training games (%)", ylim=(-2, 102))
-    axes.set_xlim(left=0)
-    axes.grid(alpha=0.3)
-    figure.legend(loc="outside lower center", ncols=5, frameon=False, fontsize="small")
-    write_atomically(path, png_of(figure))
+    title = f"{spec_of(recipe.game).title} against {_shortened(recipe.curve_opponents())}"
+    _write(path, axes, title, "training", float(np.mean(1 / np.array(players))))

@@ -21,9 +21,13 @@ class TensorBoardLog:
         self._has_failed = False
 
     def note(self, figures: Mapping[str, float], step: int) -> None:
-        if step >= self._next_step and not self._has_failed:
-            self._waiting += [(name, value, step, time.time()) for name, value in figures.items()]
+        if step >= self._next_step:
+            self.note_always(figures, step)
             self._next_step = step * SPACING
+
+    def note_always(self, figures: Mapping[str, float], step: int) -> None:
+        if not self._has_failed:
+            self._waiting += [(name, value, step, time.time()) for name, value in figures.items()]
 
     def write(self) -> None:
         if not self._waiting:
