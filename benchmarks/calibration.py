@@ -1,16 +1,18 @@
 """Checks that intervals and ratings are honest: `python -m zoogym.benchmarks.calibration`."""
 
+import itertools
 from typing import Any
 
 import numpy as np
 
 from zoogym.agents.arena import lineups_of
 from zoogym.agents.core.estimates import wilson
-from zoogym.benchmarks.contests.results import adjusted_estimates
+from zoogym.benchmarks.contests.deals import adjusted_estimates
 from zoogym.benchmarks.contests.running import match
 from zoogym.benchmarks.statistics.outcomes import Outcomes, gather
 from zoogym.benchmarks.statistics.ratings import ELO, fit_ratings
 from zoogym.benchmarks.statistics.schedule import tournament_matchups
+from zoogym.benchmarks.statistics.sequential import BETTER, EQUAL, OPEN, WORSE, decide
 from zoogym.envs.kernel.rows import Array
 
 STRENGTHS = np.array([0, 100, -200, 350, 30])
@@ -62,9 +64,30 @@ def rating_coverage(players: int, tournaments: int, resamples: int) -> float:
     return float(np.mean(covered))
 
 
+def simulated_decisions(players: int, share: float, margin: float, trials: int) -> list[tuple[str, int]]:
+    """What `decide` says of an agent that wins each game with that chance, and after how many games."""
+    generator, found = np.random.default_rng(0), []
+    for _ in range(trials):
+        shares, decision = np.empty(0), OPEN
+        while decision == OPEN:
+            shares = np.append(shares, generator.binomial(players, share, len(shares) + 256) / players)
+            decision, deals = decide(shares, 1 / players, margin)
+        found.append((decision, deals * players))
+    return found
+
+
+def decision_errors(players: int, lead: float, margin: float, trials: int) -> dict[str, float]:
+    """`lead` is the true share less the fair one: 0, or at least the margin either way."""
+    decisions, games = zip(*simulated_decisions(players, 1 / players + lead, margin, trials), strict=True)
+    right = BETTER if lead > 0 else WORSE if lead < 0 else EQUAL
+    return {"wrong": 1 - decisions.count(right) / trials, "median_games": float(np.median(games))}
+
+
 if __name__ == "__main__":
     for name, pairing in PAIRINGS.items():
         print(name, pairing, interval_coverage(name, pairing, games=60, matches=1000))
         print(name, "with the luck taken out:", adjusted_coverage(name, pairing, games=24, matches=200))
     for seats in (2, 4):
         print(f"ratings with {seats} seats:", rating_coverage(seats, tournaments=300, resamples=200))
+    for seats, lead in itertools.product((2, 3, 6), (-0.02, 0, 0.02, 0.05, 0.1)):
+        print(f"decide=0.02 with {seats} seats and a lead of {lead}:", decision_errors(seats, lead, 0.02, trials=2000))

@@ -28,33 +28,44 @@ from zoogym.envs.storage.paths import as_path
 from zoogym.envs.storage.writing import check_outputs, writable_folder
 
 WIDEST_TABLE = 21  # columns
-contest_flags = stacked(
-    game_argument,
-    click.argument("agents", nargs=-1, required=True, metavar="AGENT..."),
-    click.option("--games", type=int, help="In all, rounded up to whole rotations.  [default: 1,000 an agent]"),
+# Those that `zoogym score` has too.
+playing_flags = stacked(
     click.option("--precision", type=float, help="Play until every win share is known to within this much."),
     click.option("--seed", type=int, default=0, show_default=True),
-    option_flag,
-    click.option("--start", "starts", multiple=True, metavar="FILE", help="A position to start from; repeatable."),
     click.option("--adjust-luck", is_flag=True, help="Also give win shares with the luck taken out. For slow agents."),
     click.option("--luck-judge", metavar="AGENT", help="Take the luck out as this judge sees it.  [default: champion]"),
     click.option("--batch-size", type=int, default=BATCH_SIZE, show_default=True, help="The most rows in a call."),
-    click.option("--out", metavar="DIR", help="Keep results and a report here, and go on from here if stopped."),
+    click.option("--out", metavar="DIR", help="Keep results and a report here; go on from here, or to more games."),
     click.option("--record", metavar="DIR", help="Write every game's record."),
     click.option("--legal", is_flag=True, help="Add the legal moves to the records."),
-    click.option("--only", type=int, metavar="N", help="Play just game N again, into --record."),
     click.option("--csv", metavar="FILE", help="Write a row for each game."),
     click.option("--html", metavar="FILE", help="Write a report."),
     click.option("--workers", type=int, help="Processes on this machine.  [default: 1]"),
     click.option("--ray", metavar="ADDRESS", help="Run on this Ray cluster; 'local' starts one."),
     json_flag,
 )
+contest_flags = stacked(
+    game_argument,
+    click.argument("agents", nargs=-1, required=True, metavar="AGENT..."),
+    click.option("--games", type=int, help="In all, rounded up to whole rotations.  [default: 1,000 an agent]"),
+    click.option(
+        "--decide",
+        type=float,
+        metavar="MARGIN",
+        help="Play until a match's first agent is clearly better, worse, or within this much of its fair share.",
+    ),
+    click.option("--ranking", is_flag=True, help="Also rank by Nash averaging, which circles and clones do not fool."),
+    option_flag,
+    click.option("--start", "starts", multiple=True, metavar="FILE", help="A position to start from; repeatable."),
+    click.option("--only", type=int, metavar="N", help="Play just game N again, into --record."),
+    playing_flags,
+)
 
 
 def play_with_bar(plan: Plan, **settings: Any) -> Results:
     # What users' agents print must not end up inside our JSON.
     with progress_bar() as bar, redirect_stdout(sys.stderr):
-        task = bar.add_task("playing", total=None if plan.precision else plan.deals * plan.players)
+        task = bar.add_task("playing", total=None if plan.is_open_ended else plan.deals * plan.players)
         return run_plan(
             plan,
             on_progress=lambda games: bar.update(task, completed=games, description=f"{games:,} games"),
@@ -76,10 +87,10 @@ def _play_again(plan: Plan, number: int, record: str | None, legal: bool, as_jso
         click.echo(f"{game}\nsaved as {path}")
 
 
-def _check_paths(csv: str | None, html: str | None, out: str | None, record: str | None) -> None:
-    """An output may be the --out folder's own file of that kind, as it gets the same content."""
+def check_paths(csv: str | None, html: str | None, out: str | None, record: str | None, inner: list[str]) -> None:
+    """An output may be the --out folder's own file of that kind, as it gets the same content, but none of `inner`."""
     for kind, path in {"csv": csv, "html": html}.items():
-        own = [PLAN_FILE, CHUNKS, *(name for other, name in RESULT_FILES.items() if other != kind)]
+        own = [*inner, *(name for other, name in RESULT_FILES.items() if other != kind)]
         kept = {f"the {name} of --out": as_path(out) / name for name in own if out is not None}
         check_outputs(
             {f"--{kind}": path}, {"--out": out, "--record": record, "--html": html if kind == "csv" else None, **kept}
@@ -92,6 +103,8 @@ def _command(kind: str, description: str) -> click.Command:
         agents: tuple[str, ...],
         games: int | None,
         precision: float | None,
+        decide: float | None,
+        ranking: bool,
         seed: int,
         options: dict[str, Any],
         starts: tuple[str, ...],
@@ -108,11 +121,13 @@ def _command(kind: str, description: str) -> click.Command:
             raise InputError("--legal adds to records, so it needs --record DIR")
         with redirect_stdout(sys.stderr):
             judge = luck_judge or adjust_luck
-            plan = make_plan(kind, game, agents, games, seed, precision, options, starts or None, judge, batch_size)
+            plan = make_plan(
+                kind, game, agents, games, seed, precision, options, starts or None, judge, batch_size, decide, ranking
+            )
         if only is not None:
-            refuse_if_given("with --only", "out", "csv", "html", "workers", "ray")
+            refuse_if_given("with --only", "out", "csv", "html", "workers", "ray", "ranking")
             return _play_again(plan, only, settings["record"], settings["legal"], as_json)
-        _check_paths(csv, html, settings["out"], settings["record"])
+        check_paths(csv, html, settings["out"], settings["record"], [PLAN_FILE, CHUNKS])
         results = play_with_bar(plan, **settings)
         if csv is not None:
             results.to_csv(csv)

@@ -2,16 +2,24 @@
 
 import itertools
 from collections.abc import Iterable, Mapping
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
 
-from zoogym.agents.core.estimates import difference_interval, mean_interval, results_of, share_interval
+from zoogym.agents.core.estimates import Estimate, difference_interval, mean_interval, results_of, share_interval
 from zoogym.agents.loading.names import join_name, split_name
+from zoogym.benchmarks.contests.deals import (
+    adjusted_interval,
+    adjusted_shares,
+    first_agents,
+    luck_share,
+    place_estimates,
+    seats_means,
+)
 from zoogym.benchmarks.contests.plan import Plan
-from zoogym.benchmarks.contests.results import place_estimates
 from zoogym.benchmarks.contests.running import make_plan, run_plan
+from zoogym.benchmarks.contests.workers import start_workers
 from zoogym.envs.core.header import CLOCK, seat_shares
 from zoogym.envs.core.options import overlaid
 from zoogym.envs.core.ruleset import Ruleset
@@ -20,6 +28,7 @@ from zoogym.envs.kernel.rows import Array
 
 Grid = Mapping[str, Any]  # by name: a list of values, or a dict of values by their labels
 MOST_POINTS = 10_000
+NONE = Estimate(0.0, 0.0, 0.0)  # a row's difference from itself
 
 
 def _points(kind: str, grid: Grid | None) -> list[dict[str, tuple[Any, Any]]]:
@@ -48,12 +57,85 @@ def _with_settings(agent: Any, settings: Mapping[str, Any]) -> Any:
     return join_name(name, own | dict(settings))
 
 
-def _by_deal(plan: Plan, rows: Array) -> tuple[Array, Array, Array, dict[str, int]]:
-    """The first agent's win share, the rounds and the share of games that the clock ended; and its results."""
-    players = plan.players
-    shares = seat_shares(rows["winners"], players)[np.arange(len(rows)), rows["game"] % players]
-    means = [values.reshape(-1, players).mean(axis=1) for values in (shares, rows["rounds"], rows["ending"] == CLOCK)]
-    return means[0], means[1], means[2], results_of(shares)
+def _tables(against: Any, first_agent: Any) -> dict[Any, Any]:
+    """By label, or under None if there is one: an agent for all other seats, or a list of them."""
+    tables = dict(against) if isinstance(against, Mapping) else {None: first_agent if against is None else against}
+    if not tables or any(isinstance(table, list | tuple) and not table for table in tables.values()):
+        raise InputError(f"against must name at least one agent, not {show(against)}")
+    return tables
+
+
+def _rivals(game: str, table: Any, options: Mapping[str, Any]) -> list[Any]:
+    """A list sets the number of players. For more seats than that, it is gone through again."""
+    if isinstance(table, list | tuple) and "players" not in options:
+        return list(table)
+    listed = list(table) if isinstance(table, list | tuple) else [table]
+    seats = Ruleset(game, options).players - 1
+    if len(listed) > seats:
+        raise InputError(f"against has {len(listed)} agents, but a game of {seats + 1} has seats for {seats}")
+    return list(itertools.islice(itertools.cycle(listed), seats))
+
+
+class Played(NamedTuple):
+    plan: Plan
+    rows: Array
+
+    def by_deal(self, values: Array) -> Array:
+        return values.reshape(-1, self.plan.players).mean(axis=1)
+
+    @property
+    def shares(self) -> Array:
+        return seat_shares(self.rows["winners"], self.plan.players)
+
+    @property
+    def own(self) -> Array:
+        return self.by_deal(first_agents(self.plan, self.rows, self.shares))
+
+    @property
+    def own_adjusted(self) -> Array:
+        return self.by_deal(first_agents(self.plan, self.rows, adjusted_shares(self.plan, self.rows)))
+
+
+def _less(first: Array, second: Array) -> Array:
+    """In the deals that both have."""
+    both = min(len(first), len(second))
+    return first[:both] - second[:both]
+
+
+def _seat_advantages(played: Played) -> dict[str, Estimate]:
+    plan, rows = played
+    if plan.adjusts_luck:
+        shares = [adjusted_interval(seat) for seat in seats_means(plan, adjusted_shares(plan, rows))]
+    else:
+        shares = [share_interval(seat * plan.players, plan.players) for seat in seats_means(plan, played.shares)]
+    return {f"seat_{seat}": Estimate(*(end - 1 / plan.players for end in share)) for seat, share in enumerate(shares)}
+
+
+def _estimates(played: Played, baseline: Played) -> dict[str, Estimate]:
+    plan, rows = played
+    is_baseline = played is baseline
+    estimates = {
+        "win_share": share_interval(played.own * plan.players, plan.players),
+        "difference": NONE if is_baseline else difference_interval(_less(played.own, baseline.own)),
+        "rounds": mean_interval(played.by_deal(rows["rounds"])),
+        "clock": share_interval(played.by_deal(rows["ending"] == CLOCK) * plan.players, plan.players),
+    }
+    if plan.ruleset.by_place:
+        estimates["mean_place"] = place_estimates(plan, rows)[0]
+    if plan.adjusts_luck:
+        difference = _less(played.own_adjusted, baseline.own_adjusted)
+        estimates["adjusted_win_share"] = adjusted_interval(played.own_adjusted)
+        estimates["adjusted_difference"] = NONE if is_baseline else adjusted_interval(difference)
+        estimates["luck_share"] = luck_share(plan, rows)
+    return estimates | _seat_advantages(played)
+
+
+def _columns(played: Played, baseline: Played) -> dict[str, Any]:
+    columns: dict[str, Any] = {"games": len(played.rows)}
+    for name, estimate in _estimates(played, baseline).items():
+        ends = ("low", "high") if name == "win_share" else (f"{name}_low", f"{name}_high")
+        columns |= dict(zip((name, *ends), estimate, strict=True))
+    return columns | results_of(first_agents(*played, played.shares))
 
 
 def sweep(
@@ -67,49 +149,36 @@ def sweep(
     seed: int = 0,
     workers: int | None = None,
     starts: Any = None,
+    adjust_luck: Any = False,
     **fixed_options: Any,
 ) -> pd.DataFrame:
     """A row for each combination of `options` and `settings`: `agent` in one seat, and `against` in all others.
 
-    `agent` may be a dict of agents by label, and `against` is by default the first as given. Each row is a match
-    on the same deals. `difference` is a row's win share less that of the first row with the same options (of
-    all, if only options vary), deal by deal.
+    `agent` may be a dict of agents by label. `against` is by default the first as given; it may be a list for a mixed
+    table, or a dict of tables by label. Each row is a match on the same deals. `difference` is a row's win share less
+    that of the first row with the same options and table (of all, if the agent does not vary), deal by deal.
     """
     agents = dict(agent) if isinstance(agent, Mapping) else {None: agent}
     if not agents:
         raise InputError("a sweep needs at least one agent")
-    plans, rival = [], next(iter(agents.values())) if against is None else against
+    tables = _tables(against, next(iter(agents.values())))
     players = list(itertools.product(agents, _points("settings", settings)))
     if twice := {*fixed_options} & {*(options or ())} | {*(settings or ())} & {*(options or ())}:
         raise InputError(f"{show(twice.pop())} is given twice")
-    for varied, (title, weights) in itertools.product(_points("options", options), players):
+    plans = []  # all are checked before any is played
+    for varied, table, (title, weights) in itertools.product(_points("options", options), tables, players):
         chosen = overlaid(fixed_options, {name: value for name, (_, value) in varied.items()})
         player = _with_settings(agents[title], {name: value for name, (_, value) in weights.items()})
-        seated = [player] + [rival] * (Ruleset(game, chosen).players - 1)
+        seated = [player, *_rivals(game, tables[table], chosen)]
         labels = {name: label for name, (label, _) in (varied | weights).items()}
-        labels |= {} if title is None else {"agent": title}
-        plans.append(
-            (labels, make_plan("match", game, seated, games, seed, None, chosen, starts))
-        )  # all are checked first
+        labels |= {name: label for name, label in {"agent": title, "against": table}.items() if label is not None}
+        plans.append((labels, make_plan("match", game, seated, games, seed, None, chosen, starts, adjust_luck)))
 
     rows, group = [], len(players) if len(players) > 1 else len(plans)
-    for index, (labels, plan) in enumerate(plans):
-        played = run_plan(plan, workers=workers).rows
-        shares, rounds, clocked, results = _by_deal(plan, played)
-        if index % group == 0:
-            baseline = shares
-        both = min(len(shares), len(baseline))
-        estimates = {
-            "win_share": share_interval(shares * plan.players, plan.players),
-            "difference": difference_interval(shares[:both] - baseline[:both]) if index % group else (0.0, 0.0, 0.0),
-            "rounds": mean_interval(rounds),
-            "clock": share_interval(clocked * plan.players, plan.players),
-        }
-        if plan.ruleset.by_place:
-            estimates["mean_place"] = place_estimates(plan, played)[0]
-        row = labels | {"games": len(shares) * plan.players}
-        for name, estimate in estimates.items():
-            ends = ("low", "high") if name == "win_share" else (f"{name}_low", f"{name}_high")
-            row |= dict(zip((name, *ends), estimate, strict=True))
-        rows.append(row | results)
+    with start_workers(workers, None) as started:
+        for index, (labels, plan) in enumerate(plans):
+            played = Played(plan, run_plan(plan, started=started).rows)
+            if index % group == 0:
+                baseline = played
+            rows.append(labels | _columns(played, baseline))
     return pd.DataFrame(rows)

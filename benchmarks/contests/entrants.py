@@ -33,6 +33,7 @@ class Entrant:
     is_compiled: bool
     is_batched: bool
     plays_by_noise_alone: bool
+    twin_key: str | None  # the same for entrants that play alike; None for one that is known to draw at random
 
     def fresh_agent(self, spec: GameSpec, seed: int) -> BaseAgent:
         """A user's agent may keep state, so each part of a contest gets its own. Then workers change nothing."""
@@ -80,6 +81,14 @@ def _fingerprint(agent: BaseAgent, twin: BaseAgent, settings: Mapping[str, Any],
     return own if twin is agent or twin.fingerprint_under(ruleset) == own else hash_of(agent.name, repr(settings))
 
 
+def _twin_key(agent: BaseAgent, fingerprint: str, origin: str | int) -> str | None:
+    """A user's hash leaves the code out, so such agents are alike only if they come from one name or object."""
+    if agent.draws_at_random:
+        return None
+    is_users = isinstance(agent, UsersAgent) or agent.is_altered
+    return hash_of(fingerprint, origin if is_users else "")
+
+
 def make_entrant(name: Any, given: Any, ruleset: Ruleset) -> Entrant:
     """It is a snapshot: what is changed in the agent later changes no game."""
     source, settings = resolve(given)
@@ -102,6 +111,7 @@ def make_entrant(name: Any, given: Any, ruleset: Ruleset) -> Entrant:
         is_compiled=is_compiled,
         is_batched=agent.is_batched,
         plays_by_noise_alone=agent.plays_by_noise_alone,
+        twin_key=_twin_key(agent, fingerprint, typed or id(given)),
     )
 
 

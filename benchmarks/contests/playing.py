@@ -40,7 +40,7 @@ class Job:
     def __init__(self, plan: Plan, games: Array, logged: bool) -> None:
         self.plan = plan
         self.games = games
-        self.chunk_of = games // plan.players // plan.deals_per_chunk
+        self.chunk_of = plan.chunks_of(games)
         fixtures = plan.fixtures(games)
         agents, lineups = self._agents_for(fixtures.lineups)
         self.arena = Arena(
@@ -150,7 +150,7 @@ def play_job(plan: Plan, chunks: range, record: bool = False, legal: bool = Fals
 def play_again(plan: Plan, number: int) -> tuple[Game, Array]:
     """One game, and its row. A user's agent may remember, so then the games beside it are played too."""
     number = whole_number("the game's number", number, 0, plan.deals * plan.players - 1)
-    chunk = number // plan.players // plan.deals_per_chunk
+    chunk = int(plan.chunks_of(np.array([number]))[0])
     games = np.array([number]) if plan.is_compiled else plan.games_of(next(plan.jobs(chunk, chunk + 1)))
     job = Job(plan, games, True).play()
     return job.game(number - games[0]), job.rows()[number - games[0]]

@@ -6,13 +6,14 @@ from pathlib import Path
 from typing import Any
 
 from zoogym.agents.advice.adviser import CHAMPION
+from zoogym.benchmarks.contests.entrants import Entrant
 from zoogym.benchmarks.contests.plan import Plan
 from zoogym.benchmarks.contests.text import Summary, headline, ranked, remarks, span, text_tables
 from zoogym.envs.errors import printable
 from zoogym.envs.positions import positions_of
 from zoogym.envs.records.setups import describe
 
-TEMPLATE = Path(__file__).with_name("report.html")
+TEMPLATES = Path(__file__).parent.parent
 MOST_STARTS = 50  # that are written out
 
 
@@ -44,22 +45,42 @@ def _head_to_head_intervals(summary: Summary) -> list[list[str]]:
     return [[span(summary["head_to_head"][row][column]["interval"]) for column in order] for row in order]
 
 
-def repeating_command(plan: Plan) -> list[str]:
-    """Shell commands that give the same numbers, with a comment where something cannot be put in them."""
-    spec, lines = plan.ruleset.spec, []
-    words = ["zoogym", plan.kind, spec.name]
-    for number, entrant in enumerate(plan.entrants, 1):
+def agent_words(entrants: list[Entrant]) -> tuple[list[str], list[str]]:
+    """Their names on a command line, and a comment for each that has none."""
+    words, comments = [], []
+    for number, entrant in enumerate(entrants, 1):
         words.append(printable(entrant.typed or f"AGENT_{number}"))
         if entrant.typed is None:
-            lines.append(
+            comments.append(
                 f"# AGENT_{number} is {printable(entrant.name)}, a Python object: name its file or module:attribute"
             )
-    words += ["--games", str(plan.deals * plan.players), "--seed", str(plan.seed)]
-    words += ["--precision", str(plan.precision)] * bool(plan.precision) + ["--adjust-luck"] * plan.adjusts_luck
+    return words, comments
+
+
+def playing_words(plan: Plan) -> list[str]:
+    words = ["--precision", str(plan.precision)] * bool(plan.precision) + ["--adjust-luck"] * plan.adjusts_luck
     if plan.luck_judge and plan.luck_judge.typed != CHAMPION:
         words += ["--luck-judge", printable(plan.luck_judge.typed or "JUDGE")]
     if plan.depends_on_batches:
         words += ["--batch-size", str(plan.batch_size)]
+    return words
+
+
+def sized_commands(plan: Plan, words: list[str]) -> list[str]:
+    """One for each size that it has had, if its games depend on how it grew."""
+    sizes = [plan.deals]
+    if plan.earlier_deals and (plan.starts or not plan.is_compiled):
+        sizes = [*plan.earlier_deals, plan.deals]
+        words = [*words, "--out", "repeated"]
+    return [shlex.join([*words, "--games", str(deals * plan.players)]) for deals in sizes]
+
+
+def repeating_command(plan: Plan) -> list[str]:
+    """Shell commands that give the same numbers, with a comment where something cannot be put in them."""
+    spec = plan.ruleset.spec
+    agents, lines = agent_words(plan.entrants)
+    words = ["zoogym", plan.kind, spec.name, *agents, "--seed", str(plan.seed), *playing_words(plan)]
+    words += ["--decide", str(plan.decide)] * bool(plan.decide) + ["--ranking"] * plan.ranking
     for name, value in plan.ruleset.options.items():
         if value != spec.check_options({})[name]:
             words += [
@@ -79,12 +100,17 @@ def repeating_command(plan: Plan) -> list[str]:
             for number, row in enumerate(rows, 1):
                 lines.append(f"echo {shlex.quote(json.dumps(describe(plan.ruleset, row)))} > start-{number}.json")
                 words += ["--start", f"start-{number}.json"]
-    return [*lines, shlex.join(words)]
+    return [*lines, *sized_commands(plan, words)]
+
+
+def render_page(template: str, **content: Any) -> str:
+    import jinja2
+
+    pages = jinja2.Environment(loader=jinja2.FileSystemLoader(TEMPLATES), autoescape=True, trim_blocks=True)
+    return pages.get_template(template).render(content)
 
 
 def report_page(summary: Summary, plan: Plan) -> str:
-    import jinja2
-
     agents, players = [summary["agents"][index] for index in ranked(summary)], summary["options"]["players"]
     charts = {"Seats": _share_chart("Win share by seat", [(f"seat {s['seat']}", s) for s in summary["seats"]], players)}
     if summary["kind"] == "match":
@@ -98,17 +124,15 @@ def report_page(summary: Summary, plan: Plan) -> str:
         "versions": ", ".join(f"{name} {version}" for name, version in summary["versions"].items()),
         **{f"hash of {printable(agent['label'])}": agent["hash"] for agent in agents},
     }
-    return (
-        jinja2.Environment(autoescape=True, trim_blocks=True)
-        .from_string(TEMPLATE.read_text("utf-8"))
-        .render(
-            kind=summary["kind"],
-            headline=headline(summary),
-            remarks=remarks(summary),
-            tables=text_tables(summary),
-            charts=charts,
-            intervals=_head_to_head_intervals(summary),
-            provenance=provenance,
-            command="\n".join(repeating_command(plan)),
-        )
+    return render_page(
+        "contests/report.html",
+        title=f"zoogym {summary['kind']}: {headline(summary)}",
+        kind=summary["kind"],
+        headline=headline(summary),
+        remarks=remarks(summary),
+        tables=text_tables(summary),
+        charts=charts,
+        intervals=_head_to_head_intervals(summary),
+        provenance=provenance,
+        command="\n".join(repeating_command(plan)),
     )

@@ -11,14 +11,15 @@ import numpy as np
 
 from zoogym.agents.arena import lineups_of
 from zoogym.agents.core.estimates import Estimate, difference_interval, mean_interval, share_interval
+from zoogym.benchmarks.contests import deals as by_deal
 from zoogym.benchmarks.contests.plan import RESULT, Plan
 from zoogym.benchmarks.contests.playing import play_again
 from zoogym.benchmarks.contests.report import report_page
+from zoogym.benchmarks.statistics.nash import nash_averages
 from zoogym.benchmarks.statistics.outcomes import gather
 from zoogym.benchmarks.statistics.ratings import find_cycles, fit_ratings
 from zoogym.envs.core.header import CLOCK, seat_shares
-from zoogym.envs.core.places import mean_places
-from zoogym.envs.errors import InputError, whole_number
+from zoogym.envs.errors import InputError, show, whole_number
 from zoogym.envs.game import Game
 from zoogym.envs.kernel.rows import Array
 from zoogym.envs.storage.paths import PathLike
@@ -29,16 +30,15 @@ if TYPE_CHECKING:
 
 FORMAT, ANCHOR = 1, "greedy"
 CSV_BLOCK = 20_000
-UNSEEN_DEALS = 0.5  # that could have gone the other way, however alike those that were played look
 FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r", "\n")
 
 
-def _entry(name: str, estimate: Estimate, interval: str = "interval") -> dict[str, Any]:
+def entry_of(name: str, estimate: Estimate, interval: str = "interval") -> dict[str, Any]:
     value, low, high = (None if math.isnan(number) else round(number, 10) for number in estimate)
     return {name: value, interval: [low, high]}
 
 
-def _frame(entries: list[dict[str, Any]]) -> "pd.DataFrame":
+def frame_of(entries: list[dict[str, Any]]) -> "pd.DataFrame":
     """Each interval becomes two columns."""
     import pandas as pd
 
@@ -71,34 +71,14 @@ def games_frame(plan: Plan, rows: Array, labels: list[str]) -> "pd.DataFrame":
     )
 
 
-def _deal_means(plan: Plan, rows: Array, values: Array) -> Iterator[Array]:
-    """For each agent: its mean of values[game, seat] in each deal that it sat in."""
-    lineups, deals = lineups_of(plan.matchups, rows["game"]), rows["game"] // plan.players
-    for agent in range(len(plan.entrants)):
-        games, seats = np.nonzero(lineups == agent)
-        totals, counts = np.bincount(deals[games], values[games, seats]), np.bincount(deals[games])
-        yield totals[counts > 0] / counts[counts > 0]
-
-
-def place_estimates(plan: Plan, rows: Array) -> list[Estimate]:
-    """[agent]: its mean place. Seats that share places get the mean of them."""
-    means = _deal_means(plan, rows, mean_places(rows["places"]))
-    return [Estimate(*np.clip(mean_interval(places), 1, plan.players).tolist()) for places in means]
-
-
-def adjusted_estimates(plan: Plan, rows: Array) -> list[Estimate]:
-    """[agent]: its win share less its luck. To have no bias it is not clipped, so it can pass 0 or 1."""
-    estimates = []
-    for shares in _deal_means(plan, rows, seat_shares(rows["winners"], plan.players) - rows["luck"]):
-        mean, _, high = mean_interval(shares)
-        half = math.hypot(high - mean, UNSEEN_DEALS / len(shares))
-        estimates.append(Estimate(mean, mean - half, mean + half))
-    return estimates
+def safe_labels(plan: Plan) -> list[str]:
+    """A name that a spreadsheet would run as a formula gets an apostrophe in front."""
+    return [f"'{label}" if label.lstrip(" ").startswith(FORMULA_STARTS) else label for label in plan.labels]
 
 
 def write_games(path: PathLike, plan: Plan, rows: Array) -> None:
-    """A CSV row for each game. A name that a spreadsheet would run as a formula gets an apostrophe in front."""
-    labels = [f"'{label}" if label.lstrip(" ").startswith(FORMULA_STARTS) else label for label in plan.labels]
+    """A CSV row for each game."""
+    labels = safe_labels(plan)
     blocks = (
         games_frame(plan, rows[start : start + CSV_BLOCK], labels).to_csv(index=False, header=start == 0)
         for start in range(0, max(len(rows), 1), CSV_BLOCK)
@@ -116,8 +96,7 @@ class Results:
     @functools.cached_property
     def summary(self) -> dict[str, Any]:
         """All of it for JSON. Only a match's "timing" differs between two runs with one seed."""
-        plan, outcomes, players = self.plan, self.outcomes, self.plan.players
-        seats = [share_interval(won, players, outcomes.counts) for won in outcomes.by_seat.T]
+        plan, players = self.plan, self.plan.players
         clocked = np.bincount((self.rows["ending"] == CLOCK).reshape(-1, players).sum(axis=1))
         identity = plan.identity
         summary: dict[str, Any] = {
@@ -128,36 +107,39 @@ class Results:
             "games": len(self.rows),
             "deals": len(self.rows) // players,
             "agents": self._agents(),
-            "seats": [
-                {"seat": seat, **_entry("win_share", share), **outcomes.seat_results(seat)}
-                for seat, share in enumerate(seats)
-            ],
-            "rounds": _entry("mean", mean_interval(self.rows["rounds"].reshape(-1, players).mean(axis=1))),
-            "clock": _entry("share", share_interval(np.arange(len(clocked)), players, clocked)),
+            "seats": self._seats(),
+            "rounds": entry_of("mean", mean_interval(self.rows["rounds"].reshape(-1, players).mean(axis=1))),
+            "clock": entry_of("share", share_interval(np.arange(len(clocked)), players, clocked)),
         }
+        if plan.adjusts_luck:
+            summary["luck"] = entry_of("share", by_deal.luck_share(plan, self.rows))
+        if plan.decide:
+            summary |= {"margin": plan.decide, "decision": by_deal.decision_of(plan, self.rows)}
+        if plan.ranking:
+            summary["ranking"] = self._ranking
         if plan.kind == "match":
             return summary | {"differences": self._differences(), "timing": self._timing()}
-        return summary | self._ranking(summary["agents"])
+        return summary | self._ratings(summary["agents"])
 
     @property
     def agents(self) -> "pd.DataFrame":
         """A row for each agent: its win share, wins, draws and losses; with `play_on` its mean place; its rating."""
-        return _frame(self.summary["agents"])
+        return frame_of(self.summary["agents"])
 
     @property
     def seats(self) -> "pd.DataFrame":
         """A row for each seat: its win share, wins, draws and losses."""
-        return _frame(self.summary["seats"])
+        return frame_of(self.summary["seats"])
 
     @property
     def timing(self) -> "pd.DataFrame":
         """A row for each agent: its decisions and their mean time."""
-        return _frame(self._timing())
+        return frame_of(self._timing())
 
     @property
     def differences(self) -> "pd.DataFrame":
         """For each pair, one's win share less the other's, deal by deal where they met."""
-        return _frame(self._differences())
+        return frame_of(self._differences())
 
     @property
     def head_to_head(self) -> "pd.DataFrame":
@@ -165,6 +147,27 @@ class Results:
         import pandas as pd
 
         return pd.DataFrame(self._pairs[..., 0], index=self.plan.labels, columns=self.plan.labels)
+
+    @property
+    def lineups(self) -> "pd.DataFrame":
+        """A row for each agent at each table that was seated, in whatever order: its win share for a seat."""
+        labels, entries = self.plan.labels, []
+        for members, table in self.outcomes.by_lineup():
+            shares = table.win_shares(sorted(set(members)))
+            for agent, share in zip(sorted(set(members)), shares, strict=True):
+                entries.append(
+                    {"lineup": ", ".join(labels[member] for member in members), "label": labels[agent]}
+                    | {"seats": members.count(agent), "games": int(table.counts.sum()) * self.plan.players}
+                    | entry_of("win_share", share)
+                    | table.results(agent)
+                )
+        return frame_of(entries)
+
+    @property
+    def ranking(self) -> "pd.DataFrame":
+        """Nash averaging, the best first: each agent's `weight` in the mix of them that none beats head to head, and
+        its `share` against that mix. It needs the extra `openspiel`."""
+        return frame_of(self._ranking)
 
     @property
     def games(self) -> "pd.DataFrame":
@@ -194,23 +197,38 @@ class Results:
 
     def _agents(self) -> list[dict[str, Any]]:
         played = self.plan.players * self.outcomes.counts @ (self.outcomes.seated > 0)
-        places = place_estimates(self.plan, self.rows) if self.plan.ruleset.by_place else []
-        adjusted = adjusted_estimates(self.plan, self.rows) if self.plan.adjusts_luck else []
+        places = by_deal.place_estimates(self.plan, self.rows) if self.plan.ruleset.by_place else []
+        adjusted = by_deal.adjusted_estimates(self.plan, self.rows) if self.plan.adjusts_luck else []
         facts = zip(self.plan.entrants, self.plan.labels, self.outcomes.win_shares(), played, strict=True)
         return [
-            {"name": entrant.name, "label": label, **_entry("win_share", share), "games": int(games)}
+            {"name": entrant.name, "label": label, **entry_of("win_share", share), "games": int(games)}
             | {"hash": entrant.fingerprint, **self.outcomes.results(index)}
-            | (_entry("mean_place", places[index], "mean_place_interval") if places else {})
-            | (_entry("adjusted_win_share", adjusted[index], "adjusted_interval") if adjusted else {})
+            | (entry_of("mean_place", places[index], "mean_place_interval") if places else {})
+            | (entry_of("adjusted_win_share", adjusted[index], "adjusted_interval") if adjusted else {})
             for index, (entrant, label, share, games) in enumerate(facts)
         ]
 
+    def _seats(self) -> list[dict[str, Any]]:
+        plan, outcomes, entries = self.plan, self.outcomes, []
+        for seat, won in enumerate(outcomes.by_seat.T):
+            share = share_interval(won, plan.players, outcomes.counts)
+            entries.append({"seat": seat, **entry_of("win_share", share), **outcomes.seat_results(seat)})
+        if plan.adjusts_luck:
+            adjusted = by_deal.seats_means(plan, by_deal.adjusted_shares(plan, self.rows))
+            for entry, shares in zip(entries, adjusted, strict=True):
+                entry |= entry_of("adjusted_win_share", by_deal.adjusted_interval(shares), "adjusted_interval")
+        return entries
+
     def _differences(self) -> list[dict[str, Any]]:
-        outcomes, labels, entries = self.outcomes, self.plan.labels, []
+        plan, outcomes, labels, entries = self.plan, self.outcomes, self.plan.labels, []
+        adjusted = plan.adjusts_luck and by_deal.agents_means(plan, self.rows, by_deal.adjusted_shares(plan, self.rows))
         for first, second in combinations(range(len(labels)), 2):
             own, other, counts = outcomes.per_seat(first, second)
             difference = difference_interval((own - other) / outcomes.players, counts)
-            entries.append({"first": labels[first], "second": labels[second], **_entry("difference", difference)})
+            entries.append({"first": labels[first], "second": labels[second], **entry_of("difference", difference)})
+            if adjusted:
+                paired = by_deal.paired_difference(adjusted[first], adjusted[second])
+                entries[-1] |= entry_of("adjusted_difference", paired, "adjusted_interval")
         return entries
 
     def _timing(self) -> list[dict[str, Any]]:
@@ -234,7 +252,18 @@ class Results:
             pairs[rival, agent] = 1 - value, 1 - high, 1 - low
         return pairs
 
-    def _ranking(self, agents: list[dict[str, Any]]) -> dict[str, Any]:
+    @functools.cached_property
+    def _ranking(self) -> list[dict[str, Any]]:
+        labels = self.plan.labels
+        for first, second in combinations(range(len(labels)), 2):
+            if (first, second) not in self.outcomes.meetings:
+                pair = f"{show(labels[first])} and {show(labels[second])}"
+                raise InputError(f"a ranking needs every pair to have met, and {pair} have not; play more games")
+        weights, shares = nash_averages(self._pairs[..., 0])
+        order = sorted(range(len(labels)), key=lambda agent: (-shares[agent], -weights[agent]))
+        return [{"label": labels[agent], "weight": weights.item(agent), "share": shares.item(agent)} for agent in order]
+
+    def _ratings(self, agents: list[dict[str, Any]]) -> dict[str, Any]:
         """Adds each agent's rating to its entry."""
         labels, entrants = self.plan.labels, self.plan.entrants
         anchors = [index for index, entry in enumerate(agents) if entry["name"] == ANCHOR]
@@ -242,9 +271,9 @@ class Results:
         anchor = (anchors or relabelled or [0])[0]
         for entry, rating in zip(agents, fit_ratings(self.outcomes, anchor, self.plan.seed), strict=True):
             # Rounded to where the fit is exact on any machine.
-            entry |= _entry("rating", Estimate(*(round(end, 2) for end in rating)), "rating_interval")
+            entry |= entry_of("rating", Estimate(*(round(end, 2) for end in rating)), "rating_interval")
         return {
             "anchor": labels[anchor],
-            "head_to_head": [[_entry("share", Estimate(*pair)) for pair in row] for row in self._pairs.tolist()],
+            "head_to_head": [[entry_of("share", Estimate(*pair)) for pair in row] for row in self._pairs.tolist()],
             "cycles": [[labels[index] for index in cycle] for cycle in find_cycles(self._pairs[..., 1] > 0.5)],
         }

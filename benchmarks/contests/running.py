@@ -12,14 +12,17 @@ import numpy as np
 
 from zoogym.agents.advice.adviser import CHAMPION, champion_of
 from zoogym.agents.arena import BATCH_SIZE
+from zoogym.benchmarks.contests.deals import adjusted_estimates, decision_of
 from zoogym.benchmarks.contests.entrants import Entrant, make_entrant, named_agents
 from zoogym.benchmarks.contests.plan import Plan
 from zoogym.benchmarks.contests.playing import EFFORT, Chunk
-from zoogym.benchmarks.contests.results import Results, adjusted_estimates, write_games
+from zoogym.benchmarks.contests.results import Results, write_games
 from zoogym.benchmarks.contests.store import CHUNKS, PLAN_FILE, RESULT_FILES, Store
-from zoogym.benchmarks.contests.workers import MAX_WORKERS, Runner, job_runner
+from zoogym.benchmarks.contests.workers import Runner, Workers, start_workers
+from zoogym.benchmarks.statistics.nash import require_solver
 from zoogym.benchmarks.statistics.outcomes import gather
 from zoogym.benchmarks.statistics.schedule import fewest_deals, tournament_matchups
+from zoogym.benchmarks.statistics.sequential import OPEN
 from zoogym.envs.core.player import AgentError
 from zoogym.envs.core.ruleset import Ruleset
 from zoogym.envs.core.spec import spec_of
@@ -33,7 +36,6 @@ from zoogym.envs.vector.openings import make_openings
 
 MAX_GAMES = 100_000_000
 GAMES_PER_AGENT = 1000  # by default
-MOST_GAMES_PER_CHUNK, CHUNKS_WANTED, DEALS_PER_PRECISION_CHUNK = 1024, 64, 50
 
 
 def _luck_judge(adjust_luck: Any, ruleset: Ruleset) -> Entrant | None:
@@ -45,14 +47,24 @@ def _luck_judge(adjust_luck: Any, ruleset: Ruleset) -> Entrant | None:
     return judge
 
 
-def _deals(games: int | None, precision: float | None, agents: int, matchups: Array) -> int:
+def _deals(games: int | None, is_open_ended: bool, agents: int, matchups: Array) -> int:
     players = matchups.shape[1]
     if games is not None:
         return max(-(-whole_number("games", games, 1, MAX_GAMES) // players), fewest_deals(matchups))
-    if precision:
+    if is_open_ended:
         return MAX_GAMES // players
     deals = -(-GAMES_PER_AGENT * max(agents, players) // players**2)
     return deals + (-deals % len(matchups) if deals > len(matchups) else 0)
+
+
+def _margin(decide: Any, kind: str, precision: float | None, players: int) -> float | None:
+    if decide is None:
+        return None
+    if kind != "match":
+        raise InputError("decide is about the first agent of a match, and a tournament has none; play a match")
+    if precision:
+        raise InputError("decide and precision each say when to stop; give one of them")
+    return real_number("decide", decide, 1e-4, round(0.9 / players, 4))  # it must stay below the fair share
 
 
 def make_plan(
@@ -66,6 +78,8 @@ def make_plan(
     starts: Any = None,
     adjust_luck: Any = False,
     batch_size: int = BATCH_SIZE,
+    decide: float | None = None,
+    ranking: bool = False,
 ) -> Plan:
     spec = spec_of(game)
     seed = whole_number("seed", seed, 0, 2**64 - 1)
@@ -80,17 +94,19 @@ def make_plan(
         options = {**options, "players": len(named)}
     ruleset = Ruleset(game, options)
     matchups = np.arange(len(named))[None] if kind == "match" else tournament_matchups(len(named), ruleset.players)
-    deals = _deals(games, precision, len(named), matchups)
-    per_chunk = DEALS_PER_PRECISION_CHUNK if precision else -(-deals // CHUNKS_WANTED)
+    decide = _margin(decide, kind, precision, ruleset.players)
+    if one_of("ranking", ranking, [True, False]):
+        require_solver()
     return Plan(
         kind=kind,
         ruleset=ruleset,
         entrants=[make_entrant(name, given, ruleset) for name, given in named],
         matchups=matchups,
         seed=seed,
-        deals=deals,
-        deals_per_chunk=min(per_chunk, MOST_GAMES_PER_CHUNK // ruleset.players),
+        deals=_deals(games, bool(precision or decide), len(named), matchups),
         precision=precision,
+        decide=decide,
+        ranking=ranking,
         starts=None if starts is None else make_openings(game, options, (), starts),
         luck_judge=_luck_judge(adjust_luck, ruleset),
         batch_size=batch_size,
@@ -144,7 +160,9 @@ def _check_recordable(plan: Plan, rows: Array) -> None:
         )
 
 
-def _is_precise(plan: Plan, rows: Array) -> bool:
+def _is_settled(plan: Plan, rows: Array) -> bool:
+    if plan.decide:
+        return decision_of(plan, rows) != OPEN
     shares = gather(plan.matchups, len(plan.entrants), rows["winners"]).win_shares()
     shares = adjusted_estimates(plan, rows) if plan.adjusts_luck else shares
     return all(share.high - share.low <= 2 * (plan.precision or 0) for share in shares)
@@ -161,6 +179,35 @@ def _stop(plan: Plan, failure: tuple[str, str], rows: Array, store: Store | None
     return AgentError(f"{failure[0]}; the {len(rows):,} finished games are in {games}{recorded}")
 
 
+def check_recording(record: PathLike | None, legal: bool) -> None:
+    if one_of("legal", legal, [True, False]) and record is None:
+        raise InputError("legal adds to records, so it needs record")
+
+
+def _play(
+    plan: Plan, runner: Runner, store: Store | None, records: Path | None, on_progress: Callable[[int], None]
+) -> Results:
+    parts: list[Array] = []
+    effort = np.zeros((len(plan.entrants), len(EFFORT)))
+    games = checked = 0
+    is_whole = True
+    for chunk in _chunks(plan, runner, store, records):
+        parts.append(chunk.rows)
+        if chunk.failure:
+            raise _stop(plan, chunk.failure, np.concatenate(parts), store, records)
+        is_whole &= len(chunk.rows) == len(plan.games_of(chunk.index))  # or else a failure follows
+        effort += chunk.effort
+        games += len(chunk.rows)
+        on_progress(games)
+        if plan.is_open_ended and is_whole and games >= 1.02 * checked:  # a check reads every game so far
+            parts = [np.concatenate(parts)]
+            checked = games
+            if _is_settled(plan, parts[0]):
+                break
+    parts = [np.concatenate(parts)]
+    return Results(plan, parts[0], effort)
+
+
 def run_plan(
     plan: Plan,
     out: PathLike | None = None,
@@ -169,38 +216,20 @@ def run_plan(
     workers: int | None = None,
     ray: str | None = None,
     on_progress: Callable[[int], None] = lambda games: None,
+    started: Workers | None = None,
 ) -> Results:
-    workers = None if workers is None else whole_number("workers", workers, 1, MAX_WORKERS)
-    if one_of("legal", legal, [True, False]) and record is None:
-        raise InputError("legal adds to records, so it needs record")
+    """`started` takes the place of `workers` and `ray`, for a caller that has many plans."""
+    check_recording(record, legal)
     if record is not None and plan.starts:
         _check_recordable(plan, plan.starts.rows)
     with ExitStack() as stack:
         store = None if out is None else Store(stack.enter_context(claimed_folder(out, PLAN_FILE, CHUNKS)), plan)
         records = None if record is None else writable_folder(record)
-        runner = stack.enter_context(job_runner(plan, workers, ray, records is not None, legal))
+        runner = (started or stack.enter_context(start_workers(workers, ray)))(plan, records is not None, legal)
         _warn_of_idle_workers(plan, runner.workers)
         if store:
             store.start(*runner)
-        parts: list[Array] = []
-        effort = np.zeros((len(plan.entrants), len(EFFORT)))
-        games = checked = 0
-        is_whole = True
-        for chunk in _chunks(plan, runner, store, records):
-            parts.append(chunk.rows)
-            if chunk.failure:
-                raise _stop(plan, chunk.failure, np.concatenate(parts), store, records)
-            is_whole &= len(chunk.rows) == len(plan.games_of(chunk.index))  # or else a failure follows
-            effort += chunk.effort
-            games += len(chunk.rows)
-            on_progress(games)
-            if plan.precision and is_whole and games >= 1.02 * checked:  # a check reads every game so far
-                parts = [np.concatenate(parts)]
-                checked = games
-                if _is_precise(plan, parts[0]):
-                    break
-        parts = [np.concatenate(parts)]
-        results = Results(plan, parts[0], effort)
+        results = _play(plan, runner, store, records, on_progress)
         if store:
             for kind, name in RESULT_FILES.items():
                 getattr(results, f"to_{kind}")(store.folder / name)
@@ -215,6 +244,8 @@ def _contest(kind: str, summary: str) -> Callable[..., Results]:
         *,
         seed: int = 0,
         precision: float | None = None,
+        decide: float | None = None,
+        ranking: bool = False,
         out: PathLike | None = None,
         record: PathLike | None = None,
         legal: bool = False,
@@ -225,7 +256,9 @@ def _contest(kind: str, summary: str) -> Callable[..., Results]:
         batch_size: int = BATCH_SIZE,
         **options: Any,
     ) -> Results:
-        plan = make_plan(kind, game, agents, games, seed, precision, options, starts, adjust_luck, batch_size)
+        plan = make_plan(
+            kind, game, agents, games, seed, precision, options, starts, adjust_luck, batch_size, decide, ranking
+        )
         return run_plan(plan, out, record, legal, workers, ray)
 
     contest.__name__ = contest.__qualname__ = kind

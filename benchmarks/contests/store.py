@@ -38,7 +38,7 @@ def _repeats(stored: Chunk, again: Chunk) -> bool:
 
 
 class Store:
-    """It refuses another contest's folder, and writes nothing before `start`."""
+    """It refuses another contest's folder, fits the plan to a smaller one, and writes nothing before `start`."""
 
     def __init__(self, folder: Path, plan: Plan) -> None:
         self.folder = folder
@@ -53,7 +53,13 @@ class Store:
             if (stored := self.load(again.index)) and not _repeats(stored, again):
                 raise self._refusal(NOT_REPEATED)
         plan = self.plan
-        facts = plan.identity | {"code": self._code, "joins_chunks": plan.joins_chunks, "mark": plan.mark}
+        facts = plan.identity | {
+            "extended_to": [part.deals.stop * plan.players for part in plan.parts[1:]],
+            "code": self._code,
+            "joins_chunks": plan.joins_chunks,
+            "parts_twins": plan.parts_twins,
+            "mark": plan.mark,
+        }
         stored_facts = {name: (self._stored or {}).get(name) for name in facts}
         if stored_facts != facts:
             write_atomically(self.folder / PLAN_FILE, json.dumps(facts | {"versions": plan.versions}, indent=2))
@@ -85,6 +91,10 @@ class Store:
         """It must be this very contest. Its records keep the names that they began with."""
         plan = self.plan
         plan.joins_chunks = known.get("joins_chunks") is not False
+        plan.parts_twins = known.get("parts_twins") is True
+        plan.earlier_deals = self._earlier_deals(known)
+        if plan.precision and isinstance(known.get("precision"), float) and plan.precision < known["precision"]:
+            known = known | {"precision": plan.precision}
         if isinstance(known.get("options"), dict):  # an option that came later is at its default
             known = known | {"options": plan.ruleset.spec.check_options({}) | known["options"]}
         for name, value in plan.identity.items():
@@ -98,6 +108,17 @@ class Store:
                 )
         if re.fullmatch("[0-9a-f]{8}", str(known.get("mark"))):
             plan.mark = known["mark"]
+
+    def _earlier_deals(self, known: dict[str, Any]) -> tuple[int, ...]:
+        """The sizes that it has had, which are smaller than the one that is asked for now."""
+        plan, extended = self.plan, known.get("extended_to", [])
+        sizes: list[Any] = [known.get("games"), *(extended if isinstance(extended, list) else [None])]
+        is_sound = all(type(games) is int and games > 0 and not games % plan.players for games in sizes)
+        if not is_sound or sizes != sorted(set(sizes)):
+            return ()  # the comparison of the facts then says what differs
+        if sizes[-1] > plan.deals * plan.players:
+            raise self._refusal(f"it is planned for up to {sizes[-1]:,} games, and can be extended but not cut")
+        return tuple(games // plan.players for games in sizes if games < plan.deals * plan.players)
 
     def _chunks_to_repeat(self) -> int:
         """All if a user's code has changed; else enough for each agent that no hash vouches for."""

@@ -5,6 +5,7 @@ from itertools import pairwise
 from typing import Any, NamedTuple
 
 from zoogym.agents.core.estimates import RESULTS
+from zoogym.benchmarks.statistics.sequential import BETTER, EQUAL, OPEN, WORSE
 from zoogym.envs.core.spec import spec_of
 from zoogym.envs.errors import printable
 
@@ -33,8 +34,12 @@ def results_text(entry: Mapping[str, Any]) -> str:
     return ", ".join(f"{name} {entry[name]:,}" for name in RESULTS)
 
 
-def _signed(share: float) -> str:
-    return f"{100 * share:+z.1f}"
+def _signed(share: float | None) -> str:
+    return "-" if share is None else f"{100 * share:+z.1f}"
+
+
+def _pair_name(pair: Mapping[str, Any]) -> str:
+    return printable(f"{pair['first']} less {pair['second']}")
 
 
 def _duration(seconds: float | None) -> str:
@@ -68,11 +73,7 @@ def _match_tables(summary: Summary) -> list[TextTable]:
         for agent, time in zip(summary["agents"], (t["seconds_per_decision"] for t in summary["timing"]), strict=True)
     ]
     pairs = [
-        [
-            printable(f"{pair['first']} less {pair['second']}"),
-            _signed(pair["difference"]),
-            span(pair["interval"], _signed),
-        ]
+        [_pair_name(pair), _signed(pair["difference"]), span(pair["interval"], _signed)]
         for pair in summary["differences"]
     ]
     return [
@@ -117,9 +118,22 @@ def _places_table(summary: Summary) -> TextTable:
 
 
 def _adjusted_table(summary: Summary) -> TextTable:
-    agents = [summary["agents"][index] for index in ranked(summary)]
-    rows = [[printable(a["label"]), percent(a["adjusted_win_share"]), span(a["adjusted_interval"])] for a in agents]
-    return TextTable("With the luck taken out", ["agent", "win share", "95% interval"], rows)
+    agents = [(summary["agents"][index]["label"], summary["agents"][index]) for index in ranked(summary)]
+    seats = [(f"seat {seat['seat']}", seat) for seat in summary["seats"]]
+    rows = [
+        [printable(name), percent(entry["adjusted_win_share"]), span(entry["adjusted_interval"])]
+        for name, entry in agents + seats
+    ]
+    rows += [
+        [_pair_name(pair), _signed(pair["adjusted_difference"]), span(pair["adjusted_interval"], _signed)]
+        for pair in summary.get("differences", ())
+    ]
+    return TextTable("With the luck taken out", ["of", "win share", "95% interval"], rows)
+
+
+def _ranking_table(summary: Summary) -> TextTable:
+    rows = [[printable(one["label"]), percent(one["share"]), percent(one["weight"])] for one in summary["ranking"]]
+    return TextTable("Nash averaging", ["agent", "share against the mix", "weight in the mix"], rows)
 
 
 def text_tables(summary: Summary) -> list[TextTable]:
@@ -128,11 +142,24 @@ def text_tables(summary: Summary) -> list[TextTable]:
         for seat in summary["seats"]
     ]
     own = _match_tables(summary) if summary["kind"] == "match" else _tournament_tables(summary)
+    if "ranking" in summary:
+        own.append(_ranking_table(summary))
     if "mean_place" in summary["agents"][0]:
         own.insert(1, _places_table(summary))
     if "adjusted_win_share" in summary["agents"][0]:
         own.insert(1, _adjusted_table(summary))
     return [*own, TextTable("Seats", ["seat", "win share", "95% interval", *RESULTS], seats)]
+
+
+def _decision_line(summary: Summary) -> str:
+    first, margin = summary["agents"][0]["label"], f"{100 * summary['margin']:g} points"
+    finding = {
+        BETTER: f"{first} wins more than its fair share",
+        WORSE: f"{first} wins less than its fair share",
+        EQUAL: f"{first} is within {margin} of its fair share",
+        OPEN: "the games ran out before it was clear",
+    }[summary["decision"]]
+    return f"The decision is {summary['decision']}: {finding}. The intervals do not allow for stopping early."
 
 
 def remarks(summary: Summary) -> list[str]:
@@ -141,6 +168,13 @@ def remarks(summary: Summary) -> list[str]:
         f"The fair share is {fair}. A game took {summary['rounds']['mean']:.1f} rounds on average, "
         f"and the clock ended {percent(clock['share'])} ({span(clock['interval'])})."
     ]
+    if "luck" in summary and summary["luck"]["share"] is not None:
+        luck = summary["luck"]
+        lines.append(
+            f"Luck that the judge can see is {percent(luck['share'])} of the result ({span(luck['interval'])})."
+        )
+    if "decision" in summary:
+        lines.append(_decision_line(summary))
     if "anchor" in summary:
         lines.append(f"Ratings are anchored at {summary['anchor']} = 0.")
     for first, second in pairwise(ranked(summary) if "anchor" in summary else ()):

@@ -16,7 +16,7 @@ import psutil
 from zoogym.benchmarks.contests.packing import pack, unpack
 from zoogym.benchmarks.contests.plan import Plan
 from zoogym.benchmarks.contests.playing import Chunk, play_job
-from zoogym.envs.errors import InputError
+from zoogym.envs.errors import InputError, whole_number
 from zoogym.envs.storage.versions import versions
 from zoogym.training.local_ray import ray_session
 
@@ -26,6 +26,9 @@ MAX_WORKERS = 1024
 class Runner(NamedTuple):
     run: Callable[[Iterable[range]], Iterator[Chunk]]
     workers: int
+
+
+Workers = Callable[[Plan, bool, bool], Runner]  # for a plan, with whether to record and to list the legal moves
 
 
 def _play_packed(packed: bytes, version: str, job: range, record: bool, legal: bool) -> list[Chunk]:
@@ -68,24 +71,32 @@ def _ctrl_c_blocked() -> Iterator[None]:
             mask(signal.SIG_SETMASK, before)
 
 
+def _here(plan: Plan, record: bool, legal: bool) -> Runner:
+    return Runner(lambda jobs: (chunk for job in jobs for chunk in play_job(plan, job, record, legal)), 1)
+
+
 @contextmanager
-def _processes(plan: Plan, workers: int, *wishes: bool) -> Iterator[Runner]:
+def _processes(workers: int) -> Iterator[Workers]:
     import loky
 
-    play = functools.partial(_play_packed, pack(plan), plan.versions["zoogym"])
     one_thread = dict.fromkeys(("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"), "1")
     pool = loky.ProcessPoolExecutor(workers, initializer=_end_with, initargs=(os.getpid(),), env=one_thread)
 
-    def submit(job: range) -> Any:
-        with _ctrl_c_blocked():  # workers inherit that: a terminal sends it to them too, and we end them ourselves
-            return pool.submit(play, job, *wishes)
+    def runner(plan: Plan, *wishes: bool) -> Runner:
+        play = functools.partial(_play_packed, pack(plan), plan.versions["zoogym"])
 
-    def run(jobs: Iterable[range]) -> Iterator[Chunk]:
-        for future in _in_order(jobs, submit, 3 * workers):
-            yield from future.result()
+        def submit(job: range) -> Any:
+            with _ctrl_c_blocked():  # workers inherit that: a terminal sends it to them too, and we end them ourselves
+                return pool.submit(play, job, *wishes)
+
+        def run(jobs: Iterable[range]) -> Iterator[Chunk]:
+            for future in _in_order(jobs, submit, 3 * workers):
+                yield from future.result()
+
+        return Runner(run, workers)
 
     try:
-        yield Runner(run, workers)
+        yield runner
     except loky.BrokenProcessPool:
         raise InputError("a worker process died; with --out, run the same command again to go on") from None
     finally:
@@ -93,25 +104,29 @@ def _processes(plan: Plan, workers: int, *wishes: bool) -> Iterator[Runner]:
 
 
 @contextmanager
-def _cluster(plan: Plan, address: str, workers: int | None, *wishes: bool) -> Iterator[Runner]:
-    packed = pack(plan)
+def _cluster(address: str, workers: int | None) -> Iterator[Workers]:
     with ray_session(address, workers) as ray:
         task = ray.remote(max_retries=8)(_play_packed)  # a job whose worker is lost is played again
-        submit = functools.partial(task.remote, ray.put(packed), plan.versions["zoogym"])
         cores = max(int(ray.cluster_resources().get("CPU", 1)), 1)
 
-        def run(jobs: Iterable[range]) -> Iterator[Chunk]:
-            for played in _in_order(jobs, lambda job: submit(job, *wishes), 3 * cores):
-                yield from ray.get(played)
+        def runner(plan: Plan, *wishes: bool) -> Runner:
+            submit = functools.partial(task.remote, ray.put(pack(plan)), plan.versions["zoogym"])
 
-        yield Runner(run, cores)
+            def run(jobs: Iterable[range]) -> Iterator[Chunk]:
+                for played in _in_order(jobs, lambda job: submit(job, *wishes), 3 * cores):
+                    yield from ray.get(played)
+
+            return Runner(run, cores)
+
+        yield runner
 
 
 @contextmanager
-def job_runner(plan: Plan, workers: int | None, ray: str | None, record: bool, legal: bool) -> Iterator[Runner]:
+def start_workers(workers: int | None, ray: str | None) -> Iterator[Workers]:
+    """They serve any number of plans, one after the other."""
+    workers = None if workers is None else whole_number("workers", workers, 1, MAX_WORKERS)
     if ray is None and workers in (None, 1):
-        yield Runner(lambda jobs: (chunk for job in jobs for chunk in play_job(plan, job, record, legal)), 1)
+        yield _here
         return
-    pool = _processes(plan, workers or 1, record, legal) if ray is None else _cluster(plan, ray, workers, record, legal)
-    with pool as runner:
-        yield runner
+    with _processes(workers or 1) if ray is None else _cluster(ray, workers) as started:
+        yield started

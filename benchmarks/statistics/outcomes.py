@@ -1,7 +1,8 @@
 """A contest's games, gathered into the kinds of deal that occurred. Every statistic starts from these."""
 
 import functools
-from dataclasses import dataclass
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, fields
 
 import numpy as np
 
@@ -26,15 +27,22 @@ class Outcomes:
     def players(self) -> int:
         return self.by_seat.shape[1]
 
-    def win_shares(self) -> list[Estimate]:
+    def win_shares(self, agents: Sequence[int] | slice = slice(None)) -> list[Estimate]:
         """For each agent, per seat that it had."""
-        pairs = zip(self.won.T, self.seated.T, strict=True)
+        pairs = zip(self.won.T[agents], self.seated.T[agents], strict=True)
         return [share_interval(won, self.players * seats, self.counts) for won, seats in pairs]
 
     def results(self, agent: int) -> dict[str, int]:
         """Its wins, draws and losses, one for each seat that it had."""
         kinds = np.flatnonzero(self.seated[:, agent])
         return results_of(self.shares[kinds], self.counts[kinds, None, None] * (self.lineups[kinds] == agent))
+
+    def by_lineup(self) -> Iterator[tuple[list[int], "Outcomes"]]:
+        """For each group of agents that sat together, in whatever order: those, and their deals."""
+        groups, group_of = np.unique(np.sort(self.lineups[:, 0]), return_inverse=True, axis=0)
+        for index, members in enumerate(groups.tolist()):
+            kinds = np.flatnonzero(group_of.ravel() == index)
+            yield members, Outcomes(*(getattr(self, field.name)[kinds] for field in fields(self)))
 
     def seat_results(self, seat: int) -> dict[str, int]:
         return results_of(self.shares[:, :, seat], self.counts[:, None])

@@ -60,7 +60,8 @@ def test_the_rotations_of_a_deal_meet_the_same_luck():
 def test_results_do_not_depend_on_how_games_are_batched(game):
     agents = ["expert", random_policy(game, temperature=1.0), lambda observation, mask: mask.argmax()]
     plans = [make_plan("match", game, agents, 30, 5, None, {"max_rounds": 40}) for _ in range(2)]
-    plans[1].deals_per_chunk = 7
+    plans[1].earlier_deals = (3,)
+    plans[1]._deals_per_chunk = lambda deals: 7
     assert np.array_equal(run_plan(plans[0]).rows, run_plan(plans[1]).rows)
 
 
@@ -148,7 +149,7 @@ def test_names_stay_text(cli, tmp_path):
     assert cells == {"'=1+1", *names} - {"=1+1"}
 
 
-@pytest.mark.parametrize("change", [{"seed": 1}, {"games": 30}, {"agents": ["random", "greedy"]}, {"max_rounds": 9}])
+@pytest.mark.parametrize("change", [{"seed": 1}, {"games": 6}, {"agents": ["random", "greedy"]}, {"max_rounds": 9}])
 def test_a_folder_with_a_different_tournament_is_refused(change, tmp_path):
     settings = {"agents": ["greedy", "random"], "games": 12, "out": tmp_path}
     match("zoo", **settings)
