@@ -1,6 +1,8 @@
-"""Matches, tournaments and speed."""
+"""Matches, tournaments, the suites and speed."""
 
 from zoogym.benchmarks.contests.results import Results
 from zoogym.benchmarks.contests.running import match, tournament
+from zoogym.benchmarks.suite.board import scoreboard, scoreboard_text
+from zoogym.benchmarks.suite.scoring import Score, score
 
-__all__ = ["Results", "match", "tournament"]
+__all__ = ["Results", "Score", "match", "score", "scoreboard", "scoreboard_text", "tournament"]

@@ -17,6 +17,8 @@ COMMANDS = {
     "train": "train",
     "match": "contests",
     "tournament": "contests",
+    "score": "score",
+    "scoreboard": "score",
     "exploit": "exploit",
     "replay": "replay",
     "play": "play",

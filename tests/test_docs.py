@@ -9,13 +9,14 @@ import pytest
 from tests.support import ROOT
 from zoogym.envs.core.spec import spec_of
 from zoogym.envs.kernel.rows import dtype_of
-from zoogym.training.evaluation import result_of
+from zoogym.training.measuring.evaluation import result_of
 from zoogym.training.recipe import Recipe
 
 PAGES = [ROOT / "README.md", ROOT / "CHANGELOG.md", *sorted((ROOT / "docs").glob("*.md"))]
 SMALL = {r"games=[\d_]+": "games=12", r"learn\([\d_]+\)": "learn(1)", r"--games \d+": "--games 12"}
 SMALL |= {r"rows=[\d_]+": "rows=500", r'"minutes": \d+': '"steps": 512, "num_envs": 16, "options": {"max_rounds": 2}'}
 SMALL |= {r"--minutes \d+": "--steps 1", r"--precision [\d.]+": "--precision 0.3"}
+SMALL |= {r"--steps \d+": "--steps 1"}
 
 
 def with_few_games(policy, recipe, *rest):

@@ -1,0 +1,1 @@
+"""The frozen suites, an agent's score on one, and the scoreboard."""

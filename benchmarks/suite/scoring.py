@@ -1,0 +1,193 @@
+"""An agent's score on a suite: a match in each scenario."""
+
+import functools
+import json
+import math
+from collections.abc import Callable, Mapping, Sequence
+from contextlib import ExitStack
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from zoogym.agents.arena import BATCH_SIZE
+from zoogym.agents.core.estimates import RESULTS, Estimate
+from zoogym.benchmarks.contests.plan import Plan
+from zoogym.benchmarks.contests.results import Results, entry_of, frame_of, games_frame, safe_labels
+from zoogym.benchmarks.contests.running import check_recording, make_plan, run_plan
+from zoogym.benchmarks.contests.store import PLAN_FILE, RESULT_FILES, Store
+from zoogym.benchmarks.contests.workers import start_workers
+from zoogym.benchmarks.suite.report import score_page
+from zoogym.benchmarks.suite.scenarios import GAMES, UNSEEN, Scenario, Suite, suite_for
+from zoogym.benchmarks.suite.stored import FORMAT
+from zoogym.envs.errors import InputError, show, whole_number
+from zoogym.envs.storage.folders import claimed_folder
+from zoogym.envs.storage.paths import PathLike, as_path
+from zoogym.envs.storage.reading import read_json
+from zoogym.envs.storage.writing import write_atomically
+from zoogym.training.measuring.budget import training_of
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+SUITE_FILE, SCENARIOS = "suite.json", "scenarios"
+
+
+def mean_of(estimates: Sequence[Estimate]) -> Estimate:
+    """Of independent shares. Each end is as far out as theirs are, added in squares."""
+    value = sum(one.value for one in estimates) / len(estimates)
+    below = math.hypot(*(one.value - one.low for one in estimates)) / len(estimates)
+    above = math.hypot(*(one.high - one.value for one in estimates)) / len(estimates)
+    return Estimate(value, value - below, value + above)
+
+
+def _mean_entry(entries: Sequence[dict[str, Any]], share: str, interval: str) -> Estimate:
+    ends = [[math.nan if end is None else end for end in entry[interval]] for entry in entries]
+    return mean_of([Estimate(entry[share], *own) for entry, own in zip(entries, ends, strict=True)])
+
+
+def _scenario_entry(scenario: Scenario, results: Results) -> dict[str, Any]:
+    own = results.summary["agents"][0]
+    kept = ("win_share", "interval", *RESULTS, "adjusted_win_share", "adjusted_interval")
+    return {
+        "name": scenario.name,
+        "split": scenario.split,
+        "games": results.summary["games"],
+        "fair_share": round(1 / scenario.players, 10),
+        **{name: own[name] for name in kept if name in own},
+        "seed": results.plan.seed,
+    }
+
+
+class Score:
+    """What `score` gives. Intervals are 95%, over deals."""
+
+    def __init__(self, suite: Suite, seed: int, matches: dict[str, Results], training: dict[str, Any] | None) -> None:
+        self.suite = suite
+        self.matches = matches
+        self._seed = seed
+        self._training = training
+
+    @functools.cached_property
+    def summary(self) -> dict[str, Any]:
+        """All of it for JSON. It is what the scoreboard reads."""
+        plan = next(iter(self.matches.values())).plan
+        scenarios = [_scenario_entry(scenario, self.matches[scenario.name]) for scenario in self.suite.scenarios]
+        unseen = [entry for entry in scenarios if entry["split"] == UNSEEN]
+        summary = {
+            "format": FORMAT,
+            "suite": self.suite.name,
+            "agent": {"name": plan.entrants[0].name, "hash": plan.entrants[0].fingerprint},
+            "training": self._training,
+            "seed": self._seed,
+            "versions": plan.versions,
+            **entry_of("score", _mean_entry(unseen, "win_share", "interval")),
+        }
+        if plan.adjusts_luck:
+            adjusted = _mean_entry(unseen, "adjusted_win_share", "adjusted_interval")
+            summary |= entry_of("adjusted_score", adjusted, "adjusted_interval")
+        return summary | {"worst": min(unseen, key=lambda entry: entry["win_share"]), "scenarios": scenarios}
+
+    @property
+    def score(self) -> float:
+        """The mean win share over the unseen scenarios."""
+        return self.summary["score"]
+
+    @property
+    def interval(self) -> tuple[float, float]:
+        """Of the score."""
+        return tuple(self.summary["interval"])
+
+    @property
+    def worst(self) -> dict[str, Any]:
+        """The unseen scenario with the lowest win share."""
+        return self.summary["worst"]
+
+    @property
+    def scenarios(self) -> "pd.DataFrame":
+        """A row for each scenario."""
+        return frame_of(self.summary["scenarios"])
+
+    def to_json(self, path: PathLike) -> None:
+        """Write `summary`."""
+        write_atomically(path, json.dumps(self.summary, indent=2) + "\n")
+
+    def to_csv(self, path: PathLike) -> None:
+        """Write a row for each game. Seats that a scenario does not have are empty."""
+        import pandas as pd
+
+        frames = {name: games_frame(one.plan, one.rows, safe_labels(one.plan)) for name, one in self.matches.items()}
+        games = pd.concat(frames, names=["scenario"]).droplevel(1)
+        write_atomically(path, games[max(frames.values(), key=lambda frame: frame.shape[1]).columns].to_csv())
+
+    def to_html(self, path: PathLike) -> None:
+        """Write a report that needs no other file."""
+        plan = next(iter(self.matches.values())).plan
+        write_atomically(path, score_page(self.summary, self.suite, plan))
+
+
+def _named(agent: Any) -> tuple[str | None, Any]:
+    if isinstance(agent, list | tuple) or (isinstance(agent, Mapping) and len(agent) != 1):
+        raise InputError(f"score takes one agent, or a dict of one by its name, not {show(agent)}")
+    return next(iter(agent.items())) if isinstance(agent, Mapping) else (None, agent)
+
+
+def _claim(stack: ExitStack, out: PathLike, suite: Suite, plans: dict[str, Plan]) -> Path:
+    """Every scenario's folder must fit before any is played in, so that a refusal changes nothing."""
+    folder = stack.enter_context(claimed_folder(out, SUITE_FILE))
+    if (folder / SUITE_FILE).exists() and (stored := read_json(folder / SUITE_FILE).get("suite")) != suite.name:
+        raise InputError(f"{folder} holds a score on the suite {show(stored)}; choose another folder")
+    for name, plan in plans.items():
+        if (folder / SCENARIOS / name / PLAN_FILE).exists():
+            Store(folder / SCENARIOS / name, plan)
+    write_atomically(folder / SUITE_FILE, json.dumps({"suite": suite.name}) + "\n")
+    return folder
+
+
+def score(
+    game: str,
+    agent: Any,
+    games: int | None = None,
+    *,
+    seed: int = 0,
+    precision: float | None = None,
+    out: PathLike | None = None,
+    record: PathLike | None = None,
+    legal: bool = False,
+    workers: int | None = None,
+    ray: str | None = None,
+    adjust_luck: Any = False,
+    batch_size: int = BATCH_SIZE,
+    on_progress: Callable[[float], None] = lambda done: None,
+    **options: Any,
+) -> Score:
+    """How good an agent is, on a game's suite. `agent` is what `load_agent` takes, or a dict of one by its name.
+
+    `games` and `precision` are for each scenario. The other keywords are those of `match`.
+    """
+    suite, seed = suite_for(game), whole_number("seed", seed, 0, 2**64 - 1)
+    if options:
+        raise InputError(f"a suite is frozen, so {next(iter(options))} cannot be set; a match can have it")
+    check_recording(record, legal)
+    name, given = _named(agent)
+    games = GAMES if games is None and precision is None else games
+    plans = {}
+    for scenario in suite.scenarios:
+        seated = [given, *scenario.against]
+        own_seed = scenario.seed_from(seed)
+        plan = make_plan(
+            "match", suite.game, seated, games, own_seed, precision, scenario.options, None, adjust_luck, batch_size
+        )
+        plan.entrants[0].name = plan.entrants[0].name if name is None else str(name)
+        plans[scenario.name] = plan
+    training, matches = training_of(given), dict[str, Results]()
+    with ExitStack() as stack:
+        folder = None if out is None else _claim(stack, out, suite, plans)
+        started = stack.enter_context(start_workers(workers, ray))
+        for title, plan in plans.items():
+            own_folder = folder and folder / SCENARIOS / title
+            own_records = None if record is None else as_path(record) / title
+            matches[title] = run_plan(plan, own_folder, own_records, legal, started=started)
+            on_progress(len(matches) / len(plans))
+        result = Score(suite, seed, matches, training)
+        for kind, file_name in RESULT_FILES.items() if folder else ():
+            getattr(result, f"to_{kind}")(Path(folder or "", file_name))
+    return result

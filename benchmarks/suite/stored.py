@@ -1,0 +1,88 @@
+"""Files of scores, as `zoogym score --json` writes them. Those of the scoreboard lie in `results`."""
+
+import os
+from collections.abc import Iterable, Iterator
+from pathlib import Path
+from typing import Any
+
+from zoogym.benchmarks.contests.store import RESULT_FILES
+from zoogym.benchmarks.suite.scenarios import FOLDER, UNSEEN, read_suite, suite_names
+from zoogym.envs.errors import InputError, located, one_of, real_number, show, whole_number
+from zoogym.envs.storage.paths import PathLike, as_path
+from zoogym.envs.storage.reading import read_json
+from zoogym.training.measuring.curve_file import SPENT
+
+FORMAT = 1
+RESULTS = FOLDER / "results"
+Summary = dict[str, Any]
+
+
+def _table(name: str, value: Any) -> dict[str, Any]:
+    if not isinstance(value, dict):
+        raise InputError(f"{name} must be an object, not {show(value)}")
+    return value
+
+
+def _check_share(entry: dict[str, Any], name: str) -> None:
+    interval = entry.get("interval")
+    if not isinstance(interval, list) or len(interval) != 2:
+        raise InputError(f"the interval of {name} must be two numbers, not {show(interval)}")
+    for number in (entry.get(name), *interval):
+        real_number(name, number, -1e-6, 1 + 1e-6)
+
+
+def _check_training(training: dict[str, Any]) -> None:
+    if not isinstance(training.get("method"), str):
+        raise InputError(f"the method must be a name, not {show(training.get('method'))}")
+    limit = _table("recipe", training.get("recipe", {})).get("decisions", 0)
+    for name, amount in {"the recipe's decisions": limit, **{name: training.get(name) for name in SPENT}}.items():
+        real_number(name, amount or 0, 0, 1e18)
+
+
+def _check(summary: Summary) -> None:
+    if summary.get("format") != FORMAT or "suite" not in summary:
+        raise InputError(f"not a score of format {FORMAT}; `zoogym score GAME AGENT --json` writes one")
+    suite = read_suite(one_of("suite", summary["suite"], suite_names()))
+    if not isinstance(_table("agent", summary.get("agent")).get("name"), str):
+        raise InputError("the agent has no name")
+    listed = summary.get("scenarios")
+    entries = [_table("a scenario", entry) for entry in listed] if isinstance(listed, list) else []
+    if [(entry.get("name"), entry.get("split")) for entry in entries] != [one[:2] for one in suite.scenarios]:
+        raise InputError(f"its scenarios are not those of {suite.name}")
+    for entry in entries:
+        _check_share(entry, "win_share")
+        whole_number("games", entry.get("games"), 1, 10**9)
+    _check_share(summary, "score")
+    unseen = [entry["win_share"] for entry in entries if entry["split"] == UNSEEN]
+    if abs(summary["score"] - sum(unseen) / len(unseen)) > 1e-6:
+        raise InputError("its score is not the mean of its unseen scenarios")
+    if summary.get("training") is not None:
+        _check_training(_table("training", summary["training"]))
+
+
+def read_score(path: PathLike) -> Summary:
+    summary = read_json(path)
+    with located(path):
+        _check(summary)
+    return summary
+
+
+def _files(source: PathLike) -> Iterator[Path]:
+    """A file, the --out folder of a score, or a folder of either."""
+    path = as_path(source)
+    if not os.path.isdir(path):
+        yield path
+    elif (path / RESULT_FILES["json"]).exists():
+        yield path / RESULT_FILES["json"]
+    elif found := sorted([*path.glob("*.json"), *path.glob(f"*/{RESULT_FILES['json']}")]):
+        yield from found
+    else:
+        raise InputError(f"there is no score in {source}")
+
+
+def read_scores(sources: Iterable[PathLike]) -> list[Summary]:
+    return [read_score(path) for source in sources for path in _files(source)]
+
+
+def shipped_scores(suite: str) -> list[Summary]:
+    return [read_score(path) for path in sorted((RESULTS / suite).glob("*.json"))]
