@@ -40,7 +40,7 @@ def _stale_clearer(spec: GameSpec) -> int:
 
 
 class Positions(Guarded):
-    """Positions of one game and one set of options. They hold no luck and no history. Make them with `of`."""
+    """Positions of one game and one set of options. They hold no luck and no record. Make them with `of`."""
 
     FIXED = ("ruleset",)
     ruleset: Ruleset
@@ -109,7 +109,10 @@ class Positions(Guarded):
         words = self._rows.view(np.int64)
         keys = np.empty(len(self), np.int64)
         spare = np.empty(words.shape[1], np.int64)
-        position_kernel.write_keys(_stale_clearer(self.ruleset.spec), self.ruleset.board_key, words, spare, keys)
+        spec = self.ruleset.spec
+        position_kernel.write_keys(
+            _stale_clearer(spec), self.ruleset.board_key, words, spec.position_size // 8, spare, keys
+        )
         return keys.view(np.uint64)
 
     def __len__(self) -> int:

@@ -49,26 +49,39 @@ class LookaheadParts(NamedTuple):
     own_input: int  # it marks the policy's own seat, where the planning layout's marks the others
 
 
+class OlderLayout(NamedTuple):
+    """A planning layout whose inputs are the first of today's. It plays in float32."""
+
+    layout: str
+    inputs: int
+    answer_inputs: int = 0
+
+
 class PlanningParts(NamedTuple):
     """A game's features, and how it goes through a turn's choices. `planning.planner` has the rows and calls."""
 
     layout: str  # it is also the version of such a policy's play
     inputs: int
+    older: OlderLayout
     outputs: int  # the seats that one pass of the network scores
-    rival_inputs: Sequence[int]  # those that say that another agent plays a seat
+    rival_inputs: Sequence[int]  # those about seats that another agent plays
     widest: int  # first layer, for the parts that its search keeps
-    rest: Kernel  # (state) -> IN_MOTION, AT_REST or BETWEEN_TURNS
+    rest: Kernel  # (state, planner) -> IN_MOTION, AT_REST or BETWEEN_TURNS
     describe: Kernel  # (..., pass) -> whether a position at rest has that pass; it lists the inputs in the memo
     appraise: Kernel  # each seat's chance at rest: the softmax of the priors plus the outputs
     list_lines: Kernel
     own_kernels: Sequence[tuple[Kernel, Any]]  # with their calls, for `Planner.own_kernels`
     temperature_scale: float  # a temperature of 1, in log-odds
     window: float
+    most_lines: int
+    caches_lines: bool  # if a line has several decisions, and a state means the same under any board
+    remembers_seats: bool  # whether it uses a memo's keys
     averages_luck: bool  # whether training can afford the mean over each chance event's outcomes
     house_rules: Callable[[np.random.Generator], dict[str, Any]]  # draws options
     recipe: Mapping[str, Any]  # defaults
     answer_inputs: int = 0
     describe_question: Kernel | None = None  # lists the inputs if a seat is asked one, and gives its yes; else -1
+    odd_trader: Callable[[Any, int], Any] | None = None  # (the learner, a seed) -> an agent to train against
 
 
 class UnseenParts(NamedTuple):

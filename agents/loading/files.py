@@ -10,7 +10,7 @@ from safetensors import SafetensorError
 from zoogym.agents.core.profile import profile_of
 from zoogym.agents.networks.policy import MAX_WEIGHTS_BYTES, PARTS, Layers, MlpAgent, Policy
 from zoogym.agents.search.lookahead import LookaheadPolicy
-from zoogym.agents.search.planning.policy import PlanningPolicy
+from zoogym.agents.search.planning.policy import OlderPlanningPolicy, PlanningPolicy
 from zoogym.envs.core.spec import GameSpec
 from zoogym.envs.errors import InputError, known_keys, located, show
 from zoogym.envs.kernel.interrupts import uninterrupted
@@ -21,6 +21,7 @@ from zoogym.envs.storage.writing import json_text, write_atomically
 
 FORMAT = 1
 NAMED_SETTINGS = ("temperature", "depth")
+FILE_SETTINGS = ("confidence", "effort")  # they go with the weights, so an agent's name cannot set them
 SUFFIXES = (".json", ".safetensors")
 PRETRAINED = Path(__file__).parent.with_name("pretrained")
 
@@ -60,8 +61,7 @@ def write_policy(policy: MlpAgent, path: PathLike) -> None:
         "observation_size": policy.inputs,
         "actions": spec.actions,
         "activation": policy.activation,
-        **({"confidence": policy.confidence} if isinstance(policy, PlanningPolicy) else {}),
-        **{name: getattr(policy, name) for name in NAMED_SETTINGS if name in policy.SETTINGS},
+        **{name: getattr(policy, name) for name in (*FILE_SETTINGS, *NAMED_SETTINGS) if name in policy.SETTINGS},
         "about": policy.about,
     }
     text, tensors = json_text(facts), safetensors.numpy.save(policy_tensors(policy))
@@ -107,6 +107,7 @@ def _kind_of(facts: dict[str, Any], spec: GameSpec) -> type[MlpAgent]:
     if lookahead := profile_of(spec).lookahead:
         kinds[lookahead.layout] = LookaheadPolicy
     if planning := profile_of(spec).planning:
+        kinds[planning.older.layout] = OlderPlanningPolicy
         kinds[planning.layout] = PlanningPolicy
     if not isinstance(facts["layout"], str) or facts["layout"] not in kinds:
         raise InputError(f"the policy needs the layout {show(facts['layout'])}, but this zoogym has {', '.join(kinds)}")
@@ -123,6 +124,5 @@ def load_policy(path: PathLike, spec: GameSpec, **settings: Any) -> MlpAgent:
         settings = {name: facts[name] for name in NAMED_SETTINGS if name in facts} | settings
         known = [name for name in NAMED_SETTINGS if name in kind.SETTINGS]
         known_keys("setting of this policy", settings.keys() - {"name", "seed"}, known)
-        if kind is PlanningPolicy:
-            settings["confidence"] = facts.get("confidence", 1.0)
+        settings |= {name: facts[name] for name in FILE_SETTINGS if name in facts and name in kind.SETTINGS}
         return kind(spec, _layers_of(tensors), facts.get("activation", ""), about=facts.get("about"), **settings)

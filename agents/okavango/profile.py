@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from zoogym.agents.core.profile import ExpertParts, PlanningParts, Profile
+from zoogym.agents.core.profile import ExpertParts, OlderLayout, PlanningParts, Profile
 from zoogym.agents.okavango import expert, greedy
 from zoogym.agents.okavango.expert_weights import DEFAULTS, SIGNED, Weights, derived
 from zoogym.agents.okavango.planning import features, turns
@@ -16,6 +16,7 @@ TUNING: list[dict[str, Any]] = [{}, {}, {}, {"players": 3, "variant": "medium"},
 PLANNING = PlanningParts(
     layout=features.LAYOUT,
     inputs=features.INPUTS,
+    older=OlderLayout(features.OLDER_LAYOUT, features.OLDER_INPUTS),
     outputs=CORNERS,
     rival_inputs=range(features.IS_RIVAL, features.IS_RIVAL + CORNERS),
     widest=SUMS // turns.PARTS,
@@ -33,11 +34,14 @@ PLANNING = PlanningParts(
     ],
     temperature_scale=0.05,
     window=0.5,
+    most_lines=8,
+    caches_lines=True,
+    remembers_seats=False,
     averages_luck=False,
     house_rules=house_rules,
     recipe={
         **{"opponents": ["self"], "yardstick": "pretrained", "imitate": "", "temperature": 0.0, "exploration": 0.02},
-        **{"num_envs": 64, "minibatch": 512, "gae_lambda": 0.6, "learning_rate": 2e-3},
+        **{"num_envs": 64, "minibatch": 512, "gae_lambda": 0.6, "learning_rate": 2e-3, "thorough_share": 0.4},
     },
 )
 PROFILE = Profile(

@@ -1,8 +1,8 @@
 """ZOO, to the general code in `agents` and `training`."""
 
-from zoogym.agents.core.profile import ExpertParts, LookaheadParts, PlanningParts, Profile
+from zoogym.agents.core.profile import ExpertParts, LookaheadParts, OlderLayout, PlanningParts, Profile
 from zoogym.agents.networks.mlp import MAX_WIDTH, Network
-from zoogym.agents.search.planning.planner import call_list_lines
+from zoogym.agents.search.planning.planner import MAX_LINES, call_expectimax, call_list_lines
 from zoogym.agents.zoo import expert, greedy
 from zoogym.agents.zoo.expert_weights import DEFAULTS, SIGNED, Weights, derived
 from zoogym.agents.zoo.features.offer import OFFER_INPUTS
@@ -10,7 +10,8 @@ from zoogym.agents.zoo.features.seat import INPUTS, IS_OWN, LAYOUT
 from zoogym.agents.zoo.lookahead.appraisal import Evaluator, appraise, call_best_offer, call_chances
 from zoogym.agents.zoo.lookahead.expectimax import choose, expand, judge
 from zoogym.agents.zoo.lookahead.offers import best_offer
-from zoogym.agents.zoo.planning import auctions, choices, features, offers
+from zoogym.agents.zoo.odd_trader import OddTrader
+from zoogym.agents.zoo.planning import auctions, choices, features, offers, reputations
 from zoogym.agents.zoo.planning.house_rules import house_rules
 from zoogym.agents.zoo.unseen import UNSEEN
 from zoogym.envs.core.loop import BOARD
@@ -51,8 +52,9 @@ def _evaluator(value: Array, answer: Array, opens_trades: bool) -> Array:
 PLANNING = PlanningParts(
     layout=features.LAYOUT,
     inputs=features.INPUTS,
+    older=OlderLayout(features.OLDER_LAYOUT, features.OLDER_INPUTS, reputations.OLDER_ANSWER_INPUTS),
     outputs=1,
-    rival_inputs=[features.IS_RIVAL],
+    rival_inputs=features.RIVAL_INPUTS,
     widest=MAX_WIDTH,
     rest=features.rest,
     describe=features.describe,
@@ -64,14 +66,19 @@ PLANNING = PlanningParts(
         (auctions.follow_bids, auctions.call_follow_bids),
         (offers.list_offers, call_list_lines),
         (offers.weigh_deal, offers.call_weigh_deal),
+        (auctions.follow_next_lot, call_expectimax),
     ],
     temperature_scale=0.01,
     window=0.06,
+    most_lines=MAX_LINES,
+    caches_lines=False,
+    remembers_seats=True,
     averages_luck=True,
     house_rules=house_rules,
-    recipe={},
-    answer_inputs=offers.ANSWER_INPUTS,
+    recipe={"opponents": [*["self"] * 4, "expert", "greedy"], "odd_share": 0.1},
+    answer_inputs=reputations.ANSWER_INPUTS,
     describe_question=offers.describe_question,
+    odd_trader=OddTrader,
 )
 PROFILE = Profile(
     scripted={"greedy": (1, greedy.choose)},

@@ -82,6 +82,12 @@ class GameSpec:
     def observation_size(self) -> int:
         return dtype_of(self.observation).itemsize // 4
 
+    @property
+    def position_size(self) -> int:
+        """In bytes. A state may end in a field `memory`, for what agents remember and no rule reads."""
+        state = dtype_of(self.state)
+        return state.fields["memory"][1] if state.fields and "memory" in state.fields else state.itemsize
+
     @functools.cached_property
     def addresses(self) -> list[int]:
         """In the order of `loop`'s constants."""

@@ -134,18 +134,24 @@ def scratch(typing: Any, dtype: Any) -> Any:
     return dtype.dtype(dtype), generate
 
 
-@intrinsic
-def floats_at(typing: Any, address: Any, shape: Any) -> Any:
-    """The float32 array of that shape at an address. numba's `carray` needs its runtime."""
-    kind = types.Array(types.float32, len(shape), "C")
+def _array_reader(number: Any) -> Any:
+    @intrinsic
+    def array_at(typing: Any, address: Any, shape: Any) -> Any:
+        """The array of that shape at an address. numba's `carray` needs its runtime."""
+        kind, itemsize = types.Array(number, len(shape), "C"), number.bitwidth // 8
 
-    def generate(context: Any, builder: Any, signature: Any, values: Any) -> Any:
-        sizes, strides = cgutils.unpack_tuple(builder, values[1]), [cgutils.intp_t(4)]
-        for size in sizes[:0:-1]:
-            strides.insert(0, builder.mul(strides[0], size))
-        array = context.make_array(kind)(context, builder)
-        data = builder.inttoptr(values[0], array.data.type)
-        context.populate_array(array, data=data, shape=sizes, strides=strides, itemsize=4, meminfo=None)
-        return array._getvalue()
+        def generate(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+            sizes, strides = cgutils.unpack_tuple(builder, values[1]), [cgutils.intp_t(itemsize)]
+            for size in sizes[:0:-1]:
+                strides.insert(0, builder.mul(strides[0], size))
+            array = context.make_array(kind)(context, builder)
+            data = builder.inttoptr(values[0], array.data.type)
+            context.populate_array(array, data=data, shape=sizes, strides=strides, itemsize=itemsize, meminfo=None)
+            return array._getvalue()
 
-    return kind(types.int64, types.UniTuple(types.int64, len(shape))), generate
+        return kind(types.int64, types.UniTuple(types.int64, len(shape))), generate
+
+    return array_at
+
+
+floats_at, ints_at, shorts_at = map(_array_reader, (types.float32, types.int32, types.int16))

@@ -31,6 +31,8 @@ class Openings:
         self.is_set_up = [bool(blocks) for blocks in found]
         rows = [np.concatenate(blocks or [rules.opening[None]]) for rules, blocks in zip(rulesets, found, strict=True)]
         self.rows, self.bounds = np.concatenate(rows), np.cumsum([0, *map(len, rows)])
+        self._position_size = self.rulesets[0].spec.position_size
+        self.rows[:, self._position_size :] = 0  # a record of the game could not say what was remembered
 
     def engines(self) -> Array:
         """[variant]. They hold in this process only."""
@@ -44,7 +46,7 @@ class Openings:
         )
 
     def digest(self) -> str:
-        return hashlib.sha256(self.rows.tobytes()).hexdigest()
+        return hashlib.sha256(self.rows[:, : self._position_size].tobytes()).hexdigest()
 
 
 @helper

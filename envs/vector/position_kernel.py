@@ -130,13 +130,13 @@ def write_masks(states: ByteRows, masks: Masks) -> None:
 
 
 @kernel
-def write_keys(clear_stale: int, board_key: int, states: IntRows, spare: Ints, keys: Ints) -> None:
-    """`states` are viewed as words, and `spare` is as long as one of them."""
+def write_keys(clear_stale: int, board_key: int, states: IntRows, hashed: int, spare: Ints, keys: Ints) -> None:
+    """`states` are viewed as words, of which the first `hashed` count. `spare` is as long as one of them."""
     for row in range(len(states)):
         copy_row(states[row], spare)
         call_clear_stale(clear_stale, (as_row(spare, HEADER),))
         key = 0
-        for word in range(len(spare)):
+        for word in range(hashed):
             key ^= derive(spare[word] ^ board_key, word)
         keys[row] = key
 

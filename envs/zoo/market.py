@@ -1,13 +1,15 @@
 """Deals between seats: offers of a card or none each way with cash, and auctions of spare cards."""
 
 from zoogym.envs.core.header import NOBODY, allow
-from zoogym.envs.kernel.bits import lowest, without_lowest
+from zoogym.envs.kernel.bits import count, has, lowest, without_lowest
 from zoogym.envs.kernel.compiler import helper
 from zoogym.envs.zoo import moves, phases
 from zoogym.envs.zoo.board import Board
-from zoogym.envs.zoo.components import MAX_OFFER, MAX_PRICE, NOTHING
+from zoogym.envs.zoo.components import ALL_SPECIES, MAX_OFFER, MAX_PRICE, NOTHING, SPECIES
 from zoogym.envs.zoo.holdings import hand_over, next_among, return_to_supply, seat_after, unfinished
 from zoogym.envs.zoo.state import State, Zoo
+
+MOST_COUNTED, MOST_SURPLUS = 255, 100  # so that a byte holds them
 
 
 @helper
@@ -60,6 +62,33 @@ def list_offers(state: State, board: Board, zoo: Zoo) -> None:
 
 
 @helper
+def surplus_of(state: State, board: Board) -> int:
+    """A yardstick for the open offer: what it gains the partner, in thousands.
+
+    A duplicate counts what the bank pays for it. An only card counts its price and a premium, which grows late.
+    """
+    zoo, given, taken = state.zoos[state.partner], board.prices[state.given], board.prices[state.taken]
+    premium = 3 + 12 // max(SPECIES - count(zoo.held), 1)
+    gained = given + premium if has(ALL_SPECIES & ~zoo.held, state.given) else given >> 1
+    lost = taken + premium if has(zoo.held & ~zoo.spares, state.taken) else taken >> 1
+    return min(max(gained - lost + state.payment, -MOST_SURPLUS), MOST_SURPLUS)
+
+
+@helper
+def note_answer(state: State, board: Board, is_taken: bool) -> None:
+    """No rule reads this. It is what any player at the table can remember."""
+    answers, surplus = state.memory[state.partner], surplus_of(state, board)
+    if is_taken:
+        answers.least_taken = min(answers.least_taken, surplus) if answers.taken else surplus
+        answers.taken += answers.taken < MOST_COUNTED
+        answers.refusals[state.turn] = 0
+    else:
+        answers.most_refused = max(answers.most_refused, surplus) if answers.refused else surplus
+        answers.refused += answers.refused < MOST_COUNTED
+        answers.refusals[state.turn] += answers.refusals[state.turn] < MOST_COUNTED
+
+
+@helper
 def negotiate(state: State, board: Board, zoo: Zoo, action: int) -> None:
     if state.phase == phases.OFFER_GIVE:
         state.phase, state.given = phases.OFFER_TAKE, action - moves.GIVE
@@ -68,6 +97,8 @@ def negotiate(state: State, board: Board, zoo: Zoo, action: int) -> None:
     elif state.phase == phases.OFFER_CASH and action != moves.CANCEL:
         state.phase, state.seat, state.payment = phases.ANSWER, state.partner, action - moves.NO_CASH
     else:
+        if state.phase == phases.ANSWER:
+            note_answer(state, board, action == moves.ACCEPT)
         state.phase, state.seat = state.resume, state.turn
         if action == moves.ACCEPT:
             exchange(state, board, zoo)

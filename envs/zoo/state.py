@@ -22,6 +22,16 @@ class Zoo(Row):
     value: int = field("i2")  # the total price of the species held, each once
 
 
+class Answers(Row):
+    """To offers, by one seat. `market.surplus_of` measures an offer."""
+
+    taken: int = field("u1")
+    refused: int = field("u1")
+    least_taken: int = field("i1")  # surplus, once it has taken one
+    most_refused: int = field("i1")
+    refusals: Array = field("u1", MAX_SEATS)  # [proposer]: since it last took one of theirs
+
+
 class State(Header):
     auction_every: int = field("i2")
     to_auction: int = field("i2")  # rounds, this one included; 0 if there are no auctions
@@ -52,3 +62,4 @@ class State(Header):
     zoos: list[Zoo] = field(Zoo, MAX_SEATS)
     lots: Array = field("u1", MAX_SEATS, SPECIES)  # [owner, species]: still to be auctioned
     lot_species: Array = field("i4", MAX_SEATS)  # [owner]: the same as a set
+    memory: list[Answers] = field(Answers, MAX_SEATS)

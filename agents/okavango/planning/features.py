@@ -5,8 +5,6 @@ the mover, who waits longest, after two. A side's own pawns are taken to make wa
 depend on its square alone, and a search sums them once for all the turns that put it there.
 """
 
-import math
-
 import numpy as np
 
 from zoogym.agents.networks.inputs import Inputs, add_amount, add_input
@@ -20,6 +18,7 @@ from zoogym.agents.search.planning.planner import (
     Planner,
     call_describe,
     call_score,
+    exp_of,
     logit_of,
 )
 from zoogym.envs.core.header import Chances
@@ -34,7 +33,7 @@ from zoogym.envs.okavango.paths import Roads, boarded_from, destinations, roads_
 from zoogym.envs.okavango.rivers import Run, carried, face_at, push_river, run_in
 from zoogym.envs.okavango.state import DRAW, Board, State
 
-LAYOUT = "okavango-turn-1"
+LAYOUT, OLDER_LAYOUT = "okavango-turn-2", "okavango-turn-1"
 SURVEY, DESCRIBE_PAWN, DESCRIBE_RIVALS = range(3)  # in `Planner.own_kernels`
 STRUCK, WORSE, BETTER, CHANGES = 0, 1, 2, 3  # than today
 PRIOR_PER_SQUARE = 0.12  # it makes a new network race
@@ -54,6 +53,14 @@ TILES = _inputs.block(board.RIVER_SQUARES * (board.CROCODILE_FACE + 1))
 NEXT_TILE, IN_PLAY, VARIANT = _inputs.block(board.KINDS), _inputs.block(8), _inputs.block(3)
 DRAWS_TWO, UNSAFE_HOMES, DISCARDED_CROCODILES, IS_RIVAL = *(_inputs.block() for _ in range(3)), _inputs.block(4)
 ROUNDS_LEFT = _inputs.scale(0, 1, 2, 4, 8, 16, 32)
+OLDER_INPUTS = _inputs.size
+# [side, river]: by how many squares that push and the side's best moves shorten its way.
+MOST_GAIN, MOST_LOSS = 16, 8
+GAINS = MOST_LOSS + 1 + MOST_GAIN
+RIVER_GAIN = _inputs.block(board.CORNERS * board.CORNERS * GAINS)
+# The mover's lead in squares over the next seat, after the push that leaves it the least.
+MOST_LEAD = 24
+LEAD_AFTER_REPLY = _inputs.block(2 * MOST_LEAD + 1)
 INPUTS = _inputs.size
 
 DISTANCE = board.DISTANCE[0].astype(np.int64)
@@ -80,6 +87,11 @@ class Futures(Row):
 class Outlook(Row):
     futures: list[Futures] = field(Futures, board.CORNERS)  # [further]
     corner: int = field("i8")  # the mover's
+    following: int = field("i8")  # so many corners further sits the seat that moves next
+    # Its distance to win after a push and its moves: a byte for each river, as the mover counts them.
+    replies: int = field("i8")
+    is_older: int = field("i8")
+    is_hasty: int = field("i8")  # so it does without second pushes, and without the sides' totals for each river
     reached: int = field("i8")  # `describe_pawn` adds every square that it could get to
     contested: int = field("i8")  # where the mover's pawns would be in a rival's way
     totals: Array = field("i8", board.CORNERS)  # [further]: the distance to win
@@ -94,7 +106,7 @@ call_describe_rivals = by_address(State, Planner, Outlook, Signals, int)
 
 
 @kernel
-def rest(state: State) -> int:
+def rest(state: State, unused: Planner) -> int:
     return BETWEEN_TURNS if state.phase == DRAW and state.hand_size == 0 else IN_MOTION
 
 
@@ -138,10 +150,13 @@ def survey(state: State, memo: Memo, outlook: Outlook) -> None:
     """Works out the futures, and lists the inputs that no pawn changes."""
     signals, corner = memo.signals, state.corner[mover_of(state)]
     outlook.corner, signals.found = corner, 0
+    outlook.following = board.clockwise(state.corner[state.turn], -corner)
+    outlook.is_older = memo.is_older
+    outlook.is_hasty = memo.is_hasty
     for river in range(board.CORNERS):
         pushed, run = copy_of(state), Run(0, 0, 0)
         pushed.pawns[corner], pushed.players = 0, 0  # so the other pawns stay where they are
-        for pushes in range(river > 0, 3):
+        for pushes in range(river > 0, 3 - memo.is_hasty):
             if pushes:
                 run = run_in(pushed.tiles, river)
                 push_river(pushed, river, board.CROSS)  # the best that the tile to come could be
@@ -222,7 +237,7 @@ def describe_pawn(outlook: Outlook, signals: Signals, further: int, square: int,
         best, reached = lowest(outlook.nearest[river]), reached | outlook.reach[river]
         distances, pushed_to = distances | DISTANCE[best] << 8 * river, pushed_to | 1 << best
         add_change(signals, side + CHANGE, square, river, best, today)
-    for river in range(0 if further else board.CORNERS):
+    for river in range(0 if further or outlook.is_hasty else board.CORNERS):
         add_change(signals, SECOND_CHANGE, square, river, lowest(outlook.nearest[board.CORNERS + river]), today)
     add_input(signals, side + NEAREST_PUSHED + nearest(pushed_to), 1.0)
     outlook.reached |= reached
@@ -232,6 +247,21 @@ def describe_pawn(outlook: Outlook, signals: Signals, further: int, square: int,
 @helper
 def needed(first: int, second: int, third: int, pawns_to_win: int) -> int:
     return first + second + third - max(first, second, third) * (pawns_to_win == 2)
+
+
+@helper
+def describe_pushes(outlook: Outlook, signals: Signals, further: int, totals: int) -> None:
+    """`totals` has a byte for each river: the side's distance to win after its push. The mover's side comes last."""
+    lead = MOST_LEAD
+    for river in range(board.CORNERS):
+        total = totals >> 8 * river & 255
+        gain = min(max(outlook.totals[further] - total, -MOST_LOSS), MOST_GAIN)
+        add_input(signals, RIVER_GAIN + (further * board.CORNERS + river) * GAINS + MOST_LOSS + gain, 1.0)
+        lead = min(lead, (outlook.replies >> 8 * river & 255) - total)
+    if further == outlook.following:
+        outlook.replies = (totals << 8 * further | totals >> 32 - 8 * further) & 0xFFFFFFFF
+    elif not further:
+        add_input(signals, LEAD_AFTER_REPLY + MOST_LEAD + max(lead, -MOST_LEAD), 1.0)
 
 
 @helper
@@ -245,9 +275,11 @@ def describe_side(
 ) -> None:
     """`pushed` is what `describe_pawn` gave for each."""
     side, best, worst, wins = SIDES + further * SIDE, TOTALS - 1, 0, 0
+    totals = 0
     for shift in range(0, 32, 8):
         total = needed(pushed[0] >> shift & 255, pushed[1] >> shift & 255, pushed[2] >> shift & 255, state.pawns_to_win)
         best, worst, wins = min(best, total), max(worst, total), wins + (total == 0)
+        totals |= total << shift
     first, second, third = (
         DISTANCE[unsigned(squares[0])],
         DISTANCE[unsigned(squares[1])],
@@ -262,6 +294,8 @@ def describe_side(
         signals, side + ARRIVED + (first == 0) + (second == 0) + (third == 0), 1.0 * (min(first, second, third) == 0)
     )
     add_input(signals, side + WINNING_PUSHES + wins, 1.0 * (wins > 0))
+    if not outlook.is_older and not outlook.is_hasty:
+        describe_pushes(outlook, signals, further, totals)
 
 
 @helper
@@ -313,7 +347,7 @@ def appraise(state: State, unused: Board, planner: Planner, memo: Memo, out: Cha
     for further in range(board.CORNERS):
         seat = memo.seats[further]
         if seat != NO_SEAT:
-            out.seats[seat] = math.exp(logit_of(planner, memo.signals.values[further] + memo.priors[seat]))
+            out.seats[seat] = exp_of(planner, logit_of(planner, memo.signals.values[further] + memo.priors[seat]))
             total += out.seats[seat]
     for seat in range(state.players):
         out.seats[seat] /= total

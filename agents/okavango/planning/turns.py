@@ -20,10 +20,12 @@ from zoogym.agents.okavango.planning.features import (
     call_describe_rivals,
     call_survey,
     describe_side,
+    nearest,
 )
 from zoogym.agents.search.planning.planner import (
     MAX_LINES,
     NO_SEAT,
+    PLAYING,
     Line,
     Lines,
     Memo,
@@ -33,7 +35,9 @@ from zoogym.agents.search.planning.planner import (
     call_expectimax,
     call_score,
     call_sum_inputs,
+    exp_of,
     log_odds,
+    log_of,
     logit_of,
 )
 from zoogym.envs.core.header import CHANCES, NOBODY, WORDS, Chances
@@ -43,7 +47,7 @@ from zoogym.envs.kernel.calls import by_address
 from zoogym.envs.kernel.compiler import helper, kernel
 from zoogym.envs.kernel.pointers import as_row, copy_of, scratch
 from zoogym.envs.kernel.rows import Array, Row, dtype_of, field
-from zoogym.envs.okavango.board import CORNERS, GOALS, ISLANDS, MAX_PAWNS, RIVERS
+from zoogym.envs.okavango.board import CORNERS, GOALS, ISLANDS, MAX_PAWNS, OFF_BOARD, RIVERS
 from zoogym.envs.okavango.paths import destinations, kept_roads, lineup
 from zoogym.envs.okavango.state import END, INSERT_CROCODILE, INSERT_TILE, MOVE, Board, State
 
@@ -56,6 +60,7 @@ LINES_AN_INSERTION = 3  # so that a further search compares more than one
 THOROUGH_SLACK, QUICK_SLACK, PROMISING = 2.0, 0.02, 0.1
 # A quick search also leaves out the faces in a river, and the squares for a pawn, that have trailed by this much.
 POOR_RIVER, POOR_SQUARE = 0.3, 0.25
+HASTY_SQUARES = 3  # for each pawn, beside its own. Of a river's faces that leave the same ones, it tries the first
 ORDERS = np.array(list(permutations(range(MAX_PAWNS))))
 
 
@@ -85,6 +90,7 @@ class Turn(Row):
     pushed: Array = field("i8", 64)  # [square]: what `describe_pawn` gave
     blockings: int = field("i8")
     blockers: Array = field("i8", RIVAL_PARTS)
+    replies: Array = field("i8", RIVAL_PARTS)  # as the outlook had them
     logits: Array = field("f8", CORNERS)
     score: float = field("f8")
 
@@ -118,12 +124,14 @@ def rivals_part(planner: Planner, memo: Memo, turn: Turn, pawns: int) -> int:
     blockers = pawns & turn.outlook.contested
     for index in range(min(turn.blockings, RIVAL_PARTS)):
         if turn.blockers[index] == blockers:
+            turn.outlook.replies = turn.replies[index]
             return BOARD_PART + 1 + index
     index, memo.signals.found = turn.blockings % RIVAL_PARTS, 0
     turn.blockers[index], turn.blockings = blockers, turn.blockings + 1
     call_describe_rivals(
         planner.own_kernels[DESCRIBE_RIVALS], (turn.after, planner, turn.outlook, memo.signals, blockers)
     )
+    turn.replies[index] = turn.outlook.replies
     call_sum_inputs(planner.sum_inputs, (planner.network, memo, BOARD_PART + 1 + index))
     return BOARD_PART + 1 + index
 
@@ -150,7 +158,9 @@ def rate(planner: Planner, memo: Memo, turn: Turn, targets: int) -> None:
         turn.logits[further] = -math.inf if memo.seats[further] == NO_SEAT else logit_of(planner, score)
     rivals = turn.logits[2]
     if turn.after.players > 2:
-        rivals = math.log(math.exp(turn.logits[1]) + math.exp(turn.logits[2]) + math.exp(turn.logits[3]))
+        rivals = log_of(
+            planner, exp_of(planner, turn.logits[1]) + exp_of(planner, turn.logits[2]) + exp_of(planner, turn.logits[3])
+        )
     turn.score = turn.logits[0] - rivals
 
 
@@ -175,7 +185,7 @@ def find_order(state: State, turn: Turn, targets: int) -> int:
 
 @helper
 def add_turn(state: State, planner: Planner, lines: Lines, turn: Turn, targets: int, chances: Chances) -> Line:
-    line = add_line(lines, log_odds(chances, state.turn, state.players), chances)
+    line = add_line(lines, log_odds(planner, chances, state.turn, state.players), chances)
     if turn.first_action != NO_ACTION:
         add_action(line, turn.first_action)
     for move in range(call_find_order(planner.own_kernels[FIND_ORDER], (state, turn, targets))):
@@ -224,7 +234,8 @@ def rate_pawns(planner: Planner, memo: Memo, turn: Turn, targets: int) -> tuple[
 @helper
 def keep(state: State, planner: Planner, lines: Lines, turn: Turn, targets: int, score: float) -> float:
     """If it is legal, and no other way to a position that is kept. Gives the score that the next must pass."""
-    room = min(lines.room, MAX_LINES if turn.first_action == NO_ACTION else LINES_AN_INSERTION)
+    lists_all = turn.first_action == NO_ACTION and (planner.is_older or lines.purpose != PLAYING)
+    room = min(lines.room, MAX_LINES if lists_all else LINES_AN_INSERTION)
     is_new = True
     for index in range(turn.kept):
         is_new &= occupied(turn.kept_targets[index]) != occupied(targets)
@@ -287,6 +298,15 @@ def note_promising(turn: Turn) -> None:
             turn.poor[start] |= (turn.losses[pawn, square] > turn.losses[pawn, start] + POOR_SQUARE) << square
 
 
+@helper
+def onward(reach: int, start: int) -> int:
+    """Its own square, and those nearest to the goal."""
+    kept = 1 << start
+    for _ in range(HASTY_SQUARES):
+        kept |= (1 << nearest(reach & ~kept | 1 << OFF_BOARD)) & reach
+    return kept
+
+
 @kernel
 def weigh_moves(state: State, unused: Board, planner: Planner, memo: Memo, lines: Lines, turn: Turn) -> None:
     """Adds the best ways to finish the turn."""
@@ -302,11 +322,13 @@ def weigh_moves(state: State, unused: Board, planner: Planner, memo: Memo, lines
     if targets >= 0 or turn.after.seat == NOBODY:  # a win, or else the clock's draw
         for seat in range(state.players):
             chances.seats[seat] = 1.0 * (seat == state.turn) if targets >= 0 else 1 / state.players
-        if log_odds(chances, state.turn, state.players) > lines.floor:
+        if log_odds(planner, chances, state.turn, state.players) > lines.floor:
             add_turn(state, planner, lines, turn, targets if targets >= 0 else unmoved, chances).is_final = 1
         return
+    for pawn in range(MAX_PAWNS if planner.is_hasty else 0):
+        turn.reach[pawn] = onward(turn.reach[pawn], turn.squares[pawn])
     is_narrowed = not memo.is_thorough and narrow_reach(turn)
-    if is_narrowed and turn.rivers_best < lines.floor - POOR_RIVER:
+    if is_narrowed and (planner.is_hasty or turn.rivers_best < lines.floor - POOR_RIVER):
         return
     call_survey(planner.own_kernels[SURVEY], (turn.after, memo, turn.outlook))
     call_sum_inputs(planner.sum_inputs, (planner.network, memo, BOARD_PART))
@@ -323,10 +345,10 @@ def weigh_moves(state: State, unused: Board, planner: Planner, memo: Memo, lines
             call_rate(planner.own_kernels[RATE], (planner, memo, turn, turn.kept_targets[index]))
             total = 0.0
             for further in range(CORNERS):
-                total += math.exp(turn.logits[further])
+                total += exp_of(planner, turn.logits[further])
             for further in range(CORNERS):
                 if memo.seats[further] != NO_SEAT:
-                    chances.seats[memo.seats[further]] = math.exp(turn.logits[further]) / total
+                    chances.seats[memo.seats[further]] = exp_of(planner, turn.logits[further]) / total
             line = add_turn(state, planner, lines, turn, turn.kept_targets[index], chances)
             copy_state(planner.state_size, turn.after.legal, line.after)
             as_row(line.after.words, STATE).pawns[corner] = occupied(turn.kept_targets[index])
@@ -349,8 +371,8 @@ def list_lines(state: State, unused: Board, planner: Planner, memo: Memo, lines:
                 continue
             # Some seat has pawns to put back first, so the line stops here.
             call_expectimax(planner.expectimax, (after, unused, planner, memo, 0, chances))
-            if log_odds(chances, state.seat, state.players) > lines.floor:
-                line = add_line(lines, log_odds(chances, state.seat, state.players), chances)
+            if log_odds(planner, chances, state.seat, state.players) > lines.floor:
+                line = add_line(lines, log_odds(planner, chances, state.seat, state.players), chances)
                 add_action(line, turn.first_action)
                 copy_state(planner.state_size, after.legal, line.after)
 

@@ -1,4 +1,4 @@
-"""A planning policy's network. Its first layer is summed in parts, so that a move costs only what it changes."""
+"""The older layouts' network, in float32. Its calls are those of `integer_network`."""
 
 import numpy as np
 

@@ -10,8 +10,10 @@ from zoogym.agents.core.scratch_states import Position
 from zoogym.agents.networks.mlp import MAX_WIDTH, Network, Signals
 from zoogym.envs.core.header import MAX_SEATS, Chances, Header
 from zoogym.envs.core.loop import BOARD
+from zoogym.envs.kernel import portable_math
 from zoogym.envs.kernel.calls import by_address
 from zoogym.envs.kernel.compiler import helper
+from zoogym.envs.kernel.pointers import clear_rows
 from zoogym.envs.kernel.rows import Array, Row, dtype_of, field
 
 IN_MOTION, AT_REST, BETWEEN_TURNS = range(3)  # the last is at rest too
@@ -42,8 +44,13 @@ class Planner(Row):
     narrow_race: int = field("i8")
 
     state_size: int = field("i8")
+    cache: int = field("i8")  # its address, or 0
+    remembered: int = field("i8")  # how many of a memo's keys are used: 0 or a power of two
+    is_older: int = field("i8")  # the layout, whose play is frozen
+    most_lines: int = field("i8")  # that are searched further
     further: int = field("i8")  # turns that are searched after the present one
     is_thorough: int = field("i8")  # or else it filters harder, as in training
+    is_hasty: int = field("i8")  # it also leaves out all that a game can spare
     opens_trades: int = field("i8")
     confidence: float = field("f8")  # scales every seat's score
     temperature: float = field("f8")  # in log-odds: the scale of the noise in its choice
@@ -57,11 +64,16 @@ class Memo(Row):
 
     sums: Array = field("f4", SUMS)  # [part, unit]
     spare_values: Array = field("f4", MAX_WIDTH + 64)
+    unit_pairs: Array = field("i4", MAX_WIDTH // 2 + 64)  # an integer first layer's outputs
     signals: Signals = field(Signals)
     parts: Array = field("u2", 8)  # those that `score` adds to the inputs in `signals`
     parts_listed: int = field("i8")
     rivals: int = field("i8")  # the seats that some other agent plays
     is_thorough: int = field("i8")
+    is_hasty: int = field("i8")
+    is_older: int = field("i8")
+    needs_chances: int = field("i8")  # or else only the order of the lines matters
+    scored: int = field("i8")  # the seats that the network is asked about; the others count as even
     # `describe` fills these.
     seats: Array = field("i8", MAX_OUTPUTS)  # [output]: whose score it is
     priors: Array = field("f8", MAX_SEATS)  # [seat]: added to its score
@@ -100,7 +112,7 @@ PLANNER, MEMO, LINES = map(dtype_of, (Planner, Memo, Lines))
 # The first two rows are the state and the board.
 call_expectimax = by_address(Header, Row, Planner, Memo, int, Chances)  # with the turns to search further; `expand` too
 call_weigh = by_address(Header, Row, Planner, Memo, int, Lines)
-call_rest = by_address(Header, returns=int)
+call_rest = by_address(Header, Planner, returns=int)
 call_describe = by_address(Header, Row, Planner, Memo, int, returns=int)
 call_appraise = by_address(Header, Row, Planner, Memo, Chances)
 call_list_lines = by_address(Header, Row, Planner, Memo, Lines)
@@ -117,17 +129,39 @@ def logit_of(planner: Planner, score: float) -> float:
 
 @helper
 def clear_memo(memo: Memo, planner: Planner, rivals: int) -> None:
-    memo.rivals, memo.is_thorough = rivals, planner.is_thorough
-    memo.facts[:], memo.part_keys[:], memo.keys[:] = 0, 0, 0
+    memo.rivals = rivals
+    memo.is_thorough = planner.is_thorough
+    memo.is_hasty = planner.is_hasty
+    memo.is_older = planner.is_older
+    memo.needs_chances = True
+    memo.scored = -1
+    memo.facts[:] = 0
+    memo.part_keys[:] = 0
+    clear_rows(memo.keys, 0, planner.remembered)
 
 
 @helper
-def log_odds(chances: Chances, seat: int, players: int) -> float:
-    """Unlike a chance, this tells moves apart as well in a game that is nearly decided."""
+def exp_of(planner: Planner, number: float) -> float:
+    return math.exp(number) if planner.is_older else portable_math.exp(number)
+
+
+@helper
+def log_of(planner: Planner, number: float) -> float:
+    return math.log(number) if planner.is_older else portable_math.log(number)
+
+
+@helper
+def odds_of(chances: Chances, seat: int, players: int) -> float:
     others = 1e-30
     for other in range(players):
         others += chances.seats[other] * (other != seat)
-    return math.log((chances.seats[seat] + 1e-30) / others)
+    return (chances.seats[seat] + 1e-30) / others
+
+
+@helper
+def log_odds(planner: Planner, chances: Chances, seat: int, players: int) -> float:
+    """Unlike a chance, this tells moves apart as well in a game that is nearly decided."""
+    return log_of(planner, odds_of(chances, seat, players))
 
 
 @helper

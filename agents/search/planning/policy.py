@@ -1,7 +1,7 @@
 """A network that judges positions and searches whole turns, as an agent. `champion` is one."""
 
 from collections.abc import Mapping, Sequence
-from typing import Any, ClassVar
+from typing import Any, ClassVar, NamedTuple
 
 import numpy as np
 
@@ -11,9 +11,10 @@ from zoogym.agents.interface.base import hash_of
 from zoogym.agents.interface.methods import is_ours
 from zoogym.agents.networks.mlp import Network
 from zoogym.agents.networks.policy import Architecture, MlpAgent
-from zoogym.agents.search.planning import planner
-from zoogym.agents.search.planning.network import score, sum_inputs
+from zoogym.agents.search.planning import float_network, integer_network, planner
+from zoogym.agents.search.planning.cache import new_cache
 from zoogym.agents.search.planning.search import advise, choose, expand, expectimax, judge, judge_moves, weigh
+from zoogym.envs.core.header import Header
 from zoogym.envs.core.script import Script
 from zoogym.envs.core.spec import GameSpec
 from zoogym.envs.errors import InputError, one_of, real_number, whole_number
@@ -23,6 +24,8 @@ from zoogym.envs.positions import Positions
 
 MAX_DEPTH = 4
 CONFIDENCE_RANGE = 0.1, 10
+THOROUGH, QUICK, HASTY = EFFORTS = "thorough", "quick", "hasty"
+HASTY_REMEMBERED = 64  # clearing more of a memo's keys would take longer than a hasty decision
 
 
 def planning_parts(spec: GameSpec) -> PlanningParts:
@@ -35,21 +38,34 @@ def _checked_layers(policy: "PlanningPolicy", layers: Any) -> Any:
     checked: Any = MlpAgent.SETTINGS["layers"](policy, layers)
     widest = planning_parts(policy.spec).widest
     whole_number("the first layer's width", len((checked["shared"] or checked["value"])[0][1]), 1, widest)
+    depths = len(checked["shared"] + checked["value"]), len(checked.get("answer", ()))
+    if 1 in depths and not policy.IS_OLDER:
+        raise InputError(f"a network of the layout {policy.layout} needs at least two layers")
     return checked
+
+
+class Compiled(NamedTuple):
+    """What a policy's rows point into."""
+
+    layers: Any
+    integers: dict[str, integer_network.IntegerNetwork]  # by head
+    cache: Array | None
 
 
 class PlanningPolicy(MlpAgent):
     """It plays the whole turn that leaves it the best chance, looking `depth` turns ahead.
 
-    `confidence` scales its log-odds: below 1 its win chances are less extreme.
+    `confidence` scales its log-odds: below 1 its win chances are less extreme. `effort` is how many moves it weighs.
     """
 
+    IS_OLDER = False
     SETTINGS: ClassVar = {
         **MlpAgent.SETTINGS,
         "activation": lambda _, value: one_of("activation", value, ["relu"]),
         "layers": _checked_layers,
         "depth": lambda _, value: whole_number("depth", value, 1, MAX_DEPTH),
         "confidence": lambda _, value: real_number("confidence", value, *CONFIDENCE_RANGE),
+        "effort": lambda policy, value: one_of("effort", value, [THOROUGH] if policy.IS_OLDER else EFFORTS),
     }
 
     def __init__(
@@ -63,10 +79,15 @@ class PlanningPolicy(MlpAgent):
         about: Mapping[str, Any] | None = None,
         depth: int = 1,
         confidence: float = 1.0,
+        effort: str = THOROUGH,
     ) -> None:
         super().__init__(spec, layers, activation, name, seed, temperature, about)
         self.depth = depth
         self.confidence = confidence
+        self.effort = effort
+
+    def __getstate__(self) -> dict[str, Any]:
+        return {name: value for name, value in super().__getstate__().items() if name != "_compiled"}
 
     @staticmethod
     def architecture_for(spec: GameSpec) -> Architecture:
@@ -76,16 +97,17 @@ class PlanningPolicy(MlpAgent):
 
     @property
     def fingerprint(self) -> str:
-        return hash_of(super().fingerprint, self.depth, self.confidence)
+        effort = [] if self.effort == THOROUGH else [self.effort]
+        return hash_of(super().fingerprint, self.depth, self.confidence, *effort)
 
     def _link(self) -> Script:
-        return Script(self.spec, choose, self._new_row(), self.layers)
+        return Script(self.spec, choose, self._new_row(), self._kept())
 
     def rollout_weights(self) -> Array:
         return self.planner_row(is_thorough=False, opens_trades=False)
 
     def _link_judge(self) -> JudgeScript:
-        return JudgeScript(judge, self.planner_row(opens_trades=False), knows_chances=True, keeps=self.layers)
+        return JudgeScript(judge, self.planner_row(opens_trades=False), knows_chances=True, keeps=self._kept())
 
     def chances_after(self, positions: Positions, actions: Array) -> Array:
         if not is_ours(self.evaluate):
@@ -112,12 +134,26 @@ class PlanningPolicy(MlpAgent):
         return [lines.kept[place] for place in lines.order[: lines.found]]
 
     def planner_row(self, is_thorough: bool = True, opens_trades: bool = True) -> Array:
-        """For kernels. It points into `layers`, which must outlive it."""
+        """For kernels. It holds as long as the policy lives with the same `layers`."""
         row = (self.script.weights if self.script else self._new_row()).copy()
         own = fields_of(row, planner.Planner)
-        own.is_thorough = is_thorough
+        own.is_thorough &= is_thorough
         own.opens_trades = opens_trades
         return row
+
+    def _kept(self) -> Compiled:
+        kept = vars(self).get("_compiled")
+        if kept is None or kept.layers is not self.layers:
+            heads = [] if self.IS_OLDER else [head for head in ("value", "answer") if head in self.layers]
+            for weight, bias in (layer for head in heads for layer in self._stack(head)):
+                weight.flags.writeable = bias.flags.writeable = False  # a change would not reach the integers
+            integers = {head: integer_network.IntegerNetwork(self._stack(head)) for head in heads}
+            cache = new_cache() if planning_parts(self.spec).caches_lines else None
+            kept = vars(self)["_compiled"] = Compiled(self.layers, integers, cache)
+        return kept
+
+    def _network(self, head: str) -> Any:
+        return fields_of(self.layer_row(head) if self.IS_OLDER else self._kept().integers[head].row, Network)
 
     def _new_row(self) -> Array:
         spec = self.spec
@@ -129,8 +165,9 @@ class PlanningPolicy(MlpAgent):
         own.expectimax = expectimax.link(planner.call_expectimax)
         own.expand = expand.link(planner.call_expectimax)
         own.weigh = weigh.link(planner.call_weigh)
-        own.sum_inputs = sum_inputs.link(planner.call_sum_inputs)
-        own.score = score.link(planner.call_score)
+        arithmetic = float_network if self.IS_OLDER else integer_network
+        own.sum_inputs = arithmetic.sum_inputs.link(planner.call_sum_inputs)
+        own.score = arithmetic.score.link(planner.call_score)
 
         rows = spec.state, spec.board
         own.rest = parts.rest.link(planner.call_rest, spec.state)
@@ -138,16 +175,34 @@ class PlanningPolicy(MlpAgent):
         own.appraise = parts.appraise.link(planner.call_appraise, *rows)
         own.list_lines = parts.list_lines.link(planner.call_list_lines, *rows)
         for slot, (kernel, call) in enumerate(parts.own_kernels):
-            own.own_kernels[slot] = kernel.link(call, *(rows if call is planner.call_list_lines else ()))
+            own.own_kernels[slot] = kernel.link(call, *(rows if call.parameters[0] is Header else ()))
         own.narrow_race = link_narrow_race(spec)
 
         own.further = self.depth - 1
-        own.is_thorough = own.opens_trades = True
+        own.opens_trades = True
+        own.is_older = self.IS_OLDER
+        own.is_thorough = self.effort == THOROUGH
+        own.is_hasty = self.effort == HASTY
+        own.most_lines = planner.MAX_LINES if self.IS_OLDER else parts.most_lines
+        own.cache = 0 if (cache := self._kept().cache) is None else cache.ctypes.data
+        own.remembered = parts.remembers_seats * (HASTY_REMEMBERED if own.is_hasty else planner.REMEMBERED)
         own.confidence = self.confidence
         own.temperature = parts.temperature_scale * self.temperature
         own.window = parts.window
-        own.network = fields_of(self.layer_row("value"), Network)
+        own.network = self._network("value")
         if parts.describe_question:
             own.describe_question = parts.describe_question.link(planner.call_question, *rows)
-            own.answers = fields_of(self.layer_row("answer"), Network)
+            own.answers = self._network("answer")
         return row
+
+
+class OlderPlanningPolicy(PlanningPolicy):
+    """Of the layouts `okavango-turn-1` and `zoo-seat-2`, as `champion` is."""
+
+    IS_OLDER = True
+
+    @staticmethod
+    def architecture_for(spec: GameSpec) -> Architecture:
+        layout, inputs, answer_inputs = planning_parts(spec).older
+        heads = PlanningPolicy.architecture_for(spec).heads
+        return Architecture(layout, inputs, heads, {"answer": answer_inputs} if answer_inputs else {})

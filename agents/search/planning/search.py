@@ -5,6 +5,7 @@ import math
 from zoogym.agents.core.judges import EVERYONE
 from zoogym.agents.core.scratch_states import POSITION, Position, copy_state, narrowed_copy
 from zoogym.agents.networks.mlp import gumbel
+from zoogym.agents.search.planning.cache import key_for, recall, remember
 from zoogym.agents.search.planning.planner import (
     ADVISING,
     BETWEEN_TURNS,
@@ -55,7 +56,7 @@ def expectimax(game: Header, board: int, planner: Planner, memo: Memo, further: 
     if game.seat == NOBODY:
         share_win(game, out)
         return
-    rest = call_rest(planner.rest, (game,))
+    rest = call_rest(planner.rest, (game, planner))
     if rest == IN_MOTION or further:
         call_expectimax(planner.expand, (game, board, planner, memo, further - (rest == BETWEEN_TURNS), out))
     else:
@@ -82,6 +83,16 @@ def expand(game: Header, board: int, planner: Planner, memo: Memo, further: int,
             out.seats[seat] += outcomes.odds[index] * chances.seats[seat]
 
 
+@helper
+def search_further(line: Line, board: int, planner: Planner, memo: Memo, further: int) -> None:
+    key = key_for(line.after, planner, memo, further) if planner.cache else 0
+    if planner.cache and recall(planner, key, line.chances):
+        return
+    call_expectimax(planner.expectimax, (line.after.words, board, planner, memo, further, line.chances))
+    if planner.cache:
+        remember(planner, key, line.chances)
+
+
 @kernel
 def weigh(game: Header, board: int, planner: Planner, memo: Memo, further: int, lines: Lines) -> None:
     """The game lists its best lines by the network alone. That is the filter: only those are searched further."""
@@ -96,9 +107,9 @@ def weigh(game: Header, board: int, planner: Planner, memo: Memo, further: int, 
         place, line = lines.order[rank], line_at(lines, rank)
         allow_interrupt()
         if not line.is_final:
-            margin = line.score - log_odds(line.chances, game.seat, game.players)
-            call_expectimax(planner.expectimax, (line.after.words, board, planner, memo, further, line.chances))
-            line.score = log_odds(line.chances, game.seat, game.players) + margin
+            margin = line.score - log_odds(planner, line.chances, game.seat, game.players)
+            search_further(line, board, planner, memo, further)
+            line.score = log_odds(planner, line.chances, game.seat, game.players) + margin
         higher = rank
         while higher and line_at(lines, higher - 1).score < line.score:
             lines.order[higher], higher = lines.order[higher - 1], higher - 1
@@ -115,7 +126,7 @@ def own_copy(planner: Planner, game: Header, position: Position) -> Header:
 def plan(game: Header, board: int, planner: Planner, memo: Memo, noise: int, lines: Lines) -> Line:
     """The line that it plays."""
     window = max(planner.window * (planner.further > 0), FAR_BEHIND * planner.temperature)
-    want_lines(lines, PLAYING, MAX_LINES if window else 1, window, noise)
+    want_lines(lines, PLAYING, planner.most_lines if window else 1, window, noise)
     call_weigh(planner.weigh, (game, board, planner, memo, planner.further, lines))
     chosen, best = 0, -math.inf
     for rank in range(lines.found if planner.temperature else 0):
@@ -132,9 +143,10 @@ def rivals_of(own_seat: int) -> int:
 
 @kernel
 def choose(game: Header, board: int, planner: Planner, noise: int) -> int:
-    """It remembers nothing, so it plans anew at each move of a line."""
+    """It keeps no plan, so it plans anew at each move of a line."""
     memo, own = scratch(MEMO), own_copy(planner, game, scratch(POSITION))
     clear_memo(memo, planner, rivals_of(game.seat))
+    memo.needs_chances = False
     return plan(own, board, planner, memo, noise, scratch(LINES)).actions[0]
 
 
@@ -157,6 +169,7 @@ def advise(state: Bytes, board: int, weights: Bytes, room: int, is_played: bool,
     own = own_copy(planner, as_row(state, HEADER), scratch(POSITION))
     clear_memo(memo, planner, rivals_of(own.seat if is_played else EVERYONE))
     if is_played:
+        memo.needs_chances = False
         plan(own, board, planner, memo, 0, lines)
         return
     want_lines(lines, ADVISING, min(max(room, 1), MAX_LINES), math.inf, 0)

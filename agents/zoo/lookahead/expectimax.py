@@ -3,7 +3,7 @@
 import math
 
 from zoogym.agents.networks.mlp import gumbel
-from zoogym.agents.search.planning.planner import log_odds
+from zoogym.agents.search.planning.planner import odds_of
 from zoogym.agents.zoo.features.seat import is_at_rest
 from zoogym.agents.zoo.lookahead.appraisal import MEMO, Evaluator, Memo, call_best_offer, call_chances, clear_memo
 from zoogym.envs.core.header import CHANCES, NOBODY, OUTCOMES, Chances, first_legal
@@ -114,7 +114,7 @@ def choose(game: State, board: Board, evaluator: Evaluator, noise: int) -> int:
         while actions:
             action, actions = 64 * word + lowest(actions), without_lowest(actions)
             judge_move(state, board, evaluator, memo, action, chances)
-            score = log_odds(chances, state.seat, state.players) - ANSWER_MARGIN * (action == moves.ACCEPT)
+            score = math.log(odds_of(chances, state.seat, state.players)) - ANSWER_MARGIN * (action == moves.ACCEPT)
             if evaluator.network.temperature > 0:
                 score += TEMPERATURE_SCALE * evaluator.network.temperature * gumbel(noise, action)
             if score > best_score:

@@ -6,7 +6,7 @@ It remembers no refusal, so each turn it weighs another handful of offers.
 import math
 
 from zoogym.agents.networks.mlp import SIGNALS, run_layers
-from zoogym.agents.search.planning.planner import log_odds
+from zoogym.agents.search.planning.planner import odds_of
 from zoogym.agents.zoo.features.offer import describe_offer
 from zoogym.agents.zoo.lookahead.appraisal import Evaluator, Memo
 from zoogym.agents.zoo.lookahead.expectimax import expectimax, judge_move
@@ -81,7 +81,7 @@ def promise_of(deal: State, board: Board, evaluator: Evaluator, memo: Memo, befo
     if signals.values[0] < HOPELESS:
         return 0.0
     judge_move(deal, board, evaluator, memo, moves.ACCEPT, after)
-    gain = log_odds(after, deal.turn, deal.players) - before - MARGIN
+    gain = math.log(odds_of(after, deal.turn, deal.players)) - before - MARGIN
     caution = LEAST_CAUTION + (MOST_CAUTION - LEAST_CAUTION) * below(noise, 16) / 15
     return gain * math.pow(1 + math.exp(-signals.values[0]), -caution)
 
@@ -93,7 +93,7 @@ def best_offer(state: State, board: Board, evaluator: Evaluator, memo: Memo) -> 
     seat, is_open, is_priced = int(state.turn), state.phase >= phases.OFFER_GIVE, state.phase == phases.OFFER_CASH
     deal.phase = deal.resume = state.resume if is_open else state.phase
     expectimax(deal, board, evaluator, memo, chances)
-    before, deal.phase = log_odds(chances, seat, state.players), phases.ANSWER
+    before, deal.phase = math.log(odds_of(chances, seat, state.players)), phases.ANSWER
     noise = derive(state.round_number * MAX_SEATS + seat, state.offers_left + is_open)
     best, best_promise = moves.NO_OFFER, LEAST_PROMISE * (not is_open)
     for number in range(2 * MAX_OFFER + 1 if is_priced else evaluator.offers_weighed):

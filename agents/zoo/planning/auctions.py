@@ -1,12 +1,12 @@
 """Bidding, by following a lot to its end.
 
 A rival is taken to bid while winning the lot would leave it better off than passing, and to be unsure near its limit.
-So the policy knows who would get a lot that it leaves, and can drive up a price that a rival will surely pay.
+So the policy knows who would get a lot that it leaves, and can drive up a price that a rival will surely pay. Near the
+end it also follows the next lot that it needs, so it saves its cash for that, or drains a rival's.
 """
 
-import math
-
 from zoogym.agents.search.planning.planner import (
+    SEARCHING,
     Lines,
     Memo,
     Planner,
@@ -14,30 +14,36 @@ from zoogym.agents.search.planning.planner import (
     add_line,
     call_expectimax,
     copy_chances,
+    exp_of,
     log_odds,
 )
 from zoogym.agents.zoo.features.seat import is_at_rest
+from zoogym.agents.zoo.planning.rivals import USUAL_RAISES
 from zoogym.envs.core.header import CHANCES, NOBODY, Chances, is_legal
 from zoogym.envs.core.loop import APPLY_MOVE, call_apply
-from zoogym.envs.kernel.bits import count, scramble
+from zoogym.envs.kernel.bits import count, has, scramble
 from zoogym.envs.kernel.calls import by_address
 from zoogym.envs.kernel.compiler import helper, kernel
 from zoogym.envs.kernel.pointers import copy_of, scratch
 from zoogym.envs.kernel.rows import Array, Row, dtype_of, field
 from zoogym.envs.zoo import moves, phases
 from zoogym.envs.zoo.board import Board
+from zoogym.envs.zoo.components import ALL_SPECIES
 from zoogym.envs.zoo.state import State
 
-LIST_BIDS, FOLLOW_BIDS = 1, 2  # in `Planner.own_kernels`
+LIST_BIDS, FOLLOW_BIDS, FOLLOW_NEXT_LOT = 1, 2, 5  # in `Planner.own_kernels`
 # In log-odds: how unsure a rival's limit is, and the most that a rival and the policy would risk by a bid.
 DOUBT, RIVALS_RISK, OWN_RISK = 0.05, 0.15, 0.5
 MOST_RAISES, MOST_POSITIONS, SLOTS = 30, 600, 256  # past those, everyone is taken to pass
+FEW_LACKING = 3  # species, for it to look to the next lot
 
 
 class Bidding(Row):
     seat: int = field("i8")
     highest: int = field("i8")  # price that is followed
     positions_left: int = field("i8")
+    looks_ahead: int = field("i8")  # to one more lot
+    is_starting: int = field("i8")  # the first state is the lot's start, and not the end of the one before
     keys: Array = field("i8", SLOTS)
     chances: list[Chances] = field(Chances, SLOTS)
 
@@ -70,11 +76,59 @@ def if_all_pass(state: State, board: Board, planner: Planner, memo: Memo, first_
     call_expectimax(planner.expectimax, (after, board, planner, memo, 0, out))
 
 
+@helper
+def start_bidding(bidding: Bidding, seat: int, price: int) -> None:
+    bidding.seat = seat
+    bidding.highest = price + MOST_RAISES
+    bidding.positions_left = MOST_POSITIONS
+    bidding.looks_ahead = bidding.is_starting = False
+    bidding.keys[:] = 0
+
+
+@helper
+def later_lots(state: State) -> int:
+    species = 0
+    for owner in range(state.players):
+        species |= state.lot_species[owner]
+    return species
+
+
+@helper
+def usual_move(state: State, board: Board) -> int:
+    """On a lot that is not followed."""
+    if state.phase == phases.UNSOLD:
+        return moves.KEEP
+    zoo = state.zoos[state.seat]
+    is_wanted = not has(zoo.held, state.animal) and state.price <= board.prices[state.animal] + USUAL_RAISES
+    return moves.BID if is_wanted and zoo.cash >= state.price else moves.PASS
+
+
+@kernel
+def follow_next_lot(state: State, board: Board, planner: Planner, memo: Memo, seat: int, out: Chances) -> None:
+    """The next whose species the seat lacks."""
+    after, bidding = copy_of(state), scratch(BIDDING)
+    while after.seat != NOBODY and has(phases.AT_AUCTION, after.phase):
+        lacking = ~after.zoos[seat].held
+        if after.phase == phases.AUCTION and has(lacking, after.animal):
+            start_bidding(bidding, seat, after.price)
+            bidding.is_starting = True
+            call_follow_bids(planner.own_kernels[FOLLOW_BIDS], (after, board, planner, memo, bidding, out))
+            return
+        if not lacking & later_lots(after):
+            break
+        call_apply(planner.engine[APPLY_MOVE], (after, board, usual_move(after, board)))
+    call_expectimax(planner.expectimax, (after, board, planner, memo, 0, out))
+
+
 @kernel
 def follow_bids(state: State, board: Board, planner: Planner, memo: Memo, bidding: Bidding, out: Chances) -> None:
-    if not is_open(state):
-        call_expectimax(planner.expectimax, (state, board, planner, memo, 0, out))
+    if not is_open(state) and not bidding.is_starting:
+        if bidding.looks_ahead:
+            call_expectimax(planner.own_kernels[FOLLOW_NEXT_LOT], (state, board, planner, memo, bidding.seat, out))
+        else:
+            call_expectimax(planner.expectimax, (state, board, planner, memo, 0, out))
         return
+    bidding.is_starting = False
     seat, players = state.seat, state.players
     key = state.price << 16 | state.bidders << 8 | (state.leader & 7) << 4 | seat
     slot = scramble(key) & SLOTS - 1
@@ -87,12 +141,12 @@ def follow_bids(state: State, board: Board, planner: Planner, memo: Memo, biddin
     after_move(state, board, planner, memo, bidding, moves.PASS, out)
     if may_bid:
         if_all_pass(state, board, planner, memo, moves.BID, won)
-        passed = log_odds(out, seat, players)
-        gain = log_odds(won, seat, players) - passed
+        passed = log_odds(planner, out, seat, players)
+        gain = log_odds(planner, won, seat, players) - passed
         if gain > -(OWN_RISK if seat == bidding.seat and count(state.bidders) > 1 else RIVALS_RISK):
             after_move(state, board, planner, memo, bidding, moves.BID, bid)
-            is_better = log_odds(bid, seat, players) > passed
-            odds = 1.0 * is_better if seat == bidding.seat else 1 / (1 + math.exp(-gain / DOUBT))
+            is_better = log_odds(planner, bid, seat, players) > passed
+            odds = 1.0 * is_better if seat == bidding.seat else 1 / (1 + exp_of(planner, -gain / DOUBT))
             for other in range(players):
                 out.seats[other] += odds * (bid.seats[other] - out.seats[other])
     bidding.keys[slot] = key
@@ -102,12 +156,18 @@ def follow_bids(state: State, board: Board, planner: Planner, memo: Memo, biddin
 @kernel
 def list_bids(state: State, board: Board, planner: Planner, memo: Memo, lines: Lines) -> None:
     bidding, chances = scratch(BIDDING), scratch(CHANCES)
-    bidding.seat, bidding.highest, bidding.keys[:] = state.seat, state.price + MOST_RAISES, 0
+    start_bidding(bidding, state.seat, state.price)
+    lacking = ALL_SPECIES & ~state.zoos[state.seat].held
+    may_look = memo.is_thorough and not planner.is_older and lines.purpose != SEARCHING
+    bidding.looks_ahead = may_look and count(lacking) <= FEW_LACKING and lacking & later_lots(state) != 0
     for action in (moves.PASS, moves.BID):
         if is_legal(state.legal, action):
             bidding.positions_left = MOST_POSITIONS
-            after_move(state, board, planner, memo, bidding, action, chances)
-            if log_odds(chances, state.seat, state.players) > lines.floor:
-                line = add_line(lines, log_odds(chances, state.seat, state.players), chances)
+            if planner.is_hasty:
+                if_all_pass(state, board, planner, memo, action, chances)
+            else:
+                after_move(state, board, planner, memo, bidding, action, chances)
+            if log_odds(planner, chances, state.seat, state.players) > lines.floor:
+                line = add_line(lines, log_odds(planner, chances, state.seat, state.players), chances)
                 add_action(line, action)
                 line.is_final = 1

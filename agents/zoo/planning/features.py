@@ -13,19 +13,20 @@ from zoogym.agents.search.planning.planner import (
     IN_MOTION,
     MAX_PARTS,
     NO_SEAT,
-    REMEMBERED,
     SUMS,
     Memo,
     Planner,
     call_score,
     call_sum_inputs,
+    exp_of,
     logit_of,
 )
 from zoogym.agents.zoo.features import seat as first
 from zoogym.agents.zoo.features.seat import is_at_rest
+from zoogym.agents.zoo.planning.reputations import REPUTATIONS, UNKNOWN, reputations_of
 from zoogym.agents.zoo.planning.rivals import FORECAST, NONE, RICH, Forecast, Rivals, rivals_of, write_forecast
 from zoogym.envs.core.header import NOBODY, Chances
-from zoogym.envs.kernel.bits import count, has, lowest, mixed, unsigned, without_lowest
+from zoogym.envs.kernel.bits import count, has, lowest, mixed, scramble, unsigned, without_lowest
 from zoogym.envs.kernel.calls import by_address
 from zoogym.envs.kernel.compiler import helper, kernel
 from zoogym.envs.kernel.pointers import scratch
@@ -33,13 +34,26 @@ from zoogym.envs.kernel.rows import Array
 from zoogym.envs.kernel.simd.vectors import places_of
 from zoogym.envs.zoo import phases
 from zoogym.envs.zoo.board import Board
-from zoogym.envs.zoo.components import ANIMALS, CIRCUITS, FARES, GRANTS, HOME, PLANE, ROLL_ODDS, SPECIES, TRIP_SIZES
+from zoogym.envs.zoo.components import (
+    ANIMALS,
+    BIG_LOAN,
+    CARDS,
+    CIRCUITS,
+    FARES,
+    GRANTS,
+    HOME,
+    PLANE,
+    ROLL_ODDS,
+    SPECIES,
+    TRIP_SIZES,
+)
 from zoogym.envs.zoo.state import State
 
-LAYOUT = "zoo-seat-2"
+LAYOUT, OLDER_LAYOUT = "zoo-seat-3", "zoo-seat-2"
 LIST_INPUTS = 0  # in `Planner.own_kernels`
 FEWEST_PARTS = 8  # these fit at any width
 HOLDINGS, SITUATION = 1, 2  # the two halves of a seat's inputs; few moves change the first
+ROLL_KEY = 0x2545F4914F6CDD1D
 RARITIES = 6  # a species stands on every 4th square of its best circuit or more often, on every 8th, and so on
 # In `Memo.facts`: sets of species.
 IS_SURVEYED, REPRICED, ON_CIRCUIT, OF_RARITY = 0, 1, 2, 2 + len(CIRCUITS)
@@ -78,6 +92,14 @@ SHUT_OUT, SHUTS_OUT, CONTESTS = (_inputs.scale(0, 1, 2, 3, 5, 10) for _ in range
 # Where grants outrun prices, a lot goes to whoever is richest.
 WEALTH = _inputs.scale(0, 30, 60, 100, 160, 260, 460, 960)  # cash beyond RICH
 SHARE_OF_CASH = _inputs.scale(0, 250, 400, 470, 500, 530, 600, 750, 1000)  # thousandths of its and the richest rival's
+OLDER_INPUTS = _inputs.size
+OWN_REPUTATION, RIVALS_REPUTATIONS = (_inputs.block(REPUTATIONS) for _ in range(2))
+RIVAL_INPUTS = [IS_RIVAL, *range(OWN_REPUTATION, _inputs.size)]
+# A hasty policy judges a roll before it falls. Each is a chance or a mean, with the vehicle chosen.
+ROLLING, ROLL_CARD = _inputs.block(PLANE + 1), _inputs.block(CARDS)
+ROLL_ENDS_TRIP, ROLL_CITY, ROLL_FINDS, ROLL_TOO_DEAR, ROLL_BILL, ROLL_NEED, ROLL_PASSES, ROLL_LOSS = (
+    _inputs.block() for _ in range(8)
+)
 INPUTS = _inputs.size
 
 TWINS = np.arange(INPUTS, dtype=np.uint16)
@@ -99,7 +121,9 @@ call_list_inputs = by_address(State, Board, Memo, Forecast, int, int)
 
 
 @kernel
-def rest(state: State) -> int:
+def rest(state: State, planner: Planner) -> int:
+    if state.phase == phases.DICE and planner.is_hasty:
+        return AT_REST
     if not is_at_rest(state):
         return IN_MOTION
     has_started = state.phase > phases.TRAVEL or (state.phase == phases.TRAVEL and not state.zoos[state.turn].position)
@@ -264,6 +288,57 @@ def describe_ending(view: first.View, rivals: Rivals, board: Board, signals: Sig
             add_input(signals, LAST_ODDS + vehicle, 5 * is_open * first.landing(squares, vehicle))
 
 
+@helper
+def describe_roll(view: first.View, rivals: Rivals, board: Board, signals: Signals) -> None:
+    route, vehicle = board.routes[unsigned(view.route)], unsigned(view.vehicle)
+    place = route.first + unsigned(view.position)
+    city = first.landing(board.cities[place], vehicle)
+    add_input(signals, ROLLING + vehicle, 1.0)
+    add_input(signals, ROLL_ENDS_TRIP, 2 * GETS_THERE[0, vehicle, min(route.length - view.position, 63)])
+    add_input(signals, ROLL_CITY, 3 * city)
+    add_set(signals, ROLL_CARD, view.next_cards * (count(view.next_cards) == 1), 3 * city)
+    wanted = view.lacking & ~view.sold_out & board.ahead[place]
+    finds, too_dear, bill, need, passes, loss = 0.0, 0.0, 0.0, 0.0, 0.0, 0.0
+    while wanted:
+        species, wanted = lowest(wanted), without_lowest(wanted)
+        squares, price = places_of(board.squares, place + 1, species), board.prices[species]
+        urgency = (2 - has(rivals.at_rivals, species)) / (max(count(squares), 1) * math.sqrt(count(view.lacking)))
+        lands, goes_past = first.landing(squares, vehicle), GETS_THERE[0, vehicle, min(lowest(squares) + 2, 63)]
+        if price <= (view.cash or BIG_LOAN):
+            finds += lands
+            bill += lands * price
+            need += lands * urgency
+            passes += goes_past
+            loss += goes_past * urgency
+        else:
+            too_dear += lands
+    add_input(signals, ROLL_FINDS, 3 * finds)
+    add_input(signals, ROLL_TOO_DEAR, 3 * too_dear)
+    add_input(signals, ROLL_BILL, 0.5 * bill)
+    add_input(signals, ROLL_NEED, 5 * need)
+    add_input(signals, ROLL_PASSES, 0.5 * passes)
+    add_input(signals, ROLL_LOSS, loss)
+
+
+@helper
+def describe_reputations(reputations: int, seat: int, players: int, signals: Signals) -> None:
+    for other in range(players if reputations else 0):
+        reputation = reputations >> 4 * other & 15
+        block = OWN_REPUTATION if other == seat else RIVALS_REPUTATIONS
+        add_input(signals, block + reputation, 1.0 * (reputation != UNKNOWN))
+
+
+@helper
+def known_reputations(state: State, memo: Memo) -> int:
+    """A seat that plays as the policy does needs none, so a judge's network sees the position alone."""
+    return 0 if memo.is_older else reputations_of(state, memo.rivals)
+
+
+@helper
+def is_rolling(state: State, seat: int) -> bool:
+    return state.phase == phases.DICE and seat == state.turn
+
+
 @kernel
 def list_inputs(state: State, board: Board, memo: Memo, forecast: Forecast, seat: int, halves: int) -> None:
     view, rivals, signals = view_of(state, memo, seat), rivals_of(state, board, forecast, seat), memo.signals
@@ -272,10 +347,13 @@ def list_inputs(state: State, board: Board, memo: Memo, forecast: Forecast, seat
     signals.found = 0
     if halves & HOLDINGS:
         describe_holdings(view, rivals, board, memo.facts, signals)
+        describe_reputations(known_reputations(state, memo), seat, state.players, signals)
     if halves & SITUATION:
         first.describe_situation(state, board, view, board.all_prices - state.zoos[seat].value, signals)
         describe_prospects(view, rivals, board, memo.facts, signals)
         describe_ending(view, rivals, board, signals)
+        if is_rolling(state, seat):
+            describe_roll(view, rivals, board, signals)
     for index in range(0 if board.is_default else signals.found):
         signals.sources[index] = TWINS[signals.sources[index]]
 
@@ -298,14 +376,17 @@ def appraise(state: State, board: Board, planner: Planner, memo: Memo, out: Chan
     address, forecast, total = planner.own_kernels[LIST_INPUTS], scratch(FORECAST), 0.0
     write_forecast(state, board, forecast)
     parts = MAX_PARTS if planner.network.layers[0].outputs * MAX_PARTS <= SUMS else FEWEST_PARTS
+    reputations = known_reputations(state, memo)
     for seat in range(state.players):
-        out.seats[seat] = 0
-        if state.zoos[seat].place:
+        out.seats[seat] = not state.zoos[seat].place
+        if state.zoos[seat].place or not has(memo.scored, seat):
+            total += out.seats[seat]
             continue
         view, rivals = view_of(state, memo, seat), rivals_of(state, board, forecast, seat)
-        holdings = mixed(view[:8] + rivals[:4], 1)  # the sets of species, and the spare cards
-        key = mixed(view[8:] + rivals[4:], holdings)
-        slot = key >> 40 & REMEMBERED - 1
+        known = scramble(reputations << 3 | seat) if reputations else 1
+        holdings = mixed(view[:8] + rivals[:4], known)  # the sets of species, and the spare cards
+        key = mixed(view[8:] + rivals[4:], holdings) + ROLL_KEY * is_rolling(state, seat)
+        slot = key >> 40 & planner.remembered - 1
         if memo.keys[slot] != key:
             part = (holdings >> 40) & parts - 1
             if memo.part_keys[part] != holdings:
@@ -314,7 +395,7 @@ def appraise(state: State, board: Board, planner: Planner, memo: Memo, out: Chan
             call_list_inputs(address, (state, board, memo, forecast, seat, SITUATION))
             memo.part_keys[part], memo.parts[0], memo.parts_listed = holdings, part, 1
             call_score(planner.score, (planner.network, memo))
-            memo.keys[slot], memo.odds[slot] = key, math.exp(logit_of(planner, memo.signals.values[0]))
+            memo.keys[slot], memo.odds[slot] = key, exp_of(planner, logit_of(planner, memo.signals.values[0]))
         out.seats[seat] = memo.odds[slot]
         total += out.seats[seat]
     for seat in range(state.players):

@@ -1,12 +1,15 @@
 """Whole offers: the cards, and the payment that gives the most, weighted by the chance that it is taken.
 
-The policy remembers no refusal. So that it does not pester, each pair of cards is due only in some turns, and is
-offered only if it has a real chance.
+The guess at an answer goes by the partner's earlier ones, and each refusal in a row costs more. So the policy presses a
+careless partner, and leaves a firm one alone. The older layout remembers no answer: so as not to pester, it weighs each
+pair of cards only in some turns, and offers it only with a real chance.
 """
 
 import math
 
-from zoogym.agents.networks.inputs import Inputs, add_amount, add_input
+import numpy as np
+
+from zoogym.agents.networks.inputs import add_amount, add_input
 from zoogym.agents.search.planning.planner import (
     ADVISING,
     Lines,
@@ -17,10 +20,18 @@ from zoogym.agents.search.planning.planner import (
     call_expectimax,
     call_score,
     copy_chances,
+    exp_of,
     line_at,
     log_odds,
 )
-from zoogym.agents.zoo.features.offer import OFFER_INPUTS, describe_offer
+from zoogym.agents.zoo.features.offer import describe_offer
+from zoogym.agents.zoo.planning.reputations import (
+    CARELESS,
+    PARTNERS_GAIN,
+    PROPOSERS_GAIN,
+    describe_answers,
+    reputation_of,
+)
 from zoogym.envs.core.header import CHANCES, Chances, first_legal, is_legal
 from zoogym.envs.core.loop import APPLY_MOVE, NO_ACTION, call_apply
 from zoogym.envs.kernel.bits import below, derive, has, lowest, without_lowest
@@ -30,7 +41,7 @@ from zoogym.envs.kernel.pointers import copy_of, scratch
 from zoogym.envs.kernel.rows import Row, dtype_of, field
 from zoogym.envs.zoo import moves, phases
 from zoogym.envs.zoo.board import Board
-from zoogym.envs.zoo.components import NOTHING
+from zoogym.envs.zoo.components import MAX_OFFER, NOTHING
 from zoogym.envs.zoo.holdings import seat_after
 from zoogym.envs.zoo.market import payment_range, spares_on_sale
 from zoogym.envs.zoo.state import State
@@ -43,12 +54,11 @@ REAL_CHANCE, TRIAL_CHANCE, LONG_SHOT = 0.25, 0.15, 0.03
 PERIOD = 2  # turns between two offers of the same spare cards
 USUAL_THOUSAND = 0.03  # in log-odds; it only guides the search for a payment
 MOST_PAYMENTS = 12  # that are tried for one pair of cards
-
-_inputs = Inputs()
-_inputs.block(OFFER_INPUTS)
-PARTNERS_GAIN = _inputs.scale(0, 25, 40, 48, 53, 56, 59, 64, 75, 100)  # hundredths of log-odds, from -50
-PROPOSERS_GAIN = _inputs.block()
-ANSWER_INPUTS = _inputs.size
+# With a memory of answers, it may ask for more: so much less than the most is tried,
+DISCOUNTS = np.array([0, 1, 2, 3, 4, 5, 6, 8, 10, 13, 17, 23, 2 * MAX_OFFER])
+SLIM_CHANCE = 0.08  # down to this chance,
+REFUSAL_COSTS = np.array([0.005, 0.02, 0.06, 0.2, 0.6])  # [the partner's refusals in a row]; then it leaves off
+HASTY_PERIOD = 8  # turns between two offers to one partner, which are of spare cards alone
 
 
 class Terms(Row):
@@ -64,22 +74,33 @@ TERMS = dtype_of(Terms)
 call_weigh_deal = by_address(State, Board, Planner, Memo, Terms, int)
 
 
+@helper
+def gain_of(planner: Planner, terms: Terms, seat: int, players: int) -> float:
+    return log_odds(planner, terms.after, seat, players) - log_odds(planner, terms.before, seat, players)
+
+
 @kernel
 def weigh_deal(deal: State, board: Board, planner: Planner, memo: Memo, terms: Terms, asks: int) -> None:
     """For a state in which the partner has to answer. If it `asks`, the answer's inputs stay in the memo."""
     after, players, signals = copy_of(deal), deal.players, memo.signals
     call_apply(planner.engine[APPLY_MOVE], (after, board, moves.ACCEPT))
+    # What the answer would show about the partner is no gain of the deal's.
+    known, shown = deal.memory[deal.partner], after.memory[deal.partner]
+    shown.taken = known.taken
+    shown.least_taken = known.least_taken
     call_expectimax(planner.expectimax, (after, board, planner, memo, 0, terms.after))
-    terms.gain = log_odds(terms.after, deal.turn, players) - log_odds(terms.before, deal.turn, players)
+    terms.gain = gain_of(planner, terms, deal.turn, players)
     terms.odds_taken = 1.0
     if asks and not deal.zoos[deal.partner].place:
-        theirs = log_odds(terms.after, deal.partner, players) - log_odds(terms.before, deal.partner, players)
+        theirs = gain_of(planner, terms, deal.partner, players)
         describe_offer(deal, board, signals)
         add_amount(signals, PARTNERS_GAIN, int(100 * theirs + 50.5))
         add_input(signals, PROPOSERS_GAIN, min(max(terms.gain, -2.0), 2.0))
+        if not planner.is_older:
+            describe_answers(deal, board, signals)
         memo.parts_listed = 0
         call_score(planner.score, (planner.answers, memo))
-        terms.odds_taken = 1 / (1 + math.exp(-signals.values[0]))
+        terms.odds_taken = 1 / (1 + exp_of(planner, -signals.values[0]))
 
 
 @helper
@@ -100,14 +121,25 @@ def describe_question(state: State, board: Board, planner: Planner, memo: Memo) 
 
 
 @helper
-def is_due(state: State, deal: State) -> bool:
-    """A seat's last card of a species changes hands more seldom than a spare one."""
+def is_due(state: State, deal: State, planner: Planner) -> bool:
+    """A seat's last card of a species changes hands more seldom than a spare one, unless the partner is careless."""
     own, other = deal.zoos[deal.turn], deal.zoos[deal.partner]
     singles = has(own.held & ~own.spares, deal.given) + has(other.held & ~other.spares, deal.taken)
     offer = state.offers_left + (state.phase >= phases.OFFER_GIVE)
     moment = derive(deal.partner << 10 | deal.given << 5 | deal.taken, deal.turn) >> 8 & 0xFFFF
     period = max(PERIOD, state.offers_per_turn) << singles  # so never twice in a turn
+    if not planner.is_older and not other.place:
+        reputation = reputation_of(deal.memory[deal.partner])
+        if planner.is_hasty:
+            return not singles and (deal.partner + state.round_number + offer) % HASTY_PERIOD == 0
+        if not singles or (reputation >= CARELESS and not has(own.held & ~own.spares, deal.given)):
+            return True
     return other.place != 0 or (moment + state.round_number + offer) % period == 0
+
+
+@helper
+def refusals_of(deal: State) -> int:
+    return deal.memory[deal.partner].refusals[deal.turn]
 
 
 @helper
@@ -126,13 +158,19 @@ def best_payment(
         steps = (terms.gain - margin) / USUAL_THOUSAND
         guess = deal.payment + math.floor(min(max(steps, -60.0), 60.0))
     best, best_payment = 0.0, least
-    for payment in range(worth, max(worth - MOST_PAYMENTS, least - 1), -1):
-        deal.payment = payment
+    is_refusal_free = planner.is_older or not margin  # advice that is asked for has no margin
+    refusal_cost = 0.0 if is_refusal_free else REFUSAL_COSTS[min(refusals_of(deal), len(REFUSAL_COSTS) - 1)]
+    payment = worth + 1
+    for step in range(MOST_PAYMENTS if planner.is_older else len(DISCOUNTS)):
+        if payment <= least:
+            break
+        deal.payment = payment = max(worth - (step if planner.is_older else DISCOUNTS[step]), least)
         call_weigh_deal(weigh, (deal, board, planner, memo, terms, 1))
         if terms.odds_taken < least_odds:
             break
-        if terms.odds_taken * (terms.gain - margin) > best:
-            best, best_payment = terms.odds_taken * (terms.gain - margin), payment
+        expected = terms.odds_taken * (terms.gain - margin) - (1 - terms.odds_taken) * refusal_cost
+        if expected > best:
+            best, best_payment = expected, payment
     deal.payment = best_payment
     return best
 
@@ -172,29 +210,33 @@ def list_offers(state: State, board: Board, planner: Planner, memo: Memo, lines:
     terms, deal, plain, is_open = scratch(TERMS), copy_of(state), scratch(CHANCES), state.phase >= phases.OFFER_GIVE
     without_trade(state, board, planner, memo, terms.before)
     if is_open:  # it can only be cancelled once the cards are named
-        way_out = add_line(lines, log_odds(terms.before, state.turn, state.players), terms.before)
+        way_out = add_line(lines, log_odds(planner, terms.before, state.turn, state.players), terms.before)
         add_action(way_out, moves.CANCEL if is_legal(state.legal, moves.CANCEL) else first_legal(state.legal))
         way_out.is_final = 1
     else:
         deal.resume = state.phase
     usual, deal.phase, found = line_at(lines, 0).score, phases.ANSWER, 0
     copy_chances(line_at(lines, 0).chances, plain)
-    least_odds, margin = REAL_CHANCE, OFFER_MARGIN
+    least_odds = REAL_CHANCE if planner.is_older else SLIM_CHANCE
+    margin = OFFER_MARGIN
     if planner.temperature > 0:
-        least_odds = TRIAL_CHANCE if below(derive(state.round_number, state.zoos[state.turn].held), 8) else LONG_SHOT
+        is_trial = below(derive(state.round_number, state.zoos[state.turn].held), 8)
+        least_odds = min(TRIAL_CHANCE, least_odds) if is_trial else LONG_SHOT
     if is_open and lines.purpose == ADVISING:  # someone who has opened a trade wants the best offers, however poor
         least_odds, margin = 0.0, 0.0
     # In a trade that someone else opened in this seat, no offer may be due.
     for weighs_all in range(lines.purpose == ADVISING, 1 + (is_open or lines.purpose == ADVISING)):
         for places in range(1, state.players if not found else 0):
             deal.seat = deal.partner = seat_after(state, state.turn, places)
+            if not weighs_all and not planner.is_older and refusals_of(deal) >= len(REFUSAL_COSTS):
+                continue
             gives, all_takes = cards_to_weigh(state, board, deal.partner)
             while gives:
                 deal.given, gives = lowest(gives), without_lowest(gives)
                 takes = all_takes & ~(1 << deal.given)
                 while takes:
                     deal.taken, takes = lowest(takes), without_lowest(takes)
-                    if weighs_all or is_due(state, deal):
+                    if weighs_all or is_due(state, deal, planner):
                         gain = best_payment(deal, board, planner, memo, terms, least_odds, margin)
                         if gain > 0 and usual + gain > lines.floor:
                             call_weigh_deal(planner.own_kernels[WEIGH_DEAL], (deal, board, planner, memo, terms, 1))

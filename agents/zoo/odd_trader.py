@@ -1,0 +1,74 @@
+"""Training's odd traders: each plays as some other agent does, but has a way of its own with offers and bids."""
+
+import math
+
+import numpy as np
+
+from zoogym.agents.interface.base import BaseAgent, hash_of
+from zoogym.agents.interface.compiled import CompiledAgent
+from zoogym.agents.scripted import Expert
+from zoogym.agents.zoo.expert_market import answer_gain
+from zoogym.agents.zoo.expert_values import account_of
+from zoogym.agents.zoo.expert_weights import Weights
+from zoogym.envs.core.header import random_legal
+from zoogym.envs.core.script import Script, call_choose
+from zoogym.envs.kernel.bits import below, derive
+from zoogym.envs.kernel.compiler import kernel
+from zoogym.envs.kernel.pointers import copy_of
+from zoogym.envs.kernel.rows import Row, field, fields_of, new_row
+from zoogym.envs.zoo import moves, phases
+from zoogym.envs.zoo.board import Board
+from zoogym.envs.zoo.state import State
+
+
+class Quirks(Row):
+    kernel: int = field("i8")  # the address of the other agent's own kernel
+    weights: int = field("i8")
+    valuation: Weights = field(Weights)  # the expert's, by which it answers
+    laxness: float = field("f8")  # it takes an offer that loses it up to so many turns
+    whims: int = field("i8")  # in 100 answers and bids, so many are random
+    opens_trades: int = field("i8")
+
+
+@kernel
+def choose(state: State, board: Board, quirks: Quirks, noise: int) -> int:
+    if state.phase in (phases.ANSWER, phases.AUCTION) and below(derive(noise, -1), 100) < quirks.whims:
+        return random_legal(state.legal, derive(noise, -2))
+    if state.phase == phases.ANSWER:
+        gain = answer_gain(state, board, quirks.valuation, account_of(state, board, quirks.valuation, state.seat))
+        return moves.ACCEPT if gain + quirks.laxness > 0 else moves.REJECT
+    seen = copy_of(state)
+    seen.offers_left *= quirks.opens_trades
+    return call_choose(quirks.kernel, (seen, board, quirks.weights, noise))
+
+
+class OddTrader(CompiledAgent):
+    """`seed` draws its quirks, and whether it otherwise plays as `learner` or as the expert."""
+
+    def __init__(self, learner: BaseAgent, seed: int) -> None:
+        super().__init__("an odd trader", learner.spec, seed)
+        generator = np.random.default_rng(seed)
+        self._expert = Expert("expert", learner.spec, seed, {})
+        self._base = learner if generator.random() < 0.5 else self._expert
+        stubborn, firm, lax = -math.inf, generator.uniform(-8, 2), math.exp(generator.uniform(1, 4.5))
+        self._quirks = {
+            "laxness": generator.choice([stubborn, firm, lax], p=[0.25, 0.3, 0.45]),
+            "whims": generator.integers(100) * (generator.random() < 0.25),
+            "opens_trades": generator.integers(2),
+        }
+
+    def _link(self) -> Script:
+        script, expert = self._base.script, self._expert.script
+        assert script
+        assert expert
+        row = new_row(Quirks)
+        quirks = fields_of(row, Quirks)
+        quirks.kernel, quirks.weights = script.addresses
+        quirks.valuation = fields_of(expert.weights, Weights)
+        for name, value in self._quirks.items():
+            quirks[name] = value
+        return Script(self.spec, choose, row, script)
+
+    @property
+    def fingerprint(self) -> str:
+        return hash_of("odd trader", self._base.fingerprint, self._seed)
