@@ -3,6 +3,7 @@
 import importlib
 import time
 from abc import ABC, abstractmethod
+from collections.abc import Collection
 from pathlib import Path
 from typing import Any
 
@@ -18,12 +19,14 @@ from zoogym.envs.core.player import Player
 from zoogym.envs.core.ruleset import Ruleset, key_of
 from zoogym.envs.core.spec import spec_of
 from zoogym.envs.errors import InputError, show
+from zoogym.envs.kernel.interrupts import uninterrupted
 from zoogym.envs.kernel.rows import Array
 from zoogym.envs.storage.writing import writable_folder
 from zoogym.training.measuring.curve_file import Curve, write_curve
 from zoogym.training.measuring.evaluation import curve_points
 from zoogym.training.measuring.logs import TensorBoardLog
 from zoogym.training.measuring.picture import draw_curve, draw_evaluations
+from zoogym.training.pool import Pool
 from zoogym.training.recipe import Recipe, method_of, usual_curve_opponents
 from zoogym.training.runs import (
     CHECKPOINTS,
@@ -194,6 +197,17 @@ class BaseLearner(ABC):
             for path in policy_paths(self.folder / name):
                 path.unlink(missing_ok=True)
         self.progress.kept = [name for name in self.progress.kept if name not in names]
+
+    def _add_to_pool(self, pool: Pool, policy: MlpAgent, kind: str, seated: Collection[int] = ()) -> None:
+        """`seated` are the members in games that go on."""
+        name = f"{POOL}/{kind}-{self.progress.steps:012}"
+        with uninterrupted():
+            writable_folder(self.folder / POOL)
+            save_policy(policy, self.folder / name)
+            pool.add_snapshot(name, seated)
+            self.progress.last_snapshot = self.progress.steps
+            self.progress.kept += [name] * (name not in self.progress.kept)
+            self._delete_surplus()
 
     def _live_pool(self) -> set[str]:
         return {member.name for member in self.progress.pool if not member.is_retired}

@@ -1,7 +1,7 @@
 """The learner's opponents: fixed agents and, in self-play, frozen snapshots of itself."""
 
 from collections import Counter
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass
 
 from zoogym.envs.core.player import Player
@@ -9,13 +9,18 @@ from zoogym.training.recipe import SELF
 
 MEMORY = 300  # games over which the learner's losses to a member are averaged
 LEAST_ODDS = 0.02
+UNTESTED = 0.6  # a new member's losses
+
+
+def hardness(losses: float) -> float:
+    return losses**2 + LEAST_ODDS
 
 
 @dataclass
 class Member:
     name: str  # an agent's name, or a snapshot's path within the run
     is_snapshot: bool
-    losses: float = 0.6  # 1 less the learner's win share against it
+    losses: float = UNTESTED  # 1 less the learner's win share against it
     is_retired: bool = False
 
 
@@ -34,10 +39,10 @@ class Pool:
     def plays_itself(self) -> bool:
         return SELF in self._listed
 
-    def add_snapshot(self, name: str, seated: set[int]) -> None:
+    def add_snapshot(self, name: str, seated: Collection[int]) -> None:
         """Past the pool's size, the snapshot that the learner beats most often is retired."""
         if len(live := self._snapshots()) >= self._size:
-            min(live, key=lambda member: member.losses).is_retired = True
+            min(live, key=lambda member: (member.losses == UNTESTED, member.losses)).is_retired = True
         member = Member(name, True)
         free = [index for index, old in enumerate(self.members) if old.is_retired and index not in seated]
         place = free[0] if free else len(self.members)
@@ -52,7 +57,7 @@ class Pool:
         snapshot_share = self._listed[SELF] / max(len(self._snapshots()), 1)
         return [
             (0 if member.is_retired else snapshot_share if member.is_snapshot else self._listed[member.name])
-            * (member.losses**2 + LEAST_ODDS if self.plays_itself else 1)
+            * (hardness(member.losses) if self.plays_itself else 1)
             for member in self.members
         ]
 

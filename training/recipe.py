@@ -13,7 +13,7 @@ from zoogym.agents.loading.load import load_agent
 from zoogym.agents.networks.mlp import MAX_LAYERS, MAX_WIDTH
 from zoogym.agents.networks.policy import MlpAgent
 from zoogym.agents.search.lookahead import LookaheadPolicy
-from zoogym.agents.search.planning.policy import PlanningPolicy, planning_parts
+from zoogym.agents.search.planning.policy import EFFORTS, THOROUGH, PlanningPolicy, planning_parts
 from zoogym.envs.core.options import overlaid
 from zoogym.envs.core.spec import GAMES, spec_of
 from zoogym.envs.errors import InputError, known_keys, one_of, real_number, show, whole_number
@@ -26,11 +26,11 @@ __all__ = ["Recipe", "make_recipe", "read_recipe"]
 SELF = "self"
 PPO, LOOKAHEAD = METHODS = "ppo", "lookahead"
 ONLY_FOR = {
-    PPO: (
-        *("rollout_steps", "gamma", "entropy", "value_weight", "shaping", "final_shaping", "keep_potential"),
-        *("snapshot_steps", "pool_size"),
+    PPO: ("rollout_steps", "gamma", "entropy", "value_weight", "shaping", "final_shaping", "keep_potential"),
+    LOOKAHEAD: (
+        *("temperature", "exploration", "house_rules", "house_opponents", "confidence", "thorough_share", "effort"),
+        *("league", "exploiter_share", "odd_share"),
     ),
-    LOOKAHEAD: ("temperature", "exploration", "house_rules", "house_opponents", "confidence", "thorough_share"),
 }
 FOR_THE_WHOLE_RUN = ("game", "method", "widths", "start_from", "first_stage")
 IMITATION = ("imitate", "imitation_steps", "imitation_share")
@@ -98,6 +98,10 @@ class Recipe:
     evaluate_against: list[str] = field(default_factory=list)
     curve_games: int = _between(CURVE_GAMES, 1, 10**7)
     checkpoint_steps: int = _between(0, 0, MOST_STEPS)
+    effort: str = THOROUGH
+    league: bool = False
+    exploiter_share: float = _between(0.0, 0, 1)
+    odd_share: float = _between(0.0, 0, 1)
 
     def as_dict(self) -> dict[str, Any]:
         return dataclasses.asdict(self)
@@ -150,6 +154,8 @@ def _checked(name: str, value: Any) -> Any:
     if name in ("opponents", "house_opponents", "evaluate_against"):
         names = _list_of(name, [value] if type(value) is str else value, str, "names", int(name == "opponents"))
         return [item.strip() for item in names]
+    if name == "effort":
+        return one_of(name, value, EFFORTS)
     if name == "variants":
         return [dict(variant) for variant in _list_of(name, value, dict, "tables of options", 0)]
     kind = dict if name in ("options", "first_stage") else declared.type
@@ -182,6 +188,8 @@ def _defaults(game: str, given: Mapping[str, Any]) -> dict[str, Any]:
         others = ", ".join(other for other in GAMES if profile_of(spec_of(other)).planning)
         raise InputError(f"the method lookahead is for {others}, not {game}", "method")
     fitting |= {"yardstick": ""} if set(given.get("opponents", [SELF])) != {SELF} else {}
+    fitting |= {"thorough_share": 0.0} if given.get("effort", THOROUGH) != THOROUGH else {}
+    fitting |= {"odd_share": 0.0} if "opponents" in given else {}
     return {**LOOKAHEAD_DEFAULTS, **profile.planning.recipe, **fitting}
 
 
@@ -194,6 +202,17 @@ def _check_rollout(recipe: Recipe) -> None:
         raise InputError(f"num_envs times rollout_steps must be at most {MAX_ROLLOUT:,}, not {rollout:,}", "num_envs")
     elif rollout % min(recipe.minibatch, rollout):
         raise InputError(f"minibatch must divide num_envs times rollout_steps, which is {rollout:,}", "minibatch")
+
+
+def _check_league(recipe: Recipe) -> None:
+    if recipe.method != LOOKAHEAD:
+        return
+    if recipe.league and SELF not in recipe.opponents:
+        raise InputError(
+            f"a league needs {SELF!r} among the opponents, for its snapshots' share of the seats", "league"
+        )
+    if recipe.odd_share and not planning_parts(spec_of(recipe.game)).odd_trader:
+        raise InputError(f"{recipe.game} has no trades, so odd_share would do nothing", "odd_share")
 
 
 def _first_share(fields: Mapping[str, Any]) -> float:
@@ -220,8 +239,13 @@ def _reasons_for_no_effect(recipe: Recipe) -> dict[str, str]:
     reasons = dict.fromkeys(recipe.as_dict().keys() - recipe.in_effect().keys(), f"with the method {recipe.method}")
     conditions = {
         "without imitate": (not recipe.imitate, ["imitation_steps", "imitation_share"]),
+        "without league": (
+            recipe.method == LOOKAHEAD and not recipe.league,
+            ["snapshot_steps", "pool_size", "exploiter_share"],
+        ),
         "without house_rules": (not recipe.house_rules, ["house_opponents"]),
         f"without {SELF!r} among the opponents": (SELF not in recipe.opponents, ["snapshot_steps", "pool_size"]),
+        f"unless effort is {THOROUGH!r}": (recipe.effort != THOROUGH and recipe.thorough_share > 0, ["thorough_share"]),
         "without shaping": (not recipe.shaping and not recipe.final_shaping, ["keep_potential"]),
         "without evaluate_every": (not recipe.evaluate_every, ["curve_games"]),
         "without evaluate_every or evaluation_games": (
@@ -296,6 +320,7 @@ def make_recipe(values: Mapping[str, Any]) -> Recipe:
     if 4 * sum(map(operator.mul, [spec.observation_size, *recipe.widths], [*recipe.widths, spec.actions])) > MAX_BYTES:
         raise InputError(f"widths give a network of more than {MAX_BYTES >> 20} MB", "widths")
     _check_rollout(recipe)
+    _check_league(recipe)
     if recipe.yardstick == SELF:
         raise InputError("the yardstick must be another agent, not 'self'", "yardstick")
     if SELF in recipe.evaluate_against:

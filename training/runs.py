@@ -28,7 +28,7 @@ FIRST_STAGE = "first-stage"  # a run's folder within this one's
 FORMAT = 3
 RUN_FILE, STATE_FILE, CURVE_FILE, RESULT_FILE = "run.json", "resume.safetensors", "curve.png", "result.json"
 CHECKPOINTS, POOL = "checkpoints", "pool"
-OWN_POLICY = re.compile(rf"({CHECKPOINTS}|{POOL})/step-\d{{12,}}")
+OWN_POLICY = re.compile(rf"({CHECKPOINTS}/step|{POOL}/step|{POOL}/exploiter)-\d{{12,}}")
 MOST_POINTS = 4000  # of a curve
 
 

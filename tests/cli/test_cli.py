@@ -65,6 +65,7 @@ def test_replay_accepts_an_unfinished_record_and_names_a_wrong_line(cli, tmp_pat
         ("train zoo --out taken", "cannot write in this folder"),
         ("train --out run --resume", "holds no run"),
         ("exploit zoo greedy --set house_opponents=expert", "house_opponents cannot be set"),
+        ("exploit zoo greedy --set odd_share=0.2", "odd_share cannot be set"),
         ("exploit zoo nobody", "unknown agent"),
         ("bench --threads 256", "--threads would do nothing above"),
         ("bench --players 5", "players must be"),

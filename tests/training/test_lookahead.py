@@ -8,7 +8,7 @@ from torch.overrides import TorchFunctionMode
 
 from tests.agents.test_first_lookahead import games_of, trace_of
 from tests.support import DATA, SMALL_BOARD, played, python
-from zoogym.agents import load_agent
+from zoogym.agents import PlanningPolicy, load_agent
 from zoogym.benchmarks import match
 from zoogym.envs import InputError, Positions, new_game
 from zoogym.envs.positions import positions_of
@@ -25,11 +25,11 @@ TINY = {"game": "zoo", "method": "lookahead", "widths": [8], "num_envs": 6, "ste
 TINY |= {"options": {"max_rounds": 12}, "variants": [{"players": 2}, {"players": 4}], "imitate": ""}
 
 
-def self_play(game, count, trace_decay=1.0, agents=(), **options):
+def self_play(game, count, trace_decay=1.0, agents=(), player="champion", **options):
     lineups = np.full((count, options.setdefault("players", 2)), LEARNER)
     lineups[:, 1 : 1 + len(agents)] = np.arange(len(agents))
-    job = games.Job(options, lineups, np.zeros(count, int), 7, 0.0, trace_decay, False)
-    return games.play(job, load_agent("champion", game), agents)
+    job = games.Job(options, lineups, np.zeros(count, int), 7, 0.0, trace_decay)
+    return games.play(job, load_agent(player, game), *agents)
 
 
 @pytest.mark.parametrize("options", [{"players": 3}, {"players": 4, "max_rounds": 9}])
@@ -37,7 +37,7 @@ def test_torch_gives_the_chances_that_the_kernel_played_by(game, options):
     """With no trace, a target is the next position's value less the luck in between."""
     champion, samples = load_agent("champion", game), self_play(game, 1, 0.0, **options).samples
     layers = [*champion.layers["shared"], *champion.layers["value"]]
-    network = SparseNetwork(champion.inputs, *(len(bias) for _, bias in layers))
+    network = SparseNetwork(samples.inputs.shape[1], *(len(bias) for _, bias in layers))
     assert network.fill(layers)
     scores = np.pad(samples.priors, [(0, 0), (0, 1)])
     rows = np.repeat(np.arange(len(scores)), samples.passes)[:, None]
@@ -62,7 +62,7 @@ def test_the_sparse_layers_gradient_is_torchs_own():
 
 
 def test_taking_luck_out_keeps_the_targets_mean_and_cuts_their_noise():
-    samples, shares, _ = self_play("zoo", 120, offers_per_turn=0)
+    samples, shares, *_ = self_play("zoo", 120, offers_per_turn=0)
     is_first = abs(samples.inputs[::2] - samples.inputs[np.zeros(len(samples.targets), int)]).sum(axis=1) == 0
     targets = samples.targets[is_first, 0]
     assert samples.targets.sum(axis=1) == pytest.approx(1, abs=1e-3)
@@ -139,6 +139,8 @@ def test_every_field_that_a_run_records_changes_it(tmp_path):
         "confidence": 0.5,
         "thorough_share": 1,
         "first_stage": {"steps": 300},
+        "effort": "hasty",
+        "league": True,
     }
     assert (
         len({weights("usual"), *(weights(name, **{name: value}) for name, value in changes.items())})
@@ -147,7 +149,13 @@ def test_every_field_that_a_run_records_changes_it(tmp_path):
     housed = {"house_rules": 1, "yardstick": ""}
     assert weights("own", **housed, house_opponents=["greedy"]) == weights("all", **housed, opponents=["greedy"])
     others = {"game", "method", "minutes", "start_from", "imitation_steps", "yardstick", "evaluation_games"}
-    others.add("imitation_share")
+    leagued = {"league": True, "snapshot_steps": 1}
+    in_a_league = {"snapshot_steps": 10**6, "pool_size": 1, "exploiter_share": 0.5}
+    prints = {weights(name, **leagued | {name: value}) for name, value in in_a_league.items()}
+    assert len(prints | {weights("leagued", **leagued)}) == 4
+    assert weights("odd", game="zoo", odd_share=0.5) != weights("even", game="zoo", odd_share=0)
+    others |= {"imitation_share", "odd_share", "decisions", *in_a_league}
+    others |= {"evaluate_every", "evaluate_against", "curve_games", "checkpoint_steps"}
     recorded = json.loads((tmp_path / "usual" / "run.json").read_text())["recipe"]
     assert recorded.keys() == changes.keys() | others | {"checkpoint_seconds", "keep_checkpoints", "house_opponents"}
 
@@ -157,7 +165,7 @@ def test_the_last_share_of_a_run_is_searched_thoroughly(tmp_path, monkeypatch):
 
     def play(job, *players):
         result = games.play(job, *players)
-        jobs.append((job.is_thorough, len(result.samples.targets)))
+        jobs.append((players[0].effort == "thorough", len(result.samples.targets)))
         return result
 
     monkeypatch.setattr("zoogym.training.lookahead.learner.play", play)
@@ -179,13 +187,14 @@ class AppleOperations(TorchFunctionMode):
 
 
 def test_it_learns_the_same_by_operations_that_every_device_has(game, tmp_path, monkeypatch):
-    samples = self_play(game, 1, max_rounds=9).samples
+    samples = self_play(game, 1, player="sparring", max_rounds=9).samples
 
     def gradient():
         learner = LookaheadLearner(make_recipe(TINY | {"game": game, "minibatch": 4096}), tmp_path, "cpu")
         monkeypatch.setattr(learner._optimizer, "step", lambda: found.append(first.weight.grad))
-        first, found = learner._networks["value"][0], []
-        learner._study([samples])
+        first, found = learner._main.networks["value"][0], []
+        learner._main.samples = [samples]
+        learner._study()
         return found[0]
 
     usual = gradient()
@@ -201,7 +210,7 @@ def test_it_needs_no_sb3(tmp_path):
     code += "from zoogym.training.recipe import make_recipe; from zoogym.training.train import train\n"
     assert (
         python(code + f"print(train(make_recipe({TINY}), sys.argv[1]).policy.layout)", tmp_path).stdout
-        == "zoo-seat-2\n"
+        == "zoo-seat-3\n"
     )
 
 
@@ -232,6 +241,7 @@ print(train(recipe, sys.argv[1], ray="local").policy.fingerprint, len(killed))
 def test_a_run_on_ray_that_loses_a_worker_gives_the_same_weights(stages, tmp_path):
     pytest.importorskip("ray")
     values = TINY | {"opponents": ["self", "greedy"], "steps": 2500, "house_rules": 0.3} | stages
+    values |= {"league": True, "snapshot_steps": 700, "exploiter_share": 0.3, "odd_share": 0.2}
     expected = train(make_recipe(values), tmp_path / "here").policy.fingerprint
     assert python(ON_RAY, tmp_path / "there", values).stdout.split()[-2:] == [expected, "1"]
 
@@ -241,7 +251,7 @@ def test_a_run_takes_the_method_and_widths_of_the_policy_that_it_starts_from(cli
     arguments = "--start-from champion --steps 1 --option max_rounds=3 --out run --json --recipe few.toml"
     assert cli("exploit", game, "tests.agents.test_agents:Picky", *arguments.split()).json["steps"]
     tuned, first = load_agent("run", game), load_agent("champion", game)
-    assert (tuned.layout, tuned.widths, tuned.about["recipe"]["imitate"]) == (first.layout, first.widths, "")
+    assert (type(tuned), tuned.widths, tuned.about["recipe"]["imitate"]) == (PlanningPolicy, first.widths, "")
 
 
 @pytest.mark.parametrize("board", [None, SMALL_BOARD], ids=["default", "small"])

@@ -23,7 +23,7 @@ from zoogym.envs import InputError
 from zoogym.training import make_vec_env
 from zoogym.training.pool import Pool
 from zoogym.training.ppo.learner import Learner
-from zoogym.training.recipe import make_recipe, read_recipe
+from zoogym.training.recipe import make_recipe, read_recipe, without_unused_fields
 from zoogym.training.runs import read_run, read_state
 from zoogym.training.train import train
 
@@ -261,9 +261,14 @@ def test_a_bad_recipe_is_refused(text, cause, tmp_path):
 
 def test_the_committed_recipe_is_the_one_that_made_the_shipped_policy(game):
     recipe = read_recipe(ROOT / "training" / "recipes" / f"{game}.toml", {})
-    assert make_recipe(load_agent("pretrained", game).about["recipe"]).in_effect() == recipe.in_effect()
+    assert (
+        without_unused_fields(make_recipe(load_agent("pretrained", game).about["recipe"])).in_effect()
+        == recipe.in_effect()
+    )
     recipe = read_recipe(ROOT / "training" / "recipes" / f"{game}-champion.toml", {})
     assert make_recipe(load_agent("champion", game).about["recipe"]) == recipe
+    recipe = read_recipe(ROOT / "training" / "recipes" / f"{game}-sparring.toml", {})
+    assert make_recipe(load_agent("sparring", game).about["recipe"]) == recipe
 
 
 def test_exploit_reports_the_gain_over_the_fair_share(cli, tmp_path):

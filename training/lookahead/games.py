@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from scipy import sparse
 
+from zoogym.agents.search.planning.integer_network import MOST_INPUT
 from zoogym.agents.search.planning.policy import PlanningPolicy, planning_parts
 from zoogym.envs.core.header import headers_of, seat_shares
 from zoogym.envs.core.loop import NO_ACTION
@@ -19,16 +20,16 @@ from zoogym.envs.vector.seated_kernel import LEARNER, OVER
 from zoogym.training.lookahead import journal as journals
 
 FIRST_ENTRIES = 1024
+ODD_TRADER = LEARNER - 1
 
 
 class Job(NamedTuple):
     options: dict[str, Any]
-    lineups: Array  # [game, seat]: an agent's index, or LEARNER
+    lineups: Array  # [game, seat]: an agent's index, LEARNER or ODD_TRADER
     rivals: Array  # [game]: the set of seats whose play is not the learner's or its teacher's
     key: int
     exploration: float
     trace_decay: float
-    is_thorough: bool  # or else the search filters harder than it does in play
 
 
 class Samples(NamedTuple):
@@ -50,7 +51,8 @@ class Played(NamedTuple):
 
 def _matrix(rows: journals.Sparse, used: int, inputs: int) -> Any:
     stop = rows.starts[used]
-    return sparse.csr_array((rows.strengths[:stop], rows.sources[:stop], rows.starts[: used + 1]), (used, inputs))
+    strengths = rows.strengths[:stop].clip(-MOST_INPUT, MOST_INPUT)
+    return sparse.csr_array((strengths, rows.sources[:stop], rows.starts[: used + 1]), (used, inputs))
 
 
 def joined(samples: Sequence[Samples]) -> Samples:
@@ -58,12 +60,17 @@ def joined(samples: Sequence[Samples]) -> Samples:
     return Samples(*(sparse.vstack(parts) if sparse.issparse(parts[0]) else np.concatenate(parts) for parts in columns))
 
 
-def play(job: Job, policy: PlanningPolicy, agents: Sequence[Player]) -> Played:
+def play(job: Job, policy: PlanningPolicy, *agents: Player) -> Played:
     started, ruleset, parts = time.perf_counter(), Ruleset(policy.spec, job.options), planning_parts(policy.spec)
-    games, numbers = SeatedGames(Openings([ruleset]), agents, len(job.lineups), False), np.arange(len(job.lineups))
+    lineups, seated, numbers = job.lineups.copy(), list(agents), np.arange(len(job.lineups))
+    for game, seat in np.argwhere(lineups == ODD_TRADER):
+        assert parts.odd_trader
+        lineups[game, seat] = len(seated)
+        seated.append(parts.odd_trader(policy, job.key + len(seated)))
+    games = SeatedGames(Openings([ruleset]), seated, len(lineups), False)
     games.seed(job.key, numbers, numbers)
-    games.seatings["agents"][:, : ruleset.players], games.seatings["waiting"] = job.lineups, LEARNER
-    journal, weights = journals.new_journal(FIRST_ENTRIES), policy.planner_row(job.is_thorough)
+    games.seatings["agents"][:, : ruleset.players], games.seatings["waiting"] = lineups, LEARNER
+    journal, weights = journals.new_journal(FIRST_ENTRIES), policy.planner_row()
     for slot, rivals in enumerate(job.rivals.tolist()):
         behaviour = journals.Behaviour(rivals, job.exploration, parts.averages_luck)
         seating = games.seatings[slot : slot + 1]

@@ -135,7 +135,7 @@ def practise(
             if not (has_room(log) and fits(journal.answers, journal.used[ANSWERS])):
                 seating.waiting = LEARNER if has_room(log) else LOG_FULL
                 return
-            if call_rest(planner.rest, (own,)) != IN_MOTION:
+            if call_rest(planner.rest, (own, planner)) != IN_MOTION:
                 write_entry(journal, own, board, planner, memo)
                 is_expected = False
             agent = LEARNER if game.seat == CHANCE else seating.agents[game.seat]

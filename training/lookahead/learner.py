@@ -3,7 +3,7 @@
 import functools
 import threading
 import time
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from concurrent.futures import CancelledError, ThreadPoolExecutor
 from typing import Any
 
@@ -11,105 +11,122 @@ import numpy as np
 import torch
 
 from zoogym.agents.core.profile import profile_of
+from zoogym.agents.loading.files import load_policy
 from zoogym.agents.loading.load import load_agent
 from zoogym.agents.networks.policy import MlpAgent
 from zoogym.agents.search.lookahead import LookaheadPolicy, lookahead_parts
-from zoogym.agents.search.planning.planner import NO_SEAT
-from zoogym.agents.search.planning.policy import PlanningPolicy, planning_parts
-from zoogym.envs.core.options import overlaid
+from zoogym.agents.search.planning.policy import QUICK, THOROUGH, PlanningPolicy, planning_parts
 from zoogym.envs.core.player import Player
 from zoogym.envs.kernel.rows import Array
 from zoogym.envs.vector.seated_kernel import LEARNER
-from zoogym.training.base_learner import BaseLearner, check_sane
-from zoogym.training.lookahead.games import Job, Played, Samples, joined, play
-from zoogym.training.lookahead.network import SparseNetwork, inherited_layer, migrated
-from zoogym.training.recipe import SELF
+from zoogym.training.base_learner import BaseLearner
+from zoogym.training.lookahead.games import Played, joined, play
+from zoogym.training.lookahead.league import League, Table
+from zoogym.training.lookahead.network import inherited_layer, migrated, narrowed, with_more_inputs
+from zoogym.training.lookahead.student import Student
+from zoogym.training.pool import Member
 
-GAMES_A_JOB = 4  # with the same options
-ANSWER_WIDTH, ANSWER_MINIBATCH = 64, 32  # answers are few
-ANCHOR = 1e-5  # chances fix only the differences between scores, so the scores are pulled gently to 0
+NARROWING_GAMES = 128  # that show which units of a wider network matter
+REVIVING_SHARE = 0.8  # of the run: a unit that came back later would have no time to learn
 
 
 class LookaheadLearner(BaseLearner):
+    """An exploiter starts as the learner at each snapshot, plays only against it, and joins the pool at the next."""
+
     def _build(self, device: torch.device, seed: int) -> tuple[torch.nn.Module, torch.optim.Optimizer]:
-        recipe, self._device, self._generator = self.recipe, device, np.random.default_rng(seed)
-        self._parts, self._samples = planning_parts(self.spec), list[Samples]()
+        recipe = self.recipe
+        self._generator = np.random.default_rng(seed)
+        self._parts = planning_parts(self.spec)
         self._stepping, self._is_stopped = threading.Lock(), False
-        met = recipe.all_opponents()
-        names = [name for name in dict.fromkeys([*met, recipe.yardstick]) if name not in (SELF, "")]
-        self._agents = [load_agent(name, recipe.game, recipe.seed) for name in names]
-        self._index_of = {SELF: LEARNER} | {name: index for index, name in enumerate(names)}
-        self.progress.pool, self._meets_rivals = [], set(met) != {SELF}
+        self._league = League(recipe, self.progress.pool, self._load, self._generator)
+        self.progress.pool = self._league.pool.members
         torch.manual_seed(seed)
-        self._networks = {"value": SparseNetwork(self._parts.inputs, *recipe.widths, self._parts.outputs)}
-        self._networks["value"].layers[0].weight.data[list(self._parts.rival_inputs)] = 0
-        if self._parts.answer_inputs:
-            self._networks["answer"] = SparseNetwork(self._parts.answer_inputs, ANSWER_WIDTH, 1)
-        module = torch.nn.ModuleDict(self._networks).to(device)
-        return module, torch.optim.Adam(module.parameters(), fused=device.type == "cpu")
+        self._main = Student(self.spec, recipe, device, self._generator)
+        self._students = [self._main]
+        module = torch.nn.ModuleDict(self._main.networks)
+        self._exploiter_games = int(np.ceil(recipe.num_envs * recipe.exploiter_share)) * recipe.league
+        if self._exploiter_games:
+            self._students.append(Student(self.spec, recipe, device, self._generator))
+            module["exploiter"] = torch.nn.ModuleDict(self._students[1].networks)
+        return module.to(device), torch.optim.Adam(module.parameters(), fused=device.type == "cpu")
 
     def _prepare(self) -> None:
-        play(self._job(1, self.recipe.opponents), self._playing_policy(), self._agents)
+        if self.recipe.league and not any(member.is_snapshot for member in self.progress.pool):
+            self._take_snapshots(is_first=True)
+        (table,) = self._league.tables(1)
+        play(table.job, self._playing_policy(self._main), *table.agents)
 
     def _learn(self, teacher: Player | None) -> int:
-        recipe, started = self.recipe, time.perf_counter()
-        sizes = [min(left, GAMES_A_JOB) for left in range(recipe.num_envs, 0, -GAMES_A_JOB)]
-        jobs = [self._job(games, recipe.opponents) for games in sizes]
-        jobs.sort(key=lambda job: -job.lineups.size)  # the long jobs first, so that workers finish together
+        recipe, league, started = self.recipe, self._league, time.perf_counter()
+        policies = [self._playing_policy(student) for student in self._students]
+        own = league.tables(recipe.num_envs, teacher)
         if teacher:  # It takes every seat: one that always beat the others would show nothing about positions.
-            jobs = [job._replace(lineups=0 * job.lineups, rivals=0 * job.rivals) for job in jobs]
-        measured = (
-            [self._job(GAMES_A_JOB, [recipe.yardstick], is_test=True)] if recipe.yardstick and not teacher else []
-        )
+            own = [Table(job._replace(lineups=0 * job.lineups, rivals=0 * job.rivals), [teacher]) for job, _, _ in own]
+        exploiting = [] if teacher else league.tables(self._exploiter_games, policies[0])
+        measured = [league.yardstick_table()] if recipe.yardstick and not teacher else []
+        seated = [(policies[0], table) for table in own + measured] + [(policies[-1], table) for table in exploiting]
 
-        played, studying = self._play_and_study(measured + jobs, [teacher] if teacher else self._agents)
+        played, studying = self._play_and_study(seated)
 
-        self._samples = [result.samples for result in played[len(measured) :]]
+        in_order = iter(played)
+        own_results, measures, exploits = ([next(in_order) for _ in tables] for tables in (own, measured, exploiting))
+        for student, results in zip(self._students, (own_results, exploits), strict=False):
+            student.samples = [result.samples for result in results]
         if teacher and recipe.steps:  # one rollout of whole games can be longer than a short run
             room = recipe.imitation_share * recipe.steps - self.progress.steps
-            counts = np.cumsum([len(samples.targets) for samples in self._samples])
-            del self._samples[np.searchsorted(counts, room) + 1 :]
-        self.progress.steps += sum(len(samples.targets) for samples in self._samples)
+            counts = np.cumsum([len(samples.targets) for samples in self._main.samples])
+            del self._main.samples[np.searchsorted(counts, room) + 1 :]
+        self.progress.steps += sum(len(samples.targets) for student in self._students for samples in student.samples)
         playing = sum(result.seconds for result in played)
         self.progress.seconds_in_environment += (time.perf_counter() - started) * playing / (playing + studying)
-        self.progress.games += 0 if teacher else recipe.num_envs
-        for job, result in zip(measured or jobs, played, strict=False):
-            is_own = job.lineups == LEARNER  # Against itself a learner gets the fair share, which shows nothing.
-            self._shares += result.shares[is_own & (is_own.sum(axis=1, keepdims=True) == 1)].tolist()
+        self.progress.games += 0 if teacher else recipe.num_envs + self._exploiter_games
         if self.cluster:
             self.progress.spend(0, playing)  # in other processes
-        return sum(result.decisions for result in played[len(measured) :])
 
-    def _job(self, games: int, opponents: Sequence[str], is_test: bool = False) -> Job:
-        recipe, generator = self.recipe, self._generator
-        variants = [{}] if is_test else recipe.variants or [{}]
-        options = overlaid(recipe.options, variants[generator.integers(len(variants))])
-        if generator.random() < recipe.house_rules and not is_test:
-            options = recipe.options | self._parts.house_rules(generator)
-            opponents = recipe.house_opponents or opponents
-        seats = np.arange(options["players"])
-        lineups = generator.choice([self._index_of[name] for name in opponents], (games, len(seats)))
-        lineups[np.arange(games), generator.choice(seats, games)] = LEARNER
-        rivals = (lineups != LEARNER) @ (1 << seats) * self._meets_rivals
-        exploration = 0.0 if is_test else recipe.exploration
-        is_thorough = recipe.thorough_share > 0 and self.progress.fraction(recipe) >= 1 - recipe.thorough_share
-        return Job(
-            options, lineups, rivals, int(generator.integers(2**63)), exploration, recipe.gae_lambda, is_thorough
-        )
+        for table, result in zip(own, own_results, strict=True):
+            league.note(table, result.shares)
+        self._shares = _lone_shares(measured, measures) if measured else _lone_shares(own, own_results)
+        if exploiting:
+            self.figures["league/exploiter_win_share"] = float(np.mean(_lone_shares(exploiting, exploits)))
+        if recipe.league and self.progress.steps - self.progress.last_snapshot >= recipe.snapshot_steps:
+            self.check_health()
+            self._take_snapshots()
+        return sum(result.decisions for result in own_results + exploits)
 
-    def _play_and_study(self, jobs: Sequence[Job], agents: Sequence[Player]) -> tuple[list[Played], float]:
+    def _take_snapshots(self, is_first: bool = False) -> None:
+        self._add_to_pool(self._league.pool, self.policy(), "step")
+        for exploiter in self._students[1:]:
+            if not is_first:
+                self._add_to_pool(self._league.pool, self._finished(exploiter), "exploiter")
+            exploiter.copy_weights(self._main)
+
+    def _load(self, member: Member) -> Player:
+        if not member.is_snapshot:
+            return load_agent(member.name, self.recipe.game, self.recipe.seed)
+        snapshot = load_policy(self.folder / member.name, self.spec, name=member.name)
+        snapshot.effort = self._training_effort()
+        return snapshot
+
+    def _play_and_study(self, seated: Sequence[tuple[PlanningPolicy, Table]]) -> tuple[list[Played], float]:
         """The games use the weights from before the studying, so no result depends on where or when they run."""
-        policy, threads = self._playing_policy(), torch.get_num_threads()
+        players = {id(player): player for policy, table in seated for player in (policy, *table.agents)}
+        scripts = [player.script for player in players.values()]  # linked here, and not by two threads at once
+        # The long jobs first, so that workers finish together.
+        order = sorted(range(len(seated)), key=lambda index: -seated[index][1].job.lineups.size)
+        calls = [(table.job, policy, *table.agents) for policy, table in map(seated.__getitem__, order)]
+        threads = torch.get_num_threads()
         torch.set_num_threads(1)
-        workers = ThreadPoolExecutor(1 if any(agent.script is None for agent in agents) else threads)
+        workers = ThreadPoolExecutor(threads if all(scripts) else 1)
         try:
-            studied = workers.submit(self._study, self._samples)
+            studied = workers.submit(self._study)
             if self.cluster:
-                shared = self.cluster.put(policy), self.cluster.put(agents)
-                played = self.cluster.get([self._task.remote(job, *shared) for job in jobs])
+                shared = {key: self.cluster.put(player) for key, player in players.items()}
+                played = self.cluster.get(
+                    [self._task.remote(job, *(shared[id(player)] for player in needed)) for job, *needed in calls]
+                )
             else:
-                played = list(workers.map(lambda job: play(job, policy, agents), jobs))
-            return played, studied.result()
+                played = list(workers.map(lambda call: play(*call), calls))
+            return [played[place] for place in np.argsort(order)], studied.result()
         except BaseException:
             with self._stepping:  # Games may run on, but the weights must hold still to be saved.
                 self._is_stopped = True
@@ -122,70 +139,45 @@ class LookaheadLearner(BaseLearner):
     def _task(self) -> Any:
         return self.cluster.remote(max_retries=8)(play)  # a job whose worker is lost is played again
 
-    def _study(self, samples: Sequence[Samples]) -> float:
+    def _study(self) -> float:
         """Gives the seconds that it took."""
         recipe, started = self.recipe, time.perf_counter()
         self._optimizer.param_groups[0]["lr"] = self._faded(recipe.learning_rate, recipe.final_learning_rate)
-        if samples:
-            rollout = joined(samples)
-            for _ in range(recipe.epochs):
-                self._in_minibatches("value", len(rollout.targets), functools.partial(self._study_positions, rollout))
-                self._in_minibatches("answer", len(rollout.answers), functools.partial(self._study_answers, rollout))
+        losses = [student.study(self._step) for student in self._students]
+        self.figures |= {f"train/{name}_loss": loss for name, loss in losses[0].items()}
+        with self._stepping:
+            if self.progress.fraction(recipe) < REVIVING_SHARE and not self._is_stopped:
+                for network in self._main.networks.values():
+                    network.revive(self._optimizer, self._generator)
         return time.perf_counter() - started
 
-    def _in_minibatches(
-        self, name: str, size: int, study: Callable[[Array], tuple[torch.Tensor, torch.Tensor]]
-    ) -> None:
-        """A chance less its target is the cross-entropy's gradient, also for a target outside 0 to 1."""
-        order, losses = self._generator.permutation(size), []
-        minibatch = self.recipe.minibatch if name == "value" else ANSWER_MINIBATCH
-        for chosen in np.array_split(order, -(-size // minibatch)) if size else ():
-            logits, errors = study(chosen)
-            check_sane(logits)
-            self._optimizer.zero_grad()
-            self._networks[name].backward(logits, (errors + ANCHOR * logits.detach()) / minibatch)
-            with self._stepping:
-                if self._is_stopped:
-                    raise CancelledError
-                self._optimizer.step()
-            losses.append(float(errors.square().mean()))
-            self.figures[f"train/{name}_loss"] = sum(losses) / len(losses)
+    def _step(self) -> None:
+        with self._stepping:
+            if self._is_stopped:
+                raise CancelledError
+            self._optimizer.step()
+        self._optimizer.zero_grad()
 
-    def _study_positions(self, samples: Samples, chosen: Array) -> tuple[torch.Tensor, torch.Tensor]:
-        passes = samples.passes[chosen]
-        positions = np.repeat(np.arange(len(chosen)), passes)  # [pass]
-        rows = np.arange(len(positions)) + (samples.passes.cumsum()[chosen] - passes.cumsum())[positions]
-        places = positions[:, None] * (NO_SEAT + 1) + samples.seats[rows]  # in a table with a column for nobody
-        where, priors, targets = self._tensors_of(places.ravel(), samples.priors[chosen], samples.targets[chosen])
-        scores = self._networks["value"].outputs(samples.inputs[rows])
-        table = priors.new_zeros(len(chosen) * (NO_SEAT + 1)).scatter(0, where, scores.detach().flatten())
-        by_seat = priors + table.view(len(chosen), -1)[:, :NO_SEAT]
-        errors = torch.nn.functional.pad(by_seat.softmax(1) - targets, (0, 1))
-        return scores, errors.flatten().gather(0, where).view_as(scores)
+    def _training_effort(self) -> str:
+        return QUICK if self.recipe.effort == THOROUGH else self.recipe.effort
 
-    def _study_answers(self, samples: Samples, chosen: Array) -> tuple[torch.Tensor, torch.Tensor]:
-        logits = self._networks["answer"].outputs(samples.questions[chosen])
-        return logits, logits.detach().sigmoid() - self._tensors_of(samples.answers[chosen, None])[0]
-
-    def _tensors_of(self, *arrays: Array) -> list[torch.Tensor]:
-        return [torch.as_tensor(array, device=self._device) for array in arrays]
-
-    def _policy_of(self, value: Sequence[tuple[Array, Array]], **settings: Any) -> PlanningPolicy:
-        answer = self._networks["answer"].arrays() if "answer" in self._networks else []
-        layers = {"shared": value[:-1], "value": value[-1:], "answer": answer}
-        return PlanningPolicy(self.spec, layers, "relu", str(self.folder), **settings)
-
-    def _playing_policy(self) -> PlanningPolicy:
-        return self._policy_of(self._networks["value"].arrays(), temperature=self.recipe.temperature)
+    def _playing_policy(self, student: Student) -> PlanningPolicy:
+        recipe = self.recipe
+        is_last_part = recipe.thorough_share > 0 and self.progress.fraction(recipe) >= 1 - recipe.thorough_share
+        effort = recipe.effort if is_last_part else self._training_effort()
+        return student.policy(str(self.folder), temperature=recipe.temperature, effort=effort)
 
     def policy(self) -> PlanningPolicy:
+        return self._finished(self._main)
+
+    def _finished(self, student: Student) -> PlanningPolicy:
         """Its largest table is rounded, which halves the file. After pure self-play it takes all for its equals."""
-        (table, bias), *later = self._networks["value"].arrays()
-        table = table.clip(-6e4, 6e4).astype(np.float16)
-        if not self._meets_rivals:
+        recipe = self.recipe
+        table = student.networks["value"].arrays()[0][0].clip(-6e4, 6e4).astype(np.float16)
+        if not self._league.meets_rivals:
             table[list(self._parts.rival_inputs)] = 0
-        about = {"steps": self.progress.steps, "recipe": self.recipe.in_effect()}
-        return self._policy_of([(table, bias), *later], about=about, confidence=self.recipe.confidence)
+        about = {"steps": self.progress.steps, "recipe": recipe.in_effect()}
+        return student.policy(str(self.folder), table, about=about, confidence=recipe.confidence, effort=recipe.effort)
 
     def _take_weights(self, policy: MlpAgent) -> bool:
         if not isinstance(policy, LookaheadPolicy | PlanningPolicy):
@@ -193,10 +185,25 @@ class LookaheadLearner(BaseLearner):
         value = [*policy.layers["shared"], *policy.layers["value"]]
         if not isinstance(policy, PlanningPolicy):
             value[0] = inherited_layer(lookahead_parts(self.spec), *value[0])
+        elif len(policy.widths) == len(self.recipe.widths) and np.greater(policy.widths, self.recipe.widths).any():
+            games = [play(table.job, policy, *table.agents) for table in self._league.tables(NARROWING_GAMES, policy)]
+            value = narrowed(value, self.recipe.widths, joined([played.samples for played in games]).inputs)
         given = {"value": value, "answer": policy.layers.get("answer", ())}
-        return all(network.fill(given[name]) for name, network in self._networks.items())
+        return all(network.fill(given[name]) for name, network in self._main.networks.items())
 
     def _restore(self, tensors: dict[str, Array]) -> None:
-        older, first = profile_of(self.spec).lookahead, tensors.get("value.0.weight:weights", np.empty(0))
-        is_older = older is not None and first.shape == (self.recipe.widths[0], older.inputs)
-        super()._restore(migrated(older, self._parts, tensors) if older and is_older else tensors)
+        first, table = profile_of(self.spec).lookahead, tensors.get("value.0.weight:weights", np.empty(0))
+        if first and table.shape == (self.recipe.widths[0], first.inputs):
+            tensors = with_more_inputs(self._parts, migrated(first, tensors))
+        elif table.shape[:1] == (self._parts.older.inputs,):
+            tensors = with_more_inputs(self._parts, tensors)
+        super()._restore(tensors)
+
+
+def _lone_shares(tables: Sequence[Table], results: Sequence[Played]) -> list[float]:
+    """The learner's, in games in which it had one seat. Against itself it gets the fair share, which shows nothing."""
+    shares = []
+    for table, result in zip(tables, results, strict=True):
+        is_own = table.job.lineups == LEARNER
+        shares += result.shares[is_own & (is_own.sum(axis=1, keepdims=True) == 1)].tolist()
+    return shares

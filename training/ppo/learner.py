@@ -10,17 +10,13 @@ from stable_baselines3.common.logger import KVWriter, Logger
 
 from zoogym.agents.loading.files import load_policy
 from zoogym.agents.loading.load import load_agent
-from zoogym.agents.loading.save import save_policy
 from zoogym.agents.networks.policy import MlpAgent, Policy
 from zoogym.agents.networks.sb3 import policy_of_model
 from zoogym.envs.core.player import Player
-from zoogym.envs.kernel.interrupts import uninterrupted
-from zoogym.envs.storage.writing import writable_folder
 from zoogym.training.base_learner import BaseLearner
 from zoogym.training.pool import Member, Pool
 from zoogym.training.ppo.imitation import imitate
 from zoogym.training.ppo.network import ReusedBuffer, SharedPolicy
-from zoogym.training.runs import POOL
 from zoogym.training.vec_env import NativeVecEnv
 
 
@@ -130,14 +126,7 @@ class Learner(BaseLearner):
         return load_agent(member.name, self.recipe.game, seed=self.recipe.seed)
 
     def _take_snapshot(self) -> None:
-        name = f"{POOL}/step-{self.progress.steps:012}"
-        with uninterrupted():
-            writable_folder(self.folder / POOL)
-            save_policy(self.policy(), self.folder / name)
-            self.pool.add_snapshot(name, self._seated())
-            self.progress.last_snapshot = self.progress.steps
-            self.progress.kept += [name] * (name not in self.progress.kept)
-            self._delete_surplus()
+        self._add_to_pool(self.pool, self.policy(), "step", self._seated())
 
     def _seated(self) -> set[int]:
         """The pool's members in games that go on after a rollout."""
