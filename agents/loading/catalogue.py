@@ -15,6 +15,8 @@ from zoogym.envs.core.spec import GameSpec
 from zoogym.envs.errors import known_keys
 from zoogym.envs.kernel.compiler import Kernel
 
+PLANNERS = ("sparring", "champion")
+
 Maker = Callable[[str, GameSpec, int | None, Settings], BaseAgent]
 Loader = Callable[[Any, str, int | None], BaseAgent]
 
@@ -60,6 +62,7 @@ def built_in_agents(spec: GameSpec, load: Loader) -> dict[str, Maker]:
         makers["search"] = functools.partial(_search, load)
     if exists(str(pretrained := PRETRAINED / spec.name)):
         makers["pretrained"] = _shipped(pretrained, "temperature")
-    if exists(str(champion := PRETRAINED / f"{spec.name}-champion")):
-        makers["champion"] = _shipped(champion, *NAMED_SETTINGS)
+    for name in PLANNERS:
+        if exists(str(path := PRETRAINED / f"{spec.name}-{name}")):
+            makers[name] = _shipped(path, *NAMED_SETTINGS)
     return makers

@@ -1,4 +1,4 @@
-"""The speed of the PettingZoo, Gymnasium and SB3 environments."""
+"""The speed of the PettingZoo, Gymnasium and SB3 environments. Run as a module, it compares opponents."""
 
 import importlib.util
 import random
@@ -13,7 +13,8 @@ from zoogym.envs.kernel.rows import Array
 from zoogym.training import make_vec_env
 
 GAMES = 256
-WARM_UP_STEPS = 40
+WARM_UP_STEPS, LATE_STEPS = 40, 200  # a strong opponent thinks longer late in a game
+OPPONENTS = ("greedy", "expert", "pretrained", "sparring", "champion")
 
 
 def has_sb3() -> bool:
@@ -52,3 +53,21 @@ def learner_rates(game: str, players: int, seconds: float) -> dict[str, float | 
         rates["sb3_native"] = _sb3_rate(make_vec_env(game, GAMES, seed=0, players=players), seconds)
         rates["sb3_dummy"] = _sb3_rate(DummyVecEnv([lambda: make_env(game, players=players)] * GAMES), seconds)
     return rates
+
+
+def opponent_rates(game: str, spells: int = 7, seconds: float = 0.5, warm_up: int = LATE_STEPS) -> dict[str, float]:
+    """Medians of alternating spells, in Gymnasium's vector environment. The learner plays at random."""
+    envs = {name: make_vector_env(game, num_envs=GAMES, opponents=name) for name in OPPONENTS}
+    for env in envs.values():
+        env.reset(seed=0)
+        for _ in range(warm_up):
+            learner_rate(env.action_masks, env.step, 0)
+    rounds = [[learner_rate(env.action_masks, env.step, seconds) for env in envs.values()] for _ in range(spells)]
+    return {name: statistics.median(rates) for name, rates in zip(envs, zip(*rounds, strict=True), strict=True)}
+
+
+if __name__ == "__main__":
+    for title in ("okavango", "zoo"):
+        found = opponent_rates(title)
+        for opponent, rate in found.items():
+            print(f"{title}, {opponent}: {rate:,.0f} steps a second, {rate / found['champion']:.1f} times champion's")

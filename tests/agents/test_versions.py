@@ -14,6 +14,7 @@ HASHES = {
         "search": "966a2f59",
         "pretrained": "bf39ce78",
         "champion": "70224e65",
+        "sparring": "4301dec0",
     },
     "zoo": {
         "random": "e538cb3b",
@@ -22,6 +23,7 @@ HASHES = {
         "search": "0a28b7b1",
         "pretrained": "d72eebd5",
         "champion": "9d1ebed3",
+        "sparring": "8807638a",
     },
 }
 
