@@ -23,8 +23,8 @@ def figures_in(notebook):
     return sum("image/png" in output.get("data", {}) for output in outputs_of(notebook))
 
 
-def test_there_are_four():
-    assert [path.stem for path in NOTEBOOKS] == ["1_tour", "2_training", "3_okavango", "4_zoo"]
+def test_there_are_five():
+    assert [path.stem for path in NOTEBOOKS] == ["1_tour", "2_training", "3_okavango", "4_zoo", "5_benchmark"]
 
 
 @each_notebook

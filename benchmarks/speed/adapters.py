@@ -69,5 +69,5 @@ def opponent_rates(game: str, spells: int = 7, seconds: float = 0.5, warm_up: in
 if __name__ == "__main__":
     for title in ("okavango", "zoo"):
         found = opponent_rates(title)
-        for opponent, rate in found.items():
-            print(f"{title}, {opponent}: {rate:,.0f} steps a second, {rate / found['champion']:.1f} times champion's")
+        for opponent, steps in found.items():
+            print(f"{title}, {opponent}: {steps:,.0f} steps a second, {steps / found['champion']:.1f} times champion's")

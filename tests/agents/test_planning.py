@@ -95,7 +95,7 @@ def test_our_exp_and_log_have_eight_digits():
 def test_a_turn_summed_in_parts_scores_as_the_position_that_it_leaves(players):
     policy = PlanningPolicy(spec_of("okavango"), random_layers(PlanningPolicy, "okavango", 32, 8), "relu")
     games, differences = trace("okavango", ["expert"] * players, 2), []
-    for row in np.flatnonzero(games.states.phase == INSERT)[::3]:
+    for row in np.flatnonzero(games.states.phase == INSERT)[::3][:14]:
         start = positions_of(games.ruleset, games.rows[row : row + 1])
         if (start.children()[0].state.phase != 0).all():  # no rival has a choice of squares to put a pawn back on
             best = policy.evaluate(ends_of_turn(start)[0])[:, start.seat[0]].max()

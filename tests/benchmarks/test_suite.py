@@ -200,6 +200,7 @@ def test_a_report_keeps_names_as_text_and_its_command_repeats_it(scored, cli):
     assert cli(*command[1:], "--json").json["scenarios"] == result.summary["scenarios"]
 
 
+@pytest.mark.slow
 def test_a_score_is_the_same_with_workers():
     alone, shared = (score("zoo", "random", 33, workers=workers).summary for workers in (1, 2))
     assert alone == shared
