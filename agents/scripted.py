@@ -16,7 +16,7 @@ from zoogym.envs.core.settings import FrozenDict
 from zoogym.envs.core.spec import GameSpec
 from zoogym.envs.errors import InputError, known_keys, real_number, show
 from zoogym.envs.kernel.compiler import Kernel, kernel
-from zoogym.envs.kernel.rows import dtype_of, fields_of, new_row
+from zoogym.envs.kernel.rows import dtype_of, new_row
 
 MAX_WEIGHT = 100
 RANDOM_VERSION = 1
@@ -78,11 +78,9 @@ class Expert(CompiledAgent):
 
     def _link(self) -> Script:
         parts = expert_parts(self.spec)
-        row = new_row(parts.row)
         values = {**self.weights, **_derived(self.spec, tuple(self.weights.items()))}
-        for key in dtype_of(parts.row).names or ():
-            fields_of(row, parts.row)[key] = values[key]
-        return Script(self.spec, parts.choose, row)
+        fields = {name: values[name] for name in dtype_of(parts.row).names or ()}
+        return Script(self.spec, parts.choose, new_row(parts.row, **fields))
 
     def _judges(self) -> bool:
         return True

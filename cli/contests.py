@@ -13,6 +13,7 @@ from zoogym.benchmarks.contests.results import Results
 from zoogym.benchmarks.contests.running import make_plan, run_plan
 from zoogym.benchmarks.contests.store import CHUNKS, PLAN_FILE, RESULT_FILES
 from zoogym.benchmarks.contests.text import headline, remarks, text_tables
+from zoogym.benchmarks.suite.scoring import Score
 from zoogym.cli.common import (
     game_argument,
     json_flag,
@@ -97,6 +98,13 @@ def check_paths(csv: str | None, html: str | None, out: str | None, record: str 
         )
 
 
+def write_outputs(results: Results | Score, csv: str | None, html: str | None) -> None:
+    if csv is not None:
+        results.to_csv(csv)
+    if html is not None:
+        results.to_html(html)
+
+
 def _command(kind: str, description: str) -> click.Command:
     def run(
         game: str,
@@ -129,10 +137,7 @@ def _command(kind: str, description: str) -> click.Command:
             return _play_again(plan, only, settings["record"], settings["legal"], as_json)
         check_paths(csv, html, settings["out"], settings["record"], [PLAN_FILE, CHUNKS])
         results = play_with_bar(plan, **settings)
-        if csv is not None:
-            results.to_csv(csv)
-        if html is not None:
-            results.to_html(html)
+        write_outputs(results, csv, html)
         if as_json:
             return print_json(results.summary)
         click.echo(headline(results.summary) + "\n")

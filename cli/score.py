@@ -12,7 +12,7 @@ from zoogym.benchmarks.suite.report import score_lines, score_table
 from zoogym.benchmarks.suite.scenarios import GAMES, suite_names
 from zoogym.benchmarks.suite.stored import read_scores
 from zoogym.cli.common import print_json, print_table, progress_bar
-from zoogym.cli.contests import check_paths, playing_flags
+from zoogym.cli.contests import check_paths, playing_flags, write_outputs
 from zoogym.envs.errors import InputError
 from zoogym.envs.storage.reading import MEGABYTE, read_text
 from zoogym.envs.storage.writing import write_atomically
@@ -56,10 +56,7 @@ def score(
             on_progress=lambda done: bar.update(task, completed=done),
             **settings,
         )
-    if csv is not None:
-        result.to_csv(csv)
-    if html is not None:
-        result.to_html(html)
+    write_outputs(result, csv, html)
     if as_json:
         return print_json(result.summary)
     print_table(score_table(result.summary))

@@ -13,7 +13,7 @@ from zoogym.agents.loading.load import load_agent
 from zoogym.agents.networks.mlp import MAX_LAYERS, MAX_WIDTH
 from zoogym.agents.networks.policy import MlpAgent
 from zoogym.agents.search.lookahead import LookaheadPolicy
-from zoogym.agents.search.planning.policy import EFFORTS, THOROUGH, PlanningPolicy, planning_parts
+from zoogym.agents.search.planning.policy import EFFORTS, MAX_DEPTH, THOROUGH, PlanningPolicy, planning_parts
 from zoogym.envs.core.options import overlaid
 from zoogym.envs.core.spec import GAMES, spec_of
 from zoogym.envs.errors import InputError, known_keys, one_of, real_number, show, whole_number
@@ -29,7 +29,7 @@ ONLY_FOR = {
     PPO: ("rollout_steps", "gamma", "entropy", "value_weight", "shaping", "final_shaping", "keep_potential"),
     LOOKAHEAD: (
         *("temperature", "exploration", "house_rules", "house_opponents", "confidence", "thorough_share", "effort"),
-        *("league", "exploiter_share", "odd_share"),
+        *("league", "exploiter_share", "odd_share", "depth"),
     ),
 }
 FOR_THE_WHOLE_RUN = ("game", "method", "widths", "start_from", "first_stage")
@@ -102,6 +102,7 @@ class Recipe:
     league: bool = False
     exploiter_share: float = _between(0.0, 0, 1)
     odd_share: float = _between(0.0, 0, 1)
+    depth: int = _between(1, 1, MAX_DEPTH)
 
     def as_dict(self) -> dict[str, Any]:
         return dataclasses.asdict(self)

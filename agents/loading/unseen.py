@@ -8,7 +8,7 @@ from zoogym.agents.loading.names import Settings
 from zoogym.envs.core.script import Script
 from zoogym.envs.core.spec import GameSpec
 from zoogym.envs.errors import known_keys
-from zoogym.envs.kernel.rows import fields_of, new_row
+from zoogym.envs.kernel.rows import new_row
 
 PREFIX = "unseen-"
 
@@ -22,10 +22,7 @@ class StyledAgent(CompiledAgent):
 
     def _link(self) -> Script:
         parts = _parts(self.spec)
-        row = new_row(parts.row)
-        for name, value in parts.styles[self._style].items():
-            fields_of(row, parts.row)[name] = value
-        return Script(self.spec, parts.choose, row)
+        return Script(self.spec, parts.choose, new_row(parts.row, **parts.styles[self._style]))
 
     @property
     def fingerprint(self) -> str:

@@ -61,12 +61,9 @@ class OddTrader(CompiledAgent):
         script, expert = self._base.script, self._expert.script
         assert script
         assert expert
-        row = new_row(Quirks)
-        quirks = fields_of(row, Quirks)
-        quirks.kernel, quirks.weights = script.addresses
-        quirks.valuation = fields_of(expert.weights, Weights)
-        for name, value in self._quirks.items():
-            quirks[name] = value
+        address, weights = script.addresses
+        valuation = fields_of(expert.weights, Weights)
+        row = new_row(Quirks, kernel=address, weights=weights, valuation=valuation, **self._quirks)
         return Script(self.spec, choose, row, script)
 
     @property

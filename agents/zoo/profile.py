@@ -11,7 +11,7 @@ from zoogym.agents.zoo.lookahead.appraisal import Evaluator, appraise, call_best
 from zoogym.agents.zoo.lookahead.expectimax import choose, expand, judge
 from zoogym.agents.zoo.lookahead.offers import best_offer
 from zoogym.agents.zoo.odd_trader import OddTrader
-from zoogym.agents.zoo.planning import auctions, choices, features, offers, reputations
+from zoogym.agents.zoo.planning import appraisal, auctions, choices, features, offers, reputations
 from zoogym.agents.zoo.planning.house_rules import house_rules
 from zoogym.agents.zoo.unseen import UNSEEN
 from zoogym.envs.core.loop import BOARD
@@ -56,9 +56,9 @@ PLANNING = PlanningParts(
     outputs=1,
     rival_inputs=features.RIVAL_INPUTS,
     widest=MAX_WIDTH,
-    rest=features.rest,
-    describe=features.describe,
-    appraise=features.appraise,
+    rest=appraisal.rest,
+    describe=appraisal.describe,
+    appraise=appraisal.appraise,
     list_lines=choices.list_lines,
     own_kernels=[
         (features.list_inputs, features.call_list_inputs),

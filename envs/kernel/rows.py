@@ -70,9 +70,12 @@ class Number(Row):
 NUMBER = dtype_of(Number)
 
 
-def new_row(row: type[Row]) -> Array:
-    """A row of zeros, as bytes."""
-    return np.zeros(dtype_of(row).itemsize, np.uint8)
+def new_row(row: type[Row], **values: Any) -> Array:
+    """As bytes. The fields that are not named are 0."""
+    data = np.zeros(dtype_of(row).itemsize, np.uint8)
+    for name, value in values.items():
+        fields_of(data, row)[name] = value
+    return data
 
 
 def aligned(shape: tuple[int, ...], dtype: Any) -> Array:

@@ -133,6 +133,20 @@ def test_it_plays_lawfully_under_any_house_rules(game, effort):
         assert (trace(game, agents, 1, **options).states.seat[-1:] == -2).all()
 
 
+def test_a_deeper_hasty_search_rates_its_lines_as_it_does_for_advice():
+    policy = load_agent("sparring(depth=2)", "zoo")
+    game = new_game("zoo", seed=3, offers_per_turn=0)
+    compared = 0
+    while game.round < 6:
+        if game.state.phase <= phases.TRAVEL:
+            own, advised = policy.own_line(game), policy.best_lines(game, 64)
+            (same,) = (line for line in advised if line.actions[0] == own.actions[0])
+            assert same.score >= advised[0].score - 0.1
+            compared += 1
+        game.play_action(policy.own_line(game).actions[0])
+    assert compared > 10
+
+
 def test_the_cache_changes_no_move_or_chance_on_any_threads():
     champion = load_agent("champion", "okavango")
     games = trace("okavango", ["expert", "expert"], 1)

@@ -49,7 +49,7 @@ def test_set_reaches_every_field(cli, tmp_path):
     assert (recipe["options"]["max_rounds"], recipe["options"]["prices"]) == (3, {"bear": 1000})
     own = {"temperature": 0.5, "exploration": 0.1, "house_rules": 0.2, "yardstick": "greedy", "confidence": 0.9}
     own |= {"thorough_share": 0.5, "first_stage": {}}
-    own |= {"league": True, "exploiter_share": 0.5, "odd_share": 0.0, "effort": "thorough"}
+    own |= {"league": True, "exploiter_share": 0.5, "odd_share": 0.0, "depth": 2, "effort": "thorough"}
     own["house_opponents"] = ["self", "greedy"]
     short = "method=lookahead", "steps=1", "num_envs=2", "evaluation_games=0"
     cli("train", "okavango", "--out", "other", *sets(*short, *(f"{name}={value}" for name, value in own.items())))

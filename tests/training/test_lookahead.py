@@ -140,6 +140,7 @@ def test_every_field_that_a_run_records_changes_it(tmp_path):
         "thorough_share": 1,
         "first_stage": {"steps": 300},
         "effort": "hasty",
+        "depth": 2,
         "league": True,
     }
     assert (

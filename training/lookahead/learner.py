@@ -104,7 +104,7 @@ class LookaheadLearner(BaseLearner):
         if not member.is_snapshot:
             return load_agent(member.name, self.recipe.game, self.recipe.seed)
         snapshot = load_policy(self.folder / member.name, self.spec, name=member.name)
-        snapshot.effort = self._training_effort()
+        snapshot.effort, snapshot.depth = self._training_effort(), 1
         return snapshot
 
     def _play_and_study(self, seated: Sequence[tuple[PlanningPolicy, Table]]) -> tuple[list[Played], float]:
@@ -177,7 +177,8 @@ class LookaheadLearner(BaseLearner):
         if not self._league.meets_rivals:
             table[list(self._parts.rival_inputs)] = 0
         about = {"steps": self.progress.steps, "recipe": recipe.in_effect()}
-        return student.policy(str(self.folder), table, about=about, confidence=recipe.confidence, effort=recipe.effort)
+        settings = {"confidence": recipe.confidence, "effort": recipe.effort, "depth": recipe.depth}
+        return student.policy(str(self.folder), table, about=about, **settings)
 
     def _take_weights(self, policy: MlpAgent) -> bool:
         if not isinstance(policy, LookaheadPolicy | PlanningPolicy):

@@ -74,7 +74,7 @@ class SparseNetwork(torch.nn.Sequential):
 
     @torch.no_grad()
     def revive(self, optimizer: torch.optim.Optimizer, generator: np.random.Generator) -> None:
-        """Gives dead units new weights, with no effect at first. Left alone, half of all units die early, for good."""
+        """Gives dead units new weights, with no effect at first. Left alone, a long run loses many for good."""
         if self._passes < DEAD_AFTER:
             return
         for depth, (layer, following) in reversed(list(enumerate(pairwise(self.layers)))):

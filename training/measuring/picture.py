@@ -52,14 +52,19 @@ def _write(path: Path, axes: Any, title: str, games: str, fair_share: float) -> 
     write_atomically(path, png_of(axes.figure))
 
 
+def _draw_shares(axes: Any, steps: list[int], estimates: list[Any], label: str) -> None:
+    """Each estimate is a share and its interval's ends."""
+    shares, lows, highs = 100 * np.array(estimates).T
+    errors = [shares - lows, highs - shares]
+    axes.errorbar(np.array(steps) / 1e6, shares, errors, marker=".", elinewidth=0.6, label=label)
+
+
 def draw_evaluations(path: Path, curve: Curve) -> None:
     axes = _new_axes()
     for opponent in dict.fromkeys(point["opponent"] for point in curve.points):
         points = [point for point in curve.points if point["opponent"] == opponent]
-        shares, lows, highs = 100 * np.array([(point["win_share"], *point["interval"]) for point in points]).T
-        millions = [point["steps"] / 1e6 for point in points]
-        label = f"against {_shortened(opponent)}"
-        axes.errorbar(millions, shares, [shares - lows, highs - shares], marker=".", elinewidth=0.6, label=label)
+        estimates = [(point["win_share"], *point["interval"]) for point in points]
+        _draw_shares(axes, [point["steps"] for point in points], estimates, f"against {_shortened(opponent)}")
     title = f"{spec_of(curve.game).title}: win share, with its 95% interval"
     _write(path, axes, title, "evaluation", 1 / curve.options["players"])
 
@@ -70,16 +75,8 @@ def draw_curve(path: Path, recipe: Recipe, progress: Progress) -> None:
         games = np.array([point[2] for point in progress.curve])
         ends = group_ends(games[None], max(LEAST_GAMES, games.sum() // POINTS))
         points = [merged(progress.curve[start:end]) for start, end in pairwise([0, *ends])]
-        shares, lows, highs = 100 * np.array([wilson(point[3], point[2]) for point in points]).T
-        millions = [point[0] / 1e6 for point in points]
-        axes.errorbar(
-            millions,
-            shares,
-            [shares - lows, highs - shares],
-            marker=".",
-            elinewidth=0.6,
-            label="win share, 95% interval",
-        )
+        estimates = [wilson(point[3], point[2]) for point in points]
+        _draw_shares(axes, [point[0] for point in points], estimates, "win share, 95% interval")
         if counted := [point for point in points if len(point) == 6]:
             steps, _, games, _, wins, draws = np.array(counted).T
             parts = 100 * np.array([wins, draws, games - wins - draws]) / games

@@ -46,7 +46,8 @@ def list_lines(state: State, board: Board, planner: Planner, memo: Memo, lines: 
     if state.phase == phases.ROUTE and planner.is_hasty:
         state.legal[0] &= SHORT_ROUTES
     scored = memo.scored
-    if planner.is_hasty and not memo.needs_chances and state.phase <= phases.TRAVEL:
+    is_own_choice = lines.purpose != SEARCHING and not memo.needs_chances
+    if planner.is_hasty and is_own_choice and state.phase <= phases.TRAVEL:
         memo.scored = 1 << state.seat  # a route or a vehicle hardly changes the rivals' scores
     is_filtered = state.phase == phases.TRAVEL and not memo.is_thorough and not planner.is_hasty
     for word in range(2):  # the later words hold offers
