@@ -1,4 +1,4 @@
-"""Checks a champion against its own games: `python -m zoogym.benchmarks.champions GAME GAMES`."""
+"""Checks a champion against its own games: `python -m zoogym.benchmarks.champions GAME GAMES [AGENT]`."""
 
 import sys
 from typing import Any
@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from zoogym.agents.advice.adviser import CHAMPION, champion_of
+from zoogym.agents.advice.adviser import USUAL_JUDGE, champion_of
 from zoogym.agents.advice.luck import luck_in
 from zoogym.agents.core.wins import sure_wins
 from zoogym.benchmarks.analysis import events, play_games
@@ -18,10 +18,11 @@ from zoogym.envs.records.trace import trace_logs
 SEED, POSITIONS, GAMES_AT_ONCE = 2026, 100_000, 50
 
 
-def self_play_report(game: str, count: int, positions: int = POSITIONS) -> dict[str, Any]:
-    games = play_games(game, [CHAMPION] * Ruleset(game, {}).players, count, seed=SEED)
+def self_play_report(game: str, count: int, positions: int = POSITIONS, name: str = USUAL_JUDGE) -> dict[str, Any]:
+    games = play_games(game, [name] * Ruleset(game, {}).players, count, seed=SEED)
     ruleset, generator = games[0].ruleset, np.random.default_rng(SEED)
-    champion, said, happened, results, luck, missed = champion_of(ruleset.spec), [], [], [], [], 0
+    champion = champion_of(ruleset.spec, name)
+    said, happened, results, luck, missed = [], [], [], [], 0
     for first in range(0, count, GAMES_AT_ONCE):
         trace = trace_logs(ruleset, [played.history for played in games[first : first + GAMES_AT_ONCE]])
         shares = seat_shares(trace.states.winners[trace.ends], ruleset.players)
@@ -44,5 +45,5 @@ def self_play_report(game: str, count: int, positions: int = POSITIONS) -> dict[
 
 
 if __name__ == "__main__":
-    for name, figure in self_play_report(sys.argv[1], int(sys.argv[2])).items():
+    for name, figure in self_play_report(sys.argv[1], int(sys.argv[2]), POSITIONS, *sys.argv[3:]).items():
         print(f"{name}:", figure, sep="\n" if name == "tenths" else " ")

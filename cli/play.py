@@ -5,7 +5,7 @@ from typing import Any
 
 import click
 
-from zoogym.agents.advice.adviser import CHAMPION
+from zoogym.agents.advice.adviser import USUAL_JUDGE
 from zoogym.cli.common import GAME, option_flag, refuse_if_given
 from zoogym.envs.errors import InputError, show
 from zoogym.envs.game import load_game
@@ -22,7 +22,7 @@ from zoogym.ui.terminal import TerminalGame
 @click.option("--resume", metavar="FILE", help="Play on from this record, which knows the game and the seats.")
 @click.option("--start", metavar="FILE", help="Begin from this position.")
 @click.option("--table/--no-table", default=None, help="Enter the dice, tiles and cards of a real game, or not.")
-@click.option("--hint", metavar="AGENT", default=CHAMPION, show_default=True, help="Who gives the hints.")
+@click.option("--hint", metavar="AGENT", default=USUAL_JUDGE, show_default=True, help="Who gives the hints.")
 @click.option("--browser", is_flag=True, help="Play on a board in the browser.")
 @click.option("--port", type=click.IntRange(0, 65535), default=0, help="For --browser.  [default: any free one]")
 @click.option("--no-open", is_flag=True, help="For --browser: only print the page's address.")

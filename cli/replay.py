@@ -7,7 +7,7 @@ from typing import Any
 
 import click
 
-from zoogym.agents.advice.adviser import CHAMPION
+from zoogym.agents.advice.adviser import USUAL_JUDGE
 from zoogym.cli.common import json_flag, print_json, progress_bar, refuse_if_given
 from zoogym.envs.core.text import position_text
 from zoogym.envs.errors import InputError, printable, show
@@ -44,7 +44,7 @@ def _as_json(judged: Judgement) -> dict[str, Any]:
     "--judge",
     metavar="[AGENT]",
     is_flag=False,
-    flag_value=CHAMPION,
+    flag_value=USUAL_JUDGE,
     help="Add win chances, the costliest moves and each seat's luck, as champion or this agent sees them.",
 )
 @click.option("--seed", type=int, default=0, show_default=True, help="For the judge.")

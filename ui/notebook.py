@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from contextlib import nullcontext, suppress
 from typing import TYPE_CHECKING, Any
 
-from zoogym.agents.advice.adviser import CHAMPION
+from zoogym.agents.advice.adviser import CHAMPION, USUAL_JUDGE
 from zoogym.envs.core.spec import GAMES
 from zoogym.envs.errors import InputError, one_of, show
 from zoogym.envs.game import Game, history_of, load_game
@@ -29,7 +29,7 @@ def play(
     seat: int | None = None,
     save: PathLike | None = None,
     table: bool | None = None,
-    hint: Any = CHAMPION,
+    hint: Any = USUAL_JUDGE,
     seed: int | None = None,
     position: Any = None,
     **options: Any,

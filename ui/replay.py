@@ -7,7 +7,7 @@ from collections.abc import Callable
 from itertools import groupby
 from typing import TYPE_CHECKING, Any, NamedTuple
 
-from zoogym.agents.advice.adviser import CHAMPION, adviser_for
+from zoogym.agents.advice.adviser import USUAL_JUDGE, adviser_for
 from zoogym.envs.core.text import headline
 from zoogym.envs.errors import InputError, printable, real_number, show, whole_number
 from zoogym.envs.game import Game, game_at, history_of
@@ -33,7 +33,7 @@ class Step(NamedTuple):
 class Replay:
     """Of a game or a record file. Step 0 is the opening, and each later step is something that happened.
 
-    With `judge`, an agent or True for `champion`, it also has win chances, the costliest moves and each seat's luck.
+    With `judge`, an agent or True for `champion-2`, it also has win chances, the costliest moves and each seat's luck.
     In a notebook it shows as the viewer.
     """
 
@@ -55,7 +55,7 @@ class Replay:
         self.steps[-1] = self.steps[-1]._replace(position=len(self.history.trace.rows) - 1)
         self.judgement: Judgement | None = None
         if judge is not None and judge is not False:
-            adviser = adviser_for(CHAMPION if judge is True else judge, self.history.ruleset.spec.name, seed)
+            adviser = adviser_for(USUAL_JUDGE if judge is True else judge, self.history.ruleset.spec.name, seed)
             self.judgement = judge_game(self.history, adviser, [step.position for step in self.steps], on_progress)
 
     @property

@@ -22,7 +22,8 @@ from zoogym.envs.game import Game
 from zoogym.envs.kernel.rows import Array
 from zoogym.envs.positions import Positions
 
-CHAMPION = "champion"
+CHAMPION = "champion"  # the usual opponent. It also weighs a contest's luck, whose results must stay as they are
+USUAL_JUDGE = "champion-2"
 NEXT_PLACE = "once a seat has finished, a win chance is that of the best place still open"
 
 
@@ -83,11 +84,11 @@ def _goes_on(game: Game, after: Game) -> bool:
 
 
 @functools.cache
-def champion_of(spec: GameSpec) -> PlanningPolicy:
+def champion_of(spec: GameSpec, name: str = CHAMPION) -> PlanningPolicy:
     """For our own use; it is shared, so it must not be changed."""
-    if CHAMPION not in built_in_names(spec):
+    if name not in built_in_names(spec):
         raise InputError(f"{spec.name} has no champion")
-    champion = load_agent(CHAMPION, spec.name, 0)
+    champion = load_agent(name, spec.name, 0)
     assert isinstance(champion, PlanningPolicy)
     return champion
 
@@ -275,4 +276,4 @@ def adviser_for(judge: Any, game: str, seed: int | None = 0, by_rollouts: bool =
         return PlanningAdviser(policy, agent.name)
     if agent.scores_positions and not by_rollouts:
         return Adviser(agent, agent.name)
-    return RolloutAdviser(as_search(agent, game, seed), policy or champion_of(agent.spec), agent.name)
+    return RolloutAdviser(as_search(agent, game, seed), policy or champion_of(agent.spec, USUAL_JUDGE), agent.name)

@@ -15,7 +15,7 @@ from zoogym.envs.core.spec import GameSpec
 from zoogym.envs.errors import known_keys
 from zoogym.envs.kernel.compiler import Kernel
 
-PLANNERS = ("sparring", "champion")
+PLANNERS = ("sparring", "champion", "champion-2")
 
 Maker = Callable[[str, GameSpec, int | None, Settings], BaseAgent]
 Loader = Callable[[Any, str, int | None], BaseAgent]

@@ -4,7 +4,7 @@ from typing import Any
 
 import pandas as pd
 
-from zoogym.agents.advice.adviser import CHAMPION, adviser_for
+from zoogym.agents.advice.adviser import USUAL_JUDGE, adviser_for
 from zoogym.envs.core.header import CHANCE, NOBODY
 from zoogym.envs.errors import InputError, whole_number
 from zoogym.envs.game import Game, game_at, history_of
@@ -14,7 +14,7 @@ ROLLOUTS = 400
 
 
 def move_chances(
-    game: Game | PathLike, judge: Any = CHAMPION, *, rollouts: int | None = None, seed: int = 0
+    game: Game | PathLike, judge: Any = USUAL_JUDGE, *, rollouts: int | None = None, seed: int = 0
 ) -> pd.DataFrame:
     """A row for each legal move, the best first: its win chance for the seat that decides, as `judge` sees it.
 

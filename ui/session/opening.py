@@ -4,7 +4,7 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from zoogym.agents.advice.adviser import CHAMPION, adviser_for
+from zoogym.agents.advice.adviser import USUAL_JUDGE, adviser_for
 from zoogym.agents.loading.load import load_agent
 from zoogym.envs.core.options import overlaid
 from zoogym.envs.core.ruleset import Ruleset, key_of
@@ -52,7 +52,7 @@ def would_overwrite(save: PathLike, resumed: PathLike | None) -> bool:
 class Settings:
     """What holds for every game of one command or widget."""
 
-    hint: Any = CHAMPION
+    hint: Any = USUAL_JUDGE
     seed: int | None = None
 
     def session(
