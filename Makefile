@@ -14,7 +14,7 @@ PACKAGES := envs agents training ui benchmarks cli
 .PHONY: play train test test-slow test-trainers lint platforms install
 
 play: .venv/installed-play
-	$(BIN)/zoogym play okavango champion --browser $(ARGS)
+	$(BIN)/zoogym play --browser $(ARGS)
 
 train: .venv/installed-train
 	$(BIN)/zoogym train okavango --method lookahead --minutes 2 $(ARGS)

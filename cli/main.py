@@ -22,6 +22,7 @@ COMMANDS = {
     "exploit": "exploit",
     "replay": "replay",
     "play": "play",
+    "progress": "progress",
     "bench": "bench",
 }
 MISTAKE = 2

@@ -7,11 +7,15 @@ import click
 
 from zoogym.agents.advice.adviser import USUAL_JUDGE
 from zoogym.cli.common import GAME, option_flag, refuse_if_given
+from zoogym.cli.progress import GAMES_FLAG
 from zoogym.envs.errors import InputError, show
 from zoogym.envs.game import load_game
 from zoogym.ui.session.opening import Settings, check_same_start, file_for, fresh_game, would_overwrite
 from zoogym.ui.session.seating import seating_of
+from zoogym.ui.session.tutor import tutor_for
 from zoogym.ui.terminal import TerminalGame
+
+FIRST_GAME, FIRST_OPPONENT = "okavango", "level(3)"  # behind the choice of a game
 
 
 @click.command()
@@ -23,6 +27,9 @@ from zoogym.ui.terminal import TerminalGame
 @click.option("--start", metavar="FILE", help="Begin from this position.")
 @click.option("--table/--no-table", default=None, help="Enter the dice, tiles and cards of a real game, or not.")
 @click.option("--hint", metavar="AGENT", default=USUAL_JUDGE, show_default=True, help="Who gives the hints.")
+@click.option("--tutor", type=float, metavar="POINTS", help="Stop a move that costs more win chance than this.")
+@click.option("--name", "names", metavar="NAME", multiple=True, help="What to call the next seat, from 0; repeatable.")
+@GAMES_FLAG
 @click.option("--browser", is_flag=True, help="Play on a board in the browser.")
 @click.option("--port", type=click.IntRange(0, 65535), default=0, help="For --browser.  [default: any free one]")
 @click.option("--no-open", is_flag=True, help="For --browser: only print the page's address.")
@@ -38,6 +45,9 @@ def play(
     start: str | None,
     table: bool | None,
     hint: str,
+    tutor: float | None,
+    names: tuple[str, ...],
+    games: tuple[str, ...],
     browser: bool,
     port: int,
     no_open: bool,
@@ -45,8 +55,15 @@ def play(
     seed: int | None,
     options: dict[str, Any],
 ) -> None:
-    """Play in the terminal or the browser. With 'human' among the agents, they name every seat in order."""
-    refuse_if_given(*(("with --browser", "window") if browser else ("without --browser", "port", "no_open")))
+    """Play in the terminal or the browser. With 'human' among the agents, they name every seat in order.
+
+    With --browser and no agents, the board opens on a choice of game and level.
+    """
+    refuse_if_given(*(("with --browser", "window") if browser else ("without --browser", "port", "no_open", "games")))
+    asks_for_game = browser and resume is None and not agents
+    if asks_for_game:
+        refuse_if_given("without agents, as the page chooses the game", "seat", "save", "start", "seed")
+        game, agents = game or FIRST_GAME, (FIRST_OPPONENT,)
     if resume is not None:
         opened = load_game(resume, seed, "manual")
         if game not in (None, opened.name):
@@ -59,12 +76,12 @@ def play(
     seating = seating_of(opened, agents, seat)
     if save is not None and would_overwrite(save, resume):
         raise InputError(f"{show(save)} exists; play on from it with --resume, or save under another name")
-    settings = Settings(hint, seed)
-    session = settings.session(opened, seating, file_for(opened, resume, save), table)
+    settings = Settings(hint, seed, tutor, games)
+    session = settings.session(opened, seating, file_for(opened, resume, save), table, names=names)
     with closing(session.autosave):
         if not browser:
-            return TerminalGame(session, window).run()
+            return TerminalGame(session, window, tutor_for(tutor)).run()
         from zoogym.ui.web.board import WebBoard
         from zoogym.ui.web.server import serve
 
-        serve(WebBoard(session, settings, seating.agents), port, not no_open, click.echo)
+        serve(WebBoard(session, settings, seating.agents, asks_for_game), port, not no_open, click.echo)

@@ -1,12 +1,13 @@
 """A judge's view of a whole game: how the win chances went, what each seat's moves cost, and its luck."""
 
 import math
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from typing import NamedTuple
 
 import numpy as np
 
 from zoogym.agents.advice.adviser import Adviser
+from zoogym.agents.advice.explaining import reason_against
 from zoogym.agents.advice.luck import luck_in
 from zoogym.agents.core.estimates import Z, mean_interval
 from zoogym.agents.core.profile import profile_of
@@ -16,6 +17,7 @@ from zoogym.envs.core.header import legal_actions
 from zoogym.envs.game import Game, game_at
 from zoogym.envs.positions import positions_of
 from zoogym.envs.records.history import History
+from zoogym.envs.words import move_words
 
 SUSPECTS, COSTLIEST = 20, 5
 SECOND_LOOK = 3  # times the rollouts of the first
@@ -33,6 +35,9 @@ class CostlyMove(NamedTuple):
     better_chance: float
     margin: float | None  # half the width of the cost's 95% interval; None where nothing was sampled
     rollouts: int  # behind the move played
+    played_words: str = ""
+    better_words: str = ""
+    reason: str = ""  # of a seat's costliest moves, if a difference was found that favours the better one
 
     @property
     def cost(self) -> float:
@@ -42,12 +47,18 @@ class CostlyMove(NamedTuple):
     def is_clear(self) -> bool:
         return self.cost > (self.margin or LEAST_COST)
 
-    def __str__(self) -> str:
+    @property
+    def verdict(self) -> str:
+        """What it cost and why. It does not give the better move away."""
         margin = f" ± {100 * self.margin:.1f}" if self.margin and self.margin >= 0.0005 else ""
+        return f"{100 * self.cost:.1f}{margin} points of win chance" + f", as it {self.reason}" * bool(self.reason)
+
+    def __str__(self) -> str:
+        rollouts = f", by {self.rollouts:,} rollouts" * bool(self.rollouts)
         return (
-            f"round {self.round}: player {self.seat}'s '{self.played}' cost {100 * self.cost:.1f}{margin} points of "
-            f"win chance: {self.played_chance:.1%} against {self.better_chance:.1%} after '{self.better}'"
-        ) + f" ({self.rollouts:,} rollouts)" * bool(self.rollouts)
+            f"round {self.round}: player {self.seat}'s '{self.played_words}' cost {self.verdict}. "
+            f"Better was '{self.better_words}', {self.better_chance:.1%} against {self.played_chance:.1%}{rollouts}"
+        )
 
 
 class SeatReview(NamedTuple):
@@ -111,9 +122,25 @@ def _by_rollouts(search: SearchAgent, game: Game, position: int, played: int, ac
     return move if best is own else _compared(search, game, move, max(search.rollouts // 2, FEWEST_ROLLOUTS))
 
 
-def _weigh(history: History, adviser: Adviser, position: int) -> CostlyMove | None:
+def weigh(history: History, adviser: Adviser, position: int) -> CostlyMove | None:
     """An offer counts as one decision, at its last step, and is weighed against calling it off."""
     game = game_at(history, position, seed=0)
+    if (move := _weigh_at(game, history, adviser, position)) is None:
+        return None
+    return move._replace(played_words=move_words(game, move.played), better_words=move_words(game, move.better))
+
+
+def explained(history: History, adviser: Adviser, move: CostlyMove) -> CostlyMove:
+    game = game_at(history, move.position, seed=0)
+    return move._replace(reason=reason_against(adviser, game, move.played, move.better))
+
+
+def costliest_of(moves: Iterable[CostlyMove]) -> list[CostlyMove]:
+    """The worst first."""
+    return sorted((move for move in moves if move.is_clear), key=lambda move: -move.cost)[:COSTLIEST]
+
+
+def _weigh_at(game: Game, history: History, adviser: Adviser, position: int) -> CostlyMove | None:
     played = int(history.trace.codes[position])
     profile = profile_of(history.ruleset.spec)
     if profile.is_offering(history.trace.state(position + 1)):
@@ -155,7 +182,7 @@ def judge_game(
     decisions = trace.decisions.tolist()
     moves: list[CostlyMove] = []
     for done, position in enumerate(decisions, 1):
-        moves += filter(None, [_weigh(history, adviser, position)])
+        moves += filter(None, [weigh(history, adviser, position)])
         on_progress(done, len(decisions))
     seats = [
         _review(seat, [move.cost for move in moves if move.seat == seat], luck)
@@ -163,7 +190,13 @@ def judge_game(
     ]
     if adviser.search:
         moves = _second_looks(history, adviser.search, moves)
-    costliest = sorted((move for move in moves if move.is_clear), key=lambda move: -move.cost)[:COSTLIEST]
+    listed = {
+        move.position
+        for seat in range(history.ruleset.players)
+        for move in costliest_of(move for move in moves if move.seat == seat)
+    }
+    moves = [explained(history, adviser, move) if move.position in listed else move for move in moves]
+    costliest = costliest_of(moves)
     positions = sorted({*charted, *(move.position for move in costliest)})
     budget = adviser.search.rollouts if adviser.search else 0
     rollouts = min(max(budget * FULL_CHART_POINTS // len(positions), FEWEST_ROLLOUTS), budget)

@@ -30,6 +30,9 @@ def play(
     save: PathLike | None = None,
     table: bool | None = None,
     hint: Any = USUAL_JUDGE,
+    tutor: bool | float | None = None,
+    names: Sequence[str] = (),
+    games: Sequence[PathLike] = (),
     seed: int | None = None,
     position: Any = None,
     **options: Any,
@@ -52,7 +55,7 @@ def play(
     earlier = next((board for board in list(_boards) if target is not None and board.holds(target)), None)
     with earlier.lock if earlier else nullcontext():
         if earlier:
-            earlier.session.save()
+            earlier.kept_session.save()
         listed = _listed(agents)
         if isinstance(game, str) and resumed is None:
             listed = listed or [CHAMPION]
@@ -63,9 +66,10 @@ def play(
         seating = seating_of(opened, listed, seat)
         if save is not None and would_overwrite(save, resumed):
             opened = _played_on(opened, seating, save, seed)
-        settings = Settings(hint, seed)
+        settings = Settings(hint, seed, tutor, _listed(games))
         path = file_for(opened, resumed, save)
-        session = settings.session(opened, seating, path, table, earlier.close if earlier and path else lambda: None)
+        before_claiming = earlier.close if earlier and path else lambda: None
+        session = settings.session(opened, seating, path, table, before_claiming, _listed(names))
     _boards.add(board := WebBoard(session, settings, seating.agents))
     return BoardWidget(board)
 
@@ -76,10 +80,10 @@ def _is_a_name(game: Any) -> bool:
     return game.strip().lower() in GAMES or not (os.path.splitext(game)[1] or os.path.isfile(game))
 
 
-def _listed(agents: Any) -> list[Any]:
-    if agents is None:
+def _listed(given: Any) -> list[Any]:
+    if given is None:
         return []
-    return list(agents) if isinstance(agents, Sequence) and not isinstance(agents, str) else [agents]
+    return list(given) if isinstance(given, Sequence) and not isinstance(given, str) else [given]
 
 
 def _played_on(asked: Game, seating: Seating, save: PathLike, seed: int | None) -> Game:

@@ -16,9 +16,10 @@ from zoogym.envs.records.format import Record
 from zoogym.envs.storage.paths import PathLike
 from zoogym.envs.storage.writing import write_atomically
 from zoogym.ui.judging import CostlyMove, Judgement, judge_game
+from zoogym.ui.naming import Naming
 
 if TYPE_CHECKING:
-    from zoogym.envs.pictures.marks import Picture
+    from zoogym.envs.pictures.marks import Layer, Picture
 
 MAX_FRAMES = 400  # of a GIF, unless more are asked for
 
@@ -46,7 +47,9 @@ class Replay:
     ) -> None:
         self.history = history_of(game)
         self._events = narrate(self.history.trace)
-        self.steps = [Step(0, 1, ["the game begins"], 0)]
+        self.naming = Naming.of(self.history)
+        opening = "the game goes on from the position set up" if self.history.ruleset.is_set_up else "the game begins"
+        self.steps = [Step(0, max(int(self.history.trace.state(0).round_number), 1), [opening], 0)]
         # One step of the engine can also pass over the turns that are missed in later rounds.
         for (index, number), together in groupby(self._events, key=lambda event: (event.step, event.round)):
             sentences = [event.text for event in together]
@@ -65,9 +68,11 @@ class Replay:
     @functools.cached_property
     def account(self) -> list[str]:
         """All that happened, as lines of text."""
-        lines = [f"player {seat} is {printable(name)}" for seat, name in enumerate(self.history.names) if name]
+        naming = Naming.by_number(self.history)
+        seats = zip(naming.names, self.history.names, strict=True)
+        lines = [f"{player} is {printable(agent)}" for player, agent in seats if agent]
         for number, events in groupby(self._events, key=lambda event: event.round):
-            lines += [f"round {number}", *(f"  {event.text}" for event in events)]
+            lines += [f"round {number}", *(f"  {naming.text(event.text)}" for event in events)]
         return lines
 
     def step_at(self, position: int) -> int:
@@ -86,50 +91,60 @@ class Replay:
 
         told = bisect_left(self._events, position, key=lambda event: event.step) if told is None else told
         recent = self._events[max(told - RECENT, 0) : told]
-        return draw_position(self.history.ruleset, self.history.trace.state(position), recent, self.history.names)
+        state = self.history.trace.state(position)
+        return self.naming.picture(draw_position(self.history.ruleset, state, recent, self.history.names))
 
     def listed_steps(self, first: int = 0) -> list[tuple[int, list[str], list[str]]]:
         """For the web view: each one's round, sentences and topics."""
         topics, listed = self.history.ruleset.spec.view("controls").TOPICS, []
         for step in self.steps[first:]:
             kinds = {event.event for event in self._events[max(step.told - len(step.sentences), 0) : step.told]}
-            listed.append(
-                (step.round, step.sentences, [topic for topic in topics if kinds.intersection(topics[topic])])
-            )
+            touched = [topic for topic in topics if kinds.intersection(topics[topic])]
+            listed.append((step.round, self.naming.texts(step.sentences), touched))
         return listed
 
     def page(self) -> str:
         from zoogym.ui.page import replay_page
 
         ruleset, costliest = self.history.ruleset, self.judgement.costliest if self.judgement else []
+        guide = ruleset.spec.view("teaching.guide")
         facts = {
             "steps": self.listed_steps(),
             "topics": list(ruleset.spec.view("controls").TOPICS),
             "names": [printable(name) for name in self.history.names],
+            "players": self.naming.names,
+            "aim": guide.aim(ruleset.options),
+            "holdings": self.naming.texts(guide.holdings(self.history.trace.state(-1), ruleset.options)),
             "colours": ruleset.spec.view("drawing").seat_colours(ruleset.options),
             "judgement": self.judgement and self.charted(self.judgement),
         }
-        pictures = [*map(self.drawing, range(len(self.steps))), *map(self._choice_drawing, costliest)]
-        return replay_page(self.title, pictures, facts)
+        pictures = [
+            *map(self.drawing, range(len(self.steps))),
+            *([*self.drawing_at(move.position), self.choice_marks(move)] for move in costliest),
+        ]
+        return replay_page(self.naming.text(self.title), pictures, facts)
 
-    def _choice_drawing(self, move: CostlyMove) -> "Picture":
+    def choice_marks(self, move: CostlyMove) -> "Layer":
         from zoogym.ui.web.drawings import marked_moves
 
         marked = [((move.better,), "better", 0.0), ((move.played,), "played", 1.0)]
-        return [*self.drawing_at(move.position), marked_moves(game_at(self.history, move.position, 0), marked)]
+        return self.naming.layer(marked_moves(game_at(self.history, move.position, 0), marked))
 
     def charted(self, judged: Judgement) -> dict[str, Any]:
-        """For the web view. A costly move's `step` tells it, and its `before` is where it was chosen."""
+        """For the web view."""
         return {
             "assumes": judged.assumes,
             "chances": [[round(chance, 3) for chance in judged.chances[step.position]] for step in self.steps],
-            "seats": list(map(str, judged.seats)),
+            "seats": self.naming.texts(list(map(str, judged.seats))),
             "costliest": [
-                {"step": self.step_at(move.position + 1), "before": self.last_step_by(move.position)}
-                | {"chance": judged.chances[move.position][move.seat], "text": str(move)}
-                for move in judged.costliest
+                self.charted_move(move, judged.chances[move.position][move.seat]) for move in judged.costliest
             ],
         }
+
+    def charted_move(self, move: CostlyMove, chance: float) -> dict[str, Any]:
+        """Its `step` tells it, and its `before` is where it was chosen."""
+        steps = {"step": self.step_at(move.position + 1), "before": self.last_step_by(move.position)}
+        return steps | {"chance": chance, "text": self.naming.text(str(move))}
 
     def last_step_by(self, position: int) -> int:
         return max(bisect_right(self.steps, position, key=lambda step: step.position) - 1, 0)

@@ -7,22 +7,28 @@ from contextlib import suppress
 
 import click
 
+from zoogym.agents.advice.explaining import hint_reasons
 from zoogym.envs.core.header import CHANCE
 from zoogym.envs.errors import InputError, nearest, printable, show
 from zoogym.envs.kernel.interrupts import stoppable, uninterrupted
 from zoogym.envs.records.events import narrate
+from zoogym.envs.words import line_words, move_words
+from zoogym.ui.naming import Naming
 from zoogym.ui.session.session import Session
+from zoogym.ui.session.tutor import Tutor
 
 RECAP = 10
+LETTERS = "abcde"  # of the hints
 HELP = """\
 type a move, its number, or the start of just one move; or
-  hint         the best moves, with their win chances
+  hint         the best moves, with their win chances; a hint's letter plays it
   undo         take back your last move; the luck after it is drawn anew
   redo         put back what undo took
   refuse       turn down all offers from now on, or stop doing so
   stop         agree to stop: see the standings, save and leave
   save [FILE]  write the record, and keep it up to date from now on
   board        show the position and the moves again
+  rules        the rules in short
   quit         save and leave"""
 
 
@@ -34,8 +40,11 @@ def _in_columns(moves: list[str]) -> str:
 
 
 class TerminalGame:
-    def __init__(self, session: Session, window: bool) -> None:
+    def __init__(self, session: Session, window: bool, tutor: Tutor | None = None) -> None:
         self.session, self.window = session, window
+        self._tutor = tutor
+        self._hinted: tuple[int, dict[str, tuple[str, ...]]] = (-1, {})  # at which change: the lines, by letter
+        self._naming = Naming.by_number(session.history)
         self._people = [seat for seat, agent in enumerate(session.agents) if agent is None]
         self._told = max(len(narrate(session.history.trace)) - RECAP, 0)
         if window:
@@ -48,7 +57,9 @@ class TerminalGame:
         if sys.stdin.isatty():
             with suppress(ImportError):
                 import readline  # noqa: F401  # gives input() line editing and history
-        click.echo(f"you are player{'s' * (len(self._people) > 1)} {', '.join(map(str, self._people))}\n{HELP}\n")
+        session = self.session
+        self._say(f"you are {' and '.join(f'player {seat}' for seat in self._people)}")
+        click.echo(f"{session.guide.aim(session.ruleset.options)}\n{HELP}\n")
         with stoppable():
             try:
                 while self._take_turn():
@@ -56,6 +67,9 @@ class TerminalGame:
             finally:  # also after a signal, or an agent's error
                 with uninterrupted():
                     self._leave()
+
+    def _say(self, text: str) -> None:
+        click.echo(self._naming.text(text))
 
     def _leave(self) -> None:
         autosave = self.session.autosave
@@ -79,15 +93,15 @@ class TerminalGame:
             "refuse": self._refuse,
             "save": self._save,
             "board": self._show,
+            "rules": lambda _: click.echo("\n".join(session.guide.rules(session.ruleset.options))),
             "help": lambda _: click.echo(HELP),
         }
         changes = session.changes
         while session.changes == changes:
             seat = session.game.seat
             try:
-                typed = input(
-                    "undo, save or quit> " if seat is None else "table> " if seat == CHANCE else f"player {seat}> "
-                ).strip()
+                asked = "undo, save or quit" if seat is None else "table" if seat == CHANCE else f"player {seat}"
+                typed = input(f"{self._naming.text(asked)}> ").strip()
             except EOFError:
                 click.echo()
                 return False
@@ -99,24 +113,48 @@ class TerminalGame:
             try:
                 if word.lower() in commands:
                     commands[word.lower()](rest.strip())
-                else:
+                elif self._passes_tutor(moves := self._moves(typed)):
                     with uninterrupted():
-                        session.play(*self._moves(typed))
+                        session.play(*moves)
                         self._keep()
             except InputError as error:
                 click.echo(printable(str(error)))
         return True
 
+    def _passes_tutor(self, moves: list[str]) -> bool:
+        session = self.session
+        if self._tutor is None or session.game.seat == CHANCE:
+            return True
+        if move := self._tutor.objection(session.adviser, session.game, moves):
+            self._say(f"'{move.played_words}' would cost {move.verdict}. Try another move, or make it again to play it")
+        return move is None
+
     def _moves(self, typed: str) -> list[str]:
-        """Several are a line as `hint` prints it."""
+        """Several are joined by commas, or are a hint's line."""
         game, name = self.session.game, self.session.ruleset.spec.spelling(typed)
+        if self._hinted[0] == self.session.changes and name in self._hinted[1]:
+            return list(self._hinted[1][name])
         if game.over or not name:
             raise InputError("the game is over: undo, save or quit" if game.over else "type a move, or help")
         if game.seat == CHANCE:
             short = {choice.label.split()[0]: choice.move for choice in self.session.view.controls(game).choices}
             kind, _, last = name.rpartition(" ")
             return [short[last] if last in short and kind in ("", short[last].split()[0]) else name]
+        if worded := self._by_words(typed):
+            return [worded]
         return [self._move(typed, name)] if "," not in name else name.split(",")
+
+    def _worded_moves(self) -> dict[str, str]:
+        game = self.session.game
+        return {move: self._naming.text(move_words(game, move)) for move in game.legal_moves()}
+
+    def _by_words(self, typed: str) -> str | None:
+        """The one move whose words, as they are listed, begin so. The engine's names come first."""
+        start, words = " ".join(typed.lower().split()), self._worded_moves()
+        if any(move.lower().startswith(start) for move in words):
+            return None
+        begun = [move for move in words if words[move].lower().startswith(start)]
+        return begun[0] if len(begun) == 1 else None
 
     def _move(self, typed: str, name: str) -> str:
         moves = self.session.game.legal_moves()
@@ -134,19 +172,20 @@ class TerminalGame:
     def _tell(self) -> None:
         events = narrate(self.session.history.trace)
         for event in events[self._told :]:
-            click.echo(f"  {event.text}")
+            self._say(f"  {event.text}")
         self._told = len(events)
 
     def _show(self, _: str) -> None:
         game, view = self.session.game, self.session.view
-        click.echo(f"\n{game}")
+        self._say(f"\n{game}")
         if game.over:
             self._ending()
         elif game.seat == CHANCE:
             controls = view.controls(game)
-            click.echo(f"{controls.prompt} {', '.join(choice.label for choice in controls.choices)}")
+            self._say(f"{controls.prompt} {', '.join(choice.label for choice in controls.choices)}")
         else:
-            click.echo("\n".join([*view.notes(game), *(view.menu(game) or [_in_columns(game.legal_moves())])]))
+            moves = view.menu(game) or [_in_columns(list(self._worded_moves().values()))]
+            click.echo("\n".join([self.session.guide.clocks(game.state), *view.notes(game), *moves]))
         if self.window:
             from zoogym.envs.pictures.window import show as show_picture
 
@@ -161,28 +200,33 @@ class TerminalGame:
         click.echo("you win!" if seat in game.winners else lost if game.winners else "a draw")
 
     def _standings(self) -> None:
-        click.echo("\n  ".join(["the standings:", *self.session.standings()]))
+        self._say("\n  ".join(["the standings:", *self.session.standings()]))
 
     def _hint(self, _: str) -> None:
         game = self.session.game
         best = self.session.hints(game)
-        lines, moves = [", ".join(advice.line) for advice in best], game.legal_moves()
+        reasons = hint_reasons(self.session.adviser, game, best)
+        self._hinted = (
+            self.session.changes,
+            {letter: advice.line for letter, advice in zip(LETTERS, best, strict=False)},
+        )
         click.echo(self.session.adviser.assumes(game.ruleset, game))
-        for line, advice in zip(lines, best, strict=True):
-            click.echo(f"{moves.index(advice.move) + 1:>3} {line:{max(map(len, lines))}}  {advice.figures(best[0])}")
+        for letter, advice, reason in zip(LETTERS, best, reasons, strict=False):
+            self._say(f"  {letter} {line_words(game, advice.line)}")
+            self._say(f"      {advice.figures(best[0])}. {reason}".rstrip())
 
     def _undo(self, _: str) -> None:
-        click.echo(self.session.undo())
+        self._say(self.session.undo())
         self._told = len(narrate(self.session.history.trace))
 
     def _redo(self, _: str) -> None:
-        click.echo(self.session.redo())
+        self._say(self.session.redo())
 
     def _refuse(self, _: str) -> None:
         session = self.session
         seat = session.game.seat if session.game.seat in self._people else self._people[0]
         session.refuse_offers(seat or 0, seat not in session.refusing)
-        click.echo(
+        self._say(
             f"player {seat} {'refuses all offers' if seat in session.refusing else 'is asked about offers again'}"
         )
 

@@ -2,6 +2,7 @@
 
 import functools
 import math
+from collections.abc import Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -14,7 +15,7 @@ from zoogym.agents.loading.load import as_search, built_in_names, load_agent
 from zoogym.agents.search.agent import SearchAgent
 from zoogym.agents.search.planning.planner import MAX_LINES, Line
 from zoogym.agents.search.planning.policy import PlanningPolicy
-from zoogym.envs.core.header import legal_actions
+from zoogym.envs.core.header import CHANCE, legal_actions
 from zoogym.envs.core.ruleset import Ruleset
 from zoogym.envs.core.spec import GameSpec
 from zoogym.envs.errors import InputError, printable
@@ -136,6 +137,19 @@ class Adviser:
     def best_action(self, game: Game) -> int | None:
         """The one that no other may be rated above, if the judge has more to go by than `chances_after`."""
         return None
+
+    def sequel(self, game: Game, line: Sequence[str]) -> list[str]:
+        """The judge's moves after a line, for any seat, up to a chance event, an offer's answer or the turn's end."""
+        after = game.clone(0, "manual")
+        for move in line:
+            after.play(move)
+        moves = []
+        while after.seat not in (None, CHANCE) and (after.state.turn, after.round) == (game.state.turn, game.round):
+            if after.seat != game.seat and not profile_of(self.spec).interrupts_turn(after.state):
+                break
+            moves.append(after.move_of(self._rest_of_turn(after)[0]))
+            after.play(moves[-1])
+        return moves
 
     def _by_chances(self, game: Game, actions: list[int]) -> list[Advice]:
         found = []

@@ -93,6 +93,13 @@ class UnseenParts(NamedTuple):
     policies: Sequence[str]  # the names of those that were trained
 
 
+class LevelParts(NamedTuple):
+    """Of the opponents for people."""
+
+    lapses: Sequence[int]  # [level - 2], up to the last but one: in 1,000 decisions, so many are `greedy`'s
+    steady_phases: int = 0  # the set of those without lapses
+
+
 @dataclass(frozen=True)
 class Profile:
     scripted: Mapping[str, tuple[int, Kernel]] = field(default_factory=dict)  # by name: a version and its `choose`
@@ -100,12 +107,14 @@ class Profile:
     planning: PlanningParts | None = None
     lookahead: LookaheadParts | None = None
     unseen: UnseenParts | None = None
+    levels: LevelParts | None = None
     search: Mapping[str, Any] = field(default_factory=dict)  # its default settings
     # Search's defaults that know only the default board, each with the agent that takes its place on any other.
     knows_one_board: Mapping[str, str] = field(default_factory=dict)
     unsearched: Sequence[int] = ()  # the actions that search leaves to its guide
     opens_offer: Callable[[int], bool] = lambda action: False
     is_offering: Callable[[Any], bool] = lambda state: False  # the deciding seat is naming an offer's terms
+    interrupts_turn: Callable[[Any], bool] = lambda state: False  # another seat decides, and then the turn goes on
     may_win: Kernel | None = None  # (state, seat) -> False if it surely cannot before the next chance event
     race_for_next_place: Kernel | None = None  # (state): where games go on for places, what search looks at
     recipe: Mapping[str, Any] = field(default_factory=dict)  # defaults for PPO

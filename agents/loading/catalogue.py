@@ -5,6 +5,7 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
+from zoogym.agents import levels
 from zoogym.agents.core.profile import profile_of
 from zoogym.agents.interface.base import BaseAgent
 from zoogym.agents.loading.files import NAMED_SETTINGS, PRETRAINED, load_policy
@@ -12,7 +13,7 @@ from zoogym.agents.loading.names import Settings, exists
 from zoogym.agents.scripted import RANDOM_VERSION, Expert, ScriptedAgent, choose_randomly
 from zoogym.agents.search.agent import SearchAgent, judges_itself
 from zoogym.envs.core.spec import GameSpec
-from zoogym.envs.errors import known_keys
+from zoogym.envs.errors import InputError, known_keys, whole_number
 from zoogym.envs.kernel.compiler import Kernel
 
 PLANNERS = ("sparring", "champion", "champion-2")
@@ -41,6 +42,18 @@ def _search(load: Loader, name: str, spec: GameSpec, seed: int | None, settings:
         if role not in settings and (stand_in := profile.knows_one_board.get(names[role])):
             search.replace_on_other_boards(getattr(search, role), load(stand_in, spec.name, seed))
     return search
+
+
+def make_level(load: Loader, name: str, spec: GameSpec, seed: int | None, settings: Settings) -> BaseAgent:
+    lapses = levels.level_parts(spec).lapses
+    if list(settings) != ["number"]:
+        raise InputError(f"a level takes its number alone, from level(1) to level({levels.LEVELS})")
+    number = whole_number("the level", settings["number"], 1, levels.LEVELS)
+    if number in (1, levels.LEVELS):
+        plain = levels.LOWEST if number == 1 else levels.HIGHEST
+        return built_in_agents(spec, load)[plain](name, spec, seed, {})
+    careful, careless = (load(player, spec.name, seed) for player in (levels.CAREFUL, levels.CARELESS))
+    return levels.Lapsing(name, seed, careful, careless, lapses[number - 2])
 
 
 def _shipped(path: Path, *known: str) -> Maker:

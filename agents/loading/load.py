@@ -12,7 +12,7 @@ from zoogym.agents.interface.base import BaseAgent
 from zoogym.agents.interface.methods import is_agent, is_instance_of, is_sb3_model, is_torch_module
 from zoogym.agents.interface.open_spiel import SpielAgent
 from zoogym.agents.interface.users import as_agent
-from zoogym.agents.loading.catalogue import built_in_agents
+from zoogym.agents.loading.catalogue import built_in_agents, make_level
 from zoogym.agents.loading.files import NAMED_SETTINGS, load_policy, policy_paths
 from zoogym.agents.loading.names import Settings, exists, split_name
 from zoogym.agents.loading.sources import SOURCE_AND_ATTRIBUTE, import_attribute, instantiate, takes_seed
@@ -64,12 +64,15 @@ def _by_name(name: str, spec: GameSpec, seed: int | None) -> BaseAgent:
     if base in makers:
         with located(f"agent {show(name)}"):
             return makers[base](name, spec, seed, settings)
+    if base == "level" and (settings or not exists(base)):
+        with located(f"agent {show(name)}"):
+            return make_level(load_agent, name, spec, seed, settings)
     if base in unseen_names(spec):
         with located(f"agent {show(name)}"):
             return make_unseen(base, name, spec, seed, settings)
     if not base or not exists(base):
         raise InputError(
-            f"unknown agent {show(name)}; an agent is {', '.join(makers)}, "
+            f"unknown agent {show(name)}; an agent is {', '.join(makers)}, level(1) to level(8), "
             "the path of a run, policy, ONNX file or SB3 model, module:attribute, or file.py:attribute"
         )
     if base.endswith(".py"):

@@ -10,6 +10,7 @@ from zoogym.envs.errors import InputError, show
 from zoogym.envs.storage.paths import as_path
 
 WITH_SETTINGS = re.compile(r"([^()]+)\((.*)\)", re.DOTALL)
+LEVEL = re.compile(r"level\s*\(\s*([-+]?[0-9.]+)\s*\)")  # its one setting needs no name
 Settings = dict[str, Any]
 
 
@@ -23,6 +24,8 @@ def split_name(name: str) -> tuple[str, Settings]:
     parts, settings = WITH_SETTINGS.fullmatch(name.strip()), Settings()
     if not parts or exists(name):
         return name.strip(), {}
+    if level := LEVEL.fullmatch(name.strip()):
+        return "level", {"number": parse_value(level[1])}
     for item in listed_items(parts[2]):
         key, _, text = (part.strip() for part in item.partition("="))
         if not key.isidentifier() or not text:

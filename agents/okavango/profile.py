@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from zoogym.agents.core.profile import ExpertParts, OlderLayout, PlanningParts, Profile
+from zoogym.agents.core.profile import ExpertParts, LevelParts, OlderLayout, PlanningParts, Profile
 from zoogym.agents.okavango import expert, greedy
 from zoogym.agents.okavango.expert_weights import DEFAULTS, SIGNED, Weights, derived
 from zoogym.agents.okavango.planning import features, turns
@@ -10,6 +10,7 @@ from zoogym.agents.okavango.planning.house_rules import house_rules
 from zoogym.agents.okavango.unseen import UNSEEN
 from zoogym.agents.search.planning.planner import SUMS
 from zoogym.envs.okavango.board import CORNERS
+from zoogym.envs.okavango.state import PLACE
 
 TUNING: list[dict[str, Any]] = [{}, {}, {}, {"players": 3, "variant": "medium"}, {}, {"players": 4}]
 
@@ -49,6 +50,8 @@ PROFILE = Profile(
     expert=ExpertParts(1, expert.choose, expert.standing, Weights, DEFAULTS, derived, SIGNED, TUNING),
     planning=PLANNING,
     unseen=UNSEEN,
+    levels=LevelParts((805, 595, 420, 280, 152, 52)),
+    interrupts_turn=lambda state: state.phase == PLACE,
     may_win=turns.may_win,
     search={"guide": "expert", "judge": "expert", "rollouts": 400, "horizon": 2, "caution": 0.5},
 )

@@ -1,6 +1,6 @@
 """ZOO, to the general code in `agents` and `training`."""
 
-from zoogym.agents.core.profile import ExpertParts, LookaheadParts, OlderLayout, PlanningParts, Profile
+from zoogym.agents.core.profile import ExpertParts, LevelParts, LookaheadParts, OlderLayout, PlanningParts, Profile
 from zoogym.agents.networks.mlp import MAX_WIDTH, Network
 from zoogym.agents.search.planning.planner import MAX_LINES, call_expectimax, call_list_lines
 from zoogym.agents.zoo import expert, greedy
@@ -85,6 +85,7 @@ PROFILE = Profile(
     expert=ExpertParts(1, expert.choose, expert.standing, Weights, DEFAULTS, derived, SIGNED, TUNING),
     planning=PLANNING,
     unseen=UNSEEN,
+    levels=LevelParts((765, 565, 420, 305, 205, 105), steady_phases=phases.OFFERING & ~(1 << phases.ANSWER)),
     lookahead=LookaheadParts(LAYOUT, INPUTS, OFFER_INPUTS, choose, judge, _evaluator, features.INHERITED, IS_OWN),
     search={"guide": "pretrained", "judge": "pretrained", "rollouts": 96, "horizon": 1, "caution": 2.0},
     knows_one_board={"pretrained": "champion"},

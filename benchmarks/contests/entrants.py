@@ -11,8 +11,7 @@ from typing import Any
 from zoogym.agents.interface.base import BaseAgent, hash_of
 from zoogym.agents.interface.identity import source_digest
 from zoogym.agents.interface.users import UsersAgent
-from zoogym.agents.loading.catalogue import built_in_agents
-from zoogym.agents.loading.load import build_agent, load_agent, resolve
+from zoogym.agents.loading.load import build_agent, built_in_names, load_agent, resolve
 from zoogym.agents.loading.names import split_name
 from zoogym.agents.loading.sources import is_factory
 from zoogym.envs.core.ruleset import Ruleset
@@ -68,9 +67,9 @@ def forwards_attributes(thing: Any) -> bool:
 def _built_in_name(agent: BaseAgent) -> str | None:
     """Unless its settings have been changed since it was made."""
     with suppress(InputError):
-        base, settings = split_name(agent.name)
-        maker = built_in_agents(agent.spec, load_agent).get(base)
-        if maker and maker(agent.name, agent.spec, 0, settings).fingerprint == agent.fingerprint:
+        base, _ = split_name(agent.name)
+        is_built_in = base in (*built_in_names(agent.spec), "level")
+        if is_built_in and load_agent(agent.name, agent.spec.name, 0).fingerprint == agent.fingerprint:
             return agent.name
     return None
 

@@ -3,6 +3,7 @@
 import functools
 import importlib
 import importlib.util
+import itertools
 import sys
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
@@ -126,14 +127,17 @@ class GameSpec:
         drawing: `draw`, `draw_heat`, `seat_colours` and `square_names`.
         controls: `controls`, `notes`, `peek`, `mark_moves`, `refusal`, `menu` and `TOPICS`.
         position: `describe`, `set_up`, `can_describe` and `starts_turn`. planes: `CHANNELS`, `INPUTS`, `SQUARES`.
+        teaching.words: `words`, `icon` and `is_unfinished`. teaching.reasons: `KINDS` and `ACCEPTANCE`.
+        teaching.guide: `aim`, `rules`, `clocks`, `outcome`, `standing`, `holdings`, `usual_names` and `CHOICES`.
+        teaching.editor: `tools`, `fields` and `edited`.
         """
         if not self.has_view(module):
             raise InputError(f"{self.name} has no {module}")
         return importlib.import_module(f"{GAMES[self.name].rules}.view.{module}")
 
     def has_view(self, module: str) -> bool:
-        name = f"{GAMES[self.name].rules}.view"
-        return name + f".{module}" in sys.modules or all(map(importlib.util.find_spec, (name, f"{name}.{module}")))
+        names = list(itertools.accumulate([f"{GAMES[self.name].rules}.view", *module.split(".")], "{}.{}".format))
+        return names[-1] in sys.modules or all(map(importlib.util.find_spec, names))
 
     def __reduce__(self) -> tuple[Any, ...]:
         return _spec_from, (self.name, GAMES[self.name])  # a worker may not have met its registration

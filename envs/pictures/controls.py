@@ -15,6 +15,16 @@ class Choice(NamedTuple):
     children: tuple["Choice", ...] = ()
     peek: str = ""  # what the game's `peek` is asked while the pointer or the focus is on it
     icon: Layer = ()  # 100 wide, around the origin
+    is_picture: bool = False  # its button shows the icon alone
+
+
+class Field(NamedTuple):
+    """A number in a position that is being set up."""
+
+    label: str
+    edit: str  # the number follows it
+    value: int
+    step: int = 1
 
 
 class Question(NamedTuple):
@@ -27,6 +37,7 @@ class OfferForm(NamedTuple):
     partner: str
     move: str  # that opens the trade
     questions: list[Question]
+    faults: list[tuple[list[str], str]]  # moves that cannot go together, and why
 
 
 class Controls(NamedTuple):

@@ -34,6 +34,8 @@ def draw_position(ruleset: Ruleset, state: Any, recent: Sequence[Event], names: 
     captions = [_caption(told.text, line, told is lines[-1]) for line, told in enumerate(lines)]
     drawing = ruleset.spec.view("drawing").draw(state, ruleset.options, recent, names)
     title = headline(ruleset, state).replace("a chance event is due", f"player {state.turn}'s turn")
+    if recent and recent[-1].round < state.round_number:  # the account is still at the round before
+        title = title.replace(f"round {state.round_number}", f"round {recent[-1].round} is over", 1)
     return [*drawing, _title(title), *captions]
 
 

@@ -67,12 +67,20 @@ def event_columns(trace: Trace, kinds: Sequence[str] | None = None) -> dict[str,
     return finder.columns(kinds)
 
 
-def _sentence(event: Event, narration: Any) -> str:
-    if event.event == "clock":
-        return "the last round is over"
+def _ending(event: Event, trace: Trace) -> str:
+    spec, state = trace.ruleset.spec, trace.state(event.step + 1)
     if event.event == "win":
-        verb = "shares the win" if "shared" in event.item else "wins"
-        return f"player {event.seat} {verb}{' on points' * ('points' in event.item)}"
+        sentence = f"player {event.seat} {'shares the win' if 'shared' in event.item else 'wins'}"
+    else:
+        sentence = "the last round is over"
+    if (event.event == "clock" and state.winners) or not spec.has_view("teaching.guide"):
+        return sentence
+    return f"{sentence}: {spec.view('teaching.guide').outcome(state, trace.ruleset.options)}"
+
+
+def _sentence(event: Event, trace: Trace, narration: Any) -> str:
+    if event.event in ("clock", "win"):
+        return _ending(event, trace)
     return str(narration.sentence(event))
 
 
@@ -82,5 +90,5 @@ def narrate(trace: Trace) -> list[Event]:
     rows = zip(*(values.tolist() for values in columns.values()), strict=True)
     events = [Event(**dict(zip(columns, row, strict=True))) for row in rows]
     for event in events:
-        event.text = _sentence(event, narration)
+        event.text = _sentence(event, trace, narration)
     return [event for event in events if event.text]

@@ -8,6 +8,8 @@ from types import SimpleNamespace
 
 import pytest
 
+from tests.ui.driving import Board
+
 BROWSERS = ("chromium", "chromium-browser", "google-chrome")
 
 
@@ -18,6 +20,20 @@ def browser():
         pytest.skip("there is no Chromium on PATH; install it, or set ZOOGYM_CHROMIUM to its path")
     with pytest.importorskip("playwright.sync_api").sync_playwright() as playwright:
         yield playwright.chromium.launch(executable_path=path)
+
+
+@pytest.fixture
+def boards(browser):
+    opened = []
+
+    def open_board(server, **settings):
+        opened.append(Board(browser, **settings))
+        return opened[-1].open(server)
+
+    yield open_board
+    for board in opened:
+        board.page.close()
+    assert [problem for board in opened for problem in board.problems] == []
 
 
 @contextmanager

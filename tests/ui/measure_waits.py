@@ -9,7 +9,7 @@ import numpy as np
 from playwright.sync_api import sync_playwright
 
 from tests.ui.conftest import BROWSERS, serving
-from tests.ui.test_board import Board
+from tests.ui.driving import Board
 
 # In the page's own clock, from a click: to the frames in which the move shows, the person may go on, and hints show.
 STOPWATCH = """() => {

@@ -1,99 +1,19 @@
-"""The interactive board, driven in headless Chromium."""
+"""The interactive board, driven in headless browsers."""
 
 import itertools
 import json
-import os
 import re
 import shutil
-import socket
-import subprocess
-import sys
-import time
-from contextlib import contextmanager
 
 import pytest
 
 from tests.support import DATA, lines_of, write_lines
 from tests.typed_records import BLUNDER, BLUNDER_OPTIONS, typed
-from zoogym.agents import load_agent
+from tests.ui.driving import READY, moves_in
 from zoogym.envs import load_game, new_game
 from zoogym.ui import Replay
 
-READY = "button.choice, .standing:visible"
-
-
-class Board:
-    """It plays as a person would. It fails the test if the page raises, or asks another host for anything."""
-
-    def __init__(self, browser, **settings):
-        self.page, self.problems = browser.new_page(**{"viewport": {"width": 1280, "height": 800}} | settings), []
-        self.page.set_default_timeout(90_000)  # a first move may have to compile
-        self.page.on("pageerror", lambda error: self.problems.append(str(error)))
-        self.page.on("request", lambda sent: sent.url.startswith("http://127.0.0.1:") or self.problems.append(sent.url))
-
-    def open(self, server):
-        self.page.goto(server.address)
-        self.page.wait_for_selector(READY)
-        return self
-
-    @contextmanager
-    def changing(self):
-        before = self.page.get_attribute(".zoogym", "data-at")
-        yield
-        self.page.wait_for_selector(f'.zoogym:not([data-at="{before}"])')
-        self.page.wait_for_selector(READY)
-
-    def press(self, name):
-        with self.changing():
-            self.page.get_by_role("button", name=name, exact=True).click()
-
-    def reach(self, move):
-        """Opens what leads to a move, and gives its button."""
-        page, target = self.page, self.page.locator(f'button[data-move="{move}"]')
-        verb, *words = move.split()
-        if verb == "route":
-            for index, name in enumerate(words[0].replace("_", " ").title().split("+")):
-                label = "round the world" if name == "World" else "then " * index + name
-                page.get_by_role("button", name=label, exact=True).click()
-        elif verb == "move":
-            page.get_by_role("button", name=f"the cub on {words[0]}").click()
-        while verb == "insert" and not target.count():
-            page.get_by_role("button", name="turn the tile").click()
-        return target
-
-    def play(self, move):
-        with self.changing():
-            self.reach(move).click()
-
-    def offer(self, **terms):
-        self.page.click("summary:has-text('make an offer')")
-        for name, move in terms.items():
-            self.page.select_option(f".offer [name={name}]", move)
-        self.press("send the offer")
-
-    def play_on(self, record, until=lambda game: False):
-        helper = load_agent("greedy", load_game(record).name, 0)
-        while not (game := load_game(record)).over and not until(game):
-            self.play(helper.choose(game))
-        return game
-
-
-@pytest.fixture
-def boards(browser):
-    opened = []
-
-    def open_board(server, **settings):
-        opened.append(Board(browser, **settings))
-        return opened[-1].open(server)
-
-    yield open_board
-    for board in opened:
-        board.page.close()
-    assert [problem for board in opened for problem in board.problems] == []
-
-
-def moves_in(record):
-    return [line["move"] for line in load_game(record).record() if "move" in line]
+NOTATION = r"player \d|\b(insert|route|dice|cash -)\s*[a-z\d]+ |\b[NESW]{2,4}\b|\bc?cw\b|_"
 
 
 def undo_vary_reload_and_restart(board, serve, server, record, arguments):
@@ -127,8 +47,10 @@ def undo_vary_reload_and_restart(board, serve, server, record, arguments):
 
 def assert_ends_as_recorded(board, record):
     game = board.play_on(record)
-    assert board.page.inner_text(".prompt") == repr(game).strip("<>")
-    assert [int(text.split()[2]) for text in board.page.locator(".standing").all_inner_texts()] == game.standings()
+    naming = Replay(game).naming
+    assert board.page.inner_text(".prompt").startswith(naming.text(repr(game).strip("<>")) + ": ")
+    ranked = [text.split()[1] for text in board.page.locator(".standing").all_inner_texts()]
+    assert ranked == [naming.names[seat] for seat in game.standings()]
 
 
 def test_a_whole_game_of_okavango_by_clicks(boards, serve, tmp_path):
@@ -141,17 +63,26 @@ def test_a_whole_game_of_okavango_by_clicks(boards, serve, tmp_path):
     board.page.wait_for_selector(".note:has-text('after this push')")
     assert board.page.evaluate(picture) != plain
     board.play_on(record, lambda game: game.round > 3)
-    assert "player 1 pushes" in board.page.inner_text(".account")
+    assert "Zebra pushes" in board.page.inner_text(".account")
     undo_vary_reload_and_restart(board, serve, server, record, arguments)
     assert_ends_as_recorded(board, record)
 
-    board.page.get_by_role("button", name="review").click()
+    board.button("review").click()
+    board.page.wait_for_selector(".chart circle")
+    unmarked = board.page.evaluate(picture)
     with board.changing():
-        board.page.locator(".review button").first.click()
-    board.page.get_by_role("button", name="hints").click()
+        board.page.locator(".review .costly").first.click()
+    assert board.page.evaluate(picture) != unmarked
+    board.button("close").click()
+    board.page.wait_for_selector(".review", state="hidden")
+    board.button("hints").click()
+    board.page.locator(".hints button").first.hover()
+    board.page.wait_for_selector(".note:has-text('the board after')")
+    assert not re.search(NOTATION, board.page.inner_text(".hints"))
     with board.changing():
         board.page.locator(".hints button").first.click()
-    assert board.page.locator(".chart polyline").count() == 2
+    assert "You are in variation" in board.page.inner_text(".banner")
+    assert board.page.evaluate("document.querySelector('.zoogym').contains(document.activeElement)")
     assert load_game(record).over
 
 
@@ -166,9 +97,20 @@ def test_a_whole_game_of_zoo_by_clicks(boards, serve, tmp_path):
     board.page.wait_for_selector(".note:has-text('a grant of 15,000')")
     board.play("route asia+africa ccw")
     assert re.search(r"by plane: city 25%, .*, echidna <1%", board.page.inner_text(".turn"))
+    board.page.click("summary:has-text('make an offer')")
+    assert (board.button("send the offer").is_disabled(), "needs an animal" in board.page.inner_text(".why")) == (
+        True,
+        True,
+    )
+    board.page.click("summary:has-text('make an offer')")
     board.offer(partner="trade 1", take="take lynx", cash="cash 2000")
-    board.play("accept")
-    assert "player 1 accepts, and gives a lynx for 2,000" in board.page.inner_text(".news")
+    assert "Orange gets 15,000" in board.page.inner_text(".news")  # Blue has not seen it
+    board.press("undo")
+    assert board.page.inner_text(".notice") == "took back: offer Blue 2,000 for a lynx, by Orange"
+    board.press("redo")
+    board.press("accept: get 2,000 for a lynx")
+    assert board.page.inner_text(".news") == "Blue accepts, and gives Orange a lynx for 2,000"
+    assert "Orange: cash 22,000" in board.page.text_content(".for-screen-readers")
     board.play_on(record, lambda game: "bid" in game.legal_moves())
     board.play("bid")
     board.play_on(record, lambda game: game.round > 2)
@@ -177,20 +119,25 @@ def test_a_whole_game_of_zoo_by_clicks(boards, serve, tmp_path):
     assert {"accept", "bid"} <= set(moves_in(record))
 
 
-def test_a_whole_game_by_keyboard(boards, serve, tmp_path):
-    board = boards(serve("okavango", "champion", "--save", "game.jsonl", "--seed", "3", "--option", "max_rounds=6"))
-    keys, record = board.page.keyboard, tmp_path / "game.jsonl"
-    keys.press("m")
-    while not load_game(record).over:
-        keys.press("r")
-        if not board.page.evaluate("document.activeElement.dataset.move"):
-            keys.press("Enter")  # a cub, whose first square then has the focus
+SHORT_GAMES = {
+    "okavango": ("level(1)", "--option", "variant=easy", "--option", "max_rounds=14"),
+    "zoo": ("level(1)", "--option", "max_rounds=7", "--option", "auction_every=3"),
+}
+
+
+@pytest.mark.parametrize("game", SHORT_GAMES)
+@pytest.mark.parametrize("means", ["keys", "touch"])
+def test_a_whole_game_without_a_mouse(boards, serve, tmp_path, game, means):
+    phone = {"viewport": {"width": 390, "height": 720}, "has_touch": True} if means == "touch" else {}
+    board = boards(serve(game, *SHORT_GAMES[game], "--save", "game.jsonl", "--seed", "3"), **phone)
+    page, record = board.page, tmp_path / "game.jsonl"
+    last = board.play_on(record, by_keys=means == "keys").round
+    assert {move.split()[0] for move in moves_in(record)} >= ({"route"} if game == "zoo" else {"insert", "move"})
+    assert not re.search(NOTATION, page.inner_text(".zoogym").replace(str(record), ""))
+    for key, number in (("ArrowUp", last), ("ArrowUp", last - 1), ("ArrowDown", last)):
         with board.changing():
-            keys.press("Enter")
-    assert {move.split()[0] for move in moves_in(record)} >= {"insert", "move"}
-    with board.changing():
-        keys.press("u")
-    assert not load_game(record).over
+            page.keyboard.press(key)
+        assert f"round {number} of" in page.inner_text(".goal")
 
 
 def test_a_tap_shows_first_and_nothing_is_played_twice(boards, serve, tmp_path):
@@ -231,9 +178,12 @@ def test_a_new_game_at_a_real_table(boards, serve, unnamed_games):
     for name, value in {"game": "zoo", "players": "2", "seat 1": "greedy"}.items():
         board.page.select_option(f'dialog [name="{name}"]', value)
     board.page.check("dialog [name=table]")
+    board.page.fill('dialog [name="name 0"]', "Zoë")
+    board.page.click("dialog summary")
     board.page.fill("dialog [name=prices]", "tiger=8,000, lion=50")
     board.page.get_by_role("button", name="start", exact=True).click()
     board.page.wait_for_selector("dialog .message:has-text('lion')")
+    assert board.page.inner_text(".turn .message") == ""
     board.page.fill("dialog [name=prices]", "tiger=8,000, lion=5000")
     board.press("start")
     for move in ("route asia cw", "car", "dice 1 6"):
@@ -241,6 +191,14 @@ def test_a_new_game_at_a_real_table(boards, serve, unnamed_games):
     game = load_game(*unnamed_games(), chance="manual")
     assert (game.options["prices"], game.record()[3]) == ({"tiger": 8000, "lion": 5000}, {"chance": "dice 1 6"})
     assert board.page.inner_text(".saved") == f"saved as {unnamed_games()[0]}"
+    assert "Zoë rolls 7" in board.page.inner_text(".account")
+
+    board.button("new game").click()
+    remembered = [board.page.input_value(f'dialog [name="{name}"]') for name in ("prices", "name 0", "seat 1")]
+    assert (remembered, board.page.is_checked("dialog [name=table]")) == (
+        ["tiger=8000, lion=5000", "Zoë", "greedy"],
+        True,
+    )
 
 
 def test_a_failing_agent_leaves_the_page_working_and_its_name_stays_text(boards, serve, tmp_path):
@@ -294,10 +252,10 @@ def test_a_finished_game_outlasts_study_and_restarts(boards, serve, tmp_path):
 
     page.get_by_role("button", name="review").click()
     with board.changing():
-        page.locator(".review button", has_text="'pass' cost").click()
+        page.locator(".review button", has_text="do not buy").click()
     board.press("undo")
     assert record.read_bytes() == stored
-    assert page.inner_text(".notice").startswith("took back: roll, by player 1")
+    assert page.inner_text(".notice").startswith("took back: roll on foot, by Blue")
     board.press("redo")
     board.play("pay")
     board.press("delete this variation")
@@ -306,14 +264,13 @@ def test_a_finished_game_outlasts_study_and_restarts(boards, serve, tmp_path):
 
     server = restarted(board, serve, server, record)
     assert (page.inner_text(".prompt"), load_game(record).record()[1:]) == (ending, game.record()[1:])
-    assert page.locator(".lines button").all_inner_texts() == ["the game", "variation 1, round 1: pay"]
-    board.press("variation 1, round 1: pay")
+    variation = "variation 1, round 1, Blue: buy the moose for 2,000"
+    assert page.locator(".lines button").all_inner_texts() == ["the game", variation]
+    board.press(variation)
     board.press("make this the game")
     restarted(board, serve, server, record)
-    assert (moves_in(record)[-1], page.locator(".lines button").nth(1).inner_text()) == (
-        "pay",
-        "variation 1, round 1: pass",
-    )
+    assert moves_in(record)[-1] == "pay"
+    assert "Blue: do not buy the" in page.locator(".lines button").nth(1).inner_text()
 
 
 def test_a_real_tables_game_waits_for_its_roll_after_a_restart(boards, serve, tmp_path):
@@ -325,9 +282,9 @@ def test_a_real_tables_game_waits_for_its_roll_after_a_restart(boards, serve, tm
     assert record.read_bytes() == stored
     board.play("dice 1 1")
     restarted(board, serve, server, record)
-    assert board.page.locator(".lines button").all_inner_texts() == ["the game", "variation 1, round 1: plane"]
+    assert "variation 1, round 1, Orange: buy a plane ticket" in board.page.inner_text(".lines")
     board.press("undo")
-    assert "what did player 0 roll" in board.page.inner_text(".prompt")
+    assert "what did Orange roll" in board.page.inner_text(".prompt")
 
 
 @pytest.mark.parametrize("width", [390, 1280])
@@ -362,49 +319,4 @@ def test_a_double_click_on_the_winning_roll_keeps_the_win(boards, serve, tmp_pat
     page.wait_for_selector(".chart")
     assert (load_game(record).over, page.locator("button.choice").count()) == (True, 0)
     restarted(board, serve, server, record)
-    assert "won by player 1" in page.inner_text(".prompt")
-
-
-@pytest.mark.slow
-def test_the_widget_in_jupyterlab(browser, tmp_path):
-    nbformat = pytest.importorskip("nbformat")
-    cells = [
-        'from zoogym.ui import play\nboard = play("okavango", "champion", seed=1, save="mine.jsonl")\nboard',
-        "print('played', board.game.record()[2])",
-    ]
-    notebook = nbformat.v4.new_notebook(cells=list(map(nbformat.v4.new_code_cell, cells)))
-    notebook.metadata.kernelspec = {"name": "python3", "display_name": "Python 3"}
-    nbformat.write(notebook, tmp_path / "board.ipynb")
-    with socket.create_server(("127.0.0.1", 0)) as probe:
-        port = probe.getsockname()[1]
-    flags = ["--no-browser", "--allow-root", "--ip=127.0.0.1", f"--port={port}", "--IdentityProvider.token=test"]
-    flags += ["--LabApp.news_url=None", "--LabApp.check_for_updates_class=jupyterlab.NeverCheckForUpdate"]
-    flags += ["--LabApp.extension_manager=readonly"]
-    homes = {f"JUPYTER_{kind}_DIR": str(tmp_path / kind) for kind in ("CONFIG", "DATA", "RUNTIME")}
-    variables = os.environ | homes | {"PATH": f"{os.path.dirname(sys.executable)}{os.pathsep}{os.environ['PATH']}"}
-    with subprocess.Popen([sys.executable, "-m", "jupyterlab", *flags], cwd=tmp_path, env=variables) as lab:
-        try:
-            while not list((tmp_path / "RUNTIME").glob("jpserver-*.json")) and lab.poll() is None:
-                time.sleep(0.2)
-            board = Board(browser, viewport={"width": 1500, "height": 1100})
-            board.page.goto(f"http://127.0.0.1:{port}/lab/tree/board.ipynb?token=test")
-            # Not the toolbar's indicator: it is idle before there is a kernel, and running a cell then asks for one.
-            board.page.wait_for_selector("#jp-main-statusbar :text('(ipykernel) | Idle')")
-            board.page.locator(".jp-Cell .cm-content").first.click()
-            board.page.keyboard.press("Shift+Enter")
-            move = board.page.locator("button.spot").first.get_attribute("data-move")
-            board.play(move)
-            board.page.locator(".jp-Cell .cm-content").nth(1).click()
-            board.page.keyboard.press("Shift+Enter")
-            assert move in board.page.locator(".jp-OutputArea-output pre", has_text="played").inner_text()
-
-            board.page.get_by_title("Restart the kernel", exact=False).first.click()
-            board.page.get_by_role("button", name="Confirm Kernel Restart").click()
-            board.page.wait_for_selector(".is-silent .message:has-text('run this cell again')")
-            board.page.wait_for_selector("#jp-main-statusbar :text('(ipykernel) | Idle')")
-            board.page.locator(".jp-Cell .cm-content").first.click()
-            board.page.keyboard.press("Shift+Enter")
-            board.page.wait_for_selector(".zoogym:not(.is-silent) .account :text('player 0 pushes')")
-            assert moves_in(tmp_path / "mine.jsonl")[0] == move
-        finally:
-            lab.terminate()
+    assert "won by Blue" in page.inner_text(".prompt")

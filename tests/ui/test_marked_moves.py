@@ -7,7 +7,8 @@ import pytest
 from PIL import ImageColor
 
 from tests.support import SMALL_BOARD, played
-from zoogym.envs.okavango.view.artwork import board, centre
+from zoogym.envs.okavango.view.artwork import CELL, board, centre
+from zoogym.envs.okavango.view.controls import controls
 from zoogym.envs.okavango.view.drawing import POINT_NAMED
 from zoogym.envs.pictures.marks import INK, PAPER, WHITE, WIDTH, Shape
 from zoogym.envs.pictures.raster import rasterise
@@ -45,9 +46,15 @@ def game_where(verb, name, moves, **options):
 
 @pytest.mark.parametrize("text", ["88.8%", "played"])
 @pytest.mark.parametrize("river", ["north", "east", "south", "west"])
-def test_insertions_stand_clear_of_the_coordinates(river, text):
+def test_a_rivers_best_insertion_stands_by_its_entry_and_clear_of_its_button(river, text):
     game = game_where("insert", "okavango", 30)
-    assert_hides_nothing(game, [next(move for move in game.legal_moves() if river in move)] * HINTS, text)
+    move = next(move for move in game.legal_moves() if river in move)
+    assert_hides_nothing(game, [move], text)
+    marks = marked_moves(game, [((move,), text, 0.0)] * HINTS)
+    (badge,) = badges_among(marks)
+    (entry,) = (choice.spot for face in controls(game).choices for choice in face.children if choice.move == move)
+    distances = np.linalg.norm(np.argwhere(pixels_under(badge))[:, ::-1] - entry[:2], axis=1)
+    assert entry[2] < distances.min() < 1.5 * CELL
 
 
 @pytest.mark.parametrize("move", ["move b2 b1", "move b2 a2", "move d8 d9", "move d2 d1", "move b5 a5", "place i9"])
@@ -69,7 +76,7 @@ def test_moves_to_one_square_hide_neither_each_other_nor_a_lone_arrows_head(star
 
 
 @pytest.mark.parametrize("options", [{"players": 6}, {"players": 2, "board": SMALL_BOARD}])
-@pytest.mark.parametrize("first", ["route north_america+", "route africa", "route", "route world", "trade"])
+@pytest.mark.parametrize("first", ["route north_america+", "route africa", "route", "route world"])
 def test_zoos_moves_stand_clear_of_names_squares_and_pawns(first, options):
     game = game_where("route", "zoo", 150, **options)
     moves = [move for move in MOVE_NAMES if move.startswith(first)][:HINTS]

@@ -61,8 +61,12 @@ class Autosave:
         self.place = self._own.name if self._own and is_stored else ""  # where the game is kept
         self.problem = ""
 
+    @property
+    def paths(self) -> list[Path]:
+        return [file.path for file in (self._own, self._spare) if file]
+
     def holds(self, path: PathLike) -> bool:
-        return any(is_same_file(path, file.path) for file in (self._own, self._spare) if file)
+        return any(is_same_file(path, own) for own in self.paths)
 
     def write(self, game: Game) -> None:
         """What goes wrong is left in `problem`."""
@@ -130,9 +134,14 @@ class Autosave:
         self._spare = None
 
 
+def games_folder() -> Path:
+    """Where games are kept that were given no file."""
+    return platformdirs.user_data_path("zoogym", appauthor=False) / "games"
+
+
 def _new_spare(text: str, game: str) -> RecordFile:
     try:
-        return _first_written(platformdirs.user_data_path("zoogym", appauthor=False) / "games", text, game)
+        return _first_written(games_folder(), text, game)
     except InputError:  # as in a container whose home folder is read-only
         return _first_written(Path(tempfile.gettempdir()), text, game)
 

@@ -3,18 +3,34 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
+from zoogym.agents.core.profile import profile_of
 from zoogym.envs.core.ruleset import Ruleset
 from zoogym.envs.errors import InputError
 from zoogym.envs.game import Game, luck_from
 from zoogym.envs.records.trace import trace_logs
-from zoogym.envs.records.variations import MOST_VARIATIONS, Log
+from zoogym.envs.records.variations import MOST_VARIATIONS, Log, names_from
+from zoogym.envs.words import line_words
 
 PLAYED = 0  # the played game's number among the lines
+MOST_STEPS = 4  # of an offer
 
 
 def game_after(ruleset: Ruleset, log: Sequence[int], key: int = 0) -> Game:
     """It waits at chance."""
     return Game(ruleset, trace_logs(ruleset, [log]).rows[-1], luck_from(key), log, "manual")
+
+
+def first_move_words(ruleset: Ruleset, log: Log, start: int) -> str:
+    """Of the log's entry after the first `start`, with the further steps if it opens an offer."""
+    game = game_after(ruleset, log[:start])
+    is_offering = profile_of(ruleset.spec).is_offering
+    after, moves = game.clone(0, "manual"), []
+    for move in names_from(ruleset, log[: start + MOST_STEPS], start):
+        moves.append(move)
+        after.play(move)
+        if after.over or not is_offering(after.state):
+            break
+    return line_words(game, moves)
 
 
 class Lines(NamedTuple):

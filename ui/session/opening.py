@@ -1,5 +1,6 @@
 """Opening a game for people: a new one, or one from its record."""
 
+import os
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
@@ -9,12 +10,14 @@ from zoogym.agents.loading.load import load_agent
 from zoogym.envs.core.options import overlaid
 from zoogym.envs.core.ruleset import Ruleset, key_of
 from zoogym.envs.core.spec import spec_of
-from zoogym.envs.errors import InputError
+from zoogym.envs.errors import InputError, show
 from zoogym.envs.game import Game, new_game
 from zoogym.envs.records.first_line import people_in
 from zoogym.envs.storage.paths import PathLike, as_path, is_same_file
+from zoogym.ui import naming
 from zoogym.ui.session.seating import Seating, is_human, seats_for
 from zoogym.ui.session.session import Session
+from zoogym.ui.session.tutor import tutor_for
 
 
 def fresh_game(game: str, agents: Sequence[Any], options: Mapping[str, Any], seed: int | None, position: Any) -> Game:
@@ -54,6 +57,14 @@ class Settings:
 
     hint: Any = USUAL_JUDGE
     seed: int | None = None
+    tutor: bool | float | None = None  # its threshold
+    games: Sequence[PathLike] = ()  # further records and folders of them, for a person's progress
+
+    def __post_init__(self) -> None:
+        tutor_for(self.tutor)
+        for place in self.games:
+            if not as_path(place).exists():
+                raise InputError(f"there is no record or folder {show(os.fspath(place))}")
 
     def session(
         self,
@@ -62,6 +73,7 @@ class Settings:
         path: PathLike | None,
         table: bool | None,
         before_claiming: Callable[[], None] = lambda: None,
+        names: Sequence[str] = (),
     ) -> Session:
         """With `table` None, it is at a real table if the game's record was."""
         seeds = [None if self.seed is None else key_of(self.seed, seat) % 2**32 for seat in range(game.players)]
@@ -70,5 +82,9 @@ class Settings:
             for agent, seed in zip(seating.agents, seeds, strict=True)
         ]
         adviser = adviser_for(self.hint, game.name, self.seed or 0)
+        notes = {"agents": seating.names}
+        if any(tidy := naming.checked_names(names, game.players)):
+            notes[naming.NOTE] = tidy
         before_claiming()
-        return Session(game, agents, seating.names, adviser, self.seed, path, game.is_table if table is None else table)
+        is_table = game.is_table if table is None else table
+        return Session(game, agents, notes, adviser, self.seed, path, is_table)

@@ -9,6 +9,7 @@ import numpy as np
 
 from zoogym.agents import Agent
 from zoogym.agents.advice.adviser import Advice, Adviser
+from zoogym.agents.core.profile import profile_of
 from zoogym.agents.interface.methods import name_of
 from zoogym.envs.core.header import CHANCE
 from zoogym.envs.core.ruleset import key_of
@@ -18,8 +19,10 @@ from zoogym.envs.kernel.interrupts import uninterrupted
 from zoogym.envs.records.history import History
 from zoogym.envs.records.variations import Log, names_from, shared_start
 from zoogym.envs.storage.paths import PathLike
+from zoogym.ui import naming
 from zoogym.ui.session.autosave import Autosave
-from zoogym.ui.session.lines import PLAYED, Lines, game_after
+from zoogym.ui.session.corrections import Entry, entries_after, next_entry
+from zoogym.ui.session.lines import PLAYED, Lines, first_move_words, game_after
 from zoogym.ui.session.moves import after_moves, ask
 
 HINTS = 5
@@ -38,26 +41,31 @@ class Snapshot(NamedTuple):
 class Session:
     """`game` is the position that is shown: the end of one of the `lines`, or an earlier one of it.
 
-    At a real table people give the chance events. `agents` has None for a person's seat.
+    At a real table people give the chance events. `agents` has None for a person's seat. Unless it `is_kept`, nothing
+    is ever written.
     """
 
     def __init__(
         self,
         opened: Game,
         agents: Sequence[Agent | None],
-        names: list[str],
+        seat_notes: dict[str, list[str]],
         adviser: Adviser,
         seed: int | None,
         path: PathLike | None,
         is_table: bool,
+        is_kept: bool = True,
     ) -> None:
         self._seeds = (None if seed is None else key_of(seed, index, 0) % 2**32 for index in itertools.count())
         self.ruleset = opened.ruleset
         self.view = opened.ruleset.spec.view("controls")
         self.agents = list(agents)
         self.adviser = adviser
+        self.guide = opened.ruleset.spec.view("teaching.guide")
         self.is_table = is_table
-        self.notes = copy.deepcopy(opened.notes) | {"agents": names}
+        self._is_kept = is_kept
+        self._to_replay: list[Entry] = []  # what followed an entry that was corrected
+        self.notes = copy.deepcopy(opened.notes) | seat_notes
         refusing = self.notes.pop(REFUSING) if isinstance(self.notes.get(REFUSING), list) else []
         self.refusing = {seat for seat in range(opened.players) if seat in refusing}
         self.lines = Lines((tuple(opened.history.tolist()), *opened.variations))
@@ -109,17 +117,22 @@ class Session:
         seat = self.game.seat
         return self.agents[seat] if self.is_at_end and seat is not None and seat != CHANCE else None
 
-    def play(self, *moves: str) -> None:
-        """A person's move, the steps of one offer, or a chance event. If any is not legal, none is played."""
+    def check_turn(self) -> None:
         if (agent := self.waiting_agent) is not None:
             raise InputError(f"it is {show(name_of(agent))}'s move")
+
+    def play(self, *moves: str) -> None:
+        """A person's move, the steps of one offer, or a chance event. If any is not legal, none is played."""
+        self.check_turn()
         log = tuple(after_moves(self.game, moves).history.tolist())
         if not self.is_at_end:
             if (known := self.lines.through(log)) is not None:
                 self.lines = self.lines.showing(known)
                 return self.go(next((stop for stop in self._own_stops() if stop >= len(log)), len(self.log)))
             self._check_can_vary(shared_start(self.lines.logs[PLAYED], log))
+            later = entries_after(self.game, self.log) if self.game.seat == CHANCE else []
             self.lines = self.lines.with_variation(log)
+            self._to_replay = later
             self.undone = []
         self._is_worth_saving = True
         self.add(*names_from(self.ruleset, log, self.game.log_length))
@@ -153,12 +166,27 @@ class Session:
         self.game.notes = self.notes
         self.changes += 1
         self._edit = None
+        self._to_replay = []
         if self.is_at_end:
             self._go_on()
+
+    def next_round_stop(self, is_onward: bool) -> int:
+        """The first stop of the next round; or backwards, of the round that the stop before this one is in."""
+        stops = self.stops
+        rounds = self.history.trace.states.round_number[np.take(self.positions, stops)]
+        here = stops.index(self.game.log_length)
+        wanted = rounds[here] + 1 if is_onward else rounds[max(here - 1, 0)]
+        return stops[min(int(np.searchsorted(rounds, wanted)), len(stops) - 1)]
 
     def last_own_stop(self) -> int | None:
         """Before the position shown: where a person last moved, or gave a chance event."""
         return max((stop for stop in self._own_stops() if stop < self.game.log_length), default=None)
+
+    def last_move_of(self, seat: int) -> int:
+        """Before the position shown: the position in the trace at which that seat last chose a move, or 0."""
+        trace = self.history.trace
+        earlier = trace.decisions[trace.decisions < self.positions[self.game.log_length]]
+        return int(earlier[trace.states.seat[earlier] == seat].max(initial=0))
 
     def undo(self) -> str:
         """Takes back a person's last entry before the position shown, and says which. Its luck is then drawn anew.
@@ -172,9 +200,9 @@ class Session:
             return f"took back: {edit.change}"
         if (stop := self.last_own_stop()) is None:
             raise InputError("you have made no move to undo")
-        (name,) = names_from(self.ruleset, self.log[: stop + 1], stop)
         seat = self.history.trace.state(self.positions[stop]).seat
-        before = self._snapshot(name + (f", by player {seat}" if seat >= 0 and self.agents.count(None) > 1 else ""))
+        whose = f", by player {seat}" if seat >= 0 and self.agents.count(None) > 1 else ""
+        before = self._snapshot(first_move_words(self.ruleset, self.log, stop) + whose)
         remark = "" if self.is_at_end else "; the later moves are kept"
         if self.is_at_end:
             lines = self.lines.cut_to(stop)
@@ -234,6 +262,14 @@ class Session:
         self._is_worth_saving = True
         self.go(self.game.log_length)
 
+    def rename(self, names: Any) -> None:
+        tidy = naming.checked_names(names, len(self.agents))
+        self.notes.pop(naming.NOTE, None)
+        if any(tidy):
+            self.notes[naming.NOTE] = tidy
+        self._is_worth_saving = True
+        self.changes += 1
+
     def take_over(self, name: str) -> None:
         """A person plays on in the seat of the agent that is to move."""
         if self.waiting_agent is None or (seat := self.game.seat) is None:
@@ -280,8 +316,8 @@ class Session:
 
     def save(self) -> None:
         """Writes the record, if it has changed. A face calls this before it shows a position."""
-        content = (self.lines.logs, self.history.names, sorted(self.refusing))
-        if self._is_worth_saving and (content != self._saved or self.autosave.problem):
+        content = (self.lines.logs, self.history.names, sorted(self.refusing), self.notes.get(naming.NOTE))
+        if self._is_kept and self._is_worth_saving and (content != self._saved or self.autosave.problem):
             with uninterrupted():
                 self.autosave.write(self.played_game())
                 self._saved = content
@@ -301,6 +337,8 @@ class Session:
                 game.draw()
             elif game.seat in self.refusing and (refusal := self._refusal(game)):
                 game.play(refusal)
+            elif entry := next_entry(self._to_replay, game):
+                game.play(entry)
             else:
                 break
         if (log := tuple(game.history.tolist())) != self.log:
@@ -317,9 +355,14 @@ class Session:
         trace = self.history.trace
         positions = self.positions[:-1]
         parting = shared_start(self.lines.logs[PLAYED], self.log)
+        is_offering = profile_of(self.ruleset.spec).is_offering
         own = []
         for entries, seat in enumerate(trace.states.seat[positions].tolist()):
             is_persons = self.is_table if seat == CHANCE else self.agents[seat] is None or entries == parting
-            if is_persons and not (seat in self.refusing and self.view.refusal(trace.state(positions[entries]))):
+            if not is_persons:
+                continue
+            state = trace.state(positions[entries])
+            is_later_step = entries and is_offering(state)  # an offer is one move
+            if not is_later_step and not (seat in self.refusing and self.view.refusal(state)):
                 own.append(entries)
         return own

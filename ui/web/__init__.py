@@ -5,6 +5,7 @@ from pathlib import Path
 from zoogym.envs.errors import InputError
 
 FOLDER = Path(__file__).parent
+BOARD = ("choices.js", "dialogs.js", "editor.js", "lessons.js", "board.js", "hosts.js")
 NEEDS_EXTRA = "install zoogym with its extra, as in pip install '.[ui]'"
 
 
@@ -13,8 +14,8 @@ def source(*names: str) -> str:
     return "\n".join((FOLDER / name).read_text("utf-8") for name in names)
 
 
-def script(last: str) -> str:
-    return source("view.js", last)
+def script(*names: str) -> str:
+    return source("view.js", *names)
 
 
 def missing(module: str | None) -> InputError:

@@ -9,6 +9,7 @@ from collections.abc import Callable, Sequence
 from typing import Any
 
 from zoogym.agents import Agent
+from zoogym.agents.advice.explaining import hint_reasons
 from zoogym.agents.interface.methods import name_of
 from zoogym.envs.core.header import CHANCE
 from zoogym.envs.errors import InputError, one_of, printable, show, whole_number
@@ -18,16 +19,22 @@ from zoogym.envs.records.first_line import HUMAN
 from zoogym.envs.records.history import History
 from zoogym.envs.records.variations import Log
 from zoogym.envs.storage.paths import PathLike
+from zoogym.ui import naming
 from zoogym.ui.judging import FEWEST_ROLLOUTS, judge_game
 from zoogym.ui.replay import Replay
+from zoogym.ui.session.autosave import games_folder
 from zoogym.ui.session.lines import game_after
 from zoogym.ui.session.moves import ask
 from zoogym.ui.session.opening import Settings
 from zoogym.ui.session.session import Session
+from zoogym.ui.session.tutor import tutor_for
 from zoogym.ui.web import showing
+from zoogym.ui.web.editing import after_edit
+from zoogym.ui.web.lessons import Lessons
 from zoogym.ui.web.review import Review
 from zoogym.ui.web.showing import Data, Hints, Layers
 from zoogym.ui.web.starting import Starter
+from zoogym.ui.web.thinking import Thinkers
 
 PACE = 0.3  # seconds a move, where only agents play
 MOST_MOVES = 8  # in one request
@@ -35,10 +42,6 @@ MOST_MOVES = 8  # in one request
 
 class StaleError(InputError):
     """The request was made at a position that is no longer shown."""
-
-
-def cause_of(error: BaseException) -> str:
-    return printable(str(error) if isinstance(error, InputError) else show(error, 200))
 
 
 def _listed(name: str, value: Any, most: int) -> list[str]:
@@ -50,11 +53,15 @@ def _listed(name: str, value: Any, most: int) -> list[str]:
 class WebBoard:
     """`handle` takes a request, `{"do": ..., "at": ...}`, and gives what the page should show."""
 
-    def __init__(self, session: Session, settings: Settings, agents: Sequence[Any]) -> None:
+    def __init__(
+        self, session: Session, settings: Settings, agents: Sequence[Any], asks_for_game: bool = False
+    ) -> None:
         self.lock = threading.RLock()
         self._starter = Starter(session.ruleset, settings, agents)
+        self._lessons = Lessons(tutor_for(settings.tutor), settings.games)
+        self._thinkers = Thinkers(self.lock)
+        self._asks_for_game = asks_for_game  # until something is done
         self._is_closed = False
-        self._thinking: set[int] = set()  # the ids of agents and advisers, as none may be asked twice at once
         self._shows_hints = False
         self._news = 0
         self._begin(session)
@@ -67,17 +74,22 @@ class WebBoard:
         self._replay: tuple[Any, Replay] | None = None
         self._told: list[tuple[int, list[str], list[str]]] = []  # the account
         self._account = self._epoch
-        self._hints: tuple[str, Hints] | None = None  # by `at`
+        self._hints: tuple[tuple[str, bool], Hints] | None = None  # by `at`, and whether moves were asked for
         self._chances: dict[bytes, list[float]] = {}  # by state
         self._review: Review | None = None
 
+    @property
+    def kept_session(self) -> Session:
+        """That of the person's game, also during a drill."""
+        return self._lessons.drilling.left if self._lessons.drilling else self.session
+
     def holds(self, path: PathLike) -> bool:
-        return not self._is_closed and self.session.autosave.holds(path)
+        return not self._is_closed and self.kept_session.autosave.holds(path)
 
     def close(self) -> None:
         """Lets go of the game's file, which has all that was shown."""
         with self.lock:
-            self.session.autosave.close()
+            self.kept_session.autosave.close()
             self._is_closed = True
 
     @property
@@ -89,13 +101,15 @@ class WebBoard:
         if not isinstance(request, dict):
             raise InputError("a request must be a JSON object")
         actions = self._actions(request)
-        action = one_of("do", request.get("do"), ["look", "peek", "forms", *actions])
+        action = one_of("do", request.get("do"), ["look", "peek", "forms", "edit", *actions])
         layers = Layers(set(_listed("known", request.get("known", []), 2000)))
         with self.lock:
             if self._is_closed:
                 raise InputError("this board is closed, as its game was opened again; play on the newer one")
             if action == "forms":
-                return {"forms": self._starter.forms()}
+                return {"forms": self._starter.forms(), "folder": printable(str(games_folder()))}
+            if action == "edit":
+                return self._edit(request, layers) | {"drawings": layers.packed()}
             if action not in ("look", "hints") and request.get("at") != self.at:
                 raise StaleError("the game has moved on, so that was not played")
             if action == "peek":
@@ -106,10 +120,11 @@ class WebBoard:
                 if notice := actions[action]():
                     self._notice = (self.at, notice)
                 self._failure = ""
+                self._asks_for_game = False
                 self._news += 1
             shown = self._shown(request, layers)
             self._start_thinking()
-            return shown | {"isBusy": bool(self._thinking)}
+            return shown | {"isBusy": self._thinkers.is_busy}
 
     def _actions(self, request: Data) -> dict[str, Callable[[], str | None]]:
         """Each may give a notice of what it did."""
@@ -127,7 +142,18 @@ class WebBoard:
         def play() -> None:
             if not (moves := _listed("moves", request.get("moves"), MOST_MOVES)):
                 raise InputError("there is no move in the request")
-            self.session.play(*moves)
+            if self._lets_pass(moves):
+                self.session.play(*moves)
+
+        def go_to_round() -> None:
+            self.session.go(self.session.next_round_stop(flag()))
+
+        def set_tutor() -> None:
+            self._lessons.tutor = tutor_for(request.get("threshold"))
+
+        def show_progress() -> None:
+            self.kept_session.save()
+            self._lessons.ask_for_progress(self.kept_session, flag())
 
         return {
             "play": play,
@@ -135,6 +161,14 @@ class WebBoard:
             "redo": lambda: self.session.redo(),
             "stop": lambda: self.session.go(self.session.stops[number("stop", len(self.session.stops) - 1)]),
             "step": go_to_step,
+            "round": go_to_round,
+            "rename": lambda: self.session.rename(request.get("names")),
+            "tutor": set_tutor,
+            "progress": show_progress,
+            "drill": lambda: self._begin(
+                self._lessons.start_drill(self.session, request.get("person"), request.get("number"))
+            ),
+            "leave drills": lambda: self._begin(self._lessons.leave_drills()),
             "entry": lambda: self.session.go(number("entry", 1 << 53), request.get("line", -1)),
             "delete": lambda: self.session.delete_variation(),
             "restore": lambda: self.session.restore_variation(),
@@ -147,24 +181,44 @@ class WebBoard:
             "new": lambda: self._start(request),
         }
 
-    def _start(self, request: Data) -> None:
-        self.session.save()
-        if self.session.autosave.problem and not self.session.autosave.place:
-            raise InputError(f"a new game would lose this one; {self.session.autosave.problem}")
+    def _lets_pass(self, moves: list[str]) -> bool:
+        if not self._lessons.weighs(self.session):
+            return True
+        self.session.check_turn()
+        with self._thinkers.judge_lock:
+            return self._lessons.lets_pass(self.session, self.at, moves)
+
+    def _start(self, request: Data) -> str | None:
+        former = self.kept_session
+        former.save()
+        if former.autosave.problem and not former.autosave.place:
+            raise InputError(f"a new game would lose this one; {former.autosave.problem}")
         fresh = self._starter.session(request)
-        self.session.autosave.close()
+        self._lessons.leave_game(former)
+        former.autosave.close()
         self._begin(fresh)
+        return printable(f"the last game is kept in {former.autosave.place}") if former.autosave.place else None
+
+    def _edit(self, request: Data, layers: Layers) -> Data:
+        start = self._starter.start_of(request)
+        names = {naming.NOTE: naming.checked_names(request.get("names", []), start.players)}
+        return after_edit(
+            start.ruleset, request.get("edit", ""), naming.Naming.of(History(start.ruleset, (), names)), layers
+        )
 
     def _current_replay(self) -> Replay:
         session = self.session
-        if self._replay is None or self._replay[0] != (session.log, session.history.names):
+        content = (session.log, session.history.names, session.notes.get(naming.NOTE))
+        if self._replay is None or self._replay[0] != content:
             whole_line = game_after(session.ruleset, session.log)
             whole_line.notes = dict(session.notes)
-            self._replay = (session.log, session.history.names), Replay(whole_line)
+            replay = Replay(whole_line)
+            self._replay = content, replay
             kept = max(len(self._told) - 1, 0)
-            if [step.sentences for step in self._replay[1].steps[: kept + 1]] != [told[1] for told in self._told]:
+            sentences = [replay.naming.texts(step.sentences) for step in replay.steps[: kept + 1]]
+            if sentences != [told[1] for told in self._told]:
                 kept, self._account = 0, secrets.token_hex(4)
-            self._told[kept:] = self._replay[1].listed_steps(kept)
+            self._told[kept:] = replay.listed_steps(kept)
         return self._replay[1]
 
     def _shown(self, request: Data, layers: Layers) -> Data:
@@ -180,17 +234,30 @@ class WebBoard:
         shown["account"] = {"key": self._account, "from": first, "steps": self._told[first:]}
         shown["waitsFor"] = None if agent is None else printable(name_of(agent))
         shown["failure"] = printable(self._failure or session.autosave.problem)
-        shown["notice"] = self._notice[1] if self._notice[0] == self.at else ""
-        shown["showsHints"] = self._shows_hints
-        if self._shows_hints and self._hints and self._hints[0] == self.at:
+        shown["notice"] = replay.naming.text(self._notice[1]) if self._notice[0] == self.at else ""
+        shown["asksForGame"] = self._asks_for_game
+        shown["lessons"] = self._lessons.shown(session, self.at, replay.naming.text)
+        shown |= self._shown_advice(replay, layers)
+        return shown | {"drawings": layers.packed()}
+
+    def _shown_advice(self, replay: Replay, layers: Layers) -> Data:
+        shown: Data = {"showsHints": self._shows_hints}
+        if self._wants_chances and self._hints and self._hints[0] == (self.at, self._shows_hints):
             rows = (replay.history.trace.rows[step.position].tobytes() for step in replay.steps)
             hints = self._hints[1]
-            shown["chances"], shown["assumes"] = [self._chances.get(row) for row in rows], hints.assumes
-            shown["hints"] = {"marks": layers.keys([hints.marks]), "rows": hints.rows} if hints.rows else None
+            shown["chances"] = [self._chances.get(row) for row in rows]
+            shown["assumes"] = hints.assumes
+            shown["hints"] = showing.hints(self.session.game, hints, replay.naming, layers) if hints.best else None
         if self._review:
             self._review.follow()
-            shown["review"] = self._review.shown()
-        return shown | {"drawings": layers.packed()}
+            shown["review"] = self._review.shown(replay)
+            if not shown.get("hints") and (move := self._review.move_at_hand()):
+                shown["review"]["marks"] = layers.keys([replay.choice_marks(move)])
+        return shown
+
+    @property
+    def _wants_chances(self) -> bool:
+        return self._shows_hints or self._review is not None
 
     def _start_thinking(self) -> None:
         session = self.session
@@ -198,39 +265,31 @@ class WebBoard:
             return
         if (agent := session.waiting_agent) is not None:
             self._in_background(agent, functools.partial(self._let_agents_move, session, agent))
-        if (
-            self._shows_hints
-            and (agent is None or all(session.agents))
-            and (not self._hints or self._hints[0] != self.at)
-        ):
-            job = functools.partial(
-                self._advise, session, self.at, session.game.clone(0, "manual"), self._current_replay()
+        is_at_rest = agent is None or all(session.agents)
+        asked = (self.at, self._shows_hints)
+        if self._wants_chances and is_at_rest and (not self._hints or self._hints[0] != asked):
+            game = session.game.clone(0, "manual")
+            self._in_background(
+                session.adviser, functools.partial(self._advise, session, asked, game, self._current_replay())
             )
-            self._in_background(session.adviser, job)
         if (review := self._review) is not None:
             review.follow()
-            if not review.is_done and (agent is None or all(session.agents)):
+            if not review.is_done and is_at_rest:
                 self._in_background(session.adviser, functools.partial(self._judge, session, review, review.log))
+        if self._lessons.lacks_progress:
+            self._in_background(session.adviser, functools.partial(self._find_progress, session))
 
     def _in_background(self, thinker: Any, work: Callable[[], None]) -> None:
-        def run() -> None:
-            failure = ""
-            try:
-                work()
-            except Exception as error:
-                failure = cause_of(error)
-            with self.lock:
-                self._thinking.discard(id(thinker))
-                self._failure = failure if at == self._epoch else self._failure
-                self._news += 1
-                if not self._is_closed and (self.session.waiting_agent is None or failure):
-                    self.session.save()
-                self._start_thinking()
+        epoch = self._epoch
 
-        if id(thinker) not in self._thinking:
-            at = self._epoch
-            self._thinking.add(id(thinker))
-            threading.Thread(target=run, name="zoogym", daemon=True).start()
+        def go_on(failure: str) -> None:
+            self._failure = failure if epoch == self._epoch else self._failure
+            self._news += 1
+            if not self._is_closed and (self.session.waiting_agent is None or failure):
+                self.session.save()
+            self._start_thinking()
+
+        self._thinkers.start(thinker, work, go_on)
 
     def _let_agents_move(self, session: Session, agent: Agent) -> None:
         """A move that comes too late for its position is dropped."""
@@ -244,19 +303,26 @@ class WebBoard:
             if self.at == at and not self._is_closed:
                 session.add(move)
 
-    def _advise(self, session: Session, at: str, game: Game, replay: Replay) -> None:
-        best, adviser = [] if game.over or game.seat == CHANCE else session.hints(game), session.adviser
-        trace = replay.history.trace
+    def _advise(self, session: Session, asked: tuple[str, bool], game: Game, replay: Replay) -> None:
+        adviser, trace = session.adviser, replay.history.trace
         fresh = [step.position for step in replay.steps if trace.rows[step.position].tobytes() not in self._chances]
-        chances = adviser.win_chances(positions_of(game.ruleset, trace.rows[fresh]), FEWEST_ROLLOUTS).round(3).tolist()
+        with self._thinkers.judge_lock:
+            best = session.hints(game) if asked[1] and game.seat not in (None, CHANCE) else []
+            reasons = hint_reasons(adviser, game, best)
+            chances = adviser.win_chances(positions_of(game.ruleset, trace.rows[fresh]), FEWEST_ROLLOUTS)
         with self.lock:
-            self._chances |= {
-                trace.rows[position].tobytes(): seats for position, seats in zip(fresh, chances, strict=True)
-            }
-            self._hints = at, showing.hints(game, best, adviser.assumes(game.ruleset, game))
+            rows = (trace.rows[position].tobytes() for position in fresh)
+            self._chances |= dict(zip(rows, chances.round(3).tolist(), strict=True))
+            marks = showing.hint_marks(game, best)
+            self._hints = asked, Hints(best, reasons, marks, adviser.assumes(game.ruleset, game))
 
     def _judge(self, session: Session, review: Review, log: Log) -> None:
         history = History(session.ruleset, log, dict(session.notes))
-        judgement = judge_game(history, session.adviser, [0], lambda done, total: None)
+        with self._thinkers.judge_lock:
+            judgement = judge_game(history, session.adviser, [0], self._thinkers.give_way)
         with self.lock:
             review.finish(history, judgement)
+
+    def _find_progress(self, session: Session) -> None:
+        with self._thinkers.judge_lock:
+            self._lessons.find_progress(session, self._thinkers.give_way)

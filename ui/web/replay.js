@@ -9,22 +9,25 @@ const costliest = data.judgement?.costliest ?? [];
 let current = 0;
 let timer = null;
 
-const { main, aside } = addFrame(document.body);
+const frame = addFrame(document.body);
+const { main, aside } = frame;
 const stage = addStage(main);
-const navigation = addNavigation(main, (way) => show(reached(way, current, lastStep)));
+const navigation = addNavigation(main, go);
 const playButton = addButton(navigation.nav, "play", togglePlay, ".play");
 navigation.nav.insertBefore(playButton, navigation.nav.querySelector(".forward"));
-const chart = addChart(main, (step, rank) => (rank === undefined ? show(step) : showChoice(rank)));
 
 const header = add(aside, "header");
 add(header, "h1", data.title);
 const seats = add(header, "ul.seats");
 data.names.forEach((name, seat) => {
-  if (!name) return;
-  addSeat(add(seats, "li"), seat, data.colours[seat]);
+  addSeat(add(seats, "li"), data.players[seat], data.colours[seat]);
   add(seats.lastChild, "span", name);
 });
-add(header, "small", "Keys: ← → a step, ↑ ↓ a round, 1 to 5 a costly move, space plays.");
+const help = add(header, "details.help");
+add(help, "summary", "the aim, and the keys");
+add(help, "p.muted", data.aim);
+add(help, "p.muted", "← → a step, ↑ ↓ a round, 1 to 5 a costly move, space plays.");
+const chart = addChart(frame, (step, rank) => (rank === undefined ? jump(step) : showChoice(rank)));
 
 if (data.judgement) {
   const verdict = add(aside, "details", "", { open: true });
@@ -36,25 +39,39 @@ if (data.judgement) {
   for (const text of data.judgement.seats) add(reviews, "p.muted", text);
 }
 
-const account = addAccount(aside, show);
+const account = addAccount(aside, jump);
 account.extend(0, data.steps, data.topics);
 for (const { step, text } of costliest) {
   account.paragraphs[step].className = "costly";
   add(account.paragraphs[step], "b", text.replace(/^round \d+: /, ""));
 }
 
-function show(step, frame = step) {
+function show(step, picture = step) {
   current = step;
-  stage.show(data.frames[frame].map((layer) => layers[layer]), data.steps[step][1].join("; "));
+  stage.show(data.frames[picture].map((layer) => layers[layer]), data.steps[step][1].join("; "));
+  stage.describe(step === lastStep ? data.holdings : []);
   navigation.show(step, lastStep, "step");
   account.show(step);
-  chart.show(data.judgement && { ...data.judgement, colours: data.colours, steps: data.steps, step });
+  chart.show(data.judgement && { ...data.judgement, colours: data.colours, players: data.players, steps: data.steps, step });
   if (window === top) history.replaceState(null, "", `#step=${step}`);
   if (timer && step === lastStep) togglePlay();
 }
 
+// What a person asks for ends the playback.
+function jump(step, picture = step) {
+  if (timer) togglePlay();
+  show(step, picture);
+}
+
+function go(way) {
+  const direction = { back: -1, forward: 1 }[way];
+  jump(direction ? account.beside(current, direction) : reached(way, current, lastStep));
+}
+
 function showChoice(rank) {
-  if (costliest[rank]) show(costliest[rank].before, lastStep + 1 + rank);
+  if (!costliest[rank]) return;
+  jump(costliest[rank].before, lastStep + 1 + rank);
+  if (window === top) stage.reveal();
 }
 
 function togglePlay() {
@@ -78,10 +95,10 @@ function showAddressed() {
 }
 
 listenToKeys(window, {
-  ...Object.fromEntries(Object.entries(WAYS).map(([key, way]) => [key, () => show(reached(way, current, lastStep))])),
+  ...Object.fromEntries(Object.entries(WAYS).map(([key, way]) => [key, () => go(way)])),
   ...Object.fromEntries(costliest.map((_, rank) => [rank + 1, () => showChoice(rank)])),
-  ArrowUp: () => show(roundStart(current - 1)),
-  ArrowDown: () => show(nextRound()),
+  ArrowUp: () => jump(roundStart(current - 1)),
+  ArrowDown: () => jump(nextRound()),
   " ": togglePlay,
 });
 addEventListener("keyup", (event) => event.key === " " && event.target.tagName === "BUTTON" && event.preventDefault());

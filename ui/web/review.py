@@ -6,7 +6,8 @@ import numpy as np
 
 from zoogym.envs.records.history import History
 from zoogym.envs.records.variations import Log, shared_start
-from zoogym.ui.judging import COSTLIEST, Judgement
+from zoogym.ui.judging import CostlyMove, Judgement, costliest_of
+from zoogym.ui.replay import Replay
 from zoogym.ui.session.session import Session
 
 
@@ -33,21 +34,32 @@ class Review:
         positions = np.flatnonzero(~history.trace.forced).tolist()
         self._entries = {position: entry for entry, position in enumerate(positions)}
 
-    def shown(self) -> dict[str, Any]:
-        """People's own moves are listed, if any played. Until it is done, those that are still in the line."""
-        session = self._session
-        line = session.lines.logs.index(self.log)
-        shown = {"isDone": self.is_done, "isOfShownLine": self.log == session.log, "seats": [], "moves": []}
+    def _listed(self) -> list[CostlyMove]:
+        """People's own moves, if any played. Until it is done, those that are still in the line."""
         if self._judgement is None or self._judged_log is None:
-            return shown
-        standing = shared_start(self._judged_log, self.log)
-        costly = [
+            return []
+        agents, standing = self._session.agents, shared_start(self._judged_log, self.log)
+        return costliest_of(
             move
             for move in self._judgement.moves
-            if move.is_clear and self._entries[move.position] < standing
-            if all(session.agents) or session.agents[move.seat] is None
+            if self._entries[move.position] < standing
+            if all(agents) or agents[move.seat] is None
+        )
+
+    def move_at_hand(self) -> CostlyMove | None:
+        """The listed one that was made at the position shown."""
+        session = self._session
+        entries = session.game.log_length
+        if session.log != self.log:
+            return None
+        return next((move for move in self._listed() if self._entries[move.position] == entries), None)
+
+    def shown(self, replay: Replay) -> dict[str, Any]:
+        """`replay` is of the line shown."""
+        line = self._session.lines.logs.index(self.log)
+        moves = [
+            replay.charted_move(move, move.better_chance) | {"line": line, "entry": self._entries[move.position]}
+            for move in self._listed()
         ]
-        worst = sorted(costly, key=lambda move: -move.cost)[:COSTLIEST]
-        moves = [{"text": str(move), "line": line, "entry": self._entries[move.position]} for move in worst]
-        seats = list(map(str, self._judgement.seats)) if self.is_done else []
-        return shown | {"assumes": self._judgement.assumes, "seats": seats, "moves": moves}
+        seats = replay.naming.texts(list(map(str, self._judgement.seats))) if self.is_done and self._judgement else []
+        return {"isDone": self.is_done, "isOfShownLine": self.log == self._session.log, "seats": seats, "moves": moves}

@@ -15,8 +15,9 @@ from zoogym.envs.errors import InputError, printable
 from zoogym.envs.kernel.interrupts import stoppable, uninterrupted
 from zoogym.envs.storage.reading import parse_json_object
 from zoogym.ui.page import web_page
-from zoogym.ui.web import missing, script
-from zoogym.ui.web.board import StaleError, WebBoard, cause_of
+from zoogym.ui.web import BOARD, missing, script
+from zoogym.ui.web.board import StaleError, WebBoard
+from zoogym.ui.web.thinking import cause_of
 
 try:
     import uvicorn
@@ -67,7 +68,7 @@ async def _body(request: Request) -> bytes | None:
 
 
 def application(board: WebBoard, secret: str) -> Starlette:
-    page = web_page("zoogym", script("board.js") + "\nservedBoard();", connects=True)
+    page = web_page("zoogym", script(*BOARD) + "\nservedBoard();", connects=True)
 
     async def respond(request: Request) -> Response:
         if refusal := _refusal(request, secret):
@@ -111,8 +112,8 @@ def serve(board: WebBoard, port: int, opens: bool, say: Callable[[str], None]) -
             server.run([listener])
     finally:
         with uninterrupted(), board.lock:
-            board.session.save()
+            board.kept_session.save()
             board.close()
         with suppress(OSError):
-            if whereabouts := board.session.whereabouts():
+            if whereabouts := board.kept_session.whereabouts():
                 say(whereabouts)

@@ -12,19 +12,22 @@ from zoogym.envs.errors import printable
 from zoogym.envs.game import Game
 from zoogym.envs.pictures.controls import Choice
 from zoogym.envs.pictures.marks import Layer, Picture, stamp
-from zoogym.envs.records.variations import MOST_VARIATIONS, Log, names_from, shared_start
+from zoogym.envs.records.variations import MOST_VARIATIONS, Log, shared_start
+from zoogym.envs.words import line_words
+from zoogym.ui.naming import Naming, given_names
 from zoogym.ui.replay import Replay
-from zoogym.ui.session.lines import PLAYED, game_after
+from zoogym.ui.session.lines import PLAYED, first_move_words, game_after
 from zoogym.ui.session.session import Session
 from zoogym.ui.web.drawings import colour_of, drawings, marked_moves
 
 Data = dict[str, Any]
-MOST_NEWS = 40  # steps
+LATELY = 12  # entries, where only agents play
 
 
 class Hints(NamedTuple):
+    best: Sequence[Advice]  # none where nobody decides
+    reasons: Sequence[str]
     marks: Layer
-    rows: list[Data]  # none where nobody decides
     assumes: str
 
 
@@ -43,23 +46,39 @@ class Layers:
         return drawings([list(self._fresh.values())]) | {"keys": list(self._fresh)}
 
 
-def _choice(choice: Choice, layers: Layers) -> Data:
-    icon = layers.keys([stamp(choice.icon, (50, 50), 96)])[0] if choice.icon else None  # type: ignore[arg-type]
-    return choice._asdict() | {"icon": icon, "children": [_choice(child, layers) for child in choice.children]}
+def _icon(icon: Layer, layers: Layers) -> str | None:
+    return layers.keys([stamp(icon, (50, 50), 96)])[0] if icon else None  # type: ignore[arg-type]
 
 
-def controls(session: Session, layers: Layers) -> Data | None:
+def shown_choices(choices: Sequence[Choice], naming: Naming, layers: Layers) -> list[Data]:
+    return [
+        {
+            "label": naming.text(choice.label),
+            "move": choice.move,
+            "spot": choice.spot,
+            "peek": choice.peek,
+            "icon": _icon(choice.icon, layers),
+            "isPicture": choice.is_picture,
+            "children": shown_choices(choice.children, naming, layers),
+        }
+        for choice in choices
+    ]
+
+
+def controls(session: Session, naming: Naming, layers: Layers) -> Data | None:
     game = session.game
     if game.over or session.waiting_agent is not None:
         return None
     found = session.view.controls(game)
+    decides = game.seat != CHANCE
     return {
-        "seat": None if game.seat == CHANCE else game.seat,
-        "prompt": found.prompt,
-        "notes": [] if game.seat == CHANCE else session.view.notes(game),
+        "seat": game.seat if decides else None,
+        "prompt": naming.text(found.prompt),
+        "standing": session.guide.standing(game.state, game.seat) if decides else "",
+        "notes": session.view.notes(game) if decides else [],
         "turns": found.turns,
-        "choices": [_choice(choice, layers) for choice in found.choices],
-        "offers": found.offers,
+        "choices": shown_choices(found.choices, naming, layers),
+        "offers": [offer._replace(partner=naming.text(offer.partner)) for offer in found.offers],
     }
 
 
@@ -73,59 +92,113 @@ def peek(session: Session, key: str, layers: Layers) -> Data:
     return {"note": found.note, "marks": layers.keys([found.marks]), "picture": picture}
 
 
-def hints(game: Game, best: Sequence[Advice], assumes: str) -> Hints:
-    losses = [best[0].win_chance - advice.win_chance for advice in best]
+def _losses(best: Sequence[Advice]) -> list[float]:
+    return [best[0].win_chance - advice.win_chance for advice in best]
+
+
+def hint_marks(game: Game, best: Sequence[Advice]) -> Layer:
     texts = ["wins" if advice.is_sure else f"{min(advice.win_chance, 0.999):.1%}" for advice in best]
-    marks = marked_moves(game, [(advice.line, *shown) for advice, *shown in zip(best, texts, losses, strict=True)])  # type: ignore[misc]
+    return marked_moves(game, list(zip((advice.line for advice in best), texts, _losses(best), strict=True)))
+
+
+def hints(game: Game, found: Hints, naming: Naming, layers: Layers) -> Data:
+    icon_of = game.ruleset.spec.view("teaching.words").icon
     rows = [
-        {"moves": advice.line if advice.is_offer else advice.line[:1], "line": ", ".join(advice.line)}
-        | {"figures": advice.figures(best[0]), "colour": colour_of(loss)}
-        for advice, loss in zip(best, losses, strict=True)
+        {
+            "moves": advice.line if advice.is_offer else advice.line[:1],
+            "line": naming.text(line_words(game, advice.line)),
+            "notation": ", ".join(advice.line),
+            "icon": _icon(icon_of(game.state, advice.move), layers),
+            "figures": advice.figures(found.best[0]),
+            "reason": naming.text(reason),
+            "colour": colour_of(loss),
+        }
+        for advice, reason, loss in zip(found.best, found.reasons, _losses(found.best), strict=True)
     ]
-    return Hints(marks, rows, assumes)
+    return {"marks": layers.keys([naming.layer(found.marks)]), "rows": rows}
 
 
 def _line_label(session: Session, line: int) -> str:
+    """A variation is told by where it leaves the earlier line that it follows longest."""
     if line == PLAYED:
         return "the game"
     log = session.lines.logs[line]
-    return f"variation {line}, {_parting(session.ruleset, log, shared_start(session.lines.logs[PLAYED], log))}"
+    start = max(shared_start(other, log) for other in session.lines.logs[:line])
+    return f"variation {line}, {_parting(session.ruleset, log, start)}"
 
 
 @functools.lru_cache(maxsize=4 * MOST_VARIATIONS)
 def _parting(ruleset: Ruleset, log: Log, start: int) -> str:
-    first_move = "".join(names_from(ruleset, log[: start + 1], start))
-    return f"round {game_after(ruleset, log[:start]).round}: {first_move or 'it ends here'}"
+    before = game_after(ruleset, log[:start])
+    if start == len(log):
+        return f"round {before.round}: it ends here"
+    seat = before.state.turn if before.seat == CHANCE else before.seat
+    return f"round {before.round}, player {seat}: {first_move_words(ruleset, log, start)}"
+
+
+def _news_from(session: Session) -> int:
+    """The position in the trace after which the person who is asked has seen nothing."""
+    game = session.game
+    seat = game.state.turn if game.seat in (None, CHANCE) else game.seat
+    if session.agents[seat] is None:
+        return session.last_move_of(int(seat))
+    own = session.last_own_stop()
+    return session.positions[max(game.log_length - LATELY, 0) if own is None else own]
+
+
+def _title(game: Game, guide: Any) -> str:
+    title = headline(game.ruleset, game.state)
+    return f"{title}: {guide.outcome(game.state, game.ruleset.options)}" if game.over else title
+
+
+def _guidance(session: Session, naming: Naming) -> Data:
+    guide, state, options = session.guide, session.game.state, session.ruleset.options
+    return {
+        "aim": guide.aim(options),
+        "rules": guide.rules(options),
+        "clocks": guide.clocks(state),
+        "holdings": naming.texts(guide.holdings(state, options)),
+    }
+
+
+def _seats(session: Session, naming: Naming) -> list[Data]:
+    colours = session.ruleset.spec.view("drawing").seat_colours(session.ruleset.options)
+    given = given_names(session.history)
+    return [
+        {
+            "name": naming.names[seat],
+            "givenName": given[seat],
+            "agent": printable(session.history.names[seat]),
+            "colour": colours[seat],
+            "isHuman": agent is None,
+            "refuses": seat in session.refusing,
+        }
+        for seat, agent in enumerate(session.agents)
+    ]
 
 
 def position(session: Session, replay: Replay, layers: Layers) -> Data:
-    game, positions, stops = session.game, session.positions, session.stops
-    here, own = positions[game.log_length], session.last_own_stop()
-    step = replay.last_step_by(here)
-    since = max(replay.last_step_by(0 if own is None else positions[own]) + 1, step + 1 - MOST_NEWS)
-    colours = game.ruleset.spec.view("drawing").seat_colours(game.ruleset.options)
+    game, stops, naming = session.game, session.stops, replay.naming
+    here = session.positions[game.log_length]
     return {
-        "title": headline(game.ruleset, game.state),
+        "title": naming.text(_title(game, session.guide)),
         "game": game.name,
         "picture": layers.keys(replay.drawing_at(here)),
-        "controls": controls(session, layers),
-        "seats": [
-            {"name": printable(name), "colour": colour, "isHuman": agent is None, "refuses": seat in session.refusing}
-            for seat, (name, colour, agent) in enumerate(
-                zip(session.history.names, colours, session.agents, strict=True)
-            )
-        ],
+        "controls": controls(session, naming, layers),
+        "guide": _guidance(session, naming),
+        "seats": _seats(session, naming),
         "hasOffers": bool(game.ruleset.options.get("offers_per_turn")),
-        "step": step,
-        "since": since,
+        "step": replay.last_step_by(here),
+        "since": replay.last_step_by(_news_from(session)) + 1,
         "stop": stops.index(game.log_length),
         "stops": len(stops) - 1,
-        "lines": [_line_label(session, line) for line in range(len(session.lines.logs))],
+        "lines": [naming.text(_line_label(session, line)) for line in range(len(session.lines.logs))],
         "line": session.lines.shown,
         "canRedo": bool(session.undone),
         "canRestore": bool(session.deleted),
         "isOver": game.over,
-        "standings": session.standings(),
+        "isTable": session.is_table,
+        "standings": naming.texts(session.standings()),
         "topics": list(session.view.TOPICS),
         "saved": printable(session.autosave.place),
     }

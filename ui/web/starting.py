@@ -4,12 +4,14 @@ import re
 from collections.abc import Mapping, Sequence
 from typing import Any
 
+from zoogym.agents.core.profile import profile_of
+from zoogym.agents.levels import LEVEL_NAMES
 from zoogym.agents.loading.load import built_in_names
 from zoogym.envs.core.options import typed_value
 from zoogym.envs.core.ruleset import Ruleset
 from zoogym.envs.core.spec import GAMES, spec_of
 from zoogym.envs.errors import InputError, known_keys, located, one_of, show
-from zoogym.envs.game import new_game
+from zoogym.envs.game import Game, new_game
 from zoogym.envs.records.first_line import HUMAN
 from zoogym.envs.storage.reading import parse_json_object, parse_toml
 from zoogym.ui.session.opening import Settings
@@ -38,23 +40,33 @@ def _option(name: str, value: Any) -> Any:
 class Starter:
     def __init__(self, first: Ruleset, settings: Settings, given: Sequence[Any]) -> None:
         self._first = first
+        self._latest = {first.spec.name: first.options}  # by game: the options last played with
         self._settings = settings
         self._given = {label_of(agent): agent for agent in given if not is_human(agent)}
 
     def _agents(self, game: str) -> dict[str, Any]:
         own = self._given if game == self._first.spec.name else {}
-        return {name: name for name in (HUMAN, *built_in_names(spec_of(game)))} | own
+        levels = LEVEL_NAMES if profile_of(spec_of(game)).levels else ()
+        return {name: name for name in (HUMAN, *levels, *built_in_names(spec_of(game)))} | own
 
     def _options(self, game: str) -> dict[str, Any]:
-        return self._first.options if game == self._first.spec.name else spec_of(game).check_options({})
+        return self._latest.get(game) or spec_of(game).check_options({})
 
     def forms(self) -> list[dict[str, Any]]:
-        return [
-            {"game": game, "title": spec_of(game).title, "agents": list(self._agents(game))}
-            | {"most": spec_of(game).max_players, "options": self._typed_options(game)}
-            for game in GAMES
-            if spec_of(game).has_view("controls")
-        ]
+        return [self._form(game) for game in GAMES if spec_of(game).has_view("controls")]
+
+    def _form(self, game: str) -> dict[str, Any]:
+        spec = spec_of(game)
+        guide = spec.view("teaching.guide")
+        return {
+            "game": game,
+            "title": spec.title,
+            "aim": guide.aim(self._options(game)),
+            "agents": list(self._agents(game)),
+            "names": {count: guide.usual_names({"players": count}) for count in range(2, spec.max_players + 1)},
+            "options": self._typed_options(game),
+            "choices": guide.CHOICES,
+        }
 
     def _typed_options(self, game: str) -> dict[str, Any]:
         return {
@@ -63,7 +75,7 @@ class Starter:
             if name not in ("players", *FILE_OPTIONS)
         }
 
-    def session(self, request: Mapping[str, Any]) -> Session:
+    def start_of(self, request: Mapping[str, Any]) -> Game:
         game = one_of("game", request.get("game"), [form["game"] for form in self.forms()])
         names, typed, text = request.get("seats"), request.get("options", {}), request.get("position", "")
         if not (isinstance(names, list) and isinstance(typed, dict) and isinstance(text, str)):
@@ -79,7 +91,13 @@ class Starter:
             with located("position"):
                 position = parse_json_object(text) if text.lstrip().startswith("{") else parse_toml(text)
             options = {name: value for name, value in options.items() if value != spec_of(game).check_options({})[name]}
-        started = new_game(game, chance="manual", position=position, **options | {"players": len(names)})
-        settings = Settings(self._settings.hint) if game == self._first.spec.name else Settings()
+        return new_game(game, chance="manual", position=position, **options | {"players": len(names)})
+
+    def session(self, request: Mapping[str, Any]) -> Session:
+        started = self.start_of(request)
+        settings = Settings(self._settings.hint) if started.name == self._first.spec.name else Settings()
         table = one_of("table", request.get("table", False), [True, False])
-        return settings.session(started, Seating([agents[name] for name in names], names), None, table)
+        seating = Seating([self._agents(started.name)[name] for name in request["seats"]], request["seats"])
+        session = settings.session(started, seating, None, table, names=request.get("names", []))
+        self._latest[started.name] = started.options
+        return session

@@ -12,9 +12,16 @@ function add(parent, what, text = "", properties = {}) {
 
 const addButton = (parent, text, onclick, classes = "") => add(parent, `button${classes}`, text, { onclick, type: "button" });
 
-function addSeat(parent, seat, colour, after = " ") {
+function addSvg(parent, tag, attributes = {}, text = "") {
+  const element = parent.appendChild(document.createElementNS("http://www.w3.org/2000/svg", tag));
+  for (const [name, value] of Object.entries(attributes)) element.setAttribute(name, value);
+  element.textContent = text;
+  return element;
+}
+
+function addSeat(parent, name, colour, after = " ") {
   add(parent, "i.swatch").style.background = colour;
-  add(parent, "b", `player ${seat}${after}`);
+  add(parent, "b", `${name}${after}`);
 }
 
 // Pictures. drawings.py describes the data.
@@ -73,10 +80,16 @@ function addStage(parent) {
   const zoom = addButton(picture, "enlarge the board", () => {
     zoom.ariaPressed = scroller.classList.toggle("is-zoomed");
   }, ".zoom");
+  const inWords = add(picture, "ul.for-screen-readers", "", { ariaLabel: "the position in words" });
   let painted = []; // the first layer is the same for a whole game
   halves[0].role = "img";
   return {
     board,
+    reveal: () => scroller.scrollIntoView({ block: "nearest" }),
+    describe(lines) {
+      inWords.replaceChildren();
+      for (const line of lines) add(inWords, "li", line);
+    },
     show(layers, description) {
       halves[0].ariaLabel = description;
       if (layers.length === painted.length && layers.every((layer, index) => layer === painted[index])) return;
@@ -116,10 +129,10 @@ function addNavigation(parent, go) {
 const WAYS = { ArrowLeft: "back", ArrowRight: "forward", Home: "first", End: "last" };
 const reached = (way, number, last) => Math.max(0, Math.min({ first: 0, back: number - 1, forward: number + 1, last }[way] ?? way, last));
 
-function listenToKeys(target, keys) {
+function listenToKeys(target, keys, isActive = () => true) {
   target.addEventListener("keydown", (event) => {
     const isTyping = event.target.matches?.("select, textarea, input:not([type=range], [type=checkbox]), dialog *");
-    if (!Object.hasOwn(keys, event.key) || isTyping || event.altKey || event.ctrlKey || event.metaKey) return;
+    if (!Object.hasOwn(keys, event.key) || !isActive() || isTyping || event.altKey || event.ctrlKey || event.metaKey) return;
     event.preventDefault(); // or a slider or button that has the focus would act as well
     event.stopPropagation();
     keys[event.key]();
@@ -134,6 +147,7 @@ function addAccount(parent, goToStep) {
   const rounds = add(tools, "select.rounds", "", { ariaLabel: "go to a round" });
   const filter = add(tools, "select.filter", "", { ariaLabel: "show only" });
   const list = add(telling, "div.account");
+  const nothing = add(tools, "span.muted.nothing", "nothing of this kind has happened", { hidden: true });
   const [steps, paragraphs] = [[], []];
   let current = null;
 
@@ -142,6 +156,7 @@ function addAccount(parent, goToStep) {
       paragraphs[first + index].hidden = Boolean(filter.value) && !topics.includes(filter.value);
     });
     for (const section of list.children) section.hidden = !section.querySelector("p:not([hidden])");
+    nothing.hidden = paragraphs.some((paragraph) => !paragraph.hidden);
   }
 
   function reveal() {
@@ -152,9 +167,16 @@ function addAccount(parent, goToStep) {
   new ResizeObserver(reveal).observe(list);
   rounds.onchange = () => goToStep(Number(rounds.value));
   filter.onchange = () => (sift(), reveal());
+  tools.onchange = () => parent.closest(".zoogym").focus({ preventScroll: true }); // the keys are for the game again
   return {
     steps,
     paragraphs,
+    // The nearest step in that direction that the filter shows, or else the same one.
+    beside(step, direction) {
+      let other = step + direction;
+      while (paragraphs[other]?.hidden) other += direction;
+      return paragraphs[other] ? other : step;
+    },
     extend(first, fresh, topics) {
       if (!first) {
         const chosen = filter.value;
@@ -186,10 +208,13 @@ function addAccount(parent, goToStep) {
 
 // The win chances, by step.
 
-function addChart(parent, goToStep) {
-  const box = add(parent, "div.judged", "", { hidden: true });
+// On a low screen it stands at the side, in the place where it is added, as the picture needs the height.
+function addChart({ main, aside, onLayout }, goToStep) {
+  const box = add(main, "div.judged", "", { hidden: true });
+  const place = aside.appendChild(document.createComment(""));
+  onLayout((layout) => (layout === "low" ? place.after(box) : main.append(box)));
   const figures = add(box, "p.chances");
-  const chart = box.appendChild(document.createElementNS("http://www.w3.org/2000/svg", "svg"));
+  const chart = addSvg(box, "svg");
   const assumption = add(box, "p.muted");
   const MARGIN = { left: 38, right: 30, top: 9, bottom: 18 };
   const ROUND_WIDTH = 96; // from one label to the next, at least
@@ -197,12 +222,7 @@ function addChart(parent, goToStep) {
   const last = () => shown.chances.length - 1 || 1;
   const x = (step) => MARGIN.left + ((chart.clientWidth - MARGIN.left - MARGIN.right) * step) / last();
   const y = (chance) => MARGIN.top + (chart.clientHeight - MARGIN.top - MARGIN.bottom) * (1 - chance);
-
-  function plot(tag, attributes, text = "") {
-    const element = chart.appendChild(document.createElementNS(chart.namespaceURI, tag));
-    for (const [name, value] of Object.entries(attributes)) element.setAttribute(name, value);
-    element.textContent = text;
-  }
+  const plot = (...what) => addSvg(chart, ...what);
 
   function draw() {
     if (!shown) return;
@@ -254,7 +274,7 @@ function addChart(parent, goToStep) {
       figures.replaceChildren();
       content.chances[content.step]?.forEach((chance, seat) => {
         const entry = add(figures, "span");
-        addSeat(entry, seat, content.colours[seat]);
+        addSeat(entry, content.players[seat], content.colours[seat]);
         entry.append(`${Math.round(100 * chance)}%`);
         figures.append(" ");
       });
@@ -264,8 +284,26 @@ function addChart(parent, goToStep) {
   };
 }
 
+function layoutFor(width, height) {
+  const isOnItsSide = height <= 500 && width > height;
+  if (width <= 760 && !isOnItsSide) return "narrow";
+  if (width <= 1080) return "medium";
+  return height < 760 ? "low" : "wide";
+}
+
 function addFrame(parent) {
   const root = add(parent, "div.zoogym", "", { tabIndex: -1 });
   const frame = add(root, "div.frame");
-  return { root, main: add(frame, "main"), aside: add(frame, "aside") };
+  const listeners = [];
+  function arrange() {
+    const layout = layoutFor(root.clientWidth, parent === document.body ? innerHeight : Infinity);
+    if (!root.clientWidth || layout === root.dataset.layout) return;
+    root.dataset.layout = layout;
+    for (const listener of listeners) listener(layout);
+  }
+  new ResizeObserver(() => requestAnimationFrame(arrange)).observe(root);
+  addEventListener("resize", arrange);
+  arrange();
+  const onLayout = (listener) => (listeners.push(listener), listener(root.dataset.layout));
+  return { root, main: add(frame, "main"), aside: add(frame, "aside"), onLayout };
 }

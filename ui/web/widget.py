@@ -3,8 +3,9 @@
 from typing import Any
 
 from zoogym.envs.game import Game
-from zoogym.ui.web import missing, script, source
-from zoogym.ui.web.board import StaleError, WebBoard, cause_of
+from zoogym.ui.web import BOARD, missing, script, source
+from zoogym.ui.web.board import StaleError, WebBoard
+from zoogym.ui.web.thinking import cause_of
 
 try:
     import anywidget
@@ -15,7 +16,7 @@ except ImportError as error:
 class BoardWidget(anywidget.AnyWidget):
     """What `play` gives. It shows as the board."""
 
-    _esm = script("board.js") + "\nexport default { render: widgetBoard };"
+    _esm = script(*BOARD) + "\nexport default { render: widgetBoard };"
     _css = source("view.css")
 
     def __init__(self, board: WebBoard) -> None:

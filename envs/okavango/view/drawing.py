@@ -161,7 +161,7 @@ def _seat(seat: int, corner: int, name: str, arrived: int, needed: int, status: 
         box(PANEL_LEFT, top, PANEL_WIDTH, SEAT_HEIGHT - 10, WHITE, colour if status else FAINT, 5 if status else 2),
         *cub((PANEL_LEFT + 46, top + 45), corner, seat),
         label(f"player {seat}", x, top + 28, 22, bold=True),
-        label(name, x + 112, top + 28, 19, MUTED, room=130 if status else 230),
+        label(name, x + 150, top + 28, 19, MUTED, room=110 if status else 195),
         label(status, right, top + 28, 19, colour, True, RIGHT),
         label(f"{CUBS[corner]}s: {arrived} of {needed} arrived", x, top + 66, 19),
         *(

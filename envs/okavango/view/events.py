@@ -101,6 +101,11 @@ def find_events(trace: Trace) -> EventFinder:
     return found
 
 
+def distance_of(pawns: Array) -> Array:
+    """[set of a seat's pawns]: their squares to go, in all."""
+    return (_bits(pawns) * board.DISTANCE[pawns >> board.FIRST_GOAL & 7]).sum(axis=1)
+
+
 def standings(trace: Trace, seat: int) -> dict[str, Array]:
     states = trace.states
     pawns = states.pawns[:, states.corner[0, seat]]
@@ -109,5 +114,5 @@ def standings(trace: Trace, seat: int) -> dict[str, Array]:
         "at_start": np.bitwise_count(pawns & board.STARTS).astype(int),
         "on_logs": np.bitwise_count(pawns & board.RIVERS).astype(int),
         "arrived": np.bitwise_count(pawns & board.GOALS).astype(int),
-        "distance": (_bits(pawns) * board.DISTANCE[pawns >> board.FIRST_GOAL & 7]).sum(axis=1),
+        "distance": distance_of(pawns),
     }

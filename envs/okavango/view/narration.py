@@ -1,14 +1,11 @@
 """Okavango's events in plain language."""
 
+from zoogym.envs.okavango.view.teaching.words import TILE_WORDS, face_words
 from zoogym.envs.records.events import Event
 
-TILE_WORDS = {
-    **{"straight": "a straight log", "bend": "a bend", "cross": "a cross", "tee": "a tee"},
-    **{"dead_end": "a dead end", "water": "open water", "crocodile": "a crocodile"},
-}
 SENTENCES = {
     "draw": "{who} draws {tile}",
-    "insert": "{who} pushes {tile}{face} into the {origin} river",
+    "insert": "{who} pushes {face} into the {origin} river",
     "carried": "{who}'s cub drifts to {square}",
     "swept": "{who}'s cub is swept off the board at {square}",
     "bitten": "a crocodile bites {who}'s cub on {square}",
@@ -26,7 +23,7 @@ def sentence(event: Event) -> str:
     return SENTENCES[event.event].format(
         who=who,
         tile=TILE_WORDS.get(event.item),
-        face="" if event.item in ("water", "crocodile", "cross") else f" ({event.detail})",
+        face=event.event == "insert" and face_words(event.detail),
         arrival=": it reaches its mother" if event.detail == "goal" else "",
         origin=event.origin,
         square=event.square,

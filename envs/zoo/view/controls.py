@@ -1,40 +1,43 @@
 """ZOO on the interactive board."""
 
+from collections.abc import Mapping
+from typing import Any
+
 from zoogym.envs.game import Game
 from zoogym.envs.kernel.bits import members
-from zoogym.envs.pictures.animals import ANIMALS
 from zoogym.envs.pictures.controls import Choice, Controls, OfferForm, Peek, Question, badge
 from zoogym.envs.pictures.marks import FAINT, INK, MUTED, WHITE, Mark
+from zoogym.envs.words import move_words
 from zoogym.envs.zoo import moves, phases
-from zoogym.envs.zoo.components import CIRCUITS, FARES, MAX_OFFER, SPECIES_NAMES
+from zoogym.envs.zoo.components import CIRCUITS, MAX_OFFER, SPECIES_NAMES, prices_of
 from zoogym.envs.zoo.state import State
 from zoogym.envs.zoo.view import outlook
-from zoogym.envs.zoo.view.artwork import VEHICLE_SIGNS, board_art
+from zoogym.envs.zoo.view.artwork import board_art
 from zoogym.envs.zoo.view.drawing import way_ahead
 from zoogym.envs.zoo.view.geometry import PRAHA, PRAHA_RADIUS
 from zoogym.envs.zoo.view.hints import mark_moves as mark_moves
 from zoogym.envs.zoo.view.narration import circuit_title
 from zoogym.envs.zoo.view.panels import question
+from zoogym.envs.zoo.view.teaching.words import TRAVEL, icon, vehicle_of
 from zoogym.envs.zoo.view.text import VEHICLES, money
 
 TOPICS = {
-    "trades": ["offer", "trade", "reject"],
-    "accepted trades": ["trade"],
+    "trades": ["offer", "trade", "reject", "swap"],
+    "accepted trades": ["trade", "swap"],
     "auctions": ["lot", "bid", "auction", "keep", "sell"],
     "purchases": ["buy", "catch"],
     "city cards": ["card"],
     "routes": ["route"],
 }
 WAYS = {"cw": "clockwise", "ccw": "anticlockwise"}
-TRAVEL = ("walk", "car", "plane")  # [vehicle]
 
 
 def _ways(trip: str) -> tuple[Choice, ...]:
     return tuple(Choice(words, f"route {trip} {way}", peek=f"route {trip} {way}") for way, words in WAYS.items())
 
 
-def _routes(game: Game) -> list[Choice]:
-    middles, choices = board_art(game.ruleset.options).geometry.middles, []
+def route_choices(options: Mapping[str, Any]) -> list[Choice]:
+    middles, choices = board_art(options).geometry.middles, []
     for first in CIRCUITS:
         longer = [
             Choice(
@@ -49,38 +52,13 @@ def _routes(game: Game) -> list[Choice]:
     return [*choices, Choice("round the world", "", (*PRAHA, PRAHA_RADIUS + 6), _ways("world"), "route world cw")]
 
 
-def _vehicle_of(game: Game, move: str) -> int:
-    return TRAVEL.index(move) if move in TRAVEL else int(game.state.zoos[game.state.turn].vehicle)
-
-
-def _choice(game: Game, move: str) -> Choice:
-    state, (verb, *rest) = game.state, move.split()
-    if state.phase == phases.TRAVEL:
-        vehicle = _vehicle_of(game, move)
-        fare = FARES[state.zoos[state.turn].route, vehicle] * (move != "roll")
-        return Choice(
-            f"roll {VEHICLES[vehicle]}" + f" for {money(fare)}" * bool(fare),
-            move,
-            peek=move,
-            icon=tuple(VEHICLE_SIGNS[vehicle]),
-        )
-    words = (
-        f"{verb} {money(state.price)}"
-        if verb in ("pay", "bid")
-        else f"borrow {int(rest[0]):,}"
-        if verb == "borrow"
-        else move
-    )
-    return Choice(_payment(move) if verb == "cash" else words, move, icon=tuple(ANIMALS.get(move.split()[-1], ())))
-
-
 def _payment(move: str) -> str:
     amount = int(move.split()[1])
     return f"you {'pay' if amount > 0 else 'get'} {abs(amount):,}" if amount else "no cash"
 
 
 def _offer_form(game: Game, opening: str) -> OfferForm:
-    """It lists all that some offer could have. The engine checks the one that is made."""
+    """It lists all that some offer could have."""
     state, seat = game.state, int(opening.split()[1])
     own, other = state.zoos[state.turn], state.zoos[seat]
 
@@ -91,7 +69,21 @@ def _offer_form(game: Game, opening: str) -> OfferForm:
     payments = [(_payment(move), move) for move in (moves.MOVE_NAMES[moves.NO_CASH + amount] for amount in amounts)]
     give = Question("give", cards("give", 0 if other.place else own.held))
     take = Question("take", cards("take", other.spares if other.place else other.held))
-    return OfferForm(f"player {seat}", opening, [give, take, Question("cash", payments, "cash 0")])
+    questions = [give, take, Question("cash", payments, "cash 0")]
+    return OfferForm(f"player {seat}", opening, questions, _faults(game, seat, [move for _, move in payments]))
+
+
+def _faults(game: Game, partner: int, payments: list[str]) -> list[tuple[list[str], str]]:
+    state = game.state
+    own, other = state.zoos[state.turn], state.zoos[partner]
+    faults = [(["give nothing", "take nothing"], "an offer needs an animal on at least one side")]
+    for name in (SPECIES_NAMES[species] for species in members(own.held & other.held)):
+        faults.append(([f"give {name}", f"take {name}"], "you cannot swap an animal for one of its own kind"))
+    for species in members(other.spares if other.place else 0):
+        least = prices_of(game.ruleset.options)[species] + 1
+        why = f"a player who has finished sells this animal for {money(least)} or more"
+        faults += [([f"take {SPECIES_NAMES[species]}", payment], why) for payment in payments[:least]]
+    return faults
 
 
 def _outcomes(game: Game) -> Controls:
@@ -111,16 +103,28 @@ def controls(game: Game) -> Controls:
     plain = [move for move in legal if not move.startswith("trade")]
     offers = tuple(_offer_form(game, move) for move in legal[len(plain) :])
     if state.phase == phases.ROUTE:
-        return Controls("pick a route on the map", _routes(game), offers=offers)
+        return Controls("pick a route on the map", route_choices(game.ruleset.options), offers=offers)
     prompt = ": ".join((question(state) or (0, "choose how to travel"))[1:])
-    return Controls(prompt, [_choice(game, move) for move in plain], offers=offers)
+    peeks = bool(state.phase == phases.TRAVEL)
+    choices = [Choice(move_words(game, move), move, peek=move * peeks, icon=icon(state, move)) for move in plain]
+    return Controls(prompt, choices, offers=offers)
+
+
+def _on_the_price(state: State) -> list[str]:
+    lacking = int(state.price) - int(state.zoos[state.seat].cash)
+    remarks = []
+    if state.phase in (phases.BUY, phases.AUCTION) and state.zoos[state.seat].cards[state.animal]:
+        remarks.append("you own this animal already")
+    if state.phase in (phases.BUY, phases.BAIL, phases.FEE) and lacking > 0:
+        remarks.append(f"you are {money(lacking)} short")
+    return remarks
 
 
 def notes(game: Game) -> list[str]:
     state, options = game.state, game.ruleset.options
     if state.phase > phases.TRAVEL:
-        return []
-    vehicles = sorted(_vehicle_of(game, move) for move in game.legal_moves() if move in ("roll", *TRAVEL))
+        return _on_the_price(state)
+    vehicles = sorted(vehicle_of(state, move) for move in game.legal_moves() if move in ("roll", *TRAVEL))
     odds = [f"{VEHICLES[vehicle]}: {outlook.landing_summary(state, options, vehicle)}" for vehicle in vehicles]
     return [*odds, outlook.known_cards(state)]
 
@@ -135,7 +139,7 @@ def peek(game: Game, key: str) -> Peek:
     marks: list[Mark] = []
     route = int(state.zoos[state.turn].route)
     squares, points, wanted = outlook.contents(options, route), art.geometry.route_points(route), outlook.wanted(state)
-    for position, chance in outlook.landing_odds(state, options, _vehicle_of(game, key)).items():
+    for position, chance in outlook.landing_odds(state, options, vehicle_of(state, key)).items():
         colours = (INK, 15, WHITE) if squares[position] in wanted else (FAINT, 13, MUTED)
         marks += badge(outlook.percent(chance), (points[position][0], points[position][1] + 15), *colours)
     return Peek("the chance of each square; the dark ones have what you lack", tuple(marks))
@@ -147,6 +151,8 @@ def refusal(state: State) -> str | None:
 
 def menu(game: Game) -> list[str]:
     state, options = game.state, game.ruleset.options
+    if state.phase == phases.OFFER_CASH:
+        return ["type cash 2000 to pay 2,000, cash -2000 to get 2,000, cash 0, or cancel"]
     if state.phase != phases.ROUTE or game.chances():
         return []
     trips = {name: moves.ROUTE_NAMES.index(f"{name} cw") for name in (*CIRCUITS, "world")}

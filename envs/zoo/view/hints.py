@@ -2,6 +2,7 @@
 
 import functools
 import math
+import textwrap
 from collections.abc import Sequence
 
 import numpy as np
@@ -11,13 +12,14 @@ from zoogym.envs.game import Game
 from zoogym.envs.kernel.rows import Array
 from zoogym.envs.pictures.controls import MarkedMove, badge, badge_size
 from zoogym.envs.pictures.marks import HEIGHT, Layer, Mark, Point
+from zoogym.envs.words import move_words
 from zoogym.envs.zoo.view.artwork import PAWN_RADIUS, board_art
 from zoogym.envs.zoo.view.drawing import pawn_places
 from zoogym.envs.zoo.view.geometry import LEFT, PRAHA, RIGHT, TOP, Geometry
 from zoogym.envs.zoo.view.narration import circuit_title
 from zoogym.envs.zoo.view.panels import SHORT_NAMES
 
-GRAIN, TEXT_SIZE = 4, 16
+GRAIN, TEXT_SIZE, LINE_LENGTH = 4, 16, 20
 GRID = np.stack(np.meshgrid(np.arange(0, RIGHT + 2 * GRAIN, GRAIN), np.arange(0, HEIGHT, GRAIN), indexing="ij"), axis=2)
 WITHIN_CIRCUIT = 100  # from its middle
 
@@ -63,15 +65,16 @@ class _Room:
         return x, y
 
 
-def _places(geometry: Geometry, line: tuple[str, ...], text: str) -> list[tuple[str, Point | None]]:
+def _places(game: Game, geometry: Geometry, line: tuple[str, ...], text: str) -> list[tuple[str, Point | None]]:
     """What to write and where, in the order in which to try them."""
-    verb, *words = line[0].split()
+    verb, *route = line[0].split()
     if verb != "route":
         is_offer = verb in ("trade", "give", "take") and len(line) > 1
-        return [(f"{'an offer' if is_offer else line[0]}: {text}", None)]
-    circuits = words[0].split("+")
+        words = "an offer" if is_offer else move_words(game, line[0])
+        return [(textwrap.fill(f"{words}: {text}", LINE_LENGTH), None)]
+    circuits = route[0].split("+")
     first, *second = (SHORT_NAMES.get(name) or circuit_title(name) for name in circuits)
-    rest = "".join(f"+ {name}\n" for name in second) + f"{'↻' if words[1] == 'cw' else '↺'} {text}"
+    rest = "".join(f"+ {name}\n" for name in second) + f"{'↻' if route[1] == 'cw' else '↺'} {text}"
     beside = (f"{first} {rest}", None)
     return [(rest, geometry.middles[circuits[0]]), beside] if circuits[0] in geometry.middles else [beside]
 
@@ -84,7 +87,7 @@ def mark_moves(game: Game, moves: Sequence[MarkedMove]) -> Layer:
         room.take(spot, 2 * PAWN_RADIUS, 2 * PAWN_RADIUS)
         room.take(((square[0] + spot[0]) / 2, (square[1] + spot[1]) / 2), *np.abs(np.subtract(square, spot)))
     for line, text, colour in moves:
-        for words, middle in _places(art.geometry, line, text):
+        for words, middle in _places(game, art.geometry, line, text):
             if place := room.claim(words, middle):
                 marks += badge(words, place, colour, TEXT_SIZE)
                 break

@@ -6,7 +6,7 @@ from zoogym.envs.records.events import Event
 SENTENCES = {
     "route": "{who} gets {cash} for a {detail} trip: {route}",
     "repay": "{who} repays {cash} of its debt",
-    "roll": "{who} rolls {detail}",
+    "roll": "{who} rolls {number}",
     "travel": "{who} moves {squares} to {place}",
     "catch": "{who}'s guide catches {an_item}",
     "no_catch": "{who} keeps its guide for later",
@@ -30,7 +30,7 @@ SENTENCES = {
     "approach": "{who} opens a trade with {other}",
     "offer": "{who} offers {given} to {other} for {taken}",
     "cancel": "{who} calls the trade off",
-    "trade": "{other} accepts, and gives {taken} for {given}",
+    "trade": "{other} accepts, and gives {who} {taken} for {given}",
     "reject": "{other} rejects the offer",
     "lot": "{who}'s spare {item} is up for auction, from {price}",
     "bid": "{who} bids {price}",

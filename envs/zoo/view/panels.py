@@ -86,7 +86,7 @@ def _seat_card(seat: int, name: str, standing: str, is_marked: bool) -> Layer:
         box(LEFT, top, WIDE, SEAT_HEIGHT - 5, WHITE, colour if is_marked else FAINT, 4 if is_marked else 2),
         *pawn((LEFT + 25, top + 30), seat),
         label(f"player {seat}", LEFT + 50, top + 13, 16, bold=True),
-        label(name, LEFT + 132, top + 13, 15, MUTED, room=160),
+        label(name, LEFT + 172, top + 13, 15, MUTED, room=95 if len(standing) > 10 else 130),
         label(standing, LEFT + WIDE - 72, top + 13, 16, colour, True, RIGHT),
     )
 
@@ -181,7 +181,7 @@ def panels(art: BoardArt, state: State, names: Sequence[str]) -> Iterator[Layer]
         has_won, route = bool(state.winners >> seat & 1), int(zoo.route)
         yield _collection(seat, players, zoo.cards.tobytes())
         standing = f"place {zoo.place}" if zoo.place else f"{int(zoo.held).bit_count()} species"
-        yield _seat_card(seat, names[seat], "wins" if has_won else standing, has_won or int(state.seat) == seat)
+        yield _seat_card(seat, names[seat], "wins, " * has_won + standing, has_won or int(state.seat) == seat)
         yield _purse(seat, int(zoo.cash), int(zoo.debt), int(zoo.guides), int(zoo.misses))
         yield _trip(art, seat, route, int(zoo.vehicle))
         yield _progress(art, seat, route, int(zoo.position))

@@ -1,15 +1,17 @@
 """A ZOO position in words. Money is as on the notes."""
 
+import re
 from collections.abc import Mapping
 from typing import Any
 
 import numpy as np
 
+from zoogym.envs.core.options import plain_word
 from zoogym.envs.core.typed import index_of, list_of, table_of
 from zoogym.envs.errors import InputError, located, nearest, show, whole_number
 from zoogym.envs.kernel.rows import Array, fields_of
 from zoogym.envs.zoo import phases
-from zoogym.envs.zoo.board import Board, build_board
+from zoogym.envs.zoo.board import Board, build_board, default_board, route_squares
 from zoogym.envs.zoo.components import ALL_SPECIES, BIG_LOAN, CARDS, HOME, PRISON_TURNS, SPECIES, SPECIES_NAMES
 from zoogym.envs.zoo.moves import ROUTE_NAMES, canonical
 from zoogym.envs.zoo.options import MOST_ON_LANDING, most_for_a_card, thousands
@@ -19,6 +21,10 @@ from zoogym.envs.zoo.view.text import cards_drawn
 PARTS, BY_SEAT = ("seats", "cards_drawn"), "seats"
 ON_A_TRIP = ("square", "vehicle", "guides", "misses")
 VEHICLES = ("foot", "car", "plane")
+BOARD_WORDS = (
+    *(("(anti|counter)-?clockwise|↺", "ccw"), ("clockwise|↻", "cw"), ("round the world", "world"), (" then ", "+")),
+    *((r"\bn(orth|\.) america", "north_america"), (r"\bs(outh|\.) america", "south_america")),
+)
 # What a position may have beyond all that its turns so far could have brought, so that play cannot outgrow a limit.
 SPARE_MONEY, SPARE_GUIDES = 10_000_000, 1000
 SPARE_FOR_BIDDING = 10_000  # in all, where seats can outbid each other: each 1,000 can take a decision
@@ -76,29 +82,63 @@ def _check_cash(state: State, board: Board) -> None:
         raise InputError(f"the seats have {1000 * cash:,} in cash, but may have {1000 * most:,} in all{reason}", "cash")
 
 
-def _set_trip(state: State, zoo: Zoo, board: Board, seat: Mapping[str, Any]) -> None:
-    zoo.vehicle = index_of("vehicle", seat.get("vehicle", "foot"), VEHICLES)
+def _without(prefixes: tuple[str, ...], typed: Any) -> Any:
+    word = plain_word(typed)
+    return next((word.removeprefix(start) for start in prefixes if str(word).startswith(start)), typed)
+
+
+def _route_name(typed: str) -> str:
+    """From the engine's words or the board's."""
+    name = " ".join(typed.lower().replace(",", " ").split())
+    for words, short in BOARD_WORDS:
+        name = re.sub(words, short, name)
+    return " ".join(canonical(["route", *name.split()])[1:])
+
+
+def route_contents(options: Mapping[str, Any], route: int) -> list[str]:
+    """[square that a seat can stand on]: its city or animal."""
+    board = options["board"] or default_board()
+    return [
+        board["squares"][name].removeprefix("city ") if name else "Praha" for name in route_squares(board, route)[:-1]
+    ]
+
+
+def _square_number(typed: str, options: Mapping[str, Any], route: int) -> int:
+    """From the city or the animal on it."""
+    names = list(map(plain_word, route_contents(options, route)))
+    first = index_of("square of its route", typed, names)
+    squares = [str(square) for square, name in enumerate(names) if name == names[first]]
+    if len(squares) > 1:
+        raise InputError(f"{show(typed)} is on the squares {' and '.join(squares)} of its route; give one", "square")
+    return first
+
+
+def _set_trip(state: State, zoo: Zoo, board: Board, options: Mapping[str, Any], seat: Mapping[str, Any]) -> None:
+    zoo.vehicle = index_of("vehicle", _without(("on_", "by_"), seat.get("vehicle", "foot")), VEHICLES)
     zoo.guides = whole_number("guides", seat.get("guides", 0), 0, SPARE_GUIDES + _turns_played(state))
     zoo.misses = whole_number("misses", seat.get("misses", 0), 0, PRISON_TURNS)
     if (route := seat.get("route")) is not None:
-        name = " ".join(canonical(["route", *str(route).lower().split()])[1:])
+        name = _route_name(str(route))
         if name not in ROUTE_NAMES:
             raise InputError(f"{show(route)} is no route; nearest: {nearest(name, ROUTE_NAMES)}", "route")
         zoo.route = ROUTE_NAMES.index(name)
     last = max(int(board.routes[zoo.route].length) - 1, 0)
-    zoo.position = whole_number("square" if last else "square, with no route,", seat.get("square", 0), 0, last)
+    square = seat.get("square", 0)
+    if isinstance(square, str) and last:
+        square = _square_number(square, options, int(zoo.route))
+    zoo.position = whole_number("square" if last else "square, with no route,", square, 0, last)
     if zoo.route == HOME and (zoo.vehicle or zoo.guides or zoo.misses):
         raise InputError("between trips it has no vehicle, guides or turns to miss; give it a route", "seats")
 
 
-def _set_seat(state: State, zoo: Zoo, board: Board, given: Any) -> None:
+def _set_seat(state: State, zoo: Zoo, board: Board, options: Mapping[str, Any], given: Any) -> None:
     seat = table_of("a seat", given, ("animals", "cash", "debt", "route", *ON_A_TRIP, "place"))
     zoo.cards[:] = _cards(seat.get("animals", {}))
     zoo.held, zoo.spares = int(BITS @ (zoo.cards > 0)), int(BITS @ (zoo.cards > 1))
     zoo.value = int(board.prices[:SPECIES] @ (zoo.cards > 0).astype(np.int64))
     zoo.cash = thousands("cash", seat.get("cash", 0), 0, 10 * SPARE_MONEY) // 1000  # `_check_cash` has the real limit
     zoo.debt = thousands("debt", seat.get("debt", 0), 0, SPARE_MONEY + MOST_NEW_DEBT * _turns_played(state)) // 1000
-    _set_trip(state, zoo, board, seat)
+    _set_trip(state, zoo, board, options, seat)
     zoo.place = whole_number("place", seat.get("place", 0), 0, int(state.players))
     has_arrived = zoo.held == ALL_SPECIES and zoo.route == HOME and zoo.cash >= zoo.debt
     if zoo.place and not (state.play_on and has_arrived and zoo.debt == 0):
@@ -131,7 +171,7 @@ def set_up(state: State, options: Mapping[str, Any], position: Mapping[str, Any]
     board, zoos = fields_of(build_board(options), Board), state.zoos[: state.players]
     for seat, given in enumerate(position.get("seats") or ()):
         with located(f"seat {seat}"):
-            _set_seat(state, zoos[seat], board, given)
+            _set_seat(state, zoos[seat], board, options, given)
     held = np.array([zoo.cards for zoo in zoos], np.int64).sum(axis=0)
     for name, cards in zip(SPECIES_NAMES, held, strict=True):
         if cards > len(zoos):

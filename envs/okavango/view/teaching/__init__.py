@@ -1,0 +1,1 @@
+"""Okavango for people who are learning it."""

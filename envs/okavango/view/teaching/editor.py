@@ -1,0 +1,58 @@
+"""Setting an Okavango position up by pointing. An edit is a few words, which change the position's description."""
+
+from collections.abc import Mapping
+from typing import Any
+
+from zoogym.envs.errors import InputError, show
+from zoogym.envs.okavango import board
+from zoogym.envs.okavango.moves import SQUARE_NAMES
+from zoogym.envs.okavango.view.artwork import tile
+from zoogym.envs.okavango.view.controls import spot_of
+from zoogym.envs.okavango.view.position import RIVER_SQUARES
+from zoogym.envs.okavango.view.teaching.words import KIND_OF_FACE, TILE_WORDS, face_words
+from zoogym.envs.pictures.controls import Choice, Controls, Field
+
+Position = dict[str, Any]
+FACES = sorted(KIND_OF_FACE, key=lambda face: (board.TILE_NAMES.index(KIND_OF_FACE[face]), face))
+
+
+def _on_rivers(face: str) -> tuple[Choice, ...]:
+    return tuple(Choice(f"on {square}", f"tile {square} {face}", spot_of(square)) for square in RIVER_SQUARES)
+
+
+def tools(position: Position, options: Mapping[str, Any]) -> Controls:
+    choices = [Choice(face_words(face), children=_on_rivers(face), icon=tile(face), is_picture=True) for face in FACES]
+    choices.append(Choice("no tile", children=_on_rivers("none")))
+    taken = {square for cubs in position["pawns"] for square in cubs}
+    for seat, corner in enumerate(board.CORNERS_IN_PLAY[options["players"]]):
+        free = [name for name in SQUARE_NAMES[corner] if name not in taken]
+        free = [name for name in free if name in position["tiles"] or name not in RIVER_SQUARES]
+        for cub in position["pawns"][seat]:
+            targets = tuple(Choice(f"to {name}", f"cub {seat} {cub} {name}", spot_of(name)) for name in free)
+            choices.append(Choice(f"player {seat}'s cub on {cub}", spot=spot_of(cub), children=targets))
+    return Controls("pick a tile and the squares that it lies on; then each cub and where it stands", choices)
+
+
+def fields(position: Position) -> list[Field]:
+    return [
+        Field(
+            f"discarded: {TILE_WORDS[kind].removeprefix('a ')}", f"discards {kind}", position["discards"].get(kind, 0)
+        )
+        for kind in board.TILE_NAMES
+    ]
+
+
+def edited(position: Position, edit: list[Any]) -> Position:
+    match edit:
+        case ["tile", square, face]:
+            tiles = position["tiles"] | {square: face}
+            return position | {"tiles": {name: face for name, face in tiles.items() if face != "none"}}
+        case ["cub", int(seat), origin, target]:
+            pawns = [
+                [target if (index, cub) == (seat, origin) else cub for cub in cubs]
+                for index, cubs in enumerate(position["pawns"])
+            ]
+            return position | {"pawns": pawns}
+        case ["discards", kind, count]:
+            return position | {"discards": position["discards"] | {kind: count}}
+    raise InputError(f"{show(edit)} is no edit of a position")

@@ -1,0 +1,70 @@
+"""What a newcomer to Okavango is told: the aim, the rules in short, and how the game stands."""
+
+from collections.abc import Mapping
+from typing import Any
+
+from zoogym.envs.kernel.bits import members
+from zoogym.envs.okavango import board
+from zoogym.envs.okavango.moves import SQUARE_NAMES, face_name
+from zoogym.envs.okavango.rivers import face_at
+from zoogym.envs.okavango.state import State
+from zoogym.envs.okavango.view.teaching.words import face_words
+
+CHOICES = {"variant": ["easy", "medium", "hard"], "crocodiles": [0, 1, 2], "draw": [1, 2]}  # of options
+ANIMALS = ("Lion", "Elephant", "Zebra", "Giraffe")  # [corner]
+CUBS_TO_ARRIVE = {"easy": "both of your cubs", "medium": "two of your three cubs", "hard": "all three of your cubs"}
+
+
+def usual_names(options: Mapping[str, Any]) -> list[str]:
+    return [ANIMALS[corner] for corner in board.CORNERS_IN_PLAY[options["players"]]]
+
+
+def aim(options: Mapping[str, Any]) -> str:
+    return f"Be the first to lead {CUBS_TO_ARRIVE[options['variant']]} across the logs to their mother."
+
+
+def rules(options: Mapping[str, Any]) -> list[str]:
+    draw = "a tile" if options["draw"] == 1 else "two tiles and keep one"
+    safe = "Start and goal squares are safe." if options["safe_homes"] else "Only start squares are safe."
+    crocodiles = f"A crocodile sends every cub on the eight squares around it back to the start. {safe}"
+    return [
+        f"In your turn, draw {draw}. Turn it as you like, and push it into any of the four rivers.",
+        "The tiles ahead drift on by a square, with any cubs on them. A cub that drifts off the board starts again.",
+        *[crocodiles] * bool(options["crocodiles"]),
+        "Then each of your cubs may move once: a step on an island, or a run along logs that join.",
+        "A run may stop on any log, and must stop on the first island. No cub moves diagonally, or past another.",
+        "Your goal is the three squares of your colour by the mother. Other colours' squares are closed to you.",
+        f"If nobody has won after {options['max_rounds']:,} rounds, the game is a draw.",
+    ]
+
+
+def clocks(state: State) -> str:
+    return f"round {max(state.round_number, 1)} of {state.max_rounds:,}"
+
+
+def outcome(state: State, options: Mapping[str, Any]) -> str:
+    """Why the game ended as it did."""
+    if not state.winners:
+        rounds = f"{state.max_rounds:,} round{'s' * (int(state.max_rounds) != 1)}"
+        return f"a draw, as nobody brought {state.pawns_to_win} cubs home in {rounds}"
+    return f"{state.pawns_to_win} cubs have reached their mother"
+
+
+def standing(state: State, seat: int) -> str:
+    """What it has, and still lacks to win."""
+    arrived = len(members(state.pawns[state.corner[seat]] & board.GOALS))
+    return f"{arrived} of {state.pawns_to_win} cubs have arrived"
+
+
+def holdings(state: State, options: Mapping[str, Any]) -> list[str]:
+    """What the picture shows, as text."""
+    lines = []
+    for seat, corner in enumerate(state.corner[: state.players]):
+        cubs = sorted(SQUARE_NAMES[corner][square] for square in members(state.pawns[corner]))
+        goals = sorted(SQUARE_NAMES[corner][board.FIRST_GOAL :])
+        lines.append(f"player {seat}: cubs on {', '.join(cubs) or 'no square yet'}; its goal is {', '.join(goals)}")
+    tiles = sorted(
+        f"{SQUARE_NAMES[0][square]} {face_words(face_name(int(face_at(state, square)), square // 8))}"
+        for square in members(state.tiles)
+    )
+    return [*lines, f"in the rivers: {'; '.join(tiles) or 'nothing yet'}"]

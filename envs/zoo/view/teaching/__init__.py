@@ -1,0 +1,1 @@
+"""ZOO for people who are learning it."""

@@ -1,0 +1,109 @@
+"""Moves, endings and standings in people's words."""
+
+import re
+
+import pytest
+
+from tests.support import played
+from zoogym.agents import load_agent
+from zoogym.envs import InputError, new_game
+from zoogym.envs.words import line_words, move_words
+from zoogym.ui import Replay
+
+NOTATION = re.compile(r"\b(insert|dice|c?cw|[NESW]{1,4})\b|_|-\d|\d{4}|None|\{")
+
+
+def zoo_after(seats, *moves, **options):
+    game = new_game("zoo", chance="manual", position={"seats": seats}, **options)
+    for move in moves:
+        game.play(move)
+    return game
+
+
+@pytest.mark.parametrize(
+    ("name", "options"),
+    [("okavango", {"players": 4, "draw": 2, "max_rounds": 25}), ("zoo", {"max_rounds": 120, "auction_every": 4})],
+)
+def test_all_that_can_be_chosen_has_words_of_its_own(name, options):
+    game, player = new_game(name, 1, chance="manual", **options), load_agent("random", name, 1)
+    guide, view = (game.ruleset.spec.view(module) for module in ("teaching.guide", "controls"))
+    while not game.over:
+        phrases = [move_words(game, move) for move in game.legal_moves() or game.chances()]
+        assert len(set(phrases)) == len(phrases)
+        said = [*phrases, guide.clocks(game.state), *guide.holdings(game.state, game.options)]
+        assert not NOTATION.search("\n".join([*said, view.controls(game).prompt]))
+        game.draw() if game.chances() else game.play(player.choose(game))
+    assert not NOTATION.search("\n".join(Replay(game).account))
+
+
+ON_A_PLANE = {"route": "asia cw", "vehicle": "plane", "animals": {"lynx": 1, "koala": 1}}
+
+
+@pytest.mark.parametrize(
+    ("cash", "before", "line", "words"),
+    [
+        (0, [], ["walk"], "give up the plane ticket and roll on foot"),
+        (1000, [], ["car"], "hire a car for 1,000 in place of the plane ticket, and roll"),
+        (1000, ["walk", "dice 1"], ["pay"], "buy another lynx for 1,000"),
+        (0, ["walk", "dice 2"], ["borrow 5000"], "borrow 5,000, owe 6,000 for it, and buy the moose for 2,000"),
+        (
+            0,
+            [],
+            ["trade 1", "give koala", "take beaver", "cash -2000"],
+            "offer player 1 a koala for a beaver and 2,000",
+        ),
+        (
+            0,
+            ["trade 1", "give koala", "take beaver", "cash -2000"],
+            ["accept"],
+            "accept: get a koala for a beaver and 2,000",
+        ),
+    ],
+)
+def test_zoos_moves_say_what_they_do(cash, before, line, words):
+    game = zoo_after([ON_A_PLANE | {"cash": cash}, {"animals": ["beaver"], "cash": 5000}], *before)
+    assert line_words(game, line) == words
+
+
+@pytest.mark.parametrize(
+    ("second", "why"),
+    [
+        (["lynx"], "player 0 wins: the most species after 1 round, 2 to 1"),
+        (["lynx", "lion", "lion"], "player 1 wins: level on 2 species after 1 round, and the most cards, 3 to 2"),
+        (
+            ["lynx", "lion"],
+            "player 1 wins: level on 2 species after 1 round and on cards, and the dearest zoo, 9,000 to 5,000",
+        ),
+        (["lynx", "koala"], "player 1 shares the win: level on 2 species after 1 round, on cards and on their worth"),
+    ],
+)
+def test_an_ending_on_points_gives_its_figures(second, why):
+    seats = [{"animals": animals, "route": "asia cw", "cash": 1000} for animals in (["lynx", "koala"], second)]
+    game = zoo_after(seats, "roll", "dice 2", "roll", "dice 2", max_rounds=1, offers_per_turn=0)
+    assert Replay(game).account[-1].strip() == why
+
+
+def test_a_draw_and_a_debt_that_stands_in_the_way_are_explained():
+    assert Replay(played("okavango", 999, max_rounds=1)).account[-1].endswith("nobody brought 3 cubs home in 1 round")
+    every = dict.fromkeys(played("zoo", 0).ruleset.spec.view("outlook").SPECIES_NAMES, 1)
+    game = zoo_after([{"animals": every, "cash": 1000, "debt": 6000}, {}])
+    assert game.ruleset.spec.view("teaching.guide").standing(game.state, 0).endswith("needs 5,000 more for the debt")
+
+
+@pytest.mark.parametrize(
+    ("typed", "route"),
+    [
+        ("Africa clockwise", "africa cw"),
+        ("N. America + Asia ↺", "north_america+asia ccw"),
+        ("South America then Africa, counter-clockwise", "south_america+africa ccw"),
+        ("round the world, anticlockwise", "world ccw"),
+    ],
+)
+def test_a_position_takes_the_boards_words(typed, route):
+    seat = zoo_after([{"route": typed, "vehicle": "On foot", "square": 0}, {}]).position()["seats"][0]
+    assert (seat["route"], seat["vehicle"]) == (route, "foot")
+
+
+def test_a_square_that_is_named_must_be_one_of_a_kind():
+    with pytest.raises(InputError, match="'Praha' is on the squares 0 and 28"):
+        zoo_after([{"route": "asia+africa cw", "square": "Praha"}, {}])
