@@ -11,7 +11,7 @@ BIN := .venv/$(SCRIPTS)
 PYTEST := OMP_NUM_THREADS=1 $(BIN)/pytest --numprocesses 2 --dist worksteal
 PACKAGES := envs agents training ui benchmarks cli
 
-.PHONY: play train test test-slow test-trainers lint platforms install
+.PHONY: play train test test-slow test-trainers lint site platforms install
 
 play: .venv/installed-play
 	$(BIN)/zoogym play --browser $(ARGS)
@@ -35,6 +35,10 @@ lint: install
 	for package in $(PACKAGES); do ln -sfn ../../../$$package build/typing/zoogym/$$package; done
 	$(BIN)/mypy
 
+site: install
+	$(BIN)/sphinx-build --quiet --fail-on-warning --fresh-env --conf-dir docs . build/site
+	@echo "open build/site/index.html"
+
 platforms: install
 	$(BIN)/python scripts/check_platforms.py $(ARGS)
 
@@ -44,7 +48,7 @@ install: .venv/installed
 PINNED := --constraint requirements.txt
 .venv/installed-play: WANTED := $(PINNED) --editable ".[ui]"
 .venv/installed-train: WANTED := $(PINNED) --editable ".[train]"
-.venv/installed: WANTED := $(PINNED) --editable ".[dev,onnx,openspiel,ray,train,ui]"
+.venv/installed: WANTED := $(PINNED) --editable ".[dev,docs,onnx,openspiel,ray,train,ui]"
 .venv/installed-lab: WANTED := $(PINNED) jupyterlab
 .venv-trainers/installed: WANTED := --requirement requirements-oldest.txt --editable .
 

@@ -27,7 +27,7 @@ PLATFORMS = {
 INSTALLS = {
     "make play": ["ui"],
     "make train": ["train"],
-    "make test": ["dev", "onnx", "openspiel", "ray", "train", "ui"],
+    "make test": ["dev", "docs", "onnx", "openspiel", "ray", "train", "ui"],
     ".[ui]": ["ui"],
     ".[train,ui]": ["train", "ui"],
     ".[onnx]": ["onnx"],

@@ -162,6 +162,42 @@ def _decision_line(summary: Summary) -> str:
     return f"The decision is {summary['decision']}: {finding}. The intervals do not allow for stopping early."
 
 
+def verdict(summary: Summary) -> str:
+    """Who did best, and whether that is beyond doubt."""
+    agents = summary["agents"]
+    if summary["kind"] == "match":
+        first, second, *_ = sorted(agents, key=lambda agent: -agent["win_share"])
+        leads = [
+            pair["interval"] for pair in summary["differences"] if first["label"] in (pair["first"], pair["second"])
+        ]
+        is_clear = all(None not in lead and not lead[0] <= 0 <= lead[1] for lead in leads)
+        figures = f"{percent(first['win_share'])} of the games to {percent(second['win_share'])}"
+    else:
+        top, runner_up, *_ = ranked(summary)
+        first, second = agents[top], agents[runner_up]
+        is_clear = _can_tell_apart(summary, top, runner_up)
+        figures = f"a rating of {first['rating']:+z.0f} to {second['rating']:+z.0f}"
+    if is_clear:
+        return printable(f"{first['label']} is the clear winner, ahead of {second['label']} with {figures}.")
+    return printable(f"There is no clear winner. {first['label']} leads {second['label']} with {figures}.")
+
+
+def _can_tell_apart(summary: Summary, higher: int, lower: int) -> bool:
+    agents, met = summary["agents"], summary["head_to_head"][higher][lower]
+    return agents[lower]["rating_interval"][1] < agents[higher]["rating_interval"][0] or met["interval"][0] > 0.5
+
+
+def _close_call(summary: Summary, higher: int, lower: int) -> str:
+    first, second = (summary["agents"][index]["label"] for index in (higher, lower))
+    met = summary["head_to_head"][higher][lower]
+    if met["share"] is None:
+        return f"{first} and {second} cannot be told apart, and never met."
+    return (
+        f"{first} and {second} cannot be told apart: head to head, "
+        f"{first} took {percent(met['share'])} ({span(met['interval'])})."
+    )
+
+
 def remarks(summary: Summary) -> list[str]:
     fair, clock = percent(1 / summary["options"]["players"]), summary["clock"]
     lines = [
@@ -177,13 +213,8 @@ def remarks(summary: Summary) -> list[str]:
         lines.append(_decision_line(summary))
     if "anchor" in summary:
         lines.append(f"Ratings are anchored at {summary['anchor']} = 0.")
-    for first, second in pairwise(ranked(summary) if "anchor" in summary else ()):
-        higher, lower, met = summary["agents"][first], summary["agents"][second], summary["head_to_head"][first][second]
-        if lower["rating_interval"][1] >= higher["rating_interval"][0] and met["interval"][0] <= 0.5:
-            lines.append(
-                f"{higher['label']} and {lower['label']} cannot be told apart: head to head, "
-                f"{higher['label']} took {percent(met['share'])} ({span(met['interval'])})."
-            )
+        neighbours = pairwise(ranked(summary))
+        lines += [_close_call(summary, *pair) for pair in neighbours if not _can_tell_apart(summary, *pair)]
     for cycle in summary.get("cycles", []):
         lines.append(f"One rating hides a cycle: {' beats '.join([*cycle, cycle[0]])}, each beyond its interval.")
     return [printable(line) for line in lines]

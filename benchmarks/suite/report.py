@@ -10,7 +10,7 @@ from zoogym.benchmarks.suite.scenarios import SPLITS, Scenario, Suite
 from zoogym.benchmarks.suite.stored import Summary, shipped_scores
 from zoogym.envs.errors import printable
 
-BASELINES = ("greedy", "expert", "pretrained", "champion")
+BASELINES = ("greedy", "expert", "pretrained", "champion", "champion-2")
 
 
 def _baselines(suite: str) -> dict[str, Summary]:

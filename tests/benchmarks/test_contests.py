@@ -19,7 +19,7 @@ from zoogym.agents import AgentError, load_agent, save_policy
 from zoogym.benchmarks import match, tournament
 from zoogym.benchmarks.contests.results import Results
 from zoogym.benchmarks.contests.running import make_plan, run_plan
-from zoogym.benchmarks.contests.text import remarks
+from zoogym.benchmarks.contests.text import remarks, verdict
 from zoogym.envs import InputError, load_game, new_game
 
 
@@ -133,6 +133,29 @@ def test_a_cycle_is_pointed_out():
     lineups = np.array([plan.matchups[game // 2 % 3][:: -1 if game % 2 else 1] for game in range(120)])
     rows["winners"] = np.where((lineups[:, 1] - lineups[:, 0]) % 3 == 1, 1, 2)
     assert "rock beats scissors beats paper beats rock" in remarks(Results(plan, rows, np.zeros((3, 3))).summary)[-1]
+
+
+@pytest.mark.parametrize(
+    ("contest", "agents", "opening"),
+    [
+        (match, ["random", "expert"], "expert is the clear winner, ahead of random with 100.0% of the games to 0.0%"),
+        (match, ["greedy", "greedy"], "There is no clear winner"),
+        (tournament, ["random", "greedy", "expert"], "expert is the clear winner, ahead of greedy with a rating of +"),
+        (tournament, ["expert", "expert", "random"], "There is no clear winner"),
+    ],
+)
+def test_the_winner_is_named_in_words_only_if_it_is_clear(contest, agents, opening):
+    assert verdict(contest("okavango", agents, games=120, seed=0).summary).startswith(opening)
+
+
+def test_a_report_puts_the_ranking_first_and_says_who_never_met(tmp_path):
+    results = tournament("okavango", {f"agent {number}": "greedy" for number in range(14)}, games=40, seed=0)
+    results.to_html(tmp_path / "report.html")
+    page = (tmp_path / "report.html").read_text()
+    assert page.index("<h2>Ratings") < page.index("cannot be told apart")
+    assert "cannot be told apart, and never met" in page
+    assert "took -" not in page
+    assert 'data-name="against agent 3"' in page
 
 
 def test_names_stay_text(cli, tmp_path):

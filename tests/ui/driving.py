@@ -15,7 +15,7 @@ class Board:
     def __init__(self, browser, **settings):
         self.page, self.problems = browser.new_page(**{"viewport": {"width": 1280, "height": 800}} | settings), []
         self.has_touch = settings.get("has_touch", False)
-        self.page.set_default_timeout(20_000)  # a first move may have to compile
+        self.page.set_default_timeout(90_000)  # a first move may have to compile
         self.page.on("pageerror", lambda error: self.problems.append(str(error)))
         self.page.on("request", lambda sent: sent.url.startswith("http://127.0.0.1:") or self.problems.append(sent.url))
 

@@ -52,7 +52,7 @@ def _write(path: Path, axes: Any, title: str, games: str, fair_share: float) -> 
     write_atomically(path, png_of(axes.figure))
 
 
-def _draw_shares(axes: Any, steps: list[int], estimates: list[Any], label: str) -> None:
+def _draw_shares(axes: Any, steps: list[float], estimates: list[Any], label: str) -> None:
     """Each estimate is a share and its interval's ends."""
     shares, lows, highs = 100 * np.array(estimates).T
     errors = [shares - lows, highs - shares]
