@@ -10,7 +10,9 @@ from zoogym.envs.core.header import STREAMS
 from zoogym.envs.core.loop import NO_ACTION
 from zoogym.envs.core.ruleset import MAX_GAMES, Ruleset, key_of, new_streams
 from zoogym.envs.core.settings import Guarded
+from zoogym.envs.core.spec import spec_of
 from zoogym.envs.errors import InputError, one_of, whole_number
+from zoogym.envs.kernel.ahead import compile_ahead
 from zoogym.envs.kernel.pointers import ARGUMENT_BYTES
 from zoogym.envs.kernel.rows import Array, aligned, dtype_of
 from zoogym.envs.kernel.threads import ThreadTeam, call_slots
@@ -180,7 +182,7 @@ class Batch(Guarded):
         """Addresses hold in one process only."""
         kernels = (
             batch_kernel.count_illegal,
-            batch_kernel.step_slots,
+            batch_kernel.slot_stepper(self.ruleset.spec, self._form.dtype),
             batch_kernel.sample_slots,
             batch_kernel.play_in_full,
         )
@@ -248,6 +250,7 @@ def make_batch(
     Each new game draws its options from `variants` and its position from `starts`. `shaping` adds to every seat's
     reward, at every step, that many times (`shaping_discount` * its potential after the step - that before).
     """
+    compile_ahead([*spec_of(game).kernels, *batch_kernel.COMMON])
     openings = make_openings(game, options, variants, starts)
     ruleset = openings.rulesets[0]
     batch = Batch(ruleset, num_envs, seed, threads, reuse_buffers, openings, Form(ruleset.spec, observation, dtype))

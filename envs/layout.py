@@ -103,7 +103,7 @@ class Form:
     def engines(self, engines: Array) -> Array:
         """[variant]: the same, but with observations in this type."""
         own = engines.copy()
-        own[:, OBSERVE] = self.spec.observer(self.dtype)
+        own[:, OBSERVE] = self.spec.observer_address(self.dtype)
         return own
 
     def empty(self, *leading: int) -> Array:

@@ -14,25 +14,36 @@ import statistics
 import subprocess
 import sys
 import tempfile
+import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
 ROOT = Path(__file__).resolve().parent.parent
 TIMING = runpy.run_path(str(ROOT / "benchmarks" / "speed" / "timing.py"))  # the same clock for both commits
-CASES = ("float32", "uint8", "gymnasium", "sb3")
+CASES = ("float32", "uint8", "gymnasium", "sb3", "expert", "start")
+LATE_STEPS = 200  # an opponent thinks longer late in a game
+STARTS = {"FIRST_STEP": "the first step", "FIRST_MATCH": "the first match with champion"}
+START_PAIRS = 3
 WORKER_FLAG = "--worker"
 
 
 @functools.cache
 def spell_of(game: str, case: str, size: int) -> Callable[[float], float]:
     """Gives the steps a second in a spell of so many seconds."""
+    environment_id = f"zoogym.envs:zoogym/{game.title()}-v0"
     if case == "sb3":
         envs = importlib.import_module("zoogym.training").make_vec_env(game, size, seed=0)
         envs.reset()
         return functools.partial(TIMING["learner_rate"], lambda: envs.env_method("action_masks"), envs.step)
+    if case == "expert":
+        envs = importlib.import_module("gymnasium").make_vec(environment_id, size, opponents="expert")
+        envs.reset(seed=0)
+        for _ in range(LATE_STEPS):
+            TIMING["learner_rate"](envs.action_masks, envs.step, 0)
+        return functools.partial(TIMING["learner_rate"], envs.action_masks, envs.step)
     if case == "gymnasium":
-        env = importlib.import_module("gymnasium").make(f"zoogym.envs:zoogym/{game.title()}-v0").unwrapped
+        env = importlib.import_module("gymnasium").make(environment_id).unwrapped
         env.reset(seed=0)
         return functools.partial(TIMING["learner_rate"], env.action_masks, TIMING["single_step"](env))
     players = importlib.import_module("zoogym.envs").new_game(game).players
@@ -42,10 +53,24 @@ def spell_of(game: str, case: str, size: int) -> Callable[[float], float]:
     return functools.partial(TIMING["rate"], lambda: len(batch.step(batch.sample_actions()).seat))
 
 
+def cold_start(game: str, program: str) -> float:
+    """Seconds from an empty cache, on all cores."""
+    code = getattr(importlib.import_module("zoogym.benchmarks.speed.footprint"), program)
+    with tempfile.TemporaryDirectory() as cache:
+        started = time.time()
+        done = subprocess.run(
+            [sys.executable, "-c", code, game],
+            env=os.environ | {"ZOOGYM_CACHE_DIR": cache},
+            capture_output=True,
+            check=True,
+        )
+        return float(done.stdout) - started
+
+
 def answer_requests() -> None:
     for line in sys.stdin:
         game, case, size, seconds = line.split()
-        print(spell_of(game, case, int(size))(float(seconds)), flush=True)
+        print(cold_start(game, case) if case in STARTS else spell_of(game, case, int(size))(float(seconds)), flush=True)
 
 
 @contextmanager
@@ -68,7 +93,7 @@ def worker_at(commit: str) -> Iterator[Callable[[str], float]]:
             yield spell
 
 
-def compare(old: Callable[[str], float], new: Callable[[str], float], request: str, pairs: int) -> str:
+def compare(old: Callable[[str], float], new: Callable[[str], float], request: str, pairs: int, unit: str) -> str:
     rates = {old: [], new: []}
     for number in range(1 + pairs):
         for side in (old, new) if number % 2 else (new, old):
@@ -76,7 +101,7 @@ def compare(old: Callable[[str], float], new: Callable[[str], float], request: s
     before, after = (rates[side][1:] for side in (old, new))  # the first pair warms up
     ratios = [later / earlier for earlier, later in zip(before, after, strict=True)]
     low, ratio, high = statistics.quantiles(ratios, method="inclusive")
-    medians = f"{statistics.median(before):,.0f} and {statistics.median(after):,.0f} steps a second"
+    medians = f"{statistics.median(before):,.1f} and {statistics.median(after):,.1f} {unit}"
     return f"{medians}; new over old {ratio:.2f} (quartiles {low:.2f} to {high:.2f})"
 
 
@@ -85,16 +110,23 @@ def main() -> None:
     parser.add_argument("old")
     parser.add_argument("new")
     parser.add_argument("--games", nargs="+", default=["okavango", "zoo"])
-    parser.add_argument("--cases", nargs="+", choices=CASES, default=CASES)
+    parser.add_argument("--cases", nargs="+", choices=CASES, default=CASES[:-1])
     parser.add_argument("--sizes", nargs="+", type=int, default=[256, 1024], help="games in a batch")
     parser.add_argument("--seconds", type=float, default=0.15, help="of a spell")
     parser.add_argument("--pairs", type=int, default=15, help="of spells; at least 2")
     given = parser.parse_args()
+    rates = [case for case in given.cases if case != "start"]
     with TIMING["one_core"](), worker_at(given.old) as old, worker_at(given.new) as new:
-        for game, case in itertools.product(given.games, given.cases):
+        for game, case in itertools.product(given.games, rates):
             for size in [1] if case == "gymnasium" else given.sizes:
-                figures = compare(old, new, f"{game} {case} {size} {given.seconds}", given.pairs)
+                figures = compare(old, new, f"{game} {case} {size} {given.seconds}", given.pairs, "steps a second")
                 print(f"{game}, {case}, {size:,} games: {figures}", flush=True)
+    if "start" in given.cases:
+        with worker_at(given.old) as old, worker_at(given.new) as new:
+            for game, (program, name) in itertools.product(given.games, STARTS.items()):
+                print(
+                    f"{game}, {name}: {compare(old, new, f'{game} {program} 1 0', START_PAIRS, 'seconds')}", flush=True
+                )
 
 
 if __name__ == "__main__":

@@ -72,7 +72,7 @@ def _by_name(name: str, spec: GameSpec, seed: int | None) -> BaseAgent:
             return make_unseen(base, name, spec, seed, settings)
     if not base or not exists(base):
         raise InputError(
-            f"unknown agent {show(name)}; an agent is {', '.join(makers)}, level(1) to level(8), "
+            f"unknown agent {show(name)}; an agent is {', '.join([*makers, *levels])}, "
             "the path of a run, policy, ONNX file or SB3 model, module:attribute, or file.py:attribute"
         )
     if base.endswith(".py"):

@@ -15,7 +15,7 @@ from zoogym.envs.kernel.rows import Number
 from zoogym.envs.zoo import moves, phases
 from zoogym.envs.zoo.board import Board
 from zoogym.envs.zoo.cities import dearest
-from zoogym.envs.zoo.components import ALL_SPECIES, MAX_PRICE, NOTHING
+from zoogym.envs.zoo.components import ALL_SPECIES, BIG_LOAN, MAX_PRICE, NOTHING
 from zoogym.envs.zoo.state import State
 
 LOGITS_PER_TURN = 0.033  # fitted to who won games between experts
@@ -53,9 +53,12 @@ def choose(state: State, board: Board, weights: Weights, noise: int) -> int:
             return action
     if phase <= phases.TRAVEL:
         notes = scratch(NOTES)
-        note_finds(state, board, weights, account, MAX_PRICE if phase == phases.ROUTE else zoo.cash, notes)
         if phase == phases.ROUTE:
+            note_finds(state, board, weights, account, state.in_supply, notes)
             return best_route(state, board, weights, account, notes, noise)
+        ahead = board.ahead[board.routes[zoo.route].first + zoo.position]
+        affordable = board.affordable[min(zoo.cash or BIG_LOAN, MAX_PRICE)]
+        note_finds(state, board, weights, account, state.in_supply & ahead & affordable, notes)
         return best_vehicle(state, board, weights, account, notes)
     if phase == phases.ANSWER:
         return moves.ACCEPT if zoo.place or answer_gain(state, board, weights, account) > 0 else moves.REJECT

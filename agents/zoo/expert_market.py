@@ -61,22 +61,31 @@ def list_price(state: State, board: Board, partner: int, given: int, taken: int)
 
 
 @helper
-def priced(
-    state: State, board: Board, weights: Weights, own: Account, other: Account, given: int, taken: int
-) -> tuple[float, int]:
-    """The gain from the cheapest offer that the partner should take, and its payment.
+def expects_list_prices(state: State) -> bool:
+    """It cannot know a partner, so it takes turns at treating it as a plain player and as an expert."""
+    return (state.round_number + state.offers_left - (state.phase < phases.OFFER_GIVE)) & 1 != 0
 
-    It cannot know the partner, so it takes turns at treating it as an expert and as a plain player.
-    """
-    mine = changed(state, board, weights, own, taken, given)
-    theirs = changed(state, board, weights, other, given, taken)
-    my_start, their_start = worth(state, weights, own, 0.0), worth(state, weights, other, 0.0)
+
+@helper
+def priced(
+    state: State, board: Board, weights: Weights, own: Account, other: Account, cards: tuple[int, int], to_beat: float
+) -> tuple[float, int]:
+    """The gain from the cheapest offer that the partner should take, and its payment. REFUSED may stand for any gain
+    up to `to_beat`."""
+    given, taken = cards
     low, most = payment_range(state, board, state.zoos[other.seat], taken)
-    if state.zoos[other.seat].place:  # a finished seat is no rival, and is taken to sell at the least price
+    is_finished, is_plain = state.zoos[other.seat].place != 0, expects_list_prices(state)
+    if not is_finished:
+        low = max(low, list_price(state, board, other.seat, given, taken)) if is_plain else low
+        if low > most or completes(state, other.seat, given, taken):
+            return REFUSED, 0
+    mine, my_start = changed(state, board, weights, own, taken, given), worth(state, weights, own, 0.0)
+    if is_finished:  # it is no rival, and is taken to sell at the least price
         return deal_gain(weights, worth(state, weights, mine, float(low)) - my_start, 0.0), low
-    if (state.round_number + state.offers_left - (state.phase < phases.OFFER_GIVE)) & 1:
-        low = max(low, list_price(state, board, other.seat, given, taken))
-    else:
+    if is_plain and deal_gain(weights, worth(state, weights, mine, float(low)) - my_start, 0.0) <= to_beat:
+        return REFUSED, 0
+    theirs, their_start = changed(state, board, weights, other, given, taken), worth(state, weights, other, 0.0)
+    if not is_plain:
         high = most + 1
         while low < high:
             middle = low + high >> 1
@@ -85,7 +94,7 @@ def priced(
                 high = middle
             else:
                 low = middle + 1
-    if low > most or completes(state, other.seat, given, taken):
+    if low > most:
         return REFUSED, 0
     my_gain = worth(state, weights, mine, float(low)) - my_start
     return deal_gain(weights, my_gain, worth(state, weights, theirs, -float(low)) - their_start), low
@@ -95,9 +104,13 @@ def priced(
 def best_deal(state: State, board: Board, weights: Weights, own: Account) -> Deal:
     """The best offer that agrees with the terms chosen so far, so that it needs no memory."""
     zoo, phase, best = state.zoos[own.seat], state.phase, Deal(REFUSED, 0, NOTHING, NOTHING, 0)
+    # With that much envy on both sides, no offer is worth opening: each would have to gain more than the other.
+    is_hopeless = phase < phases.OFFER_GIVE and weights.envy >= 1 and not expects_list_prices(state)
     for places in range(1, state.players):
         partner = seat_after(state, own.seat, places)
         if phase >= phases.OFFER_GIVE and partner != state.partner:
+            continue
+        if is_hopeless and not state.zoos[partner].place:
             continue
         other, theirs = account_of(state, board, weights, partner), state.zoos[partner]
         wanted = (spares_on_sale(board, theirs, zoo) if theirs.place else theirs.held) & ~zoo.held
@@ -108,7 +121,8 @@ def best_deal(state: State, board: Board, weights: Weights, own: Account) -> Dea
             takes = (wanted | has(zoo.spares, given) << NOTHING) if phase < phases.OFFER_CASH else 1 << state.taken
             while takes:
                 taken, takes = lowest(takes), without_lowest(takes)
-                gain, payment = priced(state, board, weights, own, other, given, taken)
+                to_beat = max(best.gain, 0.0) if phase < phases.OFFER_GIVE else best.gain
+                gain, payment = priced(state, board, weights, own, other, (given, taken), to_beat)
                 if gain > best.gain:
                     best = Deal(gain, places, given, taken, payment)
     return best

@@ -3,7 +3,7 @@
 from zoogym.agents.zoo.expert_values import Account, card_value, changed, worth
 from zoogym.agents.zoo.expert_weights import Weights
 from zoogym.agents.zoo.routes import ROUTE_SCORES, SCORED, best_scored
-from zoogym.envs.kernel.bits import count, has, lowest, without_lowest
+from zoogym.envs.kernel.bits import count, has, lowest, unsigned, without_lowest
 from zoogym.envs.kernel.compiler import helper
 from zoogym.envs.kernel.pointers import scratch
 from zoogym.envs.kernel.rows import Array, Row, dtype_of, field
@@ -25,13 +25,13 @@ NOTES = dtype_of(Notes)
 
 
 @helper
-def note_finds(state: State, board: Board, weights: Weights, account: Account, cash: int, notes: Notes) -> None:
+def note_finds(state: State, board: Board, weights: Weights, account: Account, among: int, notes: Notes) -> None:
+    """For a set of species. Finding another counts for nothing."""
     notes.finds[:] = 0
-    for species in range(components.SPECIES):
-        if has(state.in_supply, species) and board.prices[species] <= (cash if cash else components.BIG_LOAN):
-            notes.finds[species] = max(
-                card_value(state, board, weights, account, species, float(board.prices[species])), 0.0
-            )
+    while among:
+        species, among = lowest(among), without_lowest(among)
+        value = card_value(state, board, weights, account, species, float(board.prices[species]))
+        notes.finds[species] = max(value, 0.0)
 
 
 @helper
@@ -46,7 +46,9 @@ def best_route(state: State, board: Board, weights: Weights, account: Account, n
     for index in SCORED:
         route, gain, bill = board.routes[index], 0.01, 0.0
         for species in range(components.SPECIES):
-            chance = weights.found[min(route.stock[species], len(weights.found) - 1)] * (notes.finds[species] > 0)
+            chance = weights.found[min(unsigned(route.stock[species]), len(weights.found) - 1)] * (
+                notes.finds[species] > 0
+            )
             gain, bill = gain + chance * notes.finds[species], bill + chance * board.prices[species]
         gain *= min(max(float(account.funds + board.grants[index]), 1.0) / (bill + 0.01), 1.0)
         scores.of[index] = gain / (route.length + abs(weights.trip_overhead))
@@ -86,9 +88,10 @@ def best_vehicle(state: State, board: Board, weights: Weights, account: Account,
         now - worth(state, weights, account, float(components.FARES[zoo.route, 2])),
     )
     for step in range(last, last + LOOKAHEAD + 1):
+        further = min(max(left - step, 0) / HORIZON, 1.0)
         for vehicle in range(3):
-            kept = fares[vehicle] * min(max(left - step, 0) / HORIZON, 1.0)  # a vehicle is worth having further on
-            notes.arrivals[vehicle, step] = pace * min(step, left) + kept
+            kept = fares[vehicle] * further  # a vehicle is worth having further on
+            notes.arrivals[vehicle, unsigned(step)] = pace * min(step, left) + kept
     for step in range(last - 1, 0, -1):
         find = weights.lure * weights.later * notes.finds[board.squares[route.first + zoo.position + step]]
         rolls = (roll_value(notes, 0, step), roll_value(notes, 1, step), roll_value(notes, 2, step))
@@ -111,7 +114,7 @@ def best_vehicle(state: State, board: Board, weights: Weights, account: Account,
 def roll_value(notes: Notes, vehicle: int, step: int) -> float:
     value = 0.0
     for pips in range(vehicle + 1, 6 * vehicle + 7):
-        value += ROLL_ODDS[vehicle, pips] * notes.arrivals[vehicle, step + pips]
+        value += ROLL_ODDS[vehicle, pips] * notes.arrivals[vehicle, unsigned(step) + pips]
     return value
 
 

@@ -8,7 +8,7 @@ import math
 from typing import NamedTuple
 
 from zoogym.agents.zoo.expert_weights import Weights
-from zoogym.envs.kernel.bits import count, has, lowest, without_lowest
+from zoogym.envs.kernel.bits import count, has, lowest, unsigned, without_lowest
 from zoogym.envs.kernel.compiler import helper
 from zoogym.envs.zoo.board import Board
 from zoogym.envs.zoo.components import ALL_SPECIES, NOTHING, ROUTES
@@ -29,12 +29,11 @@ class Account(NamedTuple):
 @helper
 def need_of(state: State, board: Board, weights: Weights, seat: int, species: int) -> float:
     zoo = state.zoos[seat]
-    need = weights.species + weights.rarity / max(board.routes[WORLD].stock[species], 1)
+    ahead = board.ahead[board.routes[zoo.route].first + zoo.position]
+    need = weights.species + weights.rarity / max(board.routes[WORLD].stock[unsigned(species)], 1)
     if not has(state.in_supply, species):
         return max(need + weights.sold_out, 0.01)
-    return max(
-        need * (1 - weights.in_sight * has(board.ahead[board.routes[zoo.route].first + zoo.position], species)), 0.01
-    )
+    return max(need * (1 - weights.in_sight * has(ahead, species)), 0.01)
 
 
 @helper

@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from zoogym.envs.errors import InputError
-from zoogym.envs.kernel.cache import cache_folder
+from zoogym.envs.kernel.backend.cache import cache_folder
 
 WORKER = Path(__file__).with_name("peer_worker.py")
 

@@ -4,10 +4,10 @@ from typing import Any
 
 import numpy as np
 
-from zoogym.envs.kernel.bits import below, count, has, lowest, nth, shift_down
+from zoogym.envs.kernel.bits import below, count, either, has, lowest, nth, shift_down
 from zoogym.envs.kernel.compiler import helper
 from zoogym.envs.kernel.rows import Array, Row, dtype_of, field
-from zoogym.envs.kernel.simd.fields import write_mask_byte, write_mask_half
+from zoogym.envs.kernel.simd.flags import write_mask_byte, write_mask_half
 
 MAX_SEATS, MAX_OUTCOMES = 6, 32  # the outcomes of one chance event
 WORDS = 5  # of 64 actions each
@@ -101,7 +101,7 @@ def random_legal(legal: Array, noise: int) -> int:
     for index in range(WORDS - 1):
         passed += count(legal[index])
         word += rank >= passed
-        skipped = passed if rank >= passed else skipped
+        skipped = either(rank >= passed, passed, skipped)
     return 64 * word + nth(legal[word], rank - skipped)
 
 

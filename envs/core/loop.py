@@ -1,8 +1,10 @@
 """The one loop that runs any game through chance and forced moves to its next decision.
 
 A game's kernels are called through `engine`, a table of addresses, so this code is compiled once for all games. Its
-last entry is a flag.
+last entry is a flag. A batch passes a tuple of the kernels themselves, which are then inlined.
 """
+
+from typing import Any
 
 from zoogym.envs.core.header import (
     CHANCE,
@@ -52,7 +54,7 @@ def note(log: Array, code: int) -> None:
 
 
 @helper
-def step(engine: Array, game: Header, choice: int) -> int:
+def step(engine: Any, game: Header, choice: int) -> int:
     """Apply one choice, unless it is NO_ACTION, and list the moves. Gives the move that is now forced, or NO_ACTION."""
     if choice != NO_ACTION and game.seat == CHANCE:
         call_apply(engine[APPLY_CHANCE], (game, engine[BOARD], choice))
@@ -66,7 +68,7 @@ def step(engine: Array, game: Header, choice: int) -> int:
 
 
 @helper
-def draw_outcome(engine: Array, game: Header, luck: Array) -> int:
+def draw_outcome(engine: Any, game: Header, luck: Array) -> int:
     return call_draw(engine[DRAW_CHANCE], (game, next_random(luck, game.stream)))
 
 
@@ -79,7 +81,7 @@ def list_chances(engine: Array, game: Header, out: Outcomes) -> None:
 
 
 @helper
-def advance(engine: Array, game: Header, luck: Array, log: Array, choice: int) -> None:
+def advance(engine: Any, game: Header, luck: Array, log: Array, choice: int) -> None:
     """Play `choice`, for which the log must have room, and go on to the next decision or the end.
 
     With no luck to draw from, or no more room in the log, the game waits at a chance event.

@@ -15,6 +15,7 @@ from zoogym.envs.core import loop
 from zoogym.envs.core.header import Header, legal_actions
 from zoogym.envs.core.places import merit_by_winning
 from zoogym.envs.errors import InputError, one_of
+from zoogym.envs.kernel.ahead import compile_together
 from zoogym.envs.kernel.compiler import Kernel, kernel
 from zoogym.envs.kernel.rows import Array, Row, dtype_of, in_bytes
 
@@ -89,9 +90,16 @@ class GameSpec:
         state = dtype_of(self.state)
         return state.fields["memory"][1] if state.fields and "memory" in state.fields else state.itemsize
 
+    @property
+    def kernels(self) -> list[Kernel]:
+        """Those in `addresses`, in the order for `compile_ahead`."""
+        small = [self.draw_chance, self.potential, self.merit, self.list_chances]
+        return [self.list_moves, self.observe, *small, self.apply_chance, self.apply_move]
+
     @functools.cached_property
     def addresses(self) -> list[int]:
         """In the order of `loop`'s constants."""
+        compile_together(self.kernels)
         rows = self.state, self.board
         return [
             self.list_moves.link(loop.call_list_moves, *rows),
@@ -104,13 +112,13 @@ class GameSpec:
             self.list_chances.link(loop.call_list_chances, *rows),
         ]
 
-    def observer(self, dtype: np.dtype[Any]) -> int:
-        """The address of the kernel that writes observations of that type."""
-        return self.addresses[loop.OBSERVE] if dtype.itemsize > 1 else self._observer_in_bytes
+    def observer(self, dtype: np.dtype[Any]) -> Kernel:
+        """The kernel that writes observations of that type."""
+        return self.observe if dtype.itemsize > 1 else self.observe_in_bytes
 
-    @functools.cached_property
-    def _observer_in_bytes(self) -> int:
-        return self.observe_in_bytes.link(loop.call_observe, self.state, self.board, in_bytes(self.observation))
+    def observer_address(self, dtype: np.dtype[Any]) -> int:
+        view = self.observation if dtype.itemsize > 1 else in_bytes(self.observation)
+        return self.observer(dtype).link(loop.call_observe, self.state, self.board, view)
 
     def moves(self, state: Any) -> dict[str, int]:
         """The legal actions, by name."""

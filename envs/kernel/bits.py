@@ -5,13 +5,16 @@ from typing import Any
 import numpy as np
 from llvmlite import ir
 from numba import types
-from numba.extending import intrinsic
+from numba.extending import intrinsic, lower_builtin, type_callable
 
 from zoogym.envs.kernel.compiler import helper
 from zoogym.envs.kernel.rows import Array
+from zoogym.envs.kernel.simd.vectors import I32, call, has_feature
 
 GOLDEN = np.uint64(0x9E3779B97F4A7C15)
 MIX_A, MIX_B = np.uint64(0xBF58476D1CE4E5B9), np.uint64(0x94D049BB133111EB)
+
+SLOW_DEPOSITORS = ("bdver4", "znver1", "znver2")  # their `pdep` takes several cycles for each bit
 
 
 def members(bits: int) -> list[int]:
@@ -54,6 +57,23 @@ def shift_down(typing: Any, bits: Any, places: Any) -> Any:
     return signature, lambda context, builder, signature, values: builder.lshr(*values)
 
 
+def rotate_ring(bits: int, places: int) -> int:
+    """The low 32 bits, each moved down by `places` round their ring."""
+    ring = int(bits) & 0xFFFFFFFF
+    return (ring | ring << 32) >> (int(places) & 31) & 0xFFFFFFFF
+
+
+@type_callable(rotate_ring)
+def _type_rotation(context: Any) -> Any:
+    return lambda bits, places: types.int64(types.int64, types.int64) if isinstance(bits, types.Integer) else None
+
+
+@lower_builtin(rotate_ring, types.Integer, types.Integer)
+def _rotate(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+    ring, places = (builder.trunc(value, I32) for value in values)
+    return builder.zext(call(builder, "llvm.fshr.i32", I32, ring, ring, places), values[0].type)
+
+
 @intrinsic
 def mixed(typing: Any, numbers: Any, salt: Any) -> Any:
     """A hash of a tuple of int64, which is best in its high bits. A loop would index the tuple by a slow switch."""
@@ -73,10 +93,16 @@ def unsigned(index: int) -> int:
     return index & 0x7FFFFFFF
 
 
-@helper
-def either(is_first: bool, first: int, second: int) -> int:
+@intrinsic
+def either(typing: Any, is_first: Any, first: Any, second: Any) -> Any:
     """`first if is_first else second`, with no branch for the processor to guess wrong."""
-    return second ^ ((first ^ second) & -int(is_first))
+
+    def generate(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+        chosen = builder.select(*values)
+        chosen.set_metadata("unpredictable", builder.module.add_metadata([]))
+        return chosen
+
+    return types.int64(types.boolean, types.int64, types.int64), generate
 
 
 @helper
@@ -84,9 +110,31 @@ def has(bits: int, member: int) -> int:
     return bits >> member & 1
 
 
+@intrinsic
+def _deposits_quickly(typing: Any) -> Any:
+    def generate(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+        is_slow = context.codegen().magic_tuple()[1] in SLOW_DEPOSITORS
+        return ir.IntType(1)(has_feature(context, "bmi2") and not is_slow)
+
+    return types.boolean(), generate
+
+
+@intrinsic
+def _deposit(typing: Any, bits: Any, places: Any) -> Any:
+    """The low bits of `bits`, spread over the members of `places`. Only for where `_deposits_quickly`."""
+
+    def generate(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+        is_there = has_feature(context, "bmi2")
+        return call(builder, "llvm.x86.bmi.pdep.64", values[0].type, *values) if is_there else values[0]
+
+    return types.int64(types.int64, types.int64), generate
+
+
 @helper
 def nth(bits: int, rank: int) -> int:
-    """The member that has `rank` smaller ones. It halves the word without branching."""
+    """The member that has `rank` smaller ones. Without an instruction for that, it halves the word."""
+    if _deposits_quickly():
+        return lowest(_deposit(1 << rank, bits))
     start = 0
     for width in (32, 16, 8):
         below = count(bits >> start & (1 << width) - 1)

@@ -5,8 +5,10 @@ parts are used in this folder alone, and only in the versions that `NUMBAS` list
 """
 
 import functools
+import importlib
 import inspect
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
+from contextlib import nullcontext
 from typing import Any, Protocol, TypeVar, cast, get_origin
 
 import cloudpickle
@@ -15,7 +17,8 @@ from numba import types
 from numba.core.caching import NullCache
 from numba.core.registry import CPUDispatcher
 
-from zoogym.envs.kernel.cache import KernelCache
+from zoogym.envs.kernel.backend.cache import KernelCache
+from zoogym.envs.kernel.backend.pipeline import HelperCompiler, KernelCompiler, without_collecting
 from zoogym.envs.kernel.rows import Row, dtype_of
 from zoogym.envs.kernel.simd.width import narrow_vectors
 
@@ -30,6 +33,7 @@ Function = TypeVar("Function", bound=Callable[..., Any])
 Content = TypeVar("Content", covariant=True)
 
 OPTIONS = {"nopython": True, "_nrt": False, "error_model": "numpy", "no_cfunc_wrapper": True}
+PATIENCE = 30  # seconds, for another process that is compiling the same kernel
 PLAIN_TYPES = {int: types.int64, float: types.float64, bool: types.boolean, None: types.none}
 
 
@@ -63,24 +67,43 @@ def _takes(annotation: Any, given: Any) -> bool:
 class Kernel:
     """An entry into compiled code. Its annotations are its only signature; it releases the GIL."""
 
-    def __init__(self, function: Callable[..., Any]) -> None:
+    def __init__(self, function: Callable[..., Any], inlined: Sequence["Kernel"] = ()) -> None:
+        """Its cached code is found by the function's name, its module's source, and those of the `inlined` kernels."""
         self._function = function
-        self._name = f"{function.__module__}.{function.__qualname__}"
-        self._is_ours = self._name.startswith("zoogym.")
-        self._cache = KernelCache(function) if self._is_ours else NullCache()
+        self._inlined = inlined
+        self.name = f"{function.__module__}.{function.__qualname__}"
+        self._is_ours: bool = self.name.startswith("zoogym.") and all(part._is_ours for part in inlined)
+        modules = [part._function.__module__ for part in (self, *inlined)]
+        self._cache: Any = KernelCache(self.name, modules) if self._is_ours else NullCache()
         signature = inspect.signature(function, eval_str=True)
         self._parameters = [parameter.annotation for parameter in signature.parameters.values()]
         self._returns = signature.return_annotation
         if any(kind is signature.empty for kind in (*self._parameters, self._returns)):
-            raise TypeError(f"the kernel {self._name} needs an annotation for each parameter and for its result")
+            raise TypeError(f"the kernel {self.name} needs an annotation for each parameter and for its result")
         self.__doc__ = function.__doc__
 
     @functools.cached_property
     def compiled(self) -> Any:
         """The machine code, compiled or loaded on first use."""
-        dispatcher = CPUDispatcher(self._function, targetoptions={**OPTIONS, "nogil": True})
+        for part in self._inlined:  # first, so that no claim is held while waiting for another
+            _ = part.compiled
+        with self._cache.claim(PATIENCE) if self.is_missing() else nullcontext():
+            return self._compile()
+
+    def is_missing(self) -> bool:
+        """Whether it belongs in the cache, and has yet to be compiled."""
+        return self._is_ours and "compiled" not in vars(self) and not self._cache.has_code()
+
+    def compile_unless_claimed(self) -> None:
+        with self._cache.claim(0) as is_claimed:
+            if is_claimed and self.is_missing():
+                self.compiled = self._compile()
+
+    def _compile(self) -> Any:
+        options = {**OPTIONS, "nogil": True}
+        dispatcher = CPUDispatcher(self._function, targetoptions=options, pipeline_class=KernelCompiler)
         dispatcher._cache = self._cache
-        with narrow_vectors():
+        with narrow_vectors(), without_collecting():
             dispatcher.compile(_numba_type(self._returns)(*map(_numba_type, self._parameters)))
         dispatcher.disable_compile()
         return dispatcher
@@ -96,23 +119,29 @@ class Kernel:
         if not fits or self._returns is not call.returns:
             passed = ", ".join(kind.__name__ if isinstance(kind, type) else f"{kind.nbytes} bytes" for kind in given)
             raise TypeError(
-                f"{self._name}{inspect.signature(self._function)} cannot be called with ({passed}) "
+                f"{self.name}{inspect.signature(self._function)} cannot be called with ({passed}) "
                 f"to give {'an int' if call.returns else 'nothing'}"
             )
+        return int(self.code.library.get_pointer_to_function(self.code.fndesc.llvm_func_name))
+
+    @property
+    def code(self) -> Any:
+        """numba's result of compiling it."""
         (result,) = self.compiled.overloads.values()
-        return int(result.library.get_pointer_to_function(result.fndesc.llvm_func_name))
+        return result
 
     def __call__(self, *arguments: Any) -> Any:
         return self.compiled(*arguments)
 
     def __reduce__(self) -> tuple[Any, ...]:
         if self._is_ours:
-            return _find_kernel, (self._function.__module__, self._function.__name__)
+            return find_kernel, (self.name,)
         return _unpickle_kernel, (cloudpickle.dumps(self._function),)  # another process cannot import a notebook
 
 
-def _find_kernel(module: str, name: str) -> Kernel:
-    return getattr(__import__(module, fromlist=[name]), name)
+def find_kernel(full_name: str) -> Kernel:
+    module, _, name = full_name.rpartition(".")
+    return getattr(importlib.import_module(module), name)
 
 
 @functools.cache
@@ -131,6 +160,9 @@ class _Helper(CPUDispatcher):
         widened = [types.int64 if isinstance(kind, types.Integer) else kind for kind in plain]
         return super().get_call_template(widened, keywords)
 
+    def add_overload(self, result: Any) -> None:
+        self.overloads[tuple(result.signature.args)] = result  # it has no machine code for Python to call
+
     def __call__(self, *arguments: Any) -> Any:
         return self.py_func(*arguments)
 
@@ -138,4 +170,4 @@ class _Helper(CPUDispatcher):
 def helper(function: Function) -> Function:
     """A function that is inlined into the kernels that use it. From Python it runs uncompiled."""
     options = {**OPTIONS, "no_cpython_wrapper": True, "forceinline": True}
-    return cast(Function, _Helper(function, targetoptions=options))
+    return cast(Function, _Helper(function, targetoptions=options, pipeline_class=HelperCompiler))

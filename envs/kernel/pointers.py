@@ -155,3 +155,4 @@ def _array_reader(number: Any) -> Any:
 
 
 floats_at, ints_at, shorts_at = map(_array_reader, (types.float32, types.int32, types.int16))
+longs_at, bytes_at = map(_array_reader, (types.int64, types.uint8))

@@ -29,6 +29,7 @@ from collections.abc import Iterable
 
 import numpy as np
 
+from zoogym.envs.kernel.bits import rotate_ring
 from zoogym.envs.kernel.compiler import helper
 from zoogym.envs.kernel.rows import Array
 
@@ -165,7 +166,7 @@ def clockwise(corner: int, quarters: int) -> int:
 @helper
 def rotated(squares: int, places: int) -> int:
     """A set of river squares with every number lowered by `places`, round the ring."""
-    return ((squares | squares << 32) >> (places & 31)) & RIVERS
+    return rotate_ring(squares, places)
 
 
 @helper

@@ -5,7 +5,8 @@ import numpy as np
 from zoogym.envs.kernel.bits import count, either, has, unsigned
 from zoogym.envs.kernel.compiler import helper, kernel
 from zoogym.envs.kernel.rows import Array, Number, Row, field, in_bytes
-from zoogym.envs.kernel.simd.fields import amounts_writer, row_writer, write_bits, write_capped, write_zeros
+from zoogym.envs.kernel.simd.fields import amounts_writer, counts_writer, row_writer, sixteen_from, write_zeros
+from zoogym.envs.kernel.simd.flags import sets_writer, write_bits
 from zoogym.envs.okavango import board
 from zoogym.envs.okavango.paths import distance_to_win, lineup, threatened
 from zoogym.envs.okavango.state import Board, State
@@ -67,7 +68,8 @@ write_arrived, write_distance = (
 )
 # A larger box is capped.
 write_pile_size = row_writer(np.pad(np.linspace(0, 1, sum(board.TILE_COUNTS) + 1, dtype=np.float32), (0, 64), "edge"))
-write_rounds_left = amounts_writer(20)
+write_rounds_left, write_tiles = amounts_writer(20), counts_writer([PER_TILE])
+write_flags = sets_writer("in_play", "turn", "phase", "moved", "options", "drawn")
 
 
 @kernel
@@ -97,17 +99,17 @@ def write_view(state: State, seat: int, out: Observation) -> None:
     for pawn in range(board.MAX_PAWNS):
         write_pawn(out.lineup[pawn].features, 0, squares[pawn])
         have_moved |= has(moved, squares[pawn]) << pawn
-    write_bits(out.moved, have_moved | (state.moved != 0) << board.MAX_PAWNS)
-    write_bits(out.in_play, (state.corners_in_play | state.corners_in_play << board.CORNERS) >> corner)
-    write_bits(out.turn, 1 << board.clockwise(state.corner[state.turn], board.CORNERS - corner))
-    write_bits(out.phase, (1 << state.phase | (state.seat == seat) << 3) if state.seat >= 0 else 0)
+    have_moved |= (state.moved != 0) << board.MAX_PAWNS
+    in_play = state.corners_in_play * 0x11 >> corner & 0b1111
+    turn = 1 << board.clockwise(state.corner[state.turn], -corner)
+    phase = either(state.seat >= 0, 1 << state.phase | (state.seat == seat) << 3, 0)
     variant = 1 << (state.pawns_each + state.pawns_to_win - 4)
-    write_bits(out.options, variant | (8 << state.crocodile_tiles) | ((state.draws - 1) << 6) | (state.safe_homes << 7))
-    write_bits(out.drawn, state.drawn | (count(state.drawn) == 2) << board.KINDS)
-    write_capped(out.pile, state.pile, 0, PER_TILE)
+    options = variant | (8 << state.crocodile_tiles) | ((state.draws - 1) << 6) | (state.safe_homes << 7)
+    drawn = state.drawn | (count(state.drawn) == 2) << board.KINDS
+    write_flags(out, (in_play, turn, phase, have_moved, options, drawn))
+    write_tiles(sixteen_from(out.pile), sixteen_from(state.pile), 0)  # the discards lie 8 further on in both
     rounds_left = state.max_rounds - state.round_number
     write_rounds_left(out.rounds_left, (rounds_left,))
-    write_capped(out.discards, state.discards, 0, PER_TILE)
     write_pile_size(out.pile_size, 0, state.pile_size)
 
 

@@ -1,7 +1,7 @@
 """The rules of Okavango: draw, insert, crocodiles strike, place, move."""
 
 from zoogym.envs.core.header import CHANCE, CLOCK, NOBODY, WIN, Outcomes, add_outcome, allow, forbid_all
-from zoogym.envs.kernel.bits import below, count, has, unsigned
+from zoogym.envs.kernel.bits import below, count, either, has, unsigned
 from zoogym.envs.kernel.compiler import helper, kernel
 from zoogym.envs.okavango.board import CROCODILE_FACE, FACES, GOALS, KINDS, MAX_PAWNS, STARTS, TILE_OF_FACE, clockwise
 from zoogym.envs.okavango.paths import (
@@ -44,7 +44,8 @@ def apply_move(state: State, unused: Board, action: int) -> None:
     if action == END:
         end_turn(state)
     elif state.phase == MOVE:
-        move_pawn(state, corner, lineup(state.pawns[corner])[action >> 6], action & 63)
+        first, second, third = lineup(state.pawns[corner])
+        move_pawn(state, corner, either(action < 64, first, either(action < 128, second, third)), action & 63)
     else:
         if state.phase == INSERT:
             insert_tile(state, action)
@@ -73,9 +74,9 @@ def draw_chance(state: State, noise: int) -> int:
 
 @kernel
 def apply_chance(state: State, unused: Board, kind: int) -> None:
-    state.pile[kind] -= 1
+    state.pile[unsigned(kind)] -= 1
     state.pile_size -= 1
-    state.hand[state.hand_size] = kind
+    state.hand[unsigned(state.hand_size)] = kind
     state.hand_size += 1
     state.drawn |= 1 << kind
     if state.hand_size == state.draws:
@@ -97,7 +98,7 @@ def start_draw(state: State) -> None:
 @helper
 def insertion_of(state: State, action: int) -> tuple[int, int]:
     """The river and the face. An action counts rivers from the corner of the seat that decides."""
-    corner = int(state.corner[state.seat])
+    corner = int(state.corner[unsigned(state.seat)])
     if action >= INSERT_CROCODILE:
         return clockwise(corner, action - INSERT_CROCODILE), CROCODILE_FACE
     return clockwise(corner, (action - INSERT_TILE) >> 4), action & 15
@@ -120,7 +121,7 @@ def insert_tile(state: State, action: int) -> None:
 
 @helper
 def crocodiles_strike(state: State) -> None:
-    for seat in range(state.players):
+    for seat in range(state.players if state.crocodiles else 0):
         corner = state.corner[seat]
         state.pawns[corner] &= ~threatened(state, corner) | STARTS
 
@@ -130,7 +131,7 @@ def place_pawns(state: State) -> None:
     """Put pawns back until a seat has a choice of squares, or until none is left off the board."""
     seat = int(state.turn)
     for _ in range(state.players):
-        corner = state.corner[seat]
+        corner = state.corner[unsigned(seat)]
         missing = state.pawns_each - count(state.pawns[corner])
         if missing and missing < count(STARTS & ~state.pawns[corner]):
             state.phase, state.seat = PLACE, seat

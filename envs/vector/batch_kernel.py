@@ -1,16 +1,30 @@
 """Compiled code for every seat of many games."""
 
-from typing import Annotated, NamedTuple
+import functools
+from typing import Annotated, Any, NamedTuple
 
 import numba
+import numpy as np
 
-from zoogym.envs.core.header import CLOCK, HEADER, NOBODY, SAMPLING_STREAM, is_legal, random_legal, write_mask
-from zoogym.envs.core.loop import NO_ACTION, advance, copy_row, observe, potential
+from zoogym.envs.core.header import CLOCK, HEADER, NOBODY, SAMPLING_STREAM, STREAMS, is_legal, random_legal, write_mask
+from zoogym.envs.core.loop import BOARD, NO_ACTION, advance, call_observe, copy_row, observe, potential, seed_streams
 from zoogym.envs.core.places import final_reward
+from zoogym.envs.core.spec import GameSpec
 from zoogym.envs.errors import InputError
 from zoogym.envs.kernel.bits import below, next_random, unsigned
-from zoogym.envs.kernel.compiler import Pointer, helper, kernel
-from zoogym.envs.kernel.pointers import address_in, address_of, as_row, clear_rows, pack_at, prefetch, start_of
+from zoogym.envs.kernel.compiler import Kernel, Pointer, helper, kernel
+from zoogym.envs.kernel.pointers import (
+    address_in,
+    address_of,
+    as_row,
+    bytes_at,
+    clear_rows,
+    longs_at,
+    pack_at,
+    prefetch,
+    row_at,
+    start_of,
+)
 from zoogym.envs.kernel.rows import (
     CACHE_LINE,
     Array,
@@ -80,7 +94,8 @@ class Work(NamedTuple):
 @kernel
 def count_illegal(start: int, stop: int, arguments: Pointer[Work]) -> int:
     states, actions, illegal = arguments[0].states, arguments[0].actions, 0
-    for slot in range(unsigned(start), stop):
+    for number in range(start, stop):
+        slot = unsigned(number)
         prefetch(start_of(states[slot]) + HEADERS_AHEAD * states.shape[1])
         illegal += not is_legal(as_row(states[slot], HEADER).legal, actions[slot])
     return illegal
@@ -89,18 +104,23 @@ def count_illegal(start: int, stop: int, arguments: Pointer[Work]) -> int:
 @kernel
 def sample_slots(start: int, stop: int, arguments: Pointer[Choices]) -> int:
     states, luck, actions = arguments[0]
-    for slot in range(unsigned(start), stop):
+    for number in range(start, stop):
+        slot = unsigned(number)
         prefetch(start_of(states[slot]) + HEADERS_AHEAD * states.shape[1])
         actions[slot] = random_legal(as_row(states[slot], HEADER).legal, next_random(luck[slot], SAMPLING_STREAM))
     return 0
 
 
 @helper
-def prefetch_row(rows: Array, row: int) -> None:
+def prefetch_bytes(start: int, size: int) -> None:
     """The rules keep the processor busy while memory answers."""
-    start = start_of(rows) + row * rows.shape[1]
-    for offset in range(0, rows.shape[1], CACHE_LINE):
+    for offset in range(0, size, CACHE_LINE):
         prefetch(start + offset)
+
+
+@helper
+def board_of(work: Work, slot: int) -> int:
+    return work.engines[unsigned(work.variants[slot].now), BOARD]
 
 
 @helper
@@ -153,30 +173,46 @@ def play_in_full(slot: int, unused: int, arguments: Pointer[Work]) -> int:
     return action != NO_ACTION
 
 
-@kernel
-def step_slots(start: int, stop: int, arguments: Pointer[Work]) -> int:
-    """Gives the number of games that ended. NO_ACTION starts a new game."""
-    work, ended, start = arguments[0], 0, unsigned(start)
-    no_log, is_plain, is_large = work.calls[:0], work.shaping[0].weight == 0, work.observations.size >= LARGE
-    clear_rows(work.terminated, start, stop)
-    clear_rows(work.truncated, start, stop)
-    clear_rows(work.rewards, start, stop)
-    for number in range(start, stop):
-        slot = unsigned(number)
-        game, action = as_row(work.states[slot], HEADER), work.actions[slot]
-        if is_large:
-            prefetch_row(work.states, slot + ROWS_AHEAD)
-            prefetch_row(work.observations, slot + 1)
-            prefetch_row(work.masks, slot + 1)
-        is_stepped = is_plain and action != NO_ACTION
-        if is_stepped:
-            advance(work.engines[unsigned(work.variants[slot].now)], game, work.luck[slot], no_log, action)
-        if not is_stepped or game.seat == NOBODY:
-            ended += call_slots(work.calls[IN_FULL], (slot, 0, address_in(arguments)))
-        work.seats[slot] = game.seat
-        observe(work.engines[unsigned(work.variants[slot].now)], game, game.seat, work.observations[slot])
-        write_mask(game.legal, work.masks[slot])
-    return ended
+@functools.cache
+def slot_stepper(spec: GameSpec, dtype: np.dtype[Any]) -> Kernel:
+    """The loop of a step for one game: its rules, observation and mask are inlined, and its sizes are constants."""
+    rules = (spec.list_moves, spec.apply_move, spec.draw_chance, spec.apply_chance, spec.observer(dtype))
+    list_moves, apply_move, draw_chance, apply_chance, write_view = rules
+    state_bytes, view_bytes = dtype_of(spec.state).itemsize, spec.observation_size * dtype.itemsize
+    actions = spec.actions
+
+    def step_slots(start: int, stop: int, arguments: Pointer[Work]) -> int:
+        """Gives the number of games that ended. NO_ACTION starts a new game."""
+        work, ended, no_log = arguments[0], 0, longs_at(0, (0,))
+        is_plain, is_large = work.shaping[0].weight == 0, work.observations.size >= LARGE
+        clear_rows(work.terminated, start, stop)
+        clear_rows(work.truncated, start, stop)
+        clear_rows(work.rewards, start, stop)
+        for number in range(start, stop):
+            slot = unsigned(number)
+            game = row_at(start_of(work.states) + slot * state_bytes, HEADER)
+            view = bytes_at(start_of(work.observations) + slot * view_bytes, (view_bytes,))
+            mask = bytes_at(start_of(work.masks) + slot * actions, (actions,))
+            if is_large:
+                prefetch_bytes(start_of(work.states) + (slot + ROWS_AHEAD) * state_bytes, state_bytes)
+                prefetch_bytes(start_of(view) + view_bytes, view_bytes)
+                prefetch_bytes(start_of(mask) + actions, actions)
+            action = work.actions[slot]
+            is_stepped = is_plain and action != NO_ACTION
+            if is_stepped:
+                # In the order of `loop`'s constants, as far as `advance` reads.
+                engine = (list_moves, apply_move, draw_chance, apply_chance, 0, 0, 0, 0, board_of(work, slot))
+                luck = longs_at(start_of(work.luck) + slot * STREAMS * 8, (STREAMS,))
+                advance(engine, game, luck, no_log, action)
+            if not is_stepped or game.seat == NOBODY:
+                ended += call_slots(work.calls[IN_FULL], (slot, 0, address_in(arguments)))
+            work.seats[slot] = game.seat
+            write_mask(game.legal, mask)
+            call_observe(write_view, (game, board_of(work, slot), game.seat, view))
+        return ended
+
+    step_slots.__qualname__ = f"step_{spec.name}_in_{dtype.name}"  # machine code is known by its name alone
+    return Kernel(step_slots, rules)
 
 
 @kernel
@@ -222,3 +258,14 @@ def observe_finals(
                 observe(engines[variants[slot].last], game, seat, out[row, seat])
             out[row, game.players :, :] = 0
             row += 1
+
+
+COMMON = (
+    seed_streams,
+    count_illegal,
+    play_in_full,
+    step_batch,
+    pack_work,
+    sample_slots,
+    sample_batch,
+)  # to any first step

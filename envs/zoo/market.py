@@ -20,14 +20,23 @@ def spares_on_sale(board: Board, seller: Zoo, buyer: Zoo) -> int:
 
 @helper
 def list_partners(state: State, board: Board, zoo: Zoo) -> None:
+    if state.offers_left <= 0 or (zoo.held and not state.finished):
+        partners = ((1 << state.players) - 2) * (state.offers_left > 0)
+    else:
+        partners = possible_partners(state, board, zoo)
+    # These five actions lie in two words.
+    state.legal[moves.TRADE >> 6] |= partners << (moves.TRADE & 63)
+    state.legal[(moves.TRADE >> 6) + 1] |= partners >> 64 - (moves.TRADE & 63)
+
+
+@helper
+def possible_partners(state: State, board: Board, zoo: Zoo) -> int:
+    """A set of places after the seat whose turn it is."""
     partners = 0
     for places in range(1, state.players):
         other = state.zoos[seat_after(state, state.turn, places)]
         partners |= ((spares_on_sale(board, other, zoo) if other.place else zoo.held | other.held) != 0) << places
-    partners *= state.offers_left > 0
-    # These five actions lie in two words.
-    state.legal[moves.TRADE >> 6] |= partners << (moves.TRADE & 63)
-    state.legal[(moves.TRADE >> 6) + 1] |= partners >> 64 - (moves.TRADE & 63)
+    return partners
 
 
 @helper

@@ -8,17 +8,17 @@ from zoogym.envs.kernel.compiler import helper, kernel
 from zoogym.envs.kernel.rows import Array, Number, Row, field, in_bytes
 from zoogym.envs.kernel.simd.fields import (
     amounts_writer,
+    counts_writer,
     row_writer,
-    write_bits,
     write_capped,
-    write_members,
     write_scaled,
     write_sum,
     write_zeros,
 )
+from zoogym.envs.kernel.simd.flags import sets_writer, write_bits, write_members
+from zoogym.envs.kernel.simd.vectors import places_of
 from zoogym.envs.zoo import components, phases
 from zoogym.envs.zoo.board import GROUP, LISTS, LOOKAHEAD, Board
-from zoogym.envs.zoo.holdings import seat_after
 from zoogym.envs.zoo.phases import AT_AUCTION, OFFERING, WITH_PARTNER
 from zoogym.envs.zoo.state import State, Zoo
 
@@ -28,6 +28,12 @@ PER_PRICE, PER_VALUE = 1 / (max(components.ANIMALS.values()) + 1), 1 / sum(compo
 # A seat's worth, in thousands: each species at its price and a bonus, some of the cash, less the debt.
 SPECIES_BONUS, CASH_WEIGHT, USEFUL_CASH = 4, 0.6, 30
 POTENTIAL_PER_THOUSAND, RIVAL_WEIGHT = 0.03, 0.5
+# [squares left, or more]: those of the next squares that are home.
+HOME_AHEAD = (-1 << np.arange(-1, LOOKAHEAD + 1).clip(0)) & (1 << LOOKAHEAD) - 1
+FOR_FEE, FOR_GUIDE, FOR_BAIL = 1 << 5, 1 << 6, 1 << 7  # in `question`
+# [whether the card offers a guide, the phase that waits]
+PAYING_FOR = np.zeros((2, 32), np.uint8)
+PAYING_FOR[:, phases.FEE], PAYING_FOR[:, phases.BAIL] = (FOR_FEE, FOR_FEE | FOR_GUIDE), FOR_BAIL
 
 
 class SeatView(Row):
@@ -79,6 +85,9 @@ def _route_features(route: int) -> list[float]:
 write_route = row_writer(np.array([_route_features(route) for route in range(components.HOME + 1)]))
 write_species = row_writer(np.arange(components.SPECIES + 1, dtype=np.float32) / components.SPECIES)
 write_value = row_writer(np.minimum(np.arange(components.SPECIES * components.MAX_PRICE + 1) * PER_VALUE, 1))
+write_cards = counts_writer(PER_CARD)
+write_needs, write_exchange = sets_writer("phase", "lacking", "spares"), sets_writer("gain", "loss", "question")
+write_prospects, write_stops = sets_writer("rest_of_trip", "next_card"), sets_writer("next_city", "next_home")
 write_seat_amounts = amounts_writer(15, 15, 1, 1, 1, 25, 5, 50)
 write_sums, write_clock = amounts_writer(10, 10, 10, 10, 10, 10, 10, 5), amounts_writer(30, 100, 10, 5, 1, 1, 5, 2)
 
@@ -95,29 +104,28 @@ def observe_in_bytes(state: State, board: Board, seat: int, out: ByteObservation
 
 @helper
 def write_view(state: State, board: Board, seat: int, out: Observation) -> None:
-    seat = unsigned(seat)
+    seat, players = unsigned(seat), unsigned(state.players)
     zoo = state.zoos[seat]
     route = board.routes[zoo.route]
     here, squares_left = unsigned(route.first + zoo.position), route.length - zoo.position
     lacking = components.ALL_SPECIES & ~zoo.held
     wanted = lacking & state.in_supply
     phase = either(state.seat >= 0, 1 << state.phase & (1 << phases.DECISIONS) - 1, 0)
-    write_bits(out.phase, phase | (state.seat == seat) << phases.DECISIONS)
-    write_bits(out.lacking, lacking)
-    write_bits(out.spares, zoo.spares)
-    write_scaled(out.supply, state.supply, 0, PER_CARD[unsigned(state.players)])
-    write_bits(out.rest_of_trip, board.ahead[here])
-    write_bits(out.next_card, state.next_cards)
+    write_needs(out, (phase | (state.seat == seat) << phases.DECISIONS, lacking, zoo.spares))
+    write_cards(out.supply, state.supply, players)
+    write_prospects(out, (board.ahead[here], state.next_cards))
     write_scaled(out.card_wait, state.wait, 0, 1 / components.CARDS)
     observe_question(state, board, seat, phase, out)
     observe_clock(state, out)
     # A set of seats in each byte.
     other_party = (phase & WITH_PARTNER != 0) << state.partner | (phase & AT_AUCTION != 0) << state.owner
     roles = 1 << state.turn | other_party << 8 | state.bidders << 16 | (state.leader >= 0) << 24 + (state.leader & 7)
-    for places in range(state.players):
-        observe_seat(state, board, seat_after(state, seat, places), roles, out.seats[places])
+    other = seat
+    for places in range(players):
+        observe_seat(state.zoos[other], board, players, roles >> other, out.seats[places])
+        other = unsigned(other + 1) if other + 1 < players else 0
     for places in range(2, MAX_SEATS):
-        if places >= state.players:
+        if places >= players:
             write_zeros(out.seats[places])
     groups = (wanted & 31, 32 | wanted >> GROUP & 31, 64 | wanted >> 2 * GROUP & 31, 96 | wanted >> 3 * GROUP)
     write_sum(out.circuits, board.circuit_offers, groups)
@@ -126,8 +134,8 @@ def write_view(state: State, board: Board, seat: int, out: Observation) -> None:
     write_members(out.next_affordable, board.squares, here + 1, affordable)
     write_members(out.next_for_sale, board.squares, here + 1, state.in_supply)
     write_capped(out.next_price, board.square_prices, here + 1, PER_PRICE)
-    write_bits(out.next_city, board.cities[here])
-    write_bits(out.next_home, -1 << min(max(squares_left - 1, 0), LOOKAHEAD))
+    cities = places_of(board.squares, here + 1, components.CITY) & (1 << LOOKAHEAD) - 1
+    write_stops(out, (cities, HOME_AHEAD[min(unsigned(squares_left), LOOKAHEAD + 1)]))
     write_species(out.wanted_on_trip, 0, count(board.ahead[here] & wanted))
     write_bits(out.vehicle, 1 << zoo.vehicle)
     write_species(out.species, 0, count(zoo.held))
@@ -135,9 +143,8 @@ def write_view(state: State, board: Board, seat: int, out: Observation) -> None:
 
 
 @helper
-def observe_seat(state: State, board: Board, seat: int, roles: int, out: SeatView) -> None:
-    zoo = state.zoos[seat]
-    write_scaled(out.cards, zoo.cards, 0, PER_CARD[unsigned(state.players)])
+def observe_seat(zoo: Zoo, board: Board, players: int, roles: int, out: SeatView) -> None:
+    write_cards(out.cards, zoo.cards, players)
     squares_left = board.routes[zoo.route].length - zoo.position
     amounts = (
         zoo.cash,
@@ -151,7 +158,7 @@ def observe_seat(state: State, board: Board, seat: int, roles: int, out: SeatVie
     )
     write_seat_amounts(out.amounts, amounts)
     write_route(out.route, 0, zoo.route)
-    write_bits(out.roles, (roles >> seat & 0x01010101) * 0x01020408 >> 24)  # a bit from each byte
+    write_bits(out.roles, (roles & 0x01010101) * 0x01020408 >> 24)  # a bit from each byte
 
 
 @helper
@@ -160,22 +167,23 @@ def observe_question(state: State, board: Board, seat: int, phase: int, out: Obs
 
     A seat that has no part in an offer sees it from the proposer's side.
     """
-    is_deal, is_selling = phase & WITH_PARTNER != 0, (phase & AT_AUCTION != 0) & (seat == state.owner)
-    is_partner = is_deal & (seat == state.partner)
-    taken, given, turn, partner, payment = state.taken, state.given, state.turn, state.partner, state.payment
-    gain, loss = either(is_deal, taken, state.animal), either(is_deal, given, components.NOTHING)
-    gain, loss = either(is_partner | is_selling, loss, gain), either(is_partner | is_selling, gain, loss)
-    paid = either(is_partner, -payment, either(is_deal, payment, state.price * (not is_selling)))
-    zoo, other = state.zoos[seat], state.zoos[unsigned(either(is_partner, turn, either(is_deal, partner, seat)))]
-    write_bits(out.gain, 1 << gain | state.catchable)
-    write_bits(out.loss, 1 << loss)
+    zoo = state.zoos[seat]
+    if phase & WITH_PARTNER:
+        is_partner = seat == state.partner
+        gain, loss = either(is_partner, state.given, state.taken), either(is_partner, state.taken, state.given)
+        paid = either(is_partner, -int(state.payment), state.payment)
+        other = state.zoos[either(is_partner, state.turn, state.partner)]
+    elif phase & AT_AUCTION and seat == state.owner:
+        gain, loss, paid, other = components.NOTHING, int(state.animal), 0, zoo
+    else:
+        gain, loss, paid, other = int(state.animal), components.NOTHING, int(state.price), zoo
+    gained, lost = 1 << gain & components.ALL_SPECIES, 1 << loss & components.ALL_SPECIES
     lacking, singles = components.ALL_SPECIES & ~zoo.held, zoo.held & ~zoo.spares
-    waiting = either(phase & OFFERING != 0, state.resume, state.phase)
-    for_fee, for_bail = waiting == phases.FEE, waiting == phases.BAIL
     flags = has(lacking, gain) | has(singles, loss) << 1 | has(other.spares, gain) << 2
-    flags |= has(components.ALL_SPECIES & ~other.held, loss) << 3 | has(lacking, state.animal) << 4
-    flags |= for_fee << 5 | (for_fee & (state.card == components.GUIDE_CARD)) << 6 | for_bail << 7
-    write_bits(out.question, flags)
+    flags |= (lost & ~other.held != 0) << 3 | has(lacking, state.animal) << 4
+    waiting = either(phase & OFFERING != 0, state.resume, state.phase)
+    flags |= PAYING_FOR[int(state.card == components.GUIDE_CARD), waiting]
+    write_exchange(out, (gained | state.catchable, lost, flags))
     deal = (board.prices[unsigned(gain)], board.prices[unsigned(loss)], max(paid, 0), max(-paid, 0))
     purchase = (
         state.price,

@@ -117,11 +117,12 @@ def test_adjusted_shares_are_sharper_and_resume(cli):
     assert "adjust_luck" in cli(*command, status=2).err
 
 
-def test_a_champion_finds_no_fault_in_its_own_play_and_advises_what_it_plays(game):
-    champion = load_agent("champion", game)
-    results = match(game, ["champion"] * (2 if game == "okavango" else 3), 3, seed=2)
+@pytest.mark.parametrize("name", ["champion", "champion-2"])
+def test_a_champion_finds_no_fault_in_its_own_play_and_advises_what_it_plays(game, name):
+    champion = load_agent(name, game)
+    results = match(game, [name] * (2 if game == "okavango" else 3), 3, seed=2)
     for finished in (results.replay(number) for number in (0, 2)):
-        judged = Replay(finished, True).judgement
+        judged = Replay(finished, name).judgement
         assert ({move.cost for move in judged.moves}, judged.costliest) == ({0}, [])
     position = new_game(game, seed=3)
     for _ in range(400):

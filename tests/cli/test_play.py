@@ -4,6 +4,7 @@ import errno
 import io
 import json
 import os
+import re
 import shutil
 import subprocess
 import sys
@@ -59,7 +60,7 @@ def test_a_whole_game_with_a_typo_an_undo_and_a_resume(run):
     first = subprocess.run([*command, "--hint", "search(rollouts=40)"], input=lines, capture_output=True, text=True)
     assert first.returncode == 0, first.stderr
     assert "'route azia cw' is not a legal move; nearest: route asia cw" in first.stdout
-    assert "took back: route asia cw" in first.stdout
+    assert "took back: travel Asia, clockwise" in first.stdout
     assert first.stdout.count("95% interval") == len(load_game("game.jsonl").legal_moves())
     assert moves_of("game.jsonl", 0) == ["route africa ccw"]
 
@@ -73,7 +74,7 @@ def test_a_whole_game_with_a_typo_an_undo_and_a_resume(run):
             game = load_game("game.jsonl")
 
     status, output = run("play zoo greedy --resume game.jsonl --seed 2", player())
-    assert (status, "took back: route africa ccw" in output, "not a legal move" in output) == (0, True, False)
+    assert (status, "took back: travel Africa, anticlockwise" in output, "not a legal move" in output) == (0, True, False)
     assert moves_of("game.jsonl", 0)[0] == "route world cw"
     assert "player 1 rolls" in output
 
@@ -166,7 +167,7 @@ def test_replay_prints_an_account_or_writes_a_gif_and_a_verdict(run):
     with Image.open("out.gif") as gif:
         assert (gif.size, 12 <= gif.n_frames <= 24) == ((360, 250), True)
     typed(Path(), "zoo", BLUNDER, **BLUNDER_OPTIONS)
-    assert "player 1's 'pass' cost 100.0 ± " in run("replay typed.jsonl --judge search")[1]
+    assert re.search(r"player 1's 'do not buy.*' cost 100.0 ± ", run("replay typed.jsonl --judge search")[1])
     output = run("replay typed.jsonl --judge greedy --json")[1]
     costs = [move["cost"] for move in json.JSONDecoder().raw_decode(output)[0]["costliest"]]
     assert costs == sorted(costs, reverse=True)
@@ -179,7 +180,7 @@ def test_two_people_share_a_game_and_one_refuses_all_offers(run):
     lines = [offer, "refuse", "undo", "refuse", "stop"]
     status, output = run("play zoo human human --start start.toml --save game.jsonl", lines)
     assert (status, "you are players 0, 1" in output, "player 1> refuse" in output) == (0, True, True)
-    assert ("player 1 rejects the offer" in output, "took back: cash 0" in output) == (True, True)
+    assert ("player 1 rejects the offer" in output, "took back: offer player 1 a bear for a lynx" in output) == (True, True)
     assert "the standings:\n  1. player 0 human\n  2. player 1 human" in output
     assert load_game("game.jsonl").notes == {"agents": ["human", "human"], "refusing": [0, 1]}
 
@@ -193,7 +194,7 @@ def test_the_route_prompt_is_short_and_the_travel_prompt_has_the_odds(run):
 def test_at_a_table_the_real_dice_and_tiles_are_entered(run):
     lines = ["route asia cw", "car", "13", "dice 7", "undo", "dice 4 3", "hint"]
     status, output = run("play zoo champion --table --save zoo.jsonl", lines)
-    assert (status, "'13' cannot happen here" in output, "took back: dice 1 6" in output) == (0, True, True)
+    assert (status, "'13' cannot happen here" in output, "took back: a roll of 7" in output) == (0, True, True)
     assert load_game("zoo.jsonl", chance="manual").record()[3:] == [{"chance": "dice 4 3"}]
     run("play okavango champion --table --seat 1 --save logs.jsonl", ["Bend", "tile cross"])
     record = load_game("logs.jsonl", chance="manual").record()

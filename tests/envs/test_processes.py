@@ -9,6 +9,7 @@ import time
 from concurrent.futures import ThreadPoolExecutor
 
 import gymnasium
+import loky
 import numpy as np
 import pytest
 
@@ -121,7 +122,7 @@ def test_a_kernel_is_cached_but_never_stale_or_damaged(toy, tmp_path):
     assert [run(), run(), run(NUMBA_BOUNDSCHECK=1)] == [(1, True), (1, False), (1, True)]
     (tmp_path / "zoogym" / "toy" / "constant.py").write_text("ANSWER = 2\n")
     assert run() == (2, True)
-    for path in (tmp_path / "cache").iterdir():
+    for path in (tmp_path / "cache").glob("*.kernel"):
         path.write_bytes(path.read_bytes()[:-9])
     assert run() == (2, True)
 
@@ -133,9 +134,27 @@ def test_it_works_with_nowhere_to_write(toy, tmp_path):
 
 def test_several_processes_compile_at_once(toy, tmp_path, monkeypatch):
     monkeypatch.setenv("ZOOGYM_CACHE_DIR", str(tmp_path / "cache"))
-    racers = [subprocess.Popen([sys.executable, "-c", toy], stdout=subprocess.PIPE, text=True) for _ in range(3)]
-    assert [racer.communicate()[0] for racer in racers] == ["1\n"] * 3
-    assert (len(list((tmp_path / "cache").iterdir())), python(toy).stderr) == (1, "")
+    piped = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE, "text": True}
+    racers = [subprocess.Popen([sys.executable, "-c", toy], **piped) for _ in range(3)]
+    outputs, notices = zip(*(racer.communicate() for racer in racers), strict=True)
+    assert (outputs, sum("compiling" in notice for notice in notices)) == (("1\n",) * 3, 1)
+    assert (len(list((tmp_path / "cache").glob("*.kernel"))), python(toy).stderr) == (1, "")
+
+
+@pytest.mark.skipif(loky.cpu_count() < 2, reason="it needs a second core")
+def test_kernels_are_compiled_ahead_in_another_process(tmp_path):
+    code = """
+import time
+from zoogym.envs.kernel.ahead import compile_ahead
+from zoogym.envs.okavango import rules
+kernels, until = [rules.draw_chance, rules.list_chances, rules.clear_stale], time.time() + 120
+compile_ahead(kernels)
+while any(kernel.is_missing() for kernel in kernels) and time.time() < until:
+    time.sleep(0.1)
+print(sum(len(kernel.compiled.overloads) for kernel in kernels))
+"""
+    done = python(code, ZOOGYM_CACHE_DIR=tmp_path)
+    assert (done.stdout, done.stderr) == ("3\n", "")  # this process would have announced its compiling
 
 
 def test_old_kernels_are_pruned_and_nothing_else(toy, tmp_path):

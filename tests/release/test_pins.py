@@ -7,14 +7,14 @@ import pytest
 from tests.release import behaviour, surface
 from tests.release.record import PINS
 
-# The defaults that have changed on purpose: `champion` is now the judge where none is named.
+# The defaults that have changed on purpose: `champion-2` is now the judge where none is named.
 NEW_DEFAULTS = {
     "signatures": {
         '["judge", "POSITIONAL_OR_KEYWORD", "\'search\'"], ["rollouts", "KEYWORD_ONLY", "400"]': (
-            '["judge", "POSITIONAL_OR_KEYWORD", "\'champion\'"], ["rollouts", "KEYWORD_ONLY", "None"]'
+            '["judge", "POSITIONAL_OR_KEYWORD", "\'champion-2\'"], ["rollouts", "KEYWORD_ONLY", "None"]'
         )
     },
-    "flags": {'"default": "search(rollouts=2000)"': '"default": "champion"'},
+    "flags": {'"default": "search(rollouts=2000)"': '"default": "champion-2"'},
 }
 # The names that are now imported from elsewhere.
 MOVED = {

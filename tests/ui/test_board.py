@@ -109,7 +109,7 @@ def test_a_whole_game_of_zoo_by_clicks(boards, serve, tmp_path):
     assert board.page.inner_text(".notice") == "took back: offer Blue 2,000 for a lynx, by Orange"
     board.press("redo")
     board.press("accept: get 2,000 for a lynx")
-    assert board.page.inner_text(".news") == "Blue accepts, and gives Orange a lynx for 2,000"
+    assert board.page.inner_text(".news").endswith("\nBlue accepts, and gives Orange a lynx for 2,000")
     assert "Orange: cash 22,000" in board.page.text_content(".for-screen-readers")
     board.play_on(record, lambda game: "bid" in game.legal_moves())
     board.play("bid")

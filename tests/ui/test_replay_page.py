@@ -74,13 +74,13 @@ def test_slider_keys_and_buttons_in_a_six_player_game(visit, tmp_path):
     assert abs(middle - last / 2) < 20
     keys.press("ArrowRight")  # one step, although the slider has the focus
     assert step_of(frame) == middle + 1
-    assert frame.text_content("[aria-current]").splitlines() == replay.steps[middle + 1].sentences
+    assert frame.text_content("[aria-current]").splitlines() == replay.naming.texts(replay.steps[middle + 1].sentences)
     assert difference_from(frame, replay.drawing(middle + 1)) < 0.0005 < difference_from(frame, replay.drawing(middle))
     frame.click(".back")
     assert step_of(frame) == middle
     frame.locator(".account p").nth(middle - 3).click()
     assert step_of(frame) == middle - 3
-    assert frame.locator(".account p").all_text_contents() == ["\n".join(step.sentences) for step in replay.steps]
+    assert frame.locator(".account p").all_text_contents() == [replay.naming.text("\n".join(step.sentences)) for step in replay.steps]
     frame.fill(".slider", str(last - 1))
     frame.click(".play")
     frame.wait_for_selector(f".where:has-text('step {last} of')")
@@ -97,11 +97,11 @@ def test_names_stay_text_and_the_judge_is_shown(visit, tmp_path, in_notebook):
     out.write_text(notebook if in_notebook else replay.page(), "utf-8")
     frame = visit(out)
     assert frame.locator(".seats span").all_text_contents() == NAMES
-    assert (frame.title(), frame.locator("img").count()) == (replay.title, 0)
+    assert (frame.title(), frame.locator("img").count()) == (replay.naming.text(replay.title), 0)
     assert frame.locator(".chart polyline").count() == 2
     costliest = replay.judgement.costliest
     assert frame.locator(".costliest button").all_text_contents() == [
-        f"{rank}. {move}" for rank, move in enumerate(costliest, 1)
+        replay.naming.text(f"{rank}. {move}") for rank, move in enumerate(costliest, 1)
     ]
     assert frame.locator(".chart circle").count() == frame.locator(".costly").count() == len(costliest) > 0
     frame.locator(".costliest button").first.focus()
@@ -110,7 +110,7 @@ def test_names_stay_text_and_the_judge_is_shown(visit, tmp_path, in_notebook):
     assert difference_from(frame, replay._choice_drawing(costliest[0])) < 0.0005
     assert difference_from(frame, replay.drawing(step_of(frame))) > 0.001
     frame.click(".last")
-    assert f"player {game.winners[0]} 100%" in frame.inner_text(".chances")
+    assert f"{replay.naming.names[game.winners[0]]} 100%" in frame.inner_text(".chances")
 
 
 def test_the_chart_names_a_round_where_it_begins(visit, tmp_path):
@@ -133,7 +133,7 @@ def test_a_game_that_has_not_begun(visit, tmp_path):
 
 def test_missed_turns_are_in_the_rounds_that_they_belong_to(visit, tmp_path):
     Replay(DATA / "cases" / "zoo-missed-turns.jsonl").to_html(tmp_path / "missed.html")
-    sections = visit(tmp_path / "missed.html").locator(".account section", has_text="player 0 misses a turn")
+    sections = visit(tmp_path / "missed.html").locator(".account section", has_text="Orange misses a turn")
     assert sections.locator("h2").all_text_contents() == ["round 24", "round 25", "round 56", "round 57"]
 
 

@@ -75,7 +75,7 @@ def test_undo_in_the_middle_of_a_game_steps_back_and_changes_no_file():
     do(board, "stop", stop=2)
     undone = do(board, "undo")
     assert Path("e.jsonl").read_bytes() == stored
-    assert (undone["stop"], undone["notice"]) == (1, "took back: roll, by player 0; the later moves are kept")
+    assert (undone["stop"], undone["notice"]) == (1, "took back: roll on foot, by Orange; the later moves are kept")
     assert do(board, "redo")["stop"] == 2
 
 
@@ -83,7 +83,7 @@ def test_undo_in_the_middle_of_a_game_steps_back_and_changes_no_file():
 def test_opening_and_looking_through_a_record_changes_nothing(sample):
     path = Path(shutil.copy(sample, "."))
     board = open_board(path)
-    assert [seat["name"] for seat in settled(board)["seats"]] == load_game(sample).notes["agents"]
+    assert [seat["agent"] for seat in settled(board)["seats"]] == load_game(sample).notes["agents"]
     for line in range(len(settled(board)["lines"])):
         do(board, "entry", line=line, entry=1)
         do(board, "entry", line=line, entry=999)
@@ -144,7 +144,7 @@ def test_the_review_follows_the_game_as_it_goes_on_and_is_undone():
     def costly(board):
         review = settled(board)["review"]
         assert review["isDone"]
-        return [move["text"] for move in review["moves"] if "'pass' cost" in move["text"]]
+        return [move["text"] for move in review["moves"] if "'do not buy" in move["text"]]
 
     unfinished = load_game(typed(Path(), "zoo", BLUNDER[:-1], **BLUNDER_OPTIONS))
     board = open_board(unfinished, ["human", "human"])

@@ -19,6 +19,8 @@ from zoogym.envs.core.script import Script
 from zoogym.envs.core.spec import GameSpec
 from zoogym.envs.errors import InputError, one_of, real_number, whole_number
 from zoogym.envs.game import Game
+from zoogym.envs.kernel.ahead import compile_together
+from zoogym.envs.kernel.compiler import Kernel
 from zoogym.envs.kernel.rows import Array, dtype_of, fields_of, new_row
 from zoogym.envs.positions import Positions
 
@@ -155,9 +157,16 @@ class PlanningPolicy(MlpAgent):
     def _network(self, head: str) -> Any:
         return fields_of(self.layer_row(head) if self.IS_OLDER else self._kept().integers[head].row, Network)
 
+    def _kernels(self) -> list[Kernel]:
+        parts, arithmetic = planning_parts(self.spec), float_network if self.IS_OLDER else integer_network
+        search = [expectimax, expand, weigh, arithmetic.sum_inputs, arithmetic.score]
+        features = [parts.list_lines, parts.appraise, parts.describe, parts.rest]
+        return [*(kernel for kernel, _ in parts.own_kernels), *features, *search, choose]
+
     def _new_row(self) -> Array:
         spec = self.spec
         parts = planning_parts(spec)
+        compile_together(self._kernels())
         row = new_row(planner.Planner)
         own = fields_of(row, planner.Planner)
         own.engine[:] = spec.addresses

@@ -1,11 +1,6 @@
-"""Intrinsics that fill a whole field of an observation with vector instructions.
+"""Intrinsics that write counts and amounts into an observation. `blocks` says what a field is."""
 
-A field holds float32 from 0 to 1, or bytes with 255 times that. Its length is part of its type, so nothing is written
-past it. Plain loops this short are unrolled by LLVM before its vectoriser sees them, and stay scalar.
-"""
-
-import hashlib
-from collections.abc import Callable
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
@@ -14,101 +9,22 @@ from numba import types
 from numba.core import cgutils
 from numba.extending import intrinsic
 
-from zoogym.envs.kernel.pointers import data_of
 from zoogym.envs.kernel.rows import Array
+from zoogym.envs.kernel.simd.blocks import I16, as_bytes, at_most, fill, filled, is_bytes, load_bytes, look_up, table_of
 from zoogym.envs.kernel.simd.vectors import F32, I8, I32, constant, splat, vector_at, window
 
-I16, BIT = ir.IntType(16), ir.IntType(1)
-BITS_OF_BYTES = (np.arange(256)[:, None] >> np.arange(8) & 1).astype(np.float32)  # copying beats comparing bits
-Block = Callable[[int, int], Any]  # (start, width) -> a vector
-
-
-def _is_bytes(field: Any) -> bool:
-    return bool(field.dtype == types.uint8)
-
-
-def _filled(kind: Any, value: float, width: int) -> Any:
-    return constant(kind, [value] * width)
-
-
-def _fill(context: Any, builder: Any, field: Any, target: Any, block: Block, widest: int) -> Any:
-    """Stores blocks all along a field, and makes bytes of floats where it holds bytes."""
-    data, start = data_of(context, builder, field, target), 0
-    while start < field.nitems:
-        width = min(widest, 1 << (field.nitems - start).bit_length() - 1)
-        values = block(start, width)
-        if _is_bytes(field) and values.type.element == F32:
-            scaled = builder.fadd(builder.fmul(values, _filled(F32, 255, width)), _filled(F32, 0.5, width))
-            values = builder.trunc(builder.fptosi(scaled, ir.VectorType(I32, width)), ir.VectorType(I8, width))
-        builder.store(values, vector_at(builder, data, values.type.element, start, width), align=1)
-        start += width
-    return context.get_dummy_value()
-
-
-def _part(builder: Any, vector: Any, start: int, width: int) -> Any:
-    return builder.shuffle_vector(vector, vector, constant(I32, list(range(start, start + width))))
-
-
-def _flags(builder: Any, bits: Any, width: int) -> Any:
-    return builder.bitcast(builder.trunc(bits, ir.IntType(width)), ir.VectorType(BIT, width))
-
-
-def _store_bits(context: Any, builder: Any, field: Any, target: Any, bits: Any) -> Any:
-    number = bits.type
-    if _is_bytes(field) and field.nitems > 8:
-
-        def byte_block(start: int, width: int) -> Any:
-            lanes = min(max(1 << (field.nitems - 1).bit_length(), 16), 32)
-            flags = _flags(builder, builder.lshr(bits, number(start & -32)), lanes)
-            return _part(builder, builder.sext(flags, ir.VectorType(I8, lanes)), start & 31, width)
-
-        return _fill(context, builder, field, target, byte_block, 32)
-
-    def block(start: int, width: int) -> Any:
-        byte = builder.and_(builder.lshr(bits, number(start)), number(2**width - 1))
-        table = _table(builder, _as_bytes(BITS_OF_BYTES) if _is_bytes(field) else BITS_OF_BYTES)
-        row = builder.gep(table, [builder.shl(byte, number(3))])
-        return builder.load(vector_at(builder, row, I8 if _is_bytes(field) else F32, 0, width), align=1)
-
-    return _fill(context, builder, field, target, block, 8)
-
 
 @intrinsic
-def write_bits(typing: Any, field: Any, bits: Any) -> Any:
-    """field[i] = bit i of `bits`."""
-    return types.none(field, types.int64), lambda context, builder, _, values: _store_bits(
-        context, builder, field, *values
-    )
-
-
-def _load_bytes(builder: Any, data: Any, start: int, width: int, kind: Any = I32) -> Any:
-    return builder.zext(builder.load(vector_at(builder, data, I8, start, width), align=1), ir.VectorType(kind, width))
-
-
-@intrinsic
-def write_members(typing: Any, field: Any, codes: Any, start: Any, bits: Any) -> Any:
-    """field[i] = bit codes[start + i] of `bits`, for bytes under 32. It may read a few codes more."""
+def sixteen_from(typing: Any, field: Any) -> Any:
+    """A field of 16 numbers that starts where this one does, and takes in those that follow it in its row."""
+    longer = types.NestedArray(field.dtype, (16,))
 
     def generate(context: Any, builder: Any, signature: Any, values: Any) -> Any:
-        data = window(context, builder, codes, values[1], values[2], field.nitems + 8)
+        view = context.make_array(longer)(context, builder, values[0])
+        view.nitems = view.nitems.type(16)
+        return view._getvalue()
 
-        def block(start: int, width: int) -> Any:
-            probes = builder.shl(_filled(I32, 1, 8), _load_bytes(builder, data, start, 8))
-            common = builder.and_(splat(builder, builder.trunc(values[3], I32), 8), probes)
-            is_in = builder.icmp_unsigned("==", common, probes)
-            if _is_bytes(field):
-                return _part(builder, builder.sext(is_in, ir.VectorType(I8, 8)), 0, width)
-            return _part(builder, builder.select(is_in, _filled(F32, 1, 8), _filled(F32, 0, 8)), 0, width)
-
-        return _fill(context, builder, field, values[0], block, 8)
-
-    return types.none(field, codes, types.int64, types.int64), generate
-
-
-def _at_most(builder: Any, values: Any, limit: float) -> Any:
-    limits = _filled(values.type.element, limit, values.type.count)
-    compare = builder.fcmp_ordered if values.type.element == F32 else builder.icmp_unsigned
-    return builder.select(compare("<", values, limits), values, limits)
+    return longer(field), generate
 
 
 def _scaler(is_capped: bool) -> Any:
@@ -120,22 +36,20 @@ def _scaler(is_capped: bool) -> Any:
             data = window(context, builder, source, values[1], values[2], field.nitems)
 
             def floats(start: int, width: int) -> Any:
-                counts = builder.sitofp(_load_bytes(builder, data, start, width), ir.VectorType(F32, width))
+                counts = builder.sitofp(load_bytes(builder, data, start, width), ir.VectorType(F32, width))
                 scaled = builder.fmul(counts, splat(builder, values[3], width))
-                return _at_most(builder, scaled, 1) if is_capped else scaled
+                return at_most(builder, scaled, 1) if is_capped else scaled
 
             def whole_numbers(start: int, width: int) -> Any:
                 """In 16 bits, of which 5 are behind the point."""
                 factor = builder.trunc(builder.fptosi(builder.fmul(values[3], F32(255 * 32)), I32), I16)
-                scaled = builder.mul(_load_bytes(builder, data, start, width, I16), splat(builder, factor, width))
-                rounded = builder.lshr(builder.add(scaled, _filled(I16, 20, width)), _filled(I16, 5, width))
-                return builder.trunc(
-                    _at_most(builder, rounded, 255) if is_capped else rounded, ir.VectorType(I8, width)
-                )
+                scaled = builder.mul(load_bytes(builder, data, start, width, I16), splat(builder, factor, width))
+                rounded = builder.lshr(builder.add(scaled, filled(I16, 20, width)), filled(I16, 5, width))
+                return builder.trunc(at_most(builder, rounded, 255) if is_capped else rounded, ir.VectorType(I8, width))
 
-            if _is_bytes(field):
-                return _fill(context, builder, field, values[0], whole_numbers, 16)
-            return _fill(context, builder, field, values[0], floats, 8)
+            if is_bytes(field):
+                return fill(context, builder, field, values[0], whole_numbers, 16)
+            return fill(context, builder, field, values[0], floats, 8)
 
         return types.none(field, source, types.int64, types.float32), generate
 
@@ -143,6 +57,42 @@ def _scaler(is_capped: bool) -> Any:
 
 
 write_scaled, write_capped = _scaler(False), _scaler(True)
+
+
+def counts_writer(scales: Sequence[float]) -> Any:
+    """`write(field, counts, row)` gives field[i] = min(counts[i] * scales[row], 1), for 16 bytes or more.
+
+    A count of 15 must give 1, unless none is that large.
+    """
+    floats = np.array(scales, np.float32)
+    factors = (floats * np.float32(255 * 32)).astype(int)
+    looked_up = np.minimum(factors[:, None] * np.arange(16) + 20 >> 5, 255).astype(np.uint8)  # as `write_capped`
+
+    @intrinsic
+    def write(typing: Any, field: Any, counts: Any, row: Any) -> Any:
+        def generate(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+            data = window(context, builder, counts, values[1], values[2].type(0), field.nitems)
+            if context.enable_boundscheck:
+                cgutils.do_boundscheck(context, builder, values[2], values[2].type(len(floats)))
+
+            def scaled(start: int, width: int) -> Any:
+                scale = builder.load(builder.gep(table_of(builder, floats), [values[2]]))
+                some = builder.sitofp(load_bytes(builder, data, start, width), ir.VectorType(F32, width))
+                return at_most(builder, builder.fmul(some, splat(builder, scale, width)), 1)
+
+            def whole_numbers(start: int, width: int) -> Any:
+                table = builder.gep(table_of(builder, looked_up), [builder.shl(values[2], values[2].type(4))])
+                some = builder.load(vector_at(builder, data, I8, start, 16), align=1)
+                row = builder.load(vector_at(builder, table, I8, 0, 16), align=1)
+                return look_up(context, builder, row, at_most(builder, some, 15))
+
+            if is_bytes(field):
+                return fill(context, builder, field, values[0], whole_numbers, 16, True)
+            return fill(context, builder, field, values[0], scaled, 8)
+
+        return (types.none(field, counts, types.int64), generate) if field.nitems >= 16 else None
+
+    return write
 
 
 def _gathered(context: Any, builder: Any, kinds: Any, numbers: Any, start: int, width: int, wanted: Any) -> Any:
@@ -161,22 +111,9 @@ def write_numbers(typing: Any, field: Any, numbers: Any) -> Any:
         def block(start: int, width: int) -> Any:
             return _gathered(context, builder, numbers, values[1], start, width, types.float32)
 
-        return _fill(context, builder, field, values[0], block, 8)
+        return fill(context, builder, field, values[0], block, 8)
 
     return (types.none(field, numbers), generate) if len(numbers) == field.nitems else None
-
-
-def _as_bytes(floats: Array) -> Array:
-    return np.rint(255 * floats).astype(np.uint8)
-
-
-def _table(builder: Any, numbers: Array) -> Any:
-    """The address of a constant copy."""
-    name = f"table_{hashlib.sha256(numbers.tobytes()).hexdigest()[:16]}"
-    if name not in builder.module.globals:
-        content = ir.Constant(ir.ArrayType(I8, numbers.nbytes), bytearray(numbers.tobytes()))
-        cgutils.global_constant(builder, name, content, linkage="linkonce_odr").align = 32
-    return builder.bitcast(builder.module.globals[name], (I8 if numbers.itemsize == 1 else F32).as_pointer())
 
 
 def row_writer(floats: Array) -> Any:
@@ -186,11 +123,11 @@ def row_writer(floats: Array) -> Any:
     @intrinsic
     def write(typing: Any, field: Any, place: Any, row: Any) -> Any:
         def generate(context: Any, builder: Any, signature: Any, values: Any) -> Any:
-            kind, width = I8 if _is_bytes(field) else F32, rows.shape[1]
+            kind, width = I8 if is_bytes(field) else F32, rows.shape[1]
             target = window(context, builder, field, values[0], values[1], width)
             if context.enable_boundscheck:
                 cgutils.do_boundscheck(context, builder, values[2], values[2].type(len(rows)))
-            table = _table(builder, _as_bytes(rows) if _is_bytes(field) else rows)
+            table = table_of(builder, as_bytes(rows) if is_bytes(field) else rows)
             source = builder.gep(table, [builder.mul(values[2], values[2].type(width))])
             block = builder.load(vector_at(builder, source, kind, 0, width), align=1)
             builder.store(block, vector_at(builder, target, kind, 0, width), align=1)
@@ -212,17 +149,19 @@ def amounts_writer(*halves: int) -> Any:
                 top = builder.sitofp(whole, ir.VectorType(F32, width))
                 return builder.fdiv(top, builder.fadd(top, constant(F32, list(halves[start : start + width]))))
 
-            if not _is_bytes(field):
-                return _fill(context, builder, field, values[0], floats, 8)
-            for place, (kind, half) in enumerate(zip(amounts, halves, strict=True)):
-                counts = np.arange(max(200 * half, 256))  # beyond these, the byte is within 1 of the last
-                amount = builder.extract_value(values[1], place)
-                index = context.cast(builder, amount, types.uint8 if kind.bitwidth == 8 else kind, types.int64)
-                last = index.type(len(counts) - 1)
-                index = builder.select(builder.icmp_unsigned("<", index, last), index, last)
-                byte = builder.load(builder.gep(_table(builder, _as_bytes(counts / (counts + half))), [index]))
-                builder.store(byte, builder.gep(data_of(context, builder, field, values[0]), [I32(place)]))
-            return context.get_dummy_value()
+            def whole_numbers(start: int, width: int) -> Any:
+                whole = _gathered(context, builder, amounts, values[1], start, width, types.int32)
+                # Beyond these, the byte is within 1 of the last.
+                limits = constant(I32, [max(200 * half, 256) - 1 for half in halves[start : start + width]])
+                whole = builder.select(builder.icmp_unsigned("<", whole, limits), whole, limits)
+                top = builder.sitofp(whole, ir.VectorType(F32, width))
+                bottom = builder.fadd(top, constant(F32, list(halves[start : start + width])))
+                scaled = builder.fdiv(builder.fmul(top, filled(F32, 255, width)), bottom)
+                # Adding this rounds a half to even, and leaves the result in the lowest byte.
+                bits = builder.bitcast(builder.fadd(scaled, filled(F32, 2**23, width)), whole.type)
+                return builder.trunc(bits, ir.VectorType(I8, width))
+
+            return fill(context, builder, field, values[0], whole_numbers if is_bytes(field) else floats, 8)
 
         return (types.none(field, amounts), generate) if len(amounts) == len(halves) == field.nitems else None
 
@@ -250,29 +189,8 @@ def write_sum(typing: Any, field: Any, table: Any, rows: Any) -> Any:
             total, *rest = [builder.load(vector_at(builder, at, F32, start, width), align=4) for at in sources]
             for part in rest:
                 total = builder.fadd(total, part)
-            return _at_most(builder, total, 1)
+            return at_most(builder, total, 1)
 
-        return _fill(context, builder, field, values[0], block, 8)
+        return fill(context, builder, field, values[0], block, 8)
 
     return types.none(field, table, types.UniTuple(types.int64, len(rows))), generate
-
-
-def _mask_writer(width: int) -> Any:
-    @intrinsic
-    def write(typing: Any, mask: Any, start: Any, bits: Any) -> Any:
-        """mask[start + i] = bit i of `bits`, for `width` bytes."""
-
-        def generate(context: Any, builder: Any, signature: Any, values: Any) -> Any:
-            data = window(context, builder, mask, values[0], values[1], width)
-            flags = _flags(builder, values[2], width)
-            builder.store(
-                builder.zext(flags, ir.VectorType(I8, width)), vector_at(builder, data, I8, 0, width), align=1
-            )
-            return context.get_dummy_value()
-
-        return types.none(mask, types.int64, types.int64), generate
-
-    return write
-
-
-write_mask_half, write_mask_byte = _mask_writer(32), _mask_writer(8)

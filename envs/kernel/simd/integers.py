@@ -7,22 +7,12 @@ from numba import types
 from numba.core import cgutils
 from numba.extending import intrinsic
 
-from zoogym.envs.kernel.simd.vectors import F32, I32, constant, splat, vector_at, window
+from zoogym.envs.kernel.simd.vectors import F32, I32, call, constant, has_feature, splat, vector_at, window
 
 I16, I64 = ir.IntType(16), ir.IntType(64)
 SHORTS, INTS = 16, 8  # in a vector
 FACTOR_ONE, MOST_SHORT = 4096, 32_767
 TABLE_ONE = (MOST_SHORT + 1) // FACTOR_ONE  # a cell of this size, times a factor of 1, adds 1
-
-
-def _call(builder: Any, name: str, result: Any, *arguments: Any) -> Any:
-    kind = ir.FunctionType(result, [argument.type for argument in arguments])
-    return builder.call(cgutils.get_or_insert_function(builder.module, kind, name), arguments)
-
-
-def _has_avx2(context: Any) -> bool:
-    """LLVM does not always find the one instruction in the portable form of a product."""
-    return "+avx2" in context.codegen().magic_tuple()[2].split(",")
 
 
 def _wide_product(builder: Any, first: Any, second: Any) -> Any:
@@ -32,28 +22,28 @@ def _wide_product(builder: Any, first: Any, second: Any) -> Any:
 
 def _whole_factors(context: Any, builder: Any, number: Any) -> Any:
     """A float32 in every int16 lane, with FACTOR_ONE for 1."""
-    if _has_avx2(context):
+    if has_feature(context, "avx2"):
         scaled = builder.fmul(splat(builder, number, INTS), constant(F32, [FACTOR_ONE] * INTS))
-        whole = _call(builder, "llvm.x86.avx.cvtt.ps2dq.256", ir.VectorType(I32, INTS), scaled)
-        return _call(builder, "llvm.x86.avx2.packssdw", ir.VectorType(I16, SHORTS), whole, whole)
+        whole = call(builder, "llvm.x86.avx.cvtt.ps2dq.256", ir.VectorType(I32, INTS), scaled)
+        return call(builder, "llvm.x86.avx2.packssdw", ir.VectorType(I16, SHORTS), whole, whole)
     whole = builder.fptosi(builder.fmul(number, F32(FACTOR_ONE)), I32)
-    whole = _call(builder, "llvm.smin.i32", I32, whole, I32(MOST_SHORT))
-    whole = _call(builder, "llvm.smax.i32", I32, whole, I32(-MOST_SHORT - 1))
+    whole = call(builder, "llvm.smin.i32", I32, whole, I32(MOST_SHORT))
+    whole = call(builder, "llvm.smax.i32", I32, whole, I32(-MOST_SHORT - 1))
     return splat(builder, builder.trunc(whole, I16), SHORTS)
 
 
 def _rounded_product(context: Any, builder: Any, first: Any, second: Any) -> Any:
     """first * second / 2**15"""
-    if _has_avx2(context):
-        return _call(builder, "llvm.x86.avx2.pmul.hr.sw", first.type, first, second)
+    if has_feature(context, "avx2"):
+        return call(builder, "llvm.x86.avx2.pmul.hr.sw", first.type, first, second)
     product = builder.add(_wide_product(builder, first, second), constant(I32, [1 << 14] * SHORTS))
     return builder.trunc(builder.ashr(product, constant(I32, [15] * SHORTS)), first.type)
 
 
 def _paired_products(context: Any, builder: Any, first: Any, second: Any) -> Any:
     """int32: the sum of each two neighbouring products."""
-    if _has_avx2(context):
-        return _call(builder, "llvm.x86.avx2.pmadd.wd", ir.VectorType(I32, INTS), first, second)
+    if has_feature(context, "avx2"):
+        return call(builder, "llvm.x86.avx2.pmadd.wd", ir.VectorType(I32, INTS), first, second)
     products = _wide_product(builder, first, second)
     halves = (constant(I32, list(range(first_lane, SHORTS, 2))) for first_lane in (0, 1))
     return builder.add(*(builder.shuffle_vector(products, products, half) for half in halves))
@@ -97,7 +87,7 @@ def short_row_adder(lanes: int) -> Any:
 
             def add(terms: list[Any]) -> None:
                 for total, term in zip(totals, terms, strict=True):
-                    builder.store(_call(builder, "llvm.sadd.sat.v16i16", term.type, builder.load(total), term), total)
+                    builder.store(call(builder, "llvm.sadd.sat.v16i16", term.type, builder.load(total), term), total)
 
             totals = [cgutils.alloca_once_value(builder, cell) for cell in cells(bias, I16(0))]
             with cgutils.for_range(builder, terms[1]) as loop:
@@ -112,9 +102,7 @@ def short_row_adder(lanes: int) -> Any:
                 add(cells(part_table, listed(part_rows, loop.index)))
             least = splat(builder, builder.trunc(values[2], I16), SHORTS)
             for total, place in zip(totals, _vectors(context, builder, sums, values[0], values[1], lanes), strict=True):
-                builder.store(
-                    _call(builder, "llvm.smax.v16i16", least.type, builder.load(total), least), place, align=2
-                )
+                builder.store(call(builder, "llvm.smax.v16i16", least.type, builder.load(total), least), place, align=2)
             return context.get_dummy_value()
 
         return types.none(sums, types.int64, types.int64, layer, inputs, parts), generate
@@ -139,7 +127,7 @@ def pair_adder(lanes: int) -> Any:
             with cgutils.for_range_slice(builder, I64(0), height, I64(64)) as (first, _):
                 block = vector_at(builder, window(context, builder, pairs, values[4], first, 64), I32, 0, 64)
                 is_active = builder.icmp_signed(">", builder.load(block, align=4), constant(I32, [0] * 64))
-                beyond = _call(builder, "llvm.smax.i64", I64, builder.sub(builder.add(first, I64(64)), height), I64(0))
+                beyond = call(builder, "llvm.smax.i64", I64, builder.sub(builder.add(first, I64(64)), height), I64(0))
                 active = builder.and_(builder.bitcast(is_active, I64), builder.lshr(I64(-1), beyond))
                 left = cgutils.alloca_once_value(builder, active)
                 with cgutils.for_range(builder, builder.ctpop(active)):

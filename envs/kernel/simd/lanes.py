@@ -8,6 +8,7 @@ from numba import types
 from numba.core import cgutils
 from numba.extending import intrinsic, models, overload, register_model
 
+from zoogym.envs.kernel.bits import rotate_ring
 from zoogym.envs.kernel.pointers import data_of
 from zoogym.envs.kernel.simd.vectors import splat
 
@@ -80,6 +81,11 @@ def _look_up(typing: Any, table: Any, row: Any, columns: Any) -> Any:
 
 overload(bool)(lambda lanes: (lambda lanes: _any(lanes)) if lanes == KIND else None)
 overload(operator.invert)(lambda lanes: (lambda lanes: lanes ^ -1) if lanes == KIND else None)
+
+
+@overload(rotate_ring, strict=False)
+def _rotate_lanes(bits: Any, places: Any) -> Any:
+    return (lambda bits, places: ((bits | bits << 32) >> (places & 31)) & 0xFFFFFFFF) if bits == KIND else None
 
 
 @overload(operator.getitem, strict=False)

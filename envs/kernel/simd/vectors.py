@@ -14,6 +14,16 @@ def constant(kind: Any, values: list[Any]) -> Any:
     return ir.Constant(ir.VectorType(kind, len(values)), values)
 
 
+def call(builder: Any, name: str, result: Any, *arguments: Any) -> Any:
+    kind = ir.FunctionType(result, [argument.type for argument in arguments])
+    return builder.call(cgutils.get_or_insert_function(builder.module, kind, name), arguments)
+
+
+def has_feature(context: Any, feature: str) -> bool:
+    """LLVM does not always find the one instruction in an operation's portable form."""
+    return f"+{feature}" in context.codegen().magic_tuple()[2].split(",")
+
+
 def splat(builder: Any, value: Any, width: int) -> Any:
     first = builder.insert_element(ir.Constant(ir.VectorType(value.type, width), None), value, I32(0))
     return builder.shuffle_vector(first, first, constant(I32, [0] * width))

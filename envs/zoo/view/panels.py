@@ -86,7 +86,7 @@ def _seat_card(seat: int, name: str, standing: str, is_marked: bool) -> Layer:
         box(LEFT, top, WIDE, SEAT_HEIGHT - 5, WHITE, colour if is_marked else FAINT, 4 if is_marked else 2),
         *pawn((LEFT + 25, top + 30), seat),
         label(f"player {seat}", LEFT + 50, top + 13, 16, bold=True),
-        label(name, LEFT + 172, top + 13, 15, MUTED, room=95 if len(standing) > 10 else 130),
+        label(name, LEFT + 172, top + 13, 15, MUTED, room=80 if len(standing) > 10 else 130),
         label(standing, LEFT + WIDE - 72, top + 13, 16, colour, True, RIGHT),
     )
 

@@ -139,7 +139,7 @@ def test_a_vector_environment_is_drawn_with_its_last_move_if_it_keeps_histories(
 def test_every_output_shows_the_same_drawing(name, tmp_path):
     game = load_game(RECORDS / f"{name}.jsonl.gz")
     replay, before = Replay(game), game.state_bytes()
-    assert drawing_of(game) == replay.drawing(len(replay.steps) - 1)
+    assert replay.naming.picture(drawing_of(game)) == replay.drawing(len(replay.steps) - 1)
     (tmp_path / "game.png").write_bytes(game._repr_png_())
     assert (np.array(Image.open(tmp_path / "game.png")) == game.picture()).all()
     replay.to_gif(tmp_path / "game.gif", frames=3, width=540)

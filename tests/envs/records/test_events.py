@@ -136,7 +136,7 @@ def test_card_effects_and_forced_moves_are_told(tmp_path):
         "round 1",
         "player 0 gets 8,000 for a small trip: Asia, clockwise",
         "player 0 hires a car for 1,000",
-        "player 0 rolls 1 + 3",
+        "player 0 rolls 4",
         "player 0 moves 4 squares to Oslo",
         "card 7: player 0 is robbed and loses 7,000",
         "player 1 gets 8,000 for a small trip: Asia, clockwise",

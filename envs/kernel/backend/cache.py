@@ -17,7 +17,8 @@ import re
 import sys
 import time
 from collections import Counter
-from contextlib import suppress
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 from typing import Any
 
@@ -27,6 +28,7 @@ import numpy as np
 import platformdirs
 from numba.core import compiler, config, serialize
 from numba.core.caching import NullCache
+from numba.core.registry import cpu_target
 
 from zoogym.envs.errors import InputError
 from zoogym.envs.storage.writing import DRAFT, write_atomically
@@ -40,6 +42,12 @@ KEPT_DAYS, KEPT_VERSIONS = 30, 4  # since a kernel was last used; of one kernel
 
 def cache_folder() -> Path:
     return Path(os.environ.get("ZOOGYM_CACHE_DIR") or platformdirs.user_cache_dir("zoogym"))
+
+
+def can_share_cache() -> bool:
+    with suppress(OSError):
+        cache_folder().mkdir(mode=0o700, parents=True, exist_ok=True)
+    return os.access(cache_folder(), os.W_OK) and not config.DISABLE_JIT
 
 
 @functools.cache
@@ -96,10 +104,29 @@ def _prune(folder: Path) -> None:
 
 
 class KernelCache(NullCache):
-    def __init__(self, function: Any) -> None:
-        self.name = f"{function.__module__}.{function.__qualname__}"
+    def __init__(self, name: str, modules: list[str]) -> None:
+        self.name = name
         # Hashed at import: an upgrade under a running process must not file old code under the new hash.
-        self.sources = source_hash(function.__module__)
+        self.sources = [source_hash(module) for module in modules]
+
+    def has_code(self) -> bool:
+        return os.path.exists(self._path(cpu_target.target_context))
+
+    @contextmanager
+    def claim(self, patience: float) -> Iterator[bool]:
+        """Gives whether no other process is compiling it. A claim only saves work, so none is needed to go on."""
+        import filelock
+
+        with ExitStack() as held:
+            try:
+                cache_folder().mkdir(mode=0o700, parents=True, exist_ok=True)
+                path = cache_folder() / "claims" / self.name
+                held.enter_context(filelock.FileLock(path, timeout=patience, fallback_to_soft=False))
+            except (OSError, NotImplementedError):
+                is_claimed = False
+            else:
+                is_claimed = True
+            yield is_claimed
 
     def _path(self, context: Any) -> Path:
         versions = (sys.version, np.__version__, numba.__version__, llvmlite.__version__)

@@ -1,0 +1,1 @@
+"""What numba is given to compile with, and where the results are kept."""
