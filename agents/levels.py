@@ -14,7 +14,7 @@ from zoogym.envs.kernel.rows import Row, field, new_row
 LEVELS = 8
 LEVEL_NAMES = tuple(f"level({number})" for number in range(1, LEVELS + 1))
 CAREFUL, CARELESS = "champion-2(depth=1)", "greedy"
-LOWEST, HIGHEST = CARELESS, "champion-2"
+LOWEST, HIGHEST, GUESSING = CARELESS, "champion-2", "random"
 
 
 class Lapses(Row):
@@ -41,13 +41,22 @@ def level_parts(spec: GameSpec) -> LevelParts:
 
 
 class Lapsing(CompiledAgent):
-    """`careless` makes `per_thousand` of its decisions, and `careful` the others."""
+    """`careless` makes `per_thousand` of its decisions outside `steady_phases`, and `careful` the others."""
 
-    def __init__(self, name: str, seed: int | None, careful: BaseAgent, careless: BaseAgent, per_thousand: int) -> None:
+    def __init__(
+        self,
+        name: str,
+        seed: int | None,
+        careful: BaseAgent,
+        careless: BaseAgent,
+        per_thousand: int,
+        steady_phases: int,
+    ) -> None:
         super().__init__(name, careful.spec, seed)
         self._careful = careful
         self._careless = careless
         self._per_thousand = per_thousand
+        self._steady_phases = steady_phases
 
     def _link(self) -> Script:
         careful, careless = self._careful.script, self._careless.script
@@ -60,7 +69,7 @@ class Lapsing(CompiledAgent):
             careless=careless.addresses[0],
             careless_weights=careless.addresses[1],
             per_thousand=self._per_thousand,
-            steady_phases=level_parts(self.spec).steady_phases,
+            steady_phases=self._steady_phases,
         )
         return Script(self.spec, choose, row, (careful, careless))
 

@@ -132,7 +132,12 @@ def assert_alike(ours, theirs):
 def declared_bounds():
     """The oldest version of each library that pyproject.toml accepts for users."""
     project = tomllib.loads((ROOT / "pyproject.toml").read_text())["project"]
-    extras = [line for extra, lines in project["optional-dependencies"].items() if extra not in ("dev", "docs") for line in lines]
+    extras = [
+        line
+        for extra, lines in project["optional-dependencies"].items()
+        if extra not in ("dev", "docs")
+        for line in lines
+    ]
     return dict(re.match(r"([\w-]+)>=([\d.]+)", line).groups() for line in project["dependencies"] + extras)
 
 

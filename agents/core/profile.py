@@ -98,6 +98,9 @@ class LevelParts(NamedTuple):
 
     lapses: Sequence[int]  # [level - 2], up to the last but one: in 1,000 decisions, so many are `greedy`'s
     steady_phases: int = 0  # the set of those without lapses
+    # Where `greedy` is too near the top for eight clear steps, level 1 makes some of its decisions at random.
+    guesses: int = 0  # in 1,000 decisions
+    guessing_phases: int = 0
 
 
 @dataclass(frozen=True)

@@ -45,15 +45,18 @@ def _search(load: Loader, name: str, spec: GameSpec, seed: int | None, settings:
 
 
 def make_level(load: Loader, name: str, spec: GameSpec, seed: int | None, settings: Settings) -> BaseAgent:
-    lapses = levels.level_parts(spec).lapses
+    parts = levels.level_parts(spec)
     if list(settings) != ["number"]:
         raise InputError(f"a level takes its number alone, from level(1) to level({levels.LEVELS})")
     number = whole_number("the level", settings["number"], 1, levels.LEVELS)
+    if number == 1 and parts.guesses:
+        lowest, guessing = (load(player, spec.name, seed) for player in (levels.LOWEST, levels.GUESSING))
+        return levels.Lapsing(name, seed, lowest, guessing, parts.guesses, ~parts.guessing_phases)
     if number in (1, levels.LEVELS):
         plain = levels.LOWEST if number == 1 else levels.HIGHEST
         return built_in_agents(spec, load)[plain](name, spec, seed, {})
     careful, careless = (load(player, spec.name, seed) for player in (levels.CAREFUL, levels.CARELESS))
-    return levels.Lapsing(name, seed, careful, careless, lapses[number - 2])
+    return levels.Lapsing(name, seed, careful, careless, parts.lapses[number - 2], parts.steady_phases)
 
 
 def _shipped(path: Path, *known: str) -> Maker:

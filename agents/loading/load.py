@@ -71,6 +71,7 @@ def _by_name(name: str, spec: GameSpec, seed: int | None) -> BaseAgent:
         with located(f"agent {show(name)}"):
             return make_unseen(base, name, spec, seed, settings)
     if not base or not exists(base):
+        levels = ["level(1) to level(8)"] if profile_of(spec).levels else []
         raise InputError(
             f"unknown agent {show(name)}; an agent is {', '.join([*makers, *levels])}, "
             "the path of a run, policy, ONNX file or SB3 model, module:attribute, or file.py:attribute"

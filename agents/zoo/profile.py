@@ -85,7 +85,12 @@ PROFILE = Profile(
     expert=ExpertParts(1, expert.choose, expert.standing, Weights, DEFAULTS, derived, SIGNED, TUNING),
     planning=PLANNING,
     unseen=UNSEEN,
-    levels=LevelParts((765, 565, 420, 305, 205, 105), steady_phases=phases.OFFERING & ~(1 << phases.ANSWER)),
+    levels=LevelParts(
+        (930, 660, 468, 333, 214, 112),
+        steady_phases=phases.OFFERING & ~(1 << phases.ANSWER),
+        guesses=1000,
+        guessing_phases=1 << phases.ROUTE,
+    ),
     lookahead=LookaheadParts(LAYOUT, INPUTS, OFFER_INPUTS, choose, judge, _evaluator, features.INHERITED, IS_OWN),
     search={"guide": "pretrained", "judge": "pretrained", "rollouts": 96, "horizon": 1, "caution": 2.0},
     knows_one_board={"pretrained": "champion"},

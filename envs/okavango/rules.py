@@ -98,7 +98,7 @@ def start_draw(state: State) -> None:
 @helper
 def insertion_of(state: State, action: int) -> tuple[int, int]:
     """The river and the face. An action counts rivers from the corner of the seat that decides."""
-    corner = int(state.corner[unsigned(state.seat)])
+    corner = int(state.corner[state.seat])
     if action >= INSERT_CROCODILE:
         return clockwise(corner, action - INSERT_CROCODILE), CROCODILE_FACE
     return clockwise(corner, (action - INSERT_TILE) >> 4), action & 15

@@ -14,7 +14,21 @@ def test_the_ends_are_greedy_and_the_best_champion(game):
     hashes = [
         load_agent(name, game).fingerprint for name in (*(f"level({n})" for n in range(1, 9)), "greedy", "champion-2")
     ]
-    assert (len(set(hashes)), hashes[0], hashes[7]) == (8, *hashes[8:])
+    assert (len(set(hashes[:8])), hashes[0] == hashes[8], hashes[7]) == (8, game == "okavango", hashes[9])
+
+
+def test_zoos_first_level_is_greedy_but_for_its_routes():
+    level, greedy, game, differing = (
+        load_agent("level(1)", "zoo", 0),
+        load_agent("greedy", "zoo"),
+        new_game("zoo", 0),
+        set(),
+    )
+    while not game.over:
+        move = level.choose(game)
+        differing |= {move.split()[0]} if move != greedy.choose(game) else set()
+        game.play(move)
+    assert differing == {"route"}
 
 
 @pytest.mark.parametrize("game", GAMES)

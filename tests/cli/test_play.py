@@ -74,7 +74,11 @@ def test_a_whole_game_with_a_typo_an_undo_and_a_resume(run):
             game = load_game("game.jsonl")
 
     status, output = run("play zoo greedy --resume game.jsonl --seed 2", player())
-    assert (status, "took back: travel Africa, anticlockwise" in output, "not a legal move" in output) == (0, True, False)
+    assert (status, "took back: travel Africa, anticlockwise" in output, "not a legal move" in output) == (
+        0,
+        True,
+        False,
+    )
     assert moves_of("game.jsonl", 0)[0] == "route world cw"
     assert "player 1 rolls" in output
 
@@ -180,7 +184,10 @@ def test_two_people_share_a_game_and_one_refuses_all_offers(run):
     lines = [offer, "refuse", "undo", "refuse", "stop"]
     status, output = run("play zoo human human --start start.toml --save game.jsonl", lines)
     assert (status, "you are players 0, 1" in output, "player 1> refuse" in output) == (0, True, True)
-    assert ("player 1 rejects the offer" in output, "took back: offer player 1 a bear for a lynx" in output) == (True, True)
+    assert ("player 1 rejects the offer" in output, "took back: offer player 1 a bear for a lynx" in output) == (
+        True,
+        True,
+    )
     assert "the standings:\n  1. player 0 human\n  2. player 1 human" in output
     assert load_game("game.jsonl").notes == {"agents": ["human", "human"], "refusing": [0, 1]}
 

@@ -21,7 +21,7 @@ def entries(widget):
 
 def test_after_a_corrected_roll_what_still_applies_is_played_again():
     widget = play("zoo", ["human", "human"], table=True, offers_per_turn=0)
-    later = ["route africa cw", "car", "dice 1 1", "card 9", "roll", "dice 1"]
+    later = ["route africa cw", "car", "dice 1 1", "roll", "dice 1"]
     for move in ["route asia cw", "roll", "dice 1", "pay", *later]:
         assert "error" not in do(widget, "play", moves=[move])
     do(widget, "stop", stop=2)

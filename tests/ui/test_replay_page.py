@@ -80,7 +80,9 @@ def test_slider_keys_and_buttons_in_a_six_player_game(visit, tmp_path):
     assert step_of(frame) == middle
     frame.locator(".account p").nth(middle - 3).click()
     assert step_of(frame) == middle - 3
-    assert frame.locator(".account p").all_text_contents() == [replay.naming.text("\n".join(step.sentences)) for step in replay.steps]
+    assert frame.locator(".account p").all_text_contents() == [
+        replay.naming.text("\n".join(step.sentences)) for step in replay.steps
+    ]
     frame.fill(".slider", str(last - 1))
     frame.click(".play")
     frame.wait_for_selector(f".where:has-text('step {last} of')")

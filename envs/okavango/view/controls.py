@@ -21,7 +21,7 @@ BESIDE_ENTRY = {
     "north": ((-34, 80), (-24, 46)),
     "east": ((-52, 2), (-70, -30)),
     "south": ((22, -86), (33, -52)),
-    "west": ((52, -10), (72, 26)),
+    "west": ((52, -10), (80, 20)),
 }
 TOP_ROW, MIDDLE_ROW, BOTTOM_ROW = -28, -2, 24  # for badges, below a square's middle: one for each of a seat's cubs
 
