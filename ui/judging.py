@@ -171,7 +171,7 @@ def _review(seat: int, costs: list[float], luck: float) -> SeatReview:
         return SeatReview(seat, len(costs), max(sum(costs), 0.0), luck, None, None)
     mean, _, high = mean_interval(np.array(costs))
     loss, margin = max(mean, 0.0), high - mean  # noise can put the mean below 0, and the loss is no surer for that
-    return SeatReview(seat, len(costs), loss, luck, max(loss - margin, 0.0), loss + margin)
+    return SeatReview(seat, len(costs), loss, luck, max(loss - margin, 0.0), min(loss + margin, 1.0))
 
 
 def judge_game(

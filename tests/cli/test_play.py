@@ -183,7 +183,7 @@ def test_two_people_share_a_game_and_one_refuses_all_offers(run):
     offer = "trade 1, give bear, take lynx, cash 0"
     lines = [offer, "refuse", "undo", "refuse", "stop"]
     status, output = run("play zoo human human --start start.toml --save game.jsonl", lines)
-    assert (status, "you are players 0, 1" in output, "player 1> refuse" in output) == (0, True, True)
+    assert (status, "you are player 0 and player 1" in output, "player 1> refuse" in output) == (0, True, True)
     assert ("player 1 rejects the offer" in output, "took back: offer player 1 a bear for a lynx" in output) == (
         True,
         True,

@@ -15,6 +15,10 @@ BROWSERS = ("chromium", "chromium-browser", "google-chrome")
 
 @pytest.fixture(scope="module")
 def browser():
+    if firefox := os.environ.get("ZOOGYM_FIREFOX"):
+        with pytest.importorskip("playwright.sync_api").sync_playwright() as playwright:
+            yield playwright.firefox.launch(channel="moz-firefox", executable_path=firefox)
+        return
     path = os.environ.get("ZOOGYM_CHROMIUM") or next(filter(None, map(shutil.which, BROWSERS)), None)
     if path is None:
         pytest.skip("there is no Chromium on PATH; install it, or set ZOOGYM_CHROMIUM to its path")

@@ -6,6 +6,7 @@ from zoogym.agents import load_agent
 from zoogym.envs import load_game
 
 READY = "button.choice, .standing:visible"
+DOUBLE_TAP = 450  # milliseconds, within which the board takes a further tap for a slip
 PREVIEWED = ("insert", "route", "roll", "walk", "car", "plane")  # by a first tap
 
 
@@ -62,6 +63,8 @@ class Board:
                 target.tap()
                 self.page.wait_for_selector(".note:has-text('tap again')")
             self.touch(target)
+        if self.has_touch:
+            self.page.wait_for_timeout(DOUBLE_TAP)
 
     def play_by_keys(self, move):
         """With Tab, Enter and R alone."""

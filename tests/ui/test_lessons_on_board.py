@@ -49,7 +49,7 @@ def test_the_tutor_stops_a_costly_move_until_it_is_insisted_on(boards, serve, bl
     page.wait_for_selector("button[aria-pressed=true]:text-is('tutor')")
     shown = page.get_attribute(".zoogym", "data-at")
     board.reach("pass").click()
-    page.wait_for_selector(".stopped:has-text('which the zoo lacks')")
+    page.wait_for_selector(".stopped:has-text('as it passes up the win')")
     assert (page.get_attribute(".zoogym", "data-at"), "The best is" in page.inner_text(".stopped")) == (shown, False)
     board.button("show the best move").click()
     assert "The best is 'buy the" in page.inner_text(".stopped")

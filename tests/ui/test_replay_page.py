@@ -109,7 +109,9 @@ def test_names_stay_text_and_the_judge_is_shown(visit, tmp_path, in_notebook):
     frame.locator(".costliest button").first.focus()
     frame.page.keyboard.press("Enter")
     assert replay.steps[step_of(frame)].position == costliest[0].position
-    assert difference_from(frame, replay._choice_drawing(costliest[0])) < 0.0005
+    assert (
+        difference_from(frame, [*replay.drawing_at(costliest[0].position), replay.choice_marks(costliest[0])]) < 0.0005
+    )
     assert difference_from(frame, replay.drawing(step_of(frame))) > 0.001
     frame.click(".last")
     assert f"{replay.naming.names[game.winners[0]]} 100%" in frame.inner_text(".chances")

@@ -161,7 +161,7 @@ function addAccount(parent, goToStep) {
 
   function reveal() {
     // scrollIntoView would also scroll a notebook that holds this.
-    if (current && !current.hidden) list.scrollTop = current.offsetTop - list.clientHeight / 2;
+    if (current && !current.hidden) list.scrollTop = current.offsetTop - Math.max(list.clientHeight - current.offsetHeight, 0) / 2;
   }
 
   new ResizeObserver(reveal).observe(list);

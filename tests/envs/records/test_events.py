@@ -144,7 +144,7 @@ def test_card_effects_and_forced_moves_are_told(tmp_path):
         "player 1 moves 4 squares to Oslo",
         "card 14: player 1 goes to hospital for two turns",
         "round 2",
-        "player 0 rolls 2 + 2",
+        "player 0 rolls 4",
         "player 0 moves 4 squares to Murmansk",
         "card 5: player 0 owes 5,000 for supplies",
         "player 0 borrows 5,000, and its debt grows by 6,000",
