@@ -45,7 +45,7 @@ def _as_json(judged: Judgement) -> dict[str, Any]:
     metavar="[AGENT]",
     is_flag=False,
     flag_value=USUAL_JUDGE,
-    help="Add win chances, the costliest moves and each seat's luck, as champion or this agent sees them.",
+    help="Add win chances, the costliest moves and each seat's luck, as champion-2 or this agent sees them.",
 )
 @click.option("--seed", type=int, default=0, show_default=True, help="For the judge.")
 @click.option("--rounds", metavar="FIRST-LAST", callback=_rounds, help="The GIF's rounds.  [default: all]")

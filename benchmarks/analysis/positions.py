@@ -18,7 +18,7 @@ def move_chances(
 ) -> pd.DataFrame:
     """A row for each legal move, the best first: its win chance for the seat that decides, as `judge` sees it.
 
-    `game` is a game in progress, or the path of a record that stops at a decision. `champion` and a user's judge
+    `game` is a game in progress, or the path of a record that stops at a decision. A champion and a user's judge
     score the positions, unless `rollouts` asks for that many a move; other agents play 400. `attrs["assumes"]` says
     which.
     """

@@ -14,6 +14,7 @@ HASHES = {
         "search": "966a2f59",
         "pretrained": "bf39ce78",
         "champion": "70224e65",
+        "champion-2": "494fa980",
         "sparring": "4301dec0",
     },
     "zoo": {
@@ -23,6 +24,7 @@ HASHES = {
         "search": "0a28b7b1",
         "pretrained": "d72eebd5",
         "champion": "9d1ebed3",
+        "champion-2": "1e9dd8a9",
         "sparring": "8807638a",
     },
 }

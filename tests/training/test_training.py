@@ -265,10 +265,9 @@ def test_the_committed_recipe_is_the_one_that_made_the_shipped_policy(game):
         without_unused_fields(make_recipe(load_agent("pretrained", game).about["recipe"])).in_effect()
         == recipe.in_effect()
     )
-    recipe = read_recipe(ROOT / "training" / "recipes" / f"{game}-champion.toml", {})
-    assert make_recipe(load_agent("champion", game).about["recipe"]) == recipe
-    recipe = read_recipe(ROOT / "training" / "recipes" / f"{game}-sparring.toml", {})
-    assert make_recipe(load_agent("sparring", game).about["recipe"]) == recipe
+    for name in ("champion", "champion-2", "sparring"):
+        recipe = read_recipe(ROOT / "training" / "recipes" / f"{game}-{name}.toml", {})
+        assert make_recipe(load_agent(name, game).about["recipe"]) == recipe
 
 
 def test_exploit_reports_the_gain_over_the_fair_share(cli, tmp_path):

@@ -170,7 +170,7 @@ def test_finding_ones_way_in_a_long_judged_game(visit, tmp_path):
     frame.select_option(".filter", "trades")
     told = frame.locator(".account p:visible").all_text_contents()
     assert len(told) > 5
-    assert all(re.search("offers|accepts|rejects", text) for text in told)
+    assert all(re.search("offers|accepts|rejects|swaps", text) for text in told)
     frame.page.set_viewport_size({"width": 390, "height": 844})
     assert frame.evaluate("document.documentElement.scrollWidth") == 390
     assert frame.locator(".panel canvas").bounding_box()["width"] > 370

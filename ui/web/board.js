@@ -45,11 +45,11 @@ function addBoard(parent, send, idle) {
   addButton(tools, "rules", () => openRules(root, view.guide));
   addButton(tools, "new game", askForGame);
   const hints = add(aside, "div.listed.hints");
+  const chart = addChart(frame, (step, rank) => (rank === undefined ? goToStep(step) : tryAgain(view.review.moves[rank])));
   const review = add(aside, "div.listed.review");
   const recent = add(aside, "section.recent");
   const newsTitle = add(recent, "h2");
   const news = add(recent, "p.news");
-  const chart = addChart(frame, (step, rank) => (rank === undefined ? goToStep(step) : tryAgain(view.review.moves[rank])));
   const variations = add(aside, "section.variations");
   const lines = add(variations, "div.row.lines");
   const edits = add(variations, "div.row.edits");
@@ -228,6 +228,7 @@ function addBoard(parent, send, idle) {
     hintsButton.ariaPressed = view.showsHints;
     hints.replaceChildren();
     view.hints?.rows.forEach(addHint);
+    if (view.showsHints && view.controls && !view.chances) add(hints, "p.muted.pending", "weighing the moves…");
     hints.hidden = !hints.children.length;
     reviewButton.ariaPressed = Boolean(view.review?.isOfShownLine);
     review.replaceChildren();
