@@ -1,10 +1,14 @@
 """A person at the board."""
 
+import os
 from contextlib import contextmanager
+
+import pytest
 
 from zoogym.agents import load_agent
 from zoogym.envs import load_game
 
+emulates = pytest.mark.skipif("ZOOGYM_FIREFOX" in os.environ, reason="Playwright cannot tap or darken a stock Firefox")
 READY = "button.choice, .standing:visible"
 DOUBLE_TAP = 450  # milliseconds, within which the board takes a further tap for a slip
 PREVIEWED = ("insert", "route", "roll", "walk", "car", "plane")  # by a first tap

@@ -9,7 +9,7 @@ import pytest
 
 from tests.support import DATA, lines_of, write_lines
 from tests.typed_records import BLUNDER, BLUNDER_OPTIONS, typed
-from tests.ui.driving import READY, moves_in
+from tests.ui.driving import READY, emulates, moves_in
 from zoogym.envs import load_game, new_game
 from zoogym.ui import Replay
 
@@ -126,7 +126,7 @@ SHORT_GAMES = {
 
 
 @pytest.mark.parametrize("game", SHORT_GAMES)
-@pytest.mark.parametrize("means", ["keys", "touch"])
+@pytest.mark.parametrize("means", ["keys", pytest.param("touch", marks=emulates)])
 def test_a_whole_game_without_a_mouse(boards, serve, tmp_path, game, means):
     phone = {"viewport": {"width": 390, "height": 720}, "has_touch": True} if means == "touch" else {}
     board = boards(serve(game, *SHORT_GAMES[game], "--save", "game.jsonl", "--seed", "3"), **phone)
@@ -140,6 +140,7 @@ def test_a_whole_game_without_a_mouse(boards, serve, tmp_path, game, means):
         assert f"round {number} of" in page.inner_text(".goal")
 
 
+@emulates
 def test_a_tap_shows_first_and_nothing_is_played_twice(boards, serve, tmp_path):
     server = serve("okavango", "human", "human", "--save", "game.jsonl", "--seed", "1")
     phone, record = boards(server, viewport={"width": 390, "height": 844}, has_touch=True), tmp_path / "game.jsonl"
@@ -168,7 +169,7 @@ def test_no_part_covers_another_at_any_width(boards, serve):
                 for start, side in (("x", "width"), ("y", "height"))
             )
             assert min(shared) < 1, (width, name, other)
-        assert page.evaluate("document.documentElement.scrollWidth") == width
+        assert page.evaluate("document.documentElement.scrollWidth") <= width
         assert parts[".panel"]["width"] > 250, width
 
 

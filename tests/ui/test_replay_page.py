@@ -71,7 +71,7 @@ def test_slider_keys_and_buttons_in_a_six_player_game(visit, tmp_path):
         assert step_of(frame) == expected, key
     frame.click(".slider")  # in its middle
     middle = step_of(frame)
-    assert abs(middle - last / 2) < 20
+    assert abs(middle - last / 2) < last / 50
     keys.press("ArrowRight")  # one step, although the slider has the focus
     assert step_of(frame) == middle + 1
     assert frame.text_content("[aria-current]").splitlines() == replay.naming.texts(replay.steps[middle + 1].sentences)
@@ -170,7 +170,7 @@ def test_finding_ones_way_in_a_long_judged_game(visit, tmp_path):
     frame.select_option(".filter", "trades")
     told = frame.locator(".account p:visible").all_text_contents()
     assert len(told) > 5
-    assert all(re.search("offers|accepts|rejects|swaps", text) for text in told)
+    assert [text for text in told if not re.search("offers|accepts|rejects|gives its", text)] == []
     frame.page.set_viewport_size({"width": 390, "height": 844})
     assert frame.evaluate("document.documentElement.scrollWidth") == 390
     assert frame.locator(".panel canvas").bounding_box()["width"] > 370
@@ -179,6 +179,7 @@ def test_finding_ones_way_in_a_long_judged_game(visit, tmp_path):
     assert slider["y"] < frame.locator(".panel canvas").bounding_box()["y"]  # so it is in sight with the board
 
 
+@emulates
 def test_a_reports_figures_fit_a_phone_and_the_dark(tmp_path, browser):
     tournament("zoo", ["expert", "expert(pace=0.21)", "greedy"], games=60).to_html(tmp_path / "report.html")
     page = browser.new_page(viewport={"width": 390, "height": 844}, color_scheme="dark")

@@ -11,7 +11,7 @@ function addField(parent, text, what, properties = {}) {
 function addChoices(parent, stage, { play, peek, icon }) {
   const rows = add(parent, "div");
   const spots = add(stage.board, "div");
-  let [controls, chosen, peeked, wasPeeked] = [null, [], null, false];
+  let [controls, chosen, peeked, isFirstTouch] = [null, [], null, false];
 
   function look(choice, isTapped = false) {
     peeked = choice;
@@ -20,7 +20,7 @@ function addChoices(parent, stage, { play, peek, icon }) {
 
   function activate(choice, depth, event) {
     // A finger cannot hover, so its first tap only shows what a move would do.
-    if (choice.move && choice.peek && event.pointerType === "touch" && !wasPeeked) {
+    if (choice.move && choice.peek && event.detail && isFirstTouch) {
       for (const button of [...rows.querySelectorAll("button"), ...spots.children]) button.classList.toggle("is-tapped", button === event.currentTarget);
       return look(choice, true);
     }
@@ -44,7 +44,8 @@ function addChoices(parent, stage, { play, peek, icon }) {
     button.classList.add("choice", choice.move ? "plays" : "opens", ...(isFace ? ["face"] : []));
     Object.assign(button.dataset, { depth, move: choice.move });
     if (!choice.move) button.ariaPressed = chosen[depth] === choice;
-    button.onpointerdown = () => (wasPeeked = peeked === choice);
+    // Not every browser's click says what made it.
+    button.onpointerdown = ({ pointerType }) => (isFirstTouch = pointerType === "touch" && peeked !== choice);
     button.onpointerenter = ({ pointerType }) => pointerType === "touch" || look(choice);
     button.onpointerleave = ({ pointerType }) => pointerType === "touch" || look(null);
     button.onfocus = () => button.matches(":focus-visible") && look(choice);
