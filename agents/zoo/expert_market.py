@@ -70,8 +70,10 @@ def expects_list_prices(state: State) -> bool:
 def priced(
     state: State, board: Board, weights: Weights, own: Account, other: Account, cards: tuple[int, int], to_beat: float
 ) -> tuple[float, int]:
-    """The gain from the cheapest offer that the partner should take, and its payment. REFUSED may stand for any gain
-    up to `to_beat`."""
+    """The gain from the cheapest offer that the partner should take, and its payment.
+
+    REFUSED may stand for any gain up to `to_beat`.
+    """
     given, taken = cards
     low, most = payment_range(state, board, state.zoos[other.seat], taken)
     is_finished, is_plain = state.zoos[other.seat].place != 0, expects_list_prices(state)

@@ -46,9 +46,8 @@ def best_route(state: State, board: Board, weights: Weights, account: Account, n
     for index in SCORED:
         route, gain, bill = board.routes[index], 0.01, 0.0
         for species in range(components.SPECIES):
-            chance = weights.found[min(unsigned(route.stock[species]), len(weights.found) - 1)] * (
-                notes.finds[species] > 0
-            )
+            squares = min(unsigned(route.stock[species]), len(weights.found) - 1)
+            chance = weights.found[squares] * (notes.finds[species] > 0)
             gain, bill = gain + chance * notes.finds[species], bill + chance * board.prices[species]
         gain *= min(max(float(account.funds + board.grants[index]), 1.0) / (bill + 0.01), 1.0)
         scores.of[index] = gain / (route.length + abs(weights.trip_overhead))

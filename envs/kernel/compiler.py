@@ -15,6 +15,7 @@ import cloudpickle
 import numba
 from numba import types
 from numba.core.caching import NullCache
+from numba.core.compiler import Compiler
 from numba.core.registry import CPUDispatcher
 
 from zoogym.envs.kernel.backend.cache import KernelCache
@@ -64,6 +65,11 @@ def _takes(annotation: Any, given: Any) -> bool:
     return issubclass(given, annotation) or (issubclass(given, Row) and dtype_of(given) == dtype_of(annotation))
 
 
+def _is_ours(function: Callable[..., Any]) -> bool:
+    """Users' functions get all of numba's compiler, and no cache."""
+    return str(function.__module__).startswith("zoogym.")
+
+
 class Kernel:
     """An entry into compiled code. Its annotations are its only signature; it releases the GIL."""
 
@@ -72,7 +78,7 @@ class Kernel:
         self._function = function
         self._inlined = inlined
         self.name = f"{function.__module__}.{function.__qualname__}"
-        self._is_ours: bool = self.name.startswith("zoogym.") and all(part._is_ours for part in inlined)
+        self._is_ours: bool = _is_ours(function) and all(part._is_ours for part in inlined)
         modules = [part._function.__module__ for part in (self, *inlined)]
         self._cache: Any = KernelCache(self.name, modules) if self._is_ours else NullCache()
         signature = inspect.signature(function, eval_str=True)
@@ -101,7 +107,8 @@ class Kernel:
 
     def _compile(self) -> Any:
         options = {**OPTIONS, "nogil": True}
-        dispatcher = CPUDispatcher(self._function, targetoptions=options, pipeline_class=KernelCompiler)
+        pipeline = KernelCompiler if _is_ours(self._function) else Compiler
+        dispatcher = CPUDispatcher(self._function, targetoptions=options, pipeline_class=pipeline)
         dispatcher._cache = self._cache
         with narrow_vectors(), without_collecting():
             dispatcher.compile(_numba_type(self._returns)(*map(_numba_type, self._parameters)))
@@ -170,4 +177,5 @@ class _Helper(CPUDispatcher):
 def helper(function: Function) -> Function:
     """A function that is inlined into the kernels that use it. From Python it runs uncompiled."""
     options = {**OPTIONS, "no_cpython_wrapper": True, "forceinline": True}
-    return cast(Function, _Helper(function, targetoptions=options, pipeline_class=HelperCompiler))
+    pipeline = HelperCompiler if _is_ours(function) else Compiler
+    return cast(Function, _Helper(function, targetoptions=options, pipeline_class=pipeline))

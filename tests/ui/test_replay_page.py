@@ -10,6 +10,7 @@ from PIL import Image
 
 from tests.support import DATA, played
 from tests.typed_records import BLUNDER, BLUNDER_OPTIONS, typed
+from tests.ui.driving import emulates
 from zoogym.benchmarks import tournament
 from zoogym.benchmarks.analysis import Replay
 from zoogym.cli.main import main

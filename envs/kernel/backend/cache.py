@@ -44,9 +44,13 @@ def cache_folder() -> Path:
     return Path(os.environ.get("ZOOGYM_CACHE_DIR") or platformdirs.user_cache_dir("zoogym"))
 
 
+def _make_folder() -> None:
+    cache_folder().mkdir(mode=0o700, parents=True, exist_ok=True)
+
+
 def can_share_cache() -> bool:
     with suppress(OSError):
-        cache_folder().mkdir(mode=0o700, parents=True, exist_ok=True)
+        _make_folder()
     return os.access(cache_folder(), os.W_OK) and not config.DISABLE_JIT
 
 
@@ -119,7 +123,7 @@ class KernelCache(NullCache):
 
         with ExitStack() as held:
             try:
-                cache_folder().mkdir(mode=0o700, parents=True, exist_ok=True)
+                _make_folder()
                 path = cache_folder() / "claims" / self.name
                 held.enter_context(filelock.FileLock(path, timeout=patience, fallback_to_soft=False))
             except (OSError, NotImplementedError):
@@ -154,6 +158,6 @@ class KernelCache(NullCache):
             raise TypeError(f"{self.name} refers to an address of this process and cannot be cached")
         payload = serialize.dumps(result._reduce())
         with suppress(OSError, InputError):  # With nowhere to write, the next process compiles again.
-            cache_folder().mkdir(mode=0o700, parents=True, exist_ok=True)
+            _make_folder()
             write_atomically(self._path(result.target_context), hashlib.sha256(payload).digest() + payload)
             _prune(cache_folder())

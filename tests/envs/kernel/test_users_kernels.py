@@ -75,3 +75,14 @@ def test_a_kernel_without_annotations_is_told_so():
 def test_a_team_has_no_more_threads_than_a_container_allows(cores, monkeypatch):
     monkeypatch.setattr(loky, "cpu_count", lambda: cores)
     assert len(ThreadTeam(1024, 8)._ledger) - FIRST_PART == cores
+
+
+def test_a_users_kernel_may_use_all_that_numba_compiles():
+    @kernel
+    def twice(number: int) -> int:
+        def plus(other):
+            return number + other
+
+        return plus(number)
+
+    assert twice(21) == 42
