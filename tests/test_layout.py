@@ -84,7 +84,7 @@ def test_only_the_kernel_folder_uses_numbas_private_parts():
     users = {
         path.parent for path in SOURCES.values() if re.search(r"numba\.(core|extending)|llvmlite", path.read_text())
     }
-    assert users == {ROOT / "envs" / "kernel", ROOT / "envs" / "kernel" / "simd"}
+    assert users == {ROOT / "envs" / "kernel" / folder for folder in ("", "backend", "simd")}
 
 
 def test_kernels_import_in_the_one_form_that_the_cache_follows():

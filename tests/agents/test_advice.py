@@ -127,7 +127,7 @@ def test_a_champion_finds_no_fault_in_its_own_play_and_advises_what_it_plays(gam
     position = new_game(game, seed=3)
     for _ in range(400):
         if not position.over:
-            table = move_chances(position)
+            table = move_chances(position, name)
             assert table.move[0] == champion.choose(position) or table.win_chance[0] == 1
             assert table.win_chance.is_monotonic_decreasing
             position.play(champion.choose(position))

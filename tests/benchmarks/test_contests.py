@@ -141,7 +141,7 @@ def test_a_cycle_is_pointed_out():
         (match, ["random", "expert"], "expert is the clear winner, ahead of random with 100.0% of the games to 0.0%"),
         (match, ["greedy", "greedy"], "There is no clear winner"),
         (tournament, ["random", "greedy", "expert"], "expert is the clear winner, ahead of greedy with a rating of +"),
-        (tournament, ["expert", "expert", "random"], "There is no clear winner"),
+        (tournament, ["greedy", "greedy", "random"], "There is no clear winner"),
     ],
 )
 def test_the_winner_is_named_in_words_only_if_it_is_clear(contest, agents, opening):

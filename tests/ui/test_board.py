@@ -162,6 +162,7 @@ def test_no_part_covers_another_at_any_width(boards, serve):
     page.wait_for_selector(".chart")
     for width in range(360, 1500, 40):  # a notebook's cell is about 850 wide in a window of 1,280
         page.set_viewport_size({"width": width, "height": 800})
+        page.evaluate("new Promise((done) => requestAnimationFrame(() => requestAnimationFrame(done)))")  # its layout
         parts = {name: page.locator(name).bounding_box() for name in (".scroller", ".panel", "nav", ".judged", ".turn")}
         for (name, first), (other, second) in itertools.combinations(parts.items(), 2):
             shared = (
