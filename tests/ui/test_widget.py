@@ -2,6 +2,8 @@
 
 import gzip
 import shutil
+import subprocess
+import sys
 from pathlib import Path
 
 import pytest
@@ -192,3 +194,14 @@ def test_play_cannot_outgrow_the_limit_of_variations():
     assert "delete a variation first" in do(board, "play", moves=["route world ccw"])["error"]
     board.game.save("start.jsonl")
     assert (len(load_game("e.jsonl").variations), len(load_game("start.jsonl").variations)) == (99, 100)
+
+
+def test_a_program_ends_while_another_thread_has_its_board():
+    code = """
+import threading, time
+from zoogym.ui import play
+widget, has_it = play("zoo", ["human", "human"], save="game.jsonl"), threading.Event()
+threading.Thread(target=lambda lock: (lock.acquire(), has_it.set(), time.sleep(999)), args=(widget._board.lock,), daemon=True).start()
+has_it.wait()
+"""  # noqa: E501
+    assert subprocess.run([sys.executable, "-c", code], timeout=120, check=False).returncode == 0

@@ -1,5 +1,6 @@
 """The board in a notebook."""
 
+import sys
 from typing import Any
 
 from zoogym.envs.game import Game
@@ -29,6 +30,10 @@ class BoardWidget(anywidget.AnyWidget):
         """A copy of the position shown, with its record, the other lines and a future of its own."""
         with self._board.lock:
             return self._board.session.shown_game()
+
+    def __del__(self) -> None:
+        if not sys.is_finalizing():  # by then a thread may have been stopped with the board's lock in its hands
+            super().__del__()
 
     def close(self) -> None:
         """Also lets other programs open the game's file."""
