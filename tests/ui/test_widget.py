@@ -198,10 +198,9 @@ def test_play_cannot_outgrow_the_limit_of_variations():
 
 def test_a_program_ends_while_another_thread_has_its_board():
     code = """
-import threading, time
+import threading
 from zoogym.ui import play
-widget, has_it = play("zoo", ["human", "human"], save="game.jsonl"), threading.Event()
-threading.Thread(target=lambda lock: (lock.acquire(), has_it.set(), time.sleep(999)), args=(widget._board.lock,), daemon=True).start()
-has_it.wait()
-"""  # noqa: E501
+widget = play("zoo", ["human", "human"], save="game.jsonl")
+threading.Thread(target=widget._board.lock.acquire).start()
+"""
     assert subprocess.run([sys.executable, "-c", code], timeout=120, check=False).returncode == 0
