@@ -9,7 +9,7 @@ endif
 BIN := .venv/$(SCRIPTS)
 # Two processes, in which torch and BLAS would only get in each other's way with more threads.
 PYTEST := OMP_NUM_THREADS=1 $(BIN)/pytest --numprocesses 2 --dist worksteal
-PACKAGES := envs agents training ui benchmarks cli
+PACKAGES := runtime envs agents training ui benchmarks cli
 
 .PHONY: play train test test-slow test-trainers lint site platforms install
 
@@ -33,6 +33,7 @@ lint: install
 	$(BIN)/ruff format --check .
 	mkdir -p build/typing/zoogym
 	for package in $(PACKAGES); do ln -sfn ../../../$$package build/typing/zoogym/$$package; done
+	ln -sfn ../../../package/__init__.py build/typing/zoogym/__init__.py
 	$(BIN)/mypy
 
 site: install

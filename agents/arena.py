@@ -9,10 +9,10 @@ from zoogym.envs.core.header import headers_of, seat_shares
 from zoogym.envs.core.loop import NO_ACTION
 from zoogym.envs.core.player import Player
 from zoogym.envs.game import Game
-from zoogym.envs.kernel.rows import Array
 from zoogym.envs.vector.openings import Openings
 from zoogym.envs.vector.seated import SeatedGames
 from zoogym.envs.vector.seated_kernel import LOG_FULL, OVER, play_slots
+from zoogym.runtime.arrays import Array
 
 CONTEST_SEEDS, AGENT_SEEDS = 1 << 60, 1 << 61  # so that a contest never meets a training run's luck
 BATCH_SIZE = 1024  # the most rows in a call, unless another is given
@@ -69,7 +69,7 @@ class Arena:
         waiting = games.seatings["waiting"]
         actions = np.full(len(games.states), NO_ACTION)
         while True:
-            play_slots(games.engines, games.scripts, games.states, games.seatings, games.logs, actions)
+            play_slots(games.engines, games.policies, games.states, games.seatings, games.logs, actions)
             if (waiting == OVER).all():
                 return self
             actions = games.make_room() if in_step and (waiting == LOG_FULL).any() else games.answer()

@@ -4,8 +4,8 @@ import functools
 import inspect
 from typing import Any
 
-from zoogym.agents.interface.methods import is_agent
 from zoogym.agents.loading.load import built_in_names, load_for_training
+from zoogym.agents.methods import is_agent
 from zoogym.envs.adapters.gymnasium_envs import SingleSeatEnv
 from zoogym.envs.adapters.vector_envs import SingleSeatVectorEnv
 from zoogym.envs.core.spec import spec_of

@@ -1,15 +1,15 @@
 """Opponents for people. Each plays as `champion-2` does, but at some decisions looks no further than `greedy`."""
 
-from zoogym.agents.core.profile import LevelParts, profile_of
-from zoogym.agents.interface.base import BaseAgent, hash_of
-from zoogym.agents.interface.compiled import CompiledAgent
+from zoogym.agents.base import BaseAgent, hash_of
+from zoogym.agents.compiled import CompiledAgent
+from zoogym.agents.profile import LevelParts, profile_of
+from zoogym.envs.core.compiled_policy import CompiledPolicy, call_choose
 from zoogym.envs.core.header import Header
-from zoogym.envs.core.script import Script, call_choose
 from zoogym.envs.core.spec import GameSpec
-from zoogym.envs.errors import InputError
-from zoogym.envs.kernel.bits import below, derive, has
-from zoogym.envs.kernel.compiler import kernel
-from zoogym.envs.kernel.rows import Row, field, new_row
+from zoogym.runtime.compiling.compiler import kernel
+from zoogym.runtime.errors import InputError
+from zoogym.runtime.intrinsics.bits import below, derive, has
+from zoogym.runtime.rows import Row, field, new_row
 
 LEVELS = 8
 LEVEL_NAMES = tuple(f"level({number})" for number in range(1, LEVELS + 1))
@@ -58,8 +58,8 @@ class Lapsing(CompiledAgent):
         self._per_thousand = per_thousand
         self._steady_phases = steady_phases
 
-    def _link(self) -> Script:
-        careful, careless = self._careful.script, self._careless.script
+    def _link(self) -> CompiledPolicy:
+        careful, careless = self._careful.compiled_policy, self._careless.compiled_policy
         assert careful
         assert careless
         row = new_row(
@@ -71,7 +71,7 @@ class Lapsing(CompiledAgent):
             per_thousand=self._per_thousand,
             steady_phases=self._steady_phases,
         )
-        return Script(self.spec, choose, row, (careful, careless))
+        return CompiledPolicy(self.spec, choose, row, (careful, careless))
 
     @property
     def fingerprint(self) -> str:

@@ -6,17 +6,17 @@ from typing import Any, ClassVar
 
 import numpy as np
 
-from zoogym.agents.core.judges import JudgeScript, call_standing, judge_by_standings
-from zoogym.agents.core.profile import ExpertParts, profile_of
-from zoogym.agents.interface.base import hash_of
-from zoogym.agents.interface.compiled import CompiledAgent
+from zoogym.agents.base import hash_of
+from zoogym.agents.compiled import CompiledAgent
+from zoogym.agents.judging.judges import CompiledJudge, call_standing, judge_by_standings
+from zoogym.agents.profile import ExpertParts, profile_of
+from zoogym.envs.core.compiled_policy import CompiledPolicy
 from zoogym.envs.core.header import Header, random_legal
-from zoogym.envs.core.script import Script
-from zoogym.envs.core.settings import FrozenDict
 from zoogym.envs.core.spec import GameSpec
-from zoogym.envs.errors import InputError, known_keys, real_number, show
-from zoogym.envs.kernel.compiler import Kernel, kernel
-from zoogym.envs.kernel.rows import dtype_of, new_row
+from zoogym.runtime.attributes import FrozenDict
+from zoogym.runtime.compiling.compiler import Kernel, kernel
+from zoogym.runtime.errors import InputError, known_keys, real_number, show
+from zoogym.runtime.rows import dtype_of, new_row
 
 MAX_WEIGHT = 100
 RANDOM_VERSION = 1
@@ -35,8 +35,8 @@ class ScriptedAgent(CompiledAgent):
         self._choose = choose
         self._identity = [kind, version]
 
-    def _link(self) -> Script:
-        return Script(self.spec, self._choose, np.zeros(1, np.uint8))
+    def _link(self) -> CompiledPolicy:
+        return CompiledPolicy(self.spec, self._choose, np.zeros(1, np.uint8))
 
     @property
     def fingerprint(self) -> str:
@@ -76,19 +76,19 @@ class Expert(CompiledAgent):
     def _unread(self) -> Collection[str]:
         return {*super()._unread(), *vars(self).get("weights", ())}
 
-    def _link(self) -> Script:
+    def _link(self) -> CompiledPolicy:
         parts = expert_parts(self.spec)
         values = {**self.weights, **_derived(self.spec, tuple(self.weights.items()))}
         fields = {name: values[name] for name in dtype_of(parts.row).names or ()}
-        return Script(self.spec, parts.choose, new_row(parts.row, **fields))
+        return CompiledPolicy(self.spec, parts.choose, new_row(parts.row, **fields))
 
     def _judges(self) -> bool:
         return True
 
-    def _link_judge(self) -> JudgeScript:
+    def _link_judge(self) -> CompiledJudge:
         row = self._link().weights
         standing = expert_parts(self.spec).standing.link(call_standing, self.spec.state, self.spec.board, row)
-        return JudgeScript(judge_by_standings, np.array([standing, row.ctypes.data]), keeps=row)
+        return CompiledJudge(judge_by_standings, np.array([standing, row.ctypes.data]), keeps=row)
 
     @property
     def fingerprint(self) -> str:

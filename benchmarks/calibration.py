@@ -6,14 +6,14 @@ from typing import Any
 import numpy as np
 
 from zoogym.agents.arena import lineups_of
-from zoogym.agents.core.estimates import wilson
+from zoogym.agents.judging.estimates import wilson
 from zoogym.benchmarks.contests.deals import adjusted_estimates
 from zoogym.benchmarks.contests.running import match
 from zoogym.benchmarks.statistics.outcomes import Outcomes, gather
 from zoogym.benchmarks.statistics.ratings import ELO, fit_ratings
 from zoogym.benchmarks.statistics.schedule import tournament_matchups
 from zoogym.benchmarks.statistics.sequential import BETTER, EQUAL, OPEN, WORSE, decide
-from zoogym.envs.kernel.rows import Array
+from zoogym.runtime.arrays import Array
 
 STRENGTHS = np.array([0, 100, -200, 350, 30])
 PAIRINGS = {

@@ -8,7 +8,7 @@ import pandas as pd
 
 from zoogym.agents.advice.adviser import USUAL_JUDGE, champion_of
 from zoogym.agents.advice.luck import luck_in
-from zoogym.agents.core.wins import sure_wins
+from zoogym.agents.judging.wins import sure_wins
 from zoogym.benchmarks.analysis import events, play_games
 from zoogym.envs.core.header import seat_shares
 from zoogym.envs.core.ruleset import Ruleset

@@ -11,8 +11,8 @@ from zoogym.benchmarks.speed.suite import SIZES, run_suite
 from zoogym.cli.common import GAME, json_flag, print_json, print_table, refuse_if_given
 from zoogym.envs.core.ruleset import MAX_GAMES
 from zoogym.envs.core.spec import GAMES, spec_of
-from zoogym.envs.kernel.threads import MAX_THREADS
-from zoogym.envs.storage.writing import check_outputs, write_atomically
+from zoogym.runtime.files.writing import check_outputs, write_atomically
+from zoogym.runtime.threads import MAX_THREADS
 
 
 @click.command()

@@ -17,7 +17,7 @@ from rich.text import Text
 from zoogym.benchmarks.contests.text import TextTable
 from zoogym.envs.core.options import plain_word, typed_value
 from zoogym.envs.core.spec import GAMES
-from zoogym.envs.errors import InputError, show
+from zoogym.runtime.errors import InputError, show
 
 
 def named_values(flag: str, given: Iterable[str], parse: Callable[[str, str], Any]) -> dict[str, Any]:

@@ -24,9 +24,9 @@ from zoogym.cli.common import (
     refuse_if_given,
     stacked,
 )
-from zoogym.envs.errors import InputError
-from zoogym.envs.storage.paths import as_path
-from zoogym.envs.storage.writing import check_outputs, writable_folder
+from zoogym.runtime.errors import InputError
+from zoogym.runtime.files.paths import as_path
+from zoogym.runtime.files.writing import check_outputs, writable_folder
 
 WIDEST_TABLE = 21  # columns
 # Those that `zoogym score` has too.

@@ -70,7 +70,7 @@ def _run(arguments: Sequence[str] | None, watchdog: Watchdog) -> int:
         if isinstance(error, BrokenPipeError) or isinstance(error.__context__, BrokenPipeError):  # as after `| head`
             os.dup2(os.open(os.devnull, os.O_WRONLY), 1)
             return 0
-        own = getattr(sys.modules.get("zoogym.envs.errors"), "InputError", OSError)
+        own = getattr(sys.modules.get("zoogym.runtime.errors"), "InputError", OSError)
         if not isinstance(error, (own, click.ClickException, OSError, MemoryError, ImportError)):
             raise
         cause = error.format_message() if isinstance(error, click.ClickException) else str(error)

@@ -8,8 +8,8 @@ import click
 from zoogym.agents.advice.adviser import USUAL_JUDGE
 from zoogym.cli.common import GAME, option_flag, refuse_if_given
 from zoogym.cli.progress import GAMES_FLAG
-from zoogym.envs.errors import InputError, show
 from zoogym.envs.game import load_game
+from zoogym.runtime.errors import InputError, show
 from zoogym.ui.session.opening import Settings, check_same_start, file_for, fresh_game, would_overwrite
 from zoogym.ui.session.seating import seating_of
 from zoogym.ui.session.tutor import tutor_for

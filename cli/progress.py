@@ -6,7 +6,7 @@ import click
 
 from zoogym.agents.advice.adviser import USUAL_JUDGE, adviser_for
 from zoogym.cli.common import GAME, json_flag, print_json
-from zoogym.envs.errors import printable
+from zoogym.runtime.errors import printable
 from zoogym.ui.judging import explained
 from zoogym.ui.naming import Naming
 from zoogym.ui.progress import Archive, Progress

@@ -10,9 +10,9 @@ import click
 from zoogym.agents.advice.adviser import USUAL_JUDGE
 from zoogym.cli.common import json_flag, print_json, progress_bar, refuse_if_given
 from zoogym.envs.core.text import position_text
-from zoogym.envs.errors import InputError, printable, show
 from zoogym.envs.records.format import Record, read_record
-from zoogym.envs.storage.writing import check_outputs
+from zoogym.runtime.errors import InputError, printable, show
+from zoogym.runtime.files.writing import check_outputs
 from zoogym.ui.judging import Judgement
 from zoogym.ui.replay import MAX_FRAMES, Replay
 

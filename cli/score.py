@@ -13,9 +13,9 @@ from zoogym.benchmarks.suite.scenarios import GAMES, suite_names
 from zoogym.benchmarks.suite.stored import read_scores
 from zoogym.cli.common import print_json, print_table, progress_bar
 from zoogym.cli.contests import check_paths, playing_flags, write_outputs
-from zoogym.envs.errors import InputError
-from zoogym.envs.storage.reading import MEGABYTE, read_text
-from zoogym.envs.storage.writing import write_atomically
+from zoogym.runtime.errors import InputError
+from zoogym.runtime.files.reading import MEGABYTE, read_text
+from zoogym.runtime.files.writing import write_atomically
 
 # In a page: a suite's table stands between two of these comments.
 MARKED = re.compile(r"(<!-- scoreboard: ([\w-]+) -->\n).*?(<!-- end of the scoreboard -->)", re.DOTALL)

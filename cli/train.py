@@ -12,9 +12,9 @@ from zoogym.benchmarks.contests.text import percent, results_text
 from zoogym.cli.common import GAME, console, json_flag, named_values, option_flag, print_json, progress_bar, stacked
 from zoogym.cli.process import INTERRUPTED
 from zoogym.envs.core.options import parse_value, typed_value
-from zoogym.envs.errors import InputError, known_keys, located, printable, show
-from zoogym.envs.storage.paths import as_path, free_path
-from zoogym.envs.storage.reading import read_json
+from zoogym.runtime.errors import InputError, known_keys, located, printable, show
+from zoogym.runtime.files.paths import as_path, free_path
+from zoogym.runtime.files.reading import read_json
 from zoogym.training.recipe import METHODS, Recipe, changed_recipe, first_stage_of, make_recipe, read_recipe
 from zoogym.training.runs import RESULT_FILE, RUN_FILE, Progress, is_in_first_stage, read_run
 from zoogym.training.train import Outcome

@@ -4,10 +4,10 @@ from zoogym.envs import okavango_v0, zoo_v0
 from zoogym.envs.adapters.registration import register_game
 from zoogym.envs.batch import Batch, Step, make_batch
 from zoogym.envs.core.header import CHANCE
-from zoogym.envs.errors import InputError
 from zoogym.envs.game import Game, load_game, new_game
 from zoogym.envs.layout import Layout, layout_of
 from zoogym.envs.positions import OVER, Positions
+from zoogym.runtime.errors import InputError
 
 __all__ = ["Batch", "Game", "InputError", "Step", "load_game", "make_batch", "new_game", "okavango_v0", "zoo_v0"]
 __all__ += ["CHANCE", "OVER", "Layout", "Positions", "layout_of"]

@@ -9,13 +9,7 @@ import numpy as np
 from zoogym.envs.core.header import STREAMS
 from zoogym.envs.core.loop import NO_ACTION
 from zoogym.envs.core.ruleset import MAX_GAMES, Ruleset, key_of, new_streams
-from zoogym.envs.core.settings import Guarded
 from zoogym.envs.core.spec import spec_of
-from zoogym.envs.errors import InputError, one_of, whole_number
-from zoogym.envs.kernel.ahead import compile_ahead
-from zoogym.envs.kernel.pointers import ARGUMENT_BYTES
-from zoogym.envs.kernel.rows import Array, aligned, dtype_of
-from zoogym.envs.kernel.threads import ThreadTeam, call_slots
 from zoogym.envs.layout import Form
 from zoogym.envs.positions import Positions, positions_of
 from zoogym.envs.vector import batch_kernel
@@ -24,6 +18,13 @@ from zoogym.envs.vector.openings import Openings, make_openings
 from zoogym.envs.vector.outputs import Kinds, checked_outputs
 from zoogym.envs.vector.recycling import FreshArrays
 from zoogym.envs.vector.single_seat import SETTINGS
+from zoogym.runtime.arrays import Array, aligned
+from zoogym.runtime.attributes import Guarded
+from zoogym.runtime.compiling.ahead import compile_ahead
+from zoogym.runtime.errors import InputError, one_of, whole_number
+from zoogym.runtime.intrinsics.pointers import ARGUMENT_BYTES
+from zoogym.runtime.rows import dtype_of
+from zoogym.runtime.threads import ThreadTeam, call_slots
 
 
 class Step(NamedTuple):

@@ -11,18 +11,18 @@ import numpy as np
 from zoogym.envs.core.header import CHANCE, ENDINGS, NOBODY, STREAMS, legal_actions
 from zoogym.envs.core.loop import ILLEGAL, NO_ACTION, draw_once, observe_seats, play_and_observe
 from zoogym.envs.core.ruleset import Ruleset, key_of, new_streams
-from zoogym.envs.core.settings import Guarded
 from zoogym.envs.core.spec import spec_of
 from zoogym.envs.core.text import headline, position_text
-from zoogym.envs.errors import InputError, nearest, one_of, show, whole_number
-from zoogym.envs.kernel.bits import members
-from zoogym.envs.kernel.rows import Array
 from zoogym.envs.records.first_line import JsonLine
 from zoogym.envs.records.format import Record, read_record, record_lines, record_text, write_record
 from zoogym.envs.records.history import History
 from zoogym.envs.records.setups import set_up, whole_position
 from zoogym.envs.records.variations import Log
-from zoogym.envs.storage.paths import PathLike
+from zoogym.runtime.arrays import Array
+from zoogym.runtime.attributes import Guarded
+from zoogym.runtime.errors import InputError, nearest, one_of, show, whole_number
+from zoogym.runtime.files.paths import PathLike
+from zoogym.runtime.intrinsics.bits import members
 
 FIRST_LOG_SIZE = 256
 
@@ -254,13 +254,13 @@ class Game(Guarded):
 
     def picture(self, width: int = 1080) -> Array:
         """The position and the last move, as uint8 [height, width, 3]."""
-        from zoogym.envs.pictures import raster, scene  # they import matplotlib
+        from zoogym.envs.render import raster, scene  # they import matplotlib
 
         history = History(self.ruleset, self._log[1 : self._log[0] + 1] if self._has_history else (), self.notes)
         return raster.rasterise(scene.draw_game(history, self._row), whole_number("width", width, 64, 8192))
 
     def _repr_png_(self) -> bytes:
-        from zoogym.envs.pictures.raster import as_png
+        from zoogym.envs.render.raster import as_png
 
         return as_png(self.picture())
 

@@ -7,8 +7,9 @@ from gymnasium import spaces
 
 from zoogym.envs.core.loop import OBSERVE
 from zoogym.envs.core.spec import GameSpec, spec_of
-from zoogym.envs.errors import InputError, one_of, show
-from zoogym.envs.kernel.rows import Array, dtype_of
+from zoogym.runtime.arrays import Array
+from zoogym.runtime.errors import InputError, one_of, show
+from zoogym.runtime.rows import dtype_of
 
 
 class Layout:

@@ -11,16 +11,17 @@ import psutil
 
 from zoogym.envs.core.header import CHANCE, NOBODY, headers_of
 from zoogym.envs.core.ruleset import Ruleset, key_of
-from zoogym.envs.core.settings import Guarded
 from zoogym.envs.core.spec import GameSpec
-from zoogym.envs.errors import InputError, show, whole_number
 from zoogym.envs.game import Game, luck_from
-from zoogym.envs.kernel.compiler import Kernel
-from zoogym.envs.kernel.rows import Array, dtype_of
-from zoogym.envs.kernel.threads import MAX_THREADS, ThreadTeam, call_slots
 from zoogym.envs.layout import Form
 from zoogym.envs.vector import position_kernel
 from zoogym.envs.vector.actions import as_actions, as_seats, row_numbers
+from zoogym.runtime.arrays import Array
+from zoogym.runtime.attributes import Guarded
+from zoogym.runtime.compiling.compiler import Kernel
+from zoogym.runtime.errors import InputError, show, whole_number
+from zoogym.runtime.rows import dtype_of
+from zoogym.runtime.threads import MAX_THREADS, ThreadTeam, call_slots
 
 OVER = NOBODY
 SHARES, FEWEST_TO_SHARE = 1024, 256

@@ -80,6 +80,8 @@ def worker_at(commit: str) -> Iterator[Callable[[str], float]]:
         archive = Path(folder, "commit.zip")
         subprocess.run(["git", "archive", "--prefix=zoogym/", f"--output={archive}", commit], cwd=ROOT, check=True)
         shutil.unpack_archive(archive, folder)
+        for top_level in Path(folder, "zoogym").glob("package/__init__.py"):  # version 0.2.0 has none
+            shutil.copy(top_level, Path(folder, "zoogym"))
         environment = os.environ | {"PYTHONPATH": folder, "ZOOGYM_CACHE_DIR": folder, "OMP_NUM_THREADS": "1"}
         command = [sys.executable, __file__, WORKER_FLAG]
         with subprocess.Popen(

@@ -5,11 +5,11 @@ import sys
 import numpy as np
 
 from zoogym.envs import make_batch
-from zoogym.envs.kernel.rows import dtype_of
 from zoogym.envs.okavango.board import TILE_COUNTS, TILE_NAMES, TILE_OF_FACE
 from zoogym.envs.okavango.state import MOVE, PLACE
 from zoogym.envs.zoo.components import CIRCUITS, SPECIES_NAMES, prices_of
 from zoogym.envs.zoo.phases import ANSWER
+from zoogym.runtime.rows import dtype_of
 
 
 def _board(length, cities):

@@ -8,7 +8,7 @@ import pytest
 
 from tests.support import ROOT
 from zoogym.envs.core.spec import spec_of
-from zoogym.envs.kernel.rows import dtype_of
+from zoogym.runtime.rows import dtype_of
 from zoogym.training.measuring.evaluation import result_of
 from zoogym.training.recipe import Recipe
 

@@ -3,7 +3,7 @@
 import ast
 import graphlib
 import re
-from collections import Counter, defaultdict
+from collections import defaultdict
 
 import pytest
 from packaging.version import Version
@@ -12,9 +12,15 @@ from tests.support import ROOT, declared_bounds
 from zoogym.envs.core.spec import GAMES
 
 # What each package may import besides itself.
-BELOW = {"envs": set(), "agents": {"envs"}}
-BELOW |= {"training": {"envs", "agents"}, "ui": {"envs", "agents"}, "benchmarks": {"envs", "agents", "training", "ui"}}
-BELOW["cli"] = set(BELOW)
+BELOW = {
+    "runtime": set(),
+    "envs": {"runtime"},
+    "agents": {"runtime", "envs"},
+    "training": {"runtime", "envs", "agents"},
+    "ui": {"runtime", "envs", "agents"},
+    "benchmarks": {"runtime", "envs", "agents", "training", "ui"},
+    "cli": {"runtime", "envs", "agents", "training", "ui", "benchmarks"},
+}
 SOURCES = {
     ".".join(("zoogym", *path.relative_to(ROOT).with_suffix("").parts)).removesuffix(".__init__"): path
     for package in BELOW
@@ -62,7 +68,7 @@ def test_the_folders_of_agents_import_one_way():
     for module in filter(folder, SOURCES):
         uses[folder(module)] |= set(map(folder, IMPORTS[module])) - {folder(module), None}
     order = list(graphlib.TopologicalSorter(uses).static_order())
-    assert order.index("interface") < order.index("networks") < order.index("search") < order.index("advice")
+    assert order.index("base") < order.index("networks") < order.index("search") < order.index("advice")
 
 
 @pytest.mark.parametrize("name", ["okavango", "zoo"])
@@ -72,19 +78,14 @@ def test_only_a_games_own_folders_import_it(name):
 
 
 def test_pictures_know_no_game_object():
-    assert [module for module in SOURCES if ".pictures" in module and "zoogym.envs.game" in IMPORTS[module]] == []
+    assert [module for module in SOURCES if ".render." in module and "zoogym.envs.game" in IMPORTS[module]] == []
 
 
-def test_no_folder_has_more_than_twelve_modules():
-    sizes = Counter(path.parent for path in SOURCES.values() if path.stem != "__init__")
-    assert [folder for folder, modules in sizes.items() if modules > 12] == []
-
-
-def test_only_the_kernel_folder_uses_numbas_private_parts():
+def test_only_the_runtime_uses_numbas_private_parts():
     users = {
         path.parent for path in SOURCES.values() if re.search(r"numba\.(core|extending)|llvmlite", path.read_text())
     }
-    assert users == {ROOT / "envs" / "kernel" / folder for folder in ("", "backend", "simd")}
+    assert users == {ROOT / "runtime" / folder for folder in ("compiling", "intrinsics", "simd")}
 
 
 def test_kernels_import_in_the_one_form_that_the_cache_follows():

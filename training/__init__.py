@@ -4,7 +4,7 @@ import importlib.util
 from typing import TYPE_CHECKING, Any
 
 from zoogym.agents.environments import load_opponents
-from zoogym.envs.errors import InputError
+from zoogym.runtime.errors import InputError
 from zoogym.training.data.collecting import collect
 from zoogym.training.data.rows import Data, load_data
 from zoogym.training.measuring.run_log import RunLog

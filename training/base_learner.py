@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 import torch
 
-from zoogym.agents.core.estimates import results_of
+from zoogym.agents.judging.estimates import results_of
 from zoogym.agents.loading.files import policy_paths
 from zoogym.agents.loading.load import load_for_training
 from zoogym.agents.loading.save import save_policy
@@ -18,10 +18,10 @@ from zoogym.agents.networks.policy import MlpAgent
 from zoogym.envs.core.player import Player
 from zoogym.envs.core.ruleset import Ruleset, key_of
 from zoogym.envs.core.spec import spec_of
-from zoogym.envs.errors import InputError, show
-from zoogym.envs.kernel.interrupts import uninterrupted
-from zoogym.envs.kernel.rows import Array
-from zoogym.envs.storage.writing import writable_folder
+from zoogym.runtime.arrays import Array
+from zoogym.runtime.errors import InputError, show
+from zoogym.runtime.files.writing import writable_folder
+from zoogym.runtime.interrupts import uninterrupted
 from zoogym.training.measuring.curve_file import Curve, write_curve
 from zoogym.training.measuring.evaluation import curve_points
 from zoogym.training.measuring.logs import TensorBoardLog

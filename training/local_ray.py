@@ -8,7 +8,7 @@ from contextlib import contextmanager
 from typing import Any
 from unittest import mock
 
-from zoogym.envs.errors import InputError, show
+from zoogym.runtime.errors import InputError, show
 
 __all__ = ["start_local_ray"]
 

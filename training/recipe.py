@@ -8,18 +8,18 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Any
 
-from zoogym.agents.core.profile import profile_of
 from zoogym.agents.loading.load import load_agent
 from zoogym.agents.networks.mlp import MAX_LAYERS, MAX_WIDTH
 from zoogym.agents.networks.policy import MlpAgent
+from zoogym.agents.profile import profile_of
 from zoogym.agents.search.lookahead import LookaheadPolicy
 from zoogym.agents.search.planning.policy import EFFORTS, MAX_DEPTH, THOROUGH, PlanningPolicy, planning_parts
 from zoogym.envs.core.options import overlaid
 from zoogym.envs.core.spec import GAMES, spec_of
-from zoogym.envs.errors import InputError, known_keys, one_of, real_number, show, whole_number
-from zoogym.envs.storage.paths import PathLike
-from zoogym.envs.storage.reading import read_toml
-from zoogym.envs.storage.writing import json_text
+from zoogym.runtime.errors import InputError, known_keys, one_of, real_number, show, whole_number
+from zoogym.runtime.files.paths import PathLike
+from zoogym.runtime.files.reading import read_toml
+from zoogym.runtime.files.writing import json_text
 
 __all__ = ["Recipe", "make_recipe", "read_recipe"]
 

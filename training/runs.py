@@ -11,13 +11,13 @@ from typing import Any
 import numpy as np
 import safetensors.numpy
 
-from zoogym.agents.core.estimates import results_of
+from zoogym.agents.judging.estimates import results_of
 from zoogym.agents.loading.files import MAX_WEIGHTS_BYTES, policy_paths, read_tensors
-from zoogym.envs.errors import InputError, located, show
-from zoogym.envs.kernel.rows import Array
-from zoogym.envs.storage.reading import parse_json_object, read_json
-from zoogym.envs.storage.versions import versions
-from zoogym.envs.storage.writing import json_text, write_atomically
+from zoogym.runtime.arrays import Array
+from zoogym.runtime.errors import InputError, located, show
+from zoogym.runtime.files.reading import parse_json_object, read_json
+from zoogym.runtime.files.versions import versions
+from zoogym.runtime.files.writing import json_text, write_atomically
 from zoogym.training.measuring.curve_file import SPENT
 from zoogym.training.pool import Member
 from zoogym.training.recipe import LIMITS, PPO, Recipe, first_stage_of, make_recipe, without_unused_fields

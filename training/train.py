@@ -8,11 +8,11 @@ import loky
 
 from zoogym.agents.loading.load import load_for_training
 from zoogym.agents.networks.policy import MlpAgent
-from zoogym.envs.errors import InputError
-from zoogym.envs.kernel.interrupts import stoppable, uninterrupted
-from zoogym.envs.storage.folders import claimed_folder
-from zoogym.envs.storage.paths import PathLike
-from zoogym.envs.storage.writing import json_text, write_atomically
+from zoogym.runtime.errors import InputError
+from zoogym.runtime.files.folders import claimed_folder
+from zoogym.runtime.files.paths import PathLike
+from zoogym.runtime.files.writing import json_text, write_atomically
+from zoogym.runtime.interrupts import stoppable, uninterrupted
 from zoogym.training import require_training_extra
 from zoogym.training.local_ray import ray_session
 from zoogym.training.measuring.curve_file import is_due

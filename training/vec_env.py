@@ -17,12 +17,13 @@ from zoogym.envs.adapters.rendering import check_render_mode, close_window, rend
 from zoogym.envs.adapters.vector_envs import ManySlots
 from zoogym.envs.core.ruleset import key_of
 from zoogym.envs.core.seeds import slot_seeds
-from zoogym.envs.errors import InputError
-from zoogym.envs.kernel.rows import Array, dtype_of
 from zoogym.envs.layout import check_dtype
 from zoogym.envs.vector.recycling import RowLists
 from zoogym.envs.vector.single_seat import Seeds
 from zoogym.envs.vector.single_seat_kernel import EMPTY, FORFEITED, RESTART_AT_ONCE, TERMINATED, Report
+from zoogym.runtime.arrays import Array
+from zoogym.runtime.errors import InputError
+from zoogym.runtime.rows import dtype_of
 
 GOING_ON_INFO: dict[str, Any] = {"action_mask": None, **NO_RESULT, "TimeLimit.truncated": False}
 REPORT_FIELDS = dtype_of(Report).names or ()

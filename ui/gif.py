@@ -6,8 +6,8 @@ from collections.abc import Sequence
 import numpy as np
 from PIL import Image
 
-from zoogym.envs.pictures.marks import Picture
-from zoogym.envs.pictures.raster import rasterise
+from zoogym.envs.render.marks import Picture
+from zoogym.envs.render.raster import rasterise
 
 COLOURS, SAMPLES, LAST_FRAME_SECONDS = 127, 4, 3
 

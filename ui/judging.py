@@ -9,9 +9,9 @@ import numpy as np
 from zoogym.agents.advice.adviser import Adviser
 from zoogym.agents.advice.explaining import reason_against
 from zoogym.agents.advice.luck import luck_in
-from zoogym.agents.core.estimates import Z, mean_interval
-from zoogym.agents.core.profile import profile_of
-from zoogym.agents.core.wins import sure_wins
+from zoogym.agents.judging.estimates import Z, mean_interval
+from zoogym.agents.judging.wins import sure_wins
+from zoogym.agents.profile import profile_of
 from zoogym.agents.search.agent import SearchAgent
 from zoogym.envs.core.header import legal_actions
 from zoogym.envs.game import Game, game_at

@@ -5,11 +5,11 @@ import re
 from collections.abc import Sequence
 from typing import TYPE_CHECKING, Any, NamedTuple
 
-from zoogym.envs.errors import InputError, printable, show
 from zoogym.envs.records.history import History
+from zoogym.runtime.errors import InputError, printable, show
 
 if TYPE_CHECKING:
-    from zoogym.envs.pictures.marks import Layer, Mark, Picture
+    from zoogym.envs.render.marks import Layer, Mark, Picture
 
 NOTE = "player_names"  # in a record
 LONGEST = 12  # letters
@@ -77,8 +77,8 @@ def _renamed_layer(naming: Naming, layer: "Layer") -> "Layer":
 
 
 def _renamed_mark(naming: Naming, mark: "Mark") -> "Mark":
-    from zoogym.envs.pictures.lettering import fitted, text_width  # they import matplotlib
-    from zoogym.envs.pictures.marks import Text
+    from zoogym.envs.render.lettering import fitted, text_width  # they import matplotlib
+    from zoogym.envs.render.marks import Text
 
     if not isinstance(mark, Text) or not (named := len(PLAYER.findall(mark.text))):
         return mark

@@ -8,9 +8,9 @@ from typing import TYPE_CHECKING, Any
 
 from zoogym.agents.advice.adviser import CHAMPION, USUAL_JUDGE
 from zoogym.envs.core.spec import GAMES
-from zoogym.envs.errors import InputError, one_of, show
 from zoogym.envs.game import Game, history_of, load_game
-from zoogym.envs.storage.paths import PathLike
+from zoogym.runtime.errors import InputError, one_of, show
+from zoogym.runtime.files.paths import PathLike
 from zoogym.ui.session.lines import Lines
 from zoogym.ui.session.opening import Settings, check_same_start, file_for, fresh_game, start_of, would_overwrite
 from zoogym.ui.session.seating import Seating, seating_of

@@ -8,7 +8,7 @@ from typing import Any
 
 import jinja2
 
-from zoogym.envs.pictures.marks import Picture
+from zoogym.envs.render.marks import Picture
 from zoogym.ui.web import script, source
 from zoogym.ui.web.drawings import drawings
 

@@ -12,13 +12,13 @@ from typing import NamedTuple
 import numpy as np
 
 from zoogym.agents.advice.adviser import Adviser
-from zoogym.agents.core.estimates import Estimate, mean_interval
-from zoogym.agents.core.profile import profile_of
-from zoogym.envs.errors import InputError, printable
+from zoogym.agents.judging.estimates import Estimate, mean_interval
+from zoogym.agents.profile import profile_of
 from zoogym.envs.game import history_of
 from zoogym.envs.records.first_line import YOU, people_in
 from zoogym.envs.records.history import History
-from zoogym.envs.storage.paths import PathLike, as_path
+from zoogym.runtime.errors import InputError, printable
+from zoogym.runtime.files.paths import PathLike, as_path
 from zoogym.ui.judging import CostlyMove, weigh
 from zoogym.ui.naming import Naming, given_names
 

@@ -9,17 +9,17 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 
 from zoogym.agents.advice.adviser import USUAL_JUDGE, adviser_for
 from zoogym.envs.core.text import headline
-from zoogym.envs.errors import InputError, printable, real_number, show, whole_number
 from zoogym.envs.game import Game, game_at, history_of
 from zoogym.envs.records.events import narrate
 from zoogym.envs.records.format import Record
-from zoogym.envs.storage.paths import PathLike
-from zoogym.envs.storage.writing import write_atomically
+from zoogym.runtime.errors import InputError, printable, real_number, show, whole_number
+from zoogym.runtime.files.paths import PathLike
+from zoogym.runtime.files.writing import write_atomically
 from zoogym.ui.judging import CostlyMove, Judgement, judge_game
 from zoogym.ui.naming import Naming
 
 if TYPE_CHECKING:
-    from zoogym.envs.pictures.marks import Layer, Picture
+    from zoogym.envs.render.marks import Layer, Picture
 
 MAX_FRAMES = 400  # of a GIF, unless more are asked for
 
@@ -87,7 +87,7 @@ class Replay:
         return self.drawing_at(self.steps[step].position, self.steps[step].told)
 
     def drawing_at(self, position: int, told: int | None = None) -> "Picture":
-        from zoogym.envs.pictures.scene import RECENT, draw_position
+        from zoogym.envs.render.scene import RECENT, draw_position
 
         told = bisect_left(self._events, position, key=lambda event: event.step) if told is None else told
         recent = self._events[max(told - RECENT, 0) : told]

@@ -9,10 +9,10 @@ import click
 
 from zoogym.agents.advice.explaining import hint_reasons
 from zoogym.envs.core.header import CHANCE
-from zoogym.envs.errors import InputError, nearest, printable, show
-from zoogym.envs.kernel.interrupts import stoppable, uninterrupted
 from zoogym.envs.records.events import narrate
 from zoogym.envs.words import line_words, move_words
+from zoogym.runtime.errors import InputError, nearest, printable, show
+from zoogym.runtime.interrupts import stoppable, uninterrupted
 from zoogym.ui.naming import Naming
 from zoogym.ui.session.session import Session
 from zoogym.ui.session.tutor import Tutor
@@ -48,7 +48,7 @@ class TerminalGame:
         self._people = [seat for seat, agent in enumerate(session.agents) if agent is None]
         self._told = max(len(narrate(session.history.trace)) - RECAP, 0)
         if window:
-            from zoogym.envs.pictures.window import can_show
+            from zoogym.envs.render.window import can_show
 
             if not can_show():
                 raise InputError("--window needs a screen, and Tk or Qt for matplotlib")
@@ -187,7 +187,7 @@ class TerminalGame:
             moves = view.menu(game) or [_in_columns(list(self._worded_moves().values()))]
             click.echo("\n".join([self.session.guide.clocks(game.state), *view.notes(game), *moves]))
         if self.window:
-            from zoogym.envs.pictures.window import show as show_picture
+            from zoogym.envs.render.window import show as show_picture
 
             show_picture(game.picture(), 0.05)
 

@@ -7,21 +7,21 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from zoogym.agents.core.chances import for_next_place, with_known_results
-from zoogym.agents.core.profile import profile_of
-from zoogym.agents.core.wins import sure_wins
-from zoogym.agents.interface.base import BaseAgent, require_decision
+from zoogym.agents.base import BaseAgent, require_decision
+from zoogym.agents.judging.chances import for_next_place, with_known_results
+from zoogym.agents.judging.wins import sure_wins
 from zoogym.agents.loading.load import as_search, built_in_names, load_agent
+from zoogym.agents.profile import profile_of
 from zoogym.agents.search.agent import SearchAgent
 from zoogym.agents.search.planning.planner import MAX_LINES, Line
 from zoogym.agents.search.planning.policy import PlanningPolicy
 from zoogym.envs.core.header import CHANCE, legal_actions
 from zoogym.envs.core.ruleset import Ruleset
 from zoogym.envs.core.spec import GameSpec
-from zoogym.envs.errors import InputError, printable
 from zoogym.envs.game import Game
-from zoogym.envs.kernel.rows import Array
 from zoogym.envs.positions import Positions
+from zoogym.runtime.arrays import Array
+from zoogym.runtime.errors import InputError, printable
 
 CHAMPION = "champion"  # the usual opponent. It also weighs a contest's luck, whose results must stay as they are
 USUAL_JUDGE = "champion-2"
@@ -285,7 +285,7 @@ class RolloutAdviser(PlanningAdviser):
 def adviser_for(judge: Any, game: str, seed: int | None = 0, by_rollouts: bool = False) -> Adviser:
     """With `by_rollouts`, even a judge that scores positions plays rollouts."""
     agent = load_agent(judge, game, seed)
-    policy = agent if isinstance(agent, PlanningPolicy) and agent.judge_script() else None
+    policy = agent if isinstance(agent, PlanningPolicy) and agent.compiled_judge() else None
     if policy and not by_rollouts:
         return PlanningAdviser(policy, agent.name)
     if agent.scores_positions and not by_rollouts:

@@ -5,20 +5,20 @@ Whatever the judge says, that averages zero, so it can be taken out of results w
 
 import numpy as np
 
-from zoogym.agents.core.chances import mean_over_outcomes, with_known_results
-from zoogym.agents.core.scratch_states import POSITION
-from zoogym.agents.interface.base import BaseAgent
+from zoogym.agents.base import BaseAgent
+from zoogym.agents.judging.chances import mean_over_outcomes, with_known_results
+from zoogym.agents.judging.scratch_states import POSITION
 from zoogym.agents.search.planning.planner import MEMO, PLANNER, call_expectimax, clear_memo
 from zoogym.agents.search.planning.policy import PlanningPolicy
 from zoogym.agents.search.planning.search import own_copy
 from zoogym.envs.core.header import CHANCE, CHANCES, HEADER
 from zoogym.envs.core.loop import APPLY_CHANCE, call_apply
-from zoogym.envs.kernel.compiler import kernel
-from zoogym.envs.kernel.interrupts import allow_interrupt
-from zoogym.envs.kernel.pointers import as_row, scratch
-from zoogym.envs.kernel.rows import Array, ByteRows, Bytes, DoubleRows, Ints
 from zoogym.envs.positions import Positions, positions_of
 from zoogym.envs.records.trace import Trace
+from zoogym.runtime.arrays import Array, ByteRows, Bytes, DoubleRows, Ints
+from zoogym.runtime.compiling.compiler import kernel
+from zoogym.runtime.interrupts import allow_interrupt
+from zoogym.runtime.intrinsics.pointers import as_row, scratch
 
 EVENTS_AT_ONCE = 512
 
@@ -44,7 +44,7 @@ def luck_in(trace: Trace, judge: BaseAgent) -> Array:
     """[step, seat]: in win chance; 0 at a decision, and once the winners are known."""
     ruleset = trace.ruleset
     luck = np.zeros((len(trace.rows), ruleset.players))
-    if isinstance(judge, PlanningPolicy) and judge.judge_script():
+    if isinstance(judge, PlanningPolicy) and judge.compiled_judge():
         measure_luck(trace.rows, trace.codes, ruleset.board.ctypes.data, judge.planner_row(False, False), luck)
         return luck
     events = np.flatnonzero((trace.codes < 0) & (trace.states.winners == 0))

@@ -6,15 +6,15 @@ from pathlib import Path
 from typing import Any
 
 from zoogym.agents import levels
-from zoogym.agents.core.profile import profile_of
-from zoogym.agents.interface.base import BaseAgent
+from zoogym.agents.base import BaseAgent
 from zoogym.agents.loading.files import NAMED_SETTINGS, PRETRAINED, load_policy
 from zoogym.agents.loading.names import Settings, exists
+from zoogym.agents.profile import profile_of
 from zoogym.agents.scripted import RANDOM_VERSION, Expert, ScriptedAgent, choose_randomly
 from zoogym.agents.search.agent import SearchAgent, judges_itself
 from zoogym.envs.core.spec import GameSpec
-from zoogym.envs.errors import InputError, known_keys, whole_number
-from zoogym.envs.kernel.compiler import Kernel
+from zoogym.runtime.compiling.compiler import Kernel
+from zoogym.runtime.errors import InputError, known_keys, whole_number
 
 PLANNERS = ("sparring", "champion", "champion-2")
 

@@ -7,17 +7,17 @@ import numpy as np
 import safetensors.numpy
 from safetensors import SafetensorError
 
-from zoogym.agents.core.profile import profile_of
 from zoogym.agents.networks.policy import MAX_WEIGHTS_BYTES, PARTS, Layers, MlpAgent, Policy
+from zoogym.agents.profile import profile_of
 from zoogym.agents.search.lookahead import LookaheadPolicy
 from zoogym.agents.search.planning.policy import OlderPlanningPolicy, PlanningPolicy
 from zoogym.envs.core.spec import GameSpec
-from zoogym.envs.errors import InputError, known_keys, located, show
-from zoogym.envs.kernel.interrupts import uninterrupted
-from zoogym.envs.kernel.rows import Array
-from zoogym.envs.storage.paths import PathLike, as_path
-from zoogym.envs.storage.reading import MEGABYTE, read_bytes, read_json
-from zoogym.envs.storage.writing import json_text, write_atomically
+from zoogym.runtime.arrays import Array
+from zoogym.runtime.errors import InputError, known_keys, located, show
+from zoogym.runtime.files.paths import PathLike, as_path
+from zoogym.runtime.files.reading import MEGABYTE, read_bytes, read_json
+from zoogym.runtime.files.writing import json_text, write_atomically
+from zoogym.runtime.interrupts import uninterrupted
 
 FORMAT = 1
 NAMED_SETTINGS = ("temperature", "depth")

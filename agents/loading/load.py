@@ -7,26 +7,26 @@ from collections.abc import Mapping
 from contextlib import suppress
 from typing import Any
 
-from zoogym.agents.core.profile import profile_of
-from zoogym.agents.interface.base import BaseAgent
-from zoogym.agents.interface.methods import is_agent, is_instance_of, is_sb3_model, is_torch_module
-from zoogym.agents.interface.open_spiel import SpielAgent
-from zoogym.agents.interface.users import as_agent
+from zoogym.agents.base import BaseAgent
 from zoogym.agents.loading.catalogue import built_in_agents, make_level
 from zoogym.agents.loading.files import NAMED_SETTINGS, load_policy, policy_paths
 from zoogym.agents.loading.names import Settings, exists, split_name
+from zoogym.agents.loading.open_spiel import SpielAgent
 from zoogym.agents.loading.sources import SOURCE_AND_ATTRIBUTE, import_attribute, instantiate, takes_seed
 from zoogym.agents.loading.unseen import make_unseen, unseen_names
+from zoogym.agents.methods import is_agent, is_instance_of, is_sb3_model, is_torch_module
 from zoogym.agents.networks.onnx_agent import OnnxAgent
 from zoogym.agents.networks.policy import MAX_WEIGHTS_BYTES, Policy
 from zoogym.agents.networks.sb3 import policy_of_model, policy_of_zip
 from zoogym.agents.networks.torch_agent import TorchAgent, agent_of_module
+from zoogym.agents.profile import profile_of
 from zoogym.agents.search.agent import SearchAgent
+from zoogym.agents.wrapper import as_agent
 from zoogym.envs.core.ruleset import key_of
 from zoogym.envs.core.spec import GameSpec, spec_of
-from zoogym.envs.errors import InputError, known_keys, located, show
-from zoogym.envs.storage.paths import as_path
-from zoogym.envs.storage.reading import read_bytes
+from zoogym.runtime.errors import InputError, known_keys, located, show
+from zoogym.runtime.files.paths import as_path
+from zoogym.runtime.files.reading import read_bytes
 
 MAX_NAME = 4000
 MAX_NETWORK_BYTES = 4 * MAX_WEIGHTS_BYTES

@@ -6,8 +6,8 @@ from collections.abc import Mapping
 from typing import Any
 
 from zoogym.envs.core.options import listed_items, parse_value
-from zoogym.envs.errors import InputError, show
-from zoogym.envs.storage.paths import as_path
+from zoogym.runtime.errors import InputError, show
+from zoogym.runtime.files.paths import as_path
 
 WITH_SETTINGS = re.compile(r"([^()]+)\((.*)\)", re.DOTALL)
 LEVEL = re.compile(r"level\s*\(\s*([-+]?[0-9.]+)\s*\)")  # its one setting needs no name

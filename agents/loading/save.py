@@ -2,9 +2,9 @@
 
 from typing import Any
 
-from zoogym.agents.interface.methods import is_sb3_model, name_of
 from zoogym.agents.loading.files import SUFFIXES, policy_paths, write_policy
 from zoogym.agents.loading.load import MAX_NETWORK_BYTES, load_agent
+from zoogym.agents.methods import is_sb3_model, name_of
 from zoogym.agents.networks.batched import BatchedNetwork
 from zoogym.agents.networks.onnx_agent import OnnxAgent
 from zoogym.agents.networks.onnx_export import onnx_file
@@ -12,10 +12,10 @@ from zoogym.agents.networks.policy import MlpAgent, Policy
 from zoogym.agents.networks.sb3 import NormalizedPolicy
 from zoogym.agents.networks.torch_agent import TorchAgent
 from zoogym.envs.core.spec import GAMES, spec_of
-from zoogym.envs.errors import InputError, show
-from zoogym.envs.storage.paths import PathLike, as_path
-from zoogym.envs.storage.reading import MEGABYTE
-from zoogym.envs.storage.writing import check_writable, write_atomically
+from zoogym.runtime.errors import InputError, show
+from zoogym.runtime.files.paths import PathLike, as_path
+from zoogym.runtime.files.reading import MEGABYTE
+from zoogym.runtime.files.writing import check_writable, write_atomically
 
 
 def _game_of(model: Any) -> str:

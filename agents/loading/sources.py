@@ -14,10 +14,10 @@ from typing import Any
 
 import cloudpickle
 
-from zoogym.agents.interface.methods import is_agent, is_torch_module
-from zoogym.agents.interface.users import FunctionAgent
-from zoogym.envs.errors import InputError, show
-from zoogym.envs.storage.paths import as_path
+from zoogym.agents.methods import is_agent, is_torch_module
+from zoogym.agents.wrapper import FunctionAgent
+from zoogym.runtime.errors import InputError, show
+from zoogym.runtime.files.paths import as_path
 
 SOURCE_AND_ATTRIBUTE = re.compile(r"(\w[\w.]*|.+\.py):(\w[\w.]*)", re.DOTALL)
 

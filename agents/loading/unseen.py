@@ -1,14 +1,14 @@
 """The suites' test opponents. They play in contests and on the board, and nothing that trains may meet them."""
 
-from zoogym.agents.core.profile import UnseenParts, profile_of
-from zoogym.agents.interface.base import BaseAgent, hash_of
-from zoogym.agents.interface.compiled import CompiledAgent
+from zoogym.agents.base import BaseAgent, hash_of
+from zoogym.agents.compiled import CompiledAgent
 from zoogym.agents.loading.files import PRETRAINED, load_policy
 from zoogym.agents.loading.names import Settings
-from zoogym.envs.core.script import Script
+from zoogym.agents.profile import UnseenParts, profile_of
+from zoogym.envs.core.compiled_policy import CompiledPolicy
 from zoogym.envs.core.spec import GameSpec
-from zoogym.envs.errors import known_keys
-from zoogym.envs.kernel.rows import new_row
+from zoogym.runtime.errors import known_keys
+from zoogym.runtime.rows import new_row
 
 PREFIX = "unseen-"
 
@@ -20,9 +20,9 @@ class StyledAgent(CompiledAgent):
         super().__init__(name, spec, seed)
         self._style = style
 
-    def _link(self) -> Script:
+    def _link(self) -> CompiledPolicy:
         parts = _parts(self.spec)
-        return Script(self.spec, parts.choose, new_row(parts.row, **parts.styles[self._style]))
+        return CompiledPolicy(self.spec, parts.choose, new_row(parts.row, **parts.styles[self._style]))
 
     @property
     def fingerprint(self) -> str:

@@ -6,18 +6,18 @@ from typing import Any, ClassVar
 
 import numpy as np
 
-from zoogym.agents.core.chances import from_own_chances
-from zoogym.agents.interface.base import BaseAgent
+from zoogym.agents.base import BaseAgent
+from zoogym.agents.judging.chances import from_own_chances
 from zoogym.agents.networks.mlp import chance_of, gumbel
 from zoogym.envs.core.player import Request, agent_error
 from zoogym.envs.core.ruleset import Ruleset
 from zoogym.envs.core.spec import GameSpec
-from zoogym.envs.errors import InputError, real_number, show
 from zoogym.envs.game import start_game
-from zoogym.envs.kernel.compiler import kernel
-from zoogym.envs.kernel.rows import Array, DoubleRows, Ints
 from zoogym.envs.layout import Form
 from zoogym.envs.positions import Positions
+from zoogym.runtime.arrays import Array, DoubleRows, Ints
+from zoogym.runtime.compiling.compiler import kernel
+from zoogym.runtime.errors import InputError, real_number, show
 
 Outputs = tuple[Array, Array | None]  # logits [N, actions], and values [N] if it has any
 AT_ONCE = 8192  # rows

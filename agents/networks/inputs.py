@@ -3,9 +3,9 @@
 import numpy as np
 
 from zoogym.agents.networks.mlp import Signals
-from zoogym.envs.kernel.bits import lowest, unsigned, without_lowest
-from zoogym.envs.kernel.compiler import helper
-from zoogym.envs.kernel.rows import Array
+from zoogym.runtime.arrays import Array
+from zoogym.runtime.compiling.compiler import helper
+from zoogym.runtime.intrinsics.bits import lowest, unsigned, without_lowest
 
 
 class Inputs:

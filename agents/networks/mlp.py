@@ -9,12 +9,13 @@ from typing import Any
 
 from zoogym.envs.core.header import NOBODY, WORDS, Chances, Header, first_legal, reward
 from zoogym.envs.core.loop import BOARD, OBSERVE, POTENTIAL, call_observe, call_potential
-from zoogym.envs.kernel.bits import derive, lowest, shift_down, unsigned, without_lowest
-from zoogym.envs.kernel.calls import by_address
-from zoogym.envs.kernel.compiler import helper, kernel
-from zoogym.envs.kernel.pointers import floats_at, scratch
-from zoogym.envs.kernel.rows import NUMBER, Array, Row, dtype_of, field
-from zoogym.envs.kernel.simd.vectors import places_outside, row_adder
+from zoogym.runtime.arrays import Array
+from zoogym.runtime.compiling.calls import by_address
+from zoogym.runtime.compiling.compiler import helper, kernel
+from zoogym.runtime.intrinsics.bits import derive, lowest, shift_down, unsigned, without_lowest
+from zoogym.runtime.intrinsics.pointers import floats_at, scratch
+from zoogym.runtime.rows import NUMBER, Row, dtype_of, field
+from zoogym.runtime.simd.vectors import places_outside, row_adder
 
 MAX_LAYERS, MAX_WIDTH = 16, 4096
 ACTIVATIONS = ("relu", "tanh")

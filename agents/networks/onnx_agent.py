@@ -9,11 +9,11 @@ from typing import Any
 
 import numpy as np
 
-from zoogym.agents.interface.base import hash_of
+from zoogym.agents.base import hash_of
 from zoogym.agents.networks.batched import BatchedNetwork
 from zoogym.envs.core.spec import GameSpec
-from zoogym.envs.errors import InputError, show
-from zoogym.envs.kernel.rows import Array
+from zoogym.runtime.arrays import Array
+from zoogym.runtime.errors import InputError, show
 
 VERSION = 1  # of its play
 FORMAT = "1"

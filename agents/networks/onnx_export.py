@@ -10,8 +10,8 @@ import numpy as np
 from zoogym.agents.networks.batched import BatchedNetwork, sample_positions
 from zoogym.agents.networks.onnx_agent import FORMAT, OnnxAgent, import_extra, parse_model
 from zoogym.agents.networks.torch_agent import TorchAgent
-from zoogym.envs.errors import InputError, located, show
 from zoogym.envs.layout import Form
+from zoogym.runtime.errors import InputError, located, show
 
 TRACED_ROWS, CHECKED_ROWS = 3, 32  # they differ, to show that the size of a batch was not fixed
 

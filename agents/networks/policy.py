@@ -7,21 +7,22 @@ from typing import Any, ClassVar, NamedTuple
 
 import numpy as np
 
-from zoogym.agents.core.chances import for_next_place, from_own_chances
-from zoogym.agents.core.judges import JudgeScript
-from zoogym.agents.interface.asking import decisions_of
-from zoogym.agents.interface.compiled import CompiledAgent
-from zoogym.agents.interface.methods import is_ours
-from zoogym.agents.interface.protocols import Decisions
+from zoogym.agents.asking import decisions_of
+from zoogym.agents.compiled import CompiledAgent
+from zoogym.agents.judging.chances import for_next_place, from_own_chances
+from zoogym.agents.judging.judges import CompiledJudge
+from zoogym.agents.methods import is_ours
 from zoogym.agents.networks import mlp
+from zoogym.agents.protocols import Decisions
+from zoogym.envs.core.compiled_policy import CompiledPolicy
 from zoogym.envs.core.player import Request
-from zoogym.envs.core.script import Script
-from zoogym.envs.core.settings import FrozenDict
 from zoogym.envs.core.spec import GameSpec, spec_of
-from zoogym.envs.errors import InputError, one_of, real_number, show
-from zoogym.envs.kernel.rows import Array, aligned, fields_of, new_row
 from zoogym.envs.positions import Positions
-from zoogym.envs.storage.reading import MEGABYTE
+from zoogym.runtime.arrays import Array, aligned
+from zoogym.runtime.attributes import FrozenDict
+from zoogym.runtime.errors import InputError, one_of, real_number, show
+from zoogym.runtime.files.reading import MEGABYTE
+from zoogym.runtime.rows import fields_of, new_row
 
 Layers = list[tuple[Array, Array]]  # weight [inputs, outputs] and bias [outputs]
 MAX_WEIGHTS_BYTES = 256 * MEGABYTE
@@ -173,10 +174,10 @@ class Policy(MlpAgent):
     def architecture_for(spec: GameSpec) -> Architecture:
         return Architecture(spec.layout, spec.observation_size, {"policy": spec.actions, "value": 1}, {})
 
-    def _link(self) -> Script | None:
+    def _link(self) -> CompiledPolicy | None:
         if not is_ours(self.logits):
             return None
-        return Script(self.spec, mlp.choose, self.network_row("policy"), self.layers)
+        return CompiledPolicy(self.spec, mlp.choose, self.network_row("policy"), self.layers)
 
     @classmethod
     def from_torch(cls, module: Any, game: str, value: Any = None, **settings: Any) -> "Policy":
@@ -214,10 +215,10 @@ class Policy(MlpAgent):
             return super()._decide(request)
         return Policy.choose_batch(self, decisions_of(request))
 
-    def _link_judge(self) -> JudgeScript | None:
+    def _link_judge(self) -> CompiledJudge | None:
         if not is_ours(self.values):
             return None
-        return JudgeScript(mlp.judge_by_value, self.network_row("value"), keeps=self.layers)
+        return CompiledJudge(mlp.judge_by_value, self.network_row("value"), keeps=self.layers)
 
     def _chances(self, positions: Positions) -> Array:
         judge = self._link_judge()

@@ -11,14 +11,14 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from zoogym.agents.interface.base import BaseAgent, hash_of
+from zoogym.agents.base import BaseAgent, hash_of
 from zoogym.agents.networks.batched import BatchedNetwork
 from zoogym.agents.networks.policy import MAX_WEIGHTS_BYTES, Layers, Policy
 from zoogym.envs.core.spec import GameSpec
-from zoogym.envs.errors import InputError, located, show
-from zoogym.envs.kernel.rows import Array
-from zoogym.envs.storage.paths import PathLike
-from zoogym.envs.storage.reading import MEGABYTE, parse_json_object, read_bytes
+from zoogym.runtime.arrays import Array
+from zoogym.runtime.errors import InputError, located, show
+from zoogym.runtime.files.paths import PathLike
+from zoogym.runtime.files.reading import MEGABYTE, parse_json_object, read_bytes
 
 SAVE = "zoogym.agents.save_policy(model, 'model.onnx')"
 ADVICE = (

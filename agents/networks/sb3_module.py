@@ -6,12 +6,12 @@ import numpy as np
 import torch
 from torch import Tensor, nn
 
-from zoogym.agents.interface.methods import is_sb3_model
+from zoogym.agents.methods import is_sb3_model
 from zoogym.agents.networks.batched import sample_positions
 from zoogym.agents.networks.sb3 import Statistics, statistics_of
 from zoogym.envs.core.spec import GameSpec
-from zoogym.envs.errors import InputError, show
 from zoogym.envs.layout import Form
+from zoogym.runtime.errors import InputError, show
 
 ADVICE = "Wrap it in an object with choose_batch(decisions)"
 

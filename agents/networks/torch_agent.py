@@ -5,13 +5,13 @@ from typing import Any
 
 import numpy as np
 
-from zoogym.agents.interface.base import hash_of
-from zoogym.agents.interface.identity import describe
-from zoogym.agents.interface.methods import is_sb3_model, is_torch_module
+from zoogym.agents.base import hash_of
+from zoogym.agents.identity import describe
+from zoogym.agents.methods import is_sb3_model, is_torch_module
 from zoogym.agents.networks.batched import BatchedNetwork
 from zoogym.envs.core.spec import GameSpec, spec_of
-from zoogym.envs.errors import InputError, show
-from zoogym.envs.kernel.rows import Array
+from zoogym.runtime.arrays import Array
+from zoogym.runtime.errors import InputError, show
 
 VERSION = 1
 

@@ -9,8 +9,8 @@ import torch
 from torch import Tensor, nn
 
 from zoogym.envs.core.spec import GameSpec
-from zoogym.envs.errors import InputError, show
-from zoogym.envs.kernel.rows import Array
+from zoogym.runtime.arrays import Array
+from zoogym.runtime.errors import InputError, show
 
 Layers = Sequence[tuple[Array, Array]]
 ACTIVATIONS: dict[str, type[nn.Module]] = {"relu": nn.ReLU, "tanh": nn.Tanh}

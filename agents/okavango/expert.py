@@ -6,15 +6,16 @@ import numpy as np
 
 from zoogym.agents.okavango.expert_weights import Weights
 from zoogym.agents.okavango.greedy import insertions_into, put_back
-from zoogym.envs.kernel.bits import count, derive, has, lowest, without_lowest
-from zoogym.envs.kernel.compiler import helper, kernel
-from zoogym.envs.kernel.pointers import copy_of, scratch
-from zoogym.envs.kernel.rows import Array, Number, Row, dtype_of, field
 from zoogym.envs.okavango import board
 from zoogym.envs.okavango.paths import Roads, destinations, lineup, reach_of, roads_for, threatened
 from zoogym.envs.okavango.rivers import carried, carried_to, last_square, run_in, turn_first_tile
 from zoogym.envs.okavango.rules import insert_tile
 from zoogym.envs.okavango.state import END, INSERT, PLACE, Board, State
+from zoogym.runtime.arrays import Array
+from zoogym.runtime.compiling.compiler import helper, kernel
+from zoogym.runtime.intrinsics.bits import count, derive, has, lowest, without_lowest
+from zoogym.runtime.intrinsics.pointers import copy_of, scratch
+from zoogym.runtime.rows import Number, Row, dtype_of, field
 
 MOUTHS = int(
     board.CROCODILE_REACH[0] | board.CROCODILE_REACH[8] | board.CROCODILE_REACH[16] | board.CROCODILE_REACH[24]

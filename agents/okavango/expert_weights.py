@@ -6,10 +6,11 @@ from itertools import pairwise
 
 import numpy as np
 
-from zoogym.agents.core.profile import defaults_of, weight
-from zoogym.envs.kernel.bits import members
-from zoogym.envs.kernel.rows import Array, Row, field
+from zoogym.agents.profile import defaults_of, weight
 from zoogym.envs.okavango import board
+from zoogym.runtime.arrays import Array
+from zoogym.runtime.intrinsics.bits import members
+from zoogym.runtime.rows import Row, field
 
 ISLANDS = [["home", "top", ""], ["side", "centre", "far_side"], ["", "bottom", ""]]
 

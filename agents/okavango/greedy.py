@@ -1,14 +1,14 @@
 """The racer: it tries every insertion, and takes the one after which its pawns get nearest to free goal squares."""
 
 from zoogym.envs.core.header import is_legal
-from zoogym.envs.kernel.bits import count, derive, has, lowest, without_lowest
-from zoogym.envs.kernel.compiler import helper, kernel
-from zoogym.envs.kernel.pointers import copy_of
 from zoogym.envs.okavango.board import CORNERS, CROSS, FIRST_START, MAX_PAWNS, STARTS, clockwise
 from zoogym.envs.okavango.paths import destinations, distance, distance_to_win, lineup, roads_for
 from zoogym.envs.okavango.rivers import first_square, turn_first_tile
 from zoogym.envs.okavango.rules import insert_tile
 from zoogym.envs.okavango.state import END, INSERT, INSERT_CROCODILE, INSERT_TILE, PLACE, Board, State
+from zoogym.runtime.compiling.compiler import helper, kernel
+from zoogym.runtime.intrinsics.bits import count, derive, has, lowest, without_lowest
+from zoogym.runtime.intrinsics.pointers import copy_of
 
 
 @helper

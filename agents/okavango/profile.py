@@ -2,12 +2,12 @@
 
 from typing import Any
 
-from zoogym.agents.core.profile import ExpertParts, LevelParts, OlderLayout, PlanningParts, Profile
 from zoogym.agents.okavango import expert, greedy
 from zoogym.agents.okavango.expert_weights import DEFAULTS, SIGNED, Weights, derived
 from zoogym.agents.okavango.planning import features, turns
 from zoogym.agents.okavango.planning.house_rules import house_rules
 from zoogym.agents.okavango.unseen import UNSEEN
+from zoogym.agents.profile import ExpertParts, LevelParts, OlderLayout, PlanningParts, Profile
 from zoogym.agents.search.planning.planner import SUMS
 from zoogym.envs.okavango.board import CORNERS
 from zoogym.envs.okavango.state import PLACE

@@ -3,17 +3,17 @@
 Each weighs the position after every legal move by its own style, and takes the cheapest.
 """
 
-from zoogym.agents.core.profile import UnseenParts
+from zoogym.agents.profile import UnseenParts
 from zoogym.envs.core.header import WORDS, random_legal
-from zoogym.envs.kernel.bits import below, count, derive, has, lowest, without_lowest
-from zoogym.envs.kernel.compiler import helper, kernel
-from zoogym.envs.kernel.pointers import copy_of
-from zoogym.envs.kernel.rows import Row, field
 from zoogym.envs.okavango import board
 from zoogym.envs.okavango.paths import destinations, distance, distance_to_win, lineup, reach_of, roads_for
 from zoogym.envs.okavango.rivers import carried, run_in
 from zoogym.envs.okavango.rules import insert_tile
 from zoogym.envs.okavango.state import END, INSERT, PLACE, Board, State
+from zoogym.runtime.compiling.compiler import helper, kernel
+from zoogym.runtime.intrinsics.bits import below, count, derive, has, lowest, without_lowest
+from zoogym.runtime.intrinsics.pointers import copy_of
+from zoogym.runtime.rows import Row, field
 
 WINNING, NEVER = -(1 << 30), 1 << 62
 TIES = 1 << 16

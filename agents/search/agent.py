@@ -6,25 +6,26 @@ from typing import Any, ClassVar, NamedTuple
 
 import numpy as np
 
-from zoogym.agents.core.estimates import Estimate, mean_interval, wilson
-from zoogym.agents.core.profile import link_narrow_race, profile_of
-from zoogym.agents.core.wins import sure_wins
-from zoogym.agents.interface.base import BaseAgent, hash_of, require_decision
-from zoogym.agents.interface.compiled import CompiledAgent
-from zoogym.agents.interface.users import as_agent
+from zoogym.agents.base import BaseAgent, hash_of, require_decision
+from zoogym.agents.compiled import CompiledAgent
+from zoogym.agents.judging.estimates import Estimate, mean_interval, wilson
+from zoogym.agents.judging.wins import sure_wins
+from zoogym.agents.profile import link_narrow_race, profile_of
 from zoogym.agents.scripted import Expert
 from zoogym.agents.search import rollouts as kernels
 from zoogym.agents.search.batched_rollouts import choose_by_rollouts, sample_futures
+from zoogym.agents.wrapper import as_agent
+from zoogym.envs.core.compiled_policy import CompiledPolicy, call_choose
 from zoogym.envs.core.header import legal_actions
 from zoogym.envs.core.loop import NO_ACTION
 from zoogym.envs.core.player import Request
 from zoogym.envs.core.ruleset import Ruleset
-from zoogym.envs.core.script import Script, call_choose
 from zoogym.envs.core.spec import GameSpec
-from zoogym.envs.errors import InputError, known_keys, printable, real_number, show, whole_number
 from zoogym.envs.game import Game
-from zoogym.envs.kernel.rows import Array, dtype_of, fields_of, new_row
 from zoogym.envs.positions import Positions
+from zoogym.runtime.arrays import Array
+from zoogym.runtime.errors import InputError, known_keys, printable, real_number, show, whole_number
+from zoogym.runtime.rows import dtype_of, fields_of, new_row
 
 VERSION = 1
 NO_WIDTH = 1e-6
@@ -50,13 +51,13 @@ class Crew(NamedTuple):
 
     @property
     def is_compiled(self) -> bool:
-        return self.guide.script is not None and self.judge.judge_script() is not None
+        return self.guide.compiled_policy is not None and self.judge.compiled_judge() is not None
 
     @property
     def knows_chances(self) -> bool:
         """Whether the judge gives every seat's chance well. The expert and a PPO policy only rank one seat's moves."""
-        script = self.judge.judge_script()
-        return script is None or script.knows_chances
+        compiled = self.judge.compiled_judge()
+        return compiled is None or compiled.knows_chances
 
 
 def judges_itself(guide: BaseAgent) -> bool:
@@ -126,7 +127,7 @@ class SearchAgent(CompiledAgent):
         usual, other = self._crews()
         return usual if usual == other or np.array_equal(ruleset.board, self._usual_board) else other
 
-    def _link(self) -> Script | None:
+    def _link(self) -> CompiledPolicy | None:
         crews = self._crews()
         if not all(crew.is_compiled for crew in crews):
             return None
@@ -141,12 +142,12 @@ class SearchAgent(CompiledAgent):
         searches.other = other.weights.ctypes.data
         searches.usual_board = self._usual_board.ctypes.data
         searches.board_size = self._usual_board.nbytes
-        return Script(self.spec, kernels.choose_by_board, row, (usual, other))
+        return CompiledPolicy(self.spec, kernels.choose_by_board, row, (usual, other))
 
-    def _link_crew(self, crew: Crew) -> Script:
+    def _link_crew(self, crew: Crew) -> CompiledPolicy:
         spec = self.spec
-        guide = crew.guide.script
-        judge = crew.judge.judge_script()
+        guide = crew.guide.compiled_policy
+        judge = crew.judge.compiled_judge()
         assert guide
         assert judge
         in_rollouts = crew.guide.rollout_weights()
@@ -165,10 +166,10 @@ class SearchAgent(CompiledAgent):
         search.rollout_weights = in_rollouts.ctypes.data
         search.judge = judge.address(spec)
         search.judge_weights = judge.weights.ctypes.data
-        return Script(spec, kernels.choose, row, (guide, judge, in_rollouts))
+        return CompiledPolicy(spec, kernels.choose, row, (guide, judge, in_rollouts))
 
     def _decide(self, request: Request) -> Array:
-        if self.script or self._link():
+        if self.compiled_policy or self._link():
             return super()._decide(request)
         crew = self._crew(request.positions.ruleset)
         return choose_by_rollouts(*crew, request, self.rollouts, self.horizon, self.caution)
@@ -272,7 +273,7 @@ class SearchAgent(CompiledAgent):
         if not crew.is_compiled:
             return sample_futures(*crew, horizon, starts, actions, keys, np.full(len(starts), rollouts)).reshape(shape)
         shares = np.empty(shape, np.float32)
-        script = self._link_crew(crew)
+        compiled = self._link_crew(crew)
         board = ruleset.board.ctypes.data
-        kernels.sample_outcomes(starts.state_bytes(), board, script.weights, actions, keys, horizon, shares)
+        kernels.sample_outcomes(starts.state_bytes(), board, compiled.weights, actions, keys, horizon, shares)
         return shares

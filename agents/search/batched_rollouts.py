@@ -2,17 +2,17 @@
 
 import numpy as np
 
-from zoogym.agents.core.chances import for_next_place
-from zoogym.agents.core.profile import profile_of
-from zoogym.agents.interface.base import BaseAgent
+from zoogym.agents.base import BaseAgent
+from zoogym.agents.judging.chances import for_next_place
+from zoogym.agents.profile import profile_of
 from zoogym.envs.core.header import HEADER, NOBODY, STREAMS, headers_of, seat_shares
 from zoogym.envs.core.loop import advance
 from zoogym.envs.core.player import Request
-from zoogym.envs.kernel.bits import derive
-from zoogym.envs.kernel.compiler import kernel
-from zoogym.envs.kernel.pointers import as_row
-from zoogym.envs.kernel.rows import Array, ByteRows, IntRows, Ints
 from zoogym.envs.positions import Positions, positions_of
+from zoogym.runtime.arrays import Array, ByteRows, IntRows, Ints
+from zoogym.runtime.compiling.compiler import kernel
+from zoogym.runtime.intrinsics.bits import derive
+from zoogym.runtime.intrinsics.pointers import as_row
 
 AT_ONCE = 2048  # rollouts
 FEWEST_FUTURES = 2

@@ -1,12 +1,12 @@
 """A network that scores seats and looks one move ahead, as an agent. ZOO's `pretrained` is one."""
 
-from zoogym.agents.core.judges import JudgeScript
-from zoogym.agents.core.profile import LookaheadParts, profile_of
+from zoogym.agents.judging.judges import CompiledJudge
 from zoogym.agents.networks.policy import Architecture, MlpAgent
-from zoogym.envs.core.script import Script
+from zoogym.agents.profile import LookaheadParts, profile_of
+from zoogym.envs.core.compiled_policy import CompiledPolicy
 from zoogym.envs.core.spec import GameSpec
-from zoogym.envs.errors import InputError
-from zoogym.envs.kernel.rows import Array
+from zoogym.runtime.arrays import Array
+from zoogym.runtime.errors import InputError
 
 
 def lookahead_parts(spec: GameSpec) -> LookaheadParts:
@@ -27,14 +27,14 @@ class LookaheadPolicy(MlpAgent):
         parts = lookahead_parts(spec)
         return Architecture(parts.layout, parts.inputs, {"value": 1}, {"answer": parts.answer_inputs})
 
-    def _link(self) -> Script:
-        return Script(self.spec, lookahead_parts(self.spec).choose, self._evaluator(True), self.layers)
+    def _link(self) -> CompiledPolicy:
+        return CompiledPolicy(self.spec, lookahead_parts(self.spec).choose, self._evaluator(True), self.layers)
 
     def rollout_weights(self) -> Array:
         return self._evaluator(False)
 
-    def _link_judge(self) -> JudgeScript:
-        return JudgeScript(
+    def _link_judge(self) -> CompiledJudge:
+        return CompiledJudge(
             lookahead_parts(self.spec).judge, self._evaluator(False), knows_chances=True, keeps=self.layers
         )
 

@@ -2,8 +2,9 @@
 
 import math
 
-from zoogym.agents.core.judges import EVERYONE, call_judge
-from zoogym.agents.core.scratch_states import Position, narrowed_copy
+from zoogym.agents.judging.judges import EVERYONE, call_judge
+from zoogym.agents.judging.scratch_states import Position, narrowed_copy
+from zoogym.envs.core.compiled_policy import call_choose
 from zoogym.envs.core.header import (
     CHANCE,
     CHANCES,
@@ -17,13 +18,13 @@ from zoogym.envs.core.header import (
     share_win,
 )
 from zoogym.envs.core.loop import BOARD, NO_ACTION, advance, draw_outcome, step
-from zoogym.envs.core.script import call_choose
-from zoogym.envs.kernel.bits import derive, lowest, without_lowest
-from zoogym.envs.kernel.calls import by_address
-from zoogym.envs.kernel.compiler import helper, kernel
-from zoogym.envs.kernel.interrupts import allow_interrupt
-from zoogym.envs.kernel.pointers import as_row, row_at, scratch
-from zoogym.envs.kernel.rows import Array, ByteRows, Bytes, FloatBlocks, Ints, Row, dtype_of, field
+from zoogym.runtime.arrays import Array, ByteRows, Bytes, FloatBlocks, Ints
+from zoogym.runtime.compiling.calls import by_address
+from zoogym.runtime.compiling.compiler import helper, kernel
+from zoogym.runtime.interrupts import allow_interrupt
+from zoogym.runtime.intrinsics.bits import derive, lowest, without_lowest
+from zoogym.runtime.intrinsics.pointers import as_row, row_at, scratch
+from zoogym.runtime.rows import Row, dtype_of, field
 
 MAX_MOVES = 64 * WORDS
 
@@ -35,7 +36,7 @@ class Search(Row):
     horizon: int = field("i8")  # rounds; 0 plays to the end
     caution: float = field("f8")
     unsearched: Array = field("i8", WORDS)  # actions that are left to the guide
-    knows_chances: int = field("i8")  # as the `JudgeScript` says
+    knows_chances: int = field("i8")  # as the `CompiledJudge` says
     # Addresses.
     roll_out: int = field("i8")
     narrow_race: int = field("i8")  # or 0

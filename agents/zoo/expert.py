@@ -8,15 +8,15 @@ from zoogym.agents.zoo.expert_values import Account, account_of, card_value, cha
 from zoogym.agents.zoo.expert_weights import Weights
 from zoogym.agents.zoo.greedy import cheapest_payment
 from zoogym.envs.core.header import first_legal, is_legal
-from zoogym.envs.kernel.bits import has, lowest
-from zoogym.envs.kernel.compiler import helper, kernel
-from zoogym.envs.kernel.pointers import scratch
-from zoogym.envs.kernel.rows import Number
 from zoogym.envs.zoo import moves, phases
 from zoogym.envs.zoo.board import Board
 from zoogym.envs.zoo.cities import dearest
 from zoogym.envs.zoo.components import ALL_SPECIES, BIG_LOAN, MAX_PRICE, NOTHING
 from zoogym.envs.zoo.state import State
+from zoogym.runtime.compiling.compiler import helper, kernel
+from zoogym.runtime.intrinsics.bits import has, lowest
+from zoogym.runtime.intrinsics.pointers import scratch
+from zoogym.runtime.rows import Number
 
 LOGITS_PER_TURN = 0.033  # fitted to who won games between experts
 

@@ -4,14 +4,14 @@ from typing import NamedTuple
 
 from zoogym.agents.zoo.expert_values import Account, account_of, changed, worth
 from zoogym.agents.zoo.expert_weights import Weights
-from zoogym.envs.kernel.bits import has, lowest, without_lowest
-from zoogym.envs.kernel.compiler import helper
 from zoogym.envs.zoo import phases
 from zoogym.envs.zoo.board import Board
 from zoogym.envs.zoo.components import ALL_SPECIES, MAX_OFFER, NOTHING
 from zoogym.envs.zoo.holdings import seat_after
 from zoogym.envs.zoo.market import payment_range, spares_on_sale
 from zoogym.envs.zoo.state import State
+from zoogym.runtime.compiling.compiler import helper
+from zoogym.runtime.intrinsics.bits import has, lowest, without_lowest
 
 REFUSED = -1e9
 LIST_PRICE_BONUS = 4  # what a plain player is taken to pay above the price for a species that it lacks

@@ -3,15 +3,16 @@
 from zoogym.agents.zoo.expert_values import Account, card_value, changed, worth
 from zoogym.agents.zoo.expert_weights import Weights
 from zoogym.agents.zoo.routes import ROUTE_SCORES, SCORED, best_scored
-from zoogym.envs.kernel.bits import count, has, lowest, unsigned, without_lowest
-from zoogym.envs.kernel.compiler import helper
-from zoogym.envs.kernel.pointers import scratch
-from zoogym.envs.kernel.rows import Array, Row, dtype_of, field
 from zoogym.envs.zoo import components, moves
 from zoogym.envs.zoo.board import LOOKAHEAD, Board
 from zoogym.envs.zoo.cities import dearest, loses_vehicle
 from zoogym.envs.zoo.components import ROLL_ODDS
 from zoogym.envs.zoo.state import State
+from zoogym.runtime.arrays import Array
+from zoogym.runtime.compiling.compiler import helper
+from zoogym.runtime.intrinsics.bits import count, has, lowest, unsigned, without_lowest
+from zoogym.runtime.intrinsics.pointers import scratch
+from zoogym.runtime.rows import Row, dtype_of, field
 
 HORIZON = 30  # squares
 

@@ -8,11 +8,11 @@ import math
 from typing import NamedTuple
 
 from zoogym.agents.zoo.expert_weights import Weights
-from zoogym.envs.kernel.bits import count, has, lowest, unsigned, without_lowest
-from zoogym.envs.kernel.compiler import helper
 from zoogym.envs.zoo.board import Board
 from zoogym.envs.zoo.components import ALL_SPECIES, NOTHING, ROUTES
 from zoogym.envs.zoo.state import State
+from zoogym.runtime.compiling.compiler import helper
+from zoogym.runtime.intrinsics.bits import count, has, lowest, unsigned, without_lowest
 
 WORLD = ROUTES.index((("world",), "cw"))
 

@@ -2,8 +2,9 @@
 
 from collections.abc import Mapping
 
-from zoogym.agents.core.profile import defaults_of, weight
-from zoogym.envs.kernel.rows import Array, Row, field
+from zoogym.agents.profile import defaults_of, weight
+from zoogym.runtime.arrays import Array
+from zoogym.runtime.rows import Row, field
 
 
 class Weights(Row):

@@ -4,14 +4,14 @@ import numpy as np
 
 from zoogym.agents.zoo.routes import ROUTE_SCORES, SCORED, best_scored
 from zoogym.envs.core.header import first_legal, is_legal
-from zoogym.envs.kernel.bits import has, lowest, without_lowest
-from zoogym.envs.kernel.compiler import helper, kernel
-from zoogym.envs.kernel.pointers import scratch
 from zoogym.envs.zoo import moves, phases
 from zoogym.envs.zoo.board import LOOKAHEAD, Board
 from zoogym.envs.zoo.cities import dearest
 from zoogym.envs.zoo.components import ALL_SPECIES, CAR, FARES, FOOT, PLANE
 from zoogym.envs.zoo.state import State, Zoo
+from zoogym.runtime.compiling.compiler import helper, kernel
+from zoogym.runtime.intrinsics.bits import has, lowest, without_lowest
+from zoogym.runtime.intrinsics.pointers import scratch
 
 SPECIES_BONUS = 4  # thousands that a missing species is worth above its price
 # [a species' squares on a route]: the chance of landing on one, on foot.

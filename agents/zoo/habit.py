@@ -6,23 +6,24 @@ from typing import Any, ClassVar
 
 import numpy as np
 
-from zoogym.agents.interface.base import BaseAgent, hash_of
+from zoogym.agents.base import BaseAgent, hash_of
 from zoogym.agents.loading.load import load_agent
+from zoogym.envs.core.compiled_policy import CompiledPolicy, call_choose
 from zoogym.envs.core.header import WORDS, count_legal, random_legal
 from zoogym.envs.core.player import Request
-from zoogym.envs.core.script import Script, call_choose
 from zoogym.envs.core.spec import spec_of
-from zoogym.envs.errors import InputError, nearest, one_of, show
-from zoogym.envs.kernel.bits import derive
-from zoogym.envs.kernel.compiler import helper, kernel
-from zoogym.envs.kernel.pointers import as_row, copy_of
-from zoogym.envs.kernel.rows import Array, ByteRows, Bytes, Ints, Row, dtype_of, field, fields_of, new_row
 from zoogym.envs.positions import Positions
 from zoogym.envs.zoo import moves
 from zoogym.envs.zoo.board import Board
 from zoogym.envs.zoo.components import SPECIES_NAMES
 from zoogym.envs.zoo.moves import MOVE_NAMES
 from zoogym.envs.zoo.state import State
+from zoogym.runtime.arrays import Array, ByteRows, Bytes, Ints
+from zoogym.runtime.compiling.compiler import helper, kernel
+from zoogym.runtime.errors import InputError, nearest, one_of, show
+from zoogym.runtime.intrinsics.bits import derive
+from zoogym.runtime.intrinsics.pointers import as_row, copy_of
+from zoogym.runtime.rows import Row, dtype_of, field, fields_of, new_row
 
 __all__ = ["Habit"]
 
@@ -118,13 +119,13 @@ class Habit(BaseAgent):
         rules.instead[:] = self._instead
         return row
 
-    def _link(self) -> Script | None:
-        if (script := self.base.script) is None:
+    def _link(self) -> CompiledPolicy | None:
+        if (compiled := self.base.compiled_policy) is None:
             return None
         row = self._rules()
         rules = fields_of(row, Rules)
-        rules.kernel, rules.weights = script.addresses
-        return Script(self.spec, choose, row, script)
+        rules.kernel, rules.weights = compiled.addresses
+        return CompiledPolicy(self.spec, choose, row, compiled)
 
     def _decide(self, request: Request) -> Array:
         actions = self.base.decide(request).copy()

@@ -4,21 +4,21 @@ import math
 
 import numpy as np
 
-from zoogym.agents.interface.base import BaseAgent, hash_of
-from zoogym.agents.interface.compiled import CompiledAgent
+from zoogym.agents.base import BaseAgent, hash_of
+from zoogym.agents.compiled import CompiledAgent
 from zoogym.agents.scripted import Expert
 from zoogym.agents.zoo.expert_market import answer_gain
 from zoogym.agents.zoo.expert_values import account_of
 from zoogym.agents.zoo.expert_weights import Weights
+from zoogym.envs.core.compiled_policy import CompiledPolicy, call_choose
 from zoogym.envs.core.header import random_legal
-from zoogym.envs.core.script import Script, call_choose
-from zoogym.envs.kernel.bits import below, derive
-from zoogym.envs.kernel.compiler import kernel
-from zoogym.envs.kernel.pointers import copy_of
-from zoogym.envs.kernel.rows import Row, field, fields_of, new_row
 from zoogym.envs.zoo import moves, phases
 from zoogym.envs.zoo.board import Board
 from zoogym.envs.zoo.state import State
+from zoogym.runtime.compiling.compiler import kernel
+from zoogym.runtime.intrinsics.bits import below, derive
+from zoogym.runtime.intrinsics.pointers import copy_of
+from zoogym.runtime.rows import Row, field, fields_of, new_row
 
 
 class Quirks(Row):
@@ -57,14 +57,14 @@ class OddTrader(CompiledAgent):
             "opens_trades": generator.integers(2),
         }
 
-    def _link(self) -> Script:
-        script, expert = self._base.script, self._expert.script
-        assert script
+    def _link(self) -> CompiledPolicy:
+        compiled, expert = self._base.compiled_policy, self._expert.compiled_policy
+        assert compiled
         assert expert
-        address, weights = script.addresses
+        address, weights = compiled.addresses
         valuation = fields_of(expert.weights, Weights)
         row = new_row(Quirks, kernel=address, weights=weights, valuation=valuation, **self._quirks)
-        return Script(self.spec, choose, row, script)
+        return CompiledPolicy(self.spec, choose, row, compiled)
 
     @property
     def fingerprint(self) -> str:

@@ -1,7 +1,7 @@
 """ZOO, to the general code in `agents` and `training`."""
 
-from zoogym.agents.core.profile import ExpertParts, LevelParts, LookaheadParts, OlderLayout, PlanningParts, Profile
 from zoogym.agents.networks.mlp import MAX_WIDTH, Network
+from zoogym.agents.profile import ExpertParts, LevelParts, LookaheadParts, OlderLayout, PlanningParts, Profile
 from zoogym.agents.search.planning.planner import MAX_LINES, call_expectimax, call_list_lines
 from zoogym.agents.zoo import expert, greedy
 from zoogym.agents.zoo.expert_weights import DEFAULTS, SIGNED, Weights, derived
@@ -15,13 +15,14 @@ from zoogym.agents.zoo.planning import appraisal, auctions, choices, features, o
 from zoogym.agents.zoo.planning.house_rules import house_rules
 from zoogym.agents.zoo.unseen import UNSEEN
 from zoogym.envs.core.loop import BOARD
-from zoogym.envs.kernel.bits import count
-from zoogym.envs.kernel.compiler import kernel
-from zoogym.envs.kernel.rows import Array, fields_of, new_row
 from zoogym.envs.zoo import SPEC, moves, phases
 from zoogym.envs.zoo.components import HOME, SPECIES
 from zoogym.envs.zoo.holdings import race_for_next_place
 from zoogym.envs.zoo.state import State
+from zoogym.runtime.arrays import Array
+from zoogym.runtime.compiling.compiler import kernel
+from zoogym.runtime.intrinsics.bits import count
+from zoogym.runtime.rows import fields_of, new_row
 
 TUNING = [{}, {}, {"offers_per_turn": 0}, {}, {"players": 2}, {"players": 4}]
 OFFERS, WARM_OFFERS = 128, 40  # weighed in a turn, at temperature 0 and above

@@ -2,11 +2,12 @@
 
 import numpy as np
 
-from zoogym.envs.kernel.bits import derive
-from zoogym.envs.kernel.compiler import helper
-from zoogym.envs.kernel.rows import Array, Row, dtype_of, field
 from zoogym.envs.zoo import moves
 from zoogym.envs.zoo.components import ROUTE_COUNT, ROUTES
+from zoogym.runtime.arrays import Array
+from zoogym.runtime.compiling.compiler import helper
+from zoogym.runtime.intrinsics.bits import derive
+from zoogym.runtime.rows import Row, dtype_of, field
 
 _WALKED = [set(trip) for trip, _ in ROUTES]
 SCORED_AS = np.array([_WALKED.index(circuits) for circuits in _WALKED])  # [route]

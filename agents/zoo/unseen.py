@@ -4,17 +4,17 @@ from typing import NamedTuple
 
 import numpy as np
 
-from zoogym.agents.core.profile import UnseenParts
+from zoogym.agents.profile import UnseenParts
 from zoogym.envs.core.header import first_legal, is_legal
-from zoogym.envs.kernel.bits import below, count, derive, has, lowest, without_lowest
-from zoogym.envs.kernel.compiler import helper, kernel
-from zoogym.envs.kernel.rows import Row, field
 from zoogym.envs.zoo import moves, phases
 from zoogym.envs.zoo.board import LOOKAHEAD, Board
 from zoogym.envs.zoo.cities import dearest
 from zoogym.envs.zoo.components import ALL_SPECIES, FARES, NOTHING, PLANE, ROLL_ODDS, ROUTE_COUNT, SPECIES
 from zoogym.envs.zoo.market import payment_range
 from zoogym.envs.zoo.state import State, Zoo
+from zoogym.runtime.compiling.compiler import helper, kernel
+from zoogym.runtime.intrinsics.bits import below, count, derive, has, lowest, without_lowest
+from zoogym.runtime.rows import Row, field
 
 ROLLS_IN_216 = np.rint(216 * ROLL_ODDS).astype(np.int64)  # [vehicle, pips]
 TIES = 1 << 10

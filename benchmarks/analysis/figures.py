@@ -13,13 +13,13 @@ from matplotlib.cm import ScalarMappable
 from matplotlib.colors import Normalize, to_hex
 from matplotlib.figure import Figure
 
-from zoogym.agents.core.estimates import RESULTS
+from zoogym.agents.judging.estimates import RESULTS
 from zoogym.benchmarks.analysis.summaries import require_columns
 from zoogym.envs.core.ruleset import Ruleset
-from zoogym.envs.errors import InputError, nearest, printable, show
-from zoogym.envs.pictures.marks import INK, MUTED, PALETTE, PAPER, WHITE, WIDTH
-from zoogym.envs.pictures.raster import rasterise
-from zoogym.envs.storage.writing import png_of
+from zoogym.envs.render.marks import INK, MUTED, PALETTE, PAPER, WHITE, WIDTH
+from zoogym.envs.render.raster import rasterise
+from zoogym.runtime.errors import InputError, nearest, printable, show
+from zoogym.runtime.files.writing import png_of
 
 MARKERS, DASHES = "osD^vP", ("-", "--", ":", "-.")
 COUNTS_STYLE: dict[str, Any] = {"size": 7, "color": MUTED, "bbox": {"color": WHITE, "pad": 1}}  # hides a line

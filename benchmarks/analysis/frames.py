@@ -9,10 +9,10 @@ from pandas.api.types import union_categoricals
 
 from zoogym.benchmarks.analysis.games import Games, batches
 from zoogym.envs.core.header import PLAYING, seat_shares
-from zoogym.envs.kernel.rows import Array
 from zoogym.envs.records.events import NO_SEAT, event_columns, names
 from zoogym.envs.records.history import History
 from zoogym.envs.records.trace import Trace, trace_logs
+from zoogym.runtime.arrays import Array
 
 Columns = dict[str, Array]  # with "game", counted from a trace's first, and "seat"
 ENDING_WORDS, RESULT_WORDS = names([None, "win", "clock"]), names([None, "win", "draw", "loss"])

@@ -12,11 +12,11 @@ from zoogym.agents.arena import BATCH_SIZE, Arena, Fixtures, lineups_of
 from zoogym.benchmarks.contests.running import make_plan
 from zoogym.benchmarks.statistics.schedule import StartSchedule
 from zoogym.envs.core.ruleset import key_of
-from zoogym.envs.errors import InputError, show, whole_number
 from zoogym.envs.game import Game, history_of
 from zoogym.envs.records.history import History
-from zoogym.envs.storage.paths import PathLike, as_path
 from zoogym.envs.vector.openings import Openings
+from zoogym.runtime.errors import InputError, show, whole_number
+from zoogym.runtime.files.paths import PathLike, as_path
 
 Games = Game | PathLike | Iterable[Game | PathLike]
 STUDY_SEEDS = 1 << 59  # so that these games never meet the luck of a contest or a training run

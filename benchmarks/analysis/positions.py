@@ -6,9 +6,9 @@ import pandas as pd
 
 from zoogym.agents.advice.adviser import USUAL_JUDGE, adviser_for
 from zoogym.envs.core.header import CHANCE, NOBODY
-from zoogym.envs.errors import InputError, whole_number
 from zoogym.envs.game import Game, game_at, history_of
-from zoogym.envs.storage.paths import PathLike
+from zoogym.runtime.errors import InputError, whole_number
+from zoogym.runtime.files.paths import PathLike
 
 ROLLOUTS = 400
 

@@ -13,12 +13,12 @@ import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
-from zoogym.agents.core.estimates import mean_interval, wilson
+from zoogym.agents.judging.estimates import mean_interval, wilson
 from zoogym.benchmarks.analysis.figures import Chart, plot_bands
 from zoogym.benchmarks.analysis.summaries import require_columns
-from zoogym.envs.errors import InputError, one_of, printable, show
-from zoogym.envs.kernel.rows import Array
-from zoogym.envs.storage.paths import PathLike, as_path
+from zoogym.runtime.arrays import Array
+from zoogym.runtime.errors import InputError, one_of, printable, show
+from zoogym.runtime.files.paths import PathLike, as_path
 from zoogym.training.measuring.curve_file import EVALUATIONS_FILE, SPENT, Curve, read_curve
 from zoogym.training.measuring.picture import LEAST_GAMES, group_ends
 from zoogym.training.recipe import Recipe

@@ -4,8 +4,8 @@ from collections.abc import Iterable, Sequence
 
 import pandas as pd
 
-from zoogym.agents.core.estimates import mean_interval, share_interval
-from zoogym.envs.errors import InputError, known_keys, show
+from zoogym.agents.judging.estimates import mean_interval, share_interval
+from zoogym.runtime.errors import InputError, known_keys, show
 
 
 def require_columns(frame: pd.DataFrame, columns: Iterable[str | None]) -> None:

@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 import numpy as np
 import pandas as pd
 
-from zoogym.agents.core.estimates import Estimate, difference_interval, mean_interval, results_of, share_interval
+from zoogym.agents.judging.estimates import Estimate, difference_interval, mean_interval, results_of, share_interval
 from zoogym.agents.loading.names import join_name, split_name
 from zoogym.benchmarks.contests.deals import (
     adjusted_interval,
@@ -23,8 +23,8 @@ from zoogym.benchmarks.contests.workers import start_workers
 from zoogym.envs.core.header import CLOCK, seat_shares
 from zoogym.envs.core.options import overlaid
 from zoogym.envs.core.ruleset import Ruleset
-from zoogym.envs.errors import InputError, show, whole_number
-from zoogym.envs.kernel.rows import Array
+from zoogym.runtime.arrays import Array
+from zoogym.runtime.errors import InputError, show, whole_number
 
 Grid = Mapping[str, Any]  # by name: a list of values, or a dict of values by their labels
 MOST_POINTS = 10_000

@@ -5,12 +5,12 @@ import math
 import numpy as np
 
 from zoogym.agents.arena import lineups_of
-from zoogym.agents.core.estimates import Estimate, mean_interval
+from zoogym.agents.judging.estimates import Estimate, mean_interval
 from zoogym.benchmarks.contests.plan import Plan
 from zoogym.benchmarks.statistics.sequential import decide
 from zoogym.envs.core.header import seat_shares
 from zoogym.envs.core.places import mean_places
-from zoogym.envs.kernel.rows import Array
+from zoogym.runtime.arrays import Array
 
 UNSEEN_DEALS = 0.5  # that could have gone the other way, however alike those that were played look
 

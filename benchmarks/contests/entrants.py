@@ -8,15 +8,15 @@ from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any
 
-from zoogym.agents.interface.base import BaseAgent, hash_of
-from zoogym.agents.interface.identity import source_digest
-from zoogym.agents.interface.users import UsersAgent
+from zoogym.agents.base import BaseAgent, hash_of
+from zoogym.agents.identity import source_digest
 from zoogym.agents.loading.load import build_agent, built_in_names, load_agent, resolve
 from zoogym.agents.loading.names import split_name
 from zoogym.agents.loading.sources import is_factory
+from zoogym.agents.wrapper import UsersAgent
 from zoogym.envs.core.ruleset import Ruleset
 from zoogym.envs.core.spec import GameSpec
-from zoogym.envs.errors import InputError, show
+from zoogym.runtime.errors import InputError, show
 
 MAX_AGENTS = 200
 
@@ -92,7 +92,7 @@ def make_entrant(name: Any, given: Any, ruleset: Ruleset) -> Entrant:
     """It is a snapshot: what is changed in the agent later changes no game."""
     source, settings = resolve(given)
     agent = build_agent(source, settings, ruleset.spec, 0)
-    is_compiled = agent.script is not None
+    is_compiled = agent.compiled_policy is not None
     is_made_anew = is_factory(source) and not is_compiled and (isinstance(agent, UsersAgent) or agent.is_altered)
     twin = build_agent(source, settings, ruleset.spec, 0) if is_made_anew else agent
     fingerprint = _fingerprint(agent, twin, settings, ruleset)

@@ -13,10 +13,10 @@ from typing import Any
 
 import cloudpickle
 
-from zoogym.agents.interface.identity import held_parts, is_users
+from zoogym.agents.identity import held_parts, is_users
 from zoogym.benchmarks.contests.entrants import Entrant, forwards_attributes
 from zoogym.benchmarks.contests.plan import Plan
-from zoogym.envs.errors import InputError, show
+from zoogym.runtime.errors import InputError, show
 
 CACHED_FUNCTION = type(functools.cache(len))
 CODE = FunctionType, type

@@ -9,13 +9,13 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from zoogym.agents.arena import BATCH_SIZE, Fixtures, rotations_of
-from zoogym.agents.interface.base import hash_of
+from zoogym.agents.base import hash_of
 from zoogym.benchmarks.contests.entrants import Entrant, labels_of
 from zoogym.benchmarks.statistics.schedule import StartSchedule
 from zoogym.envs.core.ruleset import Ruleset
-from zoogym.envs.kernel.rows import Array
-from zoogym.envs.storage.versions import versions
 from zoogym.envs.vector.openings import Openings
+from zoogym.runtime.arrays import Array
+from zoogym.runtime.files.versions import versions
 
 FORMAT = 3  # of contest.json
 RESULT = np.dtype([("game", "i4"), ("decisions", "i4"), ("rounds", "i2"), ("winners", "u1"), ("ending", "u1")])

@@ -9,16 +9,16 @@ import numpy as np
 
 from zoogym.agents.advice.luck import luck_in
 from zoogym.agents.arena import AGENT_SEEDS, CONTEST_SEEDS, Arena, lineups_of
-from zoogym.agents.interface.base import BaseAgent
+from zoogym.agents.base import BaseAgent
 from zoogym.benchmarks.contests.plan import Plan
 from zoogym.envs.core.header import PLAYING
 from zoogym.envs.core.player import AgentError
 from zoogym.envs.core.ruleset import key_of
-from zoogym.envs.errors import InputError, show, whole_number
 from zoogym.envs.game import Game, history_of
-from zoogym.envs.kernel.rows import Array
 from zoogym.envs.records.format import record_text
 from zoogym.envs.vector.openings import Openings
+from zoogym.runtime.arrays import Array
+from zoogym.runtime.errors import InputError, show, whole_number
 
 EFFORT = ("decisions", "timed", "nanoseconds")
 

@@ -9,9 +9,9 @@ from zoogym.agents.advice.adviser import CHAMPION
 from zoogym.benchmarks.contests.entrants import Entrant
 from zoogym.benchmarks.contests.plan import Plan
 from zoogym.benchmarks.contests.text import Summary, headline, ranked, remarks, span, text_tables, verdict
-from zoogym.envs.errors import printable
 from zoogym.envs.positions import positions_of
 from zoogym.envs.records.setups import describe
+from zoogym.runtime.errors import printable
 
 TEMPLATES = Path(__file__).parent.parent
 MOST_STARTS = 50  # that are written out

@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from zoogym.agents.arena import lineups_of
-from zoogym.agents.core.estimates import Estimate, difference_interval, mean_interval, share_interval
+from zoogym.agents.judging.estimates import Estimate, difference_interval, mean_interval, share_interval
 from zoogym.benchmarks.contests import deals as by_deal
 from zoogym.benchmarks.contests.plan import RESULT, Plan
 from zoogym.benchmarks.contests.playing import play_again
@@ -19,11 +19,11 @@ from zoogym.benchmarks.statistics.nash import nash_averages
 from zoogym.benchmarks.statistics.outcomes import gather
 from zoogym.benchmarks.statistics.ratings import find_cycles, fit_ratings
 from zoogym.envs.core.header import CLOCK, seat_shares
-from zoogym.envs.errors import InputError, show, whole_number
 from zoogym.envs.game import Game
-from zoogym.envs.kernel.rows import Array
-from zoogym.envs.storage.paths import PathLike
-from zoogym.envs.storage.writing import write_atomically
+from zoogym.runtime.arrays import Array
+from zoogym.runtime.errors import InputError, show, whole_number
+from zoogym.runtime.files.paths import PathLike
+from zoogym.runtime.files.writing import write_atomically
 
 if TYPE_CHECKING:
     import pandas as pd

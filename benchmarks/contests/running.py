@@ -26,13 +26,13 @@ from zoogym.benchmarks.statistics.sequential import OPEN
 from zoogym.envs.core.player import AgentError
 from zoogym.envs.core.ruleset import Ruleset
 from zoogym.envs.core.spec import spec_of
-from zoogym.envs.errors import InputError, one_of, real_number, show, whole_number
-from zoogym.envs.kernel.rows import Array
 from zoogym.envs.positions import positions_of
-from zoogym.envs.storage.folders import claimed_folder
-from zoogym.envs.storage.paths import PathLike, free_path
-from zoogym.envs.storage.writing import writable_folder, write_atomically
 from zoogym.envs.vector.openings import make_openings
+from zoogym.runtime.arrays import Array
+from zoogym.runtime.errors import InputError, one_of, real_number, show, whole_number
+from zoogym.runtime.files.folders import claimed_folder
+from zoogym.runtime.files.paths import PathLike, free_path
+from zoogym.runtime.files.writing import writable_folder, write_atomically
 
 MAX_GAMES = 100_000_000
 GAMES_PER_AGENT = 1000  # by default

@@ -16,9 +16,9 @@ from zoogym.agents.loading.files import read_tensors
 from zoogym.agents.networks.policy import Policy
 from zoogym.benchmarks.contests.plan import FORMAT, RESULT, Plan
 from zoogym.benchmarks.contests.playing import EFFORT, Chunk
-from zoogym.envs.errors import InputError, show
-from zoogym.envs.storage.reading import read_json
-from zoogym.envs.storage.writing import writable_folder, write_atomically
+from zoogym.runtime.errors import InputError, show
+from zoogym.runtime.files.reading import read_json
+from zoogym.runtime.files.writing import writable_folder, write_atomically
 
 PLAN_FILE, CHUNKS = "contest.json", "chunks"
 RESULT_FILES = {"json": "results.json", "csv": "games.csv", "html": "report.html"}

@@ -4,10 +4,10 @@ from collections.abc import Mapping
 from itertools import pairwise
 from typing import Any, NamedTuple
 
-from zoogym.agents.core.estimates import RESULTS
+from zoogym.agents.judging.estimates import RESULTS
 from zoogym.benchmarks.statistics.sequential import BETTER, EQUAL, OPEN, WORSE
 from zoogym.envs.core.spec import spec_of
-from zoogym.envs.errors import printable
+from zoogym.runtime.errors import printable
 
 Summary = dict[str, Any]
 

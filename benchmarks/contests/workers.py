@@ -16,8 +16,8 @@ import psutil
 from zoogym.benchmarks.contests.packing import pack, unpack
 from zoogym.benchmarks.contests.plan import Plan
 from zoogym.benchmarks.contests.playing import Chunk, play_job
-from zoogym.envs.errors import InputError, whole_number
-from zoogym.envs.storage.versions import versions
+from zoogym.runtime.errors import InputError, whole_number
+from zoogym.runtime.files.versions import versions
 from zoogym.training.local_ray import ray_session
 
 MAX_WORKERS = 1024

@@ -9,7 +9,7 @@ from typing import Any
 from zoogym.agents.environments import make_env, make_vector_env
 from zoogym.benchmarks.speed.timing import REPEATS, aec_loop, learner_rate, rate, single_step
 from zoogym.envs.adapters.pettingzoo_envs import TurnEnv
-from zoogym.envs.kernel.rows import Array
+from zoogym.runtime.arrays import Array
 from zoogym.training import make_vec_env
 
 GAMES = 256

@@ -7,13 +7,13 @@ from typing import Any
 
 import numpy as np
 
-from zoogym.agents.interface.compiled import run_script
+from zoogym.agents.compiled import run_policy
 from zoogym.agents.loading.load import load_agent
 from zoogym.benchmarks.speed.kernels import play_unobserved
 from zoogym.benchmarks.speed.timing import rate
 from zoogym.envs.batch import Batch, Step, make_batch
 from zoogym.envs.core.spec import spec_of
-from zoogym.envs.kernel.rows import Array
+from zoogym.runtime.arrays import Array
 from zoogym.training import collect
 
 POSITIONS, LONGEST_LEAD = 1024, 8000
@@ -25,7 +25,7 @@ def _scripted(agent: str, game: str) -> Any:
 
 def _unobserved(batch: Batch, agent: str) -> Callable[[Array], None]:
     rules = batch.ruleset
-    choose = _scripted(agent, rules.spec.name).script.addresses[0]
+    choose = _scripted(agent, rules.spec.name).compiled_policy.addresses[0]
     return functools.partial(play_unobserved, rules.engine, choose, rules.opening, batch.states, batch.luck)
 
 
@@ -69,8 +69,8 @@ def greedy_rate(game: str, players: int, size: int, seconds: float) -> float:
     generator = np.random.default_rng(0)
 
     def choose() -> Array:
-        return run_script(
-            greedy.script, batch.ruleset, batch.states, generator.bit_generator.random_raw(size).view(np.int64)
+        return run_policy(
+            greedy.compiled_policy, batch.ruleset, batch.states, generator.bit_generator.random_raw(size).view(np.int64)
         )
 
     return rate(_stepping(batch, choose), seconds)

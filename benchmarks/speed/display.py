@@ -5,8 +5,8 @@ from typing import Any
 from zoogym.benchmarks.contests.text import TextTable
 from zoogym.benchmarks.speed.peers import ENVPOOL, PETTINGZOO, PGX_CONNECT_FOUR
 from zoogym.envs.core.spec import spec_of
-from zoogym.envs.storage.paths import PathLike
-from zoogym.envs.storage.writing import png_of, write_atomically
+from zoogym.runtime.files.paths import PathLike
+from zoogym.runtime.files.writing import png_of, write_atomically
 
 Figures = dict[str, Any]
 

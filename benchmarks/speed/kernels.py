@@ -1,12 +1,12 @@
 """A compiled loop that only the benchmark needs."""
 
+from zoogym.envs.core.compiled_policy import call_choose
 from zoogym.envs.core.header import HEADER, NOBODY, SAMPLING_STREAM
 from zoogym.envs.core.loop import BOARD, NO_ACTION, advance, copy_row
-from zoogym.envs.core.script import call_choose
-from zoogym.envs.kernel.bits import next_random
-from zoogym.envs.kernel.compiler import kernel
-from zoogym.envs.kernel.pointers import as_row
-from zoogym.envs.kernel.rows import ByteRows, Bytes, IntRows, Ints
+from zoogym.runtime.arrays import ByteRows, Bytes, IntRows, Ints
+from zoogym.runtime.compiling.compiler import kernel
+from zoogym.runtime.intrinsics.bits import next_random
+from zoogym.runtime.intrinsics.pointers import as_row
 
 
 @kernel

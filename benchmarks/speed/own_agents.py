@@ -11,7 +11,7 @@ import numpy as np
 from zoogym.agents import Decisions, load_agent
 from zoogym.benchmarks import match
 from zoogym.envs import OVER, Positions, new_game
-from zoogym.envs.kernel.rows import Array
+from zoogym.runtime.arrays import Array
 
 PLAYERS = {"okavango": 2, "zoo": 3}
 RIVAL = "greedy"

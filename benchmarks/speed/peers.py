@@ -8,8 +8,8 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from zoogym.envs.errors import InputError
-from zoogym.envs.kernel.backend.cache import cache_folder
+from zoogym.runtime.compiling.cache import cache_folder
+from zoogym.runtime.errors import InputError
 
 WORKER = Path(__file__).with_name("peer_worker.py")
 

@@ -13,7 +13,7 @@ from zoogym.benchmarks.speed import adapters, batches, footprint
 from zoogym.benchmarks.speed.peers import PEERS, measure_peer, peer_python
 from zoogym.benchmarks.speed.timing import one_core
 from zoogym.envs.core.spec import spec_of
-from zoogym.envs.storage.versions import versions
+from zoogym.runtime.files.versions import versions
 from zoogym.training.data.rows import free_memory
 
 SIZES = (256, 512, 1024, 4096, 65536)

@@ -4,8 +4,8 @@ import importlib.util
 
 import numpy as np
 
-from zoogym.envs.errors import InputError
-from zoogym.envs.kernel.rows import Array
+from zoogym.runtime.arrays import Array
+from zoogym.runtime.errors import InputError
 
 DIGITS = 4  # the solver is no more exact
 

@@ -7,9 +7,9 @@ from dataclasses import dataclass, fields
 import numpy as np
 
 from zoogym.agents.arena import lineups_of
-from zoogym.agents.core.estimates import Estimate, results_of, share_interval
+from zoogym.agents.judging.estimates import Estimate, results_of, share_interval
 from zoogym.envs.core.header import seat_shares
-from zoogym.envs.kernel.rows import Array
+from zoogym.runtime.arrays import Array
 
 
 @dataclass

@@ -9,9 +9,9 @@ from typing import Any
 
 import numpy as np
 
-from zoogym.agents.core.estimates import Estimate
+from zoogym.agents.judging.estimates import Estimate
 from zoogym.benchmarks.statistics.outcomes import Outcomes
-from zoogym.envs.kernel.rows import Array
+from zoogym.runtime.arrays import Array
 
 ELO = 400 / math.log(10)
 RESAMPLES = 1000

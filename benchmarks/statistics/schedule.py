@@ -5,7 +5,7 @@ from itertools import combinations, permutations
 
 import numpy as np
 
-from zoogym.envs.kernel.rows import Array
+from zoogym.runtime.arrays import Array
 
 MAX_MATCHUPS = 5000
 

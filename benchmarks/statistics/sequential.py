@@ -8,7 +8,7 @@ import math
 
 import numpy as np
 
-from zoogym.envs.kernel.rows import Array
+from zoogym.runtime.arrays import Array
 
 BETTER, WORSE, EQUAL, OPEN = "better", "worse", "equal", "open"
 # Whatever the true share is, at most two true claims can be refuted into a wrong decision.

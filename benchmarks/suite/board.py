@@ -9,11 +9,11 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from zoogym.agents.core.estimates import Estimate, mean_interval
+from zoogym.agents.judging.estimates import Estimate, mean_interval
 from zoogym.benchmarks.suite.scenarios import SEEN, UNSEEN, suite_for
 from zoogym.benchmarks.suite.scoring import Score, mean_of
 from zoogym.benchmarks.suite.stored import Summary, read_scores, shipped_scores
-from zoogym.envs.errors import InputError, printable, show
+from zoogym.runtime.errors import InputError, printable, show
 
 if TYPE_CHECKING:
     import pandas as pd

@@ -8,7 +8,7 @@ from zoogym.benchmarks.contests.report import agent_words, playing_words, render
 from zoogym.benchmarks.contests.text import TextTable, percent, span
 from zoogym.benchmarks.suite.scenarios import SPLITS, Scenario, Suite
 from zoogym.benchmarks.suite.stored import Summary, shipped_scores
-from zoogym.envs.errors import printable
+from zoogym.runtime.errors import printable
 
 BASELINES = ("greedy", "expert", "pretrained", "champion", "champion-2")
 

@@ -7,8 +7,8 @@ from typing import Any, NamedTuple
 
 from zoogym.envs.core.ruleset import key_of
 from zoogym.envs.core.spec import spec_of
-from zoogym.envs.errors import InputError
-from zoogym.envs.storage.reading import read_toml
+from zoogym.runtime.errors import InputError
+from zoogym.runtime.files.reading import read_toml
 
 FOLDER = Path(__file__).parent
 SEEN, UNSEEN = SPLITS = "seen", "unseen"

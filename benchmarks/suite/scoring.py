@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from zoogym.agents.arena import BATCH_SIZE
-from zoogym.agents.core.estimates import RESULTS, Estimate
+from zoogym.agents.judging.estimates import RESULTS, Estimate
 from zoogym.benchmarks.contests.plan import Plan
 from zoogym.benchmarks.contests.results import Results, entry_of, frame_of, games_frame, safe_labels
 from zoogym.benchmarks.contests.running import check_recording, make_plan, run_plan
@@ -18,11 +18,11 @@ from zoogym.benchmarks.contests.workers import start_workers
 from zoogym.benchmarks.suite.report import score_page
 from zoogym.benchmarks.suite.scenarios import GAMES, UNSEEN, Scenario, Suite, suite_for
 from zoogym.benchmarks.suite.stored import FORMAT
-from zoogym.envs.errors import InputError, show, whole_number
-from zoogym.envs.storage.folders import claimed_folder
-from zoogym.envs.storage.paths import PathLike, as_path
-from zoogym.envs.storage.reading import read_json
-from zoogym.envs.storage.writing import write_atomically
+from zoogym.runtime.errors import InputError, show, whole_number
+from zoogym.runtime.files.folders import claimed_folder
+from zoogym.runtime.files.paths import PathLike, as_path
+from zoogym.runtime.files.reading import read_json
+from zoogym.runtime.files.writing import write_atomically
 from zoogym.training.measuring.budget import training_of
 
 if TYPE_CHECKING:

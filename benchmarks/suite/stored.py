@@ -7,9 +7,9 @@ from typing import Any
 
 from zoogym.benchmarks.contests.store import RESULT_FILES
 from zoogym.benchmarks.suite.scenarios import FOLDER, UNSEEN, read_suite, suite_names
-from zoogym.envs.errors import InputError, located, one_of, real_number, show, whole_number
-from zoogym.envs.storage.paths import PathLike, as_path
-from zoogym.envs.storage.reading import read_json
+from zoogym.runtime.errors import InputError, located, one_of, real_number, show, whole_number
+from zoogym.runtime.files.paths import PathLike, as_path
+from zoogym.runtime.files.reading import read_json
 from zoogym.training.measuring.curve_file import SPENT
 
 FORMAT = 1

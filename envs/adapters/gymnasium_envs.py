@@ -9,13 +9,13 @@ import numpy as np
 from zoogym.envs.adapters.episode_statistics import MARK, mend_episode_statistics
 from zoogym.envs.adapters.rendering import LIST_MODES, RENDER_FPS, RENDER_MODES, Rendered, close_window, render_game
 from zoogym.envs.adapters.spaces import Sampled, draw_legal, follow
-from zoogym.envs.core.settings import FixedError, Guarded, check_reset_options
-from zoogym.envs.errors import InputError, show
 from zoogym.envs.game import Game
-from zoogym.envs.kernel.rows import Array
 from zoogym.envs.layout import row_of
 from zoogym.envs.vector.single_seat import CHANGEABLE, SingleSeatGames
 from zoogym.envs.vector.single_seat_kernel import FORFEITED, STAY_OVER, TERMINATED, TRUNCATED
+from zoogym.runtime.arrays import Array
+from zoogym.runtime.attributes import FixedError, Guarded, check_reset_options
+from zoogym.runtime.errors import InputError, show
 
 Info = dict[str, Any]
 # Every info has the same keys, as tools that record them require. These say how a game ended.

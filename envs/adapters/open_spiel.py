@@ -13,9 +13,9 @@ from zoogym.envs.core.header import CHANCE
 from zoogym.envs.core.options import plain_word
 from zoogym.envs.core.spec import GAMES, GameSpec, spec_of
 from zoogym.envs.core.text import position_text
-from zoogym.envs.errors import InputError, show
 from zoogym.envs.game import new_game
 from zoogym.envs.positions import OVER, Positions
+from zoogym.runtime.errors import InputError, show
 
 try:
     import pyspiel

@@ -13,11 +13,11 @@ from zoogym.envs.adapters.rendering import RENDER_FPS, RENDER_MODES, Rendered, c
 from zoogym.envs.adapters.spaces import follow
 from zoogym.envs.core.loop import observe_seats
 from zoogym.envs.core.ruleset import Ruleset, key_of
-from zoogym.envs.core.settings import Guarded, check_reset_options
-from zoogym.envs.errors import InputError, show
 from zoogym.envs.game import Game, start_game
-from zoogym.envs.kernel.rows import Array
 from zoogym.envs.layout import Form
+from zoogym.runtime.arrays import Array
+from zoogym.runtime.attributes import Guarded, check_reset_options
+from zoogym.runtime.errors import InputError, show
 
 Observation = Any  # an array, or a dict of one and the mask
 

@@ -3,8 +3,8 @@
 from collections.abc import Sequence
 from typing import Any
 
-from zoogym.envs.errors import one_of
 from zoogym.envs.game import Game
+from zoogym.runtime.errors import one_of
 
 RENDER_MODES = ["ansi", "human", "rgb_array"]
 LIST_MODES = {"ansi_list": "ansi", "rgb_array_list": "rgb_array"}  # Gymnasium's: all frames since the last call
@@ -33,7 +33,7 @@ class Rendered:
 def render_game(game: Game, mode: str | None) -> Any:
     """`human` shows the picture in a notebook or a window, and prints the position where there is neither."""
     if mode == "human":
-        from zoogym.envs.pictures import window
+        from zoogym.envs.render import window
 
         if window.can_show():
             window.show(game.picture(), 1 / RENDER_FPS)
@@ -46,6 +46,6 @@ def render_game(game: Game, mode: str | None) -> Any:
 
 def close_window(mode: str | None) -> None:
     if mode == "human":
-        from zoogym.envs.pictures import window
+        from zoogym.envs.render import window
 
         window.close()

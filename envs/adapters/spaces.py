@@ -11,7 +11,7 @@ import numpy as np
 from gymnasium import spaces
 from gymnasium.vector.utils import batch_space, iterate
 
-from zoogym.envs.kernel.rows import Array
+from zoogym.runtime.arrays import Array
 
 
 class Sampled(np.int64):

@@ -12,11 +12,11 @@ from gymnasium.vector.utils import batch_space
 from zoogym.envs.adapters.gymnasium_envs import NO_RESULT, Info, SlotEnv, SomeSlots, check_options
 from zoogym.envs.adapters.rendering import LIST_MODES, check_render_mode, close_window
 from zoogym.envs.adapters.spaces import LegalRows, follow
-from zoogym.envs.core.settings import FixedError
-from zoogym.envs.errors import InputError, one_of, show
-from zoogym.envs.kernel.rows import Array
 from zoogym.envs.vector import single_seat_kernel as learner
 from zoogym.envs.vector.single_seat import CHANGEABLE, Seeds, SingleSeatGames
+from zoogym.runtime.arrays import Array
+from zoogym.runtime.attributes import FixedError
+from zoogym.runtime.errors import InputError, one_of, show
 
 SETTABLE = (*CHANGEABLE, "render_mode", "np_random")
 RESTARTS = {

@@ -4,10 +4,11 @@ from typing import Any
 
 import numpy as np
 
-from zoogym.envs.kernel.bits import below, count, either, has, lowest, nth, shift_down
-from zoogym.envs.kernel.compiler import helper
-from zoogym.envs.kernel.rows import Array, Row, dtype_of, field
-from zoogym.envs.kernel.simd.flags import write_mask_byte, write_mask_half
+from zoogym.runtime.arrays import Array
+from zoogym.runtime.compiling.compiler import helper
+from zoogym.runtime.intrinsics.bits import below, count, either, has, lowest, nth, shift_down
+from zoogym.runtime.rows import Row, dtype_of, field
+from zoogym.runtime.simd.flags import write_mask_byte, write_mask_half
 
 MAX_SEATS, MAX_OUTCOMES = 6, 32  # the outcomes of one chance event
 WORDS = 5  # of 64 actions each

@@ -18,11 +18,12 @@ from zoogym.envs.core.header import (
     is_legal,
     write_mask,
 )
-from zoogym.envs.kernel.bits import derive, next_random
-from zoogym.envs.kernel.calls import by_address
-from zoogym.envs.kernel.compiler import helper, kernel
-from zoogym.envs.kernel.pointers import as_row, scratch
-from zoogym.envs.kernel.rows import NUMBER, Array, ByteRows, Bytes, Floats, IntRows, Ints, Mask, Number, Row
+from zoogym.runtime.arrays import Array, ByteRows, Bytes, Floats, IntRows, Ints, Mask
+from zoogym.runtime.compiling.calls import by_address
+from zoogym.runtime.compiling.compiler import helper, kernel
+from zoogym.runtime.intrinsics.bits import derive, next_random
+from zoogym.runtime.intrinsics.pointers import as_row, scratch
+from zoogym.runtime.rows import NUMBER, Number, Row
 
 LIST_MOVES, APPLY_MOVE, DRAW_CHANCE, APPLY_CHANCE, OBSERVE, POTENTIAL, MERIT, LIST_CHANCES, BOARD, BY_PLACE = range(10)
 NO_ACTION = -1

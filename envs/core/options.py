@@ -6,8 +6,8 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from typing import Any, get_origin
 
-from zoogym.envs.errors import InputError, known_keys, located, show
-from zoogym.envs.storage.reading import parse_json_object, parse_toml
+from zoogym.runtime.errors import InputError, known_keys, located, show
+from zoogym.runtime.files.reading import parse_json_object, parse_toml
 
 
 def plain_word(word: Any) -> Any:

@@ -2,10 +2,10 @@
 
 from zoogym.envs.core.header import HEADER, NOBODY, Header, reward
 from zoogym.envs.core.loop import BOARD, BY_PLACE, MERIT, call_merit
-from zoogym.envs.kernel.bits import has
-from zoogym.envs.kernel.compiler import helper, kernel
-from zoogym.envs.kernel.pointers import as_row
-from zoogym.envs.kernel.rows import Array, ByteRows, DoubleRows, IntRows, Ints
+from zoogym.runtime.arrays import Array, ByteRows, DoubleRows, IntRows, Ints
+from zoogym.runtime.compiling.compiler import helper, kernel
+from zoogym.runtime.intrinsics.bits import has
+from zoogym.runtime.intrinsics.pointers import as_row
 
 
 @kernel

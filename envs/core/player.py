@@ -3,9 +3,9 @@
 from collections.abc import Callable
 from typing import TYPE_CHECKING, NamedTuple, Protocol
 
-from zoogym.envs.core.script import Script
-from zoogym.envs.errors import InputError, show
-from zoogym.envs.kernel.rows import Array
+from zoogym.envs.core.compiled_policy import CompiledPolicy
+from zoogym.runtime.arrays import Array
+from zoogym.runtime.errors import InputError, show
 
 if TYPE_CHECKING:
     from zoogym.envs.game import Game
@@ -30,7 +30,7 @@ class Player(Protocol):
     name: str
 
     @property
-    def script(self) -> Script | None:
+    def compiled_policy(self) -> CompiledPolicy | None:
         """None if it plays in Python."""
 
     @property

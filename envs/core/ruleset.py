@@ -13,10 +13,11 @@ from zoogym.envs.core.header import Outcomes
 from zoogym.envs.core.loop import chances_of, seed_streams
 from zoogym.envs.core.options import overlaid
 from zoogym.envs.core.places import write_places, write_rewards
-from zoogym.envs.core.settings import Guarded
 from zoogym.envs.core.spec import GameSpec, spec_of
-from zoogym.envs.errors import InputError, show
-from zoogym.envs.kernel.rows import Array, fields_of, new_row
+from zoogym.runtime.arrays import Array
+from zoogym.runtime.attributes import Guarded
+from zoogym.runtime.errors import InputError, show
+from zoogym.runtime.rows import fields_of, new_row
 
 MAX_GAMES = 1 << 20  # in one batch
 

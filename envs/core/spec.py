@@ -14,10 +14,11 @@ import numpy as np
 from zoogym.envs.core import loop
 from zoogym.envs.core.header import Header, legal_actions
 from zoogym.envs.core.places import merit_by_winning
-from zoogym.envs.errors import InputError, one_of
-from zoogym.envs.kernel.ahead import compile_together
-from zoogym.envs.kernel.compiler import Kernel, kernel
-from zoogym.envs.kernel.rows import Array, Row, dtype_of, in_bytes
+from zoogym.runtime.arrays import Array
+from zoogym.runtime.compiling.ahead import compile_together
+from zoogym.runtime.compiling.compiler import Kernel, kernel
+from zoogym.runtime.errors import InputError, one_of
+from zoogym.runtime.rows import Row, dtype_of, in_bytes
 
 
 class Modules(NamedTuple):

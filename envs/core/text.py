@@ -2,7 +2,7 @@
 
 from zoogym.envs.core.header import CHANCE, CLOCK, NOBODY, Header
 from zoogym.envs.core.ruleset import Ruleset
-from zoogym.envs.kernel.bits import members
+from zoogym.runtime.intrinsics.bits import members
 
 
 def headline(ruleset: Ruleset, state: Header) -> str:

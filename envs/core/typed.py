@@ -4,7 +4,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
 from zoogym.envs.core.options import plain_word
-from zoogym.envs.errors import InputError, known_keys, nearest, show
+from zoogym.runtime.errors import InputError, known_keys, nearest, show
 
 
 def table_of(name: str, given: Any, allowed: Iterable[str]) -> dict[str, Any]:

@@ -29,9 +29,9 @@ from collections.abc import Iterable
 
 import numpy as np
 
-from zoogym.envs.kernel.bits import rotate_ring
-from zoogym.envs.kernel.compiler import helper
-from zoogym.envs.kernel.rows import Array
+from zoogym.runtime.arrays import Array
+from zoogym.runtime.compiling.compiler import helper
+from zoogym.runtime.intrinsics.bits import rotate_ring
 
 Point = tuple[int, int]  # column and row, from 0
 

@@ -1,9 +1,9 @@
 """The names of Okavango's moves and chance events."""
 
-from zoogym.envs.kernel.bits import members
 from zoogym.envs.okavango import board
 from zoogym.envs.okavango.rules import insertion_of
 from zoogym.envs.okavango.state import END, INSERT_TILE, PLACE, State
+from zoogym.runtime.intrinsics.bits import members
 
 SQUARE_NAMES = [[board.point_name(board.turned_point(point, corner)) for point in board.POINTS] for corner in range(4)]
 

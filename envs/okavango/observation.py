@@ -2,14 +2,15 @@
 
 import numpy as np
 
-from zoogym.envs.kernel.bits import count, either, has, unsigned
-from zoogym.envs.kernel.compiler import helper, kernel
-from zoogym.envs.kernel.rows import Array, Number, Row, field, in_bytes
-from zoogym.envs.kernel.simd.fields import amounts_writer, counts_writer, row_writer, sixteen_from, write_zeros
-from zoogym.envs.kernel.simd.flags import sets_writer, write_bits
 from zoogym.envs.okavango import board
 from zoogym.envs.okavango.paths import distance_to_win, lineup, threatened
 from zoogym.envs.okavango.state import Board, State
+from zoogym.runtime.arrays import Array
+from zoogym.runtime.compiling.compiler import helper, kernel
+from zoogym.runtime.intrinsics.bits import count, either, has, unsigned
+from zoogym.runtime.rows import Number, Row, field, in_bytes
+from zoogym.runtime.simd.fields import amounts_writer, counts_writer, row_writer, sixteen_from, write_zeros
+from zoogym.runtime.simd.flags import sets_writer, write_bits
 
 PER_TILE, FARTHEST_IN_ALL = 1 / max(board.TILE_COUNTS), board.MAX_PAWNS * board.FARTHEST
 POTENTIAL_PER_SQUARE, RIVAL_WEIGHT = 0.04, 0.5

@@ -6,10 +6,11 @@ from typing import Any
 
 from zoogym.envs.core.header import CHANCE, SHARED_STREAM
 from zoogym.envs.core.options import checked_table, plain_word, with_defaults
-from zoogym.envs.errors import InputError, one_of, whole_number
-from zoogym.envs.kernel.rows import Array, fields_of, new_row
 from zoogym.envs.okavango.board import CORNERS_IN_PLAY, CROCODILE, STARTS, TILE_COUNTS, TILE_NAMES
 from zoogym.envs.okavango.state import DRAW, PLACE, Board, State
+from zoogym.runtime.arrays import Array
+from zoogym.runtime.errors import InputError, one_of, whole_number
+from zoogym.runtime.rows import fields_of, new_row
 
 DEFAULTS = {"players": 2, "variant": "hard", "crocodiles": 2, "draw": 1, "safe_homes": True, "max_rounds": 200}
 DEFAULTS |= {"tiles": None}

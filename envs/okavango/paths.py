@@ -2,11 +2,11 @@
 
 from typing import NamedTuple
 
-from zoogym.envs.kernel.bits import lowest, without_lowest
-from zoogym.envs.kernel.compiler import helper
 from zoogym.envs.okavango import board
 from zoogym.envs.okavango.rivers import ALONG, INTO_CROSSING, OUT_OF_CROSSING, downstream, leading_to
 from zoogym.envs.okavango.state import State
+from zoogym.runtime.compiling.compiler import helper
+from zoogym.runtime.intrinsics.bits import lowest, without_lowest
 
 
 class Roads(NamedTuple):

@@ -2,10 +2,10 @@
 
 from typing import NamedTuple
 
-from zoogym.envs.kernel.bits import has, lowest
-from zoogym.envs.kernel.compiler import helper
 from zoogym.envs.okavango import board
 from zoogym.envs.okavango.state import State
+from zoogym.runtime.compiling.compiler import helper
+from zoogym.runtime.intrinsics.bits import has, lowest
 
 # The three ways in which a river square leads to the next, as the squares that lead so.
 ALONG = 0x5F5F5F5F  # to the next number

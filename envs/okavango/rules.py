@@ -1,8 +1,6 @@
 """The rules of Okavango: draw, insert, crocodiles strike, place, move."""
 
 from zoogym.envs.core.header import CHANCE, CLOCK, NOBODY, WIN, Outcomes, add_outcome, allow, forbid_all
-from zoogym.envs.kernel.bits import below, count, either, has, unsigned
-from zoogym.envs.kernel.compiler import helper, kernel
 from zoogym.envs.okavango.board import CROCODILE_FACE, FACES, GOALS, KINDS, MAX_PAWNS, STARTS, TILE_OF_FACE, clockwise
 from zoogym.envs.okavango.paths import (
     destinations,
@@ -15,6 +13,8 @@ from zoogym.envs.okavango.paths import (
 )
 from zoogym.envs.okavango.rivers import push_river
 from zoogym.envs.okavango.state import DRAW, END, INSERT, INSERT_CROCODILE, INSERT_TILE, MOVE, PLACE, Board, State
+from zoogym.runtime.compiling.compiler import helper, kernel
+from zoogym.runtime.intrinsics.bits import below, count, either, has, unsigned
 
 EVERY_RIVER = 0x0001000100010001  # times a set of faces: those faces in each river's 16 actions
 

@@ -1,8 +1,9 @@
 """One game of Okavango as a row, and its action numbers."""
 
 from zoogym.envs.core.header import Header
-from zoogym.envs.kernel.rows import Array, Row, field
 from zoogym.envs.okavango.board import CORNERS, KINDS, MAX_PAWNS
+from zoogym.runtime.arrays import Array
+from zoogym.runtime.rows import Row, field
 
 PLACE, INSERT, MOVE, DRAW = range(4)
 

@@ -7,9 +7,9 @@ from typing import Any
 import numpy as np
 
 from zoogym.envs.core.header import CLOCK, WIN
-from zoogym.envs.errors import known_keys
-from zoogym.envs.kernel.rows import Array
 from zoogym.envs.records.trace import NO_STEP, Trace
+from zoogym.runtime.arrays import Array
+from zoogym.runtime.errors import known_keys
 
 Event = SimpleNamespace  # one row, with an attribute for each column and `text`
 NO_SEAT = -1

@@ -10,9 +10,9 @@ from typing import Any
 from zoogym.envs.core.options import plain_word
 from zoogym.envs.core.ruleset import Ruleset
 from zoogym.envs.core.spec import GameSpec, spec_of
-from zoogym.envs.errors import InputError, one_of, show
 from zoogym.envs.records.setups import describe, set_up
 from zoogym.envs.records.variations import Entry
+from zoogym.runtime.errors import InputError, one_of, show
 
 PLAIN_FORMAT = 1
 SET_UP_FORMAT = 2  # it starts from a position

@@ -10,7 +10,6 @@ from dataclasses import dataclass
 from typing import Any
 
 from zoogym.envs.core.header import CHANCE, ENDINGS, NOBODY
-from zoogym.envs.errors import InputError, located
 from zoogym.envs.records.first_line import (
     STUDY_FORMAT,
     FirstLine,
@@ -24,9 +23,10 @@ from zoogym.envs.records.history import History
 from zoogym.envs.records.readings import Reading, only_reading
 from zoogym.envs.records.stepper import Stepper
 from zoogym.envs.records.variations import Log, check_count, migrate_lines, read_variations, write_variations
-from zoogym.envs.storage.paths import PathLike
-from zoogym.envs.storage.reading import MEGABYTE, parse_json_object, read_text
-from zoogym.envs.storage.writing import json_text, write_atomically
+from zoogym.runtime.errors import InputError, located
+from zoogym.runtime.files.paths import PathLike
+from zoogym.runtime.files.reading import MEGABYTE, parse_json_object, read_text
+from zoogym.runtime.files.writing import json_text, write_atomically
 
 MAX_RECORD_BYTES = 256 * MEGABYTE
 MAX_LINE_BYTES = 32 * MEGABYTE  # the first has all the variations: some two million moves

@@ -7,9 +7,9 @@ from typing import Any
 import numpy as np
 
 from zoogym.envs.core.ruleset import Ruleset
-from zoogym.envs.errors import InputError
-from zoogym.envs.kernel.rows import Array
 from zoogym.envs.records.trace import Trace, trace_logs
+from zoogym.runtime.arrays import Array
+from zoogym.runtime.errors import InputError
 
 MID_TURN = "it was started in the middle of a turn, and no other has begun"
 

@@ -12,9 +12,9 @@ from typing import Any
 from zoogym.envs.core.header import CHANCE, ENDINGS, NOBODY
 from zoogym.envs.core.options import plain_word
 from zoogym.envs.core.ruleset import Ruleset
-from zoogym.envs.errors import InputError, known_keys, nearest, show
 from zoogym.envs.records.first_line import JsonLine
 from zoogym.envs.records.stepper import Stepper
+from zoogym.runtime.errors import InputError, known_keys, nearest, show
 
 REWARD_TOLERANCE = 1e-5
 MOST_READINGS = 64

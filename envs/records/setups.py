@@ -9,10 +9,10 @@ from zoogym.envs.core.options import overlaid, plain_word
 from zoogym.envs.core.ruleset import Ruleset
 from zoogym.envs.core.spec import GameSpec
 from zoogym.envs.core.typed import table_of
-from zoogym.envs.errors import InputError, located, show, whole_number
-from zoogym.envs.kernel.rows import Array
-from zoogym.envs.storage.paths import as_path
-from zoogym.envs.storage.reading import read_json, read_toml
+from zoogym.runtime.arrays import Array
+from zoogym.runtime.errors import InputError, located, show, whole_number
+from zoogym.runtime.files.paths import as_path
+from zoogym.runtime.files.reading import read_json, read_toml
 
 FORMAT = 1
 Position = dict[str, Any]

@@ -9,9 +9,9 @@ import numpy as np
 from zoogym.envs.core.header import CHANCE, HEADER, choice_of, is_legal
 from zoogym.envs.core.loop import NO_ACTION, copy_row, step
 from zoogym.envs.core.ruleset import Ruleset
-from zoogym.envs.kernel.compiler import kernel
-from zoogym.envs.kernel.pointers import as_row
-from zoogym.envs.kernel.rows import Array, Bools, ByteRows, Bytes, Ints
+from zoogym.runtime.arrays import Array, Bools, ByteRows, Bytes, Ints
+from zoogym.runtime.compiling.compiler import kernel
+from zoogym.runtime.intrinsics.pointers import as_row
 
 NO_STEP = 1 << 20  # the code beside a game's last position
 

@@ -8,9 +8,9 @@ import numpy as np
 
 from zoogym.envs.core.header import CHANCE, NOBODY
 from zoogym.envs.core.ruleset import Ruleset
-from zoogym.envs.errors import InputError, known_keys, located, nearest, show, whole_number
 from zoogym.envs.records.stepper import Stepper
 from zoogym.envs.records.trace import trace_logs
+from zoogym.runtime.errors import InputError, known_keys, located, nearest, show, whole_number
 
 MOST_VARIATIONS = 100
 Log = tuple[int, ...]  # as `Game.history`: a variation's has all that leads to it, too

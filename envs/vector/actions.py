@@ -5,10 +5,11 @@ from typing import Any
 import numpy as np
 
 from zoogym.envs.core.header import HEADER, NOBODY, Header, is_legal, legal_actions
-from zoogym.envs.errors import InputError, show, whole_number
-from zoogym.envs.kernel.compiler import kernel
-from zoogym.envs.kernel.pointers import as_row
-from zoogym.envs.kernel.rows import Array, ByteRows, Ints, fields_of
+from zoogym.runtime.arrays import Array, ByteRows, Ints
+from zoogym.runtime.compiling.compiler import kernel
+from zoogym.runtime.errors import InputError, show, whole_number
+from zoogym.runtime.intrinsics.pointers import as_row
+from zoogym.runtime.rows import fields_of
 
 INT64 = np.dtype(np.int64)
 

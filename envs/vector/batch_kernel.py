@@ -10,10 +10,12 @@ from zoogym.envs.core.header import CLOCK, HEADER, NOBODY, SAMPLING_STREAM, STRE
 from zoogym.envs.core.loop import BOARD, NO_ACTION, advance, call_observe, copy_row, observe, potential, seed_streams
 from zoogym.envs.core.places import final_reward
 from zoogym.envs.core.spec import GameSpec
-from zoogym.envs.errors import InputError
-from zoogym.envs.kernel.bits import below, next_random, unsigned
-from zoogym.envs.kernel.compiler import Kernel, Pointer, helper, kernel
-from zoogym.envs.kernel.pointers import (
+from zoogym.envs.vector.openings import MOST_RESTARTS, NO_DECISION, draw_opening
+from zoogym.runtime.arrays import CACHE_LINE, Array, Bools, ByteBlocks, ByteRows, FloatRows, IntRows, Ints, Masks
+from zoogym.runtime.compiling.compiler import Kernel, Pointer, helper, kernel
+from zoogym.runtime.errors import InputError
+from zoogym.runtime.intrinsics.bits import below, next_random, unsigned
+from zoogym.runtime.intrinsics.pointers import (
     address_in,
     address_of,
     as_row,
@@ -25,22 +27,8 @@ from zoogym.envs.kernel.pointers import (
     row_at,
     start_of,
 )
-from zoogym.envs.kernel.rows import (
-    CACHE_LINE,
-    Array,
-    Bools,
-    ByteBlocks,
-    ByteRows,
-    FloatRows,
-    IntRows,
-    Ints,
-    Masks,
-    Row,
-    dtype_of,
-    field,
-)
-from zoogym.envs.kernel.threads import call_slots, share_slots
-from zoogym.envs.vector.openings import MOST_RESTARTS, NO_DECISION, draw_opening
+from zoogym.runtime.rows import Row, dtype_of, field
+from zoogym.runtime.threads import call_slots, share_slots
 
 CHECK, STEP, SAMPLE, IN_FULL, CLOCK_TRUNCATES = range(5)  # in `calls`: the addresses of kernels below, and a flag
 REFUSED = -1

@@ -10,13 +10,13 @@ import numpy as np
 from zoogym.envs.core.header import headers_of
 from zoogym.envs.core.options import overlaid
 from zoogym.envs.core.ruleset import Ruleset, rulesets_of
-from zoogym.envs.errors import InputError, show
 from zoogym.envs.game import Game
-from zoogym.envs.kernel.bits import below, next_random
-from zoogym.envs.kernel.compiler import helper
-from zoogym.envs.kernel.rows import Array
 from zoogym.envs.positions import OVER, Positions
 from zoogym.envs.records.setups import set_up
+from zoogym.runtime.arrays import Array
+from zoogym.runtime.compiling.compiler import helper
+from zoogym.runtime.errors import InputError, show
+from zoogym.runtime.intrinsics.bits import below, next_random
 
 MOST_RESTARTS = 10_000  # in a row, of games that end before they ask anything
 NO_DECISION = "games from these starts keep ending before there is anything to decide"

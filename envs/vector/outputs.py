@@ -5,8 +5,8 @@ from typing import Any
 
 import numpy as np
 
-from zoogym.envs.errors import InputError, known_keys, show
-from zoogym.envs.kernel.rows import Array
+from zoogym.runtime.arrays import Array
+from zoogym.runtime.errors import InputError, known_keys, show
 
 Kinds = Mapping[str, tuple[tuple[int, ...], np.dtype[Any]]]  # by name: a shape and a type
 

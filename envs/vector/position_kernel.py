@@ -15,12 +15,13 @@ from zoogym.envs.core.header import (
     write_mask,
 )
 from zoogym.envs.core.loop import NO_ACTION, advance, copy_row, list_chances, observe
-from zoogym.envs.kernel.bits import derive, lowest, without_lowest
-from zoogym.envs.kernel.calls import by_address
-from zoogym.envs.kernel.compiler import Pointer, helper, kernel
-from zoogym.envs.kernel.pointers import address_of, as_row, scratch
-from zoogym.envs.kernel.rows import Array, ByteRows, DoubleRows, IntRows, Ints, Masks, Row, dtype_of, field
-from zoogym.envs.kernel.threads import share_slots
+from zoogym.runtime.arrays import Array, ByteRows, DoubleRows, IntRows, Ints, Masks
+from zoogym.runtime.compiling.calls import by_address
+from zoogym.runtime.compiling.compiler import Pointer, helper, kernel
+from zoogym.runtime.intrinsics.bits import derive, lowest, without_lowest
+from zoogym.runtime.intrinsics.pointers import address_of, as_row, scratch
+from zoogym.runtime.rows import Row, dtype_of, field
+from zoogym.runtime.threads import share_slots
 
 
 class Task(NamedTuple):

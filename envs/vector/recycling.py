@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from zoogym.envs.kernel.rows import Array, aligned
+from zoogym.runtime.arrays import Array, aligned
 
 MOST_KEPT = 3
 

@@ -10,9 +10,10 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from zoogym.envs.core.header import MAX_SEATS
-from zoogym.envs.errors import InputError, real_number, show
-from zoogym.envs.kernel.rows import Array, dtype_of
 from zoogym.envs.vector.single_seat_kernel import DRAW_RANGE, Entry
+from zoogym.runtime.arrays import Array
+from zoogym.runtime.errors import InputError, real_number, show
+from zoogym.runtime.rows import dtype_of
 
 KEYWORDS = ("opponents", "lineups")
 DEFAULT_OPPONENT = "greedy"

@@ -6,16 +6,17 @@ from typing import Any
 
 import numpy as np
 
+from zoogym.envs.core.compiled_policy import Revision
 from zoogym.envs.core.header import MAX_SEATS, STREAMS
 from zoogym.envs.core.loop import NO_ACTION
 from zoogym.envs.core.player import AgentError, Player, Request
 from zoogym.envs.core.ruleset import MAX_GAMES, new_streams
-from zoogym.envs.core.script import Revision
 from zoogym.envs.game import Game, luck_from
-from zoogym.envs.kernel.rows import Array, dtype_of
 from zoogym.envs.positions import positions_of
 from zoogym.envs.vector.openings import Openings
 from zoogym.envs.vector.seated_kernel import LOG_FULL, SKIP, Seating, charge_time, draw_noise
+from zoogym.runtime.arrays import Array
+from zoogym.runtime.rows import dtype_of
 
 FIRST_LOG_SIZE = 512
 
@@ -40,19 +41,19 @@ class SeatedGames:
         self.agents = list(agents)
         self.engines = self.openings.engines()
         self._revision = Revision.number
-        self._alive = [agent.script for agent in agents]  # the kernel has only their addresses
-        rows = [(0, 0, 0) if script is None else (*script.addresses, self.timed) for script in self._alive]
-        self._scripts = np.array(rows, np.int64).reshape(-1, 3)
+        self._alive = [agent.compiled_policy for agent in agents]  # the kernel has only their addresses
+        rows = [(0, 0, 0) if compiled is None else (*compiled.addresses, self.timed) for compiled in self._alive]
+        self._policies = np.array(rows, np.int64).reshape(-1, 3)
         if not self.logs.size and any(agent.needs_history for agent in agents):
             self.logs = np.zeros((len(self.states), FIRST_LOG_SIZE), np.int64)
             self.seatings["lacks_history"] = True
 
     @property
-    def scripts(self) -> Array:
+    def policies(self) -> Array:
         """For a kernel: [agent, column], as the agents' settings are now."""
         if self._revision != Revision.number:
             self.set_agents(self.agents)
-        return self._scripts
+        return self._policies
 
     def __getstate__(self) -> dict[str, Any]:
         return vars(self) | {"_alive": None}

@@ -4,20 +4,21 @@ from typing import Annotated
 
 import numba
 
+from zoogym.envs.core.compiled_policy import call_choose
 from zoogym.envs.core.header import HEADER, MAX_SEATS, NOBODY, STREAMS, Header, is_legal
 from zoogym.envs.core.loop import BOARD, advance, has_room
-from zoogym.envs.core.script import call_choose
-from zoogym.envs.kernel.bits import next_random
-from zoogym.envs.kernel.clock import nanoseconds
-from zoogym.envs.kernel.compiler import helper, kernel
-from zoogym.envs.kernel.interrupts import allow_interrupt
-from zoogym.envs.kernel.pointers import as_row
-from zoogym.envs.kernel.rows import Array, ByteRows, IntRows, Ints, Row, dtype_of, field
+from zoogym.runtime.arrays import Array, ByteRows, IntRows, Ints
+from zoogym.runtime.compiling.compiler import helper, kernel
+from zoogym.runtime.interrupts import allow_interrupt
+from zoogym.runtime.intrinsics.bits import next_random
+from zoogym.runtime.intrinsics.clock import nanoseconds
+from zoogym.runtime.intrinsics.pointers import as_row
+from zoogym.runtime.rows import Row, dtype_of, field
 
 # What a slot waits for: an agent's index, or one of these.
 LEARNER, OVER, LOG_FULL = -1, -2, -3
 SKIP = -2  # in place of an action: leave the slot alone
-# Columns of `scripts`, which has a row for each agent. CHOOSE is 0 for an agent written in Python.
+# Columns of `policies`, which has a row for each agent. CHOOSE is 0 for an agent written in Python.
 CHOOSE, WEIGHTS, IS_TIMED = range(3)
 SAMPLED = 31  # reading the clock costs more than a simple decision, so it is read at one in 32
 
@@ -41,12 +42,12 @@ Seatings = Annotated[Array, numba.from_dtype(dtype_of(Seating))[::1]]
 
 
 @helper
-def ask_script(engine: Array, script: Array, game: Header, seating: Seating) -> int:
+def ask_policy(engine: Array, compiled: Array, game: Header, seating: Seating) -> int:
     seat = game.seat
     noise = next_random(seating.noise, seat)
-    is_timed = script[IS_TIMED] != 0 and noise & SAMPLED == 0
+    is_timed = compiled[IS_TIMED] != 0 and noise & SAMPLED == 0
     started = nanoseconds() if is_timed else 0
-    action = call_choose(script[CHOOSE], (game, engine[BOARD], script[WEIGHTS], noise))
+    action = call_choose(compiled[CHOOSE], (game, engine[BOARD], compiled[WEIGHTS], noise))
     if is_timed:
         seating.nanoseconds[seat] += nanoseconds() - started
         seating.timed[seat] += 1
@@ -59,7 +60,9 @@ def ask_script(engine: Array, script: Array, game: Header, seating: Seating) -> 
 
 
 @helper
-def play_scripts(engine: Array, scripts: Array, game: Header, seating: Seating, log: Array, action: int) -> None:
+def play_compiled_seats(
+    engine: Array, policies: Array, game: Header, seating: Seating, log: Array, action: int
+) -> None:
     """Play `action`, then the scripted seats, until the slot has to wait."""
     while True:
         advance(engine, game, seating.luck, log, action)
@@ -67,21 +70,23 @@ def play_scripts(engine: Array, scripts: Array, game: Header, seating: Seating, 
             seating.waiting = OVER if game.seat == NOBODY else LOG_FULL
             return
         agent = seating.waiting = seating.agents[game.seat]
-        if agent == LEARNER or scripts[agent, CHOOSE] == 0:
+        if agent == LEARNER or policies[agent, CHOOSE] == 0:
             return
-        action = ask_script(engine, scripts[agent], game, seating)
+        action = ask_policy(engine, policies[agent], game, seating)
 
 
 @kernel
 def play_slots(
-    engines: IntRows, scripts: IntRows, states: ByteRows, seatings: Seatings, logs: IntRows, actions: Ints
+    engines: IntRows, policies: IntRows, states: ByteRows, seatings: Seatings, logs: IntRows, actions: Ints
 ) -> int:
     """Gives the number of games that are not over."""
     unfinished = 0
     for slot in range(len(states)):
         if actions[slot] != SKIP:
             engine = engines[seatings[slot].ruleset]
-            play_scripts(engine, scripts, as_row(states[slot], HEADER), seatings[slot], logs[slot], actions[slot])
+            play_compiled_seats(
+                engine, policies, as_row(states[slot], HEADER), seatings[slot], logs[slot], actions[slot]
+            )
             unfinished += seatings[slot].waiting != OVER
     return unfinished
 

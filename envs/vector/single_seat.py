@@ -10,11 +10,7 @@ from zoogym.envs.core.header import WORDS
 from zoogym.envs.core.player import Player
 from zoogym.envs.core.ruleset import MAX_GAMES, key_of, new_streams
 from zoogym.envs.core.seeds import seed_and_slot, slot_seeds
-from zoogym.envs.errors import InputError, one_of, real_number, show, whole_number
 from zoogym.envs.game import Game
-from zoogym.envs.kernel.pointers import ARGUMENT_BYTES
-from zoogym.envs.kernel.rows import Array, dtype_of
-from zoogym.envs.kernel.threads import ThreadTeam, call_slots
 from zoogym.envs.layout import Form, row_of
 from zoogym.envs.vector.actions import as_actions, illegal_action
 from zoogym.envs.vector.openings import make_openings
@@ -40,6 +36,11 @@ from zoogym.envs.vector.single_seat_kernel import (
     step_learners,
     step_slots,
 )
+from zoogym.runtime.arrays import Array
+from zoogym.runtime.errors import InputError, one_of, real_number, show, whole_number
+from zoogym.runtime.intrinsics.pointers import ARGUMENT_BYTES
+from zoogym.runtime.rows import dtype_of
+from zoogym.runtime.threads import ThreadTeam, call_slots
 
 FUTURE_KEY = 0x5EED  # sets the copies' luck apart from the games' own
 NO_SEED = -1  # as Gymnasium says that a generator was set
@@ -281,7 +282,7 @@ class SingleSeatGames:
         Handing a kernel its arrays would cost more than the step, so they stay packed.
         """
         seated, packed, result = self.seated, self._packed, REFUSED
-        if packed is None or packed.scripts is not seated.scripts or packed.logs is not seated.logs:
+        if packed is None or packed.policies is not seated.policies or packed.logs is not seated.logs:
             seen, masks = self.form.empty(1), self.masks.copy()
             packed = self._packed = self._work(seen, masks, np.zeros(1, np.int64), True)
             self._rows = seen[0], masks[0]
@@ -304,7 +305,7 @@ class SingleSeatGames:
         seated = self.seated
         shared = (
             self._engines,
-            seated.scripts,
+            seated.policies,
             self._settings,
             seated.openings.rows,
             seated.openings.bounds,

@@ -19,14 +19,15 @@ from zoogym.envs.core.header import (
 )
 from zoogym.envs.core.loop import NO_ACTION, copy_row, observe, potential
 from zoogym.envs.core.places import final_reward
-from zoogym.envs.errors import InputError
-from zoogym.envs.kernel.bits import below, has, next_random, unsigned
-from zoogym.envs.kernel.compiler import Pointer, helper, kernel
-from zoogym.envs.kernel.pointers import address_in, address_of, as_row, pack_at
-from zoogym.envs.kernel.rows import Array, ByteRows, IntRows, Ints, Masks, Row, dtype_of, field
-from zoogym.envs.kernel.threads import call_slots, share_slots
 from zoogym.envs.vector.openings import MOST_RESTARTS, NO_DECISION, draw_opening
-from zoogym.envs.vector.seated_kernel import LEARNER, OVER, SKIP, Seating, Seatings, play_scripts
+from zoogym.envs.vector.seated_kernel import LEARNER, OVER, SKIP, Seating, Seatings, play_compiled_seats
+from zoogym.runtime.arrays import Array, ByteRows, IntRows, Ints, Masks
+from zoogym.runtime.compiling.compiler import Pointer, helper, kernel
+from zoogym.runtime.errors import InputError
+from zoogym.runtime.intrinsics.bits import below, has, next_random, unsigned
+from zoogym.runtime.intrinsics.pointers import address_in, address_of, as_row, pack_at
+from zoogym.runtime.rows import Row, dtype_of, field
+from zoogym.runtime.threads import call_slots, share_slots
 
 GOING_ON, TERMINATED, TRUNCATED, FORFEITED = range(4)
 PLAYED, ENDED, WAITS, REFUSED = range(4)  # WAITS is for an opponent in Python
@@ -170,7 +171,7 @@ def pay_learner(engine: Array, settings: Settings, game: Header, report: Report)
 
 class Work(NamedTuple):
     engines: IntRows  # [ruleset]
-    scripts: IntRows
+    policies: IntRows
     settings: SlotSettings
     openings: ByteRows
     bounds: Ints
@@ -207,7 +208,7 @@ def step_slots(start: int, stop: int, arguments: Pointer[Work]) -> int:
                 restart(settings, work.openings, work.bounds, work.entries, work.states[slot], seating, report)
                 work.logs[slot, :1], action = 0, NO_ACTION
             engine = work.engines[seating.ruleset]
-            play_scripts(engine, work.scripts, game, seating, work.logs[slot], action)
+            play_compiled_seats(engine, work.policies, game, seating, work.logs[slot], action)
             if seating.waiting != LEARNER and seating.waiting != OVER:
                 unfinished += 1
                 break

@@ -8,11 +8,12 @@ from typing import Any
 
 import numpy as np
 
-from zoogym.envs.errors import InputError, known_keys, show
-from zoogym.envs.kernel.rows import Array, Row, field, fields_of, new_row
-from zoogym.envs.storage.paths import PathLike
-from zoogym.envs.storage.reading import read_toml
 from zoogym.envs.zoo import components
+from zoogym.runtime.arrays import Array
+from zoogym.runtime.errors import InputError, known_keys, show
+from zoogym.runtime.files.paths import PathLike
+from zoogym.runtime.files.reading import read_toml
+from zoogym.runtime.rows import Row, field, fields_of, new_row
 
 __all__ = ["default_board"]
 

@@ -1,11 +1,11 @@
 """The city cards."""
 
-from zoogym.envs.kernel.bits import lowest, without_lowest
-from zoogym.envs.kernel.compiler import helper
 from zoogym.envs.zoo import components, phases
 from zoogym.envs.zoo.board import Board
 from zoogym.envs.zoo.holdings import next_among, unfinished
 from zoogym.envs.zoo.state import State, Zoo
+from zoogym.runtime.compiling.compiler import helper
+from zoogym.runtime.intrinsics.bits import lowest, without_lowest
 
 
 @helper

@@ -1,11 +1,11 @@
 """Cards changing hands, and who has won."""
 
 from zoogym.envs.core.header import CLOCK, MAX_SEATS, NOBODY, WIN
-from zoogym.envs.kernel.bits import count, has, unsigned
-from zoogym.envs.kernel.compiler import helper
 from zoogym.envs.zoo.board import Board
 from zoogym.envs.zoo.components import ALL_SPECIES, HOME, NOTHING, SPECIES
 from zoogym.envs.zoo.state import State, Zoo
+from zoogym.runtime.compiling.compiler import helper
+from zoogym.runtime.intrinsics.bits import count, has, unsigned
 
 
 @helper

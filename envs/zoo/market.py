@@ -1,13 +1,13 @@
 """Deals between seats: offers of a card or none each way with cash, and auctions of spare cards."""
 
 from zoogym.envs.core.header import NOBODY, allow
-from zoogym.envs.kernel.bits import count, has, lowest, without_lowest
-from zoogym.envs.kernel.compiler import helper
 from zoogym.envs.zoo import moves, phases
 from zoogym.envs.zoo.board import Board
 from zoogym.envs.zoo.components import ALL_SPECIES, MAX_OFFER, MAX_PRICE, NOTHING, SPECIES
 from zoogym.envs.zoo.holdings import hand_over, next_among, return_to_supply, seat_after, unfinished
 from zoogym.envs.zoo.state import State, Zoo
+from zoogym.runtime.compiling.compiler import helper
+from zoogym.runtime.intrinsics.bits import count, has, lowest, without_lowest
 
 MOST_COUNTED, MOST_SURPLUS = 255, 100  # so that a byte holds them
 

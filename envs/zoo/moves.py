@@ -6,10 +6,10 @@ from itertools import product
 import numpy as np
 
 from zoogym.envs.core.header import MAX_SEATS
-from zoogym.envs.kernel.bits import members
 from zoogym.envs.zoo import phases
 from zoogym.envs.zoo.components import CARDS, DIE_BITS, MAX_OFFER, ROUTE_COUNT, ROUTES, SPECIES, SPECIES_NAMES
 from zoogym.envs.zoo.state import State
+from zoogym.runtime.intrinsics.bits import members
 
 # Actions. Only the group of trades crosses a multiple of 64.
 FIRST_ROUTE = 0

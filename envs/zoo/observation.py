@@ -3,10 +3,15 @@
 import numpy as np
 
 from zoogym.envs.core.header import MAX_SEATS
-from zoogym.envs.kernel.bits import count, either, has, unsigned
-from zoogym.envs.kernel.compiler import helper, kernel
-from zoogym.envs.kernel.rows import Array, Number, Row, field, in_bytes
-from zoogym.envs.kernel.simd.fields import (
+from zoogym.envs.zoo import components, phases
+from zoogym.envs.zoo.board import GROUP, LISTS, LOOKAHEAD, Board
+from zoogym.envs.zoo.phases import AT_AUCTION, OFFERING, WITH_PARTNER
+from zoogym.envs.zoo.state import State, Zoo
+from zoogym.runtime.arrays import Array
+from zoogym.runtime.compiling.compiler import helper, kernel
+from zoogym.runtime.intrinsics.bits import count, either, has, unsigned
+from zoogym.runtime.rows import Number, Row, field, in_bytes
+from zoogym.runtime.simd.fields import (
     amounts_writer,
     counts_writer,
     row_writer,
@@ -15,12 +20,8 @@ from zoogym.envs.kernel.simd.fields import (
     write_sum,
     write_zeros,
 )
-from zoogym.envs.kernel.simd.flags import sets_writer, write_bits, write_members
-from zoogym.envs.kernel.simd.vectors import places_of
-from zoogym.envs.zoo import components, phases
-from zoogym.envs.zoo.board import GROUP, LISTS, LOOKAHEAD, Board
-from zoogym.envs.zoo.phases import AT_AUCTION, OFFERING, WITH_PARTNER
-from zoogym.envs.zoo.state import State, Zoo
+from zoogym.runtime.simd.flags import sets_writer, write_bits, write_members
+from zoogym.runtime.simd.vectors import places_of
 
 PER_CARD = 1 / np.arange(MAX_SEATS + 1, dtype=np.float32).clip(1)  # [players]
 # By the rulebook's prices whatever the options, so that a number means one thing to a policy.

@@ -11,8 +11,6 @@ import numpy as np
 
 from zoogym.envs.core.header import MAX_SEATS, NOBODY
 from zoogym.envs.core.options import checked_table, with_defaults
-from zoogym.envs.errors import InputError, located, one_of, show, whole_number
-from zoogym.envs.kernel.rows import Array, fields_of, new_row
 from zoogym.envs.zoo import phases
 from zoogym.envs.zoo.board import LOOKAHEAD, Board, build_board, check_board, default_board, read_board
 from zoogym.envs.zoo.components import (
@@ -30,6 +28,9 @@ from zoogym.envs.zoo.components import (
     WINDFALLS,
 )
 from zoogym.envs.zoo.state import State
+from zoogym.runtime.arrays import Array
+from zoogym.runtime.errors import InputError, located, one_of, show, whole_number
+from zoogym.runtime.rows import fields_of, new_row
 
 MAX_OFFERS_PER_TURN = 5
 MOST_ON_LANDING = max(BIG_LOAN, int(WINDFALLS.max()))  # a loan for an animal leaves less, even once that is sold

@@ -1,14 +1,14 @@
 """The rules of ZOO: which part decides each phase, and how turns and rounds follow each other."""
 
 from zoogym.envs.core.header import NOBODY, PLAYING, Outcomes, add_outcome, allow, forbid_all
-from zoogym.envs.kernel.bits import below, count, has, lowest, nth, unsigned, without_lowest
-from zoogym.envs.kernel.compiler import helper, kernel
 from zoogym.envs.zoo import market, moves, phases, travel
 from zoogym.envs.zoo.board import Board
 from zoogym.envs.zoo.cities import dearest, obey_card, put_underneath
 from zoogym.envs.zoo.components import DIE_BITS, HOME, NOTHING, ROLL_ODDS, ROUTE_COUNT
 from zoogym.envs.zoo.holdings import declare_winners, merit_of, return_to_supply, score_by_clock
 from zoogym.envs.zoo.state import State, Zoo
+from zoogym.runtime.compiling.compiler import helper, kernel
+from zoogym.runtime.intrinsics.bits import below, count, has, lowest, nth, unsigned, without_lowest
 
 
 @kernel

@@ -1,8 +1,9 @@
 """One game of ZOO as a row."""
 
 from zoogym.envs.core.header import MAX_SEATS, Header
-from zoogym.envs.kernel.rows import Array, Row, field
 from zoogym.envs.zoo.components import CARDS, SPECIES
+from zoogym.runtime.arrays import Array
+from zoogym.runtime.rows import Row, field
 
 
 class Zoo(Row):

@@ -1,12 +1,12 @@
 """A turn on the road: the route, the vehicle, the move, the guide, the square, and paying there."""
 
 from zoogym.envs.core.header import CHANCE, SHARED_STREAM, allow
-from zoogym.envs.kernel.bits import has
-from zoogym.envs.kernel.compiler import helper
 from zoogym.envs.zoo import components, moves, phases
 from zoogym.envs.zoo.board import Board
 from zoogym.envs.zoo.holdings import declare_winners, take_from_supply
 from zoogym.envs.zoo.state import State, Zoo
+from zoogym.runtime.compiling.compiler import helper
+from zoogym.runtime.intrinsics.bits import has
 
 
 @helper

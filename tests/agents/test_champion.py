@@ -7,7 +7,7 @@ from tests.envs.zoo.test_rules import ALL, ALL_BUT_BEAR, Table
 from tests.support import SMALL_BOARD, played, python
 from zoogym.agents import load_agent, save_policy
 from zoogym.agents.arena import Arena, Fixtures
-from zoogym.agents.core.wins import sure_wins
+from zoogym.agents.judging.wins import sure_wins
 from zoogym.agents.loading.catalogue import PRETRAINED
 from zoogym.agents.search.planning.policy import planning_parts
 from zoogym.benchmarks import match

@@ -14,11 +14,11 @@ from zoogym.envs import new_game
 from zoogym.envs.core.header import Chances
 from zoogym.envs.core.loop import step_once
 from zoogym.envs.core.ruleset import Ruleset
-from zoogym.envs.kernel.rows import fields_of, new_row
 from zoogym.envs.records.trace import trace_logs
 from zoogym.envs.vector.openings import Openings
 from zoogym.envs.zoo.moves import ACTIONS, CANCEL, TRADE
 from zoogym.envs.zoo.phases import DICE
+from zoogym.runtime.rows import fields_of, new_row
 
 
 def games_of(agent, games, **options):
@@ -32,7 +32,7 @@ def trace_of(arena):
 
 
 def judged(policy, ruleset, row, own_seat=0, is_mean=0):
-    chances, evaluator = fields_of(new_row(Chances), Chances), fields_of(policy.script.weights, Evaluator)
+    chances, evaluator = fields_of(new_row(Chances), Chances), fields_of(policy.compiled_policy.weights, Evaluator)
     board = fields_of(ruleset.board.copy(), ruleset.spec.board)
     judge(ruleset.fields(row), board, evaluator, own_seat, is_mean, chances)
     return chances.seats[: ruleset.players].copy()

@@ -152,7 +152,7 @@ def test_a_search_in_python_improves_on_its_guide():
 
     search = load_agent("search(rollouts=60)", "okavango", 0)
     search.guide = Greedy()
-    assert search.script is None
+    assert search.compiled_policy is None
     assert match("okavango", [search, "greedy"], 30).agents.low[0] > 0.5
 
 

@@ -20,13 +20,13 @@ from zoogym.agents.zoo.planning.offers import REFUSAL_COSTS
 from zoogym.benchmarks.speed.adapters import OPPONENTS, opponent_rates
 from zoogym.envs import InputError, Positions, new_game
 from zoogym.envs.core.spec import spec_of
-from zoogym.envs.kernel import portable_math
-from zoogym.envs.kernel.compiler import kernel
-from zoogym.envs.kernel.rows import Doubles
 from zoogym.envs.okavango.state import INSERT
 from zoogym.envs.positions import positions_of
 from zoogym.envs.zoo import moves, phases
 from zoogym.envs.zoo.components import SPECIES_NAMES
+from zoogym.runtime.arrays import Doubles
+from zoogym.runtime.compiling.compiler import kernel
+from zoogym.runtime.intrinsics import portable_math
 
 
 def random_layers(kind, game, *widths):

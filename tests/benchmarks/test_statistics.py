@@ -4,7 +4,7 @@ from scipy.optimize import minimize
 from scipy.stats import binomtest
 
 from zoogym.agents.arena import lineups_of
-from zoogym.agents.core.estimates import share_interval, wilson
+from zoogym.agents.judging.estimates import share_interval, wilson
 from zoogym.benchmarks.calibration import STRENGTHS, interval_coverage, simulated_outcomes
 from zoogym.benchmarks.statistics.outcomes import gather
 from zoogym.benchmarks.statistics.ratings import ELO, find_cycles, fit_ratings

@@ -15,7 +15,7 @@ import pytest
 
 from tests.support import SMALL_BOARD, random_policy
 from zoogym.agents import as_search, load_agent, save_policy
-from zoogym.agents.core.estimates import Estimate, wilson
+from zoogym.agents.judging.estimates import Estimate, wilson
 from zoogym.agents.loading.files import PRETRAINED
 from zoogym.agents.loading.load import built_in_names
 from zoogym.agents.loading.unseen import unseen_names

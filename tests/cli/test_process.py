@@ -46,7 +46,7 @@ def wait_for(is_true):
 
 @pytest.fixture(scope="module", autouse=True)
 def _compiled():
-    assert load_agent("search", "okavango").script
+    assert load_agent("search", "okavango").compiled_policy
 
 
 @pytest.mark.parametrize("flags", [[], ["--workers", "2"]], ids=["alone", "workers"])

@@ -6,10 +6,10 @@ import pytest
 
 from tests.support import played
 from zoogym.envs import InputError, make_batch, new_game, okavango_v0, zoo_v0
-from zoogym.envs.kernel.rows import fields_of
 from zoogym.envs.okavango import observation as okavango_view
 from zoogym.envs.zoo import observation as zoo_view
 from zoogym.envs.zoo.components import SPECIES_NAMES
+from zoogym.runtime.rows import fields_of
 
 
 def run(batch, steps):

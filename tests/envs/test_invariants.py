@@ -20,7 +20,7 @@ import pytest
 from tests.invariants import draw_options, soak
 from zoogym.benchmarks import match
 from zoogym.envs import make_batch, new_game
-from zoogym.envs.kernel.rows import fields_of
+from zoogym.runtime.rows import fields_of
 from zoogym.envs.zoo.state import State
 
 # First prove that the checks are on: in a game's own kernel and in the batch loop.

@@ -16,7 +16,7 @@ import pytest
 from tests.support import pick, python, random_policy
 from zoogym.benchmarks import match
 from zoogym.envs import make_batch, zoo_v0
-from zoogym.envs.kernel.threads import ALONE_UNTIL, JOB
+from zoogym.runtime.threads import ALONE_UNTIL, JOB
 
 ID = "zoogym.envs:zoogym/Zoo-v0"
 
@@ -107,7 +107,7 @@ def toy(tmp_path):
     (package / "constant.py").write_text("ANSWER = 1\n")
     (package / "between.py").write_text("from zoogym.toy.constant import ANSWER\n")
     (package / "top.py").write_text(
-        "from zoogym.envs.kernel.compiler import kernel\nfrom zoogym.toy.between import ANSWER\n"
+        "from zoogym.runtime.compiling.compiler import kernel\nfrom zoogym.toy.between import ANSWER\n"
         "@kernel\ndef answer() -> int:\n    return ANSWER\n"
     )
     found = f"import zoogym; zoogym.__path__ = [*zoogym.__path__, {str(package.parent)!r}]\n"
@@ -145,7 +145,7 @@ def test_several_processes_compile_at_once(toy, tmp_path, monkeypatch):
 def test_kernels_are_compiled_ahead_in_another_process(tmp_path):
     code = """
 import time
-from zoogym.envs.kernel.ahead import compile_ahead
+from zoogym.runtime.compiling.ahead import compile_ahead
 from zoogym.envs.okavango import rules
 kernels, until = [rules.draw_chance, rules.list_chances, rules.clear_stale], time.time() + 120
 compile_ahead(kernels)

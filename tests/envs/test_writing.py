@@ -9,7 +9,7 @@ from pathlib import Path
 import pytest
 
 from zoogym.envs import InputError
-from zoogym.envs.storage.writing import write_atomically, write_with
+from zoogym.runtime.files.writing import write_atomically, write_with
 
 STALLED_SAVE = """
 import os, sys

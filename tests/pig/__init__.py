@@ -2,7 +2,7 @@
 
 from tests.pig import rules
 from zoogym.envs.core.spec import GameSpec
-from zoogym.envs.kernel.rows import new_row
+from zoogym.runtime.rows import new_row
 
 SPEC = GameSpec(
     name="pig",

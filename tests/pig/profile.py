@@ -1,6 +1,6 @@
 from tests.pig.rules import HOLD, ROLL, Board, State
-from zoogym.agents.core.profile import Profile
-from zoogym.envs.kernel.compiler import kernel
+from zoogym.agents.profile import Profile
+from zoogym.runtime.compiling.compiler import kernel
 
 
 @kernel

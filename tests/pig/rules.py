@@ -1,9 +1,10 @@
 from zoogym.envs.core.header import CHANCE, CLOCK, NOBODY, WIN, Header, Outcomes, add_outcome, allow, forbid_all
-from zoogym.envs.errors import known_keys, whole_number
-from zoogym.envs.kernel.bits import below
-from zoogym.envs.kernel.compiler import helper, kernel
-from zoogym.envs.kernel.rows import Array, Number, Row, field, fields_of, in_bytes, new_row
-from zoogym.envs.kernel.simd.fields import write_numbers
+from zoogym.runtime.arrays import Array
+from zoogym.runtime.compiling.compiler import helper, kernel
+from zoogym.runtime.errors import known_keys, whole_number
+from zoogym.runtime.intrinsics.bits import below
+from zoogym.runtime.rows import Number, Row, field, fields_of, in_bytes, new_row
+from zoogym.runtime.simd.fields import write_numbers
 
 MOVES = ("roll", "hold")
 ROLL, HOLD = range(2)

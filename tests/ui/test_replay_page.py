@@ -15,8 +15,8 @@ from zoogym.benchmarks import tournament
 from zoogym.benchmarks.analysis import Replay
 from zoogym.cli.main import main
 from zoogym.envs import load_game, new_game
-from zoogym.envs.pictures.marks import WIDTH
-from zoogym.envs.pictures.raster import rasterise
+from zoogym.envs.render.marks import WIDTH
+from zoogym.envs.render.raster import rasterise
 
 RECORDS = DATA / "records"
 NAMES = ["</script><script>document.title = 'run'</script>", "<img src=x onerror=alert(1)> {{ 7 * 7 }} &amp; \"'"]

@@ -6,17 +6,17 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from zoogym.agents.arena import Arena, Fixtures
-from zoogym.agents.interface.methods import name_of
 from zoogym.agents.loading.load import load_for_training
+from zoogym.agents.methods import name_of
 from zoogym.envs.core.header import HEADER, choice_of, write_mask
 from zoogym.envs.core.loop import NO_ACTION, advance, observe
 from zoogym.envs.core.ruleset import key_of
-from zoogym.envs.errors import InputError, show, whole_number
-from zoogym.envs.kernel.compiler import kernel
-from zoogym.envs.kernel.pointers import as_row
-from zoogym.envs.kernel.rows import Array, ByteRows, IntRows, Ints, Masks
 from zoogym.envs.layout import Form, check_dtype
 from zoogym.envs.vector.openings import MOST_RESTARTS, NO_DECISION, make_openings
+from zoogym.runtime.arrays import Array, ByteRows, IntRows, Ints, Masks
+from zoogym.runtime.compiling.compiler import kernel
+from zoogym.runtime.errors import InputError, show, whole_number
+from zoogym.runtime.intrinsics.pointers import as_row
 from zoogym.training.data.rows import Data, columns_of, require_memory
 
 DATA_SEEDS = 1 << 58  # so that these games never meet the luck of a contest or a training run

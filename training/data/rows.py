@@ -10,11 +10,11 @@ import numpy as np
 import psutil
 
 from zoogym.envs.core.ruleset import Ruleset
-from zoogym.envs.errors import InputError, located, show
-from zoogym.envs.kernel.rows import Array
-from zoogym.envs.storage.paths import PathLike, as_path
-from zoogym.envs.storage.reading import MEGABYTE, parse_json_object
-from zoogym.envs.storage.writing import json_text, write_with
+from zoogym.runtime.arrays import Array
+from zoogym.runtime.errors import InputError, located, show
+from zoogym.runtime.files.paths import PathLike, as_path
+from zoogym.runtime.files.reading import MEGABYTE, parse_json_object
+from zoogym.runtime.files.writing import json_text, write_with
 
 FORMAT = 1
 

@@ -13,10 +13,10 @@ from zoogym.envs.core.header import headers_of, seat_shares
 from zoogym.envs.core.loop import NO_ACTION
 from zoogym.envs.core.player import Player
 from zoogym.envs.core.ruleset import Ruleset
-from zoogym.envs.kernel.rows import Array
 from zoogym.envs.vector.openings import Openings
 from zoogym.envs.vector.seated import SeatedGames
 from zoogym.envs.vector.seated_kernel import LEARNER, OVER
+from zoogym.runtime.arrays import Array
 from zoogym.training.lookahead import journal as journals
 
 FIRST_ENTRIES = 1024
@@ -77,7 +77,7 @@ def play(job: Job, policy: PlanningPolicy, *agents: Player) -> Played:
         choice = NO_ACTION
         while True:
             game = games.states[slot], seating, games.logs[slot]
-            journals.practise(ruleset.engine, games.scripts, weights, *game, choice, behaviour, journal)
+            journals.practise(ruleset.engine, games.policies, weights, *game, choice, behaviour, journal)
             if seating["waiting"][0] == OVER:
                 break
             if seating["waiting"][0] == LEARNER:

@@ -5,7 +5,7 @@ from typing import Annotated, NamedTuple
 import numba
 import numpy as np
 
-from zoogym.agents.core.scratch_states import POSITION
+from zoogym.agents.judging.scratch_states import POSITION
 from zoogym.agents.networks.mlp import Signals
 from zoogym.agents.search.planning.planner import (
     IN_MOTION,
@@ -26,11 +26,12 @@ from zoogym.agents.search.planning.planner import (
 from zoogym.agents.search.planning.search import own_copy, plan
 from zoogym.envs.core.header import CHANCE, CHANCES, HEADER, MAX_SEATS, NOBODY, Chances, Header, random_legal
 from zoogym.envs.core.loop import BOARD, NO_ACTION, draw_outcome, has_room, note, step
-from zoogym.envs.kernel.bits import below, derive, has, next_random
-from zoogym.envs.kernel.compiler import helper, kernel
-from zoogym.envs.kernel.pointers import as_row, scratch
-from zoogym.envs.kernel.rows import Array, ByteRows, Bytes, Floats, IntRows, Ints, Row, dtype_of, field
-from zoogym.envs.vector.seated_kernel import CHOOSE, LEARNER, LOG_FULL, OVER, Seatings, ask_script
+from zoogym.envs.vector.seated_kernel import CHOOSE, LEARNER, LOG_FULL, OVER, Seatings, ask_policy
+from zoogym.runtime.arrays import Array, ByteRows, Bytes, Floats, IntRows, Ints
+from zoogym.runtime.compiling.compiler import helper, kernel
+from zoogym.runtime.intrinsics.bits import below, derive, has, next_random
+from zoogym.runtime.intrinsics.pointers import as_row, scratch
+from zoogym.runtime.rows import Row, dtype_of, field
 
 MOST_INPUTS = 512  # of one pass
 ENTRIES, PASSES, ANSWERS = range(3)  # in `Journal.used`
@@ -110,7 +111,7 @@ def add_luck(journal: Journal, got: Chances, expected: Chances, players: int) ->
 @kernel
 def practise(
     engine: Ints,
-    scripts: IntRows,
+    policies: IntRows,
     weights: Bytes,
     state: Bytes,
     seatings: Seatings,
@@ -160,8 +161,8 @@ def practise(
                     add_luck(journal, line.chances, expected, game.players)
                     copy_chances(line.chances, expected)
                     choice, played, planned = line.actions[0], 1, line.length
-            elif scripts[agent, CHOOSE]:
-                choice, is_expected = ask_script(engine, scripts[agent], game, seating), False
+            elif policies[agent, CHOOSE]:
+                choice, is_expected = ask_policy(engine, policies[agent], game, seating), False
             else:
                 seating.waiting = agent
                 return

@@ -10,8 +10,8 @@ from zoogym.agents.search.planning.policy import planning_parts
 from zoogym.envs.core.options import overlaid
 from zoogym.envs.core.player import Player
 from zoogym.envs.core.spec import spec_of
-from zoogym.envs.kernel.rows import Array
 from zoogym.envs.vector.seated_kernel import LEARNER
+from zoogym.runtime.arrays import Array
 from zoogym.training.lookahead.games import ODD_TRADER, Job
 from zoogym.training.pool import Member, Pool, hardness
 from zoogym.training.recipe import SELF, Recipe

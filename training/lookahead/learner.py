@@ -10,15 +10,15 @@ from typing import Any
 import numpy as np
 import torch
 
-from zoogym.agents.core.profile import profile_of
 from zoogym.agents.loading.files import load_policy
 from zoogym.agents.loading.load import load_agent
 from zoogym.agents.networks.policy import MlpAgent
+from zoogym.agents.profile import profile_of
 from zoogym.agents.search.lookahead import LookaheadPolicy, lookahead_parts
 from zoogym.agents.search.planning.policy import QUICK, THOROUGH, PlanningPolicy, planning_parts
 from zoogym.envs.core.player import Player
-from zoogym.envs.kernel.rows import Array
 from zoogym.envs.vector.seated_kernel import LEARNER
+from zoogym.runtime.arrays import Array
 from zoogym.training.base_learner import BaseLearner
 from zoogym.training.lookahead.games import Played, joined, play
 from zoogym.training.lookahead.league import League, Table
@@ -110,13 +110,14 @@ class LookaheadLearner(BaseLearner):
     def _play_and_study(self, seated: Sequence[tuple[PlanningPolicy, Table]]) -> tuple[list[Played], float]:
         """The games use the weights from before the studying, so no result depends on where or when they run."""
         players = {id(player): player for policy, table in seated for player in (policy, *table.agents)}
-        scripts = [player.script for player in players.values()]  # linked here, and not by two threads at once
+        # Linked here, and not by two threads at once.
+        policies = [player.compiled_policy for player in players.values()]
         # The long jobs first, so that workers finish together.
         order = sorted(range(len(seated)), key=lambda index: -seated[index][1].job.lineups.size)
         calls = [(table.job, policy, *table.agents) for policy, table in map(seated.__getitem__, order)]
         threads = torch.get_num_threads()
         torch.set_num_threads(1)
-        workers = ThreadPoolExecutor(threads if all(scripts) else 1)
+        workers = ThreadPoolExecutor(threads if all(policies) else 1)
         try:
             studied = workers.submit(self._study)
             if self.cluster:

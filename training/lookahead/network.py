@@ -8,9 +8,9 @@ import numpy as np
 import torch
 from torch.nn.functional import embedding_bag
 
-from zoogym.agents.core.profile import LookaheadParts, PlanningParts
 from zoogym.agents.networks.policy import Layers
-from zoogym.envs.kernel.rows import Array
+from zoogym.agents.profile import LookaheadParts, PlanningParts
+from zoogym.runtime.arrays import Array
 
 HAVE_EMBEDDING_BAG = ("cpu", "cuda")  # in every torch that we accept
 FIRST_SPREAD = 0.03  # of a new first layer's weights

@@ -10,7 +10,7 @@ import torch
 from zoogym.agents.search.planning.planner import NO_SEAT
 from zoogym.agents.search.planning.policy import PlanningPolicy, planning_parts
 from zoogym.envs.core.spec import GameSpec
-from zoogym.envs.kernel.rows import Array
+from zoogym.runtime.arrays import Array
 from zoogym.training.base_learner import check_sane
 from zoogym.training.lookahead.games import Samples, joined
 from zoogym.training.lookahead.network import SparseNetwork

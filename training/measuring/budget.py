@@ -3,7 +3,7 @@
 import os
 from typing import Any
 
-from zoogym.envs.storage.paths import as_path
+from zoogym.runtime.files.paths import as_path
 from zoogym.training.measuring.curve_file import EVALUATIONS_FILE, SPENT, read_curve
 from zoogym.training.recipe import changed_fields, first_stage_of
 from zoogym.training.runs import FIRST_STAGE, RUN_FILE, read_run, read_state

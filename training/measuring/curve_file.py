@@ -4,9 +4,9 @@ import json
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from zoogym.envs.errors import InputError, located, show
-from zoogym.envs.storage.reading import MEGABYTE, parse_json_object, read_text
-from zoogym.envs.storage.writing import write_atomically
+from zoogym.runtime.errors import InputError, located, show
+from zoogym.runtime.files.reading import MEGABYTE, parse_json_object, read_text
+from zoogym.runtime.files.writing import write_atomically
 
 FORMAT = 1
 EVALUATIONS_FILE = "evaluations.json"

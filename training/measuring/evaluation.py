@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from zoogym.agents.arena import AGENT_SEEDS, CONTEST_SEEDS, Arena, rotations_of
-from zoogym.agents.core.estimates import results_of, share_interval
+from zoogym.agents.judging.estimates import results_of, share_interval
 from zoogym.agents.loading.load import load_for_training
 from zoogym.envs.core.player import Player
 from zoogym.envs.core.ruleset import Ruleset, key_of

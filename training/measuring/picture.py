@@ -6,11 +6,11 @@ from typing import Any
 
 import numpy as np
 
-from zoogym.agents.core.estimates import RESULTS, wilson
+from zoogym.agents.judging.estimates import RESULTS, wilson
 from zoogym.envs.core.spec import spec_of
-from zoogym.envs.errors import printable
-from zoogym.envs.kernel.rows import Array
-from zoogym.envs.storage.writing import png_of, write_atomically
+from zoogym.runtime.arrays import Array
+from zoogym.runtime.errors import printable
+from zoogym.runtime.files.writing import png_of, write_atomically
 from zoogym.training.measuring.curve_file import Curve
 from zoogym.training.recipe import LOOKAHEAD, Recipe
 from zoogym.training.runs import Progress, merged

@@ -6,15 +6,15 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
-from zoogym.agents.interface.base import BaseAgent
+from zoogym.agents.base import BaseAgent
 from zoogym.agents.loading.load import load_agent, load_for_training
 from zoogym.agents.loading.save import save_policy
 from zoogym.agents.networks.policy import MlpAgent
 from zoogym.envs.core.ruleset import Ruleset
-from zoogym.envs.errors import InputError, show, whole_number
-from zoogym.envs.storage.folders import claimed_folder
-from zoogym.envs.storage.paths import PathLike
-from zoogym.envs.storage.writing import writable_folder
+from zoogym.runtime.errors import InputError, show, whole_number
+from zoogym.runtime.files.folders import claimed_folder
+from zoogym.runtime.files.paths import PathLike
+from zoogym.runtime.files.writing import writable_folder
 from zoogym.training.measuring.curve_file import EVALUATIONS_FILE, Curve, is_due, read_curve, write_curve
 from zoogym.training.measuring.evaluation import curve_points
 from zoogym.training.measuring.picture import draw_evaluations

@@ -15,7 +15,7 @@ from sb3_contrib.common.maskable.policies import MaskableActorCriticPolicy
 from stable_baselines3.common.torch_layers import BaseFeaturesExtractor
 from torch import Tensor, nn
 
-from zoogym.envs.kernel.rows import Array
+from zoogym.runtime.arrays import Array
 from zoogym.training.base_learner import check_sane
 
 MASKED = -1e8  # torch.exp is ten times slower on such numbers, so odds come from softmax

@@ -9,13 +9,13 @@ from pathlib import Path
 
 import platformdirs
 
-from zoogym.envs.errors import InputError, show
 from zoogym.envs.game import Game, load_game
-from zoogym.envs.kernel.interrupts import uninterrupted
 from zoogym.envs.records.format import read_record_text, record_text, write_record
-from zoogym.envs.storage.folders import claimed_file
-from zoogym.envs.storage.paths import PathLike, as_path, free_path, is_same_file
-from zoogym.envs.storage.writing import check_writable, writable_folder
+from zoogym.runtime.errors import InputError, show
+from zoogym.runtime.files.folders import claimed_file
+from zoogym.runtime.files.paths import PathLike, as_path, free_path, is_same_file
+from zoogym.runtime.files.writing import check_writable, writable_folder
+from zoogym.runtime.interrupts import uninterrupted
 
 
 class RecordFile:

@@ -3,13 +3,13 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from zoogym.agents.core.profile import profile_of
+from zoogym.agents.profile import profile_of
 from zoogym.envs.core.ruleset import Ruleset
-from zoogym.envs.errors import InputError
 from zoogym.envs.game import Game, luck_from
 from zoogym.envs.records.trace import trace_logs
 from zoogym.envs.records.variations import MOST_VARIATIONS, Log, names_from
 from zoogym.envs.words import line_words
+from zoogym.runtime.errors import InputError
 
 PLAYED = 0  # the played game's number among the lines
 MOST_STEPS = 4  # of an offer

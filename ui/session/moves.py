@@ -3,11 +3,11 @@
 from collections.abc import Sequence
 
 from zoogym.agents import Agent, AgentError
-from zoogym.agents.interface.methods import name_of
+from zoogym.agents.methods import name_of
 from zoogym.envs.core.header import CHANCE
-from zoogym.envs.errors import InputError, show
 from zoogym.envs.game import Game
 from zoogym.envs.records.stepper import Stepper
+from zoogym.runtime.errors import InputError, show
 
 
 def after_moves(game: Game, moves: Sequence[str]) -> Game:

@@ -10,10 +10,10 @@ from zoogym.agents.loading.load import load_agent
 from zoogym.envs.core.options import overlaid
 from zoogym.envs.core.ruleset import Ruleset, key_of
 from zoogym.envs.core.spec import spec_of
-from zoogym.envs.errors import InputError, show
 from zoogym.envs.game import Game, new_game
 from zoogym.envs.records.first_line import people_in
-from zoogym.envs.storage.paths import PathLike, as_path, is_same_file
+from zoogym.runtime.errors import InputError, show
+from zoogym.runtime.files.paths import PathLike, as_path, is_same_file
 from zoogym.ui import naming
 from zoogym.ui.session.seating import Seating, is_human, seats_for
 from zoogym.ui.session.session import Session

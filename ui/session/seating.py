@@ -6,11 +6,11 @@ from collections.abc import Sequence
 from typing import Any, NamedTuple
 
 from zoogym.agents.advice.adviser import CHAMPION
-from zoogym.agents.interface.methods import name_of
 from zoogym.agents.loading.load import load_agent
-from zoogym.envs.errors import InputError, show, whole_number
+from zoogym.agents.methods import name_of
 from zoogym.envs.game import Game
 from zoogym.envs.records.first_line import HUMAN, YOU, people_in
+from zoogym.runtime.errors import InputError, show, whole_number
 
 # As in module:attribute, but not after a Windows drive. Escapes in quoted settings are not read, so none hides one.
 NAMES_CODE = re.compile(r":(?![\\/])")

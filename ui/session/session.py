@@ -9,16 +9,16 @@ import numpy as np
 
 from zoogym.agents import Agent
 from zoogym.agents.advice.adviser import Advice, Adviser
-from zoogym.agents.core.profile import profile_of
-from zoogym.agents.interface.methods import name_of
+from zoogym.agents.methods import name_of
+from zoogym.agents.profile import profile_of
 from zoogym.envs.core.header import CHANCE
 from zoogym.envs.core.ruleset import key_of
-from zoogym.envs.errors import InputError, printable, show, whole_number
 from zoogym.envs.game import Game
-from zoogym.envs.kernel.interrupts import uninterrupted
 from zoogym.envs.records.history import History
 from zoogym.envs.records.variations import Log, names_from, shared_start
-from zoogym.envs.storage.paths import PathLike
+from zoogym.runtime.errors import InputError, printable, show, whole_number
+from zoogym.runtime.files.paths import PathLike
+from zoogym.runtime.interrupts import uninterrupted
 from zoogym.ui import naming
 from zoogym.ui.session.autosave import Autosave
 from zoogym.ui.session.corrections import Entry, entries_after, next_entry

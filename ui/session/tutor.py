@@ -3,9 +3,9 @@
 from collections.abc import Sequence
 
 from zoogym.agents.advice.adviser import Adviser
-from zoogym.envs.errors import real_number
 from zoogym.envs.game import Game, history_of
 from zoogym.envs.records.variations import Log
+from zoogym.runtime.errors import real_number
 from zoogym.ui.judging import CostlyMove, explained, weigh
 from zoogym.ui.session.moves import after_moves
 

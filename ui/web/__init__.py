@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from zoogym.envs.errors import InputError
+from zoogym.runtime.errors import InputError
 
 FOLDER = Path(__file__).parent
 BOARD = ("choices.js", "dialogs.js", "editor.js", "lessons.js", "board.js", "hosts.js")

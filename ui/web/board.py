@@ -10,15 +10,15 @@ from typing import Any
 
 from zoogym.agents import Agent
 from zoogym.agents.advice.explaining import hint_reasons
-from zoogym.agents.interface.methods import name_of
+from zoogym.agents.methods import name_of
 from zoogym.envs.core.header import CHANCE
-from zoogym.envs.errors import InputError, one_of, printable, show, whole_number
 from zoogym.envs.game import Game
 from zoogym.envs.positions import positions_of
 from zoogym.envs.records.first_line import HUMAN
 from zoogym.envs.records.history import History
 from zoogym.envs.records.variations import Log
-from zoogym.envs.storage.paths import PathLike
+from zoogym.runtime.errors import InputError, one_of, printable, show, whole_number
+from zoogym.runtime.files.paths import PathLike
 from zoogym.ui import naming
 from zoogym.ui.judging import FEWEST_ROLLOUTS, judge_game
 from zoogym.ui.replay import Replay

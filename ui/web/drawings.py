@@ -4,9 +4,9 @@ from collections.abc import Hashable, Iterable, Sequence
 from typing import Any
 
 from zoogym.envs.game import Game
-from zoogym.envs.pictures.controls import MarkedMove
-from zoogym.envs.pictures.lettering import EM, glyph
-from zoogym.envs.pictures.marks import Layer, Picture, Text
+from zoogym.envs.render.controls import MarkedMove
+from zoogym.envs.render.lettering import EM, glyph
+from zoogym.envs.render.marks import Layer, Picture, Text
 
 # By the win chance that a move loses: the least loss that gets each colour.
 LOSS_COLOURS = ((0.08, "#c62828"), (0.03, "#b45309"), (0.01, "#857000"), (0.001, "#2e7d32"), (-1.0, "#1764ab"))

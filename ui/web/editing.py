@@ -3,10 +3,10 @@
 from typing import Any
 
 from zoogym.envs.core.ruleset import Ruleset
-from zoogym.envs.errors import InputError, show
-from zoogym.envs.pictures.controls import Field
-from zoogym.envs.pictures.scene import draw_position
 from zoogym.envs.records.setups import describe, set_up
+from zoogym.envs.render.controls import Field
+from zoogym.envs.render.scene import draw_position
+from zoogym.runtime.errors import InputError, show
 from zoogym.ui.naming import Naming
 from zoogym.ui.web.showing import Data, Layers, shown_choices
 

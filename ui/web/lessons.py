@@ -3,12 +3,12 @@
 from collections.abc import Callable, Sequence
 from typing import Any, NamedTuple
 
-from zoogym.agents.core.profile import profile_of
+from zoogym.agents.profile import profile_of
 from zoogym.envs.core.header import CHANCE
-from zoogym.envs.errors import InputError, printable, whole_number
 from zoogym.envs.game import game_at
 from zoogym.envs.records.first_line import HUMAN
-from zoogym.envs.storage.paths import PathLike
+from zoogym.runtime.errors import InputError, printable, whole_number
+from zoogym.runtime.files.paths import PathLike
 from zoogym.ui.judging import CostlyMove
 from zoogym.ui.progress import Archive, Drill, Progress
 from zoogym.ui.session.autosave import games_folder

@@ -11,9 +11,9 @@ from collections.abc import Callable
 from contextlib import suppress
 from typing import Any
 
-from zoogym.envs.errors import InputError, printable
-from zoogym.envs.kernel.interrupts import stoppable, uninterrupted
-from zoogym.envs.storage.reading import parse_json_object
+from zoogym.runtime.errors import InputError, printable
+from zoogym.runtime.files.reading import parse_json_object
+from zoogym.runtime.interrupts import stoppable, uninterrupted
 from zoogym.ui.page import web_page
 from zoogym.ui.web import BOARD, missing, script
 from zoogym.ui.web.board import StaleError, WebBoard

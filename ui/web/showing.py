@@ -8,12 +8,12 @@ from zoogym.agents.advice.adviser import Advice
 from zoogym.envs.core.header import CHANCE
 from zoogym.envs.core.ruleset import Ruleset
 from zoogym.envs.core.text import headline
-from zoogym.envs.errors import printable
 from zoogym.envs.game import Game
-from zoogym.envs.pictures.controls import Choice
-from zoogym.envs.pictures.marks import Layer, Picture, stamp
 from zoogym.envs.records.variations import MOST_VARIATIONS, Log, shared_start
+from zoogym.envs.render.controls import Choice
+from zoogym.envs.render.marks import Layer, Picture, stamp
 from zoogym.envs.words import line_words
+from zoogym.runtime.errors import printable
 from zoogym.ui.naming import Naming, given_names
 from zoogym.ui.replay import Replay
 from zoogym.ui.session.lines import PLAYED, first_move_words, game_after

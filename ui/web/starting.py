@@ -4,16 +4,16 @@ import re
 from collections.abc import Mapping, Sequence
 from typing import Any
 
-from zoogym.agents.core.profile import profile_of
 from zoogym.agents.levels import LEVEL_NAMES
 from zoogym.agents.loading.load import built_in_names
+from zoogym.agents.profile import profile_of
 from zoogym.envs.core.options import typed_value
 from zoogym.envs.core.ruleset import Ruleset
 from zoogym.envs.core.spec import GAMES, spec_of
-from zoogym.envs.errors import InputError, known_keys, located, one_of, show
 from zoogym.envs.game import Game, new_game
 from zoogym.envs.records.first_line import HUMAN
-from zoogym.envs.storage.reading import parse_json_object, parse_toml
+from zoogym.runtime.errors import InputError, known_keys, located, one_of, show
+from zoogym.runtime.files.reading import parse_json_object, parse_toml
 from zoogym.ui.session.opening import Settings
 from zoogym.ui.session.seating import Seating, is_human, label_of
 from zoogym.ui.session.session import Session

@@ -5,7 +5,7 @@ import time
 from collections.abc import Callable
 from typing import Any
 
-from zoogym.envs.errors import InputError, printable, show
+from zoogym.runtime.errors import InputError, printable, show
 
 
 def cause_of(error: BaseException) -> str:

@@ -22,16 +22,17 @@ from zoogym.agents.search.planning.planner import (
     logit_of,
 )
 from zoogym.envs.core.header import Chances
-from zoogym.envs.kernel.bits import has, lowest, unsigned, without_lowest
-from zoogym.envs.kernel.calls import by_address
-from zoogym.envs.kernel.compiler import helper, kernel
-from zoogym.envs.kernel.pointers import copy_of, scratch
-from zoogym.envs.kernel.rows import Array, Row, dtype_of, field
-from zoogym.envs.kernel.simd.lanes import LANES, Lanes, lanes_in, where, write_lanes
 from zoogym.envs.okavango import board
 from zoogym.envs.okavango.paths import Roads, boarded_from, destinations, roads_for, run_from, squares_of, threatened
 from zoogym.envs.okavango.rivers import Run, carried, face_at, push_river, run_in
 from zoogym.envs.okavango.state import DRAW, Board, State
+from zoogym.runtime.arrays import Array
+from zoogym.runtime.compiling.calls import by_address
+from zoogym.runtime.compiling.compiler import helper, kernel
+from zoogym.runtime.intrinsics.bits import has, lowest, unsigned, without_lowest
+from zoogym.runtime.intrinsics.pointers import copy_of, scratch
+from zoogym.runtime.rows import Row, dtype_of, field
+from zoogym.runtime.simd.lanes import LANES, Lanes, lanes_in, where, write_lanes
 
 LAYOUT, OLDER_LAYOUT = "okavango-turn-2", "okavango-turn-1"
 SURVEY, DESCRIBE_PAWN, DESCRIBE_RIVALS = range(3)  # in `Planner.own_kernels`

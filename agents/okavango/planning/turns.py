@@ -9,7 +9,7 @@ from itertools import permutations
 
 import numpy as np
 
-from zoogym.agents.core.scratch_states import POSITION, copy_state
+from zoogym.agents.judging.scratch_states import POSITION, copy_state
 from zoogym.agents.okavango.planning.features import (
     DESCRIBE_PAWN,
     DESCRIBE_RIVALS,
@@ -42,14 +42,15 @@ from zoogym.agents.search.planning.planner import (
 )
 from zoogym.envs.core.header import CHANCES, NOBODY, WORDS, Chances
 from zoogym.envs.core.loop import APPLY_MOVE, NO_ACTION, call_apply
-from zoogym.envs.kernel.bits import count, has, lowest, unsigned, without_lowest
-from zoogym.envs.kernel.calls import by_address
-from zoogym.envs.kernel.compiler import helper, kernel
-from zoogym.envs.kernel.pointers import as_row, copy_of, scratch
-from zoogym.envs.kernel.rows import Array, Row, dtype_of, field
 from zoogym.envs.okavango.board import CORNERS, GOALS, ISLANDS, MAX_PAWNS, OFF_BOARD, RIVERS
 from zoogym.envs.okavango.paths import destinations, kept_roads, lineup
 from zoogym.envs.okavango.state import END, INSERT_CROCODILE, INSERT_TILE, MOVE, Board, State
+from zoogym.runtime.arrays import Array
+from zoogym.runtime.compiling.calls import by_address
+from zoogym.runtime.compiling.compiler import helper, kernel
+from zoogym.runtime.intrinsics.bits import count, has, lowest, unsigned, without_lowest
+from zoogym.runtime.intrinsics.pointers import as_row, copy_of, scratch
+from zoogym.runtime.rows import Row, dtype_of, field
 
 WEIGH_MOVES, RATE, FIND_ORDER = range(3, 6)  # in `Planner.own_kernels`
 # Parts 0 to 63 are the mover's pawns, by their squares.

@@ -6,14 +6,15 @@ word is a hash of its key and its chances, which one that is half written fails.
 
 import numpy as np
 
-from zoogym.agents.core.scratch_states import Position
+from zoogym.agents.judging.scratch_states import Position
 from zoogym.agents.search.planning.planner import Memo, Planner
 from zoogym.envs.core.header import MAX_SEATS, WORDS, Chances
-from zoogym.envs.kernel import atomics
-from zoogym.envs.kernel.bits import derive
-from zoogym.envs.kernel.compiler import helper
-from zoogym.envs.kernel.pointers import as_row, row_at
-from zoogym.envs.kernel.rows import Array, Row, dtype_of, field
+from zoogym.runtime.arrays import Array
+from zoogym.runtime.compiling.compiler import helper
+from zoogym.runtime.intrinsics import atomics
+from zoogym.runtime.intrinsics.bits import derive
+from zoogym.runtime.intrinsics.pointers import as_row, row_at
+from zoogym.runtime.rows import Row, dtype_of, field
 
 ENTRIES = 2048
 

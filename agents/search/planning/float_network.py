@@ -4,10 +4,10 @@ import numpy as np
 
 from zoogym.agents.networks.mlp import MAX_WIDTH, Network, add_1, add_8, add_64
 from zoogym.agents.search.planning.planner import SUMS, Memo
-from zoogym.envs.kernel.compiler import helper, kernel
-from zoogym.envs.kernel.pointers import floats_at, start_of
-from zoogym.envs.kernel.rows import Array
-from zoogym.envs.kernel.simd.vectors import rectified_adder
+from zoogym.runtime.arrays import Array
+from zoogym.runtime.compiling.compiler import helper, kernel
+from zoogym.runtime.intrinsics.pointers import floats_at, start_of
+from zoogym.runtime.simd.vectors import rectified_adder
 
 ZEROS, ONES = np.zeros(MAX_WIDTH, np.float32), np.ones(8, np.float32)
 rectify_32, rectify_4, rectify_1 = map(rectified_adder, (32, 4, 1))

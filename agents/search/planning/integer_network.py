@@ -9,10 +9,11 @@ import numpy as np
 from zoogym.agents.networks.mlp import MAX_WIDTH, Network
 from zoogym.agents.networks.policy import Layers
 from zoogym.agents.search.planning.planner import SUMS, Memo
-from zoogym.envs.kernel.compiler import helper, kernel
-from zoogym.envs.kernel.pointers import floats_at, ints_at, shorts_at, start_of
-from zoogym.envs.kernel.rows import Array, aligned, fields_of, new_row
-from zoogym.envs.kernel.simd.integers import (
+from zoogym.runtime.arrays import Array, aligned
+from zoogym.runtime.compiling.compiler import helper, kernel
+from zoogym.runtime.intrinsics.pointers import floats_at, ints_at, shorts_at, start_of
+from zoogym.runtime.rows import fields_of, new_row
+from zoogym.runtime.simd.integers import (
     FACTOR_ONE,
     INTS,
     MOST_SHORT,

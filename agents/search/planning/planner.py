@@ -6,15 +6,16 @@ a decision on: a whole turn, a whole offer, or one move.
 
 import math
 
-from zoogym.agents.core.scratch_states import Position
+from zoogym.agents.judging.scratch_states import Position
 from zoogym.agents.networks.mlp import MAX_WIDTH, Network, Signals
 from zoogym.envs.core.header import MAX_SEATS, Chances, Header
 from zoogym.envs.core.loop import BOARD
-from zoogym.envs.kernel import portable_math
-from zoogym.envs.kernel.calls import by_address
-from zoogym.envs.kernel.compiler import helper
-from zoogym.envs.kernel.pointers import clear_rows
-from zoogym.envs.kernel.rows import Array, Row, dtype_of, field
+from zoogym.runtime.arrays import Array
+from zoogym.runtime.compiling.calls import by_address
+from zoogym.runtime.compiling.compiler import helper
+from zoogym.runtime.intrinsics import portable_math
+from zoogym.runtime.intrinsics.pointers import clear_rows
+from zoogym.runtime.rows import Row, dtype_of, field
 
 IN_MOTION, AT_REST, BETWEEN_TURNS = range(3)  # the last is at rest too
 SEARCHING, PLAYING, ADVISING = range(3)  # what lines are listed for
@@ -25,7 +26,7 @@ MAX_SCORE = 30.0
 
 
 class Planner(Row):
-    """The weights of a planning policy's script."""
+    """The weights of a planning policy's compiled policy."""
 
     engine: Array = field("i8", BOARD)
     # Addresses: of the shared kernels,

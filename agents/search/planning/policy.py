@@ -5,24 +5,25 @@ from typing import Any, ClassVar, NamedTuple
 
 import numpy as np
 
-from zoogym.agents.core.judges import JudgeScript
-from zoogym.agents.core.profile import PlanningParts, link_narrow_race, profile_of
-from zoogym.agents.interface.base import hash_of
-from zoogym.agents.interface.methods import is_ours
+from zoogym.agents.base import hash_of
+from zoogym.agents.judging.judges import CompiledJudge
+from zoogym.agents.methods import is_ours
 from zoogym.agents.networks.mlp import Network
 from zoogym.agents.networks.policy import Architecture, MlpAgent
+from zoogym.agents.profile import PlanningParts, link_narrow_race, profile_of
 from zoogym.agents.search.planning import float_network, integer_network, planner
 from zoogym.agents.search.planning.cache import new_cache
 from zoogym.agents.search.planning.search import advise, choose, expand, expectimax, judge, judge_moves, weigh
+from zoogym.envs.core.compiled_policy import CompiledPolicy
 from zoogym.envs.core.header import Header
-from zoogym.envs.core.script import Script
 from zoogym.envs.core.spec import GameSpec
-from zoogym.envs.errors import InputError, one_of, real_number, whole_number
 from zoogym.envs.game import Game
-from zoogym.envs.kernel.ahead import compile_together
-from zoogym.envs.kernel.compiler import Kernel
-from zoogym.envs.kernel.rows import Array, dtype_of, fields_of, new_row
 from zoogym.envs.positions import Positions
+from zoogym.runtime.arrays import Array
+from zoogym.runtime.compiling.ahead import compile_together
+from zoogym.runtime.compiling.compiler import Kernel
+from zoogym.runtime.errors import InputError, one_of, real_number, whole_number
+from zoogym.runtime.rows import dtype_of, fields_of, new_row
 
 MAX_DEPTH = 4
 CONFIDENCE_RANGE = 0.1, 10
@@ -102,14 +103,14 @@ class PlanningPolicy(MlpAgent):
         effort = [] if self.effort == THOROUGH else [self.effort]
         return hash_of(super().fingerprint, self.depth, self.confidence, *effort)
 
-    def _link(self) -> Script:
-        return Script(self.spec, choose, self._new_row(), self._kept())
+    def _link(self) -> CompiledPolicy:
+        return CompiledPolicy(self.spec, choose, self._new_row(), self._kept())
 
     def rollout_weights(self) -> Array:
         return self.planner_row(is_thorough=False, opens_trades=False)
 
-    def _link_judge(self) -> JudgeScript:
-        return JudgeScript(judge, self.planner_row(opens_trades=False), knows_chances=True, keeps=self._kept())
+    def _link_judge(self) -> CompiledJudge:
+        return CompiledJudge(judge, self.planner_row(opens_trades=False), knows_chances=True, keeps=self._kept())
 
     def chances_after(self, positions: Positions, actions: Array) -> Array:
         if not is_ours(self.evaluate):
@@ -137,7 +138,7 @@ class PlanningPolicy(MlpAgent):
 
     def planner_row(self, is_thorough: bool = True, opens_trades: bool = True) -> Array:
         """For kernels. It holds as long as the policy lives with the same `layers`."""
-        row = (self.script.weights if self.script else self._new_row()).copy()
+        row = (self.compiled_policy.weights if self.compiled_policy else self._new_row()).copy()
         own = fields_of(row, planner.Planner)
         own.is_thorough &= is_thorough
         own.opens_trades = opens_trades

@@ -2,8 +2,8 @@
 
 import math
 
-from zoogym.agents.core.judges import EVERYONE
-from zoogym.agents.core.scratch_states import POSITION, Position, copy_state, narrowed_copy
+from zoogym.agents.judging.judges import EVERYONE
+from zoogym.agents.judging.scratch_states import POSITION, Position, copy_state, narrowed_copy
 from zoogym.agents.networks.mlp import gumbel
 from zoogym.agents.search.planning.cache import key_for, recall, remember
 from zoogym.agents.search.planning.planner import (
@@ -41,10 +41,10 @@ from zoogym.envs.core.loop import (
     call_list_chances,
     call_list_moves,
 )
-from zoogym.envs.kernel.compiler import helper, kernel
-from zoogym.envs.kernel.interrupts import allow_interrupt
-from zoogym.envs.kernel.pointers import as_row, scratch
-from zoogym.envs.kernel.rows import ByteRows, Bytes, DoubleRows, Ints
+from zoogym.runtime.arrays import ByteRows, Bytes, DoubleRows, Ints
+from zoogym.runtime.compiling.compiler import helper, kernel
+from zoogym.runtime.interrupts import allow_interrupt
+from zoogym.runtime.intrinsics.pointers import as_row, scratch
 
 INNER_LINES = 2  # searched further at a decision that is itself only foreseen
 FAR_BEHIND = 6  # a line that trails by more than so many temperatures is as good as never chosen

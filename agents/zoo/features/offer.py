@@ -2,11 +2,11 @@
 
 from zoogym.agents.networks.inputs import Inputs, add_amount, add_input, add_set
 from zoogym.agents.networks.mlp import Signals
-from zoogym.envs.kernel.bits import count, has
-from zoogym.envs.kernel.compiler import helper
 from zoogym.envs.zoo.board import Board
 from zoogym.envs.zoo.components import ALL_SPECIES, NOTHING, SPECIES
 from zoogym.envs.zoo.state import State, Zoo
+from zoogym.runtime.compiling.compiler import helper
+from zoogym.runtime.intrinsics.bits import count, has
 
 _inputs = Inputs()
 GIVEN, TAKEN, FLAGS = _inputs.block(SPECIES + 1), _inputs.block(SPECIES + 1), _inputs.block(8)

@@ -4,18 +4,18 @@ from typing import NamedTuple
 
 import numpy as np
 
-from zoogym.agents.core.judges import EVERYONE
+from zoogym.agents.judging.judges import EVERYONE
 from zoogym.agents.networks.inputs import Inputs, add_amount, add_input, add_set
 from zoogym.agents.networks.mlp import Signals
 from zoogym.envs.core.header import MAX_SEATS, NOBODY
-from zoogym.envs.kernel.bits import count, has, lowest, unsigned, without_lowest
-from zoogym.envs.kernel.compiler import helper
-from zoogym.envs.kernel.simd.vectors import places_of
 from zoogym.envs.zoo import phases
 from zoogym.envs.zoo.board import Board
 from zoogym.envs.zoo.components import ALL_SPECIES, BIG_LOAN, CAR, CARDS, FARES, HOME, PLANE, ROLL_ODDS, SPECIES
 from zoogym.envs.zoo.holdings import unfinished
 from zoogym.envs.zoo.state import State
+from zoogym.runtime.compiling.compiler import helper
+from zoogym.runtime.intrinsics.bits import count, has, lowest, unsigned, without_lowest
+from zoogym.runtime.simd.vectors import places_of
 
 LAYOUT = "zoo-seat-1"
 _inputs = Inputs()

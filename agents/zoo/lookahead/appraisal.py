@@ -6,19 +6,20 @@ from zoogym.agents.networks.mlp import SIGNALS, Network, run_layers
 from zoogym.agents.zoo.features.seat import describe, view_of
 from zoogym.envs.core.header import HEADER, NOBODY, Chances, share_win
 from zoogym.envs.core.loop import BOARD
-from zoogym.envs.kernel.bits import mixed, scramble
-from zoogym.envs.kernel.calls import by_address
-from zoogym.envs.kernel.compiler import helper, kernel
-from zoogym.envs.kernel.pointers import as_row, scratch
-from zoogym.envs.kernel.rows import Array, Row, dtype_of, field
 from zoogym.envs.zoo.board import Board
 from zoogym.envs.zoo.state import State
+from zoogym.runtime.arrays import Array
+from zoogym.runtime.compiling.calls import by_address
+from zoogym.runtime.compiling.compiler import helper, kernel
+from zoogym.runtime.intrinsics.bits import mixed, scramble
+from zoogym.runtime.intrinsics.pointers import as_row, scratch
+from zoogym.runtime.rows import Row, dtype_of, field
 
 REMEMBERED, MAX_SCORE = 256, 30.0
 
 
 class Evaluator(Row):
-    """The weights of a lookahead policy's script."""
+    """The weights of a lookahead policy's compiled policy."""
 
     engine: Array = field("i8", BOARD)  # addresses: the rules' kernels, and those here and in `expectimax`
     appraise: int = field("i8")

@@ -16,14 +16,14 @@ from zoogym.envs.core.loop import (
     call_list_chances,
     call_list_moves,
 )
-from zoogym.envs.kernel.bits import has, lowest, without_lowest
-from zoogym.envs.kernel.compiler import helper, kernel
-from zoogym.envs.kernel.pointers import copy_of, scratch
 from zoogym.envs.zoo import moves, phases
 from zoogym.envs.zoo.board import Board
 from zoogym.envs.zoo.components import ALL_SPECIES
 from zoogym.envs.zoo.holdings import race_for_next_place
 from zoogym.envs.zoo.state import State
+from zoogym.runtime.compiling.compiler import helper, kernel
+from zoogym.runtime.intrinsics.bits import has, lowest, without_lowest
+from zoogym.runtime.intrinsics.pointers import copy_of, scratch
 
 # In log-odds. A rival can pick its offers where the network errs, so a small gain is not believed.
 ANSWER_MARGIN = 0.06

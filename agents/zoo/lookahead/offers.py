@@ -11,15 +11,15 @@ from zoogym.agents.zoo.features.offer import describe_offer
 from zoogym.agents.zoo.lookahead.appraisal import Evaluator, Memo
 from zoogym.agents.zoo.lookahead.expectimax import expectimax, judge_move
 from zoogym.envs.core.header import CHANCES, MAX_SEATS, first_legal, is_legal
-from zoogym.envs.kernel.bits import below, count, derive, has, nth
-from zoogym.envs.kernel.compiler import helper, kernel
-from zoogym.envs.kernel.pointers import copy_of, scratch
 from zoogym.envs.zoo import moves, phases
 from zoogym.envs.zoo.board import Board
 from zoogym.envs.zoo.components import MAX_OFFER, NOTHING
 from zoogym.envs.zoo.holdings import seat_after
 from zoogym.envs.zoo.market import payment_range, spares_on_sale
 from zoogym.envs.zoo.state import State
+from zoogym.runtime.compiling.compiler import helper, kernel
+from zoogym.runtime.intrinsics.bits import below, count, derive, has, nth
+from zoogym.runtime.intrinsics.pointers import copy_of, scratch
 
 HOPELESS = -4.0  # the log-odds that an offer is taken
 MARGIN, LEAST_PROMISE = 0.03, 0.007  # in log-odds of winning

@@ -26,12 +26,12 @@ from zoogym.agents.zoo.planning.features import (
 )
 from zoogym.agents.zoo.planning.rivals import FORECAST, rivals_of, write_forecast
 from zoogym.envs.core.header import Chances
-from zoogym.envs.kernel.bits import has, mixed, scramble
-from zoogym.envs.kernel.compiler import kernel
-from zoogym.envs.kernel.pointers import scratch
 from zoogym.envs.zoo import phases
 from zoogym.envs.zoo.board import Board
 from zoogym.envs.zoo.state import State
+from zoogym.runtime.compiling.compiler import kernel
+from zoogym.runtime.intrinsics.bits import has, mixed, scramble
+from zoogym.runtime.intrinsics.pointers import scratch
 
 LIST_INPUTS = 0  # in `Planner.own_kernels`
 FEWEST_PARTS = 8  # these fit at any width

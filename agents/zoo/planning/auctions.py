@@ -21,15 +21,16 @@ from zoogym.agents.zoo.features.seat import is_at_rest
 from zoogym.agents.zoo.planning.rivals import USUAL_RAISES
 from zoogym.envs.core.header import CHANCES, NOBODY, Chances, is_legal
 from zoogym.envs.core.loop import APPLY_MOVE, call_apply
-from zoogym.envs.kernel.bits import count, has, scramble
-from zoogym.envs.kernel.calls import by_address
-from zoogym.envs.kernel.compiler import helper, kernel
-from zoogym.envs.kernel.pointers import copy_of, scratch
-from zoogym.envs.kernel.rows import Array, Row, dtype_of, field
 from zoogym.envs.zoo import moves, phases
 from zoogym.envs.zoo.board import Board
 from zoogym.envs.zoo.components import ALL_SPECIES
 from zoogym.envs.zoo.state import State
+from zoogym.runtime.arrays import Array
+from zoogym.runtime.compiling.calls import by_address
+from zoogym.runtime.compiling.compiler import helper, kernel
+from zoogym.runtime.intrinsics.bits import count, has, scramble
+from zoogym.runtime.intrinsics.pointers import copy_of, scratch
+from zoogym.runtime.rows import Row, dtype_of, field
 
 LIST_BIDS, FOLLOW_BIDS, FOLLOW_NEXT_LOT = 1, 2, 5  # in `Planner.own_kernels`
 # In log-odds: how unsure a rival's limit is, and the most that a rival and the policy would risk by a bid.

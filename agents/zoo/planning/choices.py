@@ -1,6 +1,6 @@
 """Going through a ZOO decision: each move is followed over all rolls, to where the network can judge the game."""
 
-from zoogym.agents.core.scratch_states import copy_state
+from zoogym.agents.judging.scratch_states import copy_state
 from zoogym.agents.search.planning.planner import (
     SEARCHING,
     Lines,
@@ -17,13 +17,13 @@ from zoogym.agents.zoo.planning.auctions import LIST_BIDS
 from zoogym.agents.zoo.planning.offers import ANSWER_MARGIN, LIST_OFFERS
 from zoogym.envs.core.header import CHANCE, CHANCES
 from zoogym.envs.core.loop import APPLY_MOVE, call_apply
-from zoogym.envs.kernel.bits import lowest, without_lowest
-from zoogym.envs.kernel.compiler import kernel
-from zoogym.envs.kernel.pointers import copy_of, scratch
 from zoogym.envs.zoo import moves, phases
 from zoogym.envs.zoo.board import Board
 from zoogym.envs.zoo.components import ALL_SPECIES, TRIP_SIZES
 from zoogym.envs.zoo.state import State
+from zoogym.runtime.compiling.compiler import kernel
+from zoogym.runtime.intrinsics.bits import lowest, without_lowest
+from zoogym.runtime.intrinsics.pointers import copy_of, scratch
 
 POOR_VEHICLE = 0.02  # in log-odds
 # A hasty policy weighs only the trips round one circuit. A longer one is seldom much better.

@@ -11,11 +11,6 @@ from zoogym.agents.zoo.features import seat as first
 from zoogym.agents.zoo.planning.reputations import REPUTATIONS, UNKNOWN, reputations_of
 from zoogym.agents.zoo.planning.rivals import NONE, RICH, Forecast, Rivals, rivals_of
 from zoogym.envs.core.header import NOBODY
-from zoogym.envs.kernel.bits import count, has, lowest, unsigned, without_lowest
-from zoogym.envs.kernel.calls import by_address
-from zoogym.envs.kernel.compiler import helper, kernel
-from zoogym.envs.kernel.rows import Array
-from zoogym.envs.kernel.simd.vectors import places_of
 from zoogym.envs.zoo import phases
 from zoogym.envs.zoo.board import Board
 from zoogym.envs.zoo.components import (
@@ -32,6 +27,11 @@ from zoogym.envs.zoo.components import (
     TRIP_SIZES,
 )
 from zoogym.envs.zoo.state import State
+from zoogym.runtime.arrays import Array
+from zoogym.runtime.compiling.calls import by_address
+from zoogym.runtime.compiling.compiler import helper, kernel
+from zoogym.runtime.intrinsics.bits import count, has, lowest, unsigned, without_lowest
+from zoogym.runtime.simd.vectors import places_of
 
 LAYOUT, OLDER_LAYOUT = "zoo-seat-3", "zoo-seat-2"
 HOLDINGS, SITUATION = 1, 2  # the two halves of a seat's inputs; few moves change the first

@@ -34,17 +34,17 @@ from zoogym.agents.zoo.planning.reputations import (
 )
 from zoogym.envs.core.header import CHANCES, Chances, first_legal, is_legal
 from zoogym.envs.core.loop import APPLY_MOVE, NO_ACTION, call_apply
-from zoogym.envs.kernel.bits import below, derive, has, lowest, without_lowest
-from zoogym.envs.kernel.calls import by_address
-from zoogym.envs.kernel.compiler import helper, kernel
-from zoogym.envs.kernel.pointers import copy_of, scratch
-from zoogym.envs.kernel.rows import Row, dtype_of, field
 from zoogym.envs.zoo import moves, phases
 from zoogym.envs.zoo.board import Board
 from zoogym.envs.zoo.components import MAX_OFFER, NOTHING
 from zoogym.envs.zoo.holdings import seat_after
 from zoogym.envs.zoo.market import payment_range, spares_on_sale
 from zoogym.envs.zoo.state import State
+from zoogym.runtime.compiling.calls import by_address
+from zoogym.runtime.compiling.compiler import helper, kernel
+from zoogym.runtime.intrinsics.bits import below, derive, has, lowest, without_lowest
+from zoogym.runtime.intrinsics.pointers import copy_of, scratch
+from zoogym.runtime.rows import Row, dtype_of, field
 
 LIST_OFFERS, WEIGH_DEAL = 3, 4  # in `Planner.own_kernels`
 # In log-odds of winning. A rival can pick its offers where the network errs, so a small gain is not believed.

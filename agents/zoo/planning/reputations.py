@@ -3,11 +3,11 @@
 from zoogym.agents.networks.inputs import Inputs, add_amount, add_input
 from zoogym.agents.networks.mlp import Signals
 from zoogym.agents.zoo.features.offer import OFFER_INPUTS
-from zoogym.envs.kernel.bits import has
-from zoogym.envs.kernel.compiler import helper
 from zoogym.envs.zoo.board import Board
 from zoogym.envs.zoo.market import surplus_of
 from zoogym.envs.zoo.state import Answers, State
+from zoogym.runtime.compiling.compiler import helper
+from zoogym.runtime.intrinsics.bits import has
 
 UNKNOWN, REFUSES_ALL, FIRM, EASY, CARELESS, RECKLESS = range(6)
 REPUTATIONS = RECKLESS + 1

@@ -3,14 +3,15 @@
 from typing import NamedTuple
 
 from zoogym.envs.core.header import MAX_SEATS, NOBODY
-from zoogym.envs.kernel.bits import count, has, lowest, unsigned, without_lowest
-from zoogym.envs.kernel.compiler import helper
-from zoogym.envs.kernel.rows import Array, Row, dtype_of, field
 from zoogym.envs.zoo import phases
 from zoogym.envs.zoo.board import Board
 from zoogym.envs.zoo.components import ALL_SPECIES
 from zoogym.envs.zoo.holdings import unfinished
 from zoogym.envs.zoo.state import State
+from zoogym.runtime.arrays import Array
+from zoogym.runtime.compiling.compiler import helper
+from zoogym.runtime.intrinsics.bits import count, has, lowest, unsigned, without_lowest
+from zoogym.runtime.rows import Row, dtype_of, field
 
 RICH = 40  # in cash. Below it a seat's cash does not change its rivals' inputs, until the auction is near.
 USUAL_RAISES, FAR = 10, 45  # more squares than that are not told apart

@@ -13,9 +13,9 @@ from zoogym.envs.okavango.board import (
     Point,
     turned_point,
 )
-from zoogym.envs.pictures.animals import ANIMALS
-from zoogym.envs.pictures.lettering import CENTRE, label
-from zoogym.envs.pictures.marks import (
+from zoogym.envs.render.animals import ANIMALS
+from zoogym.envs.render.lettering import CENTRE, label
+from zoogym.envs.render.marks import (
     HEIGHT,
     MUTED,
     PAPER,

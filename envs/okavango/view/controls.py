@@ -3,7 +3,6 @@
 from collections.abc import Sequence
 
 from zoogym.envs.game import Game
-from zoogym.envs.kernel.bits import members
 from zoogym.envs.okavango import board
 from zoogym.envs.okavango.moves import face_name
 from zoogym.envs.okavango.rivers import face_at
@@ -11,9 +10,10 @@ from zoogym.envs.okavango.state import INSERT, PLACE, State
 from zoogym.envs.okavango.view.artwork import CELL, ENTRIES, HOMES, cell, centre, cub_face, tile
 from zoogym.envs.okavango.view.drawing import POINT_NAMED, trail
 from zoogym.envs.okavango.view.teaching.words import face_words, icon
-from zoogym.envs.pictures.controls import Choice, Controls, MarkedMove, Peek, badge
-from zoogym.envs.pictures.marks import Layer, Mark, Point, stamp
+from zoogym.envs.render.controls import Choice, Controls, MarkedMove, Peek, badge
+from zoogym.envs.render.marks import Layer, Mark, Point, stamp
 from zoogym.envs.words import move_words
+from zoogym.runtime.intrinsics.bits import members
 
 TOPICS = {"insertions": ["insert"], "moves": ["move"], "lost cubs": ["bitten", "swept"]}
 # From a river's entry to a marked tile, and to its badge. The margins differ in room.

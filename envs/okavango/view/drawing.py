@@ -5,15 +5,15 @@ import math
 from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
-from zoogym.envs.kernel.bits import members
 from zoogym.envs.okavango import board
 from zoogym.envs.okavango.moves import face_name
 from zoogym.envs.okavango.rivers import face_at
 from zoogym.envs.okavango.state import State
 from zoogym.envs.okavango.view import artwork
 from zoogym.envs.okavango.view.artwork import CELL, COLOURS, CUBS, HOMES, cell, centre, cub, tile
-from zoogym.envs.pictures.lettering import CENTRE, RIGHT, label
-from zoogym.envs.pictures.marks import (
+from zoogym.envs.records.events import Event
+from zoogym.envs.render.lettering import CENTRE, RIGHT, label
+from zoogym.envs.render.marks import (
     ALARM,
     FAINT,
     INK,
@@ -32,7 +32,7 @@ from zoogym.envs.pictures.marks import (
     star,
     stroke,
 )
-from zoogym.envs.records.events import Event
+from zoogym.runtime.intrinsics.bits import members
 
 PANEL_LEFT, PANEL_WIDTH, SEAT_HEIGHT = 960, 456, 104
 HAND_TOP, PILE_TOP, KEY_TOP = 496, 660, 832

@@ -4,9 +4,6 @@ from typing import Any
 
 import numpy as np
 
-from zoogym.envs.kernel.compiler import kernel
-from zoogym.envs.kernel.pointers import as_row, copy_of
-from zoogym.envs.kernel.rows import Array, ByteRows, IntRows, Ints, dtype_of
 from zoogym.envs.okavango import board
 from zoogym.envs.okavango.moves import SQUARE_NAMES, face_name
 from zoogym.envs.okavango.rivers import last_square, push_river, run_in
@@ -14,6 +11,10 @@ from zoogym.envs.okavango.rules import insertion_of
 from zoogym.envs.okavango.state import DRAW, END, INSERT, MOVE, PLACE, State
 from zoogym.envs.records.events import EventFinder, names
 from zoogym.envs.records.trace import Trace
+from zoogym.runtime.arrays import Array, ByteRows, IntRows, Ints
+from zoogym.runtime.compiling.compiler import kernel
+from zoogym.runtime.intrinsics.pointers import as_row, copy_of
+from zoogym.runtime.rows import dtype_of
 
 STATE = dtype_of(State)
 BLANKS = {"item": None, "detail": None, "origin": None, "square": None}

@@ -4,10 +4,11 @@ from typing import Any
 
 import numpy as np
 
-from zoogym.envs.kernel.rows import Array, dtype_of
 from zoogym.envs.okavango import board
 from zoogym.envs.okavango.observation import Observation
 from zoogym.envs.okavango.rivers import first_square
+from zoogym.runtime.arrays import Array
+from zoogym.runtime.rows import dtype_of
 
 _FIELDS: Any = dtype_of(Observation).fields
 _START = {name: field[1] // 4 for name, field in _FIELDS.items()}

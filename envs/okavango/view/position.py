@@ -6,15 +6,15 @@ from typing import Any
 import numpy as np
 
 from zoogym.envs.core.typed import index_of, list_of, table_of
-from zoogym.envs.errors import InputError, located, show, whole_number
-from zoogym.envs.kernel.bits import members
-from zoogym.envs.kernel.rows import Array
 from zoogym.envs.okavango import board
 from zoogym.envs.okavango.moves import SQUARE_NAMES, canonical, face_name
 from zoogym.envs.okavango.options import MOST_TILES
 from zoogym.envs.okavango.rivers import face_at
 from zoogym.envs.okavango.rules import start_draw
 from zoogym.envs.okavango.state import DRAW, INSERT, State
+from zoogym.runtime.arrays import Array
+from zoogym.runtime.errors import InputError, located, show, whole_number
+from zoogym.runtime.intrinsics.bits import members
 
 PARTS, BY_SEAT = ("pawns", "tiles", "discards", "hand"), "pawns"
 RIVER_SQUARES = SQUARE_NAMES[0][: board.RIVER_SQUARES]

@@ -3,11 +3,11 @@
 from collections.abc import Mapping
 from typing import Any
 
-from zoogym.envs.kernel.bits import members
 from zoogym.envs.okavango import board
 from zoogym.envs.okavango.moves import SQUARE_NAMES, face_name
 from zoogym.envs.okavango.rivers import face_at
 from zoogym.envs.okavango.state import DRAW, INSERT, MOVE, PLACE, State
+from zoogym.runtime.intrinsics.bits import members
 
 CUBS = ("lions", "elephants", "zebras", "giraffes")
 LOG_GLYPHS = {

@@ -5,9 +5,9 @@ import json
 from collections.abc import Mapping
 from typing import Any
 
-from zoogym.envs.pictures.animals import ANIMALS
-from zoogym.envs.pictures.lettering import CENTRE, fitted, label
-from zoogym.envs.pictures.marks import (
+from zoogym.envs.render.animals import ANIMALS
+from zoogym.envs.render.lettering import CENTRE, fitted, label
+from zoogym.envs.render.marks import (
     HEIGHT,
     INK,
     PALETTE,

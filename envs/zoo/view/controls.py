@@ -4,9 +4,8 @@ from collections.abc import Mapping
 from typing import Any
 
 from zoogym.envs.game import Game
-from zoogym.envs.kernel.bits import members
-from zoogym.envs.pictures.controls import Choice, Controls, OfferForm, Peek, Question, badge
-from zoogym.envs.pictures.marks import FAINT, INK, MUTED, WHITE, Mark
+from zoogym.envs.render.controls import Choice, Controls, OfferForm, Peek, Question, badge
+from zoogym.envs.render.marks import FAINT, INK, MUTED, WHITE, Mark
 from zoogym.envs.words import move_words
 from zoogym.envs.zoo import moves, phases
 from zoogym.envs.zoo.components import CIRCUITS, MAX_OFFER, SPECIES_NAMES, prices_of
@@ -20,6 +19,7 @@ from zoogym.envs.zoo.view.narration import circuit_title
 from zoogym.envs.zoo.view.panels import question
 from zoogym.envs.zoo.view.teaching.words import TRAVEL, icon, vehicle_of
 from zoogym.envs.zoo.view.text import VEHICLES, money
+from zoogym.runtime.intrinsics.bits import members
 
 TOPICS = {
     "trades": ["offer", "trade", "reject", "swap"],

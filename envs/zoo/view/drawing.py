@@ -6,8 +6,8 @@ from collections.abc import Iterator, Mapping, Sequence
 from itertools import pairwise
 from typing import Any
 
-from zoogym.envs.pictures.marks import PALETTE, Layer, Mark, Picture, Point, Shape, around, disc, heading, stroke
 from zoogym.envs.records.events import Event
+from zoogym.envs.render.marks import PALETTE, Layer, Mark, Picture, Point, Shape, around, disc, heading, stroke
 from zoogym.envs.zoo.components import HOME, prices_of
 from zoogym.envs.zoo.state import State
 from zoogym.envs.zoo.view.artwork import PAWN_RADIUS, BoardArt, board_art, pawn

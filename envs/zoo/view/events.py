@@ -9,7 +9,6 @@ from typing import Any
 import numpy as np
 
 from zoogym.envs.core.header import WIN
-from zoogym.envs.kernel.rows import Array
 from zoogym.envs.records.events import EventFinder, names
 from zoogym.envs.records.trace import NO_STEP, Trace
 from zoogym.envs.zoo import components, moves, phases
@@ -17,6 +16,7 @@ from zoogym.envs.zoo.board import LONGEST_ROUTE, default_board, route_squares
 from zoogym.envs.zoo.components import DIE_BITS, FOOT, HOME, ROUTE_COUNT, grants_of, prices_of
 from zoogym.envs.zoo.moves import ROUTE_NAMES, dice_of
 from zoogym.envs.zoo.view.market_events import ANIMALS, THOUSAND, add_auctions, add_new_lots, add_trades
+from zoogym.runtime.arrays import Array
 
 BLANKS = {"item": None, "detail": None, "square": None, "number": 0, "cash": 0, "price": 0}
 VEHICLES = names(["foot", "car", "plane"])

@@ -14,9 +14,9 @@ from typing import Any
 import numpy as np
 from scipy.spatial import KDTree
 
-from zoogym.envs.kernel.rows import Array
-from zoogym.envs.pictures.marks import Point, around, heading
+from zoogym.envs.render.marks import Point, around, heading
 from zoogym.envs.zoo.components import CIRCUITS, ROUTES
+from zoogym.runtime.arrays import Array
 
 PRAHA, PRAHA_RADIUS = (472.0, 482.0), 36
 RIM, FIRST_SQUARE, PITCH, LARGEST, HALF_TRACK = 386, 68, 44, 21, 6

@@ -9,15 +9,15 @@ import numpy as np
 from scipy.ndimage import maximum_filter
 
 from zoogym.envs.game import Game
-from zoogym.envs.kernel.rows import Array
-from zoogym.envs.pictures.controls import MarkedMove, badge, badge_size
-from zoogym.envs.pictures.marks import HEIGHT, Layer, Mark, Point
+from zoogym.envs.render.controls import MarkedMove, badge, badge_size
+from zoogym.envs.render.marks import HEIGHT, Layer, Mark, Point
 from zoogym.envs.words import move_words
 from zoogym.envs.zoo.view.artwork import PAWN_RADIUS, board_art
 from zoogym.envs.zoo.view.drawing import pawn_places
 from zoogym.envs.zoo.view.geometry import LEFT, PRAHA, RIGHT, TOP, Geometry
 from zoogym.envs.zoo.view.narration import circuit_title
 from zoogym.envs.zoo.view.panels import SHORT_NAMES
+from zoogym.runtime.arrays import Array
 
 GRAIN, TEXT_SIZE, LINE_LENGTH = 4, 16, 20
 GRID = np.stack(np.meshgrid(np.arange(0, RIGHT + 2 * GRAIN, GRAIN), np.arange(0, HEIGHT, GRAIN), indexing="ij"), axis=2)

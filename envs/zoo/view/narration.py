@@ -1,7 +1,7 @@
 """ZOO's events in plain language."""
 
-from zoogym.envs.errors import printable
 from zoogym.envs.records.events import Event
+from zoogym.runtime.errors import printable
 
 SENTENCES = {
     "route": "{who} gets {cash} for a {detail} trip: {route}",

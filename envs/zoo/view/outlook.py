@@ -4,12 +4,12 @@ from collections import Counter
 from collections.abc import Mapping
 from typing import Any
 
-from zoogym.envs.kernel.bits import members
 from zoogym.envs.zoo.board import default_board, route_squares
 from zoogym.envs.zoo.components import CARDS, ROLL_ODDS, SPECIES_NAMES, grants_of, prices_of
 from zoogym.envs.zoo.state import State
 from zoogym.envs.zoo.view.events import CARDS as CARD_TITLES
 from zoogym.envs.zoo.view.text import money
+from zoogym.runtime.intrinsics.bits import members
 
 CARDS_SHOWN = 4
 

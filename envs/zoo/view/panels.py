@@ -3,9 +3,9 @@
 import functools
 from collections.abc import Iterator, Sequence
 
-from zoogym.envs.pictures.animals import ANIMALS
-from zoogym.envs.pictures.lettering import CENTRE, RIGHT, label
-from zoogym.envs.pictures.marks import (
+from zoogym.envs.render.animals import ANIMALS
+from zoogym.envs.render.lettering import CENTRE, RIGHT, label
+from zoogym.envs.render.marks import (
     ALARM,
     FAINT,
     INK,

@@ -8,8 +8,6 @@ import numpy as np
 
 from zoogym.envs.core.options import plain_word
 from zoogym.envs.core.typed import index_of, list_of, table_of
-from zoogym.envs.errors import InputError, located, nearest, show, whole_number
-from zoogym.envs.kernel.rows import Array, fields_of
 from zoogym.envs.zoo import phases
 from zoogym.envs.zoo.board import Board, build_board, default_board, route_squares
 from zoogym.envs.zoo.components import ALL_SPECIES, BIG_LOAN, CARDS, HOME, PRISON_TURNS, SPECIES, SPECIES_NAMES
@@ -17,6 +15,9 @@ from zoogym.envs.zoo.moves import ROUTE_NAMES, canonical
 from zoogym.envs.zoo.options import MOST_ON_LANDING, most_for_a_card, thousands
 from zoogym.envs.zoo.state import State, Zoo
 from zoogym.envs.zoo.view.text import cards_drawn
+from zoogym.runtime.arrays import Array
+from zoogym.runtime.errors import InputError, located, nearest, show, whole_number
+from zoogym.runtime.rows import fields_of
 
 PARTS, BY_SEAT = ("seats", "cards_drawn"), "seats"
 ON_A_TRIP = ("square", "vehicle", "guides", "misses")

@@ -3,14 +3,14 @@
 from collections.abc import Iterable, Mapping
 from typing import Any
 
-from zoogym.envs.errors import printable
-from zoogym.envs.kernel.bits import has, members
 from zoogym.envs.zoo import phases
 from zoogym.envs.zoo.board import default_board, route_squares
 from zoogym.envs.zoo.components import HOME, NOTHING, SPECIES_NAMES, prices_of
 from zoogym.envs.zoo.moves import ROUTE_NAMES
 from zoogym.envs.zoo.state import State, Zoo
 from zoogym.envs.zoo.view.narration import ORDINALS
+from zoogym.runtime.errors import printable
+from zoogym.runtime.intrinsics.bits import has, members
 
 VEHICLES = ("on foot", "by car", "by plane")
 CARD_NAMES = (*SPECIES_NAMES, "nothing")

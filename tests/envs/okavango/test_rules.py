@@ -3,11 +3,11 @@ import pytest
 
 from tests.support import Position
 from zoogym.envs.core.header import CHANCE, CLOCK, WIN
-from zoogym.envs.kernel.bits import members
 from zoogym.envs.okavango.board import TILE_NAMES
 from zoogym.envs.okavango.moves import SQUARE_NAMES, face_name
 from zoogym.envs.okavango.rivers import face_at
 from zoogym.envs.okavango.state import DRAW
+from zoogym.runtime.intrinsics.bits import members
 
 RIVERS = {
     "north": [f"{column}3" for column in "abcdefghi"],

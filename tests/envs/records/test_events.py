@@ -10,11 +10,11 @@ from tests.typed_records import typed
 from zoogym.benchmarks.analysis import Replay, events, outcomes, rounds
 from zoogym.envs import load_game
 from zoogym.envs.game import history_of
-from zoogym.envs.kernel.bits import members
 from zoogym.envs.okavango.moves import SQUARE_NAMES
 from zoogym.envs.records.stepper import Stepper
 from zoogym.envs.records.trace import trace_logs
 from zoogym.envs.zoo.components import SPECIES_NAMES
+from zoogym.runtime.intrinsics.bits import members
 
 RECORDS = DATA / "records"
 loaded = functools.cache(load_game)

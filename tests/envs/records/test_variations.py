@@ -82,6 +82,6 @@ def test_notes_of_the_same_names_in_format_1_are_kept(tmp_path):
 def test_the_variations_may_be_larger_than_any_note(tmp_path, monkeypatch):
     game = played("zoo", 1)
     game.variations = (tuple(played("zoo", 100, seed=1).history.tolist()),)
-    monkeypatch.setattr("zoogym.envs.storage.reading.parse_json_object.__defaults__", (500,))
+    monkeypatch.setattr("zoogym.runtime.files.reading.parse_json_object.__defaults__", (500,))
     game.save(tmp_path / "game.jsonl")
     assert load_game(tmp_path / "game.jsonl").variations == game.variations

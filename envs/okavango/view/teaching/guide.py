@@ -3,12 +3,12 @@
 from collections.abc import Mapping
 from typing import Any
 
-from zoogym.envs.kernel.bits import members
 from zoogym.envs.okavango import board
 from zoogym.envs.okavango.moves import SQUARE_NAMES, face_name
 from zoogym.envs.okavango.rivers import face_at
 from zoogym.envs.okavango.state import State
 from zoogym.envs.okavango.view.teaching.words import face_words
+from zoogym.runtime.intrinsics.bits import members
 
 CHOICES = {"variant": ["easy", "medium", "hard"], "crocodiles": [0, 1, 2], "draw": [1, 2]}  # of options
 ANIMALS = ("Lion", "Elephant", "Zebra", "Giraffe")  # [corner]

@@ -8,12 +8,12 @@ import numpy as np
 from zoogym.envs.core.header import CHANCE
 from zoogym.envs.core.ruleset import Ruleset
 from zoogym.envs.game import Game
-from zoogym.envs.kernel.rows import Array
 from zoogym.envs.okavango import board
 from zoogym.envs.okavango.state import DRAW, INSERT
 from zoogym.envs.okavango.view.events import distance_of
 from zoogym.envs.positions import Positions, positions_of
 from zoogym.envs.reasons import PlayedLine, Reason, either_way
+from zoogym.runtime.arrays import Array
 
 ACCEPTANCE = None  # there are no offers
 CLEAR_ODDS, CLEAR_DANGER = 0.02, 0.2  # differences in a probability that are worth a word

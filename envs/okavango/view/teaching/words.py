@@ -8,7 +8,7 @@ from zoogym.envs.okavango.moves import SQUARE_NAMES, face_name
 from zoogym.envs.okavango.state import State
 
 if TYPE_CHECKING:
-    from zoogym.envs.pictures.marks import Layer
+    from zoogym.envs.render.marks import Layer
 
 TILE_WORDS = {
     **{"straight": "a straight log", "bend": "a bend", "cross": "a cross", "tee": "a tee"},

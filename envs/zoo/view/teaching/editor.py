@@ -3,9 +3,8 @@
 from collections.abc import Mapping
 from typing import Any
 
-from zoogym.envs.errors import InputError, show
-from zoogym.envs.pictures.animals import ANIMALS
-from zoogym.envs.pictures.controls import Choice, Controls, Field
+from zoogym.envs.render.animals import ANIMALS
+from zoogym.envs.render.controls import Choice, Controls, Field
 from zoogym.envs.zoo.components import SPECIES_NAMES
 from zoogym.envs.zoo.moves import ROUTE_NAMES
 from zoogym.envs.zoo.view import outlook
@@ -13,6 +12,7 @@ from zoogym.envs.zoo.view.artwork import VEHICLE_SIGNS, board_art
 from zoogym.envs.zoo.view.controls import route_choices
 from zoogym.envs.zoo.view.position import ON_A_TRIP, VEHICLES, route_contents
 from zoogym.envs.zoo.view.text import VEHICLES as VEHICLE_WORDS
+from zoogym.runtime.errors import InputError, show
 
 Position = dict[str, Any]
 

@@ -4,12 +4,12 @@ from collections.abc import Mapping
 from typing import Any
 
 from zoogym.envs.core.header import CLOCK
-from zoogym.envs.kernel.bits import members
 from zoogym.envs.zoo.components import ALL_SPECIES, HOME, SPECIES, SPECIES_NAMES, prices_of
 from zoogym.envs.zoo.moves import ROUTE_NAMES
 from zoogym.envs.zoo.state import State, Zoo
 from zoogym.envs.zoo.view.narration import route_title
 from zoogym.envs.zoo.view.text import VEHICLES, money
+from zoogym.runtime.intrinsics.bits import members
 
 CHOICES = {"offers_per_turn": [0, 1, 2, 3, 4, 5]}  # of options
 COLOURS = ("Orange", "Blue", "Green", "Purple", "Pink", "Grey")  # of the pawns

@@ -1,12 +1,12 @@
 """What can make one choice in ZOO better than another. Each kind gives a reason only if it favours `better`."""
 
-from zoogym.envs.kernel.bits import has, members
 from zoogym.envs.reasons import PlayedLine, Reason, either_way
 from zoogym.envs.zoo import phases
 from zoogym.envs.zoo.components import BIG_LOAN, HOME, ROLL_ODDS, SPECIES_NAMES, grants_of, prices_of
 from zoogym.envs.zoo.state import Zoo
 from zoogym.envs.zoo.view import outlook
 from zoogym.envs.zoo.view.text import money
+from zoogym.runtime.intrinsics.bits import has, members
 
 ACCEPTANCE = "accept"
 CLEAR_ODDS = 0.05  # a difference in a probability that is worth a word

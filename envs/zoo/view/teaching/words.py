@@ -11,7 +11,7 @@ from zoogym.envs.zoo.view.narration import goods, route_title
 from zoogym.envs.zoo.view.text import VEHICLES, money
 
 if TYPE_CHECKING:
-    from zoogym.envs.pictures.marks import Layer
+    from zoogym.envs.render.marks import Layer
 
 TRAVEL = ("walk", "car", "plane")  # [vehicle]
 TICKETS = ("", "the car", "the plane ticket")
@@ -111,7 +111,7 @@ def words(state: State, options: Mapping[str, Any], move: str) -> str:
 
 
 def icon(state: State, move: str) -> "Layer":
-    from zoogym.envs.pictures import animals
+    from zoogym.envs.render import animals
     from zoogym.envs.zoo.view.artwork import VEHICLE_SIGNS  # it imports matplotlib
 
     if move in ("roll", *TRAVEL):

@@ -1,1 +1,0 @@
-"""What compiled code is built from. Nothing here knows a game."""

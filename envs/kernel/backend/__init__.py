@@ -1,1 +1,0 @@
-"""What numba is given to compile with, and where the results are kept."""

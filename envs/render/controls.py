@@ -1,0 +1,72 @@
+"""What a person can do at a decision, as plain data. A game's `view.controls` makes it, and the board shows it."""
+
+from typing import NamedTuple
+
+from zoogym.envs.render.lettering import CENTRE, label, text_width
+from zoogym.envs.render.marks import INK, WHITE, Layer, Point, box
+
+LEADING = 1.2  # from line to line, in text sizes
+
+
+class Choice(NamedTuple):
+    label: str
+    move: str = ""  # that it plays; with none, it opens its children
+    spot: tuple[float, float, float] | None = None  # its middle and radius in the picture; with none it is a button
+    children: tuple["Choice", ...] = ()
+    peek: str = ""  # what the game's `peek` is asked while the pointer or the focus is on it
+    icon: Layer = ()  # 100 wide, around the origin
+    is_picture: bool = False  # its button shows the icon alone
+
+
+class Field(NamedTuple):
+    """A number in a position that is being set up."""
+
+    label: str
+    edit: str  # the number follows it
+    value: int
+    step: int = 1
+
+
+class Question(NamedTuple):
+    label: str
+    answers: list[tuple[str, str]]  # each with its move
+    usual: str = ""  # a move
+
+
+class OfferForm(NamedTuple):
+    partner: str
+    move: str  # that opens the trade
+    questions: list[Question]
+    faults: list[tuple[list[str], str]]  # moves that cannot go together, and why
+
+
+class Controls(NamedTuple):
+    prompt: str
+    choices: list[Choice]
+    turns: str = ""  # if the choices are ways to hold one thing: what to call going to the next
+    offers: tuple[OfferForm, ...] = ()
+
+
+class Peek(NamedTuple):
+    note: str
+    marks: Layer = ()
+    move: str = ""  # to show the position after it
+
+
+class MarkedMove(NamedTuple):
+    line: tuple[str, ...]  # its first move is what is marked
+    text: str  # one word or figure
+    colour: str
+
+
+def badge_size(text: str, size: float) -> tuple[int, int]:
+    lines = text.split("\n")
+    width = max(text_width(line, size, True) for line in lines)
+    return round(width + 0.7 * size), round((LEADING * len(lines) + 0.2) * size)
+
+
+def badge(text: str, at: Point, fill: str, size: float = 20, ink: str = WHITE) -> Layer:
+    (x, y), (width, height), lines = at, badge_size(text, size), text.split("\n")
+    top = y - LEADING * size * (len(lines) - 1) / 2
+    words = (label(line, x, top + LEADING * size * row, size, ink, True, CENTRE) for row, line in enumerate(lines))
+    return box(x - width / 2, y - height / 2, width, height, fill, INK, 1, round(size / 3)), *words

@@ -1,0 +1,65 @@
+"""Text in pictures. The font is the one inside matplotlib, so no system font is needed."""
+
+import functools
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import matplotlib
+from fontTools.pens.svgPathPen import SVGPathPen
+from fontTools.ttLib import TTFont
+
+from zoogym.envs.render.marks import INK, Text
+from zoogym.runtime.errors import printable
+
+EM = 2048  # a glyph's units for each unit of a text's size; its y counts upwards
+LEFT, CENTRE, RIGHT = 0, 0.5, 1
+
+
+class Glyph(NamedTuple):
+    path: str
+    advance: int
+
+
+@functools.cache
+def _font(bold: bool) -> tuple[Any, dict[int, str]]:
+    font = TTFont(Path(matplotlib.get_data_path(), "fonts", "ttf", f"DejaVuSans{'-Bold' * bold}.ttf"))
+    return font.getGlyphSet(), font.getBestCmap()
+
+
+@functools.lru_cache(maxsize=4096)
+def glyph(letter: str, bold: bool) -> Glyph:
+    """An empty box where the font lacks the letter."""
+    glyphs, names = _font(bold)
+    found, pen = glyphs[names.get(ord(letter), ".notdef")], SVGPathPen(glyphs, lambda number: f"{number:g}")
+    found.draw(pen)
+    return Glyph(pen.getCommands(), found.width)
+
+
+def text_width(text: str, size: float, bold: bool = False) -> float:
+    return sum(glyph(letter, bold).advance for letter in text) * size / EM
+
+
+@functools.lru_cache(maxsize=4096)
+def fitted(text: str, size: float, bold: bool, room: float) -> tuple[str, float]:
+    """The text, cut short if it is wider than `room`, and its width."""
+    text = printable(text[:200])
+    if text_width(text, size, bold) > room:
+        while text and text_width(text + "…", size, bold) > room:
+            text = text[:-1]
+        text += "…"
+    return text, text_width(text, size, bold)
+
+
+def label(
+    text: object,
+    x: float,
+    y: float,
+    size: float,
+    colour: str = INK,
+    bold: bool = False,
+    anchor: float = LEFT,
+    room: float = 1400,
+) -> Text:
+    """`y` is the height of a digit's middle."""
+    shown, width = fitted(str(text), size, bold, room)
+    return Text(shown, round(x - anchor * width, 1), round(y + 0.365 * size, 1), size, colour, bold)

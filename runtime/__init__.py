@@ -1,0 +1,1 @@
+"""What knows no game: compiling, vectors, threads, files and errors."""

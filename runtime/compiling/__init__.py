@@ -1,0 +1,1 @@
+"""Turning Python functions into kernels with numba, calling them by address, and keeping them in a cache."""

@@ -1,0 +1,1 @@
+"""Operations that kernels need and numba lacks: bits, pointers, atomics, a clock and portable mathematics."""
