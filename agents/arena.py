@@ -11,7 +11,7 @@ from zoogym.envs.core.player import Player
 from zoogym.envs.game import Game
 from zoogym.envs.vector.openings import Openings
 from zoogym.envs.vector.seated import SeatedGames
-from zoogym.envs.vector.seated_kernel import LOG_FULL, OVER, play_slots
+from zoogym.envs.vector.seated_kernel import LOG_FULL, NOT_BEGUN, OVER, SKIP, play_slots
 from zoogym.runtime.arrays import Array
 
 CONTEST_SEEDS, AGENT_SEEDS = 1 << 60, 1 << 61  # so that a contest never meets a training run's luck
@@ -66,13 +66,27 @@ class Arena:
         With `in_step`, a game never sits a round of questions out, so their order depends on no other game's length.
         """
         games = self.games
-        waiting = games.seatings["waiting"]
-        actions = np.full(len(games.states), NO_ACTION)
+        slots = len(games.states)
+        if not any(agent.has_reset for agent in games.agents):
+            self._play_out(slice(slots), in_step)
+            return self
+        # One game at a time, so that such an agent need not be copied.
+        games.seatings["waiting"] = NOT_BEGUN
+        for slot in range(slots):
+            self._play_out(slice(slot, slot + 1), in_step)
+        return self
+
+    def _play_out(self, slots: slice, in_step: bool) -> None:
+        games = self.games
+        waiting = games.seatings["waiting"][slots]
+        actions = np.full(len(games.states), SKIP)
+        actions[slots] = NO_ACTION
         while True:
             play_slots(games.engines, games.policies, games.states, games.seatings, games.logs, actions)
             if (waiting == OVER).all():
-                return self
-            actions = games.make_room() if in_step and (waiting == LOG_FULL).any() else games.answer()
+                return
+            must_wait = in_step and (waiting == LOG_FULL).any()
+            actions = games.make_room() if must_wait else games.answer()
 
     @property
     def headers(self) -> Array:

@@ -1,11 +1,10 @@
 """The factories behind the registered Gymnasium ids. They turn opponents' names into agents."""
 
 import functools
-import inspect
 from typing import Any
 
 from zoogym.agents.loading.load import built_in_names, load_for_training
-from zoogym.agents.methods import is_agent
+from zoogym.agents.wrapper import UsersAgent
 from zoogym.envs.adapters.gymnasium_envs import SingleSeatEnv
 from zoogym.envs.adapters.vector_envs import SingleSeatVectorEnv
 from zoogym.envs.core.spec import spec_of
@@ -14,11 +13,11 @@ from zoogym.envs.vector.roster import DEFAULT_OPPONENT, Opponents
 
 def _load_opponent(game: str, source: Any, seed: int, earlier: Any) -> Any:
     """A file or a model in training is read again, as it may have changed. An environment supplies all randomness."""
-    if isinstance(source, str):
-        is_up_to_date = source in built_in_names(spec_of(game))
-    else:
-        is_up_to_date = inspect.isroutine(source) or is_agent(source)
-    return earlier if earlier is not None and is_up_to_date else load_for_training(source, game, seed=seed)
+    is_built_in = isinstance(source, str) and source in built_in_names(spec_of(game))
+    plays_itself = earlier is source or (isinstance(earlier, UsersAgent) and earlier.unwrapped is source)
+    if earlier is not None and (is_built_in or plays_itself):
+        return earlier
+    return load_for_training(source, game, seed=seed)
 
 
 def load_opponents(opponents: Any, game: str) -> Opponents:

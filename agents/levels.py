@@ -13,8 +13,11 @@ from zoogym.runtime.rows import Row, field, new_row
 
 LEVELS = 8
 LEVEL_NAMES = tuple(f"level({number})" for number in range(1, LEVELS + 1))
-CAREFUL, CARELESS = "champion-2(depth=1)", "greedy"
-LOWEST, HIGHEST, GUESSING = CARELESS, "champion-2", "random"
+CAREFUL = "champion-2(depth=1)"
+CARELESS = "greedy"
+LOWEST = CARELESS
+HIGHEST = "champion-2"
+GUESSING = "random"
 
 
 class Lapses(Row):
@@ -59,7 +62,8 @@ class Lapsing(CompiledAgent):
         self._steady_phases = steady_phases
 
     def _link(self) -> CompiledPolicy:
-        careful, careless = self._careful.compiled_policy, self._careless.compiled_policy
+        careful = self._careful.compiled_policy
+        careless = self._careless.compiled_policy
         assert careful
         assert careless
         row = new_row(

@@ -1,71 +1,68 @@
-"""Users' own agents: any object with one of the methods, and plain functions."""
+"""The wrapper that makes a user's object or function an agent like any other. The object itself plays."""
 
-import operator
-from collections.abc import Callable
+import functools
 from typing import Any
 
 import numpy as np
 
 from zoogym.agents.asking import ask_chances, ask_method
-from zoogym.agents.base import BaseAgent
-from zoogym.agents.identity import describe, held_parts, holds_generator
+from zoogym.agents.base import REPLACEABLE, BaseAgent, hash_of, is_loaded, require_game
+from zoogym.agents.inspection import evaluate_failure, has_method, has_reset, playing_method
+from zoogym.agents.inventory import take_inventory
 from zoogym.agents.judging.chances import for_next_place
-from zoogym.agents.methods import ACT, CHOOSE, can_evaluate, is_agent, is_ours, name_of, playing_methods
-from zoogym.agents.protocols import Decisions
+from zoogym.agents.memory import InstancePool, pool_of
+from zoogym.agents.methods import CHOOSE, EVALUATE, FUNCTION, name_of
 from zoogym.envs.core.compiled_policy import CompiledPolicy
-from zoogym.envs.core.player import Request
+from zoogym.envs.core.player import AgentError, Request
 from zoogym.envs.core.spec import GameSpec
-from zoogym.envs.game import Game
 from zoogym.envs.positions import Positions
 from zoogym.runtime.arrays import Array
 from zoogym.runtime.errors import InputError, show
-
-
-class FunctionAgent:
-    """`function(observation, mask)` gives an action number."""
-
-    def __init__(self, function: Callable[[Array, Array], Any]) -> None:
-        self.function = function
-        self.name = getattr(function, "__name__", type(function).__name__)
-
-    def choose_batch(self, decisions: Decisions) -> Array:
-        actions: list[int] = []
-        try:
-            for observation, mask in zip(decisions.observation, decisions.action_mask, strict=True):
-                actions.append(_action_number(self.function(observation, mask)))
-        except Exception as error:
-            vars(error)["row_of_batch"] = len(actions)  # so that the right game is blamed
-            raise
-        return np.array(actions, np.int64)
-
-
-def _action_number(action: Any) -> int:
-    if isinstance(action, bool) or not hasattr(action, "__index__"):
-        raise InputError(f"a function that is an agent gives an action's number, not {show(action)}")
-    return min(max(operator.index(action), -(2**63)), 2**63 - 1)
 
 
 def best_actions(judge: BaseAgent, positions: Positions) -> Array:
     """[row]: the action that leaves the deciding seat the best chance; of equal ones, the first."""
     children, parents, actions = for_next_place(positions).children()
     chances = judge.next_place_chances(children)
-    table = np.full((len(positions), judge.spec.actions), -1.0)
-    table[parents, actions] = chances[np.arange(len(parents)), positions.seat[parents]]
-    return table.argmax(axis=1)
+    own_chances = np.full((len(positions), judge.spec.actions), -1.0)
+    own_chances[parents, actions] = chances[np.arange(len(parents)), positions.seat[parents]]
+    return own_chances.argmax(axis=1)
+
+
+def _weights_and_generators(thing: Any) -> list[Any]:
+    inventory = take_inventory([thing])
+    return [*inventory.parameters, *(generator.owner for generator in inventory.generators)]
+
+
+def declared_identity(thing: Any) -> list[str]:
+    """What an object says that it is. One that forwards its attributes does not say what its inner one does."""
+    own = {name: getattr(thing, name) for name in ("version", "fingerprint") if _defines(thing, name)}
+    return [type(thing).__name__, *map(str, own.values())]
+
+
+def _defines(thing: Any, name: str) -> bool:
+    return hasattr(type(thing), name) or name in getattr(thing, "__dict__", ())
 
 
 class UsersAgent(BaseAgent):
-    """It stands for a user's object, which is left as it was. Other attributes are read from it and set on it."""
+    """It stands for a user's object. Other attributes are read from that object and set on it."""
 
-    def __init__(self, thing: Any, spec: GameSpec, seed: int | None, was_seeded: bool = False) -> None:
-        """`was_seeded` says that the object was made with the seed."""
-        super().__init__(name_of(thing), spec, seed)
-        self._methods = playing_methods(thing)
-        self._evaluates = can_evaluate(thing)
-        self._was_seeded = was_seeded
+    def __init__(self, thing: Any, method: str, spec: GameSpec, seed: int | None) -> None:
+        """It plays by `method`: one of the playing methods, `evaluate` alone, or a call of the function."""
+        name = getattr(thing, "__name__", type(thing).__name__) if method == FUNCTION else name_of(thing)
+        super().__init__(name, spec, seed)
+        self._use(thing, method)
+        for inner in self.parts:
+            require_game(inner, spec)
+
+    def _use(self, thing: Any, method: str) -> None:
+        pool: InstancePool | None = None
+        if method == CHOOSE and has_reset(thing):
+            pool = pool_of(thing, functools.partial(_weights_and_generators, thing))
+        vars(self).pop("_judging_failure", None)
+        self._method = method
+        self._pool = pool
         self._thing = thing
-        if inner := self._forwarded_to():
-            inner.check_game(spec)
 
     def __getattr__(self, name: str) -> Any:
         if name.startswith("__") or "_thing" not in vars(self):
@@ -73,99 +70,129 @@ class UsersAgent(BaseAgent):
         return getattr(self._thing, name)
 
     def __setattr__(self, name: str, value: Any) -> None:
-        if "_thing" not in vars(self) or name in vars(self):
+        if "_thing" not in vars(self) or name in vars(self) or name == "_imports":
             super().__setattr__(name, value)
-        else:
-            setattr(self._thing, name, value)
-            self._methods = playing_methods(self._thing)
-            self._evaluates = can_evaluate(self._thing)
+            return
+        setattr(self._thing, name, value)
+        if name in (*REPLACEABLE, "reset"):
+            self._use(self._thing, playing_method(self._thing, self.spec) or self._method)
+        self.agent_changed()
 
     @property
     def unwrapped(self) -> Any:
         return self._thing
 
-    def _forwarded_to(self) -> BaseAgent | None:
-        """The agent of ours that it leaves all of its play to."""
-        methods = [getattr(self._thing, name) for name in self._methods]
-        owners = [getattr(method, "__self__", None) for method in methods]
-        if methods and all(map(is_ours, methods)) and all(owner is owners[0] for owner in owners):
-            return owners[0] if isinstance(owners[0], BaseAgent) else None
-        return None
+    @property
+    def playing_method(self) -> str:
+        return self._method
 
-    def choose(self, game: Game) -> str:
-        """One of `game.legal_moves()`."""
-        return self._thing.choose(game) if CHOOSE in self._methods else super().choose(game)
+    @property
+    def instance_pool(self) -> InstancePool | None:
+        return self._pool
 
-    def _decide_for(self, method: str, request: Request) -> Array:
-        if method == ACT and ACT in self._methods:
-            return ask_method(self.name, self._thing, ACT, request)
-        return self._decide(request)
+    def _agent_behind(self, name: str) -> BaseAgent | None:
+        """The loaded agent whose very method the object offers under this name, as by `__getattr__`."""
+        method = getattr(self._thing, name, None)
+        owner: Any = getattr(method, "__self__", None)
+        return owner if is_loaded(owner) and getattr(owner, name, None) == method else None
+
+    @property
+    def parts(self) -> list[BaseAgent]:
+        """The agent that it leaves all of its play to, if there is one."""
+        inner = None if self._method == EVALUATE else self._agent_behind(self._method)
+        return [inner] if inner else []
+
+    @property
+    def is_only_forwarding(self) -> bool:
+        judges_apart = has_method(self._thing, EVALUATE) and [self._agent_behind(EVALUATE)] != self.parts
+        return bool(self.parts) and not judges_apart
 
     def _decide(self, request: Request) -> Array:
-        if not self._methods:
+        if self._method == EVALUATE:
             return best_actions(self, request.positions)
-        if inner := self._forwarded_to():
-            return inner.decide(request)
-        return ask_method(self.name, self._thing, self._methods[0], request)
-
-    def _replaced_play(self) -> None:
-        return None
-
-    @property
-    def is_altered(self) -> bool:
-        return False
-
-    @property
-    def needs_history(self) -> bool:
-        inner = self._forwarded_to()
-        return inner.needs_history if inner else self._methods == [CHOOSE]
-
-    @property
-    def is_batched(self) -> bool:
-        return super().is_batched and not isinstance(self._thing, FunctionAgent)
-
-    @property
-    def plays_by_noise_alone(self) -> bool:
-        return not self._was_seeded and not holds_generator(held_parts(self._thing))
-
-    @property
-    def draws_at_random(self) -> bool:
-        inner = self._forwarded_to()
-        return inner.draws_at_random if inner else not self.plays_by_noise_alone
-
-    @property
-    def is_unseen(self) -> bool:
-        return any(issubclass(type(part), BaseAgent) and part.is_unseen for part in held_parts(self._thing))
+        if self._pool:
+            return self._pool.decide(self.name, request)
+        if self.parts:
+            return self.parts[0].decide(request)
+        return ask_method(self.name, self._thing, self._method, request)
 
     @property
     def compiled_policy(self) -> CompiledPolicy | None:
-        inner = self._forwarded_to()
-        return inner.compiled_policy if inner else None
+        return self.parts[0].compiled_policy if self.parts else None
+
+    @property
+    def needs_history(self) -> bool:
+        return self.parts[0].needs_history if self.parts else self._method == CHOOSE
+
+    @property
+    def has_reset(self) -> bool:
+        return self._pool is not None or super().has_reset
+
+    @functools.cached_property
+    def _judging_failure(self) -> AgentError | None:
+        """The trial waits until it is needed, as most agents are only ever asked to play."""
+        if self._method == EVALUATE:
+            return None
+        with self._imports:
+            return evaluate_failure(self._thing, self.spec)
 
     def _judges(self) -> bool:
-        return self._evaluates
+        if self._method == FUNCTION or not has_method(self._thing, EVALUATE):
+            return False
+        judge = self._agent_behind(EVALUATE)
+        return judge.can_judge if judge else self._judging_failure is None
+
+    def _why_it_cannot_judge(self) -> str:
+        failure = vars(self).get("_judging_failure")
+        return f"it {failure.what}" if failure else super()._why_it_cannot_judge()
 
     def _chances(self, positions: Positions) -> Array:
         return ask_chances(self.name, self._thing.evaluate, positions)
 
     @property
+    def users_objects(self) -> list[Any]:
+        return self.parts[0].users_objects if self.is_only_forwarding else [self._thing]
+
+    @property
+    def is_unseen(self) -> bool:
+        inner_agents = take_inventory([self._thing]).agents
+        return any(not isinstance(inner, UsersAgent) and inner.is_unseen for inner in inner_agents)
+
+    @property
     def fingerprint(self) -> str:
-        """A hash of its name, its version, its settings and its weights, or of the `fingerprint` that it declares."""
-        inner = self._forwarded_to()
-        return inner.fingerprint if inner and not self._evaluates_apart(inner) else describe(self._thing)
+        """A hash of its name, its version and all that it holds, or of the `fingerprint` that it declares."""
+        if self.is_only_forwarding:
+            return self.parts[0].fingerprint
+        if _defines(self._thing, "fingerprint"):
+            return hash_of(declared_identity(self._thing))
+        with self._imports:
+            return hash_of(declared_identity(self._thing), take_inventory([self._thing]).state.hexdigest())
 
-    def _evaluates_apart(self, inner: BaseAgent) -> bool:
-        return self._evaluates and getattr(self._thing.evaluate, "__self__", None) is not inner
+
+def method_of(thing: Any, spec: GameSpec) -> str | None:
+    """By which an object plays, if it is an agent."""
+    if isinstance(thing, type):
+        return None
+    method = playing_method(thing, spec)
+    if method or not has_method(thing, EVALUATE):
+        return method
+    is_something_else = callable(thing) and evaluate_failure(thing, spec) is not None
+    return None if is_something_else else EVALUATE
 
 
-def as_agent(thing: Any, spec: GameSpec, seed: int | None, was_seeded: bool = False) -> BaseAgent:
-    """The door for an object: past it, all agents are alike."""
-    if issubclass(type(thing), BaseAgent):
-        thing.check_game(spec)
+def not_an_agent(thing: Any) -> InputError:
+    return InputError(
+        "an agent is an object with a method choose(game), choose_batch(decisions), act(positions) "
+        f"or evaluate(positions), not {show(thing)}"
+    )
+
+
+def as_agent(thing: Any, spec: GameSpec) -> BaseAgent:
+    """From a loaded agent, or from an object with one of the methods."""
+    if is_loaded(thing):
+        require_game(thing, spec)
         return thing
-    if not is_agent(thing):
-        raise InputError(
-            "an agent is an object with a method choose(game), choose_batch(decisions), act(positions) "
-            f"or evaluate(positions), not {show(thing)}"
-        )
-    return UsersAgent(thing, spec, seed, was_seeded)
+    method = method_of(thing, spec)
+    if method is None:
+        raise not_an_agent(thing)
+    return UsersAgent(thing, method, spec, None)

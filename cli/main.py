@@ -28,6 +28,10 @@ COMMANDS = {
 MISTAKE = 2
 
 
+class OutputClosedError(Exception):
+    """Nobody reads the output. An agent's own broken pipe is an `AgentError` by now."""
+
+
 class Commands(click.Group):
     def list_commands(self, ctx: click.Context) -> list[str]:
         return list(COMMANDS)
@@ -39,7 +43,7 @@ class Commands(click.Group):
         try:
             return super().invoke(ctx)
         except BrokenPipeError as error:  # click would end the process as if it had failed
-            raise click.ClickException("nobody reads the output") from error
+            raise OutputClosedError from error
 
 
 @click.group(cls=Commands, invoke_without_command=True, context_settings={"help_option_names": ["-h", "--help"]})
@@ -67,7 +71,7 @@ def _run(arguments: Sequence[str] | None, watchdog: Watchdog) -> int:
         if watchdog.was_asked or isinstance(error, click.Abort | KeyboardInterrupt):
             _say(MESSAGE)
             return 128 + getattr(error.__cause__ or error, "number", INTERRUPTED - 128)
-        if isinstance(error, BrokenPipeError) or isinstance(error.__context__, BrokenPipeError):  # as after `| head`
+        if isinstance(error, OutputClosedError | BrokenPipeError):  # as after `| head`
             os.dup2(os.open(os.devnull, os.O_WRONLY), 1)
             return 0
         own = getattr(sys.modules.get("zoogym.runtime.errors"), "InputError", OSError)

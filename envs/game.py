@@ -44,7 +44,7 @@ class Game(Guarded):
         """`history` is None where it was not kept."""
         if (state.shape, state.dtype, luck.shape) != (ruleset.opening.shape, np.uint8, (STREAMS,)):
             raise InputError(f"that is no state of {ruleset.spec.name}; make a game with new_game or load_game")
-        self.ruleset, self._has_history = ruleset, history is not None
+        self.ruleset, self.has_history = ruleset, history is not None
         history = () if history is None else history
         self.notes: dict[str, Any] = {}  # further keys for the record's first line, such as "agents"
         self.chance = one_of("chance", chance, ["auto", "manual"])
@@ -110,13 +110,13 @@ class Game(Guarded):
     @property
     def history(self) -> Array:
         """Its moves and chance outcomes so far, as numbers; `record` names them."""
-        if not self._has_history:
+        if not self.has_history:
             raise InputError("this game has no record: a vector environment keeps histories only with a render_mode")
         return self._log[1 : self._log[0] + 1].copy()
 
     @property
     def _known_history(self) -> Array | None:
-        return self.history if self._has_history else None
+        return self.history if self.has_history else None
 
     def _unread(self) -> Collection[str]:
         return {"seed", "position", *self.ruleset.options} if "ruleset" in vars(self) else ()
@@ -256,7 +256,7 @@ class Game(Guarded):
         """The position and the last move, as uint8 [height, width, 3]."""
         from zoogym.envs.render import raster, scene  # they import matplotlib
 
-        history = History(self.ruleset, self._log[1 : self._log[0] + 1] if self._has_history else (), self.notes)
+        history = History(self.ruleset, self._log[1 : self._log[0] + 1] if self.has_history else (), self.notes)
         return raster.rasterise(scene.draw_game(history, self._row), whole_number("width", width, 64, 8192))
 
     def _repr_png_(self) -> bytes:

@@ -85,7 +85,7 @@ def test_only_the_runtime_uses_numbas_private_parts():
     users = {
         path.parent for path in SOURCES.values() if re.search(r"numba\.(core|extending)|llvmlite", path.read_text())
     }
-    assert users == {ROOT / "runtime" / folder for folder in ("compiling", "intrinsics", "simd")}
+    assert users == {ROOT / "runtime" / folder for folder in ("", "compiling", "intrinsics", "simd")}
 
 
 def test_kernels_import_in_the_one_form_that_the_cache_follows():

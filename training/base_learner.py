@@ -216,7 +216,7 @@ class BaseLearner(ABC):
         return first + (last - first) * self.progress.fraction(self.recipe)
 
     def _start_from(self, policy: Player) -> None:
-        if not isinstance(policy, MlpAgent) or policy.is_altered:
+        if not isinstance(policy, MlpAgent) or policy.users_objects:
             raise InputError(f"start_from must be a saved policy, not {show(self.recipe.start_from)}")
         if policy.activation != "relu" or not self._take_weights(policy):
             raise InputError(

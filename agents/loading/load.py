@@ -1,27 +1,22 @@
 """From anything that stands for an agent to the agent."""
 
-import copy
+import functools
 import os
 import zipfile
-from collections.abc import Mapping
-from contextlib import suppress
 from typing import Any
 
 from zoogym.agents.base import BaseAgent
 from zoogym.agents.loading.catalogue import built_in_agents, make_level
 from zoogym.agents.loading.files import NAMED_SETTINGS, load_policy, policy_paths
 from zoogym.agents.loading.names import Settings, exists, split_name
-from zoogym.agents.loading.open_spiel import SpielAgent
-from zoogym.agents.loading.sources import SOURCE_AND_ATTRIBUTE, import_attribute, instantiate, takes_seed
+from zoogym.agents.loading.objects import Source
+from zoogym.agents.loading.sources import SOURCE_AND_ATTRIBUTE, import_attribute
 from zoogym.agents.loading.unseen import make_unseen, unseen_names
-from zoogym.agents.methods import is_agent, is_instance_of, is_sb3_model, is_torch_module
 from zoogym.agents.networks.onnx_agent import OnnxAgent
-from zoogym.agents.networks.policy import MAX_WEIGHTS_BYTES, Policy
-from zoogym.agents.networks.sb3 import policy_of_model, policy_of_zip
-from zoogym.agents.networks.torch_agent import TorchAgent, agent_of_module
+from zoogym.agents.networks.policy import MAX_WEIGHTS_BYTES
+from zoogym.agents.networks.sb3 import policy_of_zip
 from zoogym.agents.profile import profile_of
 from zoogym.agents.search.agent import SearchAgent
-from zoogym.agents.wrapper import as_agent
 from zoogym.envs.core.ruleset import key_of
 from zoogym.envs.core.spec import GameSpec, spec_of
 from zoogym.runtime.errors import InputError, known_keys, located, show
@@ -61,15 +56,11 @@ def _from_file(base: str, settings: Settings, spec: GameSpec, **named: Any) -> B
 def _by_name(name: str, spec: GameSpec, seed: int | None) -> BaseAgent:
     base, settings = split_name(name)
     makers = built_in_agents(spec, load_agent)
-    if base in makers:
+    hidden = {"level": functools.partial(make_level, load_agent)} if settings or not exists(base) else {}
+    hidden |= {unseen: functools.partial(make_unseen, unseen) for unseen in unseen_names(spec)}
+    if maker := (makers | hidden).get(base):
         with located(f"agent {show(name)}"):
-            return makers[base](name, spec, seed, settings)
-    if base == "level" and (settings or not exists(base)):
-        with located(f"agent {show(name)}"):
-            return make_level(load_agent, name, spec, seed, settings)
-    if base in unseen_names(spec):
-        with located(f"agent {show(name)}"):
-            return make_unseen(base, name, spec, seed, settings)
+            return maker(name, spec, seed, settings)
     if not base or not exists(base):
         levels = ["level(1) to level(8)"] if profile_of(spec).levels else []
         raise InputError(
@@ -81,43 +72,23 @@ def _by_name(name: str, spec: GameSpec, seed: int | None) -> BaseAgent:
     return _from_file(base, settings, spec, name=name, seed=seed)
 
 
-def _snapshot(network: Any, spec: GameSpec, settings: Mapping[str, Any], seed: int | None) -> BaseAgent:
-    """Of a bare module or an SB3 model. A plain MLP plays inside the kernel."""
-    known_keys("setting of a network", settings, ["temperature"])
-    named = {"name": type(network).__name__, "seed": seed, **settings}
-    with suppress(InputError):
-        if is_sb3_model(network):
-            return policy_of_model(network, spec, **named)
-        return Policy.from_torch(network, spec.name, **named)
-    if is_sb3_model(network) or hasattr(network, "obs_to_tensor"):
-        return copy.deepcopy(TorchAgent(network, spec.name, **named))
-    return agent_of_module(network, spec, **named)
-
-
-def resolve(agent: Any) -> tuple[Any, Settings]:
-    """What `build_agent` takes. For `module:attribute`, that object and its settings; other names stay as they are."""
+def resolve(agent: Any) -> Source | str:
+    """The name of a built-in agent or a file as it is, and anything else as a source."""
     if not isinstance(agent, str | os.PathLike):
-        return agent, {}
+        return Source(agent)
     name = os.fspath(agent)
     if len(name) > MAX_NAME:
         raise InputError(f"an agent's name is at most {MAX_NAME:,} characters")
     base, settings = split_name(name)
-    if (parts := SOURCE_AND_ATTRIBUTE.fullmatch(base)) and not exists(base):
-        return import_attribute(*parts.groups()), settings
-    return name, {}
+    parts = SOURCE_AND_ATTRIBUTE.fullmatch(base)
+    if not parts or exists(base):
+        return name
+    thing, imports = import_attribute(*parts.groups())
+    return thing if isinstance(thing, str) else Source(thing, settings, imports)
 
 
-def build_agent(source: Any, settings: Settings, spec: GameSpec, seed: int | None) -> BaseAgent:
-    if isinstance(source, str):
-        return _by_name(source, spec, seed)
-    thing, unused = instantiate(source, seed, settings)
-    if is_sb3_model(thing) or (is_torch_module(thing) and not is_agent(thing)):
-        return _snapshot(thing, spec, unused, seed)
-    if unused:
-        raise InputError(f"{show(thing)} is not a class or a function, so it takes no settings")
-    if is_instance_of(thing, "pyspiel", "Bot") and not is_agent(thing):
-        thing = SpielAgent(thing)
-    return as_agent(thing, spec, seed, takes_seed(source))
+def build_agent(source: Source | str, spec: GameSpec, seed: int | None) -> BaseAgent:
+    return _by_name(source, spec, seed) if isinstance(source, str) else source.load(spec, seed)
 
 
 def load_agent(agent: Any, game: str, seed: int | None = None) -> BaseAgent:
@@ -127,7 +98,7 @@ def load_agent(agent: Any, game: str, seed: int | None = None) -> BaseAgent:
     Settings follow a name in brackets. `seed` is for the agent's own randomness.
     """
     key_of(seed)
-    return build_agent(*resolve(agent), spec_of(game), seed)
+    return build_agent(resolve(agent), spec_of(game), seed)
 
 
 def load_for_training(agent: Any, game: str, seed: int | None = None) -> BaseAgent:

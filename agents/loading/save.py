@@ -2,6 +2,7 @@
 
 from typing import Any
 
+from zoogym.agents.base import REPLACEABLE
 from zoogym.agents.loading.files import SUFFIXES, policy_paths, write_policy
 from zoogym.agents.loading.load import MAX_NETWORK_BYTES, load_agent
 from zoogym.agents.methods import is_sb3_model, name_of
@@ -34,12 +35,12 @@ def _exportable(agent: Any) -> TorchAgent | OnnxAgent:
 
     from zoogym.agents.networks.torch_mlp import PolicyModule
 
-    policy, statistics = agent.parts if isinstance(agent, NormalizedPolicy) else (agent, None)
+    policy = agent.policy if isinstance(agent, NormalizedPolicy) else agent
     module: nn.Module = PolicyModule(policy.layers, policy.activation, policy.has_values)
-    if statistics:
+    if isinstance(agent, NormalizedPolicy):
         from zoogym.agents.networks.sb3_module import Normalize
 
-        module = nn.Sequential(Normalize(statistics), module)
+        module = nn.Sequential(Normalize(agent.statistics), module)
     return TorchAgent(module, agent.spec.name, temperature=agent.temperature, name=agent.name)
 
 
@@ -50,7 +51,7 @@ def save_policy(policy: Any, path: PathLike) -> None:
     one ONNX file.
     """
     agent = load_agent(policy, _game_of(policy)) if is_sb3_model(policy) else policy
-    if not isinstance(agent, MlpAgent | BatchedNetwork) or agent.is_altered:
+    if not isinstance(agent, MlpAgent | BatchedNetwork) or agent.replaces(*REPLACEABLE):
         raise InputError(
             f"only a network whose weights are all of its play can be saved, not {show(name_of(agent))}; "
             "TorchAgent(module, game) makes one of a torch module"
@@ -62,7 +63,7 @@ def save_policy(policy: Any, path: PathLike) -> None:
     if target.is_dir() or target.suffix in SUFFIXES or all(part.exists() for part in policy_paths(path)):
         raise InputError(f"{path} is the name of a folder or of an MLP's files; save this network as NAME.onnx")
     check_writable(path)
-    content = onnx_file(_exportable(agent))
+    content = onnx_file(_exportable(agent), agent.has_unshaped_values)
     if len(content) > MAX_NETWORK_BYTES:
         raise InputError(f"the network passes the limit of {MAX_NETWORK_BYTES // MEGABYTE:,} MB")
     write_atomically(path, content)

@@ -2,17 +2,17 @@
 
 from abc import abstractmethod
 from collections.abc import Collection
-from typing import Any, ClassVar
+from typing import ClassVar
 
 import numpy as np
 
+from zoogym.agents.asking import FAILURES, as_numpy, blaming
 from zoogym.agents.base import BaseAgent
 from zoogym.agents.judging.chances import from_own_chances
 from zoogym.agents.networks.mlp import chance_of, gumbel
-from zoogym.envs.core.player import Request, agent_error
-from zoogym.envs.core.ruleset import Ruleset
+from zoogym.agents.samples import sample_positions
+from zoogym.envs.core.player import AgentError, Request, agent_error
 from zoogym.envs.core.spec import GameSpec
-from zoogym.envs.game import start_game
 from zoogym.envs.layout import Form
 from zoogym.envs.positions import Positions
 from zoogym.runtime.arrays import Array, DoubleRows, Ints
@@ -22,6 +22,9 @@ from zoogym.runtime.errors import InputError, real_number, show
 Outputs = tuple[Array, Array | None]  # logits [N, actions], and values [N] if it has any
 AT_ONCE = 8192  # rows
 CLOSE = 1e-5  # of the largest logit: well above what the size of a batch changes in float32
+HALF_PRECISION = 0.02  # by which probabilities in bfloat16 may miss a sum of 1
+LOWEST = -1e300  # in place of a logit of minus infinity
+MASKING = -1e6  # a logit below this is the network's own way to rule a move out
 RARE_TIES = 2  # in a batch. More than that come from how the network is built, and are the same in any batch
 
 
@@ -33,16 +36,8 @@ def add_gumbel(scores: DoubleRows, temperature: float, noise: Ints) -> None:
                 scores[row, action] += temperature * gumbel(noise[row], action)
 
 
-def sample_positions(spec: GameSpec, count: int) -> Positions:
-    """Decisions from the first moves of random games, always the same."""
-    generator = np.random.default_rng(0)
-    game = start_game(Ruleset(spec, {}), 0)
-    found: list[Positions] = []
-    while len(found) < count:
-        game = start_game(game.ruleset, len(found)) if game.over else game
-        found.append(Positions.of(game))
-        game.play_action(generator.choice(np.flatnonzero(game.action_mask())))
-    return Positions.of(found)
+def _are_probabilities(scores: Array) -> bool:
+    return bool((scores >= 0).all() and np.allclose(scores.sum(axis=1), 1, atol=HALF_PRECISION))
 
 
 class BatchedNetwork(BaseAgent):
@@ -50,7 +45,7 @@ class BatchedNetwork(BaseAgent):
 
     FIXED: Collection[str] = ("spec", "observation")
     SETTINGS: ClassVar = {"temperature": lambda _, value: real_number("temperature", value, 0, 100)}
-    _gives_odds = False  # in place of logits
+    gives_probabilities = False  # in place of logits
 
     def __init__(self, name: str, spec: GameSpec, seed: int | None, observation: str, temperature: float) -> None:
         """A subclass calls this last, as it tries the network out."""
@@ -65,29 +60,48 @@ class BatchedNetwork(BaseAgent):
         """The network's outputs, for vectors or planes."""
 
     def _try_out(self) -> None:
-        sample = sample_positions(self.spec, 5)
+        logits, values = self.sample_outputs(5)
+        self._has_values = values is not None
+        self.gives_probabilities = _are_probabilities(logits)
+        self.sample_outputs(1)  # a contest's last game is asked alone
+
+    def sample_outputs(self, rows: int) -> Outputs:
+        """For fixed positions. A network that cannot play those is refused."""
+        sample = sample_positions(self.spec, rows)
+        masks = sample.action_mask()
         try:
-            logits, values = self.outputs(sample.observation(), sample.action_mask())
+            logits, values = self.outputs(sample.observation(), masks)
         except InputError:
             raise
-        except Exception as error:
+        except FAILURES as error:
             shape = ", ".join(map(str, self._form.shape))
             raise InputError(
-                f"the network must take observations [N, {shape}], but raised {show(error, 200)}"
+                f"the network must take observations [N, {shape}], but with N = {rows} it raised {show(error, 200)}"
             ) from error
-        self._has_values = values is not None
-        self._gives_odds = bool((logits >= 0).all() and np.allclose(logits.sum(axis=1), 1, atol=1e-4))
+        if np.isnan(logits[masks != 0]).any() or (values is not None and np.isnan(values).any()):
+            raise InputError("the network gives NaN in ordinary positions, as one does whose training has diverged")
+        return logits, values
 
     def outputs(self, vectors: Array, masks: Array) -> Outputs:
         rows = len(vectors)
+        actions = self.spec.actions
         found = self._forward(self._form.numbers(vectors), masks)
         shapes = [output.shape for output in found]
-        if shapes[:1] != [(rows, self.spec.actions)] or shapes[1:] not in ([], [(rows,)], [(rows, 1)]):
+        logits_shapes: list[tuple[int, ...]] = [(rows, actions)]
+        values_shapes: list[tuple[int, ...]] = [(rows,), (rows, 1)]
+        if rows == 1:  # as `squeeze()` leaves them
+            logits_shapes.append((actions,))
+            values_shapes.append(())
+        has_logits = len(shapes) in (1, 2) and shapes[0] in logits_shapes
+        if not has_logits or any(shape not in values_shapes for shape in shapes[1:]):
             raise InputError(
-                f"a network for {self.spec.name} gives logits [N, {self.spec.actions}], and may give values [N] too; "
+                f"a network for {self.spec.name} gives logits [N, {actions}], and may give values [N] too; "
                 f"for {rows} rows this gave {show(shapes)}"
             )
-        logits = np.log(found[0].astype(float).clip(1e-300)) if self._gives_odds else found[0]
+        logits = found[0].reshape(rows, actions)
+        if self.gives_probabilities:
+            with np.errstate(divide="ignore", invalid="ignore"):
+                logits = np.log(logits.astype(float))
         return logits, found[1].reshape(rows) if len(found) > 1 else None
 
     def logits(self, observations: Array) -> Array:
@@ -96,7 +110,8 @@ class BatchedNetwork(BaseAgent):
 
     def values(self, observations: Array) -> Array:
         """[N]: the reward that it expects for the seat whose view each vector is."""
-        if (values := self._unmasked(observations)[1]) is None:
+        values = self._unmasked(observations)[1]
+        if values is None:
             raise InputError(f"{show(self.name)} gives no values")
         return values
 
@@ -105,41 +120,66 @@ class BatchedNetwork(BaseAgent):
         return self.outputs(vectors, np.ones((len(vectors), self.spec.actions), np.int8))
 
     def _decide(self, request: Request) -> Array:
-        parts = [slice(first, first + AT_ONCE) for first in range(0, len(request.noise), AT_ONCE)]
-        return np.concatenate([self._best(request.positions[part], request.noise[part]) for part in parts])
+        actions = np.empty(len(request.noise), np.int64)
+        for first in range(0, len(actions), AT_ONCE):
+            part = slice(first, first + AT_ONCE)
+            try:
+                actions[part] = self._best(request.positions[part], request.noise[part])
+            except AgentError as error:
+                error.row = None if error.row is None else first + error.row
+                raise
+        return actions
 
     def _best(self, positions: Positions, noise: Array) -> Array:
         """The last bits of a product depend on the size of its batch, so a close choice is made again by itself."""
         scores, largest = self._scores(positions, noise)
         actions = scores.argmax(axis=1)
+        if len(actions) == 1:
+            return actions
         second, first = np.partition(scores, -2, axis=1)[:, -2:].T
+        is_close = first - second <= CLOSE * largest
         is_tie = first == second
-        is_close = (first - second <= CLOSE * largest) & ~(is_tie & (is_tie.sum() > RARE_TIES))
-        for row in np.flatnonzero(is_close) if len(noise) > 1 else ():
-            actions[row] = self._scores(positions[row], noise[row : row + 1])[0].argmax()
+        if is_tie.sum() > RARE_TIES:
+            is_close &= ~is_tie
+        for row in np.flatnonzero(is_close):
+            scores_alone, _ = self._scores(positions[row], noise[row : row + 1])
+            actions[row] = scores_alone.argmax()
         return actions
 
     def _scores(self, positions: Positions, noise: Array) -> tuple[Array, Array]:
         """[row, action], with -inf where that is not legal; and the size of each row's largest legal logit."""
         is_legal = positions.action_mask() != 0
-        logits = self._asked(positions, None, "logits")
-        if len(unsound := np.flatnonzero((np.isnan(logits) & is_legal).any(axis=1))):
-            raise agent_error(self.name, "gave a logit that is NaN", int(unsound[0]))
-        finite = np.nan_to_num(logits.astype(float), posinf=1e300, neginf=-1e300)
+        with blaming(self.name):
+            vectors = positions.observation()
+            own_logits = self.replaces("logits")
+            logits = as_numpy(self.logits(vectors)) if own_logits else self.outputs(vectors, is_legal.view(np.int8))[0]
+        self._check_logits(np.asarray(logits), is_legal)
+        finite = np.nan_to_num(np.asarray(logits, float), posinf=-LOWEST, neginf=LOWEST)
         scores = np.where(is_legal, finite, -np.inf)
         if self.temperature:
             add_gumbel(scores, self.temperature, noise)
-        return scores, np.abs(finite, where=is_legal & (finite > -1e6), out=np.zeros_like(finite)).max(axis=1)
+        largest = np.where(is_legal & (finite > MASKING), np.abs(finite), 0).max(axis=1)
+        return scores, largest
 
-    def _asked(self, positions: Positions, seat: int | None, output: str) -> Any:
+    def _check_logits(self, logits: Array, is_legal: Array) -> None:
+        has_nan = (np.isnan(logits) & is_legal).any(axis=1)
+        if has_nan.any():
+            raise agent_error(self.name, "gave a logit that is NaN", int(has_nan.argmax()))
+        has_choice = ((logits > -np.inf) & is_legal).any(axis=1)
+        if not has_choice.all():
+            raise agent_error(
+                self.name,
+                "gave every legal move a probability of 0. Let it give logits, which do not round to 0",
+                int(has_choice.argmin()),
+            )
+
+    def _values_for(self, positions: Positions, seat: int) -> Array:
         vectors = positions.observation(seat)
-        try:
-            if self.is_altered:
-                return np.asarray(getattr(self, output)(vectors))
-            masks = positions.action_mask() * (seat is None or (positions.seat == seat)[:, None])
-            return self.outputs(vectors, masks)[output == "values"]
-        except Exception as error:
-            raise agent_error(self.name, f"raised {show(error, 200)}") from error
+        with blaming(self.name):
+            if self.replaces("values"):
+                return np.asarray(as_numpy(self.values(vectors)))
+            masks = positions.action_mask() * (positions.seat == seat)[:, None]
+            return np.asarray(self.outputs(vectors, masks)[1])
 
     def _judges(self) -> bool:
         return self._has_values
@@ -149,7 +189,7 @@ class BatchedNetwork(BaseAgent):
 
     def _own_chances(self, positions: Positions, seat: int) -> Array:
         parts = [positions[first : first + AT_ONCE] for first in range(0, len(positions), AT_ONCE)]
-        values = np.concatenate([self._asked(part, seat, "values") for part in parts])
+        values = np.concatenate([self._values_for(part, seat) for part in parts])
         if np.isnan(values).any():
             raise agent_error(self.name, "gave a value that is NaN")
         return chance_of(values.astype(float), positions.players)

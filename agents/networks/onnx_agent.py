@@ -3,6 +3,7 @@
 import functools
 import hashlib
 import importlib
+import math
 import os
 from collections.abc import Iterator
 from typing import Any
@@ -18,8 +19,9 @@ from zoogym.runtime.errors import InputError, show
 VERSION = 1  # of its play
 FORMAT = "1"
 STANDARD_DOMAINS = {"", "ai.onnx", "ai.onnx.ml"}  # other operators can load libraries or read files
-TYPES = {f"tensor({name})": name for name in ("float16", "double", "bool", "int8", "uint8", "int32", "int64")}
-TYPES["tensor(float)"] = "float32"
+FLOAT_TYPES = {"tensor(float16)": "float16", "tensor(float)": "float32", "tensor(double)": "float64"}
+WHOLE_TYPES = ("bool", "int8", "int16", "int32", "int64", "uint8", "uint16", "uint32", "uint64")
+TYPES = FLOAT_TYPES | {f"tensor({name})": name for name in WHOLE_TYPES}
 
 
 def import_extra(module: str, extra: str = "onnx") -> Any:
@@ -30,11 +32,12 @@ def import_extra(module: str, extra: str = "onnx") -> Any:
         raise InputError(f"ONNX files need {module}: install zoogym's extra [{extra}]") from None
 
 
-def _messages(message: Any) -> Iterator[Any]:
+def messages_in(message: Any) -> Iterator[Any]:
     """It and all that lie inside it: subgraphs, functions and attributes too."""
     waiting = [message]
     while waiting:
-        yield (current := waiting.pop())
+        current = waiting.pop()
+        yield current
         for field, value in current.ListFields():
             if field.message_type:
                 waiting += [value] if hasattr(value, "ListFields") else value
@@ -53,7 +56,7 @@ def parse_model(content: bytes) -> Any:
     own_functions = {(function.domain, function.name) for function in model.functions}
     if any(domain.startswith(("com.microsoft", "com.ms.", "org.pytorch")) for domain, _ in own_functions):
         raise InputError("it defines a function under the name of a runtime's own operator")
-    for part in _messages(model):
+    for part in messages_in(model):
         if isinstance(part, onnx.TensorProto) and (part.external_data or part.data_location == part.EXTERNAL):
             raise InputError("it keeps weights in other files, which are never read; export it with no external data")
         is_node = isinstance(part, onnx.NodeProto)
@@ -78,6 +81,7 @@ class OnnxAgent(BatchedNetwork):
         model = parse_model(content)
         facts = {entry.key: entry.value for entry in model.metadata_props}
         _check_facts(facts, spec)
+        self._has_unshaped_values = facts.get("unshaped_values") != "false"
         self._content = model.SerializeToString()
         self._digest = hashlib.sha256(model.graph.SerializeToString()).hexdigest()
         if temperature is None:
@@ -89,6 +93,10 @@ class OnnxAgent(BatchedNetwork):
 
     def __getstate__(self) -> dict[str, Any]:
         return {name: value for name, value in super().__getstate__().items() if name != "_session"}
+
+    @property
+    def has_unshaped_values(self) -> bool:
+        return self._has_unshaped_values
 
     @property
     def content(self) -> bytes:
@@ -115,8 +123,9 @@ class OnnxAgent(BatchedNetwork):
         if spec.has_view("planes"):
             forms[spec.view("planes").INPUTS.shape] = "planes"
         shapes = [tuple(given.shape[1:]) for given in inputs]
-        fits = len(inputs) > 0 and shapes[0] in forms and shapes[1:] in ([], [(spec.actions,)])
-        if not fits or any(given.type not in TYPES for given in inputs) or inputs[0].type.count("int"):
+        takes_observations = len(inputs) > 0 and shapes[0] in forms and inputs[0].type in FLOAT_TYPES
+        takes_at_most_a_mask = shapes[1:] in ([], [(spec.actions,)]) and all(given.type in TYPES for given in inputs)
+        if not (takes_observations and takes_at_most_a_mask):
             wanted = " or ".join(str(["N", *shape]).replace("'", "") for shape in forms)
             raise InputError(
                 f"a network for {spec.name} takes floats {wanted}, and may take a mask [N, {spec.actions}] too; "
@@ -129,9 +138,11 @@ class OnnxAgent(BatchedNetwork):
         if not isinstance(size, int) or size == len(seen):
             return self._run(seen, masks)
         # It was exported for one size of batch.
-        rows = np.resize(np.arange(len(seen)), (-(-len(seen) // size), size))
+        rows = np.resize(np.arange(len(seen)), (math.ceil(len(seen) / size), size))
         blocks = [self._run(seen[block], masks[block]) for block in rows]
-        return [np.concatenate(output)[: len(seen)] for output in zip(*blocks, strict=True)]
+        logits, *values = (np.concatenate(output) for output in zip(*blocks, strict=True))
+        logits = logits.reshape(rows.size, -1)  # one that was exported for one row may give no such axis
+        return [output[: len(seen)] for output in (logits, *values)]
 
     def _run(self, seen: Array, masks: Array) -> list[Array]:
         pairs = zip(self._session.get_inputs(), (seen, masks), strict=False)

@@ -1,77 +1,128 @@
 """Writing any network as ONNX."""
 
-import copy
 import logging
 import warnings
+from collections.abc import Iterator
+from contextlib import contextmanager
 from typing import Any
 
 import numpy as np
 
-from zoogym.agents.networks.batched import BatchedNetwork, sample_positions
-from zoogym.agents.networks.onnx_agent import FORMAT, OnnxAgent, import_extra, parse_model
+from zoogym.agents.networks.batched import BatchedNetwork
+from zoogym.agents.networks.onnx_agent import FORMAT, OnnxAgent, import_extra, messages_in, parse_model
 from zoogym.agents.networks.torch_agent import TorchAgent
+from zoogym.agents.samples import sample_positions
 from zoogym.envs.layout import Form
 from zoogym.runtime.errors import InputError, located, show
 
-TRACED_ROWS, CHECKED_ROWS = 3, 32  # they differ, to show that the size of a batch was not fixed
+TRACED_ROWS = 3
+CHECKED_ROWS = 32  # another number, to show that the size of a batch was not fixed
+TOLERANCE = 1e-3  # of the largest output
+ROUNDINGS = 8  # a module in half precision may be out by so many of its type's steps
+
+
+@contextmanager
+def _quietly() -> Iterator[None]:
+    """torch names every optional package that is not installed."""
+    log = logging.getLogger("torch.onnx")
+    level = log.level
+    log.setLevel(logging.ERROR)
+    try:
+        with warnings.catch_warnings(action="ignore"):
+            yield
+    finally:
+        log.setLevel(level)
+
+
+def _program(module: Any, inputs: tuple[Any, ...]) -> Any:
+    """For any size of batch. Python's `len(x)` fixes that size, unless torch reads the module's bytecode."""
+    import torch
+
+    shapes = ({0: torch.export.Dim.DYNAMIC},) * len(inputs)
+    try:
+        return torch.export.export(module, inputs, dynamic_shapes=shapes, strict=False)
+    except Exception:
+        return torch.export.export(module, inputs, dynamic_shapes=shapes, strict=True)
 
 
 def _exported(agent: TorchAgent) -> Any:
+    """In float32, whatever the module's type."""
     import torch
+
+    from zoogym.agents.networks.torch_modules import copy_of, output_list
 
     import_extra("onnxscript", "train")
     sample = sample_positions(agent.spec, TRACED_ROWS)
-    seen = torch.from_numpy(Form(agent.spec, agent.observation, "float32").numbers(sample.observation()))
     is_masked = agent.observation == "masked"
-    inputs = (seen, torch.from_numpy(sample.action_mask()))[: 1 + is_masked]
+    inputs = {"observation": Form(agent.spec, agent.observation, "float32").numbers(sample.observation())}
+    if is_masked:
+        inputs["action_mask"] = sample.action_mask()
 
     class WithPlainInputs(torch.nn.Sequential):
         def forward(self, observation: Any, action_mask: Any = None) -> Any:
-            return self[0]({"observation": observation, "action_mask": action_mask} if is_masked else observation)
+            given = {"observation": observation, "action_mask": action_mask} if is_masked else observation
+            return tuple(output_list(self[0](given)))
 
-    module = WithPlainInputs(copy.deepcopy(agent.module)).cpu().float().eval()
-    log = logging.getLogger("torch.onnx")
-    level = log.level
+    module = WithPlainInputs(copy_of(agent.module)).cpu().float().eval()
     try:
-        log.setLevel(logging.ERROR)  # it names every optional package that is not installed
-        with warnings.catch_warnings(action="ignore"):
+        with _quietly():
             program = torch.onnx.export(
-                module,
-                inputs,
+                _program(module, tuple(map(torch.from_numpy, inputs.values()))),
                 dynamo=True,
-                dynamic_shapes=({0: torch.export.Dim.AUTO},) * len(inputs),
-                input_names=["observation", "action_mask"][: len(inputs)],
-                output_names=["logits", "values"][: 1 + agent.can_judge],
+                input_names=list(inputs),
+                output_names=["logits", "values"] if agent.can_judge else ["logits"],
                 verbose=False,
             )
     except Exception as error:
         raise InputError(f"torch cannot export the module: {show(error.__cause__ or error, 300)}") from error
-    finally:
-        log.setLevel(level)
     assert program is not None
-    model = program.model_proto
-    graph = model.graph
-    for part in (graph, *graph.node, *graph.input, *graph.output, *graph.value_info, *graph.initializer):
-        del part.metadata_props[:]  # stack traces, with the user's paths and source lines
-        part.doc_string = ""
+    return _without_notes(program.model_proto)
+
+
+def _without_notes(model: Any) -> Any:
+    """They hold stack traces, with the user's paths and source lines, in subgraphs and functions too."""
+    for message in messages_in(model):
+        for name in ("metadata_props", "doc_string"):
+            if name in message.DESCRIPTOR.fields_by_name:
+                message.ClearField(name)
     return model
 
 
+def _tolerance(agent: BatchedNetwork) -> float:
+    if not isinstance(agent, TorchAgent):
+        return TOLERANCE
+    import torch
+
+    from zoogym.agents.networks.torch_modules import input_like
+
+    return max(TOLERANCE, ROUNDINGS * torch.finfo(input_like(agent.module).dtype).eps)
+
+
 def _check_alike(agent: BatchedNetwork, saved: OnnxAgent) -> None:
-    sample = sample_positions(agent.spec, CHECKED_ROWS)
-    inputs = sample.observation(), sample.action_mask()
-    for own, again in zip(agent.outputs(*inputs), saved.outputs(*inputs), strict=True):
-        if own is not None and (again is None or not np.allclose(own, again, rtol=1e-2, atol=1e-3)):
-            raise InputError("the exported network gives other numbers than the module does, so it was not saved")
+    for own, again in zip(agent.sample_outputs(CHECKED_ROWS), saved.sample_outputs(CHECKED_ROWS), strict=True):
+        if own is None:
+            continue
+        is_compared = np.isfinite(own)
+        if agent.gives_probabilities and own.ndim == 2:  # the logarithm of a tiny one has few true digits
+            is_compared = own > np.log(_tolerance(agent))
+        allowed = _tolerance(agent) * (1 + np.abs(own[is_compared & (own > -1e6)]).max(initial=0))
+        if again is None or not np.allclose(own[is_compared], again[is_compared], rtol=1e-5, atol=allowed):
+            raise InputError(
+                "the exported network gives other numbers than the module does, so it was not saved. "
+                "A module that draws noise, or keeps a state from one call to the next, cannot be"
+            )
 
 
-def onnx_file(agent: TorchAgent | OnnxAgent) -> bytes:
+def onnx_file(agent: TorchAgent | OnnxAgent, has_unshaped_values: bool) -> bytes:
     """The content of a file that plays as the agent does now."""
     onnx = import_extra("onnx")
+    agent.sample_outputs(CHECKED_ROWS)  # so that a network that has diverged is refused as such
     model = _exported(agent) if isinstance(agent, TorchAgent) else parse_model(agent.content)
     facts = {entry.key: entry.value for entry in model.metadata_props}
     facts |= {"zoogym_format": FORMAT, "game": agent.spec.name, "layout": agent.spec.layout}
     facts["temperature"] = repr(agent.temperature)
+    if not has_unshaped_values:
+        facts["unshaped_values"] = "false"
     onnx.helper.set_model_props(model, facts)
     content = model.SerializeToString()
     with located("the exported network"):

@@ -11,7 +11,6 @@ from zoogym.agents.asking import decisions_of
 from zoogym.agents.compiled import CompiledAgent
 from zoogym.agents.judging.chances import for_next_place, from_own_chances
 from zoogym.agents.judging.judges import CompiledJudge
-from zoogym.agents.methods import is_ours
 from zoogym.agents.networks import mlp
 from zoogym.agents.protocols import Decisions
 from zoogym.envs.core.compiled_policy import CompiledPolicy
@@ -140,6 +139,10 @@ class MlpAgent(CompiledAgent):
         """False if it was made from a network that gives only logits."""
         return self.about.get("has_values") is not False
 
+    @property
+    def has_unshaped_values(self) -> bool:
+        return not self.shaping and self.about.get("unshaped_values") is not False
+
     def _judges(self) -> bool:
         return self.has_values
 
@@ -175,21 +178,26 @@ class Policy(MlpAgent):
         return Architecture(spec.layout, spec.observation_size, {"policy": spec.actions, "value": 1}, {})
 
     def _link(self) -> CompiledPolicy | None:
-        if not is_ours(self.logits):
+        if self.replaces("logits"):
             return None
         return CompiledPolicy(self.spec, mlp.choose, self.network_row("policy"), self.layers)
 
     @classmethod
     def from_torch(cls, module: Any, game: str, value: Any = None, **settings: Any) -> "Policy":
         """A snapshot of a ReLU or Tanh MLP that gives logits, or logits and a value. `value` may give that apart."""
-        from zoogym.agents.networks.torch_mlp import layers_of
+        from zoogym.agents.networks.mlp_tracing import trace_mlp
 
         spec = spec_of(game)
-        layers, activation = layers_of(module, value, spec)
-        about = {**settings.pop("about", {}), **({} if layers["value"] else {"has_values": False})}
-        width = len(layers["shared"][-1][1]) if layers["shared"] else spec.observation_size
-        layers["value"] = layers["value"] or [(np.zeros((width, 1)), np.zeros(1))]
-        return cls(spec, layers, activation, about=about, **settings)
+        traced = trace_mlp(module, value, spec)
+        layers = traced.layers
+        about = dict(settings.pop("about", {}))
+        if traced.values is None:
+            width = len(layers["shared"][-1][1]) if layers["shared"] else spec.observation_size
+            layers["value"] = [(np.zeros((width, 1)), np.zeros(1))]
+            about["has_values"] = False
+        policy = cls(spec, layers, traced.activation, about=about, **settings)
+        traced.check(policy._forward("policy", traced.observations), policy._forward("value", traced.observations))
+        return policy
 
     def to_torch(self) -> Any:
         """A copy as a torch module, which gives the logits and the values of observations."""
@@ -204,19 +212,19 @@ class Policy(MlpAgent):
         return maskable_ppo(self._own_layers(), self.activation, self.spec, env, settings)
 
     def _own_layers(self) -> Mapping[str, Sequence[tuple[Array, Array]]]:
-        if not is_ours(self.logits):
+        if self.replaces("logits"):
             raise InputError(
                 f"{show(self.name)} changes its inputs or logits in Python, so its layers are not all of it"
             )
         return self.layers
 
     def _decide(self, request: Request) -> Array:
-        if is_ours(self.logits):
+        if not self.replaces("logits"):
             return super()._decide(request)
         return Policy.choose_batch(self, decisions_of(request))
 
     def _link_judge(self) -> CompiledJudge | None:
-        if not is_ours(self.values):
+        if self.replaces("values"):
             return None
         return CompiledJudge(mlp.judge_by_value, self.network_row("value"), keeps=self.layers)
 

@@ -1,4 +1,4 @@
-"""A Stable-Baselines3 model as an agent, from memory or from its .zip. Nothing is unpickled."""
+"""A Stable-Baselines3 MLP as a policy, rebuilt from its weights or from its .zip. Nothing is unpickled."""
 
 import base64
 import io
@@ -7,41 +7,30 @@ import re
 import zipfile
 import zlib
 from collections.abc import Mapping
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 
 from zoogym.agents.base import BaseAgent, hash_of
 from zoogym.agents.networks.batched import BatchedNetwork
 from zoogym.agents.networks.policy import MAX_WEIGHTS_BYTES, Layers, Policy
+from zoogym.agents.networks.sb3_environment import NORMALIZED, SAVE, Statistics, check_bounds, check_last_observations
 from zoogym.envs.core.spec import GameSpec
 from zoogym.runtime.arrays import Array
 from zoogym.runtime.errors import InputError, located, show
 from zoogym.runtime.files.paths import PathLike
 from zoogym.runtime.files.reading import MEGABYTE, parse_json_object, read_bytes
 
-SAVE = "zoogym.agents.save_policy(model, 'model.onnx')"
 ADVICE = (
     "Only an MlpPolicy with ReLU or Tanh can be rebuilt without running the file's code. "
     f"Load the model yourself, and use it as the agent or keep it with {SAVE}"
 )
-NORMALIZED = (
-    "the model was trained on observations that VecNormalize changed, and cannot play without its statistics. "
-    f"While the model has that environment, {SAVE} keeps both in one file"
-)
 POLICY_MODULES = ("sb3_contrib.common.maskable.policies", "stable_baselines3.common.policies")
 OWN_MODULES = ("zoogym.training.ppo.network", "zoogym.training.network")  # as saved models name it
+NUMBER = re.compile(r"-?(?:inf|\d+\.?\d*(?:e[-+]?\d+)?)")
 TRUNK = "features_extractor.trunk"
 PLAIN_SETTINGS = {"net_arch", "activation_fn", "ortho_init", "optimizer_class", "optimizer_kwargs"}
 PLAIN_SETTINGS |= {"share_features_extractor", "normalize_images"}
-
-
-class Statistics(NamedTuple):
-    """Of a `VecNormalize`."""
-
-    mean: Array
-    spread: Array
-    bound: float
 
 
 class NormalizedPolicy(BatchedNetwork):
@@ -58,8 +47,16 @@ class NormalizedPolicy(BatchedNetwork):
         return [self._policy.logits(normalized), self._policy.values(normalized)]
 
     @property
-    def parts(self) -> tuple[Policy, Statistics]:
-        return self._policy, self._statistics
+    def has_unshaped_values(self) -> bool:
+        return self._policy.has_unshaped_values
+
+    @property
+    def policy(self) -> Policy:
+        return self._policy
+
+    @property
+    def statistics(self) -> Statistics:
+        return self._statistics
 
     @property
     def fingerprint(self) -> str:
@@ -68,11 +65,13 @@ class NormalizedPolicy(BatchedNetwork):
 
 
 def _read_statistics(path: PathLike, spec: GameSpec) -> Statistics:
-    content, size = read_bytes(path, MEGABYTE), spec.observation_size
+    content = read_bytes(path, MEGABYTE)
+    size = spec.observation_size
     try:
         with np.load(io.BytesIO(content), allow_pickle=False) as saved:
             mean, variance = (saved[name].astype(float).reshape(size) for name in ("mean", "var"))
-            bound, epsilon = float(saved.get("clip", 10.0)), float(saved.get("epsilon", 1e-8))  # SB3's defaults
+            bound = float(saved.get("clip", 10.0))  # SB3's defaults
+            epsilon = float(saved.get("epsilon", 1e-8))
         if not (np.isfinite(mean).all() and (variance + epsilon > 0).all() and bound > 0):
             raise ValueError
     except (ValueError, TypeError, KeyError, OSError, EOFError, zipfile.BadZipFile):
@@ -80,27 +79,6 @@ def _read_statistics(path: PathLike, spec: GameSpec) -> Statistics:
             f"{path} must be an .npz file with a `mean` and a `var` of {size} numbers each; a pickle is never read"
         ) from None
     return Statistics(mean, np.sqrt(variance + epsilon), bound)
-
-
-def _is_unchanged(observations: Any) -> bool:
-    """Whether a model's last observations lie from 0 to 1, as ours do."""
-    parts = observations.values() if isinstance(observations, dict) else [observations]
-    return all(part is not None and bool(((part >= 0) & (part <= 1)).all()) for part in parts)
-
-
-def statistics_of(model: Any) -> dict[str, Statistics]:
-    """By the key of the observation that they change."""
-    normalizer = model.get_vec_normalize_env()
-    # This much a model that was loaded again still knows of its training.
-    if normalizer is None and model._last_original_obs is not None and not _is_unchanged(model._last_obs):
-        raise InputError(NORMALIZED)
-    if normalizer is None or not normalizer.norm_obs:
-        return {}
-    running = normalizer.obs_rms if isinstance(normalizer.obs_rms, dict) else {"observation": normalizer.obs_rms}
-    return {
-        key: Statistics(own.mean, np.sqrt(own.var + normalizer.epsilon), normalizer.clip_obs)
-        for key, own in running.items()
-    }
 
 
 def _activation(policy_module: Any, settings: Any) -> str:
@@ -152,9 +130,7 @@ def _policy_from(
 
 
 def policy_of_model(model: Any, spec: GameSpec, **settings: Any) -> Policy:
-    """A snapshot of a plain MLP: further training does not change it."""
-    if statistics_of(model):
-        raise InputError("a model under VecNormalize is no plain MLP")
+    """A snapshot of a model of `zoogym train`. A user's model goes through `snapshot_of`, which checks it."""
     activation = _activation(type(model.policy).__module__, model.policy_kwargs)
     return _policy_from(model.policy.state_dict(), activation, spec, model.observation_space.dtype, **settings)
 
@@ -169,13 +145,44 @@ def _unzip(content: bytes) -> tuple[dict[str, Any], bytes]:
         raise InputError(f"damaged, or not a Stable-Baselines3 model ({show(error, 120)})") from None
 
 
-def _last_observations(data: Mapping[str, Any]) -> Array | None:
-    """Their pickle is only scanned for its bytes."""
+def _pickled_numbers(entry: Any, dtype: str) -> Array | None:
+    """The largest array in one of the file's pickles, which is only scanned for its bytes."""
     try:
-        parts = pickletools.genops(base64.b64decode(data["_last_obs"][":serialized:"]))
-        return np.frombuffer(max((part for _, part, _ in parts if isinstance(part, bytes | bytearray)), key=len), "f4")
+        operations = pickletools.genops(base64.b64decode(entry[":serialized:"]))
+        contents = [argument for _, argument, _ in operations if isinstance(argument, bytes | bytearray)]
+        return np.frombuffer(max(contents, key=len), dtype)
     except (ValueError, TypeError, KeyError):
         return None
+
+
+def _check_observations(data: Mapping[str, Any], has_statistics: bool) -> None:
+    space = data.get("observation_space")
+    space = space if isinstance(space, dict) else {}
+    dtype = space["dtype"] if space.get("dtype") in ("uint8", "float64") else "float32"
+    if has_statistics and dtype == "uint8":
+        raise InputError(f"statistics are for a model that saw float32 observations. {ADVICE}")
+    low, high = (np.array(NUMBER.findall(str(space.get(key, ""))), float) for key in ("low_repr", "high_repr"))
+    check_bounds(low, high, dtype)
+    had_vec_normalize = data.get("_last_original_obs") is not None
+    last = _pickled_numbers(data.get("_last_original_obs" if has_statistics else "_last_obs"), dtype)
+    if last is not None:
+        check_last_observations(last, had_vec_normalize and not has_statistics)
+    elif had_vec_normalize and not has_statistics:
+        raise InputError(NORMALIZED)
+
+
+def _read_weights(content: bytes) -> Mapping[str, Any]:
+    try:
+        import torch
+    except ImportError:
+        raise InputError("reading an SB3 model needs torch: install zoogym's extra [train]") from None
+    try:
+        tensors = torch.load(io.BytesIO(content), map_location="cpu", weights_only=True)
+    except Exception as error:
+        raise InputError(f"policy.pth is damaged or holds more than weights ({type(error).__name__})") from None
+    if not isinstance(tensors, Mapping) or not all(isinstance(item, torch.Tensor) for item in tensors.values()):
+        raise InputError("policy.pth holds more than weights")
+    return tensors
 
 
 def policy_of_zip(path: PathLike, spec: GameSpec, statistics: PathLike | None = None, **settings: Any) -> BaseAgent:
@@ -185,23 +192,11 @@ def policy_of_zip(path: PathLike, spec: GameSpec, statistics: PathLike | None = 
         policy_class = data.get("policy_class")
         module = policy_class.get("__module__") if isinstance(policy_class, dict) else None
         activation = _activation(module, data.get("policy_kwargs"))
-        try:
-            import torch
-        except ImportError:
-            raise InputError("reading an SB3 model needs torch: install zoogym's extra [train]") from None
-        try:
-            tensors = torch.load(io.BytesIO(weights), map_location="cpu", weights_only=True)
-        except Exception as error:
-            raise InputError(f"policy.pth is damaged or holds more than weights ({type(error).__name__})") from None
-        if not isinstance(tensors, Mapping) or not all(isinstance(item, torch.Tensor) for item in tensors.values()):
-            raise InputError("policy.pth holds more than weights")
         space = data.get("observation_space")
         dtype = space.get("dtype") if isinstance(space, dict) else None
-        policy = _policy_from(tensors, activation, spec, dtype, **settings)
+        about = {"unshaped_values": False}  # the file does not say what rewards it learnt from
+        policy = _policy_from(_read_weights(weights), activation, spec, dtype, about=about, **settings)
+        _check_observations(data, statistics is not None)
         if statistics is None:
-            if data.get("_last_original_obs") is not None and not _is_unchanged(_last_observations(data)):
-                raise InputError(NORMALIZED)
             return policy
-        if dtype == "uint8":
-            raise InputError(f"statistics are for a model that saw float32 observations. {ADVICE}")
         return NormalizedPolicy(policy, _read_statistics(statistics, spec), settings.get("seed"))

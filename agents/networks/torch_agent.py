@@ -1,15 +1,14 @@
 """Any torch module as an agent."""
 
 import copy
+import hashlib
 from typing import Any
 
-import numpy as np
-
 from zoogym.agents.base import hash_of
-from zoogym.agents.identity import describe
-from zoogym.agents.methods import is_sb3_model, is_torch_module
+from zoogym.agents.inventory import tensor_bytes
+from zoogym.agents.methods import is_sb3_model, is_sb3_policy, is_torch_module
 from zoogym.agents.networks.batched import BatchedNetwork
-from zoogym.envs.core.spec import GameSpec, spec_of
+from zoogym.envs.core.spec import spec_of
 from zoogym.runtime.arrays import Array
 from zoogym.runtime.errors import InputError, show
 
@@ -38,7 +37,8 @@ class TorchAgent(BatchedNetwork):
     ) -> None:
         spec = spec_of(game)
         name = type(module).__name__ if name is None else name
-        if is_sb3_model(module) or hasattr(module, "obs_to_tensor"):
+        self._is_sb3 = is_sb3_model(module) or is_sb3_policy(module)
+        if self._is_sb3:
             from zoogym.agents.networks.sb3_module import module_of_model
 
             module, trained_on = module_of_model(module, spec)
@@ -55,7 +55,9 @@ class TorchAgent(BatchedNetwork):
     @property
     def device(self) -> Any:
         """Where the module lies."""
-        return self._like().device
+        from zoogym.agents.networks.torch_modules import input_like
+
+        return input_like(self.module).device
 
     @device.setter
     def device(self, device: Any) -> None:
@@ -67,46 +69,49 @@ class TorchAgent(BatchedNetwork):
             raise InputError(f"cannot use the device {show(device)}: {str(error).splitlines()[0][:120]}") from None
         self.module.to(device)
 
-    def _like(self) -> Any:
-        """A tensor with the device and the type of its inputs."""
-        import torch
+    def snapshot(self) -> "TorchAgent":
+        """The same agent with a copy of the module."""
+        from zoogym.agents.networks.torch_modules import copy_of
 
-        own = (*self.module.parameters(), *self.module.buffers())
-        return next((tensor for tensor in own if tensor.is_floating_point()), torch.zeros(0))
+        twin = copy.copy(self)
+        vars(twin)["module"] = copy_of(self.module)
+        return twin
+
+    def _follow_model(self) -> None:
+        if self._is_sb3:
+            self.module.follow_model()
 
     def _forward(self, seen: Array, masks: Array) -> list[Array]:
         import torch
 
-        like = self._like()
+        from zoogym.agents.networks.torch_modules import in_eval_mode, input_like, output_list
+
+        self._follow_model()
+        like = input_like(self.module)
         inputs: Any = torch.from_numpy(seen).to(like)
         if self.observation == "masked":
             inputs = {"observation": inputs, "action_mask": torch.from_numpy(masks).to(like.device)}
-        in_training = [part for part in self.module.modules() if part.training]
-        try:
-            self.module.eval()
-            with torch.no_grad():
-                found = self.module(inputs)
-        finally:
-            for part in in_training:
-                part.training = True
-        outputs = [output for output in (found if isinstance(found, tuple | list) else [found]) if output is not None]
-        if not all(isinstance(output, torch.Tensor) for output in outputs):
-            raise InputError(f"the module must give logits, or logits and values, not {show(found)}")
-        return [np.asarray(output.float().numpy(force=True)) for output in outputs]
+        with in_eval_mode(self.module):
+            outputs = output_list(self.module(inputs))
+            return [output.float().numpy(force=True) for output in outputs]
+
+    @property
+    def has_unshaped_values(self) -> bool:
+        """A user's module is taken at its word. The module of an SB3 model knows what that was trained on."""
+        return not self._is_sb3 or self.module.has_unshaped_values
+
+    @property
+    def users_objects(self) -> list[Any]:
+        return super().users_objects or [self.module]
 
     @property
     def fingerprint(self) -> str:
-        """A hash of its settings, and of the module's weights as they are now."""
-        return hash_of("torch", VERSION, self.spec.layout, self.observation, self.temperature, describe(self.module))
-
-
-def agent_of_module(module: Any, spec: GameSpec, **settings: Any) -> TorchAgent:
-    """A snapshot of a bare module, which takes vectors or planes."""
-    twin = copy.deepcopy(module)
-    errors = []
-    for observation in ("vector", "planes") if spec.has_view("planes") else ("vector",):
-        try:
-            return TorchAgent(twin, spec.name, observation, **settings)
-        except InputError as error:
-            errors.append(f"as {observation!r}, {error}")
-    raise InputError(f"the module {type(module).__name__} cannot play: {'; '.join(errors)}. See TorchAgent")
+        """A hash of its settings, and of the module's layers and weights as they are now."""
+        self._follow_model()
+        weights = hashlib.sha256()
+        for tensor in (*self.module.parameters(), *self.module.buffers()):
+            weights.update(tensor_bytes(tensor))
+        layers = [type(part).__name__ for part in self.module.modules()]
+        return hash_of(
+            "torch", VERSION, self.spec.layout, self.observation, self.temperature, layers, weights.hexdigest()
+        )

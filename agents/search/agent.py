@@ -1,4 +1,9 @@
-"""The `search` agent, and the win chances that it gives."""
+"""The `search` agent: Monte Carlo search by rollouts, and the win chances that it gives.
+
+In goes a decision. Each move is followed by rollouts of a rollout policy, the *guide*, in the same sampled futures.
+A *judge* scores the rollouts that stop early. Out comes the best move, or each move's win chance with an interval.
+`rollouts` has the kernel, and `batched_rollouts` the same search for a guide or a judge that runs in Python.
+"""
 
 import math
 from collections.abc import Mapping
@@ -13,7 +18,7 @@ from zoogym.agents.judging.wins import sure_wins
 from zoogym.agents.profile import link_narrow_race, profile_of
 from zoogym.agents.scripted import Expert
 from zoogym.agents.search import rollouts as kernels
-from zoogym.agents.search.batched_rollouts import choose_by_rollouts, sample_futures
+from zoogym.agents.search.batched_rollouts import RolloutAgents, choose_by_rollouts, sample_futures
 from zoogym.agents.wrapper import as_agent
 from zoogym.envs.core.compiled_policy import CompiledPolicy, call_choose
 from zoogym.envs.core.header import legal_actions
@@ -45,21 +50,6 @@ class MoveEstimate(NamedTuple):
     rollouts: int
 
 
-class Crew(NamedTuple):
-    guide: BaseAgent
-    judge: BaseAgent
-
-    @property
-    def is_compiled(self) -> bool:
-        return self.guide.compiled_policy is not None and self.judge.compiled_judge() is not None
-
-    @property
-    def knows_chances(self) -> bool:
-        """Whether the judge gives every seat's chance well. The expert and a PPO policy only rank one seat's moves."""
-        compiled = self.judge.compiled_judge()
-        return compiled is None or compiled.knows_chances
-
-
 def judges_itself(guide: BaseAgent) -> bool:
     return guide.can_judge and guide.judges_own_rollouts
 
@@ -67,11 +57,11 @@ def judges_itself(guide: BaseAgent) -> bool:
 def _checked_guide(search: "SearchAgent", guide: Any) -> BaseAgent:
     if isinstance(guide, SearchAgent):
         raise InputError(f"a guide is any agent but a search, not {show(guide.name)}")
-    return as_agent(guide, search.spec, None)
+    return as_agent(guide, search.spec)
 
 
 def _checked_judge(search: "SearchAgent", judge: Any) -> BaseAgent:
-    agent = as_agent(judge, search.spec, None)
+    agent = as_agent(judge, search.spec)
     if not agent.can_judge or isinstance(agent, SearchAgent):
         raise InputError(f"a judge is the expert, or has values or a method evaluate; not {show(agent.name)}")
     return agent
@@ -117,24 +107,27 @@ class SearchAgent(CompiledAgent):
         self._stand_in = agent, stand_in
         self._usual_board = Ruleset(self.spec, {}).board
 
-    def _crews(self) -> tuple[Crew, Crew]:
+    def _agents_by_board(self) -> tuple[RolloutAgents, RolloutAgents]:
         """For the default board, and for any other."""
-        usual = Crew(self.guide, self.judge)
-        replaced, stand_in = self._stand_in or (None, self.guide)
-        return usual, Crew(*(stand_in if member is replaced else member for member in usual))
+        usual = RolloutAgents(self.guide, self.judge)
+        if self._stand_in is None:
+            return usual, usual
+        replaced, stand_in = self._stand_in
+        other = RolloutAgents(*(stand_in if agent is replaced else agent for agent in usual))
+        return usual, other
 
-    def _crew(self, ruleset: Ruleset) -> Crew:
-        usual, other = self._crews()
+    def _agents_for(self, ruleset: Ruleset) -> RolloutAgents:
+        usual, other = self._agents_by_board()
         return usual if usual == other or np.array_equal(ruleset.board, self._usual_board) else other
 
     def _link(self) -> CompiledPolicy | None:
-        crews = self._crews()
-        if not all(crew.is_compiled for crew in crews):
+        usual_agents, other_agents = self._agents_by_board()
+        if not (usual_agents.is_compiled and other_agents.is_compiled):
             return None
-        usual = self._link_crew(crews[0])
-        if crews[0] == crews[1]:
+        usual = self._link_with(usual_agents)
+        if usual_agents == other_agents:
             return usual
-        other = self._link_crew(crews[1])
+        other = self._link_with(other_agents)
         row = new_row(kernels.ByBoard)
         searches = fields_of(row, kernels.ByBoard)
         searches.search = kernels.choose.link(call_choose, self.spec.state, self.spec.board, usual.weights)
@@ -144,13 +137,15 @@ class SearchAgent(CompiledAgent):
         searches.board_size = self._usual_board.nbytes
         return CompiledPolicy(self.spec, kernels.choose_by_board, row, (usual, other))
 
-    def _link_crew(self, crew: Crew) -> CompiledPolicy:
+    def _link_with(self, agents: RolloutAgents) -> CompiledPolicy:
         spec = self.spec
-        guide = crew.guide.compiled_policy
-        judge = crew.judge.compiled_judge()
+        guide = agents.guide.compiled_policy
+        judge = agents.judge.compiled_judge()
         assert guide
         assert judge
-        in_rollouts = crew.guide.rollout_weights()
+        in_rollouts = guide.weights
+        if isinstance(agents.guide, CompiledAgent):
+            in_rollouts = agents.guide.rollout_weights()
         row = new_row(kernels.Search)
         search = fields_of(row, kernels.Search)
         search.engine[:] = spec.addresses
@@ -171,25 +166,21 @@ class SearchAgent(CompiledAgent):
     def _decide(self, request: Request) -> Array:
         if self.compiled_policy or self._link():
             return super()._decide(request)
-        crew = self._crew(request.positions.ruleset)
-        return choose_by_rollouts(*crew, request, self.rollouts, self.horizon, self.caution)
-
-    @property
-    def plays_by_noise_alone(self) -> bool:
-        return super().plays_by_noise_alone and self.guide.plays_by_noise_alone and self.judge.plays_by_noise_alone
+        agents = self._agents_for(request.positions.ruleset)
+        return choose_by_rollouts(agents, request, self.rollouts, self.horizon, self.caution)
 
     @property
     def fingerprint(self) -> str:
         """A hash of its version, its settings, and its guides and judges on all boards."""
-        usual, other = map(self._fingerprint_with, self._crews())
+        usual, other = map(self._fingerprint_with, self._agents_by_board())
         return usual if usual == other else hash_of(usual, other)
 
     def fingerprint_under(self, ruleset: Ruleset) -> str:
-        return self._fingerprint_with(self._crew(ruleset))
+        return self._fingerprint_with(self._agents_for(ruleset))
 
-    def _fingerprint_with(self, crew: Crew) -> str:
-        settings = self.rollouts, self.horizon, self.caution, getattr(crew.judge, "shaping", 0)
-        return hash_of("search", VERSION, crew.guide.fingerprint, crew.judge.fingerprint, *settings)
+    def _fingerprint_with(self, agents: RolloutAgents) -> str:
+        settings = self.rollouts, self.horizon, self.caution, getattr(agents.judge, "shaping", 0)
+        return hash_of("search", VERSION, agents.guide.fingerprint, agents.judge.fingerprint, *settings)
 
     def analyse(self, game: Game, at_least: int = 1) -> list[MoveEstimate]:
         """Each legal move's win chance for the seat that decides, best first, from `at_least` rollouts or more.
@@ -199,11 +190,11 @@ class SearchAgent(CompiledAgent):
         require_decision(game, self.spec)
         actions = legal_actions(game.state)
         each = max(self.rollouts // len(actions), FEWEST_PER_MOVE)
-        batches = -(-whole_number("at_least", at_least, 1, MAX_ROLLOUTS) // each)
+        batches = math.ceil(whole_number("at_least", at_least, 1, MAX_ROLLOUTS) / each)
         shares = self.sample(game, actions, each, batches)
-        start = game.ruleset, np.tile(game.state_bytes(), (len(actions), 1)), np.array(actions)
-        wins = sure_wins(*start)
-        at_once = sure_wins(*start, further_moves=0)
+        states = np.tile(game.state_bytes(), (len(actions), 1))
+        wins = sure_wins(game.ruleset, states, np.array(actions))
+        at_once = sure_wins(game.ruleset, states, np.array(actions), further_moves=0)
         estimates = [
             MoveEstimate(game.move_of(action), *(SURE if is_won else self._interval(game, row)), len(row))
             for action, row, is_won in zip(actions, shares, wins, strict=True)
@@ -214,8 +205,9 @@ class SearchAgent(CompiledAgent):
     def sample(self, game: Game, actions: list[int], rollouts: int, batches: int = 1) -> Array:
         """[action, rollout]: the deciding seat's result in fresh futures, which are the same for each action."""
         starts = Positions.of(game)[np.zeros(len(actions), np.int64)]
-        if not self._crew(game.ruleset).is_compiled:
-            rollouts, batches = rollouts * batches, 1
+        if not self._agents_for(game.ruleset).is_compiled:
+            rollouts *= batches
+            batches = 1
         keys = [np.full(len(actions), self._key()) for _ in range(batches)]
         shares = [self._roll_out(starts, np.array(actions), key, rollouts)[..., game.seat] for key in keys]
         return np.hstack(shares).astype(float)
@@ -248,15 +240,17 @@ class SearchAgent(CompiledAgent):
         return chances / chances.sum(axis=1, keepdims=True)
 
     def assumes(self, ruleset: Ruleset) -> str:
-        crew = self._crew(ruleset)
-        guide = printable(crew.guide.name)
-        if not (rounds := self._analysis_horizon(ruleset)):
+        agents = self._agents_for(ruleset)
+        guide = printable(agents.guide.name)
+        rounds = self._analysis_horizon(ruleset)
+        if not rounds:
             return f"{guide} plays every seat to the end"
-        return f"{guide} plays {rounds} round{'s' * (rounds > 1)} on and {printable(crew.judge.name)} judges that"
+        span = "1 round" if rounds == 1 else f"{rounds} rounds"
+        return f"{guide} plays {span} on and {printable(agents.judge.name)} judges that"
 
     def _analysis_horizon(self, ruleset: Ruleset) -> int:
         """Under a judge that does not know every seat's chance, games are played to their ends."""
-        return self.horizon if self._crew(ruleset).knows_chances else 0
+        return self.horizon if self._agents_for(ruleset).knows_chances else 0
 
     def _interval(self, game: Game, shares: Array) -> Estimate:
         if self._analysis_horizon(game.ruleset):
@@ -267,13 +261,13 @@ class SearchAgent(CompiledAgent):
     def _roll_out(self, starts: Positions, actions: Array, keys: Array, rollouts: int) -> Array:
         """[row, rollout, seat]"""
         ruleset = starts.ruleset
-        crew = self._crew(ruleset)
+        agents = self._agents_for(ruleset)
         horizon = self._analysis_horizon(ruleset)
         shape = len(starts), rollouts, ruleset.players
-        if not crew.is_compiled:
-            return sample_futures(*crew, horizon, starts, actions, keys, np.full(len(starts), rollouts)).reshape(shape)
+        if not agents.is_compiled:
+            return sample_futures(agents, horizon, starts, actions, keys, np.full(len(starts), rollouts)).reshape(shape)
         shares = np.empty(shape, np.float32)
-        compiled = self._link_crew(crew)
+        compiled = self._link_with(agents)
         board = ruleset.board.ctypes.data
         kernels.sample_outcomes(starts.state_bytes(), board, compiled.weights, actions, keys, horizon, shares)
         return shares

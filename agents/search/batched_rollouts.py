@@ -1,111 +1,84 @@
-"""Rollouts for a guide or a judge that is written in Python: all of them advance together, a decision at a time."""
+"""Flat Monte Carlo search for a rollout policy or a judge that is written in Python.
+
+In goes a batch of decisions. Each legal move is tried in the same sampled futures (common random numbers). Out comes
+the rollout policy's own move, unless another is clearly better.
+"""
+
+from typing import NamedTuple
 
 import numpy as np
 
 from zoogym.agents.base import BaseAgent
-from zoogym.agents.judging.chances import for_next_place
+from zoogym.agents.playouts import AT_ONCE, keys_from, roll_out, win_shares
 from zoogym.agents.profile import profile_of
-from zoogym.envs.core.header import HEADER, NOBODY, STREAMS, headers_of, seat_shares
-from zoogym.envs.core.loop import advance
 from zoogym.envs.core.player import Request
-from zoogym.envs.positions import Positions, positions_of
-from zoogym.runtime.arrays import Array, ByteRows, IntRows, Ints
-from zoogym.runtime.compiling.compiler import kernel
-from zoogym.runtime.intrinsics.bits import derive
-from zoogym.runtime.intrinsics.pointers import as_row
+from zoogym.envs.positions import Positions
+from zoogym.runtime.arrays import Array
 
-AT_ONCE = 2048  # rollouts
-FEWEST_FUTURES = 2
+FEWEST_FUTURES = 2  # for a move
+MOVES_FOR_FULL_BUDGET = 8  # fewer moves are told apart with fewer rollouts
 
 
-@kernel
-def derive_all(keys: Ints, derived: IntRows) -> None:
-    for row in range(len(keys)):
-        for index in range(derived.shape[1]):
-            derived[row, index] = derive(keys[row], index)
+class RolloutAgents(NamedTuple):
+    guide: BaseAgent  # the rollout policy
+    judge: BaseAgent  # scores a rollout that stops early
 
+    @property
+    def is_compiled(self) -> bool:
+        return self.guide.compiled_policy is not None and self.judge.compiled_judge() is not None
 
-@kernel
-def advance_rows(engine: Ints, states: ByteRows, luck: IntRows, rows: Ints, actions: Ints, noise: Ints) -> None:
-    """Also draws the noise for the next decision. It depends on the future and the moment, and not on the way there."""
-    for index, row in enumerate(rows):
-        game = as_row(states[row], HEADER)
-        advance(engine, game, luck[row], engine[:0], actions[index])
-        moment = (game.round_number * 8 + game.seat) * 64 + game.phase
-        noise[row] = derive(luck[row, STREAMS] ^ game.legal[0], moment)
-
-
-def keys_from(keys: Array, count: int) -> Array:
-    """[key, count]: independent ones."""
-    derived = np.empty((len(keys), count), np.int64)
-    derive_all(keys, derived)
-    return derived
-
-
-def roll_out(
-    guide: BaseAgent, judge: BaseAgent, horizon: int, starts: Positions, actions: Array, futures: Array
-) -> Array:
-    """[row, seat]: after each row's action, and `horizon` rounds of the guide's play. Equal futures are equal luck."""
-    ruleset = starts.ruleset
-    states = for_next_place(starts).state_bytes()
-    headers = headers_of(states)
-    own_seat = np.where(starts.seat >= 0, starts.seat, starts.turn)
-    last_round = headers["round_number"] + horizon
-    luck = keys_from(futures, STREAMS + 1)
-    noise = np.empty(len(states), np.int64)
-    rows = np.arange(len(states))
-    while True:
-        advance_rows(ruleset.engine, states, luck, rows, actions, noise)
-        is_back = (headers["turn"] == own_seat) & (headers["seat"] == own_seat)
-        is_far_enough = is_back & (headers["round_number"] >= last_round) & (horizon > 0)
-        rows = np.flatnonzero((headers["seat"] != NOBODY) & ~is_far_enough)
-        if not len(rows):
-            break
-        actions = guide.decide(Request(positions_of(ruleset, states[rows]), noise[rows]))
-    if horizon:
-        return judge.next_place_chances(positions_of(ruleset, states))
-    return seat_shares(headers["winners"], ruleset.players)
+    @property
+    def knows_chances(self) -> bool:
+        """Whether the judge gives every seat's chance well. The expert and a PPO policy only rank one seat's moves."""
+        compiled = self.judge.compiled_judge()
+        return self.judge.has_unshaped_values if compiled is None else compiled.knows_chances
 
 
 def sample_futures(
-    guide: BaseAgent, judge: BaseAgent, horizon: int, starts: Positions, actions: Array, keys: Array, counts: Array
+    agents: RolloutAgents, horizon: int, starts: Positions, actions: Array, keys: Array, counts: Array
 ) -> Array:
     """[rollout, seat]: counts[i] rollouts for row i, row after row. Rows with one key meet the same futures."""
     rows = np.repeat(np.arange(len(starts)), counts)
-    futures = keys_from(keys, int(counts.max()))[np.arange(counts.max()) < counts[:, None]]
+    is_wanted = np.arange(counts.max()) < counts[:, None]
+    futures = keys_from(keys, int(counts.max()))[is_wanted]
     chances = np.empty((len(rows), starts.players))
     for first in range(0, len(rows), AT_ONCE):
         part = slice(first, first + AT_ONCE)
-        chances[part] = roll_out(guide, judge, horizon, starts[rows[part]], actions[rows[part]], futures[part])
+        ends = roll_out(agents.guide, horizon, starts[rows[part]], actions[rows[part]], futures[part])
+        chances[part] = agents.judge.next_place_chances(ends) if horizon else win_shares(ends)
     return chances
 
 
-def choose_by_rollouts(
-    guide: BaseAgent, judge: BaseAgent, request: Request, rollouts: int, horizon: int, caution: float
-) -> Array:
-    """[row]: the guide's move, unless another leads it by `caution` standard errors. Each move gets as many futures."""
+def _clearly_best(returns: Array, usual: int, caution: float) -> int:
+    """From [move, future]: the best move if it leads the usual one by `caution` standard errors, and else that."""
+    leads = returns - returns[usual]
+    best = int(leads.sum(axis=1).argmax())
+    error_of_sum = leads[best].std() * np.sqrt(leads.shape[1])
+    return best if leads[best].sum() > caution * error_of_sum + 1e-9 else usual
+
+
+def choose_by_rollouts(agents: RolloutAgents, request: Request, rollouts: int, horizon: int, caution: float) -> Array:
+    """[row]: an action. Each move of a row gets as many futures."""
     positions = request.positions
-    usual = guide.decide(request)
+    usual = agents.guide.decide(request)
     is_searched = positions.action_mask().astype(bool)
-    is_searched[:, profile_of(guide.spec).unsearched] = False
-    is_searched &= is_searched[np.arange(len(usual)), usual, None]
+    is_searched[:, profile_of(agents.guide.spec).unsearched] = False
+    is_searched &= is_searched[np.arange(len(usual)), usual, None]  # an unsearched move of the guide's stands
     rows, actions = np.nonzero(is_searched)
     if not len(rows):
         return usual
+
     moves = is_searched.sum(axis=1)
-    budgets = np.minimum(rollouts, rollouts * moves // 8)  # two moves are told apart with less
+    budgets = np.minimum(rollouts, rollouts * moves // MOVES_FOR_FULL_BUDGET)
     counts = np.maximum(budgets[rows] // moves[rows], FEWEST_FUTURES)
-    chances = sample_futures(guide, judge, horizon, positions[rows], actions, request.noise[rows], counts)
-    own = chances[np.arange(len(chances)), positions.seat[rows].repeat(counts)]
+    chances = sample_futures(agents, horizon, positions[rows], actions, request.noise[rows], counts)
+    own_chances = chances[np.arange(len(chances)), positions.seat[rows].repeat(counts)]
 
     chosen = usual.copy()
-    sizes = np.bincount(rows, counts, len(usual)).astype(int)
-    for row, sampled in enumerate(np.split(own, sizes.cumsum()[:-1])):
+    rollouts_by_row = np.bincount(rows, counts, len(usual)).astype(int)
+    for row, returns in enumerate(np.split(own_chances, rollouts_by_row.cumsum()[:-1])):
         if moves[row] > 1:
-            candidates = np.flatnonzero(is_searched[row])
-            by_move = sampled.reshape(len(candidates), -1)
-            leads = by_move - by_move[candidates == usual[row]]
-            best = leads.sum(axis=1).argmax()
-            if leads[best].sum() > caution * leads[best].std() * np.sqrt(leads.shape[1]) + 1e-9:
-                chosen[row] = candidates[best]
+            candidates = np.flatnonzero(is_searched[row]).tolist()
+            best = _clearly_best(returns.reshape(len(candidates), -1), candidates.index(usual[row]), caution)
+            chosen[row] = candidates[best]
     return chosen

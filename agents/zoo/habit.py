@@ -6,7 +6,8 @@ from typing import Any, ClassVar
 
 import numpy as np
 
-from zoogym.agents.base import BaseAgent, hash_of
+from zoogym.agents.base import hash_of
+from zoogym.agents.compiled import CompiledAgent
 from zoogym.agents.loading.load import load_agent
 from zoogym.envs.core.compiled_policy import CompiledPolicy, call_choose
 from zoogym.envs.core.header import WORDS, count_legal, random_legal
@@ -27,7 +28,9 @@ from zoogym.runtime.rows import Row, dtype_of, field, fields_of, new_row
 
 __all__ = ["Habit"]
 
-VERSION, PREFERENCES, ANY_ANIMAL = 1, 4, -1
+VERSION = 1
+PREFERENCES = 4  # the most replacements of one move
+ANY_ANIMAL = -1
 
 
 class Rules(Row):
@@ -37,7 +40,8 @@ class Rules(Row):
     instead: Array = field("i8", moves.ACTIONS, PREFERENCES, WORDS)  # [its choice, preference]: a set of actions
 
 
-RULES, STATE = map(dtype_of, (Rules, State))
+RULES = dtype_of(Rules)
+STATE = dtype_of(State)
 
 
 @helper
@@ -55,7 +59,8 @@ def replacement(state: State, rules: Rules, action: int, noise: int) -> int:
 
 @kernel
 def choose(state: State, board: Board, rules: Rules, noise: int) -> int:
-    return replacement(state, rules, call_choose(rules.kernel, (state, board, rules.weights, noise)), noise)
+    usual = call_choose(rules.kernel, (state, board, rules.weights, noise))
+    return replacement(state, rules, usual, noise)
 
 
 @kernel
@@ -79,7 +84,7 @@ def _listed(patterns: Any) -> list[Any]:
     return list(patterns) if isinstance(patterns, list | tuple) else [patterns]
 
 
-class Habit(BaseAgent):
+class Habit(CompiledAgent):
     """It plays as `agent` does, but where that would make a move named in `instead`, it makes another.
 
     Each key is a move or a tuple of moves, and its value a replacement or a list of them in order of preference.
@@ -120,7 +125,8 @@ class Habit(BaseAgent):
         return row
 
     def _link(self) -> CompiledPolicy | None:
-        if (compiled := self.base.compiled_policy) is None:
+        compiled = self.base.compiled_policy
+        if compiled is None:
             return None
         row = self._rules()
         rules = fields_of(row, Rules)
@@ -133,12 +139,8 @@ class Habit(BaseAgent):
         return actions
 
     @property
-    def needs_history(self) -> bool:
-        return super().needs_history or self.base.needs_history
-
-    @property
-    def plays_by_noise_alone(self) -> bool:
-        return super().plays_by_noise_alone and self.base.plays_by_noise_alone
+    def has_unshaped_values(self) -> bool:
+        return self.base.has_unshaped_values
 
     @property
     def scores_positions(self) -> bool:
@@ -148,7 +150,7 @@ class Habit(BaseAgent):
         return self.base.can_judge
 
     def _chances(self, positions: Positions) -> Array:
-        return self.base.evaluate(positions)
+        return self.base.evaluate(positions) if self.has_unshaped_values else self.base.next_place_chances(positions)
 
     @property
     def fingerprint(self) -> str:

@@ -43,9 +43,7 @@ def play_games(
         extra_moves = numbers // period % math.gcd(len(openings.rows), plan.players)
         lineups = lineups_of(plan.matchups, numbers + extra_moves)
         seeds = (key_of(seed, STUDY_SEEDS, first, index) % 2**32 for index in range(plan.players))
-        seated = [
-            entrant.fresh_agent(plan.ruleset.spec, own) for entrant, own in zip(plan.entrants, seeds, strict=True)
-        ]
+        seated = [entrant.player(own, first == 0) for entrant, own in zip(plan.entrants, seeds, strict=True)]
         fixtures = Fixtures(lineups, numbers, numbers, schedule.starts_of(numbers))
         arena = Arena(openings, seated, fixtures, key_of(seed, STUDY_SEEDS), logged=True).play()
         for slot, lineup in enumerate(lineups):

@@ -7,7 +7,7 @@ import numpy as np
 from zoogym.agents.arena import lineups_of
 from zoogym.agents.judging.estimates import Estimate, mean_interval
 from zoogym.benchmarks.contests.plan import Plan
-from zoogym.benchmarks.statistics.sequential import decide
+from zoogym.benchmarks.statistics.sequential import confidence_sequence, decide
 from zoogym.envs.core.header import seat_shares
 from zoogym.envs.core.places import mean_places
 from zoogym.runtime.arrays import Array
@@ -42,6 +42,9 @@ def seats_means(plan: Plan, values: Array) -> Array:
 def place_estimates(plan: Plan, rows: Array) -> list[Estimate]:
     """[agent]: its mean place. Seats that share places get the mean of them."""
     means = agents_means(plan, rows, mean_places(rows["places"]))
+    if plan.decide:
+        margin = plan.decide * plan.players
+        return [confidence_sequence(places, margin, (1, plan.players)) for _, places in means]
     return [Estimate(*np.clip(mean_interval(places), 1, plan.players).tolist()) for _, places in means]
 
 
@@ -60,13 +63,34 @@ def adjusted_interval(by_deal: Array) -> Estimate:
 
 def adjusted_estimates(plan: Plan, rows: Array) -> list[Estimate]:
     """[agent]"""
-    return [adjusted_interval(shares) for _, shares in agents_means(plan, rows, adjusted_shares(plan, rows))]
+    means = agents_means(plan, rows, adjusted_shares(plan, rows))
+    if plan.decide:
+        return [confidence_sequence(shares, plan.decide, _adjusted_bounds(plan)) for _, shares in means]
+    return [adjusted_interval(shares) for _, shares in means]
 
 
-def paired_difference(first: tuple[Array, Array], second: tuple[Array, Array]) -> Estimate:
+def paired_difference(plan: Plan, first: tuple[Array, Array], second: tuple[Array, Array]) -> Estimate:
     """Of two of `agents_means` of adjusted shares, in the deals that both sat in."""
     _, own, other = np.intersect1d(first[0], second[0], assume_unique=True, return_indices=True)
-    return adjusted_interval(first[1][own] - second[1][other])
+    leads = first[1][own] - second[1][other]
+    return stopped_difference(plan, leads, 2) if plan.decide else adjusted_interval(leads)
+
+
+def stopped_share(plan: Plan, shares: Array) -> Estimate:
+    """From an agent's share in each deal of a match that `decide` has stopped."""
+    assert plan.decide
+    return confidence_sequence(shares, plan.decide, (0, 1))
+
+
+def stopped_difference(plan: Plan, leads: Array, largest: float) -> Estimate:
+    """The same, from one agent's lead over another."""
+    assert plan.decide
+    return confidence_sequence(leads, 2 * plan.decide, (-largest, largest))
+
+
+def _adjusted_bounds(plan: Plan) -> tuple[float, float]:
+    """The sequential test needs bounds. A whole deal's adjusted share next to never passes these."""
+    return 1 / plan.players - 1, 1 / plan.players + 1
 
 
 def luck_share(plan: Plan, rows: Array) -> Estimate:
@@ -85,6 +109,5 @@ def decision_of(plan: Plan, rows: Array) -> str:
     fair_share = 1 / plan.players
     shares = adjusted_shares(plan, rows) if plan.adjusts_luck else seat_shares(rows["winners"], plan.players)
     own = first_agents(plan, rows, shares)
-    # The test needs bounds. A whole deal's adjusted share next to never passes these.
-    bounds = (fair_share - 1, fair_share + 1) if plan.adjusts_luck else (0, 1)
+    bounds = _adjusted_bounds(plan) if plan.adjusts_luck else (0, 1)
     return decide(own.reshape(-1, plan.players).mean(axis=1), fair_share, plan.decide, bounds)[0]

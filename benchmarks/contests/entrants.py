@@ -1,22 +1,28 @@
-"""An agent as it takes part in a contest: its name, its hash, and how to get a fresh one."""
+"""An agent as it takes part in a contest: its name, its hashes, and the player that it is in each chunk of games."""
 
 import copy
+import functools
 import os
 from collections import Counter
 from collections.abc import Mapping
 from contextlib import suppress
 from dataclasses import dataclass
+from pathlib import Path
 from typing import Any
 
-from zoogym.agents.base import BaseAgent, hash_of
-from zoogym.agents.identity import source_digest
+from zoogym.agents.base import REPLACEABLE, BaseAgent, hash_of
+from zoogym.agents.inventory import Inventory, take_inventory
 from zoogym.agents.loading.load import build_agent, built_in_names, load_agent, resolve
 from zoogym.agents.loading.names import split_name
-from zoogym.agents.loading.sources import is_factory
-from zoogym.agents.wrapper import UsersAgent
+from zoogym.agents.loading.objects import Source
+from zoogym.agents.methods import FUNCTION
+from zoogym.agents.search.agent import SearchAgent
+from zoogym.agents.wrapper import UsersAgent, declared_identity
+from zoogym.benchmarks.contests.seeding import SeededPlayer, generator_states
 from zoogym.envs.core.ruleset import Ruleset
 from zoogym.envs.core.spec import GameSpec
 from zoogym.runtime.errors import InputError, show
+from zoogym.runtime.users_modules import sources_hash
 
 MAX_AGENTS = 200
 
@@ -24,44 +30,44 @@ MAX_AGENTS = 200
 @dataclass
 class Entrant:
     name: str
-    fingerprint: str
-    source: Any  # an agent, or what `build_agent` makes one of
-    settings: dict[str, Any]
+    spec: GameSpec
+    source: BaseAgent | Source  # the agent, or the class or factory that makes it
     typed: str | None  # its name on a command line, if it has one
-    code: str | None  # a hash of the user's files that it is written in
+    fingerprint: str
+    # Two more hashes, for one that plays in Python.
+    declared: str | None  # of its class's name, its version and its weights
+    code: str | None  # of the user's code that it runs, and of all else that it holds
+    modules: list[str]  # the user's own, that it is written in
     is_compiled: bool
-    is_batched: bool
-    plays_by_noise_alone: bool
+    is_batched: bool  # it plays in Python, and gains by being asked for many rows at once
+    has_generator: bool  # of its own, so that a row's move depends on the rows before it
     twin_key: str | None  # the same for entrants that play alike; None for one that is known to draw at random
 
-    def fresh_agent(self, spec: GameSpec, seed: int) -> BaseAgent:
-        """A user's agent may keep state, so each part of a contest gets its own. Then workers change nothing."""
-        return build_agent(self.source if self.is_compiled else _copied(self.source, seed), self.settings, spec, seed)
+    @property
+    def takes_seed(self) -> bool:
+        return isinstance(self.source, Source) and self.source.takes_seed
 
+    @functools.cached_property
+    def agent(self) -> BaseAgent:
+        """A class is called once in each process."""
+        return self.source.load(self.spec, 0) if isinstance(self.source, Source) else self.source
 
-def _copied(source: Any, seed: int | None) -> Any:
-    """What cannot be copied is shared. A built-in agent inside it that was given no seed gets one, so games repeat."""
-    copies: dict[int, Any] = {}
-    with suppress(Exception):
-        if forwards_attributes(source):
-            twin = copies[id(source)] = object.__new__(type(source))
-            vars(twin).update(copy.deepcopy(vars(source), copies))
-        else:
-            twin = copy.deepcopy(source, copies)
-        if seed is not None:
-            inner_agents = [part for part in copies.values() if issubclass(type(part), BaseAgent)]
-            for inner_seed, inner in enumerate(inner_agents, seed):
-                inner.seed_unless_given(inner_seed)
-        return twin
-    return source
+    @functools.cached_property
+    def inventory(self) -> Inventory:
+        with self.agent._imports:
+            return take_inventory(self.agent.users_objects)
 
+    def __getstate__(self) -> dict[str, Any]:
+        return {name: value for name, value in vars(self).items() if name not in ("agent", "inventory")}
 
-def forwards_attributes(thing: Any) -> bool:
-    """A wrapper that `copy` and `pickle` would ask for `__setstate__` before it has anything to forward to."""
-    kind = type(thing)
-    is_plain = kind.__reduce_ex__ is object.__reduce_ex__ and kind.__reduce__ is object.__reduce__
-    own = any(hasattr(kind, name) for name in ("__setstate__", "__deepcopy__", "__slots__"))
-    return hasattr(kind, "__getattr__") and kind.__new__ is object.__new__ and is_plain and not own
+    def player(self, seed: int, is_first: bool = False) -> SeededPlayer:
+        """For some of a contest's games. Its draws follow from `seed`, so no result depends on where those are played.
+
+        The contest's first games meet the agent's generators as they were given.
+        """
+        if isinstance(self.source, Source) and self.takes_seed:
+            return SeededPlayer(self.source.load(self.spec, seed), [])
+        return SeededPlayer(self.agent, generator_states(self.inventory, seed, is_first))
 
 
 def _built_in_name(agent: BaseAgent) -> str | None:
@@ -74,44 +80,89 @@ def _built_in_name(agent: BaseAgent) -> str | None:
     return None
 
 
-def _fingerprint(agent: BaseAgent, twin: BaseAgent, settings: Mapping[str, Any], ruleset: Ruleset) -> str:
-    """What comes out different each time that it is made, such as a time of day, tells nothing about it."""
-    own = agent.fingerprint_under(ruleset)
-    return own if twin is agent or twin.fingerprint_under(ruleset) == own else hash_of(agent.name, repr(settings))
+def _fingerprint(agent: BaseAgent, ruleset: Ruleset) -> str:
+    return agent.fingerprint_under(ruleset) if isinstance(agent, SearchAgent) else agent.fingerprint
 
 
-def _twin_key(agent: BaseAgent, fingerprint: str, origin: str | int) -> str | None:
-    """A user's hash leaves the code out, so such agents are alike only if they come from one name or object."""
-    if agent.draws_at_random:
+def _draws_at_random(agent: BaseAgent) -> bool:
+    """A network does above temperature 0, and any other compiled agent breaks ties so."""
+    if "temperature" in agent.SETTINGS:
+        return bool(vars(agent)["temperature"])
+    return agent.compiled_policy is not None
+
+
+def _twin_key(agent: BaseAgent, fingerprint: str, origin: str | int, has_generator: bool) -> str | None:
+    """Users' agents are alike only if they come from one name or object, as their hash leaves their code out."""
+    is_wrapper = isinstance(agent, UsersAgent)
+    if has_generator if is_wrapper else _draws_at_random(agent):
         return None
-    is_users = isinstance(agent, UsersAgent) or agent.is_altered
-    return hash_of(fingerprint, origin if is_users else "")
+    return hash_of(fingerprint, origin if is_wrapper or agent.replaces(*REPLACEABLE) else "")
+
+
+def _code_hash(inventory: Inventory) -> str:
+    """A script's or a notebook's own text is left out, as the functions that the agent reaches stand for it."""
+    modules = [module for module in inventory.modules if module.__name__ != "__main__"]
+    files = sorted(Path(module.__file__) for module in modules if getattr(module, "__file__", None) and module.__file__)
+    return hash_of(sources_hash(files, inventory.names), inventory.code.hexdigest(), inventory.state.hexdigest())
+
+
+def _compiled_entrant(name: str, agent: BaseAgent, typed: str | None, ruleset: Ruleset) -> Entrant:
+    """It is a snapshot, so that its games can be played again whatever is changed in the agent later."""
+    while isinstance(agent, UsersAgent) and agent.is_only_forwarding:
+        (agent,) = agent.parts
+    fingerprint = _fingerprint(agent, ruleset)
+    return Entrant(
+        name=name,
+        spec=ruleset.spec,
+        source=agent if agent.users_objects else copy.deepcopy(agent),
+        typed=typed or _built_in_name(agent),
+        fingerprint=fingerprint,
+        declared=None,
+        code=None,
+        modules=[],
+        is_compiled=True,
+        is_batched=False,
+        has_generator=False,
+        twin_key=_twin_key(agent, fingerprint, id(agent), has_generator=True),
+    )
 
 
 def make_entrant(name: Any, given: Any, ruleset: Ruleset) -> Entrant:
-    """It is a snapshot: what is changed in the agent later changes no game."""
-    source, settings = resolve(given)
-    agent = build_agent(source, settings, ruleset.spec, 0)
-    is_compiled = agent.compiled_policy is not None
-    is_made_anew = is_factory(source) and not is_compiled and (isinstance(agent, UsersAgent) or agent.is_altered)
-    twin = build_agent(source, settings, ruleset.spec, 0) if is_made_anew else agent
-    fingerprint = _fingerprint(agent, twin, settings, ruleset)
-    if not is_made_anew:  # Workers then need none of its files.
-        source = _copied(agent.unwrapped, None)
-        settings = {}
+    source = resolve(given)
+    agent = build_agent(source, ruleset.spec, 0)
     typed = os.fspath(given) if isinstance(given, str | os.PathLike) else None
-    return Entrant(
-        name=str(name) if name is not None else typed or agent.name,
+    name = str(name) if name is not None else typed or agent.name
+    if agent.compiled_policy is not None:
+        return _compiled_entrant(name, agent, typed, ruleset)
+
+    with agent._imports:
+        inventory = take_inventory(agent.users_objects)
+        code = _code_hash(inventory)
+    is_wrapper = isinstance(agent, UsersAgent)
+    # A network that a factory makes is made once, as its first weights may be random.
+    factory = source if isinstance(source, Source) and source.is_factory else None
+    if not (is_wrapper or agent.replaces(*REPLACEABLE)):
+        factory = None
+    has_generator = bool(inventory.generators) or (factory is not None and factory.takes_seed)
+    is_function = isinstance(agent, UsersAgent) and agent.playing_method == FUNCTION
+    fingerprint = _fingerprint(agent, ruleset)
+    entrant = Entrant(
+        name=name,
+        spec=ruleset.spec,
+        source=factory or agent,
+        typed=typed,
         fingerprint=fingerprint,
-        source=source,
-        settings=settings,
-        typed=typed or (_built_in_name(agent) if is_compiled else None),
-        code=None if is_compiled else source_digest(agent),
-        is_compiled=is_compiled,
-        is_batched=agent.is_batched,
-        plays_by_noise_alone=agent.plays_by_noise_alone,
-        twin_key=_twin_key(agent, fingerprint, typed or id(given)),
+        declared=hash_of([declared_identity(thing) for thing in agent.users_objects], inventory.weights.hexdigest()),
+        code=code,
+        modules=sorted(module.__name__ for module in inventory.modules),
+        is_compiled=False,
+        is_batched=not agent.needs_history and not is_function,
+        has_generator=has_generator,
+        twin_key=_twin_key(agent, fingerprint, typed or id(given), has_generator),
     )
+    entrant.agent = agent
+    entrant.inventory = inventory
+    return entrant
 
 
 def named_agents(agents: Any) -> list[tuple[Any, Any]]:

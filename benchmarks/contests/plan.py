@@ -15,14 +15,19 @@ from zoogym.benchmarks.statistics.schedule import StartSchedule
 from zoogym.envs.core.ruleset import Ruleset
 from zoogym.envs.vector.openings import Openings
 from zoogym.runtime.arrays import Array
+from zoogym.runtime.errors import InputError, show
 from zoogym.runtime.files.versions import versions
 
-FORMAT = 3  # of contest.json
+FORMAT = 4  # of contest.json
 RESULT = np.dtype([("game", "i4"), ("decisions", "i4"), ("rounds", "i2"), ("winners", "u1"), ("ending", "u1")])
 # Games end at different times, so a job has more of them than a batch has rows.
-GAMES_PER_ROW, MOST_GAMES_PER_JOB, MOST_GAMES_PER_LOOK = 2, 16_384, 512
-MOST_GAMES_PER_CHUNK, CHUNKS_WANTED = 1024, 64
-DEALS_PER_PRECISION_CHUNK, DEALS_PER_DECISION_CHUNK = 50, 10
+GAMES_PER_ROW = 2
+MOST_GAMES_PER_JOB = 16_384
+MOST_GAMES_PER_LOOK = 512
+MOST_GAMES_PER_CHUNK = 1024
+CHUNKS_WANTED = 64
+DEALS_PER_PRECISION_CHUNK = 50
+DEALS_PER_DECISION_CHUNK = 10
 OWN_LUCK = 1 << 40  # added to a deal's number, for a rotation that would repeat an earlier one
 
 
@@ -82,7 +87,7 @@ class Plan:
     @property
     def depends_on_batches(self) -> bool:
         """An agent with a generator of its own plays by which rows come together, so then only the plan fixes that."""
-        return self.is_batched and any(one.is_batched and not one.plays_by_noise_alone for one in self.entrants)
+        return self.is_batched and any(one.is_batched and one.has_generator for one in self.entrants)
 
     @property
     def row_type(self) -> np.dtype[Any]:
@@ -177,6 +182,21 @@ class Plan:
             else:
                 size = min(size, -(-(end - start) // workers))
             yield from (range(chunk, min(chunk + size, end)) for chunk in range(start, end, size))
+
+    def strangers(self, deals: int) -> tuple[int, int] | None:
+        """Two entrants that do not meet in the first deals, if there are any."""
+        tables = self.matchups[:deals]
+        have_met = np.eye(len(self.entrants), dtype=np.bool_)
+        have_met[tables[:, :, None], tables[:, None, :]] = True
+        return None if have_met.all() else divmod(int(have_met.argmin()), len(have_met))
+
+    def require_all_to_meet(self, deals: int) -> None:
+        if strangers := self.strangers(deals):
+            first, second = (show(self.labels[entrant]) for entrant in strangers)
+            raise InputError(
+                f"a ranking needs every pair to have met, and {first} and {second} do not in "
+                f"{deals * self.players:,} games; play more games"
+            )
 
     @functools.cached_property
     def _start_schedule(self) -> StartSchedule:

@@ -9,8 +9,8 @@ import numpy as np
 
 from zoogym.agents.advice.luck import luck_in
 from zoogym.agents.arena import AGENT_SEEDS, CONTEST_SEEDS, Arena, lineups_of
-from zoogym.agents.base import BaseAgent
 from zoogym.benchmarks.contests.plan import Plan
+from zoogym.benchmarks.contests.seeding import SeededPlayer
 from zoogym.envs.core.header import PLAYING
 from zoogym.envs.core.player import AgentError
 from zoogym.envs.core.ruleset import key_of
@@ -34,8 +34,8 @@ class Chunk:
 
 
 class Job:
-    """Games that are played together. An agent that takes batches plays in all of them, and any other of a user's
-    is made anew for each chunk."""
+    """Games that are played together. An agent with a generator of its own gets a state of that for each chunk, or
+    for the whole job if it takes batches."""
 
     def __init__(self, plan: Plan, games: Array, logged: bool) -> None:
         self.plan = plan
@@ -52,19 +52,19 @@ class Job:
             plan.batch_size,
         )
 
-    def _agents_for(self, seated: Array) -> tuple[list[BaseAgent], Array]:
-        """From entrants [game, seat]: the agents that are made of them, and which of those sits where."""
-        entrants, spec = self.plan.entrants, self.plan.ruleset.spec
+    def _agents_for(self, seated: Array) -> tuple[list[SeededPlayer], Array]:
+        """From entrants [game, seat]: the players that are made of them, and which of those sits where."""
+        entrants = self.plan.entrants
         if self.plan.is_compiled:  # their noise comes from the game's number
-            return [entrant.fresh_agent(spec, 0) for entrant in entrants], seated
-        is_shared = np.array([entrant.is_compiled or entrant.is_batched for entrant in entrants])
-        made_for = np.where(is_shared[seated], self.chunk_of[0], self.chunk_of[:, None])
-        copies, lineups = np.unique(made_for * len(entrants) + seated, return_inverse=True)
-        agents = [
-            entrants[index].fresh_agent(spec, self._seed(chunk, index))
-            for chunk, index in (divmod(code, len(entrants)) for code in copies.tolist())
-        ]
-        return agents, lineups.reshape(seated.shape)
+            return [entrant.player(0) for entrant in entrants], seated
+        is_by_chunk = np.array([entrant.has_generator and not entrant.is_batched for entrant in entrants])
+        made_for = np.where(is_by_chunk[seated], self.chunk_of[:, None], self.chunk_of[0])
+        codes, lineups = np.unique(made_for * len(entrants) + seated, return_inverse=True)
+        players = []
+        for code in codes.tolist():
+            chunk, index = divmod(code, len(entrants))
+            players.append(entrants[index].player(self._seed(chunk, index), is_first=chunk == 0))
+        return players, lineups.reshape(seated.shape)
 
     def _seed(self, chunk: int, index: int) -> int:
         return key_of(self.plan.seed, AGENT_SEEDS, chunk, index) % 2**32
@@ -119,15 +119,19 @@ class Job:
         """[slot, seat]"""
         assert self.plan.luck_judge
         seed = self._seed(chunk, len(self.plan.entrants))
-        judge = copy.copy(self.plan.luck_judge.fresh_agent(self.plan.ruleset.spec, seed))
-        judge.reseed(seed)
-        luck = [luck_in(history_of(self.arena.game(slot)).trace, judge).sum(axis=0) for slot in slots.tolist()]
+        player = self.plan.luck_judge.player(seed)
+        judge = copy.copy(player.agent)
+        judge._generator = np.random.default_rng(seed)  # by which a search samples
+        with player.seeded():
+            luck = [luck_in(history_of(self.arena.game(slot)).trace, judge).sum(axis=0) for slot in slots.tolist()]
         return np.reshape(luck, (len(slots), self.plan.players))
 
     def failure(self, error: AgentError) -> tuple[str, str]:
         game = self.game(error.slot)
         name = game.notes["agents"][game.seat]
-        where = f"in game {self.games[error.slot]}" + " or another that was asked with it" * (error.row is None)
+        where = f"in game {self.games[error.slot]}"
+        if error.row is None:
+            where += " or another that was asked with it"
         record = ""
         with suppress(InputError):  # a game that was started in the middle of a turn may have none yet
             record = record_text(game.record())

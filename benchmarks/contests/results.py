@@ -21,16 +21,17 @@ from zoogym.benchmarks.statistics.ratings import find_cycles, fit_ratings
 from zoogym.envs.core.header import CLOCK, seat_shares
 from zoogym.envs.game import Game
 from zoogym.runtime.arrays import Array
-from zoogym.runtime.errors import InputError, show, whole_number
+from zoogym.runtime.errors import InputError, whole_number
 from zoogym.runtime.files.paths import PathLike
 from zoogym.runtime.files.writing import write_atomically
 
 if TYPE_CHECKING:
     import pandas as pd
 
-FORMAT, ANCHOR = 1, "greedy"
+FORMAT = 1
+ANCHOR = "greedy"
 CSV_BLOCK = 20_000
-FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r", "\n")
+FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\n")
 
 
 def entry_of(name: str, estimate: Estimate, interval: str = "interval") -> dict[str, Any]:
@@ -71,9 +72,15 @@ def games_frame(plan: Plan, rows: Array, labels: list[str]) -> "pd.DataFrame":
     )
 
 
+def as_cell(text: str) -> str:
+    """For a CSV file. A carriage return would end the row, and so is spelt out. Text that a spreadsheet would run as a
+    formula gets an apostrophe in front."""
+    cell = text.replace("\r", "\\r")
+    return f"'{cell}" if cell.lstrip(" ").startswith(FORMULA_STARTS) else cell
+
+
 def safe_labels(plan: Plan) -> list[str]:
-    """A name that a spreadsheet would run as a formula gets an apostrophe in front."""
-    return [f"'{label}" if label.lstrip(" ").startswith(FORMULA_STARTS) else label for label in plan.labels]
+    return [as_cell(label) for label in plan.labels]
 
 
 def write_games(path: PathLike, plan: Plan, rows: Array) -> None:
@@ -90,7 +97,9 @@ class Results:
     """What `match` and `tournament` give. Intervals are 95%, over deals."""
 
     def __init__(self, plan: Plan, rows: Array, effort: Array) -> None:
-        self.plan, self.rows, self._effort = plan, rows, effort
+        self.plan = plan
+        self.rows = rows
+        self._effort = effort
         self.outcomes = gather(plan.matchups, len(plan.entrants), rows["winners"])
 
     @functools.cached_property
@@ -153,7 +162,8 @@ class Results:
         """A row for each agent at each table that was seated, in whatever order: its win share for a seat."""
         labels, entries = self.plan.labels, []
         for members, table in self.outcomes.by_lineup():
-            shares = table.win_shares(sorted(set(members)))
+            # A match has one table.
+            shares = self._win_shares if self.plan.decide else table.win_shares(sorted(set(members)))
             for agent, share in zip(sorted(set(members)), shares, strict=True):
                 entries.append(
                     {"lineup": ", ".join(labels[member] for member in members), "label": labels[agent]}
@@ -195,11 +205,21 @@ class Results:
         """Write a report that needs no other file."""
         write_atomically(path, report_page(self.summary, self.plan))
 
+    @functools.cached_property
+    def _shares_by_deal(self) -> list[tuple[Array, Array]]:
+        return by_deal.agents_means(self.plan, self.rows, seat_shares(self.rows["winners"], self.plan.players))
+
+    @functools.cached_property
+    def _win_shares(self) -> list[Estimate]:
+        if not self.plan.decide:
+            return self.outcomes.win_shares()
+        return [by_deal.stopped_share(self.plan, shares) for _, shares in self._shares_by_deal]
+
     def _agents(self) -> list[dict[str, Any]]:
         played = self.plan.players * self.outcomes.counts @ (self.outcomes.seated > 0)
         places = by_deal.place_estimates(self.plan, self.rows) if self.plan.ruleset.by_place else []
         adjusted = by_deal.adjusted_estimates(self.plan, self.rows) if self.plan.adjusts_luck else []
-        facts = zip(self.plan.entrants, self.plan.labels, self.outcomes.win_shares(), played, strict=True)
+        facts = zip(self.plan.entrants, self.plan.labels, self._win_shares, played, strict=True)
         return [
             {"name": entrant.name, "label": label, **entry_of("win_share", share), "games": int(games)}
             | {"hash": entrant.fingerprint, **self.outcomes.results(index)}
@@ -225,9 +245,12 @@ class Results:
         for first, second in combinations(range(len(labels)), 2):
             own, other, counts = outcomes.per_seat(first, second)
             difference = difference_interval((own - other) / outcomes.players, counts)
+            if plan.decide:
+                leads = self._shares_by_deal[first][1] - self._shares_by_deal[second][1]
+                difference = by_deal.stopped_difference(plan, leads, 1)
             entries.append({"first": labels[first], "second": labels[second], **entry_of("difference", difference)})
             if adjusted:
-                paired = by_deal.paired_difference(adjusted[first], adjusted[second])
+                paired = by_deal.paired_difference(plan, adjusted[first], adjusted[second])
                 entries[-1] |= entry_of("adjusted_difference", paired, "adjusted_interval")
         return entries
 
@@ -255,10 +278,7 @@ class Results:
     @functools.cached_property
     def _ranking(self) -> list[dict[str, Any]]:
         labels = self.plan.labels
-        for first, second in combinations(range(len(labels)), 2):
-            if (first, second) not in self.outcomes.meetings:
-                pair = f"{show(labels[first])} and {show(labels[second])}"
-                raise InputError(f"a ranking needs every pair to have met, and {pair} have not; play more games")
+        self.plan.require_all_to_meet(len(self.rows) // self.plan.players)
         weights, shares = nash_averages(self._pairs[..., 0])
         order = sorted(range(len(labels)), key=lambda agent: (-shares[agent], -weights[agent]))
         return [{"label": labels[agent], "weight": weights.item(agent), "share": shares.item(agent)} for agent in order]

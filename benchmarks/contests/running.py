@@ -42,7 +42,7 @@ def _luck_judge(adjust_luck: Any, ruleset: Ruleset) -> Entrant | None:
     if isinstance(adjust_luck, bool | np.bool_ | None):
         return make_entrant(CHAMPION, champion_of(ruleset.spec), ruleset) if adjust_luck else None
     judge = make_entrant(None, adjust_luck, ruleset)
-    if not judge.fresh_agent(ruleset.spec, 0).can_judge:
+    if not judge.agent.can_judge:
         raise InputError(f"adjust_luck is True or a judge, and {show(judge.name)} cannot judge positions")
     return judge
 
@@ -97,7 +97,7 @@ def make_plan(
     decide = _margin(decide, kind, precision, ruleset.players)
     if one_of("ranking", ranking, [True, False]):
         require_solver()
-    return Plan(
+    plan = Plan(
         kind=kind,
         ruleset=ruleset,
         entrants=[make_entrant(name, given, ruleset) for name, given in named],
@@ -111,6 +111,9 @@ def make_plan(
         luck_judge=_luck_judge(adjust_luck, ruleset),
         batch_size=batch_size,
     )
+    if ranking:
+        plan.require_all_to_meet(plan.deals)
+    return plan
 
 
 def _stored_chunks(plan: Plan, store: Store, records: Path | None) -> Iterator[Chunk]:
@@ -154,13 +157,17 @@ def _warn_of_idle_workers(plan: Plan, workers: int) -> None:
 
 def _check_recordable(plan: Plan, rows: Array) -> None:
     states = positions_of(plan.ruleset, rows).state
-    for row in np.flatnonzero(~plan.ruleset.spec.view("position").can_describe(states))[:1]:
+    can_describe = plan.ruleset.spec.view("position").can_describe(states)
+    if not can_describe.all():
         raise InputError(
-            f"starts, row {row}: a record cannot start in the middle of a turn; start from game.position()"
+            f"starts, row {can_describe.argmin()}: a record cannot start in the middle of a turn; "
+            "start from game.position()"
         )
 
 
 def _is_settled(plan: Plan, rows: Array) -> bool:
+    if plan.ranking and plan.strangers(len(rows) // plan.players):
+        return False
     if plan.decide:
         return decision_of(plan, rows) != OPEN
     shares = gather(plan.matchups, len(plan.entrants), rows["winners"]).win_shares()

@@ -1,5 +1,6 @@
 """A contest's folder, from which a killed contest goes on."""
 
+import dataclasses
 import hashlib
 import itertools
 import json
@@ -20,12 +21,15 @@ from zoogym.runtime.errors import InputError, show
 from zoogym.runtime.files.reading import read_json
 from zoogym.runtime.files.writing import writable_folder, write_atomically
 
-PLAN_FILE, CHUNKS = "contest.json", "chunks"
+PLAN_FILE = "contest.json"
+CHUNKS = "chunks"
 RESULT_FILES = {"json": "results.json", "csv": "games.csv", "html": "report.html"}
 GAMES_REPLAYED = 64  # for each agent
 NOT_REPEATED = (
-    "these agents do not repeat its stored games: one plays otherwise now, or draws on a generator that has no seed"
+    "these agents do not repeat its stored games: one plays otherwise now, draws on a generator that has no seed, "
+    "or plays by what it remembers of earlier games"
 )
+Run = Callable[[Iterable[range]], Iterator[Chunk]]
 
 
 def _repeats(stored: Chunk, again: Chunk) -> bool:
@@ -35,6 +39,12 @@ def _repeats(stored: Chunk, again: Chunk) -> bool:
     has_luck = "luck" in (stored.rows.dtype.names or ())
     same_luck = not has_luck or np.allclose(stored.rows["luck"], again.rows["luck"], atol=1e-3)
     return same_luck and stored.moves in (None, again.moves)
+
+
+def _listed(facts: dict[str, Any], name: str) -> Iterator[Any]:
+    """A stored list, and then None for ever."""
+    entries = facts.get(name)
+    return itertools.chain(entries if isinstance(entries, list) else (), itertools.repeat(None))
 
 
 class Store:
@@ -47,14 +57,14 @@ class Store:
         if self._stored is not None:
             self._check_facts(self._migrated(self._stored))
 
-    def start(self, run: Callable[[Iterable[range]], Iterator[Chunk]], workers: int) -> None:
+    def start(self, run: Run, workers: int) -> None:
         """`run` plays jobs. What no hash can show, it shows by playing stored games again."""
-        for again in run(self.plan.jobs(0, self._chunks_to_repeat(), workers)):
-            if (stored := self.load(again.index)) and not _repeats(stored, again):
-                raise self._refusal(NOT_REPEATED)
+        if self._stored is not None:
+            self._check_play(self._stored, run, workers)
         plan = self.plan
         facts = plan.identity | {
             "extended_to": [part.deals.stop * plan.players for part in plan.parts[1:]],
+            "declared": [entrant.declared for entrant in plan.members],
             "code": self._code,
             "joins_chunks": plan.joins_chunks,
             "parts_twins": plan.parts_twins,
@@ -70,21 +80,21 @@ class Store:
         return [member.code for member in self.plan.members]
 
     def _migrated(self, stored: dict[str, Any]) -> dict[str, Any]:
-        """Formats 1 and 2 played each chunk by itself. Their hashes of users' agents were of code, and in format 1
-        all but a `Policy`'s were, so only play can vouch for those."""
-        if stored.get("format") not in (1, 2):
+        """Formats 1 and 2 played each chunk by itself. Format 1 hashed the source text of all but a `Policy`, so only
+        play can vouch for those."""
+        if stored.get("format") not in (1, 2, 3):
             return stored
-        known = stored | {"format": FORMAT, "joins_chunks": False}
-        is_valid = [entrant.is_compiled for entrant in self.plan.entrants]
+        known = stored | {"format": FORMAT}
+        if stored["format"] < 3:
+            known["joins_chunks"] = False
         if stored["format"] == 1:
             identity = {name: value for name, value in stored.items() if name != "versions"}
-            known |= {"rules": 1, "mark": hashlib.sha256(json.dumps(identity).encode()).hexdigest()[:8]}
-            is_valid = [entrant.is_compiled and isinstance(entrant.source, Policy) for entrant in self.plan.entrants]
-        hashes = stored["hashes"] if isinstance(stored.get("hashes"), list) else []
-        known["hashes"] = [
-            old if valid else entrant.fingerprint
-            for entrant, old, valid in zip(self.plan.entrants, hashes, is_valid, strict=False)
-        ]
+            known["rules"] = 1
+            known["mark"] = hashlib.sha256(json.dumps(identity).encode()).hexdigest()[:8]
+            known["hashes"] = [
+                old if isinstance(entrant.source, Policy) else entrant.fingerprint
+                for entrant, old in zip(self.plan.entrants, _listed(stored, "hashes"), strict=False)
+            ]
         return known
 
     def _check_facts(self, known: dict[str, Any]) -> None:
@@ -97,51 +107,74 @@ class Store:
             known = known | {"precision": plan.precision}
         if isinstance(known.get("options"), dict):  # an option that came later is at its default
             known = known | {"options": plan.ruleset.spec.check_options({}) | known["options"]}
+        if plan.luck_judge and not plan.luck_judge.is_compiled and known.get("adjust_luck"):
+            known = known | {"adjust_luck": plan.luck_judge.fingerprint}  # it is known as the entrants are
         for name, value in plan.identity.items():
             if name != "hashes" and known.get(name) != value:
                 raise self._refusal(f"{name} {show(known.get(name))} there, {show(value)} here")
-        hashes = known["hashes"] if isinstance(known.get("hashes"), list) else []
-        for entrant, stored in zip(plan.entrants, itertools.chain(hashes, itertools.repeat(None)), strict=False):
-            if entrant.fingerprint != stored:
-                raise self._refusal(
-                    f"the hashes of {show(entrant.name)} differ, so it has another version, settings or weights"
-                )
+        for entrant, stored in zip(plan.entrants, _listed(known, "hashes"), strict=False):
+            if entrant.is_compiled and entrant.fingerprint != stored:
+                raise self._other_agent(entrant.name)
+        for member, stored in zip(plan.members, _listed(known, "declared"), strict=False):
+            if stored not in (None, member.declared):
+                raise self._other_agent(member.name)
         if re.fullmatch("[0-9a-f]{8}", str(known.get("mark"))):
             plan.mark = known["mark"]
 
     def _earlier_deals(self, known: dict[str, Any]) -> tuple[int, ...]:
         """The sizes that it has had, which are smaller than the one that is asked for now."""
-        plan, extended = self.plan, known.get("extended_to", [])
+        plan = self.plan
+        extended = known.get("extended_to", [])
         sizes: list[Any] = [known.get("games"), *(extended if isinstance(extended, list) else [None])]
         is_sound = all(type(games) is int and games > 0 and not games % plan.players for games in sizes)
         if not is_sound or sizes != sorted(set(sizes)):
             return ()  # the comparison of the facts then says what differs
-        if sizes[-1] > plan.deals * plan.players:
-            raise self._refusal(f"it is planned for up to {sizes[-1]:,} games, and can be extended but not cut")
-        return tuple(games // plan.players for games in sizes if games < plan.deals * plan.players)
+        deals = [games // plan.players for games in sizes]
+        while len(deals) > 1 and deals[-1] > plan.deals and not self._is_finished(deals):
+            deals.pop()
+        if deals[-1] > plan.deals:
+            games = deals[-1] * plan.players
+            raise self._refusal(f"it is planned for up to {games:,} games, and can be extended but not cut")
+        return tuple(size for size in deals if size < plan.deals)
 
-    def _chunks_to_repeat(self) -> int:
-        """All if a user's code has changed; else enough for each agent that no hash vouches for."""
-        if self._stored is None:
-            return 0
+    def _is_finished(self, deals: list[int]) -> bool:
+        """Whether the contest of these successive sizes has its last chunk."""
+        plan = dataclasses.replace(self.plan, earlier_deals=tuple(deals[:-1]), deals=deals[-1])
+        return self._load(plan, plan.chunks - 1) is not None
+
+    def _check_play(self, stored: dict[str, Any], run: Run, workers: int) -> None:
+        """Agents in Python must repeat the last stored games; and all of them, if anything about one has changed."""
         plan = self.plan
-        count = sum(1 for _ in itertools.takewhile(self.has, range(plan.chunks)))
-        if any(self._code) and self._stored.get("code") != self._code:
-            return count
-        if not any(self._code) and self._stored["format"] != 1:
-            return 0
+        if not any(self._code) and stored["format"] != 1:
+            return
+        count = next((index for index in range(plan.chunks) if self.load(index) is None), plan.chunks)
+        hashes = [stored.get(name) == plan.identity[name] for name in ("hashes", "adjust_luck")]
+        has_changed = any(self._code) and not (all(hashes) and stored.get("code") == self._code)
+        first = 0 if has_changed else self._first_to_repeat(count)
+        for again in run(plan.jobs(first, count, workers)):
+            chunk = self.load(again.index)
+            if chunk and not _repeats(chunk, again):
+                raise self._refusal(NOT_REPEATED)
+        if has_changed:  # Those beyond a gap, or beyond a cut, have not been checked.
+            for path in (self.folder / CHUNKS).glob("*.safetensors"):
+                if path.stem.isdigit() and int(path.stem) >= count:
+                    path.unlink()
+
+    def _first_to_repeat(self, count: int) -> int:
+        """The last games, as the first would also repeat for an agent that remembers earlier ones."""
+        plan = self.plan
         seated = np.zeros(len(plan.entrants))
-        for index in range(count):
+        for index in reversed(range(count)):
+            seated += np.bincount(lineups_of(plan.matchups, plan.games_of(index)).ravel(), minlength=len(seated))
             if seated.min() >= GAMES_REPLAYED:
                 return index
-            seated += np.bincount(lineups_of(plan.matchups, plan.games_of(index)).ravel(), minlength=len(seated))
-        return count
+        return 0
+
+    def _other_agent(self, name: str) -> InputError:
+        return self._refusal(f"the hashes of {show(name)} differ, so it has another version, settings or weights")
 
     def _refusal(self, cause: str) -> InputError:
         return InputError(f"{self.folder} holds a different {self.plan.kind}: {cause}; choose another folder")
-
-    def has(self, index: int) -> bool:
-        return self._path(index).exists()
 
     def save(self, chunk: Chunk) -> None:
         columns = {name: np.ascontiguousarray(chunk.rows[name]) for name in chunk.rows.dtype.names or ()}
@@ -150,7 +183,9 @@ class Store:
 
     def load(self, index: int) -> Chunk | None:
         """None if the file is missing, damaged or of other games; the chunk can be played again."""
-        plan = self.plan
+        return self._load(self.plan, index)
+
+    def _load(self, plan: Plan, index: int) -> Chunk | None:
         games = plan.games_of(index)
         rows = np.zeros(len(games), plan.row_type)
         try:

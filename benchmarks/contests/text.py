@@ -159,27 +159,33 @@ def _decision_line(summary: Summary) -> str:
         EQUAL: f"{first} is within {margin} of its fair share",
         OPEN: "the games ran out before it was clear",
     }[summary["decision"]]
-    return f"The decision is {summary['decision']}: {finding}. The intervals do not allow for stopping early."
+    return f"The decision is {summary['decision']}: {finding}. The agents' intervals allow for stopping early."
 
 
 def verdict(summary: Summary) -> str:
     """Who did best, and whether that is beyond doubt."""
     agents = summary["agents"]
     if summary["kind"] == "match":
-        first, second, *_ = sorted(agents, key=lambda agent: -agent["win_share"])
+        order = sorted(agents, key=lambda agent: -agent["win_share"])
+        figures = [percent(agent["win_share"]) for agent in order]
         leads = [
-            pair["interval"] for pair in summary["differences"] if first["label"] in (pair["first"], pair["second"])
+            pair["interval"] for pair in summary["differences"] if order[0]["label"] in (pair["first"], pair["second"])
         ]
         is_clear = all(None not in lead and not lead[0] <= 0 <= lead[1] for lead in leads)
-        figures = f"{percent(first['win_share'])} of the games to {percent(second['win_share'])}"
+        best = f"{figures[0]} of the games"
     else:
-        top, runner_up, *_ = ranked(summary)
-        first, second = agents[top], agents[runner_up]
-        is_clear = _can_tell_apart(summary, top, runner_up)
-        figures = f"a rating of {first['rating']:+z.0f} to {second['rating']:+z.0f}"
+        ranks = ranked(summary)
+        order = [agents[index] for index in ranks]
+        figures = [f"{agent['rating']:+z.0f}" for agent in order]
+        is_clear = all(_can_tell_apart(summary, ranks[0], lower) for lower in ranks[1:])
+        best = f"a rating of {figures[0]}"
+    first, second, *_ = names = [agent["label"] for agent in order]
+    *others, last = (name for name, figure in zip(names, figures, strict=True) if figure == figures[0])
+    if others:
+        return printable(f"There is no clear winner. {', '.join(others)} and {last} are level, each with {best}.")
     if is_clear:
-        return printable(f"{first['label']} is the clear winner, ahead of {second['label']} with {figures}.")
-    return printable(f"There is no clear winner. {first['label']} leads {second['label']} with {figures}.")
+        return printable(f"{first} is the clear winner, ahead of {second} with {best} to {figures[1]}.")
+    return printable(f"There is no clear winner. {first} leads {second} with {best} to {figures[1]}.")
 
 
 def _can_tell_apart(summary: Summary, higher: int, lower: int) -> bool:

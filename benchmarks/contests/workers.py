@@ -1,6 +1,7 @@
 """Playing a plan's jobs here, in other processes or on a Ray cluster. They always come back in order."""
 
 import functools
+import multiprocessing
 import os
 import signal
 import sys
@@ -79,6 +80,11 @@ def _here(plan: Plan, record: bool, legal: bool) -> Runner:
 def _processes(workers: int) -> Iterator[Workers]:
     import loky
 
+    if multiprocessing.current_process().daemon:
+        raise InputError(
+            "workers cannot be started from a daemonic process, such as one of a multiprocessing.Pool; "
+            "leave workers out, or use a concurrent.futures.ProcessPoolExecutor"
+        )
     one_thread = dict.fromkeys(("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"), "1")
     pool = loky.ProcessPoolExecutor(workers, initializer=_end_with, initargs=(os.getpid(),), env=one_thread)
 

@@ -8,6 +8,7 @@ import math
 
 import numpy as np
 
+from zoogym.agents.judging.estimates import Estimate
 from zoogym.runtime.arrays import Array
 
 BETTER, WORSE, EQUAL, OPEN = "better", "worse", "equal", "open"
@@ -15,11 +16,12 @@ BETTER, WORSE, EQUAL, OPEN = "better", "worse", "equal", "open"
 ERROR = 0.05
 LOG_WEALTH_TO_REFUTE = math.log(2 / ERROR)
 BOLDEST = 0.75  # of her money, on one deal
+NEAR = 1e-9
 FIRST_SQUARE = 0.1  # what she takes a deal's squared gain to be before she has seen any
 
 
-def _first_refuted(gains: Array, worst_loss: float, margin: float) -> float:
-    """The deal at which it is refuted that the gains average 0 or less; infinity if there is none.
+def _log_wealth(gains: Array, worst_loss: float, margin: float) -> Array:
+    """[deal]: after betting against the claim that the gains average 0 or less.
 
     Each stake is Kelly's, for the gains before it, and for a mean gain of no less than `margin`.
     """
@@ -27,8 +29,37 @@ def _first_refuted(gains: Array, worst_loss: float, margin: float) -> float:
     means = (np.cumsum(gains) - gains) / seen
     squares = (np.cumsum(gains**2) - gains**2 + FIRST_SQUARE) / seen
     stakes = np.minimum(np.maximum(means, margin) / squares, BOLDEST / worst_loss)
-    refuted = np.flatnonzero(np.cumsum(np.log1p(stakes * gains)) >= LOG_WEALTH_TO_REFUTE)
+    return np.cumsum(np.log1p(stakes * gains))
+
+
+def _first_refuted(gains: Array, worst_loss: float, margin: float) -> float:
+    """The deal at which that claim is refuted; infinity if there is none."""
+    refuted = np.flatnonzero(_log_wealth(gains, worst_loss, margin) >= LOG_WEALTH_TO_REFUTE)
     return refuted[0] if len(refuted) else math.inf
+
+
+def _lower_end(values: Array, lowest: float, margin: float) -> float:
+    """The highest mean that the bets have refuted as too low, at any deal so far."""
+    from scipy.optimize import brentq
+
+    def surplus(claim: float) -> float:
+        return float(_log_wealth(values - claim, claim - lowest, margin).max() - LOG_WEALTH_TO_REFUTE)
+
+    least_claim = lowest + NEAR
+    mean = float(values.mean())
+    if mean <= least_claim or surplus(least_claim) < 0:
+        return lowest
+    return mean if surplus(mean) >= 0 else float(brentq(surplus, least_claim, mean, xtol=NEAR))
+
+
+def confidence_sequence(values: Array, margin: float, bounds: tuple[float, float]) -> Estimate:
+    """The mean of values in the order of play, with the means that `decide`'s own bets leave standing.
+
+    That interval holds the true mean 95% of the time, whenever and why ever play was stopped.
+    """
+    lowest, highest = bounds
+    bounded = np.clip(values, lowest, highest)
+    return Estimate(float(values.mean()), _lower_end(bounded, lowest, margin), -_lower_end(-bounded, -highest, margin))
 
 
 def decide(shares: Array, fair_share: float, margin: float, bounds: tuple[float, float] = (0, 1)) -> tuple[str, int]:

@@ -25,9 +25,3 @@ class CompiledPolicy:
     def addresses(self) -> tuple[int, int]:
         """For `call_choose`, as long as this lives."""
         return self.choose.link(call_choose, self.spec.state, self.spec.board, self.weights), self.weights.ctypes.data
-
-
-class Revision:
-    """Counts changes to compiled agents' settings. A compiled policy that was made before the last one is made anew."""
-
-    number = 0

@@ -6,15 +6,14 @@ from typing import Any
 
 import numpy as np
 
-from zoogym.envs.core.compiled_policy import Revision
 from zoogym.envs.core.header import MAX_SEATS, STREAMS
 from zoogym.envs.core.loop import NO_ACTION
-from zoogym.envs.core.player import AgentError, Player, Request
+from zoogym.envs.core.player import AgentError, Episodes, Player, Request, first_new_episode
 from zoogym.envs.core.ruleset import MAX_GAMES, new_streams
 from zoogym.envs.game import Game, luck_from
 from zoogym.envs.positions import positions_of
 from zoogym.envs.vector.openings import Openings
-from zoogym.envs.vector.seated_kernel import LOG_FULL, SKIP, Seating, charge_time, draw_noise
+from zoogym.envs.vector.seated_kernel import LOG_FULL, OVER, SKIP, Seating, charge_time, prepare_request
 from zoogym.runtime.arrays import Array
 from zoogym.runtime.rows import dtype_of
 
@@ -40,10 +39,12 @@ class SeatedGames:
     def set_agents(self, agents: Sequence[Player]) -> None:
         self.agents = list(agents)
         self.engines = self.openings.engines()
-        self._revision = Revision.number
+        self._is_stale = False
         self._alive = [agent.compiled_policy for agent in agents]  # the kernel has only their addresses
         rows = [(0, 0, 0) if compiled is None else (*compiled.addresses, self.timed) for compiled in self._alive]
         self._policies = np.array(rows, np.int64).reshape(-1, 3)
+        for agent in agents:
+            agent.add_watcher(self)
         if not self.logs.size and any(agent.needs_history for agent in agents):
             self.logs = np.zeros((len(self.states), FIRST_LOG_SIZE), np.int64)
             self.seatings["lacks_history"] = True
@@ -51,9 +52,16 @@ class SeatedGames:
     @property
     def policies(self) -> Array:
         """For a kernel: [agent, column], as the agents' settings are now."""
-        if self._revision != Revision.number:
+        if self._is_stale:
             self.set_agents(self.agents)
         return self._policies
+
+    def agent_changed(self) -> None:
+        self._is_stale = True
+
+    def live_episodes(self) -> set[int]:
+        is_going_on = self.seatings["waiting"] != OVER
+        return set(self.seatings["episodes"][is_going_on].ravel().tolist())
 
     def __getstate__(self) -> dict[str, Any]:
         return vars(self) | {"_alive": None}
@@ -105,9 +113,10 @@ class SeatedGames:
 
     def _ask_once(self, agent: Player, variant: int, slots: Array) -> Array:
         noise = np.empty(len(slots), np.int64)
-        draw_noise(self.states, self.seatings, slots, noise)
+        episodes = Episodes(np.empty(len(slots), np.int64), np.empty(len(slots), np.bool_), self)
+        prepare_request(self.states, self.seatings, slots, first_new_episode(), noise, episodes.ids, episodes.starts)
         positions = positions_of(self.rulesets[variant], self.states[slots])
-        request = Request(positions, noise, lambda row: self.game(slots[row], int(noise[row])))
+        request = Request(positions, noise, episodes, lambda row: self.game(slots[row], int(noise[row])))
         started = time.perf_counter_ns()
         try:
             actions = agent.decide(request)

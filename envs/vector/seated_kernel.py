@@ -7,7 +7,7 @@ import numba
 from zoogym.envs.core.compiled_policy import call_choose
 from zoogym.envs.core.header import HEADER, MAX_SEATS, NOBODY, STREAMS, Header, is_legal
 from zoogym.envs.core.loop import BOARD, advance, has_room
-from zoogym.runtime.arrays import Array, ByteRows, IntRows, Ints
+from zoogym.runtime.arrays import Array, Bools, ByteRows, IntRows, Ints
 from zoogym.runtime.compiling.compiler import helper, kernel
 from zoogym.runtime.interrupts import allow_interrupt
 from zoogym.runtime.intrinsics.bits import next_random
@@ -16,7 +16,10 @@ from zoogym.runtime.intrinsics.pointers import as_row
 from zoogym.runtime.rows import Row, dtype_of, field
 
 # What a slot waits for: an agent's index, or one of these.
-LEARNER, OVER, LOG_FULL = -1, -2, -3
+LEARNER = -1
+OVER = -2
+LOG_FULL = -3
+NOT_BEGUN = -4
 SKIP = -2  # in place of an action: leave the slot alone
 # Columns of `policies`, which has a row for each agent. CHOOSE is 0 for an agent written in Python.
 CHOOSE, WEIGHTS, IS_TIMED = range(3)
@@ -36,18 +39,19 @@ class Seating(Row):
     ruleset: int = field("i4")
     lacks_history: int = field("i4")  # the game began before its log did
     opening: int = field("i8")  # a row of `Openings`
+    episodes: Array = field("i8", MAX_SEATS)  # [seat]: 0 until an agent in Python is first asked there
 
 
 Seatings = Annotated[Array, numba.from_dtype(dtype_of(Seating))[::1]]
 
 
 @helper
-def ask_policy(engine: Array, compiled: Array, game: Header, seating: Seating) -> int:
+def ask_policy(engine: Array, policy: Array, game: Header, seating: Seating) -> int:
     seat = game.seat
     noise = next_random(seating.noise, seat)
-    is_timed = compiled[IS_TIMED] != 0 and noise & SAMPLED == 0
+    is_timed = policy[IS_TIMED] != 0 and noise & SAMPLED == 0
     started = nanoseconds() if is_timed else 0
-    action = call_choose(compiled[CHOOSE], (game, engine[BOARD], compiled[WEIGHTS], noise))
+    action = call_choose(policy[CHOOSE], (game, engine[BOARD], policy[WEIGHTS], noise))
     if is_timed:
         seating.nanoseconds[seat] += nanoseconds() - started
         seating.timed[seat] += 1
@@ -63,7 +67,7 @@ def ask_policy(engine: Array, compiled: Array, game: Header, seating: Seating) -
 def play_compiled_seats(
     engine: Array, policies: Array, game: Header, seating: Seating, log: Array, action: int
 ) -> None:
-    """Play `action`, then the scripted seats, until the slot has to wait."""
+    """Play `action`, then the seats of compiled agents, until the slot has to wait."""
     while True:
         advance(engine, game, seating.luck, log, action)
         if game.seat == NOBODY or not has_room(log):
@@ -92,10 +96,24 @@ def play_slots(
 
 
 @kernel
-def draw_noise(states: ByteRows, seatings: Seatings, slots: Ints, noise: Ints) -> None:
-    """Random bits from the generators of some slots' deciding seats."""
+def prepare_request(
+    states: ByteRows,
+    seatings: Seatings,
+    slots: Ints,
+    first_new_episode: int,
+    noise: Ints,
+    episodes: Ints,
+    starts: Bools,
+) -> None:
+    """For the deciding seats of some slots: random bits from their generators, and their episodes."""
     for row, slot in enumerate(slots):
-        noise[row] = next_random(seatings[slot].noise, as_row(states[slot], HEADER).seat)
+        seating = seatings[slot]
+        seat = as_row(states[slot], HEADER).seat
+        noise[row] = next_random(seating.noise, seat)
+        starts[row] = seating.episodes[seat] == 0
+        if starts[row]:
+            seating.episodes[seat] = first_new_episode + row
+        episodes[row] = seating.episodes[seat]
 
 
 @kernel

@@ -129,6 +129,8 @@ def restart(
     seating.ruleset = below(next_random(seating.luck, SAMPLING_STREAM), len(bounds) - 1)
     seating.opening = draw_opening(bounds, seating.ruleset, seating.luck, SAMPLING_STREAM)
     seating.lacks_history = False
+    for chair in range(MAX_SEATS):
+        seating.episodes[chair] = 0
     copy_row(openings[seating.opening], state)
     players = as_row(state, HEADER).players
     seat = below(next_random(seating.luck, SAMPLING_STREAM), players)

@@ -7,13 +7,13 @@ import numpy as np
 import pytest
 from torch import nn
 
-from tests.agents.kinds import Acts, Chooses, ChoosesInBatches, Evaluates, Network, favourite, torch_agent
+from tests.agents.kinds import Acts, Chooses, Evaluates, Network, torch_agent
 from tests.bots import Dicey, Moody
 from tests.support import DATA, played
-from zoogym.agents import AgentError, Decisions, TorchAgent, load_agent
+from zoogym.agents import AgentError, TorchAgent, as_search, load_agent
 from zoogym.benchmarks import match
 from zoogym.benchmarks.analysis import move_chances, play_games
-from zoogym.envs import InputError, Positions, load_game, new_game
+from zoogym.envs import InputError, Positions, layout_of, load_game, new_game
 
 ROWS = []
 
@@ -115,16 +115,61 @@ def test_a_loaded_agent_stands_for_the_users_object():
     assert loaded.act(Positions.of(new_game("zoo"))) == [new_game("zoo").action_mask().nonzero()[0][-1]]
 
 
-def test_decisions_unpack_into_three_arrays():
-    class Unpacks:
-        def choose_batch(self, decisions):
-            observation, mask, noise = decisions
-            assert (len(noise), pickle.loads(pickle.dumps(decisions)).positions.seat.size) == (len(mask), len(mask))
-            return favourite(observation, mask)
+class Minimax(Chooses):
+    """Its `evaluate` is a helper of its own."""
 
-    game = new_game("zoo")
-    assert load_agent(Unpacks, "zoo").choose(game) == load_agent(ChoosesInBatches, "zoo").choose(game)
-    assert Decisions(1, 2, 3) == (1, 2, 3)
+    def evaluate(self, game):
+        return len(game.legal_moves())
+
+
+class CountsPawns(Chooses):
+    def evaluate(self, positions):
+        return len(positions)
+
+
+@pytest.mark.parametrize("bot", [Minimax, CountsPawns])
+def test_a_helper_named_evaluate_makes_no_judge(bot):
+    late = played("okavango", 6, max_rounds=1)
+    assert (move_chances(late, bot, rollouts=1).rollouts > 0).all()
+    assert as_search(bot, "okavango").judge.name == "expert"
+    with pytest.raises(InputError, match=r"cannot judge positions: it .*evaluate"):
+        load_agent(bot, "okavango").evaluate(Positions.of(late))
+
+
+def test_a_judge_for_one_size_of_table_is_a_judge_whatever_its_parameter_is_called():
+    class ForFour(Chooses):
+        def __call__(self):
+            pass
+
+        def evaluate(self, rows):
+            return np.tile([0.1, 0.2, 0.3, 0.4], (len(rows), 1))
+
+    assert load_agent(ForFour(), "zoo").evaluate(Positions.of(new_game("zoo", players=4)))[0, 3] == pytest.approx(0.4)
+
+
+def test_no_other_method_plays_in_place_of_an_act_that_fails():
+    class Broken(nn.Linear):
+        def act(self, positions):
+            return 1 / 0
+
+    with pytest.raises(InputError, match=r"act\(positions\) failed its trial.*ZeroDivisionError"):
+        load_agent(Broken(572, len(layout_of("zoo").actions)), "zoo")
+
+
+@pytest.mark.parametrize(
+    ("answer", "cause"),
+    [
+        (lambda rows: np.zeros((rows, 2), int), r"must give one action for each row: .* not int64 of shape"),
+        (lambda rows: np.zeros(rows), r"must give one action for each row: .* not float64"),
+    ],
+)
+def test_an_answer_of_the_wrong_shape_is_named_as_such(answer, cause):
+    class Wrong:
+        def act(self, positions):
+            return answer(len(positions))
+
+    with pytest.raises(AgentError, match=f"^agent 'Wrong' {cause}"):
+        load_agent(Wrong, "zoo").choose(new_game("zoo"))
 
 
 def test_a_judge_alone_plays_and_advises_by_its_own_chances(game):

@@ -1,8 +1,10 @@
 """Any torch module as an agent, SB3's models, and ONNX files."""
 
+import gymnasium
 import numpy as np
 import pytest
 import torch
+from gymnasium.wrappers import NormalizeObservation, RescaleObservation, TransformObservation
 from sb3_contrib import MaskablePPO
 from stable_baselines3 import DQN
 from stable_baselines3.common.vec_env import VecNormalize
@@ -12,6 +14,7 @@ from tests.agents.kinds import Network, onnx_file, sb3_model, torch_agent
 from tests.support import DATA, played, python, random_policy
 from zoogym.agents import AgentError, Policy, TorchAgent, load_agent, save_policy
 from zoogym.benchmarks import match
+from zoogym.benchmarks.analysis import move_chances
 from zoogym.envs import InputError, Positions, layout_of
 from zoogym.training import make_vec_env
 
@@ -147,7 +150,7 @@ def test_a_model_is_refused_without_its_statistics_and_one_call_saves_both(tmp_p
     agents = [load_agent(source, "okavango") for source in sources]
     for agent in agents:
         assert agent.act(POSITIONS).tolist() == predicted(model, envs.normalize_obs(SEEN)) != predicted(model, SEEN)
-        assert agent.evaluate(POSITIONS) == pytest.approx(agents[0].evaluate(POSITIONS), abs=1e-3)
+        assert agent.values(SEEN) == pytest.approx(agents[0].values(SEEN), abs=1e-3)
     envs.save(tmp_path / "stats.pkl")
     with pytest.raises(InputError, match="a pickle is never read"):
         load_agent(f"{tmp_path}/model.zip(statistics='{tmp_path}/stats.pkl')", "okavango")
@@ -159,6 +162,72 @@ def test_a_model_whose_rewards_alone_were_normalised_plays(tmp_path):
     model.save(tmp_path / "model")
     for source in (model, tmp_path / "model", MaskablePPO.load(tmp_path / "model")):
         assert load_agent(source, "okavango").act(POSITIONS).tolist() == predicted(model, SEEN)
+
+
+def test_a_live_agent_follows_the_models_statistics():
+    envs = VecNormalize(make_vec_env("okavango", 4, seed=0))
+    model = MaskablePPO("MlpPolicy", envs, n_steps=16, batch_size=64, n_epochs=1, seed=0)
+    live = TorchAgent(model, "okavango")
+    snapshot = load_agent(model, "okavango")
+    at_first = snapshot.act(POSITIONS).tolist()
+    model.learn(64)
+    assert live.act(POSITIONS).tolist() == predicted(model, envs.normalize_obs(SEEN))
+    assert snapshot.act(POSITIONS).tolist() == at_first
+
+
+WRAPPERS = {
+    "normalised": NormalizeObservation,
+    "rescaled": lambda env: RescaleObservation(env, np.float32(-1), np.float32(1)),
+    "rescaled in the same space": lambda env: TransformObservation(env, lambda seen: 2 * seen - 1, None),
+    "halved": lambda env: TransformObservation(env, lambda seen: seen / 2, None),
+}
+
+
+@pytest.mark.parametrize("wrapper", WRAPPERS)
+def test_a_model_that_learnt_from_changed_observations_is_refused(wrapper, tmp_path):
+    env = WRAPPERS[wrapper](gymnasium.make("zoogym/Okavango-v0"))
+    model = MaskablePPO("MlpPolicy", env, n_steps=8, batch_size=8, n_epochs=1, seed=0).learn(8)
+    model.save(tmp_path / "model")
+    for source in (model, tmp_path / "model"):
+        with pytest.raises(InputError, match="observations that a wrapper changed"):
+            load_agent(source, "okavango")
+
+
+@pytest.mark.parametrize("normalised", ["nothing", "rewards", "observations"])
+@pytest.mark.parametrize("algorithm", [MaskablePPO, DQN])
+def test_a_model_that_is_loaded_with_an_environment_plays_unless_it_lacks_statistics(algorithm, normalised, tmp_path):
+    envs = make_vec_env("okavango", 2, seed=0, on_illegal="forfeit")
+    training = envs if normalised == "nothing" else VecNormalize(envs, norm_obs=normalised == "observations")
+    sizes = {"buffer_size": 64, "learning_starts": 8} if algorithm is DQN else {"n_steps": 16, "n_epochs": 1}
+    algorithm("MlpPolicy", training, batch_size=32, seed=0, **sizes).learn(32).save(tmp_path / "model")
+    model = algorithm.load(tmp_path / "model", env=envs)
+    if normalised == "observations":
+        with pytest.raises(InputError, match="cannot play without its statistics"):
+            load_agent(model, "okavango")
+    else:
+        expected = best(model.q_net(torch.from_numpy(SEEN)).detach()) if algorithm is DQN else predicted(model, SEEN)
+        assert np.array_equal(load_agent(model, "okavango").act(POSITIONS), expected)
+
+
+def test_a_layer_that_was_put_into_a_model_plays():
+    model = MaskablePPO("MlpPolicy", make_vec_env("okavango", 1), seed=0)
+    model.policy.action_net.register_forward_hook(lambda _layer, _inputs, logits: -logits)
+    assert load_agent(model, "okavango").act(POSITIONS).tolist() == predicted(model, SEEN)
+
+
+def test_values_that_were_learnt_with_shaping_are_not_shown_as_win_chances(tmp_path):
+    """Each value head claims a sure win, in a game that the clock is about to draw."""
+    late = played("okavango", 4, max_rounds=1)
+    models = {}
+    for shaping in (0, 1):
+        models[shaping] = sb3_model("okavango", envs=make_vec_env("okavango", 1, shaping=shaping))
+        models[shaping].policy.value_net.bias.data[:] = 9
+    save_policy(models[1], tmp_path / "shaped.onnx")
+    policy = random_policy("okavango", about={"shaping": 1.0})
+    for judge in (models[1], tmp_path / "shaped.onnx", policy):
+        assert load_agent(judge, "okavango").evaluate(Positions.of(late)).tolist() == [[0.5, 0.5]]
+        assert move_chances(late, judge, rollouts=1).win_chance.eq(0.5).all()
+    assert load_agent(models[0], "okavango").evaluate(Positions.of(late))[0, late.seat] > 0.99
 
 
 @pytest.mark.parametrize("name", ["ppo_lr0.001", "model.v2", "model.onnx", "ppo"])
@@ -250,6 +319,25 @@ def test_a_network_from_another_framework_plays(onnx, rows, tmp_path):
     assert np.array_equal(load_agent(tmp_path / "foreign.onnx", "okavango").act(POSITIONS), best(SEEN @ WEIGHT))
     with pytest.raises(InputError, match=r"takes floats \[N, 572\]"):
         load_agent(tmp_path / "foreign.onnx", "zoo")
+
+
+@pytest.mark.parametrize("mask_type", ["INT16", "UINT16", "UINT32", "UINT64", "BOOL"])
+def test_a_mask_may_have_any_type_of_number(onnx, mask_type, tmp_path):
+    model = foreign(onnx)
+    model.graph.input.append(onnx.helper.make_tensor_value_info("m", getattr(onnx.TensorProto, mask_type), ["N", 261]))
+    onnx.save(model, tmp_path / "masked.onnx")
+    assert np.array_equal(load_agent(tmp_path / "masked.onnx", "okavango").act(POSITIONS), best(SEEN @ WEIGHT))
+
+
+def test_probabilities_that_are_0_on_every_legal_move_are_an_error(onnx, tmp_path):
+    model = foreign(onnx)
+    model.graph.initializer[0].CopyFrom(onnx.numpy_helper.from_array(5 * WEIGHT, "w"))
+    model.graph.node.append(onnx.helper.make_node("Softmax", ["y"], ["p"]))
+    model.graph.node.append(onnx.helper.make_node("Cast", ["p"], ["half"], to=onnx.TensorProto.FLOAT16))
+    model.graph.output[0].CopyFrom(onnx.helper.make_tensor_value_info("half", onnx.TensorProto.FLOAT16, ["N", 261]))
+    onnx.save(model, tmp_path / "half.onnx")
+    with pytest.raises(AgentError, match="every legal move a probability of 0"):
+        match("okavango", [tmp_path / "half.onnx", "greedy"], 2)
 
 
 def outside(onnx, tensor):

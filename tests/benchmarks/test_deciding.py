@@ -1,5 +1,6 @@
 """Stopping early, going on to more games, taking the luck out, and agents that play alike."""
 
+import csv
 import html
 import json
 import re
@@ -14,7 +15,8 @@ from tests.support import DATA, played, random_policy
 from zoogym.benchmarks import match, tournament
 from zoogym.benchmarks.analysis import sweep
 from zoogym.benchmarks.calibration import simulated_decisions
-from zoogym.benchmarks.statistics.sequential import decide
+from zoogym.benchmarks.contests.running import make_plan, run_plan
+from zoogym.benchmarks.statistics.sequential import confidence_sequence, decide
 from zoogym.envs import InputError, load_game
 
 
@@ -185,3 +187,67 @@ def test_luck_is_taken_out_of_a_decision():
     plain, lucky = (match("zoo", ["champion"] * 2, 240, decide=0.1, adjust_luck=on) for on in (False, True))
     assert lucky.summary["decision"] == "equal"
     assert lucky.summary["games"] < plain.summary["games"]
+
+
+@pytest.mark.parametrize("lead", [0.05, 0.1])
+def test_the_interval_of_a_match_that_was_stopped_holds_and_agrees_with_the_decision(lead):
+    generator = np.random.default_rng(0)
+    covered = []
+    for _ in range(300):
+        shares = generator.binomial(2, 0.5 + lead, 3000) / 2
+        decision, deals = decide(shares, 0.5, 0.02)
+        _, low, high = confidence_sequence(shares[:deals], 0.02, (0, 1))
+        covered.append(low <= 0.5 + lead <= high)
+        assert (low >= 0.5 - 1e-8) == (decision == "better")
+    assert np.mean(covered) >= 0.95
+
+
+def test_a_match_that_was_stopped_reports_that_interval():
+    results = match("okavango", ["expert", "greedy"], decide=0.02)
+    fixed = match("okavango", ["expert", "greedy"], len(results.games))
+    assert results.agents.win_share.tolist() == pytest.approx(fixed.agents.win_share.tolist())
+    assert 0.5 < results.agents.low[0] < fixed.agents.low[0] - 0.02
+    assert results.lineups.low.tolist() == results.agents.low.tolist()
+    assert 0 < results.differences.low[0] < fixed.differences.low[0] - 0.02
+
+
+def test_an_extension_that_is_not_finished_can_be_cut_back(tmp_path):
+    def play(games, out=tmp_path):
+        return match("zoo", ["greedy", "random"], games, out=out, max_rounds=2)
+
+    def stop(games):
+        if games > 100:
+            raise KeyboardInterrupt
+
+    first = play(100)
+    with pytest.raises(KeyboardInterrupt):
+        run_plan(
+            make_plan("match", "zoo", ["greedy", "random"], 10**7, 0, None, {"max_rounds": 2}),
+            tmp_path,
+            on_progress=stop,
+        )
+    assert play(100).games.equals(first.games)
+    assert play(1000).games.equals(play(1000, None).games)
+    with pytest.raises(InputError, match="extended but not cut"):
+        play(100)
+
+
+def test_a_ranking_of_agents_that_would_never_meet_is_refused_before_the_games(tmp_path):
+    pytest.importorskip("pyspiel")
+    agents = ["greedy"] * 6
+    with pytest.raises(InputError, match="a ranking needs every pair to have met"):
+        tournament("okavango", agents, 8, ranking=True, out=tmp_path / "out")
+    assert not (tmp_path / "out").exists()
+    loose = tournament("okavango", agents, precision=0.5, ranking=True, max_rounds=1)
+    assert len(loose.ranking) == 6
+
+
+def test_a_tie_is_called_a_tie(tmp_path):
+    match("okavango", ["greedy", "expert"], 4, max_rounds=1).to_html(tmp_path / "report.html")
+    assert "greedy and expert are level, each with 50.0% of the games" in (tmp_path / "report.html").read_text()
+
+
+def test_a_name_adds_no_row_to_a_csv(tmp_path):
+    match("zoo", {"x\r=2+2": "greedy", "y\r\n@z": "greedy"}, 2, max_rounds=1).to_csv(tmp_path / "games.csv")
+    with open(tmp_path / "games.csv", newline="") as file:
+        assert [row["agent_0"][0] for row in csv.DictReader(file)] == ["x", "y"]

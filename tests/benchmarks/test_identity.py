@@ -93,22 +93,62 @@ AGENTS = {
 }
 
 
-@pytest.mark.parametrize("difference", AGENTS)
-def test_another_agent_under_the_same_name_is_another_contest(difference, tmp_path):
+KNOWN_BY_NAME_OR_WEIGHTS = [
+    "an inner agent",
+    "a declared fingerprint",
+    "a declared version",
+    "a network's weights",
+    "a policy's weights",
+]
+
+
+@pytest.mark.parametrize("difference", KNOWN_BY_NAME_OR_WEIGHTS)
+def test_another_version_or_other_weights_under_the_same_name_are_another_contest(difference, tmp_path):
     def play(which):
         return match("zoo", {"mine": AGENTS[difference](which), "greedy": "greedy"}, out=tmp_path, **SHORT)
 
     first = play(0)
     assert np.array_equal(play(0).rows, first.rows)
-    with pytest.raises(InputError, match="holds a different match"):
+    with pytest.raises(InputError, match="another version, settings or weights"):
         play(1)
 
 
-def test_a_hash_is_the_same_in_another_process():
-    code = "from tests.benchmarks.test_identity import *\n"
-    code += "print([match('zoo', [make(0), 'greedy'], 2, max_rounds=1).agents.hash[0] for make in AGENTS.values()])"
-    first, second = (python(code, PYTHONHASHSEED=seed).stdout for seed in (1, 2))
-    assert (first, len(set(eval(first)))) == (second, len(AGENTS))
+def hashes(which):
+    return [load_agent(make(which), "zoo").fingerprint for make in AGENTS.values()]
+
+
+def test_a_hash_follows_what_an_agent_holds_and_is_the_same_in_another_process():
+    elsewhere = python("from tests.benchmarks.test_identity import hashes; print(hashes(0))").stdout
+    assert elsewhere == f"{hashes(0)}\n"
+    assert len({*hashes(0), *hashes(1)}) == 2 * len(AGENTS)
+
+
+class Rare:
+    """Its setting shows in a few of many games."""
+
+    def __init__(self, place):
+        self.place = place
+        self.calls = 0
+
+    def choose(self, game):
+        self.calls += 1
+        is_rare = game.state.card == 11 and game.round == 1 and game.state.zoos[0].route == 0
+        return game.legal_moves()[self.place if is_rare else 0]
+
+
+def test_an_agent_that_holds_anything_else_must_repeat_every_stored_game(tmp_path):
+    def calls(agent):
+        agent.calls = 0
+        match("zoo", [agent, "greedy"], 600, out=tmp_path, max_rounds=2)
+        return agent.calls
+
+    agent = Rare(0)
+    all_games = calls(agent)
+    assert 0 < calls(agent) < all_games / 4
+    agent.note = "changed"
+    assert calls(agent) == all_games
+    with pytest.raises(InputError, match="do not repeat its stored games"):
+        calls(Rare(-1))
 
 
 class Reader:
@@ -118,10 +158,12 @@ class Reader:
 
 def test_what_an_agent_reads_from_outside_shows_in_its_games(tmp_path, monkeypatch):
     monkeypatch.setenv("PLACE", "0")
-    match("zoo", [Reader, "greedy"], out=tmp_path, **SHORT)
+    results = match("zoo", [Reader, "greedy"], out=tmp_path, max_rounds=30, games=4)
     monkeypatch.setenv("PLACE", "-1")
+    with pytest.raises(InputError, match="does not play repeatably"):
+        results.replay(0)
     with pytest.raises(InputError, match="do not repeat its stored games"):
-        match("zoo", [Reader, "greedy"], out=tmp_path, **SHORT)
+        match("zoo", [Reader, "greedy"], out=tmp_path, max_rounds=30, games=4)
 
 
 class Unseeded:
@@ -133,40 +175,56 @@ class Unseeded:
 
 
 def test_an_agent_that_does_not_repeat_its_games_is_refused_their_reuse(tmp_path):
-    first = match("zoo", [Unseeded, "greedy"], 4, out=tmp_path)
+    match("zoo", [Unseeded, "greedy"], 4, out=tmp_path)
     before = {path: path.read_bytes() for path in tmp_path.rglob("*") if path.is_file()}
     with pytest.raises(InputError, match="generator that has no seed"):
         match("zoo", [Unseeded, "greedy"], 4, out=tmp_path)
     assert {path: path.read_bytes() for path in before} == before
-    with pytest.raises(InputError, match="does not play repeatably"):
-        first.replay(0)
 
 
 @pytest.mark.parametrize("agent", [Holder(threading.Lock()), lambda: Holder(os.urandom(8))], ids=["lock", "random"])
 def test_what_an_agent_holds_beside_its_weights_does_not_stop_it_resuming(agent, tmp_path):
     first = match("zoo", [agent, "greedy"], out=tmp_path, **SHORT)
     stamps = [path.stat().st_ino for path in sorted(tmp_path.glob("chunks/*"))]
-    assert match("zoo", [agent, "greedy"], out=tmp_path, **SHORT).summary["agents"] == first.summary["agents"]
+    assert match("zoo", [agent, "greedy"], out=tmp_path, **SHORT).games.equals(first.games)
     assert [path.stat().st_ino for path in sorted(tmp_path.glob("chunks/*"))] == stamps
 
 
+HELPER = """
+def place(game):
+    is_rare = game.state.card == 11 and game.round == 1 and game.state.zoos[0].route == 0
+    return {} if is_rare else 0
+"""
 BOT = """
 class Bot:
     def choose(self, game):
-        is_rare = game.state.card == 11 and game.round == 1 and game.state.zoos[0].route == 0
-        return game.legal_moves()[{} if is_rare else 0]
+        {}
+        return game.legal_moves()[place(game)]
 """
+EDITED_FILES = {
+    "its own file": lambda helper: {"bot.py": helper + BOT.format("")},
+    "a helper": lambda helper: {"bot.py": "from rare import place" + BOT.format(""), "rare.py": helper},
+    "a package that it imports as it plays": lambda helper: {
+        "bot.py": BOT.format("from rare.inner import place"),
+        "rare/__init__.py": "",
+        "rare/inner.py": helper,
+    },
+}
 
 
-def test_an_edit_is_refused_if_it_changes_any_stored_game_and_only_then(tmp_path):
-    def play(text):
-        (tmp_path / "bot.py").write_text(text)
-        return match("zoo", [f"{tmp_path}/bot.py:Bot", "greedy"], 1000, out=tmp_path / "out", max_rounds=2)
+@pytest.mark.parametrize("edited", EDITED_FILES)
+def test_an_edit_is_refused_if_it_changes_any_stored_game_and_only_then(edited, tmp_path):
+    def play(helper):
+        for name, text in EDITED_FILES[edited](helper).items():
+            (tmp_path / name).parent.mkdir(exist_ok=True)
+            (tmp_path / name).write_text(text)
+        agents = [f"{tmp_path}/bot.py:Bot", "greedy"]
+        return match("zoo", agents, 600, out=tmp_path / "out", max_rounds=2, batch_size=16)
 
-    first = play(BOT.format(0))
-    assert np.array_equal(play("# a remark\n" + BOT.format(0)).rows, first.rows)
+    first = play(HELPER.format(" 0"))
     with pytest.raises(InputError, match="do not repeat its stored games"):
-        play(BOT.format(-1))
+        play(HELPER.format("-1"))
+    assert np.array_equal(play("# a remark" + HELPER.format(" 0")).rows, first.rows)
 
 
 def test_two_agents_with_one_hash_keep_their_records_apart(tmp_path):

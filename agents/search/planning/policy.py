@@ -7,7 +7,6 @@ import numpy as np
 
 from zoogym.agents.base import hash_of
 from zoogym.agents.judging.judges import CompiledJudge
-from zoogym.agents.methods import is_ours
 from zoogym.agents.networks.mlp import Network
 from zoogym.agents.networks.policy import Architecture, MlpAgent
 from zoogym.agents.profile import PlanningParts, link_narrow_race, profile_of
@@ -113,7 +112,7 @@ class PlanningPolicy(MlpAgent):
         return CompiledJudge(judge, self.planner_row(opens_trades=False), knows_chances=True, keeps=self._kept())
 
     def chances_after(self, positions: Positions, actions: Array) -> Array:
-        if not is_ours(self.evaluate):
+        if self.replaces("evaluate"):
             return super().chances_after(positions, actions)
         chances = np.empty((len(positions), positions.players))
         board = positions.ruleset.board.ctypes.data
