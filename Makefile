@@ -11,7 +11,7 @@ BIN := .venv/$(SCRIPTS)
 PYTEST := OMP_NUM_THREADS=1 $(BIN)/pytest --numprocesses 2 --dist worksteal
 PACKAGES := runtime envs agents training ui benchmarks cli
 
-.PHONY: play train test test-slow test-trainers lint site platforms install
+.PHONY: play train test test-slow test-trainers lint site platforms requirements install
 
 play: .venv/installed-play
 	$(BIN)/zoogym play --browser $(ARGS)
@@ -42,6 +42,12 @@ site: install
 
 platforms: install
 	$(BIN)/python scripts/check_platforms.py $(ARGS)
+
+# One set of pins for every platform, and for every Python from the oldest that pyproject.toml accepts.
+# It keeps the present pins where it can; ARGS=--upgrade takes the newest.
+requirements:
+	$(BIN)/uv pip compile pyproject.toml --all-extras --universal --python-version 3.11.0 --fork-strategy fewest \
+		--no-annotate --system-certs --quiet --custom-compile-command "make requirements" -o requirements.txt $(ARGS)
 
 install: .venv/installed
 

@@ -49,7 +49,8 @@ def test_every_public_name_and_member_has_a_docstring(module):
         assert thing.__doc__, name
         assert not thing.__doc__.startswith(f"{name}("), name  # as named tuples and dataclasses make up
         for member in re.findall(r"`(\w+)`", text.partition(": ")[2]) if inspect.isclass(thing) else ():
-            assert inspect.getdoc(getattr(thing, member)), f"{name}.{member}"
+            is_field = member in getattr(thing, "__dataclass_fields__", ())
+            assert is_field or inspect.getdoc(getattr(thing, member)), f"{name}.{member}"
 
 
 def test_the_listed_fields_of_a_state_exist():

@@ -58,6 +58,8 @@ class _Packer(cloudpickle.Pickler):
     def reducer_override(self, thing: Any) -> Any:
         if type(thing) is CACHED_FUNCTION and is_users(inspect.getmodule(thing)):  # pickle would only name it
             return _cached, (thing.__wrapped__, thing.cache_parameters())
+        if (spiel := sys.modules.get("pyspiel")) and thing is type(spiel.Bot):  # this metaclass has no importable name
+            return type, (spiel.Bot,)
         if is_instance_of(thing, "torch", "Tensor") and not thing.is_leaf:  # such as a kept activation
             return thing.detach().__reduce_ex__(pickle.HIGHEST_PROTOCOL)
         if _forwards_attributes(thing) or _is_parametrized(thing):

@@ -107,23 +107,27 @@ def script(_game, folder):
 
 def spiel_bot(game, _folder):
     pyspiel = pytest.importorskip("pyspiel")
-    from open_spiel.python.algorithms import mcts
 
-    import zoogym.envs.adapters.open_spiel  # noqa: F401
+    class Bot(pyspiel.Bot):
+        def step(self, state):
+            mask = np.array(state.legal_actions_mask())
+            return favourite(np.array(state.observation_tensor()), mask)
 
-    class Even(mcts.Evaluator):
-        def evaluate(self, state):
-            return np.zeros(state.num_players())
+    return Bot()
 
-        def prior(self, state):
-            return state.chance_outcomes() or [(action, 1.0) for action in state.legal_actions()]
 
-    spiel = pyspiel.load_game(f"zoogym_{game}", {"players": 2})
-    return mcts.MCTSBot(spiel, 1.0, 2, Even(), random_state=np.random.RandomState(0))
+class Remembers(Chooses):
+    def reset(self):
+        self.is_ready = True
+
+    def choose(self, game):
+        assert self.is_ready
+        return super().choose(game)
 
 
 KINDS = {
-    "built in": lambda game, folder: load_agent("pretrained", game, 0),
+    "built in": lambda game, folder: load_agent("sparring", game, 0),
+    "choose and reset": lambda game, folder: Remembers(),
     "choose": lambda game, folder: Chooses(),
     "choose_batch": lambda game, folder: ChoosesInBatches,
     "act": lambda game, folder: Acts(),

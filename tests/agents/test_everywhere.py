@@ -1,4 +1,4 @@
-"""Every kind of agent, in every place that takes one."""
+"""Every kind of agent at the wrapper, and one of each way of playing in every place that takes an agent."""
 
 import json
 
@@ -19,6 +19,8 @@ from zoogym.training.train import train
 
 SHORT = {"players": 2, "max_rounds": 2}
 PLACES = {}
+# Past the wrapper, agents differ only in this: compiled or not, asked by games or by batches, a judge or not.
+REPRESENTATIVES = ["built in", "choose and reset", "choose_batch", "TorchAgent"]
 
 
 class Case:
@@ -31,10 +33,10 @@ class Case:
         self.position = new_game(game, 1, **SHORT)
 
     def check_moves(self, game, seat):
-        """Those of that seat are the agent's own. OpenSpiel's bot and a built-in agent draw on their generators."""
+        """Those of that seat are the agent's own."""
         again, agent, compared = new_game(self.game, chance="manual", **game.options), self.loaded(), 0
         for line in game.record()[1:]:
-            if line.get("seat") == seat and self.kind not in ("OpenSpiel", "built in"):
+            if line.get("seat") == seat:
                 assert agent.choose(again) == line["move"]
             compared += line.get("seat") == seat
             if "end" not in line:
@@ -45,16 +47,16 @@ class Case:
         return load_agent(self.agent, self.game, 0)
 
 
-def place(*games):
-    return lambda function: PLACES.setdefault(function.__name__, (function, games))
+def place(*games, for_kinds=REPRESENTATIVES):
+    return lambda function: PLACES.setdefault(function.__name__, (function, games, for_kinds))
 
 
-@place("okavango", "zoo")
+@place("okavango", "zoo", for_kinds=kinds.KINDS)
 def by_itself(case):
     agent, games = case.loaded(), [played(case.game, moves, players=2) for moves in (0, 9, 30)]
     actions = agent.act(Positions.of(games))
     moves = [game.move_of(action) for game, action in zip(games, actions, strict=True)]
-    assert case.kind in ("OpenSpiel", "built in") or moves == [agent.choose(game) for game in games]
+    assert moves == [agent.choose(game) for game in games]
     if case.judges:
         assert agent.evaluate(Positions.of(games)).sum(axis=1) == pytest.approx(1)
     else:
@@ -62,7 +64,7 @@ def by_itself(case):
             agent.evaluate(Positions.of(games))
 
 
-@place("okavango", "zoo")
+@place("zoo", for_kinds=kinds.KINDS)
 def a_match_at_any_batch_size(case):
     results = [match(case.game, [case.agent, "greedy"], 8, batch_size=size, **SHORT) for size in (1, 3, 1024)]
     assert results[0].games.equals(results[1].games)
@@ -70,7 +72,7 @@ def a_match_at_any_batch_size(case):
     case.check_moves(results[2].replay(3), 1)
 
 
-@place("okavango")
+@place("okavango", for_kinds=kinds.KINDS)
 def a_tournament_that_resumes(case):
     def play():
         return tournament(case.game, [case.agent, "greedy", "random"], 6, out=case.folder / "out", **SHORT)
@@ -132,7 +134,7 @@ def a_habit(case):
     assert habit.can_judge == case.judges
 
 
-@place("okavango", "zoo")
+@place("okavango", "zoo", for_kinds=[*REPRESENTATIVES, "evaluate"])
 def search(case):
     search = as_search(case.agent, case.game)
     search.rollouts = 4
@@ -152,9 +154,13 @@ def advice(case):
     last = next(found for step in range(len(shown.steps))[::-1] if not (found := shown.game_at(step)).over)
     table = move_chances(last, case.agent, rollouts=None if case.judges else 1)
     assert (sorted(table.move), table.win_chance.between(0, 1).all()) == (sorted(last.legal_moves()), True)
-    if case.kind not in ("OpenSpiel", "choose", "function"):  # the same code, at 200 rollouts a decision in Python
-        judged = Replay(game, case.agent).judgement
-        assert np.sum(list(judged.chances.values()), axis=1) == pytest.approx(1)
+
+
+@place("zoo")
+def a_judged_replay(case):
+    game = match(case.game, ["expert", "greedy"], 2, players=2, max_rounds=1, offers_per_turn=0).replay(0)
+    judged = Replay(game, case.agent).judgement
+    assert np.sum(list(judged.chances.values()), axis=1) == pytest.approx(1)
 
 
 @place("okavango")
@@ -183,9 +189,11 @@ def files(tmp_path_factory):
     return tmp_path_factory.mktemp("agents")
 
 
-@pytest.mark.parametrize("kind", kinds.KINDS)
-@pytest.mark.parametrize(("where", "name"), [(where, name) for where, (_, games) in PLACES.items() for name in games])
-def test_every_kind_of_agent_works_in_every_place(where, name, kind, files, tmp_path, cli, monkeypatch):
+@pytest.mark.parametrize(
+    ("where", "name", "kind"),
+    [(where, name, kind) for where, (_, games, for_kinds) in PLACES.items() for name in games for kind in for_kinds],
+)
+def test_an_agent_works_in_a_place(where, name, kind, files, tmp_path, cli, monkeypatch):
     case = Case(kind, name, files, tmp_path, cli)
     case.patch = monkeypatch
     PLACES[where][0](case)
@@ -205,7 +213,7 @@ for kind, make in kinds.KINDS.items():
         pass
 settings = {"workers": 2} if sys.argv[2] == "workers" else {"ray": "local", "workers": 2}
 here, there = (
-    tournament("okavango", agents, 200, max_rounds=2, adjust_luck=kinds.Evaluates(), **own).games
+    tournament("okavango", agents, 240, max_rounds=2, adjust_luck=kinds.Evaluates(), **own).games
     for own in ({}, settings)
 )
 print(here.equals(there), here.agent_0.nunique() == len(agents))

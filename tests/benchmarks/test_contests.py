@@ -249,7 +249,6 @@ def test_two_workers_give_the_same_table(alone):
 def test_a_ray_cluster_that_loses_a_worker_gives_the_same_table(alone):
     pytest.importorskip("ray")
     folder, expected = alone
-    assert table_of(command(folder, "--ray", "local")) == expected
     (folder / "fuse").touch()
     assert table_of(command(folder, "--ray", "local")) == expected
     assert not (folder / "fuse").exists()

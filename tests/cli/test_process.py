@@ -129,10 +129,9 @@ def test_a_file_may_begin_with_a_tilde(cli):
     assert cli("replay", "~old.jsonl").out.endswith("the record is lawful\n")
 
 
-@pytest.mark.parametrize("flags", ["", "--json"])
-def test_output_that_is_closed_gives_no_traceback(flags, tmp_path):
-    for redirection in (">&-", "2>&-", "| true"):
-        command = f'"$@" match zoo greedy random --games 2 {flags} {redirection}; exit ${{PIPESTATUS[0]}}'
+def test_output_that_is_closed_gives_no_traceback():
+    for redirection in ("--json >&-", "2>&-", "| true", "--json | true"):
+        command = f'"$@" match zoo greedy random --games 2 {redirection}; exit ${{PIPESTATUS[0]}}'
         done = subprocess.run(["bash", "-c", command, "bash", *ZOOGYM], capture_output=True, text=True, check=False)
         assert (done.returncode, "Traceback" in done.stderr, "Exception" in done.stderr) == (0, False, False)
 

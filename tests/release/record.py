@@ -1,6 +1,6 @@
-"""`python -m tests.release.record` writes what the installed zoogym does and offers into tests/data/release.
+"""`python -m tests.release.record` writes what the installed zoogym offers into tests/data/release-0.2.
 
-Run it only to add a release's pins. The pins that stand there are promises, and never change.
+It is run on a release alone. The pins that stand there are promises, and never change.
 """
 
 import contextlib
@@ -8,9 +8,9 @@ import json
 import tempfile
 from pathlib import Path
 
-from tests.release import behaviour, surface
+from tests.release import surface
 
-PINS = Path(__file__).parent.parent / "data" / "release"
+PINS = Path(__file__).parent.parent / "data" / "release-0.2"
 
 
 def write(name, pins):
@@ -19,7 +19,6 @@ def write(name, pins):
 
 
 if __name__ == "__main__":
-    write("behaviour", {name: function(*arguments) for name, (function, *arguments) in behaviour.CASES.items()})
     with tempfile.TemporaryDirectory() as folder, contextlib.chdir(folder):
         for kind in ("signatures", "flags", "json_keys", "columns"):
             write(kind, getattr(surface, kind)())

@@ -5,32 +5,16 @@ import importlib
 import inspect
 import io
 import json
+import re
 from pathlib import Path
 
 import click
 
+from tests.test_reference import LISTED, NEEDS
 from zoogym.benchmarks import analysis, match, tournament
 from zoogym.cli.main import main, zoogym
 from zoogym.envs import new_game
 
-NAMES = {
-    "zoogym.envs": "Batch Game InputError Step load_game make_batch new_game",
-    "zoogym.envs.okavango_v0": "env raw_env parallel_env",
-    "zoogym.envs.zoo_v0": "env raw_env parallel_env",
-    "zoogym.envs.zoo.board": "default_board",
-    "zoogym.agents": "Agent AgentError Decisions LookaheadPolicy MoveEstimate Policy SearchAgent as_search load_agent "
-    "save_policy",
-    "zoogym.agents.zoo.habit": "Habit",
-    "zoogym.training": "make_vec_env",
-    "zoogym.training.recipe": "Recipe make_recipe read_recipe",
-    "zoogym.training.train": "Outcome train",
-    "zoogym.training.local_ray": "start_local_ray",
-    "zoogym.benchmarks": "Results match tournament",
-    "zoogym.benchmarks.tuning": "tune_expert",
-    "zoogym.ui": "Replay",
-    "zoogym.benchmarks.analysis": "events heat_map move_chances outcomes play_games plot_bands plot_intervals rounds "
-    "summarise sweep",
-}
 TINY = 'num_envs = 16\nrollout_steps = 16\nminibatch = 128\nwidths = [8]\nevaluation_games = 4\ngame = "okavango"\n'
 COMMANDS = {
     "match": "match zoo greedy random --games 2 --out match --record games",
@@ -38,6 +22,7 @@ COMMANDS = {
     "tournament": "tournament okavango greedy random expert --games 12",
     "replay": "replay game.jsonl --judge greedy",
     "train": "train --recipe tiny.toml --steps 1 --out run",
+    "score": "score okavango random --games 1",
     "exploit": "exploit okavango greedy --recipe tiny.toml --steps 1",
 }
 FILES = ["match/contest.json", "match/results.json", "run/run.json", "run/policy.json", "run/result.json"]
@@ -55,17 +40,27 @@ def _parameters(function):
     return [[parameter.name, parameter.kind.name, default(parameter)] for parameter in parameters]
 
 
+def parameters_by_name(dotted):
+    """Of a function, a class or a method; [] for a constant, a field or a property; None if there is no such name."""
+    module, path = dotted.split(":")
+    thing = importlib.import_module(module)
+    for name in path.split("."):
+        if name in getattr(thing, "__dataclass_fields__", ()):
+            return []
+        if not hasattr(thing, name):
+            return None
+        thing = getattr(thing, name)
+    return _parameters(thing) if inspect.isroutine(thing) or inspect.isclass(thing) else []
+
+
 def signatures():
-    """By dotted name, the parameters of each function, class and method. A property has none."""
+    """Of each name and member that the reference lists, but for those that need another trainer."""
     found = {}
-    for module, names in NAMES.items():
-        for name in names.split():
-            thing = getattr(importlib.import_module(module), name)
-            found[f"{module}.{name}"] = _parameters(thing)
-            for member, value in inspect.getmembers(thing) if inspect.isclass(thing) else ():
-                if not member.startswith("_"):
-                    found[f"{module}.{name}.{member}"] = _parameters(value) if inspect.isfunction(value) else []
-    return found
+    for module in LISTED.keys() - NEEDS.keys():
+        for name, text in LISTED[module].items():
+            members = [f"{name}.{member}" for member in re.findall(r"`(\w+)`", text.partition(": ")[2])]
+            found |= {f"{module}:{path}": parameters_by_name(f"{module}:{path}") for path in (name, *members)}
+    return {name: found[name] for name in sorted(found) if found[name] is not None}
 
 
 def flags():

@@ -1,4 +1,4 @@
-"""This code does and offers all that the first release did. If one of these fails, mend the code, not the pin."""
+"""This code does and offers all that the releases did. If one of these fails, mend the code, not the pin."""
 
 import json
 
@@ -6,40 +6,19 @@ import pytest
 
 from tests.release import behaviour, surface
 from tests.release.record import PINS
+from tests.support import DATA
 
-# The defaults that have changed on purpose: `champion-2` is now the judge where none is named.
-NEW_DEFAULTS = {
-    "signatures": {
-        '["judge", "POSITIONAL_OR_KEYWORD", "\'search\'"], ["rollouts", "KEYWORD_ONLY", "400"]': (
-            '["judge", "POSITIONAL_OR_KEYWORD", "\'champion-2\'"], ["rollouts", "KEYWORD_ONLY", "None"]'
-        )
-    },
-    "flags": {'"default": "search(rollouts=2000)"': '"default": "champion-2"'},
-}
-# The names that are now imported from elsewhere.
-MOVED = {
-    "zoogym.agents.search.": "zoogym.agents.",
-    "zoogym.agents.policy_files.": "zoogym.agents.",
-    "zoogym.benchmarks.replays.": "zoogym.ui.",
-}
-# The pins hold every member with no underscore. No release's reference named these.
-NEVER_PUBLIC = (".choose_in", ".shape_for", ".without_offers", "Policy.noise", "SearchAgent.noise", "Habit.noise")
+BEHAVIOUR = json.loads((DATA / "release" / "behaviour.json").read_text())
 
 
 def pinned(name):
-    text = json.dumps(json.loads((PINS / f"{name}.json").read_text()))
-    for old, new in NEW_DEFAULTS.get(name, {}).items():
-        assert text.count(old) == 1
-        text = text.replace(old, new)
-    for old, new in MOVED.items():
-        text = text.replace(old, new)
-    return json.loads(text)
+    return json.loads((PINS / f"{name}.json").read_text())
 
 
-@pytest.mark.parametrize("name", pinned("behaviour"))
+@pytest.mark.parametrize("name", BEHAVIOUR)
 def test_play_and_values_are_unchanged(name):
     function, *arguments = behaviour.CASES[name]
-    assert function(*arguments) == pinned("behaviour")[name]
+    assert function(*arguments) == BEHAVIOUR[name]
 
 
 def accepts_every_call(old, new):
@@ -64,16 +43,13 @@ def test_a_changed_signature_is_noticed():
 
 
 def test_every_function_class_and_argument_is_still_there():
-    now = surface.signatures()
-    public = {name: old for name, old in pinned("signatures").items() if not name.endswith(NEVER_PUBLIC)}
-    broken = [name for name, old in public.items() if not accepts_every_call(old, now.get(name, []))]
-    assert (broken, public.keys() - now.keys()) == ([], set())
+    old = pinned("signatures")
+    now = {name: surface.parameters_by_name(name) for name in old}
+    assert [name for name in old if now[name] is None or not accepts_every_call(old[name], now[name])] == []
 
 
 def test_every_flag_is_still_there():
     now, old = surface.flags(), pinned("flags")
-    for name in ("play game", "play agents"):  # a record that is resumed names them
-        old[name] = old[name] | {"required": False}
     assert {name: now.get(name) for name in old} == old
 
 

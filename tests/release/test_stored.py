@@ -5,10 +5,11 @@ import shutil
 
 import pytest
 
-from tests.release.record import PINS
+from tests.support import DATA
 from zoogym.agents import load_agent
 from zoogym.envs import new_game
 
+PINS = DATA / "release"
 EXPECTED = json.loads((PINS / "expected.json").read_text())
 
 
