@@ -219,9 +219,11 @@ def test_values_that_are_squeezed_last_to_a_matchs_last_game():
     assert len(match("okavango", [agent, "greedy"], 2).games) == 2
 
 
-@pytest.mark.parametrize(("dtype", "habits"), [(torch.float16, ["gives probabilities"]), (torch.bfloat16, [])])
-def test_a_module_in_half_precision_plays_and_is_saved(dtype, habits, tmp_path):
-    agent = load_agent(Built(["LoRA", "LoRA"], "gelu", habits).to(dtype), "okavango")
+@pytest.mark.parametrize("dtype", [torch.float16, torch.bfloat16])
+def test_a_module_in_half_precision_plays_and_is_saved(dtype, tmp_path):
+    module = Built(["plain", "plain"], "gelu")
+    module.policy.weight.data *= 1000
+    agent = load_agent(module.to(dtype), "okavango")
     save_policy(agent, tmp_path / "half.onnx")
     assert np.mean(load_agent(tmp_path / "half.onnx", "okavango").act(POSITIONS) == agent.act(POSITIONS)) >= 0.9
 

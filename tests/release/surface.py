@@ -50,7 +50,7 @@ def parameters_by_name(dotted):
         if not hasattr(thing, name):
             return None
         thing = getattr(thing, name)
-    return _parameters(thing) if inspect.isroutine(thing) or inspect.isclass(thing) else []
+    return _parameters(thing) if callable(thing) else []
 
 
 def signatures():
