@@ -1,6 +1,5 @@
 """`zoogym score` and `zoogym scoreboard`."""
 
-import re
 import sys
 from contextlib import redirect_stdout
 from typing import Any
@@ -8,17 +7,15 @@ from typing import Any
 import click
 
 from zoogym.benchmarks.suite import board, scoring
+from zoogym.benchmarks.suite.board_text import scoreboard_text, with_tables
 from zoogym.benchmarks.suite.report import score_lines, score_table
 from zoogym.benchmarks.suite.scenarios import GAMES, suite_names
 from zoogym.benchmarks.suite.stored import read_scores
 from zoogym.cli.common import print_json, print_table, progress_bar
 from zoogym.cli.contests import check_paths, playing_flags, write_outputs
-from zoogym.runtime.errors import InputError
+from zoogym.runtime.errors import InputError, located
 from zoogym.runtime.files.reading import MEGABYTE, read_text
 from zoogym.runtime.files.writing import write_atomically
-
-# In a page: a suite's table stands between two of these comments.
-MARKED = re.compile(r"(<!-- scoreboard: ([\w-]+) -->\n).*?(<!-- end of the scoreboard -->)", re.DOTALL)
 
 
 def _refuse_as_frozen(_context: click.Context, flag: click.Parameter, given: Any) -> None:
@@ -30,7 +27,7 @@ def _refuse_as_frozen(_context: click.Context, flag: click.Parameter, given: Any
 @click.argument("game", metavar="GAME")
 @click.argument("agent")
 @click.option("--games", type=int, help=f"In each scenario.  [default: {GAMES}]")
-@click.option("--name", help="What the report and the scoreboard call the agent.")
+@click.option("--name", help="What the report and the scoreboard call the agent. Its seeds share a name.")
 @click.option("--option", "--start", multiple=True, hidden=True, expose_value=False, callback=_refuse_as_frozen)
 @playing_flags
 def score(
@@ -72,15 +69,14 @@ def scoreboard(results: tuple[str, ...], latex: bool, into: str | None) -> None:
     read_scores(results)  # even if no table would show them
 
     def table(suite: str) -> str:
-        return board.scoreboard_text(board.scoreboard(suite, results), "latex" if latex else "markdown")
+        return scoreboard_text(board.scoreboard(suite, results), "latex" if latex else "markdown")
 
     if into is None:
-        return click.echo("\n\n".join(f"{'%' if latex else '##'} {suite}\n\n{table(suite)}" for suite in suite_names()))
+        heading_mark = "%" if latex else "##"
+        return click.echo("\n\n".join(f"{heading_mark} {suite}\n\n{table(suite)}" for suite in suite_names()))
     if latex:
         raise InputError("--into writes Markdown, so --latex would do nothing; leave it out")
     page = read_text(into, 16 * MEGABYTE)
-    filled, tables = MARKED.subn(lambda found: f"{found[1]}{table(found[2])}\n{found[3]}", page)
-    if not tables:
-        marks = f"<!-- scoreboard: {suite_names()[0]} --> and <!-- end of the scoreboard -->"
-        raise InputError(f"{into} has no place for a table; mark one with two lines, as in {marks}")
+    with located(into):
+        filled = with_tables(page, table)
     write_atomically(into, filled)

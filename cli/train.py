@@ -15,44 +15,68 @@ from zoogym.envs.core.options import parse_value, typed_value
 from zoogym.runtime.errors import InputError, known_keys, located, printable, show
 from zoogym.runtime.files.paths import as_path, free_path
 from zoogym.runtime.files.reading import read_json
-from zoogym.training.recipe import METHODS, Recipe, changed_recipe, first_stage_of, make_recipe, read_recipe
-from zoogym.training.runs import RESULT_FILE, RUN_FILE, Progress, is_in_first_stage, read_run
+from zoogym.training.folder import RESULT_FILE, RUN_FILE, read_run
+from zoogym.training.progress import TrainingProgress
+from zoogym.training.recipe import METHODS, Recipe, changed_recipe, make_recipe, read_recipe
 from zoogym.training.train import Outcome
 from zoogym.training.train import train as run_training
 
+LINE_EVERY = 0.05  # of a stage, where standard error is a file
 
-def _status(progress: Progress) -> str:
+
+def _status(progress: TrainingProgress) -> str:
     speed = progress.steps / max(progress.seconds, 1e-9)
-    counts = f" ({results_text(results)})" if (results := progress.recent_results()) else ""
-    return f"win share {percent(progress.recent_share()):>5}{counts}, {progress.steps:,} steps at {speed:,.0f} a second"
+    recent = progress.recent_games()
+    win_share = percent(recent["win_share"] if recent else None)
+    counts = f" ({results_text(recent)})" if recent and recent["wins"] is not None else ""
+    return f"win share {win_share:>5}{counts}, {progress.steps:,} steps at {speed:,.0f} a second"
+
+
+class TrainingDisplay:
+    """A run's callbacks: a bar in a terminal, and a line now and then in a log file."""
+
+    def __init__(self, bar: Any, run_folder: Path) -> None:
+        self._bar = bar
+        self._task = bar.add_task("starting", total=1)
+        self._run_folder = run_folder
+
+    def begin_stage(self, recipe: Recipe, folder: Path) -> None:
+        self._recipe = recipe
+        self._prefix = "" if folder == self._run_folder else "first stage: "
+        self._next_line = 0.0
+
+    def show_progress(self, progress: TrainingProgress) -> None:
+        done = progress.fraction(self._recipe)
+        status = self._prefix + _status(progress)
+        self._bar.update(self._task, completed=done, description=status)
+        if self._bar.disable and done >= self._next_line:
+            click.echo(f"{done:4.0%} {status}", err=True)
+            self._next_line = done + LINE_EVERY
+
+    def report_save(self, progress: TrainingProgress) -> None:
+        screen = console(stderr=True) if self._bar.disable else self._bar.console  # a hidden bar's is silent
+        screen.print(f"saved at step {progress.steps:,}")
+
+    def show_evaluation(self, done: float) -> None:
+        self._bar.update(self._task, completed=done, description="evaluating")
 
 
 def train_with_bar(recipe: Recipe, out: Path, resume: bool, device: str, ray: str | None) -> Outcome:
     click.echo(f"training {recipe.game} into {out}", err=True)
     # What users' agents print must not end up inside our JSON.
     with progress_bar() as bar, redirect_stdout(sys.stderr):
-        task, next_line = bar.add_task("starting", total=1), 0.0
-        first_stage = first_stage_of(recipe) if recipe.first_stage else None
-
-        def show(progress: Progress) -> None:
-            nonlocal next_line, first_stage
-            if first_stage and not is_in_first_stage(out, recipe):
-                first_stage, next_line = None, 0.0
-            done = progress.fraction(first_stage or recipe)
-            status = "first stage: " * bool(first_stage) + _status(progress)
-            bar.update(task, completed=done, description=status)
-            if bar.disable and done >= next_line:  # a log file gets a line now and then
-                click.echo(f"{done:4.0%} {status}", err=True)
-                next_line = done + 0.05
-
-        def report_save(progress: Progress) -> None:
-            screen = console(stderr=True) if bar.disable else bar.console  # a hidden bar's is silent
-            screen.print(f"saved at step {progress.steps:,}")
-
-        def show_evaluation(done: float) -> None:
-            bar.update(task, completed=done, description="evaluating")
-
-        return run_training(recipe, out, resume, device, show, report_save, show_evaluation, ray)
+        display = TrainingDisplay(bar, out)
+        return run_training(
+            recipe,
+            out,
+            resume,
+            device,
+            on_progress=display.show_progress,
+            on_save=display.report_save,
+            on_evaluation=display.show_evaluation,
+            ray=ray,
+            on_stage=display.begin_stage,
+        )
 
 
 def evaluation_line(result: dict[str, Any], players: int) -> str:
@@ -79,17 +103,30 @@ def _field_value(name: str, text: str) -> Any:
         return parse_value(text.lower() if field in ("game", "method") else text, get_type_hints(Recipe)[field])
 
 
+def _assign(table: dict[str, Any], name: str, value: Any) -> None:
+    """A value of --set. Its own flag may give it too, if they agree. A repeatable flag gives a tuple."""
+    as_repeated_flag = tuple(value) if isinstance(value, list) else (value,)
+    if table.setdefault(name, value) not in (value, as_repeated_flag):
+        raise InputError(f"{name} is given both by --set and by its own flag")
+
+
+def _changes_of(flags: dict[str, Any]) -> dict[str, Any]:
+    """The recipe's fields that the flags and --set give."""
+    changes = {name: value for name, value in flags.items() if value not in (None, (), {})}
+    for name, value in changes.pop("assignments", {}).items():
+        if name.startswith("options."):
+            _assign(changes.setdefault("options", {}), name.removeprefix("options."), value)
+        elif name == "options" and isinstance(value, dict):
+            for option, entry in value.items():
+                _assign(changes.setdefault("options", {}), option, entry)
+        else:
+            _assign(changes, name, value)
+    return changes
+
+
 def recipe_from(path: str | None, out: str | None, resume: bool, given: dict[str, Any]) -> Recipe:
     """Flags override the recipe file, or else the run that is resumed."""
-    changes = {name: value for name, value in given.items() if value not in (None, (), {})}
-    for name, value in changes.pop("assignments", {}).items():
-        field, _, option = name.partition(".")
-        table, entries = (changes.setdefault(field, {}), {option: value}) if option else (changes, {field: value})
-        if field == "options" and isinstance(value, dict) and not option:
-            table, entries = changes.setdefault(field, {}), value
-        for key, entry in entries.items():
-            if table.setdefault(key, entry) not in (entry, tuple(entry) if isinstance(entry, list) else (entry,)):
-                raise InputError(f"{key} is given both by --set and by its own flag")
+    changes = _changes_of(given)
     if resume and out is None:
         raise InputError("--resume needs the run's folder as --out")
     if path is not None:
@@ -118,7 +155,7 @@ run_flags = stacked(
     click.option("--recipe", "recipe_path", metavar="FILE", help="A TOML recipe; other flags override it."),
     click.option(
         "--method",
-        type=click.Choice(METHODS),
+        type=click.Choice(list(METHODS)),
         help="lookahead is far stronger.  [default: ppo; lookahead to exploit]",
     ),
     click.option("--start-from", metavar="POLICY", help="Begin with this policy's weights."),
@@ -153,7 +190,8 @@ def train(
 ) -> None:
     """Train a player, then measure it on fresh games."""
     recipe = recipe_from(recipe_path, out, resume, given)
-    result = finish_run(recipe, as_path(out) if out else new_run_folder(recipe.game), resume, device, ray)
+    folder = as_path(out) if out else new_run_folder(recipe.game)
+    result = finish_run(recipe, folder, resume, device, ray)
     if as_json:
         return print_json(result)
     click.echo(

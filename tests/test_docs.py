@@ -9,7 +9,7 @@ import pytest
 from tests.support import ROOT
 from zoogym.envs.core.spec import spec_of
 from zoogym.runtime.rows import dtype_of
-from zoogym.training.measuring.evaluation import result_of
+from zoogym.training.evaluation import result_of
 from zoogym.training.recipe import Recipe
 
 PAGES = [ROOT / "README.md", ROOT / "CHANGELOG.md", *sorted((ROOT / "docs").glob("*.md"))]

@@ -7,16 +7,19 @@ from zoogym.agents.environments import load_opponents
 from zoogym.runtime.errors import InputError
 from zoogym.training.data.collecting import collect
 from zoogym.training.data.rows import Data, load_data
-from zoogym.training.measuring.run_log import RunLog
+from zoogym.training.run_log import RunLog
 
 if TYPE_CHECKING:
-    from zoogym.training.vec_env import NativeVecEnv
+    from zoogym.training.adapters.sb3_vec_env import NativeVecEnv
 
 __all__ = ["Data", "RunLog", "collect", "load_data", "make_vec_env"]
 
 
 def require_training_extra(with_sb3: bool = True) -> None:
-    for module in ("torch", "tensorboard", *("stable_baselines3", "sb3_contrib") * with_sb3):
+    modules = ["torch", "tensorboard"]
+    if with_sb3:
+        modules += ["stable_baselines3", "sb3_contrib"]
+    for module in modules:
         if importlib.util.find_spec(module) is None:
             raise InputError(f"training needs {module}: install zoogym with its extra, as in pip install '.[train]'")
 
@@ -26,6 +29,6 @@ def make_vec_env(
 ) -> "NativeVecEnv":
     """An SB3 VecEnv on the kernel. `settings` are the single-seat environments' and the game's options."""
     require_training_extra()
-    from zoogym.training.vec_env import NativeVecEnv
+    from zoogym.training.adapters.sb3_vec_env import NativeVecEnv
 
     return NativeVecEnv(game, num_envs, seed, opponents=load_opponents(opponents, game), **settings)

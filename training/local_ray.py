@@ -75,8 +75,10 @@ def ray_session(address: str, workers: int | None = None) -> Iterator[Any]:
     if workers and not (is_local and is_ours):
         raise InputError("workers would do nothing on a Ray cluster that is already running; leave it out")
     try:
-        if is_ours:
-            start_local_ray(workers) if is_local else connect_ray(address.strip())
+        if is_ours and is_local:
+            start_local_ray(workers)
+        elif is_ours:
+            connect_ray(address.strip())
     except (OSError, ValueError, RuntimeError) as error:
         raise InputError(f"cannot reach Ray at {show(address)}: {show(error, 200)}") from None
     try:

@@ -31,17 +31,24 @@ class RllibEnv(MultiAgentEnv):
 
     def reset(self, *, seed: int | None = None, options: Any = None) -> tuple[Any, Any]:
         self.turns.reset(seed, options)
-        agent, (view, *_, info) = self.turns.agent_selection, self.turns.last()
-        return {agent: view}, {agent: info}
+        return self._deciding_seat()
+
+    def _deciding_seat(self) -> tuple[dict[str, Any], dict[str, Any]]:
+        """Its observation and its info, by its name."""
+        agent = self.turns.agent_selection
+        observation, *_, info = self.turns.last()
+        return {agent: observation}, {agent: info}
 
     def step(self, action_dict: Any) -> tuple[Any, ...]:
         turns = self.turns
         turns.step(action_dict[turns.agent_selection])
         if not turns.game.over:
-            agent, (view, *_, info) = turns.agent_selection, turns.last()
-            return {agent: view}, {agent: 0.0}, {"__all__": False}, {"__all__": False}, {agent: info}
-        endings = [flags | {"__all__": all(flags.values())} for flags in (turns.terminations, turns.truncations)]
-        return {agent: turns.observe(agent) for agent in turns.agents}, dict(turns.rewards), *endings, {}
+            observations, infos = self._deciding_seat()
+            return observations, {turns.agent_selection: 0.0}, {"__all__": False}, {"__all__": False}, infos
+        observations = {agent: turns.observe(agent) for agent in turns.agents}
+        terminations = turns.terminations | {"__all__": all(turns.terminations.values())}
+        truncations = turns.truncations | {"__all__": all(turns.truncations.values())}
+        return observations, dict(turns.rewards), terminations, truncations, {}
 
 
 def _as_floats(observations: torch.Tensor) -> torch.Tensor:
@@ -57,7 +64,8 @@ class MaskedModule(TorchRLModule, ValueFunctionAPI):
         width = self.model_config.get("width", 128)
         sizes = {name: spaces.flatdim(box) for name, box in self.observation_space.items()}
         self.trunk = torch.nn.Sequential(torch.nn.Linear(sizes["observation"], width), torch.nn.ReLU())
-        self.policy, self.value = torch.nn.Linear(width, sizes["action_mask"]), torch.nn.Linear(width, 1)
+        self.policy = torch.nn.Linear(width, sizes["action_mask"])
+        self.value = torch.nn.Linear(width, 1)
 
     def _forward(self, batch: dict[str, Any], **_: Any) -> dict[str, Any]:
         seen = batch[Columns.OBS]
@@ -65,4 +73,5 @@ class MaskedModule(TorchRLModule, ValueFunctionAPI):
         return {Columns.ACTION_DIST_INPUTS: logits.masked_fill(seen["action_mask"] == 0, MASKED)}
 
     def compute_values(self, batch: dict[str, Any], embeddings: Any = None) -> torch.Tensor:
-        return self.value(self.trunk(_as_floats(batch[Columns.OBS]["observation"]))).squeeze(-1)
+        features = self.trunk(_as_floats(batch[Columns.OBS]["observation"]))
+        return self.value(features).squeeze(-1)

@@ -20,7 +20,8 @@ class TorchRlEnv(EnvBase):
     def __init__(self, game: str, num_envs: int, **settings: Any) -> None:
         super().__init__(batch_size=torch.Size([num_envs]))
         self.envs = make_vector_env(game, num_envs=num_envs, autoreset_mode="Disabled", **settings)
-        spec, space = self.envs.games.spec, self.envs.single_observation_space
+        spec = self.envs.games.spec
+        space = self.envs.single_observation_space
         box: Any = space["observation"] if isinstance(space, Dict) else space
         dtype = getattr(torch, box.dtype.name)
         self.observation_spec = Composite(
@@ -28,7 +29,8 @@ class TorchRlEnv(EnvBase):
             action_mask=Binary(spec.actions, (num_envs, spec.actions), dtype=torch.bool),
             shape=self.batch_size,
         )
-        self.action_spec, self.reward_spec = Categorical(spec.actions, self.batch_size), Unbounded((num_envs, 1))
+        self.action_spec = Categorical(spec.actions, self.batch_size)
+        self.reward_spec = Unbounded((num_envs, 1))
         flags = {name: Binary(1, (num_envs, 1), dtype=torch.bool) for name in ("done", "terminated", "truncated")}
         self.done_spec = Composite(flags, shape=self.batch_size)
         self._seed: int | None = None
@@ -37,9 +39,12 @@ class TorchRlEnv(EnvBase):
         self._seed = seed
 
     def _reset(self, tensordict: Any = None, **_: Any) -> TensorDict:
-        only = None if tensordict is None else tensordict.get("_reset", None)
-        options = None if only is None or only.all() else {"reset_mask": only.reshape(-1).cpu().numpy()}
-        (observations, _info), self._seed = self.envs.reset(seed=self._seed, options=options), None
+        reset_mask = None if tensordict is None else tensordict.get("_reset", None)
+        options = None
+        if reset_mask is not None and not reset_mask.all():
+            options = {"reset_mask": reset_mask.reshape(-1).cpu().numpy()}
+        observations, _info = self.envs.reset(seed=self._seed, options=options)
+        self._seed = None  # later resets go on from it
         return self._packed(observations)
 
     def _step(self, tensordict: Any) -> TensorDict:

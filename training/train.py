@@ -1,8 +1,10 @@
-"""A whole training run: its folder, its checkpoints, and stopping cleanly."""
+"""A whole training run: its stages one after another, their checkpoints, and stopping cleanly."""
 
+import threading
 from collections.abc import Callable, Iterator
-from contextlib import closing, contextmanager, nullcontext, suppress
-from typing import TYPE_CHECKING, NamedTuple
+from contextlib import ExitStack, closing, contextmanager, suppress
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 import loky
 
@@ -10,45 +12,56 @@ from zoogym.agents.loading.load import load_for_training
 from zoogym.agents.networks.policy import MlpAgent
 from zoogym.runtime.errors import InputError
 from zoogym.runtime.files.folders import claimed_folder
-from zoogym.runtime.files.paths import PathLike
+from zoogym.runtime.files.paths import PathLike, as_path
 from zoogym.runtime.files.writing import json_text, write_atomically
 from zoogym.runtime.interrupts import stoppable, uninterrupted
 from zoogym.training import require_training_extra
+from zoogym.training.checkpoints import CHECKPOINTS, POOL
+from zoogym.training.curves import is_due
+from zoogym.training.divergence import DivergedError
+from zoogym.training.evaluation import result_of
+from zoogym.training.folder import RESULT_FILE, RUN_FILE, STATE_FILE, write_run
 from zoogym.training.local_ray import ray_session
-from zoogym.training.measuring.curve_file import is_due
-from zoogym.training.measuring.evaluation import result_of
-from zoogym.training.recipe import LOOKAHEAD, SELF, Recipe, first_stage_of, unused_fields, without_unused_fields
-from zoogym.training.runs import (
-    CHECKPOINTS,
-    FIRST_STAGE,
-    POOL,
-    RESULT_FILE,
-    RUN_FILE,
-    STATE_FILE,
-    Progress,
-    is_in_first_stage,
-    resumed_recipe,
-    write_run,
-)
+from zoogym.training.progress import TrainingProgress
+from zoogym.training.recipe import Recipe
+from zoogym.training.settings import LOOKAHEAD, SELF
+from zoogym.training.stages import Stage, remaining_stages, resumed_recipe, stages_of
+from zoogym.training.unused_fields import refuse_unused_fields
 
 if TYPE_CHECKING:
-    from zoogym.training.base_learner import BaseLearner
+    from zoogym.training.learner import Learner
 
 __all__ = ["Outcome", "train"]
+
+_training = threading.Lock()  # held while this process trains
 
 
 class Outcome(NamedTuple):
     """What `train` gives."""
 
     policy: MlpAgent
-    progress: Progress
+    progress: TrainingProgress
     interrupted: bool
 
 
-def _check_every_field_counts(recipe: Recipe) -> None:
-    if unused := unused_fields(recipe):
-        causes = "; ".join(f"{name} would do nothing {reason}" for name, reason in unused.items())
-        raise InputError(f"{causes}; leave {'it' if len(unused) == 1 else 'them'} out of the recipe")
+class Callbacks(NamedTuple):
+    on_progress: Callable[[TrainingProgress], None]
+    on_save: Callable[[TrainingProgress], None]
+    on_evaluation: Callable[[float], None]
+
+
+@contextmanager
+def _only_run_of_the_process() -> Iterator[None]:
+    """A run seeds and draws from torch's global generator, and sets torch's number of threads."""
+    if not _training.acquire(blocking=False):
+        raise InputError(
+            "this process is already training. Two runs would share torch's random generator, and their seeds would "
+            "no longer decide their policies; train one after the other, or give each a process of its own"
+        )
+    try:
+        yield
+    finally:
+        _training.release()
 
 
 @contextmanager
@@ -56,22 +69,31 @@ def _one_thread_a_core() -> Iterator[None]:
     """torch counts the host's cores, also in a container that may use only a few."""
     import torch
 
-    usual = torch.get_num_threads()
-    torch.set_num_threads(min(usual, loky.cpu_count()))
+    threads = torch.get_num_threads()
+    torch.set_num_threads(min(threads, loky.cpu_count()))
     try:
         yield
     finally:
-        torch.set_num_threads(usual)
+        torch.set_num_threads(threads)
 
 
-def _learner_class(recipe: Recipe) -> type["BaseLearner"]:
-    if recipe.method == LOOKAHEAD:
+def _check_agents(stage: Stage) -> None:
+    """Before any training, as some are met only at its end."""
+    settings = stage.recipe.method_settings()
+    names = [*settings.all_opponents(), settings.yardstick, *settings.evaluate_against]
+    for name in dict.fromkeys(names):
+        if name not in (SELF, ""):
+            load_for_training(name, settings.game)
+
+
+def make_learner(stage: Stage, device: str = "cpu") -> "Learner[Any]":
+    if stage.recipe.method == LOOKAHEAD:
         from zoogym.training.lookahead.learner import LookaheadLearner
 
-        return LookaheadLearner
-    from zoogym.training.ppo.learner import Learner
+        return LookaheadLearner(stage, device)
+    from zoogym.training.ppo.learner import PpoLearner
 
-    return Learner
+    return PpoLearner(stage, device)
 
 
 def train(
@@ -79,88 +101,106 @@ def train(
     out: PathLike,
     resume: bool = False,
     device: str = "cpu",
-    on_progress: Callable[[Progress], None] = lambda progress: None,
-    on_save: Callable[[Progress], None] = lambda progress: None,
+    on_progress: Callable[[TrainingProgress], None] = lambda progress: None,
+    on_save: Callable[[TrainingProgress], None] = lambda progress: None,
     on_evaluation: Callable[[float], None] = lambda done: None,
     ray: str | None = None,
+    *,
+    on_stage: Callable[[Recipe, Path], None] = lambda recipe, folder: None,
 ) -> Outcome:
     """Train to the recipe's limit, saving into `out` as it goes, then measure the policy into its result.json.
 
     Ctrl-C, or a signal that would end the process, saves the run and returns. With `ray`, a cluster's address or
-    "local", the method lookahead plays its games there, with the same result.
+    "local", the method lookahead plays its games there, with the same result. A process trains one run at a time.
+
+    `on_progress` is called after each rollout, `on_save` after each save, `on_evaluation` with the part of the last
+    evaluation that is done, and `on_stage` with a stage's recipe and folder as it begins.
     """
     if ray is not None and recipe.method != LOOKAHEAD:
         raise InputError(f"only the method lookahead plays on Ray, not {recipe.method}")
     require_training_extra(with_sb3=recipe.method != LOOKAHEAD)
-    from zoogym.training.base_learner import DivergedError
-
-    _check_every_field_counts(recipe)
-    for name in dict.fromkeys([*recipe.all_opponents(), recipe.yardstick, *recipe.evaluate_against]):
-        if name not in (SELF, ""):
-            load_for_training(name, recipe.game)  # some are met only at the end, or in the second stage
-    with claimed_folder(out, RUN_FILE, CHECKPOINTS, POOL) as folder, stoppable(), _one_thread_a_core():
+    refuse_unused_fields(recipe)
+    callbacks = Callbacks(on_progress, on_save, on_evaluation)
+    with _only_run_of_the_process(), ExitStack() as stack:
+        for stage in stages_of(recipe, as_path(out)):
+            _check_agents(stage)
+        folder = stack.enter_context(claimed_folder(out, RUN_FILE, CHECKPOINTS, POOL))
+        stack.enter_context(stoppable())
+        stack.enter_context(_one_thread_a_core())
         if (folder / RUN_FILE).exists():
             if not resume:
                 raise InputError(
                     f"{folder} already holds a run; add --resume to go on with it, or choose another folder"
                 )
             recipe = resumed_recipe(folder, recipe)
-        if is_in_first_stage(folder, recipe):
-            write_run(folder, recipe)
-            stage = without_unused_fields(first_stage_of(recipe))  # those are the second stage's
-            first = train(stage, folder / FIRST_STAGE, True, device, on_progress, on_save, ray=ray)
-            if first.interrupted:
-                return first
-        learner = _learner_class(recipe)(recipe, folder, device)
-        try:
-            with closing(learner.log), nullcontext() if ray is None else ray_session(ray) as learner.cluster:
-                write_run(folder, recipe)
-                is_finished = _run(learner, on_progress, on_save)
-        except DivergedError:
-            kept = (
-                f"the last good checkpoint is kept in {folder}"
-                if (folder / STATE_FILE).exists()
-                else "nothing was saved"
-            )
-            raise InputError(
-                f"training diverged after {learner.progress.steps:,} steps, and {kept}; try a lower learning_rate"
-            ) from None
-        policy, progress = learner.policy(), learner.progress
-        with suppress(KeyboardInterrupt):
-            if is_finished:
-                result = {"out": str(folder)} | result_of(policy, recipe, progress, on_evaluation)
-                write_atomically(folder / RESULT_FILE, json_text(result))
-                return Outcome(policy, progress, False)
-        return Outcome(policy, progress, True)
+        for stage in remaining_stages(recipe, folder):
+            if stage.folder != folder:
+                write_run(folder, recipe)  # so that the whole run can be resumed during this stage
+                stack.enter_context(claimed_folder(stage.folder, RUN_FILE, CHECKPOINTS, POOL))
+            on_stage(stage.recipe, stage.folder)
+            outcome = _train_stage(stage, device, ray, callbacks)
+            if outcome.interrupted:
+                break
+        return outcome
 
 
-def _run(learner: "BaseLearner", on_progress: Callable[[Progress], None], on_save: Callable[[Progress], None]) -> bool:
-    """False if it was interrupted. Either way, all that was learnt is saved."""
-    recipe, progress = learner.recipe, learner.progress
-    saved_at, is_last = progress.seconds, False
+def _train_stage(stage: Stage, device: str, ray: str | None, callbacks: Callbacks) -> Outcome:
+    learner = make_learner(stage, device)
+    try:
+        with closing(learner.log), ExitStack() as stack:
+            if ray is not None:
+                learner.ray = stack.enter_context(ray_session(ray))
+            write_run(stage.folder, stage.recipe)
+            _learn_to_the_limit(learner, callbacks)
+    except DivergedError:
+        has_saved = (stage.folder / STATE_FILE).exists()
+        kept = f"the last good checkpoint is kept in {stage.folder}" if has_saved else "nothing was saved"
+        raise InputError(
+            f"training diverged after {learner.progress.steps:,} steps, and {kept}; try a lower learning_rate"
+        ) from None
+    except KeyboardInterrupt:
+        return Outcome(learner.policy(), learner.progress, interrupted=True)
 
-    def save(as_checkpoint: bool) -> None:
-        with uninterrupted():
-            learner.save(as_checkpoint)
-            on_save(progress)
+    policy = learner.policy()
+    try:
+        result = result_of(policy, stage.recipe, learner.progress, callbacks.on_evaluation)
+        write_atomically(stage.folder / RESULT_FILE, json_text({"out": str(stage.folder), **result}))
+    except KeyboardInterrupt:
+        return Outcome(policy, learner.progress, interrupted=True)
+    return Outcome(policy, learner.progress, interrupted=False)
 
+
+def _save(learner: "Learner[Any]", callbacks: Callbacks, as_checkpoint: bool) -> None:
+    with uninterrupted():
+        learner.save(as_checkpoint)
+        callbacks.on_save(learner.progress)
+
+
+def _learn_to_the_limit(learner: "Learner[Any]", callbacks: Callbacks) -> None:
+    """All that was learnt is saved, also after Ctrl-C."""
+    settings = learner.settings
+    progress = learner.progress
+    seconds_at_save = progress.seconds
     try:
         learner.start()
+        is_last = False
         while not is_last:
             steps_before = progress.steps
-            if not progress.is_finished(recipe):
+            if not progress.is_finished(settings):  # a resumed run may be finished already
                 learner.train_rollout()
-            on_progress(progress)
-            is_last = progress.is_finished(recipe)
-            evaluates = is_due(recipe.evaluate_every, steps_before, progress.steps)
-            if evaluates or (is_last and recipe.evaluate_every):
+            callbacks.on_progress(progress)
+            is_last = progress.is_finished(settings)
+
+            is_evaluation_due = is_due(settings.evaluate_every, steps_before, progress.steps)
+            if is_evaluation_due or (is_last and settings.evaluate_every):
                 learner.evaluate()
-            is_checkpoint = is_last or is_due(recipe.checkpoint_steps, steps_before, progress.steps)
-            if is_checkpoint or evaluates or progress.seconds - saved_at >= recipe.checkpoint_seconds:
-                save(is_checkpoint or not recipe.checkpoint_steps)
-                saved_at = progress.seconds
+
+            is_checkpoint_due = is_last or is_due(settings.checkpoint_steps, steps_before, progress.steps)
+            is_save_due = progress.seconds - seconds_at_save >= settings.checkpoint_seconds
+            if is_checkpoint_due or is_evaluation_due or is_save_due:
+                _save(learner, callbacks, as_checkpoint=is_checkpoint_due or not settings.checkpoint_steps)
+                seconds_at_save = progress.seconds
     except KeyboardInterrupt:
         with suppress(KeyboardInterrupt):
-            save(True)
-        return False
-    return True
+            _save(learner, callbacks, as_checkpoint=True)
+        raise

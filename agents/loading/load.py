@@ -41,6 +41,8 @@ def _from_file(base: str, settings: Settings, spec: GameSpec, **named: Any) -> B
     """A file is known by what it holds, whatever its name ends in."""
     description, weights = policy_paths(base)
     path = base if as_path(base).is_file() else f"{as_path(base)}.zip"
+    if as_path(base).is_dir() and not description.exists() and description.with_suffix(".onnx").exists():
+        path = str(description.with_suffix(".onnx"))  # a RunLog saves a network that is no MLP so
     is_other_file = as_path(path).is_file() and as_path(path) not in (description, weights)
     looks_like_policy = description.exists() or as_path(base).is_dir()
     # A JSON file with no weights beside it may be the user's own notes on a model.

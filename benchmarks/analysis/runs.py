@@ -3,10 +3,10 @@
 import json
 import os
 import textwrap
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from itertools import pairwise
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -19,60 +19,74 @@ from zoogym.benchmarks.analysis.summaries import require_columns
 from zoogym.runtime.arrays import Array
 from zoogym.runtime.errors import InputError, one_of, printable, show
 from zoogym.runtime.files.paths import PathLike, as_path
-from zoogym.training.measuring.curve_file import EVALUATIONS_FILE, SPENT, Curve, read_curve
-from zoogym.training.measuring.picture import LEAST_GAMES, group_ends
+from zoogym.training.curves import EVALUATIONS_FILE, LEAST_GAMES, SPENT, group_ends, read_curve
+from zoogym.training.folder import RUN_FILE, read_progress, read_run
 from zoogym.training.recipe import Recipe
-from zoogym.training.runs import RUN_FILE, read_run, read_state
 
-CURVE = ["steps", "seconds", "games", "win_share", "wins", "draws", "losses"]
-EVALUATION, TRAINING = "evaluation", "training"
-LIMIT_COLUMNS = {"steps": "step_limit", "decisions": "decision_limit"}
-POINTS = 50
+POINT_COLUMNS = ["steps", "seconds", "games", "win_share", "wins", "draws", "losses", "decisions", "cpu_seconds"]
+EVALUATION = "evaluation"
+TRAINING = "training"
+LIMIT_COLUMNS = {"steps": "step_limit", "decisions": "decision_limit"}  # the recipe's, as a point has these names too
 MOST_FIELDS = 3  # in a label, unless it takes more to tell the recipes apart
-LEGEND_WIDTH, TITLE_WIDTH, MOST_LINES = 28, 50, 4  # letters and lines
+LEGEND_WIDTH = 28  # letters
+TITLE_WIDTH = 50
+MOST_LINES = 4
+
+BINS = 50  # of training curves
+BINS_OF_ONE_END = 2  # runs that end within so many bins of each other differ only by their last rollouts
+NEAR = 0.25  # evaluations of different runs are at one place, if they are within this part of their usual spacing
+
+
+class MeanPoint(NamedTuple):
+    place: float
+    win_share: float
+    low: float
+    high: float
+    runs: int
 
 
 def _folders(runs: Any) -> Iterator[Path]:
     if not isinstance(runs, str | os.PathLike | Iterable):
         raise InputError(f"expected a folder of runs or a list of them, not {show(runs)}")
-    for given in [runs] if isinstance(runs, str | os.PathLike) else runs:
+    listed = [runs] if isinstance(runs, str | os.PathLike) else runs
+    for given in listed:
         found = {path.parent for name in (RUN_FILE, EVALUATIONS_FILE) for path in as_path(given).rglob(name)}
         if not found:
             raise InputError(f"there is no run in {given}")
         yield from sorted(found)
 
 
-def _settings(fields: dict[str, Any]) -> dict[str, Any]:
+def _setting_columns(fields: dict[str, Any]) -> dict[str, Any]:
     """Lists and tables become text, so that rows can be grouped by them."""
-    fields |= {f"options.{name}": value for name, value in fields.pop("options").items()}
-    fields |= {name: fields.pop(limit) for limit, name in LIMIT_COLUMNS.items() if limit in fields}
-    return {name: json.dumps(value) if isinstance(value, list | dict) else value for name, value in fields.items()}
+    columns = dict(fields)
+    for name, value in columns.pop("options").items():
+        columns[f"options.{name}"] = value
+    for limit in [limit for limit in LIMIT_COLUMNS if limit in columns]:
+        columns[LIMIT_COLUMNS[limit]] = columns.pop(limit)
+    return {name: json.dumps(value) if isinstance(value, list | dict) else value for name, value in columns.items()}
 
 
-def _training_points(folder: Path, recipe: Recipe) -> Iterator[dict[str, Any]]:
-    for point in read_state(folder)[0].curve or [[]]:  # a run that has finished no game still shows
-        known = dict.fromkeys(CURVE, np.nan) | dict(zip(CURVE, point, strict=False))
-        known["losses"] = known["games"] - known["wins"] - known["draws"]
-        yield known | {"curve": TRAINING, "against": recipe.curve_opponents()}
-
-
-def _evaluation_points(curve: Curve) -> Iterator[dict[str, Any]]:
-    for point in curve.points:
-        known = {name: np.nan if point.get(name) is None else point[name] for name in (*CURVE, *SPENT)}
-        yield known | {"curve": EVALUATION, "against": point["opponent"]}
+def _point_columns(point: Mapping[str, Any], curve: str, against: str) -> dict[str, Any]:
+    numbers = {name: np.nan if point.get(name) is None else point[name] for name in POINT_COLUMNS}
+    return numbers | {"curve": curve, "against": against}
 
 
 def _rows(folder: Path, wanted: str | None) -> list[dict[str, Any]]:
     curve = read_curve(folder) if (folder / EVALUATIONS_FILE).exists() else None
     recipe = read_run(folder) if (folder / RUN_FILE).exists() else None
     if curve and wanted != TRAINING:
-        points = _evaluation_points(curve)
+        points = [_point_columns(point, EVALUATION, point["opponent"]) for point in curve.points]
     elif recipe and wanted != EVALUATION:
-        points = _training_points(folder, recipe)
+        against = recipe.method_settings().curve_opponents()
+        training_curve: Sequence[Any] = read_progress(folder).curve or [{}]  # a run that has ended no game still shows
+        points = [_point_columns(point, TRAINING, against) for point in training_curve]
     else:
         raise InputError(f"the run in {folder} has no {wanted} curve")
-    own = curve and {name: getattr(curve, name) for name in ("game", "options", "method", "seed")}
-    settings = _settings(recipe.as_dict() if recipe else own or {})
+    if recipe:
+        fields = recipe.as_dict()
+    else:
+        fields = {name: getattr(curve, name) for name in ("game", "options", "method", "seed")}
+    settings = _setting_columns(fields)
     return [{"run": str(folder), **point, **settings} for point in points]
 
 
@@ -83,7 +97,8 @@ def read_runs(runs: PathLike | Iterable[PathLike], curve: str | None = None) -> 
     "training" for the games that it learnt from; by default the first, where a run has it.
     """
     wanted = None if curve is None else one_of("curve", curve, [EVALUATION, TRAINING])
-    if not (rows := [row for folder in dict.fromkeys(_folders(runs)) for row in _rows(folder, wanted)]):
+    rows = [row for folder in dict.fromkeys(_folders(runs)) for row in _rows(folder, wanted)]
+    if not rows:
         raise InputError("there are no runs in the list, or none has a point yet")
     return pd.DataFrame(rows)
 
@@ -99,66 +114,110 @@ def _telling_fields(frame: pd.DataFrame) -> list[str]:
     varied = [name for name in fields if name not in ("seed", *LIMIT_COLUMNS) and recipes[name].nunique() > 1]
     if len(varied) <= MOST_FIELDS:
         return varied
+    # The method first, and fields with long values last.
+    varied.sort(key=lambda name: (name != "method", recipes[name].str.len().max() > LEGEND_WIDTH))
     telling: list[str] = []
     kinds = 1
-    for name in sorted(varied, key=lambda name: (name != "method", recipes[name].str.len().max() > LEGEND_WIDTH)):
-        if (more := len(recipes.drop_duplicates([*telling, name]))) > kinds:
+    for name in varied:
+        kinds_with_it = len(recipes.drop_duplicates([*telling, name]))
+        if kinds_with_it > kinds:
             telling.append(name)
-            kinds = more
+            kinds = kinds_with_it
     return telling
 
 
-def _estimate(won: Array, games: Array) -> tuple[float, float, float]:
-    """The mean of some runs' shares. Runs that agree by chance still have the noise of their games."""
-    shares = won / games
-    found = [wilson(shares.mean(), len(games) ** 2 / (1 / games).sum())]
+def _mean_point(place: float, shares: Array, games: Array) -> MeanPoint:
+    """Of some runs. Those that agree by chance still have the noise of their games."""
+    effective_games = len(games) ** 2 / (1 / games).sum()
+    intervals = [wilson(shares.mean(), effective_games)]
     if len(shares) > 1:
-        found.append(mean_interval(shares))
-    return shares.mean(), max(min(ends.low for ends in found), 0), min(max(ends.high for ends in found), 1)
+        intervals.append(mean_interval(shares))
+    low = max(min(interval.low for interval in intervals), 0)
+    high = min(max(interval.high for interval in intervals), 1)
+    return MeanPoint(place, shares.mean(), low, high, len(shares))
 
 
-def _mean_of_evaluations(kind: pd.DataFrame, x: str) -> Iterator[tuple[float, ...]]:
-    """At the points of the run that ends first. The others are read off the lines between their own points."""
+def _nearby_places(places_by_run: Sequence[Array]) -> list[list[float]]:
+    """All the runs' places in order, in groups that lie close together and have at most one place of each run."""
+    spacing = np.median(np.concatenate([np.diff(places, prepend=0) for places in places_by_run]))
+    groups: list[dict[int, float]] = []  # each by the run's index
+    for place, run in sorted((place, run) for run, places in enumerate(places_by_run) for place in places):
+        if not groups or run in groups[-1] or place - min(groups[-1].values()) > NEAR * spacing:
+            groups.append({})
+        groups[-1][run] = place
+    return [list(group.values()) for group in groups]
+
+
+def _mean_of_evaluations(kind: pd.DataFrame, x: str) -> Iterator[MeanPoint]:
+    """A run counts from its first evaluation to its last, and is interpolated in between."""
     runs = [run.sort_values(x) for _, run in kind.groupby("run")]
-    for place in min(runs, key=lambda run: run[x].iloc[-1])[x]:
-        shares = np.array([np.interp(place, run[x], run.win_share) for run in runs])
-        games = np.array([np.interp(place, run[x], run.games) for run in runs])
-        yield place, *_estimate(shares * games, games), len(runs)
+    places_by_run = [np.unique(run[x]) for run in runs]
+
+    def runs_measured_at(place: float) -> list[pd.DataFrame]:
+        return [run for run, places in zip(runs, places_by_run, strict=True) if places[0] <= place <= places[-1]]
+
+    for nearby in _nearby_places(places_by_run):
+        place = max(nearby, key=lambda place: len(runs_measured_at(place)))
+        measured = runs_measured_at(place)
+        shares = np.array([np.interp(place, run[x], run.win_share) for run in measured])
+        games = np.array([np.interp(place, run[x], run.games) for run in measured])
+        yield _mean_point(place, shares, games)
 
 
-def _mean_of_training(kind: pd.DataFrame, x: str) -> Iterator[tuple[float, ...]]:
+def _spans_between_ends(last_bins: Array) -> Iterator[slice]:
+    """Spans of bins, in none of which a run ends before the others. `last_bins` are [run]."""
+    start = 0
+    for stop in np.unique(last_bins) + 1:
+        if start == 0 or stop - start > BINS_OF_ONE_END:
+            yield slice(start, stop)
+            start = stop
+
+
+def _mean_of_training(kind: pd.DataFrame, x: str) -> Iterator[MeanPoint]:
     """Neighbouring points are merged by their games, as one rollout may end only a few."""
-    reached = kind[kind[x] <= kind.groupby("run")[x].max().min()]
-    places = np.linspace(reached[x].min(), reached[x].max(), POINTS)
-    runs, names = pd.factorize(reached.run)
-    cells = runs, np.searchsorted(places, reached[x])
-    games, won = np.zeros((2, len(names), POINTS))
-    np.add.at(games, cells, reached.games.to_numpy(float))
-    np.add.at(won, cells, (reached.games * reached.win_share).to_numpy(float))
-    for start, end in pairwise([0, *group_ends(games, LEAST_GAMES)]):
-        yield places[end - 1], *_estimate(won[:, start:end].sum(axis=1), games[:, start:end].sum(axis=1)), len(names)
+    run_of, names = pd.factorize(kind.run)  # [point]
+    bin_ends = np.linspace(kind[x].min(), kind[x].max(), BINS)
+    cells = (run_of, np.searchsorted(bin_ends, kind[x]))
+    games, won, reached = np.zeros((3, len(names), BINS))  # each is [run, bin]
+    np.add.at(games, cells, kind.games.to_numpy(float))
+    np.add.at(won, cells, (kind.games * kind.win_share).to_numpy(float))
+    np.maximum.at(reached, cells, kind[x].to_numpy(float))
+    run_ends = reached.max(axis=1)
+    last_bins = np.searchsorted(bin_ends, run_ends)
+
+    for span in _spans_between_ends(last_bins):
+        going_on = np.flatnonzero(last_bins >= span.stop - 1)
+        ends = span.start + np.array(group_ends(games[going_on, span], LEAST_GAMES))
+        for start, stop in pairwise([span.start, *ends]):
+            runs = going_on[games[going_on, start:stop].any(axis=1)]
+            games_of_runs = games[runs, start:stop].sum(axis=1)
+            shares = won[runs, start:stop].sum(axis=1) / games_of_runs
+            yield _mean_point(min(bin_ends[stop - 1], run_ends[runs].min()), shares, games_of_runs)
 
 
 def mean_curves(frame: pd.DataFrame, x: str = "steps", hue: str | None = None) -> pd.DataFrame:
-    """For each table and kind of run, the mean win share of its runs with a 95% interval over them, as far as all
-    reach. `x` is "steps", "decisions", "seconds" or "cpu_seconds", and `hue` a column that tells kinds apart."""
+    """For each table and kind of run, the mean win share of its runs with a 95% interval over them.
+
+    A run counts only where it was measured, and the column `runs` says how many count at each point.
+    `x` is "steps", "decisions", "seconds" or "cpu_seconds", and `hue` a column that tells kinds apart.
+    """
     require_columns(frame, ["run", one_of("x", x, SPENT), "games", "win_share", hue])
-    if (frame := frame.dropna(subset="win_share").reset_index(drop=True)).empty:
+    frame = frame.dropna(subset="win_share").reset_index(drop=True)
+    if frame.empty:
         raise InputError("none of these runs has finished a game")
     if frame[x].isna().any():
         raise InputError(f"the curve of {frame.run[frame[x].isna()].iloc[0]} does not count {x}")
     names = [hue] if hue else _telling_fields(frame) or ["game"]
     labels = frame[names].map(str).agg(", ".join, axis=1)
-    parts = frame[[name for name in ("game", "against") if name in frame]]
-    tables = pd.Series([" against ".join(map(str, row)) for row in parts.to_numpy()])
+    table_parts = frame[[name for name in ("game", "against") if name in frame]]
+    tables = pd.Series([" against ".join(map(str, row)) for row in table_parts.to_numpy()])
     is_evaluation = frame.get("curve", pd.Series(TRAINING, frame.index)) == EVALUATION
     if is_evaluation.nunique() > 1:  # training games have exploration in them, and so are not the same measure
         tables = tables.where(is_evaluation, tables + " in training")
-    rows = [
-        (label, *point, table)
-        for (table, label, evaluated), kind in frame.groupby([tables, labels, is_evaluation], sort=False)
-        for point in (_mean_of_evaluations if evaluated else _mean_of_training)(kind, x)
-    ]
+    rows = []
+    for (table, label, evaluated), kind in frame.groupby([tables, labels, is_evaluation], sort=False):
+        points = _mean_of_evaluations(kind, x) if evaluated else _mean_of_training(kind, x)
+        rows += [(label, *point, table) for point in points]
     return pd.DataFrame(rows, columns=[", ".join(names), x, "win_share", "low", "high", "runs", "table"])
 
 
@@ -174,6 +233,8 @@ def _plot_table(curves: pd.DataFrame, x: str, ax: Axes, title: str) -> None:
     for line, (_, curve) in zip(lines, curves.groupby(hue, sort=False), strict=True):
         if len(curve) == 1:  # its band has no width
             ax.vlines(curve[x], curve.low, curve.high, color=line.get_color())
+        fewer_runs = curve[curve.runs < curve.runs.max()]
+        ax.scatter(fewer_runs[x], fewer_runs.win_share, facecolors="white", edgecolors=line.get_color(), zorder=3)
     ax.set_title(_wrapped(title, TITLE_WIDTH), loc="left", parse_math=False)
     legend = ax.get_legend()
     assert legend is not None
@@ -187,7 +248,8 @@ def plot_runs(
 ) -> Figure:
     """The mean over seeds in its band, for a frame of `read_runs`. By default, a line for each recipe.
 
-    Shares in different games, or against different opponents, are drawn on different axes.
+    Shares in different games, or against different opponents, are drawn on different axes. A hollow dot marks a point
+    that has fewer runs than others of its line.
     """
     curves = mean_curves(frame, x, hue)
     tables = {str(name): table for name, table in curves.groupby("table", sort=False)}

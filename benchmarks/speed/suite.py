@@ -14,7 +14,7 @@ from zoogym.benchmarks.speed.peers import PEERS, measure_peer, peer_python
 from zoogym.benchmarks.speed.timing import one_core
 from zoogym.envs.core.spec import spec_of
 from zoogym.runtime.files.versions import versions
-from zoogym.training.data.rows import free_memory
+from zoogym.training.data.memory import free_memory
 
 SIZES = (256, 512, 1024, 4096, 65536)
 SECONDS, ROWS = 0.15, 1_000_000

@@ -1,16 +1,26 @@
 """A score as a table of text, and as one HTML page that needs nothing else."""
 
 import json
-from typing import Any
+import shlex
+from collections.abc import Sequence
+from typing import Any, NamedTuple
 
 from zoogym.benchmarks.contests.plan import Plan
-from zoogym.benchmarks.contests.report import agent_words, playing_words, render_page, sized_commands
+from zoogym.benchmarks.contests.report import agent_words, playing_words, render_page
 from zoogym.benchmarks.contests.text import TextTable, percent, span
-from zoogym.benchmarks.suite.scenarios import SPLITS, Scenario, Suite
+from zoogym.benchmarks.suite.scenarios import SEEN, UNSEEN, Scenario, Suite
 from zoogym.benchmarks.suite.stored import Summary, shipped_scores
 from zoogym.runtime.errors import printable
 
 BASELINES = ("greedy", "expert", "pretrained", "champion", "champion-2")
+
+
+class ScoreArguments(NamedTuple):
+    """What `score` was given, and its matches' plans do not tell."""
+
+    seed: int
+    games: int | None  # None if only a precision bounds them
+    name: str | None
 
 
 def _baselines(suite: str) -> dict[str, Summary]:
@@ -18,13 +28,26 @@ def _baselines(suite: str) -> dict[str, Summary]:
     return {name: shipped[name] for name in BASELINES if name in shipped}
 
 
+def _worst_line(summary: Summary) -> str:
+    """Scenarios are tied if the table shows the same win share for them."""
+    worst = summary["worst"]
+    share = percent(worst["win_share"])
+    unseen = [entry for entry in summary["scenarios"] if entry["split"] == UNSEEN]
+    *others, last = (entry["name"] for entry in unseen if percent(entry["win_share"]) == share)
+    if others:
+        return f"Its worst unseen scenarios are {', '.join(others)} and {last}, with {share} each."
+    return (
+        f"Its worst unseen scenario is {last}, with {share} ({span(worst['interval'])}) "
+        f"where the fair share is {percent(worst['fair_share'])}."
+    )
+
+
 def score_lines(summary: Summary) -> list[str]:
-    name, worst = printable(summary["agent"]["name"]), summary["worst"]
+    name = printable(summary["agent"]["name"])
     lines = [
         f"{name} scores {percent(summary['score'])} ({span(summary['interval'])}) on {summary['suite']}: "
         "its mean win share over the unseen scenarios.",
-        f"Its worst is {worst['name']}, with {percent(worst['win_share'])} ({span(worst['interval'])}) "
-        f"where the fair share is {percent(worst['fair_share'])}.",
+        _worst_line(summary),
     ]
     if "adjusted_score" in summary:
         adjusted = f"{percent(summary['adjusted_score'])} ({span(summary['adjusted_interval'])})"
@@ -34,16 +57,18 @@ def score_lines(summary: Summary) -> list[str]:
 
 def score_table(summary: Summary) -> TextTable:
     baselines = _baselines(summary["suite"])
-    rows = [
-        [entry["name"], entry["split"], f"{entry['games']:,}", percent(entry["fair_share"])]
-        + [percent(entry["win_share"]), span(entry["interval"])]
-        + [percent(baseline["scenarios"][index]["win_share"]) for baseline in baselines.values()]
-        for index, entry in enumerate(summary["scenarios"])
-    ]
-    total = ["the score", "", "", "", percent(summary["score"]), span(summary["interval"])]
-    rows.append(total + [percent(baseline["score"]) for baseline in baselines.values()])
-    header = ["scenario", "split", "games", "fair share", "win share", "95% interval", *baselines]
-    return TextTable("Scenarios, beside the baselines", header, rows)
+    rows = []
+    for index, entry in enumerate(summary["scenarios"]):
+        about = [entry["name"], entry["split"], f"{entry['games']:,}", percent(entry["fair_share"])]
+        others = [percent(baseline["scenarios"][index]["win_share"]) for baseline in baselines.values()]
+        rows.append([*about, percent(entry["win_share"]), span(entry["interval"]), *others])
+    scores = [percent(baseline["score"]) for baseline in baselines.values()]
+    rows.append(["the score", "", "", "", percent(summary["score"]), span(summary["interval"]), *scores])
+
+    header = ["scenario", "split", "its games", "fair share", "win share", "95% interval", *baselines]
+    baselines_games = {entry["games"] for baseline in baselines.values() for entry in baseline["scenarios"]}
+    played = " or ".join(f"{games:,}" for games in sorted(baselines_games))
+    return TextTable(f"Scenarios, beside the baselines' stored win shares from {played} games each", header, rows)
 
 
 def _table_of(scenario: Scenario) -> str:
@@ -51,45 +76,86 @@ def _table_of(scenario: Scenario) -> str:
     return "; ".join([", ".join(name.removeprefix("unseen-") for name in scenario.against), *rules])
 
 
-def _picture(summary: Summary, suite: Suite) -> dict[str, list[dict[str, Any]]]:
-    """By heading, its rows. Shares are in percent."""
-    baselines = list(_baselines(suite.name).values())
+def _chart_row(
+    name: str, about: str, share: float, interval: list[float], fair: float, baselines: list[float]
+) -> dict[str, Any]:
+    """Its shares are in percent."""
 
-    def row(name: str, about: str, share: float, interval: list[float], fair: float, others: list[float]) -> Any:
-        own, low, high, fair, *marks = (round(100 * number, 2) for number in (share, *interval, fair, *others))
-        return {"name": name, "about": about, "share": own, "low": low, "high": high, "fair": fair, "marks": marks}
+    def place(number: float) -> float:
+        return round(100 * number, 2)
 
-    groups: dict[str, list[dict[str, Any]]] = {split: [] for split in reversed(SPLITS)}
+    low, high = interval
+    return {
+        "name": name,
+        "about": about,
+        "share": place(share),
+        "low": place(low),
+        "high": place(high),
+        "fair": place(fair),
+        "marks": [place(number) for number in baselines],
+    }
+
+
+def _chart(summary: Summary, suite: Suite) -> dict[str, list[dict[str, Any]]]:
+    """By heading, its rows."""
+    baselines = _baselines(suite.name).values()
+    fair_shares = [entry["fair_share"] for entry in summary["scenarios"] if entry["split"] == UNSEEN]
+    mean_fair = sum(fair_shares) / len(fair_shares)
+    scores = [baseline["score"] for baseline in baselines]
+    total = _chart_row("the score", "the mean of the unseen", summary["score"], summary["interval"], mean_fair, scores)
+
+    groups = {"": [total], UNSEEN: [], SEEN: []}
     for index, (scenario, entry) in enumerate(zip(suite.scenarios, summary["scenarios"], strict=True)):
         others = [baseline["scenarios"][index]["win_share"] for baseline in baselines]
-        shares = entry["win_share"], entry["interval"], entry["fair_share"]
-        groups[scenario.split].append(row(scenario.name, _table_of(scenario), *shares, others))
-    unseen = next(iter(groups.values()))
-    fair = sum(one["fair"] for one in unseen) / len(unseen) / 100
-    scores = [baseline["score"] for baseline in baselines]
-    return {
-        "": [row("the score", "the mean of the unseen", summary["score"], summary["interval"], fair, scores)]
-    } | groups
+        about = _table_of(scenario)
+        row = _chart_row(scenario.name, about, entry["win_share"], entry["interval"], entry["fair_share"], others)
+        groups[scenario.split].append(row)
+    return groups
 
 
-def _command(summary: Summary, plan: Plan) -> str:
-    (agent,), comments = agent_words(plan.entrants[:1])
-    words = ["zoogym", "score", summary["suite"], agent, "--seed", str(summary["seed"]), *playing_words(plan)]
-    return "\n".join([*comments, *sized_commands(plan, words)])
+def _earlier_games(plans: Sequence[Plan]) -> list[int]:
+    """The values of --games with which a stored score grew to its size. Scenarios round them up to whole deals."""
+
+    def deals_for(games: int) -> list[int]:
+        return [-(-games // plan.players) for plan in plans]
+
+    def was_asked_for(games: int) -> bool:
+        pairs = zip(deals_for(games), plans, strict=True)
+        return all(deals in (*plan.earlier_deals, plan.deals) for deals, plan in pairs)
+
+    candidates = {deals * plan.players for plan in plans for deals in plan.earlier_deals}
+    return sorted(filter(was_asked_for, candidates))
 
 
-def score_page(summary: Summary, suite: Suite, plan: Plan) -> str:
-    """`plan` is that of any of its scenarios."""
+def _command(suite: Suite, plans: Sequence[Plan], arguments: ScoreArguments) -> str:
+    """Shell commands that give the same numbers."""
+    plan = plans[0]
+    (agent,), lines = agent_words(plan.entrants[:1])
+    words = ["zoogym", "score", suite.name, agent, "--seed", str(arguments.seed), *playing_words(plan)]
+    if arguments.name is not None:
+        words += ["--name", printable(arguments.name)]
+    earlier_games = [] if plan.is_compiled else _earlier_games(plans)  # a Python agent's games depend on these
+    if earlier_games:
+        words += ["--out", "repeated"]
+    for games in earlier_games:
+        lines.append(shlex.join([*words, "--games", str(games)]))
+    if arguments.games is not None:
+        words += ["--games", str(arguments.games)]
+    return "\n".join([*lines, shlex.join(words)])
+
+
+def score_page(summary: Summary, suite: Suite, plans: Sequence[Plan], arguments: ScoreArguments) -> str:
+    """`plans` are those of its scenarios."""
     name = printable(summary["agent"]["name"])
     return render_page(
         "suite/report.html",
         title=f"zoogym score: {name} on {suite.name}",
         name=name,
         lines=score_lines(summary),
-        groups=_picture(summary, suite),
+        groups=_chart(summary, suite),
         baselines=list(_baselines(suite.name)),
         table=score_table(summary),
-        command=_command(summary, plan),
+        command=_command(suite, plans, arguments),
         provenance={
             "versions": ", ".join(f"{library} {version}" for library, version in summary["versions"].items()),
             f"hash of {name}": summary["agent"]["hash"],

@@ -11,7 +11,9 @@ from zoogym.runtime.errors import InputError
 from zoogym.runtime.files.reading import read_toml
 
 FOLDER = Path(__file__).parent
-SEEN, UNSEEN = SPLITS = "seen", "unseen"
+SEEN = "seen"
+UNSEEN = "unseen"
+SPLITS = (SEEN, UNSEEN)
 GAMES = 420  # in each scenario: whole deals at any table, and enough for a score to within 1.5 points
 SUITE_SEEDS = 1 << 57
 
@@ -57,6 +59,7 @@ def suite_for(name: str) -> Suite:
     if name in suite_names():
         return read_suite(name)
     game = spec_of(name).name
-    if not (own := [suite for suite in map(read_suite, suite_names()) if suite.game == game]):
+    own = [suite for suite in map(read_suite, suite_names()) if suite.game == game]
+    if not own:
         raise InputError(f"{game} has no suite; there are {', '.join(suite_names())}")
     return own[-1]

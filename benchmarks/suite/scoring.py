@@ -1,6 +1,7 @@
 """An agent's score on a suite: a match in each scenario."""
 
 import functools
+import hashlib
 import json
 import math
 from collections.abc import Callable, Mapping, Sequence
@@ -15,20 +16,21 @@ from zoogym.benchmarks.contests.results import Results, entry_of, frame_of, game
 from zoogym.benchmarks.contests.running import check_recording, make_plan, run_plan
 from zoogym.benchmarks.contests.store import PLAN_FILE, RESULT_FILES, Store
 from zoogym.benchmarks.contests.workers import start_workers
-from zoogym.benchmarks.suite.report import score_page
+from zoogym.benchmarks.suite.report import ScoreArguments, score_page
 from zoogym.benchmarks.suite.scenarios import GAMES, UNSEEN, Scenario, Suite, suite_for
-from zoogym.benchmarks.suite.stored import FORMAT
-from zoogym.runtime.errors import InputError, show, whole_number
+from zoogym.benchmarks.suite.stored import FORMAT, default_label
+from zoogym.runtime.errors import InputError, printable, show, whole_number
 from zoogym.runtime.files.folders import claimed_folder
 from zoogym.runtime.files.paths import PathLike, as_path
 from zoogym.runtime.files.reading import read_json
 from zoogym.runtime.files.writing import write_atomically
-from zoogym.training.measuring.budget import training_of
+from zoogym.training.budget import training_of
 
 if TYPE_CHECKING:
     import pandas as pd
 
-SUITE_FILE, SCENARIOS = "suite.json", "scenarios"
+SUITE_FILE = "suite.json"
+SCENARIOS = "scenarios"
 
 
 def mean_of(estimates: Sequence[Estimate]) -> Estimate:
@@ -57,13 +59,21 @@ def _scenario_entry(scenario: Scenario, results: Results) -> dict[str, Any]:
     }
 
 
+def _hash_of_play(matches: Mapping[str, Results]) -> str:
+    """Of how each game went. It tells whether two scores on the same deals are of one agent."""
+    games = [results.rows[["decisions", "rounds", "winners"]].tolist() for results in matches.values()]
+    return hashlib.sha256(json.dumps(games).encode()).hexdigest()
+
+
 class Score:
     """What `score` gives. Intervals are 95%, over deals."""
 
-    def __init__(self, suite: Suite, seed: int, matches: dict[str, Results], training: dict[str, Any] | None) -> None:
+    def __init__(
+        self, suite: Suite, arguments: ScoreArguments, matches: dict[str, Results], training: dict[str, Any] | None
+    ) -> None:
         self.suite = suite
         self.matches = matches
-        self._seed = seed
+        self._arguments = arguments
         self._training = training
 
     @functools.cached_property
@@ -72,12 +82,15 @@ class Score:
         plan = next(iter(self.matches.values())).plan
         scenarios = [_scenario_entry(scenario, self.matches[scenario.name]) for scenario in self.suite.scenarios]
         unseen = [entry for entry in scenarios if entry["split"] == UNSEEN]
+        agent = plan.entrants[0]
+        is_named = self._arguments.name is not None
         summary = {
             "format": FORMAT,
             "suite": self.suite.name,
-            "agent": {"name": plan.entrants[0].name, "hash": plan.entrants[0].fingerprint},
+            "label": agent.name if is_named else default_label(agent.name, self._training),
+            "agent": {"name": agent.name, "hash": agent.fingerprint, "play": _hash_of_play(self.matches)},
             "training": self._training,
-            "seed": self._seed,
+            "seed": self._arguments.seed,
             "versions": plan.versions,
             **entry_of("score", _mean_entry(unseen, "win_share", "interval")),
         }
@@ -114,27 +127,36 @@ class Score:
         """Write a row for each game. Seats that a scenario does not have are empty."""
         import pandas as pd
 
-        frames = {name: games_frame(one.plan, one.rows, safe_labels(one.plan)) for name, one in self.matches.items()}
+        frames = {}
+        for scenario, results in self.matches.items():
+            labels = [printable(label) for label in safe_labels(results.plan)]
+            frames[scenario] = games_frame(results.plan, results.rows, labels)
+        widest = max(frames.values(), key=lambda frame: len(frame.columns))
         games = pd.concat(frames, names=["scenario"]).droplevel(1)
-        write_atomically(path, games[max(frames.values(), key=lambda frame: frame.shape[1]).columns].to_csv())
+        write_atomically(path, games[widest.columns].to_csv())
 
     def to_html(self, path: PathLike) -> None:
         """Write a report that needs no other file."""
-        plan = next(iter(self.matches.values())).plan
-        write_atomically(path, score_page(self.summary, self.suite, plan))
+        plans = [results.plan for results in self.matches.values()]
+        write_atomically(path, score_page(self.summary, self.suite, plans, self._arguments))
 
 
 def _named(agent: Any) -> tuple[str | None, Any]:
     if isinstance(agent, list | tuple) or (isinstance(agent, Mapping) and len(agent) != 1):
         raise InputError(f"score takes one agent, or a dict of one by its name, not {show(agent)}")
-    return next(iter(agent.items())) if isinstance(agent, Mapping) else (None, agent)
+    if not isinstance(agent, Mapping):
+        return None, agent
+    ((name, named_agent),) = agent.items()
+    return str(name), named_agent
 
 
 def _claim(stack: ExitStack, out: PathLike, suite: Suite, plans: dict[str, Plan]) -> Path:
     """Every scenario's folder must fit before any is played in, so that a refusal changes nothing."""
     folder = stack.enter_context(claimed_folder(out, SUITE_FILE))
-    if (folder / SUITE_FILE).exists() and (stored := read_json(folder / SUITE_FILE).get("suite")) != suite.name:
-        raise InputError(f"{folder} holds a score on the suite {show(stored)}; choose another folder")
+    if (folder / SUITE_FILE).exists():
+        stored = read_json(folder / SUITE_FILE).get("suite")
+        if stored != suite.name:
+            raise InputError(f"{folder} holds a score on the suite {show(stored)}; choose another folder")
     for name, plan in plans.items():
         if (folder / SCENARIOS / name / PLAN_FILE).exists():
             Store(folder / SCENARIOS / name, plan)
@@ -163,12 +185,14 @@ def score(
 
     `games` and `precision` are for each scenario. The other keywords are those of `match`.
     """
-    suite, seed = suite_for(game), whole_number("seed", seed, 0, 2**64 - 1)
+    suite = suite_for(game)
+    seed = whole_number("seed", seed, 0, 2**64 - 1)
     if options:
         raise InputError(f"a suite is frozen, so {next(iter(options))} cannot be set; a match can have it")
     check_recording(record, legal)
     name, given = _named(agent)
-    games = GAMES if games is None and precision is None else games
+    if games is None and precision is None:
+        games = GAMES
     plans = {}
     for scenario in suite.scenarios:
         seated = [given, *scenario.against]
@@ -176,9 +200,11 @@ def score(
         plan = make_plan(
             "match", suite.game, seated, games, own_seed, precision, scenario.options, None, adjust_luck, batch_size
         )
-        plan.entrants[0].name = plan.entrants[0].name if name is None else str(name)
+        if name is not None:
+            plan.entrants[0].name = name
         plans[scenario.name] = plan
-    training, matches = training_of(given), dict[str, Results]()
+    training = training_of(given)
+    matches: dict[str, Results] = {}
     with ExitStack() as stack:
         folder = None if out is None else _claim(stack, out, suite, plans)
         started = stack.enter_context(start_workers(workers, ray))
@@ -187,7 +213,9 @@ def score(
             own_records = None if record is None else as_path(record) / title
             matches[title] = run_plan(plan, own_folder, own_records, legal, started=started)
             on_progress(len(matches) / len(plans))
-        result = Score(suite, seed, matches, training)
-        for kind, file_name in RESULT_FILES.items() if folder else ():
-            getattr(result, f"to_{kind}")(Path(folder or "", file_name))
+        result = Score(suite, ScoreArguments(seed, games, name), matches, training)
+        if folder:
+            result.to_json(folder / RESULT_FILES["json"])
+            result.to_csv(folder / RESULT_FILES["csv"])
+            result.to_html(folder / RESULT_FILES["html"])
     return result

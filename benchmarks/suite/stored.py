@@ -1,5 +1,6 @@
 """Files of scores, as `zoogym score --json` writes them. Those of the scoreboard lie in `results`."""
 
+import json
 import os
 from collections.abc import Iterable, Iterator
 from pathlib import Path
@@ -10,11 +11,32 @@ from zoogym.benchmarks.suite.scenarios import FOLDER, UNSEEN, read_suite, suite_
 from zoogym.runtime.errors import InputError, located, one_of, real_number, show, whole_number
 from zoogym.runtime.files.paths import PathLike, as_path
 from zoogym.runtime.files.reading import read_json
-from zoogym.training.measuring.curve_file import SPENT
+from zoogym.training.curves import SPENT
+from zoogym.training.limits import LIMITS
 
-FORMAT = 1
+FORMAT = 2  # format 1 lacks the `label` and the agent's `play`
 RESULTS = FOLDER / "results"
+METHOD_NAMES = {"ppo": "MaskablePPO"}
+# The limits are the budget's to tell. The others change what is measured or kept, and not what is learnt.
+NO_PART_OF_A_LABEL = {
+    *LIMITS,
+    *("evaluation_games", "evaluate_every", "evaluate_against", "curve_games"),
+    *("checkpoint_seconds", "checkpoint_steps", "keep_checkpoints"),
+}
 Summary = dict[str, Any]
+
+
+def default_label(agent_name: str, training: dict[str, Any] | None) -> str:
+    """The scoreboard's name for an agent that the user has not named. The seeds of one way of training share it."""
+    if not training:
+        return agent_name
+    if not training.get("recipe"):  # a RunLog, whose method the user has named
+        return training["method"]
+    method = METHOD_NAMES.get(training["method"], training["method"])
+    changes = [
+        f"{name}={json.dumps(value)}" for name, value in training["recipe"].items() if name not in NO_PART_OF_A_LABEL
+    ]
+    return f"{method} ({', '.join(changes)})" if changes else method
 
 
 def _table(name: str, value: Any) -> dict[str, Any]:
@@ -40,14 +62,17 @@ def _check_training(training: dict[str, Any]) -> None:
 
 
 def _check(summary: Summary) -> None:
-    if summary.get("format") != FORMAT or "suite" not in summary:
-        raise InputError(f"not a score of format {FORMAT}; `zoogym score GAME AGENT --json` writes one")
+    if summary.get("format") not in (1, FORMAT) or "suite" not in summary:
+        raise InputError(f"not a score of format 1 or {FORMAT}; `zoogym score GAME AGENT --json` writes one")
     suite = read_suite(one_of("suite", summary["suite"], suite_names()))
     if not isinstance(_table("agent", summary.get("agent")).get("name"), str):
         raise InputError("the agent has no name")
+    if not isinstance(summary.get("label", ""), str):
+        raise InputError(f"the label must be a name, not {show(summary['label'])}")
     listed = summary.get("scenarios")
     entries = [_table("a scenario", entry) for entry in listed] if isinstance(listed, list) else []
-    if [(entry.get("name"), entry.get("split")) for entry in entries] != [one[:2] for one in suite.scenarios]:
+    expected = [(scenario.name, scenario.split) for scenario in suite.scenarios]
+    if [(entry.get("name"), entry.get("split")) for entry in entries] != expected:
         raise InputError(f"its scenarios are not those of {suite.name}")
     for entry in entries:
         _check_share(entry, "win_share")
@@ -64,6 +89,7 @@ def read_score(path: PathLike) -> Summary:
     summary = read_json(path)
     with located(path):
         _check(summary)
+    summary.setdefault("label", default_label(summary["agent"]["name"], summary.get("training")))
     return summary
 
 
@@ -74,10 +100,11 @@ def _files(source: PathLike) -> Iterator[Path]:
         yield path
     elif (path / RESULT_FILES["json"]).exists():
         yield path / RESULT_FILES["json"]
-    elif found := sorted([*path.glob("*.json"), *path.glob(f"*/{RESULT_FILES['json']}")]):
-        yield from found
     else:
-        raise InputError(f"there is no score in {source}")
+        found = sorted([*path.glob("*.json"), *path.glob(f"*/{RESULT_FILES['json']}")])
+        if not found:
+            raise InputError(f"there is no score in {source}")
+        yield from found
 
 
 def read_scores(sources: Iterable[PathLike]) -> list[Summary]:

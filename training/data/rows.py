@@ -1,20 +1,19 @@
 """Collected rows, and their file: numpy's .npz, which is read without pickle."""
 
-import os
 import zipfile
 import zlib
 from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
-import psutil
 
 from zoogym.envs.core.ruleset import Ruleset
 from zoogym.runtime.arrays import Array
 from zoogym.runtime.errors import InputError, located, show
 from zoogym.runtime.files.paths import PathLike, as_path
-from zoogym.runtime.files.reading import MEGABYTE, parse_json_object
+from zoogym.runtime.files.reading import parse_json_object
 from zoogym.runtime.files.writing import json_text, write_with
+from zoogym.training.data.memory import require_memory
 
 FORMAT = 1
 
@@ -48,44 +47,32 @@ class Data:
 
 def columns_of(ruleset: Ruleset, dtype: Any) -> dict[str, np.dtype[Any]]:
     """What one row takes of each."""
-    spec, numbers = ruleset.spec, dict.fromkeys(("action", "seat", "game"), np.dtype(np.int64))
-    seen = {
-        "observation": np.dtype((dtype, (spec.observation_size,))),
-        "action_mask": np.dtype(("i1", (spec.actions,))),
+    return {
+        "observation": np.dtype((dtype, (ruleset.spec.observation_size,))),
+        "action_mask": np.dtype((np.int8, (ruleset.spec.actions,))),
+        "action": np.dtype(np.int64),
+        "seat": np.dtype(np.int64),
+        "game": np.dtype(np.int64),
+        "outcome": np.dtype(np.float32),
     }
-    return seen | numbers | {"outcome": np.dtype(np.float32)}
-
-
-def free_memory() -> int:
-    """The machine's, or what is left of a Slurm job's. Slurm gives megabytes."""
-    for_cores = int(os.environ.get("SLURM_MEM_PER_CPU", 0)) * int(os.environ.get("SLURM_CPUS_ON_NODE", 0))
-    allowed = (int(os.environ.get("SLURM_MEM_PER_NODE", 0)) or for_cores) * MEGABYTE
-    free = psutil.virtual_memory().available
-    return max(min(free, allowed - psutil.Process().memory_info().rss), 0) if allowed else free
-
-
-def require_memory(needed: int, what: str, advice: str = "") -> None:
-    if needed > (free := free_memory()):
-        raise InputError(
-            f"{what} would take {needed / 1e9:,.1f} GB of memory, and {free / 1e9:,.1f} GB are free{advice}"
-        )
 
 
 def _check_columns(arrays: dict[str, Array], about: dict[str, Any]) -> None:
     options = about.get("options")
     if not isinstance(options, dict) or isinstance(options.get("board"), str):
         raise InputError(f"its options must be a whole table, not {show(options)}")
-    ruleset, rows = Ruleset(about.get("game", ""), options), arrays["action"].size
-    if (layout := about.get("layout", ruleset.spec.layout)) != ruleset.spec.layout:
+    ruleset = Ruleset(about.get("game", ""), options)
+    layout = about.get("layout", ruleset.spec.layout)
+    if layout != ruleset.spec.layout:
         raise InputError(
             f"its observations have the layout {show(layout)}, but this zoogym has {ruleset.spec.layout}; "
             "collect the rows again"
         )
-    is_bytes = arrays["observation"].dtype == np.uint8
-    wanted = {
-        name: ((rows, *kind.shape), kind.base) for name, kind in columns_of(ruleset, "u1" if is_bytes else "f4").items()
-    }
-    wanted["rewards"] = (arrays["rewards"].size // ruleset.players, ruleset.players), np.dtype(np.float32)
+    rows = arrays["action"].size
+    games = arrays["rewards"].size // ruleset.players
+    observation_type = np.uint8 if arrays["observation"].dtype == np.uint8 else np.float32
+    wanted = {name: ((rows, *kind.shape), kind.base) for name, kind in columns_of(ruleset, observation_type).items()}
+    wanted["rewards"] = ((games, ruleset.players), np.dtype(np.float32))
     for name, (shape, dtype) in wanted.items():
         if (arrays[name].shape, arrays[name].dtype) != (shape, dtype):
             raise InputError(
@@ -100,7 +87,8 @@ def load_data(path: PathLike) -> Data:
             with as_path(path).open("rb") as file, np.lib.npyio.NpzFile(file, allow_pickle=False) as saved:
                 require_memory(sum(entry.file_size for entry in zipfile.ZipFile(file).infolist()), "its rows")
                 about = parse_json_object(np.asarray(saved["about"]).tobytes().decode())
-                if (version := about.pop("format", None)) != FORMAT:
+                version = about.pop("format", None)
+                if version != FORMAT:
                     raise InputError(f"it has format {show(version)}, but this zoogym reads format {FORMAT}")
                 arrays = {name: np.asarray(saved[name]) for name in Data.__annotations__ if name != "about"}
         except InputError:

@@ -1,4 +1,8 @@
-"""Who sits at a lookahead learner's tables, and under which options."""
+"""Matchmaking: who plays in a lookahead learner's games, and under which options.
+
+Without `league`, each other seat draws evenly from the recipe's opponents. With it, they draw from the opponent pool,
+which also holds snapshots of the learner and of its exploiter, by prioritised fictitious self-play.
+"""
 
 from collections.abc import Callable, Sequence
 from typing import Any, NamedTuple
@@ -12,80 +16,111 @@ from zoogym.envs.core.player import Player
 from zoogym.envs.core.spec import spec_of
 from zoogym.envs.vector.seated_kernel import LEARNER
 from zoogym.runtime.arrays import Array
-from zoogym.training.lookahead.games import ODD_TRADER, Job
-from zoogym.training.pool import Member, Pool, hardness
-from zoogym.training.recipe import SELF, Recipe
+from zoogym.training.lookahead.games import ODD_TRADER, GameGroup
+from zoogym.training.lookahead.settings import LookaheadSettings
+from zoogym.training.opponent_pool import OpponentPool, PoolOpponent, priority
+from zoogym.training.settings import SELF
 
-GAMES_A_JOB = 4  # with the same options
+GAMES_A_GROUP = 4
 
 
-class Table(NamedTuple):
-    job: Job
-    agents: Sequence[Player]  # those of the job's lineups
-    members: Sequence[int] = ()  # [agent]: its place in the pool, if the games count there
+class Pairing(NamedTuple):
+    group: GameGroup
+    agents: Sequence[Player]  # those of the group's lineups
+    pool_places: Sequence[int] = ()  # [agent], if the games count in the pool
 
 
 class League:
-    """The pool holds the recipe's opponents and, with `league`, snapshots of the learner and of its exploiter."""
-
     def __init__(
-        self, recipe: Recipe, members: list[Member], load: Callable[[Member], Player], generator: np.random.Generator
+        self,
+        settings: LookaheadSettings,
+        stored_pool: list[PoolOpponent],
+        load: Callable[[PoolOpponent], Player],
+        generator: np.random.Generator,
     ) -> None:
-        self._recipe = recipe
+        self._settings = settings
         self._generator = generator
-        self._house_rules = planning_parts(spec_of(recipe.game)).house_rules
-        self.pool = Pool(recipe.opponents, recipe.pool_size, members, load)
-        pooled = zip(self.pool.members, self.pool.agents, strict=True)
-        self._named = {member.name: agent for member, agent in pooled if not member.is_snapshot}
-        for name in {*recipe.all_opponents(), recipe.yardstick} - {SELF, "", *self._named}:
-            self._named[name] = load_agent(name, recipe.game, recipe.seed)
-        self.meets_rivals = bool(recipe.league or recipe.odd_share or set(recipe.all_opponents()) != {SELF})
+        self._draw_house_rules = planning_parts(spec_of(settings.game)).house_rules
+        self.pool = OpponentPool(settings.opponents, settings.pool_size, stored_pool, load)
+        pooled = zip(self.pool.opponents, self.pool.agents, strict=True)
+        self._by_name = {opponent.name: agent for opponent, agent in pooled if not opponent.is_snapshot}
+        for name in (*settings.all_opponents(), settings.yardstick):
+            if name not in (SELF, "", *self._by_name):
+                self._by_name[name] = load_agent(name, settings.game, settings.seed)
+        # In pure self-play the network is never told of a seat that another agent plays.
+        self.meets_rivals = bool(settings.league or settings.odd_share or settings.all_opponents() != [SELF])
 
-    def tables(self, games: int, only: Player | None = None) -> list[Table]:
-        """For the learner to learn from. `only` takes every other seat."""
-        sizes = [min(left, GAMES_A_JOB) for left in range(games, 0, -GAMES_A_JOB)]
-        return [self._table(size, only) for size in sizes]
+    def pairings(self, games: int, only_opponent: Player | None = None) -> list[Pairing]:
+        """That many games for the learner. `only_opponent` takes every other seat."""
+        sizes = [min(games_left, GAMES_A_GROUP) for games_left in range(games, 0, -GAMES_A_GROUP)]
+        return [self._pairing(size, only_opponent) for size in sizes]
 
-    def yardstick_table(self) -> Table:
-        options = self._recipe.options
-        lineups = np.zeros((GAMES_A_JOB, options["players"]), int)
-        table = self._seated(options, lineups, [self._named[self._recipe.yardstick]])
-        return table._replace(job=table.job._replace(exploration=0.0))
+    def teachers_pairings(self, games: int, teacher: Player) -> list[Pairing]:
+        """The teacher takes every seat: if it always beat the others, its games would show nothing about positions."""
+        pairings = []
+        for pairing in self.pairings(games, teacher):
+            group = pairing.group
+            group = group._replace(lineups=np.zeros_like(group.lineups), rivals=np.zeros_like(group.rivals))
+            pairings.append(Pairing(group, [teacher]))
+        return pairings
 
-    def note(self, table: Table, shares: Array) -> None:
-        """`shares` are [game, seat]. Where the learner has several seats, it counts their mean."""
-        for lineup, own in zip(table.job.lineups, shares, strict=True) if table.members else ():
-            seated = [table.members[agent] for agent in lineup if agent >= 0]
-            self.pool.note_game(seated, float(own[lineup == LEARNER].mean()))
+    def yardstick_pairing(self) -> Pairing:
+        """Games for the training curve alone, so without exploration."""
+        options = self._settings.options
+        lineups = np.zeros((GAMES_A_GROUP, options["players"]), int)
+        group, agents, _ = self._with_learner(options, lineups, [self._by_name[self._settings.yardstick]])
+        return Pairing(group._replace(exploration=0.0), agents)
 
-    def _table(self, games: int, only: Player | None) -> Table:
-        recipe, generator = self._recipe, self._generator
-        variants = recipe.variants or [{}]
-        options = overlaid(recipe.options, variants[generator.integers(len(variants))])
-        if is_house_game := generator.random() < recipe.house_rules:
-            options = recipe.options | self._house_rules(generator)
-        shape = games, options["players"]
-        if only:
-            return self._seated(options, np.zeros(shape, int), [only])
-        names = recipe.house_opponents if is_house_game and recipe.house_opponents else recipe.opponents
-        if is_from_pool := recipe.league and names is recipe.opponents:
-            agents = self.pool.agents
-            odds = [*self.pool.odds(), names.count(SELF) * hardness(1 - 1 / options["players"])]
-        else:
-            others = [name for name in dict.fromkeys(names) if name != SELF]
-            agents = [self._named[name] for name in others]
-            odds = [names.count(name) for name in (*others, SELF)]
-        lineups = generator.choice([*range(len(agents)), LEARNER], shape, p=np.divide(odds, sum(odds)))
-        lineups[generator.random(shape) < recipe.odd_share] = ODD_TRADER
-        table = self._seated(options, lineups, agents)
-        return table if is_from_pool else table._replace(members=())
+    def note_results(self, pairing: Pairing, win_shares: Array) -> None:
+        """`win_shares` are [game, seat]. Where the learner has several seats, their mean counts."""
+        if not pairing.pool_places:
+            return
+        for lineup, shares in zip(pairing.group.lineups, win_shares, strict=True):
+            places = [pairing.pool_places[agent] for agent in lineup if agent >= 0]
+            self.pool.note_game(places, float(shares[lineup == LEARNER].mean()))
 
-    def _seated(self, options: dict[str, Any], lineups: Array, agents: Sequence[Player]) -> Table:
-        """The learner takes a seat in each game. A job is sent only the agents that it needs."""
-        recipe, generator = self._recipe, self._generator
+    def _pairing(self, games: int, only_opponent: Player | None) -> Pairing:
+        settings = self._settings
+        variants = settings.variants or [{}]
+        options = overlaid(settings.options, variants[self._generator.integers(len(variants))])
+        is_house_game = self._generator.random() < settings.house_rules
+        if is_house_game:
+            options = settings.options | self._draw_house_rules(self._generator)
+        shape = (games, options["players"])
+
+        if only_opponent:
+            return self._with_learner(options, np.zeros(shape, int), [only_opponent])._replace(pool_places=())
+        has_house_opponents = is_house_game and settings.house_opponents
+        if settings.league and not has_house_opponents:
+            losses_to_itself = 1 - 1 / options["players"]
+            own_odds = settings.opponents.count(SELF) * priority(losses_to_itself)
+            lineups = self._draw_lineups(shape, self.pool.odds(), own_odds)
+            return self._with_learner(options, lineups, self.pool.agents)
+        names = settings.house_opponents if has_house_opponents else settings.opponents
+        others = [name for name in dict.fromkeys(names) if name != SELF]
+        lineups = self._draw_lineups(shape, [names.count(name) for name in others], names.count(SELF))
+        return self._with_learner(options, lineups, [self._by_name[name] for name in others])._replace(pool_places=())
+
+    def _draw_lineups(self, shape: tuple[int, int], agents_odds: Sequence[float], own_odds: float) -> Array:
+        """[game, seat]: an agent's index, LEARNER or ODD_TRADER."""
+        candidates = [*range(len(agents_odds)), LEARNER]
+        odds = [*agents_odds, own_odds]
+        lineups = self._generator.choice(candidates, shape, p=np.divide(odds, sum(odds)))
+        lineups[self._generator.random(shape) < self._settings.odd_share] = ODD_TRADER
+        return lineups
+
+    def _with_learner(self, options: dict[str, Any], lineups: Array, agents: Sequence[Player]) -> Pairing:
+        """The learner takes a seat in each game. A worker is sent only the agents that play, so they are renumbered."""
         games, players = lineups.shape
-        lineups[np.arange(games), generator.choice(players, games)] = LEARNER
-        members, lineups[lineups >= 0] = np.unique(lineups[lineups >= 0], return_inverse=True)
-        rivals = (lineups != LEARNER) @ (1 << np.arange(players)) * self.meets_rivals
-        job = Job(options, lineups, rivals, int(generator.integers(2**63)), recipe.exploration, recipe.gae_lambda)
-        return Table(job, [agents[member] for member in members], members.tolist())
+        lineups[np.arange(games), self._generator.choice(players, games)] = LEARNER
+        is_agent = lineups >= 0
+        playing, renumbered = np.unique(lineups[is_agent], return_inverse=True)
+        lineups[is_agent] = renumbered
+
+        rivals = np.zeros(games, int)
+        if self.meets_rivals:
+            seat_bits = 1 << np.arange(players)
+            rivals = (lineups != LEARNER) @ seat_bits
+        key = int(self._generator.integers(2**63))
+        group = GameGroup(options, lineups, rivals, key, self._settings.exploration, self._settings.gae_lambda)
+        return Pairing(group, [agents[index] for index in playing], playing.tolist())

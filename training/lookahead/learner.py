@@ -1,11 +1,21 @@
-"""Learning a planning policy by temporal differences. It studies one rollout's games while it plays the next."""
+"""TD(λ) from whole games, for a value network under a search by turns, as in TD-Gammon.
 
-import functools
+In: `LookaheadSettings`. Out: a `PlanningPolicy`. A rollout is `num_envs` whole games, and a step is one position.
+
+The next rollout is played while the last is learnt from, so the games lag the weights by one update. A rollout counts
+towards the run only once it has been learnt from. One that is still waiting when the run stops is never counted.
+
+With `exploiter_share`, a second player is trained, as in AlphaStar's league. It starts as the learner at each
+snapshot, plays only against the learner, and joins the pool at the next snapshot.
+"""
+
+import copy
+import math
 import threading
 import time
 from collections.abc import Sequence
-from concurrent.futures import CancelledError, ThreadPoolExecutor
-from typing import Any
+from concurrent.futures import CancelledError
+from typing import NamedTuple
 
 import numpy as np
 import torch
@@ -13,199 +23,251 @@ import torch
 from zoogym.agents.loading.files import load_policy
 from zoogym.agents.loading.load import load_agent
 from zoogym.agents.networks.policy import MlpAgent
-from zoogym.agents.profile import profile_of
-from zoogym.agents.search.lookahead import LookaheadPolicy, lookahead_parts
-from zoogym.agents.search.planning.policy import QUICK, THOROUGH, PlanningPolicy, planning_parts
+from zoogym.agents.search.planning.policy import PlanningPolicy, planning_parts
 from zoogym.envs.core.player import Player
 from zoogym.envs.vector.seated_kernel import LEARNER
 from zoogym.runtime.arrays import Array
-from zoogym.training.base_learner import BaseLearner
-from zoogym.training.lookahead.games import Played, joined, play
-from zoogym.training.lookahead.league import League, Table
-from zoogym.training.lookahead.network import inherited_layer, migrated, narrowed, with_more_inputs
-from zoogym.training.lookahead.student import Student
-from zoogym.training.pool import Member
+from zoogym.training.learner import Learner
+from zoogym.training.lookahead.games import PlayedGroup, TrainingSamples, joined
+from zoogym.training.lookahead.league import League, Pairing
+from zoogym.training.lookahead.pruning import pruned
+from zoogym.training.lookahead.settings import LookaheadSettings
+from zoogym.training.lookahead.stored_weights import run_tensors_of, value_layers_of
+from zoogym.training.lookahead.value_trainer import ValueTrainer
+from zoogym.training.lookahead.workers import Assignment, play_while
+from zoogym.training.opponent_pool import PoolOpponent
+from zoogym.training.progress import RolloutReport, TrainingProgress
+from zoogym.training.recipe import method_of
+from zoogym.training.settings import LOOKAHEAD
 
-NARROWING_GAMES = 128  # that show which units of a wider network matter
-REVIVING_SHARE = 0.8  # of the run: a unit that came back later would have no time to learn
+PRUNING_GAMES = 128  # that show which units of a wider network matter
+RESETTING_SHARE = 0.8  # of the run: a dead unit that was reset later would have no time to learn
+LARGEST_HALF = 6e4  # about the largest float16
 
 
-class LookaheadLearner(BaseLearner):
-    """An exploiter starts as the learner at each snapshot, plays only against it, and joins the pool at the next."""
+class RolloutSchedule(NamedTuple):
+    """The games of a rollout."""
 
+    own: Sequence[Assignment] = ()
+    yardstick: Sequence[Assignment] = ()  # for the training curve alone
+    exploiter: Sequence[Assignment] = ()
+    is_imitation: bool = False
+
+
+class PlayedRollout(NamedTuple):
+    samples: list[TrainingSamples]
+    exploiters_samples: list[TrainingSamples]
+    report: RolloutReport
+
+
+class LookaheadLearner(Learner[LookaheadSettings]):
     def _build(self, device: torch.device, seed: int) -> tuple[torch.nn.Module, torch.optim.Optimizer]:
-        recipe = self.recipe
+        settings = self.settings
         self._generator = np.random.default_rng(seed)
-        self._parts = planning_parts(self.spec)
-        self._stepping, self._is_stopped = threading.Lock(), False
-        self._league = League(recipe, self.progress.pool, self._load, self._generator)
-        self.progress.pool = self._league.pool.members
+        self._league = League(settings, self.progress.pool, self._load, self._generator)
+        self.progress.pool = self._league.pool.opponents
+        self._waiting: PlayedRollout | None = None  # played, and not yet learnt from
+        self._losses: dict[str, float] = {}
+        # After Ctrl-C the learning thread may run on, but the weights must hold still to be saved.
+        self._weights_lock = threading.Lock()
+        self._is_stopped = False
+
         torch.manual_seed(seed)
-        self._main = Student(self.spec, recipe, device, self._generator)
-        self._students = [self._main]
-        module = torch.nn.ModuleDict(self._main.networks)
-        self._exploiter_games = int(np.ceil(recipe.num_envs * recipe.exploiter_share)) * recipe.league
-        if self._exploiter_games:
-            self._students.append(Student(self.spec, recipe, device, self._generator))
-            module["exploiter"] = torch.nn.ModuleDict(self._students[1].networks)
+        self._trainer = ValueTrainer(settings, device, self._generator)
+        module = torch.nn.ModuleDict(self._trainer.networks)
+        self._exploiter: ValueTrainer | None = None
+        if settings.league and settings.exploiter_share:
+            self._exploiter = ValueTrainer(settings, device, self._generator)
+            module["exploiter"] = torch.nn.ModuleDict(self._exploiter.networks)
         return module.to(device), torch.optim.Adam(module.parameters(), fused=device.type == "cpu")
 
-    def _prepare(self) -> None:
-        if self.recipe.league and not any(member.is_snapshot for member in self.progress.pool):
-            self._take_snapshots(is_first=True)
-        (table,) = self._league.tables(1)
-        play(table.job, self._playing_policy(self._main), *table.agents)
-
-    def _learn(self, teacher: Player | None) -> int:
-        recipe, league, started = self.recipe, self._league, time.perf_counter()
-        policies = [self._playing_policy(student) for student in self._students]
-        own = league.tables(recipe.num_envs, teacher)
-        if teacher:  # It takes every seat: one that always beat the others would show nothing about positions.
-            own = [Table(job._replace(lineups=0 * job.lineups, rivals=0 * job.rivals), [teacher]) for job, _, _ in own]
-        exploiting = [] if teacher else league.tables(self._exploiter_games, policies[0])
-        measured = [league.yardstick_table()] if recipe.yardstick and not teacher else []
-        seated = [(policies[0], table) for table in own + measured] + [(policies[-1], table) for table in exploiting]
-
-        played, studying = self._play_and_study(seated)
-
-        in_order = iter(played)
-        own_results, measures, exploits = ([next(in_order) for _ in tables] for tables in (own, measured, exploiting))
-        for student, results in zip(self._students, (own_results, exploits), strict=False):
-            student.samples = [result.samples for result in results]
-        if teacher and recipe.steps:  # one rollout of whole games can be longer than a short run
-            room = recipe.imitation_share * recipe.steps - self.progress.steps
-            counts = np.cumsum([len(samples.targets) for samples in self._main.samples])
-            del self._main.samples[np.searchsorted(counts, room) + 1 :]
-        self.progress.steps += sum(len(samples.targets) for student in self._students for samples in student.samples)
-        playing = sum(result.seconds for result in played)
-        self.progress.seconds_in_environment += (time.perf_counter() - started) * playing / (playing + studying)
-        self.progress.games += 0 if teacher else recipe.num_envs + self._exploiter_games
-        if self.cluster:
-            self.progress.spend(0, playing)  # in other processes
-
-        for table, result in zip(own, own_results, strict=True):
-            league.note(table, result.shares)
-        self._shares = _lone_shares(measured, measures) if measured else _lone_shares(own, own_results)
-        if exploiting:
-            self.figures["league/exploiter_win_share"] = float(np.mean(_lone_shares(exploiting, exploits)))
-        if recipe.league and self.progress.steps - self.progress.last_snapshot >= recipe.snapshot_steps:
-            self.check_health()
-            self._take_snapshots()
-        return sum(result.decisions for result in own_results + exploits)
-
-    def _take_snapshots(self, is_first: bool = False) -> None:
-        self._add_to_pool(self._league.pool, self.policy(), "step")
-        for exploiter in self._students[1:]:
-            if not is_first:
-                self._add_to_pool(self._league.pool, self._finished(exploiter), "exploiter")
-            exploiter.copy_weights(self._main)
-
-    def _load(self, member: Member) -> Player:
-        if not member.is_snapshot:
-            return load_agent(member.name, self.recipe.game, self.recipe.seed)
-        snapshot = load_policy(self.folder / member.name, self.spec, name=member.name)
-        snapshot.effort, snapshot.depth = self._training_effort(), 1
+    def _load(self, opponent: PoolOpponent) -> Player:
+        if not opponent.is_snapshot:
+            return load_agent(opponent.name, self.settings.game, self.settings.seed)
+        snapshot = load_policy(self.folder / opponent.name, self.spec, name=opponent.name)
+        snapshot.effort = self.settings.training_effort
+        snapshot.depth = 1
         return snapshot
 
-    def _play_and_study(self, seated: Sequence[tuple[PlanningPolicy, Table]]) -> tuple[list[Played], float]:
-        """The games use the weights from before the studying, so no result depends on where or when they run."""
-        players = {id(player): player for policy, table in seated for player in (policy, *table.agents)}
-        # Linked here, and not by two threads at once.
-        policies = [player.compiled_policy for player in players.values()]
-        # The long jobs first, so that workers finish together.
-        order = sorted(range(len(seated)), key=lambda index: -seated[index][1].job.lineups.size)
-        calls = [(table.job, policy, *table.agents) for policy, table in map(seated.__getitem__, order)]
-        threads = torch.get_num_threads()
-        torch.set_num_threads(1)
-        workers = ThreadPoolExecutor(threads if all(policies) else 1)
+    def _take_weights(self, policy: MlpAgent) -> bool:
+        if method_of(policy) != LOOKAHEAD:
+            return False
+        widths = self.settings.widths
+        value_layers = value_layers_of(policy)
+        is_wider = len(policy.widths) == len(widths) and np.greater(policy.widths, widths).any()
+        if is_wider and isinstance(policy, PlanningPolicy):
+            pairings = self._league.pairings(PRUNING_GAMES, policy)
+            samples = joined([Assignment(policy, pairing).play().samples for pairing in pairings])
+            value_layers = pruned(value_layers, widths, samples.inputs)
+        given = {"value": value_layers, "answer": policy.layers.get("answer", ())}
+        return all(network.take_weights(given[name]) for name, network in self._trainer.networks.items())
+
+    def _restore(self, tensors: dict[str, Array]) -> None:
+        super()._restore(run_tensors_of(self.spec, self.settings.widths[0], tensors))
+
+    def _prepare(self) -> None:
+        if self.settings.league and not self._league.pool.snapshots():
+            self._take_snapshot()
+        (pairing,) = self._league.pairings(1)
+        Assignment(self._acting_policy(self._trainer, self.progress), pairing).play()
+
+    # Playing and learning.
+
+    def _learn_from_rollout(self) -> RolloutReport:
+        rollout = self._waiting or self._play_and_learn(self.progress, None)
+        assert rollout is not None
+        afterwards = copy.copy(self.progress)
+        afterwards.count(rollout.report)
+        self._waiting = self._play_and_learn(afterwards, rollout)
+        losses = {f"train/{name}_loss": loss for name, loss in self._losses.items()}
+        return rollout.report._replace(figures=rollout.report.figures | losses)
+
+    def _play_and_learn(self, progress: TrainingProgress, last: PlayedRollout | None) -> PlayedRollout | None:
+        """Plays the rollout that follows `progress`, if the run has one, while it learns from `last`."""
+        started = time.perf_counter()
+        is_over = progress.is_finished(self.settings)
+        schedule = RolloutSchedule() if is_over else self._schedule(progress)
+        assignments = [*schedule.own, *schedule.yardstick, *schedule.exploiter]
         try:
-            studied = workers.submit(self._study)
-            if self.cluster:
-                shared = {key: self.cluster.put(player) for key, player in players.items()}
-                played = self.cluster.get(
-                    [self._task.remote(job, *(shared[id(player)] for player in needed)) for job, *needed in calls]
-                )
-            else:
-                played = list(workers.map(lambda call: play(*call), calls))
-            return [played[place] for place in np.argsort(order)], studied.result()
+            played, learning_seconds = play_while(lambda: self._learn(last, progress), assignments, self.ray)
         except BaseException:
-            with self._stepping:  # Games may run on, but the weights must hold still to be saved.
+            with self._weights_lock:
                 self._is_stopped = True
             raise
-        finally:
-            workers.shutdown(wait=False, cancel_futures=True)
-            torch.set_num_threads(threads)
+        if is_over:
+            return None
+        playing_seconds = sum(group.seconds for group in played)
+        playing_share = playing_seconds / (playing_seconds + learning_seconds)
+        return self._rollout_of(schedule, played, progress, playing_share * (time.perf_counter() - started))
 
-    @functools.cached_property
-    def _task(self) -> Any:
-        return self.cluster.remote(max_retries=8)(play)  # a job whose worker is lost is played again
+    def _schedule(self, progress: TrainingProgress) -> RolloutSchedule:
+        settings = self.settings
+        policy = self._acting_policy(self._trainer, progress)
+        teacher = self._teacher_at(progress)
+        if teacher:
+            pairings = self._league.teachers_pairings(settings.num_envs, teacher)
+            return RolloutSchedule(own=_assigned(policy, pairings), is_imitation=True)
+        own = _assigned(policy, self._league.pairings(settings.num_envs))
+        exploiter = []
+        if self._exploiter:
+            games = math.ceil(settings.num_envs * settings.exploiter_share)
+            exploiter = _assigned(self._acting_policy(self._exploiter, progress), self._league.pairings(games, policy))
+        yardstick = _assigned(policy, [self._league.yardstick_pairing()]) if settings.yardstick else []
+        return RolloutSchedule(own, yardstick, exploiter)
 
-    def _study(self) -> float:
-        """Gives the seconds that it took."""
-        recipe, started = self.recipe, time.perf_counter()
-        self._optimizer.param_groups[0]["lr"] = self._faded(recipe.learning_rate, recipe.final_learning_rate)
-        losses = [student.study(self._step) for student in self._students]
-        self.figures |= {f"train/{name}_loss": loss for name, loss in losses[0].items()}
-        with self._stepping:
-            if self.progress.fraction(recipe) < REVIVING_SHARE and not self._is_stopped:
-                for network in self._main.networks.values():
-                    network.revive(self._optimizer, self._generator)
+    def _rollout_of(
+        self, schedule: RolloutSchedule, played: list[PlayedGroup], progress: TrainingProgress, seconds: float
+    ) -> PlayedRollout:
+        results = iter(played)
+        own = [next(results) for _ in schedule.own]
+        against_yardstick = [next(results) for _ in schedule.yardstick]
+        exploiting = [next(results) for _ in schedule.exploiter]
+        for assignment, group in zip(schedule.own, own, strict=True):
+            self._league.note_results(assignment.pairing, group.win_shares)
+
+        samples = [group.samples for group in own]
+        exploiters_samples = [group.samples for group in exploiting]
+        if schedule.is_imitation and self.settings.steps:  # one rollout of whole games can be longer than a short run
+            steps_left = self.settings.imitation_share * self.settings.steps - progress.steps
+            steps_so_far = np.cumsum([len(part.targets) for part in samples])
+            samples = samples[: np.searchsorted(steps_so_far, steps_left) + 1]
+
+        if schedule.yardstick:
+            win_shares = _win_shares_with_one_seat(schedule.yardstick, against_yardstick)
+        else:
+            win_shares = _win_shares_with_one_seat(schedule.own, own)
+        figures = {}
+        if exploiting:
+            exploiters_shares = _win_shares_with_one_seat(schedule.exploiter, exploiting)
+            figures["league/exploiter_win_share"] = float(np.mean(exploiters_shares))
+        report = RolloutReport(
+            steps=sum(len(part.targets) for part in samples + exploiters_samples),
+            decisions=sum(group.decisions for group in own + exploiting),
+            games=0 if schedule.is_imitation else sum(len(group.win_shares) for group in own + exploiting),
+            is_imitation=schedule.is_imitation,
+            win_shares=win_shares,
+            seconds_in_environment=seconds,
+            figures=figures,
+            remote_cpu_seconds=sum(group.seconds for group in played) if self.ray else 0.0,
+        )
+        return PlayedRollout(samples, exploiters_samples, report)
+
+    def _learn(self, rollout: PlayedRollout | None, afterwards: TrainingProgress) -> float:
+        """In a thread beside the games. Gives the seconds that it took."""
+        if rollout is None:
+            return 0.0
+        started = time.perf_counter()
+        settings = self.settings
+        self._optimizer.param_groups[0]["lr"] = self._annealed(settings.learning_rate, settings.final_learning_rate)
+        self._losses = self._trainer.fit(rollout.samples, self._optimizer_step)
+        if self._exploiter:
+            self._exploiter.fit(rollout.exploiters_samples, self._optimizer_step)
+        with self._weights_lock:
+            if afterwards.fraction(settings) < RESETTING_SHARE and not self._is_stopped:
+                for network in self._trainer.networks.values():
+                    network.reset_dead_units(self._optimizer, self._generator)
         return time.perf_counter() - started
 
-    def _step(self) -> None:
-        with self._stepping:
+    def _optimizer_step(self) -> None:
+        with self._weights_lock:
             if self._is_stopped:
                 raise CancelledError
             self._optimizer.step()
         self._optimizer.zero_grad()
 
-    def _training_effort(self) -> str:
-        return QUICK if self.recipe.effort == THOROUGH else self.recipe.effort
+    # The league's snapshots.
 
-    def _playing_policy(self, student: Student) -> PlanningPolicy:
-        recipe = self.recipe
-        is_last_part = recipe.thorough_share > 0 and self.progress.fraction(recipe) >= 1 - recipe.thorough_share
-        effort = recipe.effort if is_last_part else self._training_effort()
-        return student.policy(str(self.folder), temperature=recipe.temperature, effort=effort)
+    def _update_pool(self) -> None:
+        steps_since = self.progress.steps - self.progress.last_snapshot
+        if self.settings.league and steps_since >= self.settings.snapshot_steps:
+            self._take_snapshot()
+
+    def _take_snapshot(self) -> None:
+        pool = self._league.pool
+        exploiter_has_trained = bool(pool.snapshots())
+        self._add_snapshot(pool, self.policy(), "step")
+        if self._exploiter:
+            if exploiter_has_trained:
+                self._add_snapshot(pool, self._saved_policy(self._exploiter), "exploiter")
+            self._exploiter.copy_weights_from(self._trainer)
+
+    # The networks as policies.
+
+    def _acting_policy(self, trainer: ValueTrainer, progress: TrainingProgress) -> PlanningPolicy:
+        """As it plays in training."""
+        settings = self.settings
+        is_last_part = settings.thorough_share > 0 and progress.fraction(settings) >= 1 - settings.thorough_share
+        effort = settings.effort if is_last_part else settings.training_effort
+        return trainer.policy(str(self.folder), temperature=settings.temperature, effort=effort)
+
+    def _saved_policy(self, trainer: ValueTrainer) -> PlanningPolicy:
+        """Its first layer is rounded to float16, which halves the file."""
+        settings = self.settings
+        first_weights = trainer.first_weights().clip(-LARGEST_HALF, LARGEST_HALF).astype(np.float16)
+        if not self._league.meets_rivals:  # after pure self-play it takes every seat for a copy of itself
+            first_weights[list(planning_parts(self.spec).rival_inputs)] = 0
+        return trainer.policy(
+            str(self.folder),
+            first_weights,
+            about={"steps": self.progress.steps, "recipe": self.recipe.in_effect()},
+            confidence=settings.confidence,
+            effort=settings.effort,
+            depth=settings.depth,
+        )
 
     def policy(self) -> PlanningPolicy:
-        return self._finished(self._main)
-
-    def _finished(self, student: Student) -> PlanningPolicy:
-        """Its largest table is rounded, which halves the file. After pure self-play it takes all for its equals."""
-        recipe = self.recipe
-        table = student.networks["value"].arrays()[0][0].clip(-6e4, 6e4).astype(np.float16)
-        if not self._league.meets_rivals:
-            table[list(self._parts.rival_inputs)] = 0
-        about = {"steps": self.progress.steps, "recipe": recipe.in_effect()}
-        settings = {"confidence": recipe.confidence, "effort": recipe.effort, "depth": recipe.depth}
-        return student.policy(str(self.folder), table, about=about, **settings)
-
-    def _take_weights(self, policy: MlpAgent) -> bool:
-        if not isinstance(policy, LookaheadPolicy | PlanningPolicy):
-            return False
-        value = [*policy.layers["shared"], *policy.layers["value"]]
-        if not isinstance(policy, PlanningPolicy):
-            value[0] = inherited_layer(lookahead_parts(self.spec), *value[0])
-        elif len(policy.widths) == len(self.recipe.widths) and np.greater(policy.widths, self.recipe.widths).any():
-            games = [play(table.job, policy, *table.agents) for table in self._league.tables(NARROWING_GAMES, policy)]
-            value = narrowed(value, self.recipe.widths, joined([played.samples for played in games]).inputs)
-        given = {"value": value, "answer": policy.layers.get("answer", ())}
-        return all(network.fill(given[name]) for name, network in self._main.networks.items())
-
-    def _restore(self, tensors: dict[str, Array]) -> None:
-        first, table = profile_of(self.spec).lookahead, tensors.get("value.0.weight:weights", np.empty(0))
-        if first and table.shape == (self.recipe.widths[0], first.inputs):
-            tensors = with_more_inputs(self._parts, migrated(first, tensors))
-        elif table.shape[:1] == (self._parts.older.inputs,):
-            tensors = with_more_inputs(self._parts, tensors)
-        super()._restore(tensors)
+        return self._saved_policy(self._trainer)
 
 
-def _lone_shares(tables: Sequence[Table], results: Sequence[Played]) -> list[float]:
-    """The learner's, in games in which it had one seat. Against itself it gets the fair share, which shows nothing."""
-    shares = []
-    for table, result in zip(tables, results, strict=True):
-        is_own = table.job.lineups == LEARNER
-        shares += result.shares[is_own & (is_own.sum(axis=1, keepdims=True) == 1)].tolist()
-    return shares
+def _assigned(policy: PlanningPolicy, pairings: Sequence[Pairing]) -> list[Assignment]:
+    return [Assignment(policy, pairing) for pairing in pairings]
+
+
+def _win_shares_with_one_seat(assignments: Sequence[Assignment], played: Sequence[PlayedGroup]) -> list[float]:
+    """The learner's. Where it has several seats it plays against itself, which shows nothing."""
+    win_shares = []
+    for assignment, group in zip(assignments, played, strict=True):
+        is_learner = assignment.pairing.group.lineups == LEARNER  # [game, seat]
+        has_one_seat = is_learner.sum(axis=1, keepdims=True) == 1
+        win_shares += group.win_shares[is_learner & has_one_seat].tolist()
+    return win_shares

@@ -1,1 +1,1 @@
-"""Learning from rewards with MaskablePPO."""
+"""The method `ppo`: learning from rewards with sb3-contrib's MaskablePPO."""

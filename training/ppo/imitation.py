@@ -1,26 +1,35 @@
-"""A warm start: the network learns to predict a teacher's moves before it learns from rewards."""
+"""A warm start by DAgger: the network learns to predict a teacher's moves before it learns from rewards.
+
+The teacher labels every position that the games reach. The network plays half of the moves itself, so that it also
+sees the positions that its own mistakes lead to.
+"""
 
 import numpy as np
 import torch
 
 from zoogym.envs.core.player import Player
+from zoogym.training.adapters.sb3_vec_env import NativeVecEnv
 from zoogym.training.ppo.network import SharedPolicy
-from zoogym.training.vec_env import NativeVecEnv
+
+OWN_MOVES = 0.5
 
 
 def imitate(network: SharedPolicy, env: NativeVecEnv, teacher: Player, steps: int) -> float:
-    """One update for each step of `env`, which must have been reset. Gives how often it guessed the teacher's move.
-
-    The network plays half of the moves itself, so that it also sees the positions that its own mistakes lead to.
-    """
-    seated, agreed = env.games.seated, []
+    """One update for each step of `env`, which must have been reset. Gives how often it guessed the teacher's move."""
+    device = network.device
+    slots = np.arange(env.num_envs)
+    agreement = []
     for _ in range(steps):
-        taught = torch.as_tensor(seated.ask(teacher, np.arange(env.num_envs)), device=network.device)
-        log_odds, _ = network.heads(torch.as_tensor(env.observations, device=network.device), env.action_masks())
+        teachers_actions = torch.as_tensor(env.games.seated.ask(teacher, slots), device=device)
+        observations = torch.as_tensor(env.observations, device=device)
+        log_probabilities, _ = network.heads(observations, env.action_masks())
+
         network.optimizer.zero_grad()
-        torch.nn.functional.nll_loss(log_odds, taught).backward()
+        torch.nn.functional.nll_loss(log_probabilities, teachers_actions).backward()
         network.optimizer.step()
-        guessed = log_odds.argmax(1)
-        agreed.append(float((guessed == taught).float().mean()))
-        env.step(torch.where(torch.rand(len(taught), device=network.device) < 0.5, guessed, taught).cpu().numpy())
-    return float(np.mean(agreed))
+
+        own_actions = log_probabilities.argmax(1)
+        agreement.append(float((own_actions == teachers_actions).float().mean()))
+        plays_own = torch.rand(env.num_envs, device=device) < OWN_MOVES
+        env.step(torch.where(plays_own, own_actions, teachers_actions).cpu().numpy())
+    return float(np.mean(agreement))

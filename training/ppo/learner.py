@@ -1,6 +1,9 @@
-"""Learning by MaskablePPO, one rollout at a time."""
+"""Proximal policy optimisation with action masks, by sb3-contrib's MaskablePPO, one rollout at a time.
 
-from collections.abc import Sequence
+In: `PpoSettings`. The learner has one seat in each of `num_envs` games, and the opponent pool fills the others.
+Out: a `Policy`. The learning rate and the weight of the shaped reward are annealed over the run.
+"""
+
 from typing import Any
 
 import numpy as np
@@ -13,126 +16,161 @@ from zoogym.agents.loading.load import load_agent
 from zoogym.agents.networks.policy import MlpAgent, Policy
 from zoogym.agents.networks.sb3 import policy_of_model
 from zoogym.envs.core.player import Player
-from zoogym.training.base_learner import BaseLearner
-from zoogym.training.pool import Member, Pool
+from zoogym.training.adapters.sb3_vec_env import NativeVecEnv
+from zoogym.training.learner import Learner
+from zoogym.training.opponent_pool import OpponentPool, PoolOpponent
 from zoogym.training.ppo.imitation import imitate
 from zoogym.training.ppo.network import ReusedBuffer, SharedPolicy
-from zoogym.training.vec_env import NativeVecEnv
+from zoogym.training.ppo.settings import PpoSettings
+from zoogym.training.progress import RolloutReport
 
 
-class _Figures(KVWriter):
-    def __init__(self, figures: dict[str, float]) -> None:
-        self._figures = figures
+class _LoggedFigures(KVWriter):
+    """Keeps the numbers that SB3 logs, for our own TensorBoard log."""
+
+    def __init__(self) -> None:
+        self.figures: dict[str, float] = {}
 
     def write(self, key_values: dict[str, Any], key_excluded: dict[str, tuple[str, ...]], step: int = 0) -> None:
         for name, value in key_values.items():
             if isinstance(value, int | float | np.number) and "tensorboard" not in key_excluded[name]:
-                self._figures[name] = float(value)
+                self.figures[name] = float(value)
 
 
-class Learner(BaseLearner):
+class PpoLearner(Learner[PpoSettings]):
     def _build(self, device: torch.device, seed: int) -> tuple[torch.nn.Module, torch.optim.Optimizer]:
-        recipe = self.recipe
-        self.pool = Pool(recipe.opponents, recipe.pool_size, self.progress.pool, self._load)
-        self.progress.pool = self.pool.members
-        self.env = NativeVecEnv(
-            recipe.game,
-            recipe.num_envs,
-            seed,
-            opponents=self.pool.agents or [load_agent("random", recipe.game)],  # until the first snapshot
-            variants=recipe.variants,
-            on_illegal="raise",
-            keep_potential=recipe.keep_potential,
-            **recipe.options,
-        )
-        self.model = MaskablePPO(
-            SharedPolicy,
-            self.env,
-            learning_rate=lambda _: self._faded(recipe.learning_rate, recipe.final_learning_rate),
-            n_steps=recipe.rollout_steps,
-            batch_size=min(recipe.minibatch, recipe.num_envs * recipe.rollout_steps),
-            n_epochs=recipe.epochs,
-            gamma=recipe.gamma,
-            gae_lambda=recipe.gae_lambda,
-            ent_coef=recipe.entropy,
-            vf_coef=recipe.value_weight,
-            rollout_buffer_class=ReusedBuffer,
-            policy_kwargs={"widths": recipe.widths, "optimizer_kwargs": {"eps": 1e-5, "fused": device.type == "cpu"}},
-            seed=seed,
-            device=device,
-        )
+        self.pool = OpponentPool(self.settings.opponents, self.settings.pool_size, self.progress.pool, self._load)
+        self.progress.pool = self.pool.opponents
+        self.env = self._make_env(seed)
+        self.model = self._make_model(device, seed)
         self.model.num_timesteps = self.progress.steps
         self.network: SharedPolicy = self.model.policy  # type: ignore[assignment]
         return self.network, self.network.optimizer
 
+    def _make_env(self, seed: int) -> NativeVecEnv:
+        settings = self.settings
+        return NativeVecEnv(
+            settings.game,
+            settings.num_envs,
+            seed,
+            opponents=self.pool.agents or [load_agent("random", settings.game)],  # until the first snapshot
+            variants=settings.variants,
+            on_illegal="raise",
+            keep_potential=settings.keep_potential,
+            **settings.options,
+        )
+
+    def _make_model(self, device: torch.device, seed: int) -> MaskablePPO:
+        settings = self.settings
+        adam = {"eps": 1e-5, "fused": device.type == "cpu"}
+        return MaskablePPO(
+            SharedPolicy,
+            self.env,
+            learning_rate=lambda _: self._annealed(settings.learning_rate, settings.final_learning_rate),
+            n_steps=settings.rollout_steps,
+            batch_size=settings.minibatch_size,
+            n_epochs=settings.epochs,
+            gamma=settings.gamma,
+            gae_lambda=settings.gae_lambda,
+            ent_coef=settings.entropy,
+            vf_coef=settings.value_weight,
+            rollout_buffer_class=ReusedBuffer,
+            policy_kwargs={"widths": settings.widths, "optimizer_kwargs": adam},
+            seed=seed,
+            device=device,
+        )
+
+    def _load(self, opponent: PoolOpponent) -> Player:
+        if opponent.is_snapshot:  # it samples its moves, as the learner does
+            return load_policy(self.folder / opponent.name, self.spec, name=opponent.name, temperature=1.0)
+        return load_agent(opponent.name, self.settings.game, seed=self.settings.seed)
+
+    def _take_weights(self, policy: MlpAgent) -> bool:
+        own_layers = [layer for layer in self.network.modules() if isinstance(layer, torch.nn.Linear)]
+        given_layers = [layer for layers in policy.layers.values() for layer in layers]
+        if [weight.T.shape for weight, _ in given_layers] != [layer.weight.shape for layer in own_layers]:
+            return False
+        for layer, (weight, bias) in zip(own_layers, given_layers, strict=True):
+            layer.load_state_dict({"weight": torch.tensor(weight.T), "bias": torch.tensor(bias)})
+        return True
+
     def _prepare(self) -> None:
-        self.model.set_logger(Logger(None, [_Figures(self.figures)]))
-        if self.pool.plays_itself and not any(member.is_snapshot for member in self.pool.members):
+        self._logged = _LoggedFigures()
+        self.model.set_logger(Logger(None, [self._logged]))
+        if self.pool.plays_itself and not self.pool.snapshots():
             self._take_snapshot()
         self.env.games.set_opponents(self.pool.agents, self.pool.odds())
         self.env.reset()
 
-    def _learn(self, teacher: Player | None) -> int:
-        recipe, model, env = self.recipe, self.model, self.env
-        env.games.set("shaping", self._faded(recipe.shaping, recipe.final_shaping))
+    def _learn_from_rollout(self) -> RolloutReport:
+        env = self.env
+        env.games.set("shaping", self._shaping())
         env.games.set_opponents(self.pool.agents, self.pool.odds())
-        env.seconds_stepping, steps = 0.0, recipe.num_envs * recipe.rollout_steps
+        env.seconds_stepping = 0.0
+        self._logged.figures = {}
+        self._ended_games = 0
+        self._win_shares: list[float] = []
+
+        steps = self.settings.rollout_size
+        teacher = self._teacher_at(self.progress)
         if teacher is None:
-            model.learn(steps, callback=self._note_games, reset_num_timesteps=False)
+            self.model.learn(steps, callback=self._note_ended_games, reset_num_timesteps=False)
         else:
-            self.figures["imitation/agreement"] = imitate(self.network, env, teacher, recipe.rollout_steps)
-            model.num_timesteps += steps
-        self.progress.steps = model.num_timesteps
-        self.progress.seconds_in_environment += env.seconds_stepping
-        if self.pool.plays_itself and self.progress.steps - self.progress.last_snapshot >= recipe.snapshot_steps:
-            self.check_health()
-            self._take_snapshot()
-        asked = env.games.seated.seatings["decisions"]  # of the opponents, or of the teacher for the learner's seat
-        decisions = int(asked.sum()) + (0 if teacher else steps)
+            agreement = imitate(self.network, env, teacher, self.settings.rollout_steps)
+            self._logged.figures["imitation/agreement"] = agreement
+            self.model.num_timesteps += steps
+
+        # The environment counts the decisions that it asks for: the opponents', and a teacher's for the learner's seat.
+        asked = env.games.seated.seatings["decisions"]
+        decisions = int(asked.sum())
         asked[:] = 0
-        return decisions
+        if teacher is None:
+            decisions += steps
+        return RolloutReport(
+            steps=steps,
+            decisions=decisions,
+            games=self._ended_games,
+            is_imitation=teacher is not None,
+            win_shares=self._win_shares,
+            seconds_in_environment=env.seconds_stepping,
+            figures=self._logged.figures,
+        )
+
+    def _note_ended_games(self, step_locals: dict[str, Any], _step_globals: dict[str, Any]) -> bool:
+        """SB3 calls it after each step, and goes on if it gives True."""
+        for slot in np.flatnonzero(step_locals["dones"]):
+            info = step_locals["infos"][slot]
+            self._ended_games += 1
+            self.pool.note_game(info["opponents"], info["win_share"])
+            if self._counts_for_the_curve(info["opponents"]):
+                self._win_shares.append(info["win_share"])
+        return True
+
+    def _counts_for_the_curve(self, places: list[int]) -> bool:
+        """Against its own snapshots a learner stays near the fair share, so those count only if there are no others."""
+        opponents = self.pool.opponents
+        has_only_snapshots = opponents[0].is_snapshot  # the fixed agents come first
+        return has_only_snapshots or not any(opponents[place].is_snapshot for place in places)
+
+    def _update_pool(self) -> None:
+        steps_since = self.progress.steps - self.progress.last_snapshot
+        if self.pool.plays_itself and steps_since >= self.settings.snapshot_steps:
+            self._take_snapshot()
+
+    def _take_snapshot(self) -> None:
+        seated = np.unique(self.env.games.seated.seatings["agents"]).tolist()
+        self._add_snapshot(self.pool, self.policy(), "step", seated)
+
+    def _shaping(self) -> float:
+        return self._annealed(self.settings.shaping, self.settings.final_shaping)
 
     def check_health(self) -> None:
+        """Also of the logits, which can grow beyond use while each weight is small."""
         super().check_health()
-        if hasattr(self.env, "observations"):
+        if hasattr(self.env, "observations"):  # once it has been reset
             with torch.no_grad():
                 self.network.heads(torch.as_tensor(self.env.observations, device=self.network.device), None)
 
     def policy(self) -> Policy:
-        shaping = self._faded(self.recipe.shaping, self.recipe.final_shaping)
-        about = {"steps": self.progress.steps, "shaping": shaping, "recipe": self.recipe.in_effect()}
+        about = {"steps": self.progress.steps, "shaping": self._shaping(), "recipe": self.recipe.in_effect()}
         return policy_of_model(self.model, self.spec, name=str(self.folder), about=about)
-
-    def _take_weights(self, policy: MlpAgent) -> bool:
-        own = [layer for layer in self.network.modules() if isinstance(layer, torch.nn.Linear)]
-        given = [layer for layers in policy.layers.values() for layer in layers]
-        if [weight.T.shape for weight, _ in given] != [layer.weight.shape for layer in own]:
-            return False
-        for layer, (weight, bias) in zip(own, given, strict=True):
-            layer.load_state_dict({"weight": torch.tensor(weight.T), "bias": torch.tensor(bias)})
-        return True
-
-    def _note_game(self, opponents: Sequence[int], win_share: float) -> None:
-        members = self.pool.members
-        self.progress.games += 1
-        self.pool.note_game(opponents, win_share)
-        # Against its own snapshots a learner stays near the fair share, which shows nothing.
-        if members[0].is_snapshot or not any(members[index].is_snapshot for index in opponents):
-            self._shares.append(win_share)
-
-    def _load(self, member: Member) -> Player:
-        if member.is_snapshot:
-            return load_policy(self.folder / member.name, self.spec, name=member.name, temperature=1.0)
-        return load_agent(member.name, self.recipe.game, seed=self.recipe.seed)
-
-    def _take_snapshot(self) -> None:
-        self._add_to_pool(self.pool, self.policy(), "step", self._seated())
-
-    def _seated(self) -> set[int]:
-        """The pool's members in games that go on after a rollout."""
-        return set(np.unique(self.env.games.seated.seatings["agents"]).tolist())
-
-    def _note_games(self, local: dict[str, Any], _: dict[str, Any]) -> bool:
-        for slot in local["dones"].nonzero()[0]:
-            self._note_game(local["infos"][slot]["opponents"], local["infos"][slot]["win_share"])
-        return True

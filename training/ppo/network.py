@@ -5,6 +5,7 @@ transposes every observation for each rollout, and keeps masks as floats.
 """
 
 from collections.abc import Generator, Sequence
+from itertools import pairwise
 from typing import Any
 
 import numpy as np
@@ -16,18 +17,17 @@ from stable_baselines3.common.torch_layers import BaseFeaturesExtractor
 from torch import Tensor, nn
 
 from zoogym.runtime.arrays import Array
-from zoogym.training.base_learner import check_sane
+from zoogym.training.divergence import check_not_diverged
 
-MASKED = -1e8  # torch.exp is ten times slower on such numbers, so odds come from softmax
+MASKED = -1e8  # an illegal action's logit. torch.exp is ten times slower on it, so probabilities come from softmax
 
 
 class Trunk(BaseFeaturesExtractor):
     def __init__(self, observation_space: spaces.Box, widths: Sequence[int]) -> None:
         super().__init__(observation_space, widths[-1])
-        inputs = [observation_space.shape[0], *widths]
         self.trunk = nn.Sequential()
-        for before, width in zip(inputs, widths, strict=False):
-            self.trunk.extend([nn.Linear(before, width), nn.ReLU(inplace=True)])
+        for inputs, outputs in pairwise([observation_space.shape[0], *widths]):
+            self.trunk.extend([nn.Linear(inputs, outputs), nn.ReLU(inplace=True)])
 
     def forward(self, observations: Tensor) -> Tensor:
         return self.trunk(observations)
@@ -44,36 +44,46 @@ class SharedPolicy(MaskableActorCriticPolicy):
         """Log-probabilities of all actions, and values."""
         features = self.features_extractor(observations)
         logits = self.action_net(features)
-        check_sane(logits)
+        check_not_diverged(logits)
         if masks is not None:
-            logits = torch.where(torch.as_tensor(masks, dtype=torch.bool, device=logits.device), logits, MASKED)
+            is_legal = torch.as_tensor(masks, dtype=torch.bool, device=logits.device)
+            logits = torch.where(is_legal, logits, MASKED)
         return logits.log_softmax(1), self.value_net(features)
 
     def forward(self, obs: Tensor, deterministic: bool = False, action_masks: Any = None) -> Any:
-        log_odds, values = self.heads(obs, action_masks)
+        """Actions, values, and the actions' log-probabilities."""
+        log_probabilities, values = self.heads(obs, action_masks)
         if deterministic:
-            actions = log_odds.argmax(1, keepdim=True)
-        else:  # one random number a row, where multinomial takes one an action
-            bounds = log_odds.softmax(1).cumsum(1)
-            actions = torch.searchsorted(bounds, (1 - torch.rand_like(values)) * bounds[:, -1:])
-        return actions[:, 0], values, log_odds.gather(1, actions)[:, 0]
+            actions = log_probabilities.argmax(1, keepdim=True)
+        else:  # by the inverse of the distribution: one random number a row, where multinomial takes one an action
+            cumulative = log_probabilities.softmax(1).cumsum(1)
+            draws = (1 - torch.rand_like(values)) * cumulative[:, -1:]  # above 0, so never an illegal first action
+            actions = torch.searchsorted(cumulative, draws)
+        return actions[:, 0], values, log_probabilities.gather(1, actions)[:, 0]
 
     def evaluate_actions(self, obs: Tensor, actions: Tensor, action_masks: Any = None) -> Any:
-        log_odds, values = self.heads(obs, action_masks)
-        return values, log_odds.gather(1, actions[:, None])[:, 0], -(log_odds.softmax(1) * log_odds).sum(1)
+        """Values, the actions' log-probabilities, and entropies."""
+        log_probabilities, values = self.heads(obs, action_masks)
+        of_actions = log_probabilities.gather(1, actions[:, None])[:, 0]
+        entropies = -(log_probabilities.softmax(1) * log_probabilities).sum(1)
+        return values, of_actions, entropies
 
 
 class ReusedBuffer(MaskableRolloutBuffer):
+    """A rollout buffer that allocates its arrays once."""
+
     def reset(self) -> None:
-        if not hasattr(self, "mask_dims"):
+        if not hasattr(self, "mask_dims"):  # the stock `reset` sets it
             super().reset()
             self.action_masks = self.action_masks.astype(np.bool_)
-        self.pos, self.full = 0, False
+        self.pos = 0
+        self.full = False
 
     def get(self, batch_size: int | None = None) -> Generator[MaskableRolloutBufferSamples, None, None]:  # type: ignore[override]
         rows = self.buffer_size * self.n_envs
 
         def flat(array: Array) -> Tensor:
+            """From [step, game, ...] to [row, ...]."""
             return torch.from_numpy(array.reshape(rows, *array.shape[2:])).to(self.device)
 
         parts = (self.observations, self.actions, self.values, self.log_probs, self.advantages, self.returns)

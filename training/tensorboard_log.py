@@ -15,12 +15,14 @@ class TensorBoardLog:
 
     def __init__(self, folder: Path, saved_steps: int) -> None:
         self._folder = folder
-        self._first_step = self._next_step = saved_steps + 1.0
-        self._waiting: list[tuple[str, float, int, float]] = []
+        self._first_step = saved_steps + 1
+        self._next_step: float = self._first_step
+        self._waiting: list[tuple[str, float, int, float]] = []  # name, value, step and time
         self._writer: SummaryWriter | None = None
         self._has_failed = False
 
     def note(self, figures: Mapping[str, float], step: int) -> None:
+        """Drops them if the last were noted only a few steps ago."""
         if step >= self._next_step:
             self.note_always(figures, step)
             self._next_step = step * SPACING
@@ -33,7 +35,7 @@ class TensorBoardLog:
         if not self._waiting:
             return
         try:
-            self._writer = self._writer or SummaryWriter(self._folder, purge_step=int(self._first_step))
+            self._writer = self._writer or SummaryWriter(self._folder, purge_step=self._first_step)
             for scalar in self._waiting:
                 self._writer.add_scalar(*scalar)
             self._writer.flush()

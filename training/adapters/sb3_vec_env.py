@@ -53,11 +53,12 @@ class NativeVecEnv(ManySlots, VecEnv):
         self._start(game, num_envs, RESTART_AT_ONCE, render_mode, **settings)
         super().__init__(self.games.num_envs, *self._spaces)
         self.metadata: dict[str, Any] = dict(SlotEnv.metadata)
-        key_of(seed)
+        key_of(seed)  # refuses a bad one
         self._next_seeds: Seeds = seed
         self.seconds_stepping = 0.0
         self._actions: Any = None
-        self._info_masks, self._asked_masks = RowLists(np.int8), RowLists(np.bool_)
+        self._info_masks = RowLists(np.int8)
+        self._asked_masks = RowLists(np.bool_)
         self._made_at = time.time()
         self._going_on = [GOING_ON_INFO] * self.num_envs  # [slot]: what its game's infos are copies of
 
@@ -65,31 +66,39 @@ class NativeVecEnv(ManySlots, VecEnv):
         """For the next reset. One seed is hashed with each slot; a list seeds each as a single environment."""
         if seed is None:  # as SB3 does, so that its `set_random_seed` holds
             seed = int(np.random.randint(0, 2**32 - 1, dtype=np.uint32))
-        is_list = isinstance(seed, list | tuple | np.ndarray)
-        seeds: list[Any] = list(seed) if is_list else slot_seeds(seed, list(range(self.num_envs)))  # type: ignore[arg-type]
-        for each in set(seeds) if is_list else ():
-            key_of(each)
+        seeds: list[Any]
+        if isinstance(seed, list | tuple | np.ndarray):
+            seeds = list(seed)
+            for each in set(seeds):
+                key_of(each)  # refuses a bad one
+        else:
+            seeds = slot_seeds(seed, list(range(self.num_envs)))  # type: ignore[arg-type]
         self._next_seeds = seed
         return seeds
 
     def reset(self) -> Array:
         for options in filter(None, self._options):
             check_options(options, self.games)
-        self.observations, self._next_seeds = self.games.reset(self._next_seeds), None
+        self.observations = self.games.reset(self._next_seeds)
+        self._next_seeds = None
         self._reset_options()
         self.reset_infos = [self._first_info(slot) for slot in range(self.num_envs)]
         self._show()
         return self.observations
 
     def step_async(self, actions: Array) -> None:
-        vars(self)["_actions"] = actions  # past the guard, as below
+        vars(self)["_actions"] = actions  # `__setattr__` is slow here
 
     def step_wait(self) -> VecEnvStepReturn:
-        started, games = time.perf_counter(), self.games
-        observations, reports = games.step(self._actions), games.reports
-        dones, masks = np.logical_or(reports["outcome"], reports["is_cut"]), self._info_masks.of(games.masks)
+        started = time.perf_counter()
+        games = self.games
+        observations = games.step(self._actions)
+        reports = games.reports
+        dones = np.logical_or(reports["outcome"], reports["is_cut"])
+        masks = self._info_masks.of(games.masks)
         infos = list(map(dict.copy, self._going_on))
-        deque(map(operator.setitem, infos, itertools.repeat("action_mask"), masks), 0)  # a loop in C
+        # Sets each info's "action_mask", in a loop that runs in C.
+        deque(map(operator.setitem, infos, itertools.repeat("action_mask"), masks), maxlen=0)
         for slot in dones.nonzero()[0].tolist():  # to keep one of `masks` would bar them all from being used again
             self.reset_infos[slot] = self._first_info(slot)
             infos[slot] = self._last_info(slot)
@@ -122,8 +131,9 @@ class NativeVecEnv(ManySlots, VecEnv):
         if method_name == "action_masks" and indices is None:  # MaskablePPO asks at every step
             return self._asked_masks.of(self.games.masks)
         results = [method(*method_args, **kwargs) for method in self.get_attr(method_name, indices)]
-        for slot in self._get_indices(indices) if method_name == "reset" else ():
-            self._first_info(slot)
+        if method_name == "reset":
+            for slot in self._get_indices(indices):
+                self._first_info(slot)
         return results
 
     def get_attr(self, attr_name: str, indices: VecEnvIndices = None) -> list[Any]:
@@ -133,7 +143,8 @@ class NativeVecEnv(ManySlots, VecEnv):
         return [getattr(self.envs[slot], attr_name) for slot in slots]
 
     def set_attr(self, attr_name: str, value: Any, indices: VecEnvIndices = None) -> None:
-        self._set_on(attr_name, [(value, [range(self.num_envs)[slot] for slot in self._get_indices(indices)])])
+        slots = [range(self.num_envs)[index] for index in self._get_indices(indices)]  # an index may be negative
+        self._set_on(attr_name, [(value, slots)])
 
     def get_images(self) -> Sequence[Array | None]:
         if self.render_mode != "rgb_array":

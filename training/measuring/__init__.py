@@ -1,1 +1,0 @@
-"""What a run is measured by, and the files that hold it."""
