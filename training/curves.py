@@ -112,17 +112,16 @@ def thinned(points: Sequence[CurvePoint], most: int) -> list[CurvePoint]:
     return [merged([points[index] for index in indices]) for _, indices in groups]
 
 
-def group_ends(games: Array, least: int) -> list[int]:
-    """Where groups of neighbouring places end, so that each run that has begun has `least` games in each group.
+def group_ends(games: Array, least: int, first_places: Array) -> list[int]:
+    """Where groups of neighbouring places end, so that each run that has begun has `least` games in each.
 
-    `games` is [run, place]. The last group takes what is left over.
+    `games` is [run, place], and `first_places` is [run]. The last group takes what is left over.
     """
-    has_begun = games.cumsum(axis=1) > 0
     ends = []
     in_group = np.zeros(len(games))
     for place in range(games.shape[1]):
         in_group += games[:, place]
-        counts = in_group[has_begun[:, place]]
+        counts = in_group[first_places <= place]
         if len(counts) and counts.min() >= least:
             ends.append(place + 1)
             in_group[:] = 0

@@ -89,7 +89,8 @@ def draw_training_curve(path: Path, curve: Sequence[CurvePoint], settings: Commo
         axes = _new_axes()
         if curve:
             games = np.array([point["games"] for point in curve])
-            ends = group_ends(games[None], least=max(LEAST_GAMES, games.sum() // MOST_POINTS))
+            least_games = max(LEAST_GAMES, games.sum() // MOST_POINTS)
+            ends = group_ends(games[None], least_games, first_places=np.zeros(1))
             points = [merged(curve[start:end]) for start, end in pairwise([0, *ends])]
             estimates = [wilson(point["win_share"], point["games"]) for point in points]
             _draw_win_shares(axes, points, estimates, "win share, 95% interval")

@@ -35,7 +35,9 @@ FIELD_ORDER = """
     exploration house_rules house_opponents yardstick confidence thorough_share first_stage imitation_share decisions
     evaluate_every evaluate_against curve_games checkpoint_steps effort league exploiter_share odd_share depth
 """
-_OrderedFields: Any = dataclasses.make_dataclass("_OrderedFields", FIELD_ORDER.split(), frozen=True)
+_OrderedFields: Any = dataclasses.make_dataclass(
+    "_OrderedFields", [(name, Any) for name in FIELD_ORDER.split()], frozen=True
+)
 
 
 @dataclass(frozen=True)

@@ -33,7 +33,7 @@ TITLE_WIDTH = 50
 MOST_LINES = 4
 
 BINS = 50  # of training curves
-BINS_OF_ONE_END = 2  # runs that end within so many bins of each other differ only by their last rollouts
+NEAR_BINS = 2  # runs that begin or end within so many bins of each other differ only by a rollout
 NEAR = 0.25  # evaluations of different runs are at one place, if they are within this part of their usual spacing
 
 
@@ -165,12 +165,13 @@ def _mean_of_evaluations(kind: pd.DataFrame, x: str) -> Iterator[MeanPoint]:
 
 
 def _spans_between_ends(last_bins: Array) -> Iterator[slice]:
-    """Spans of bins, in none of which a run ends before the others. `last_bins` are [run]."""
+    """Spans of bins, each up to where some runs end. `last_bins` are [run]."""
     start = 0
-    for stop in np.unique(last_bins) + 1:
-        if start == 0 or stop - start > BINS_OF_ONE_END:
-            yield slice(start, stop)
-            start = stop
+    while start <= last_bins.max():
+        next_end = last_bins[last_bins >= start].min()
+        stop = last_bins[last_bins <= next_end + NEAR_BINS].max() + 1
+        yield slice(start, stop)
+        start = stop
 
 
 def _mean_of_training(kind: pd.DataFrame, x: str) -> Iterator[MeanPoint]:
@@ -178,16 +179,17 @@ def _mean_of_training(kind: pd.DataFrame, x: str) -> Iterator[MeanPoint]:
     run_of, names = pd.factorize(kind.run)  # [point]
     bin_ends = np.linspace(kind[x].min(), kind[x].max(), BINS)
     cells = (run_of, np.searchsorted(bin_ends, kind[x]))
-    games, won, reached = np.zeros((3, len(names), BINS))  # each is [run, bin]
+    games, won = np.zeros((2, len(names), BINS))  # each is [run, bin]
     np.add.at(games, cells, kind.games.to_numpy(float))
     np.add.at(won, cells, (kind.games * kind.win_share).to_numpy(float))
-    np.maximum.at(reached, cells, kind[x].to_numpy(float))
-    run_ends = reached.max(axis=1)
+    run_ends = kind[x].groupby(run_of).max().to_numpy()
     last_bins = np.searchsorted(bin_ends, run_ends)
+    first_bins = (games > 0).argmax(axis=1)
+    first_bins[first_bins <= NEAR_BINS] = 0
 
     for span in _spans_between_ends(last_bins):
-        going_on = np.flatnonzero(last_bins >= span.stop - 1)
-        ends = span.start + np.array(group_ends(games[going_on, span], LEAST_GAMES))
+        going_on = np.flatnonzero(last_bins >= span.start)
+        ends = span.start + np.array(group_ends(games[going_on, span], LEAST_GAMES, first_bins[going_on] - span.start))
         for start, stop in pairwise([span.start, *ends]):
             runs = going_on[games[going_on, start:stop].any(axis=1)]
             games_of_runs = games[runs, start:stop].sum(axis=1)

@@ -77,22 +77,96 @@ def test_seeds_are_one_row_with_an_interval_over_them():
     assert row.high >= scores.mean() + 4.3 * scores.std(ddof=1) / 3**0.5 - 1e-9
 
 
-def test_ones_own_results_join_it(cli, tmp_path):
-    name = "a|b_*<i>&%"
-    cli("train", "okavango", "--out", "run", "--decisions", 100, "--set", "widths=4", "--set", "evaluation_games=0")
-    cli("score", "okavango", "run", "--games", 2, "--out", "scores/run")
-    mine = score("okavango", {name: "expert(road=0)"}, 2)
-    mine.to_json(tmp_path / "scores/mine.json")
-    board = scoreboard("okavango", [mine, "scores"], shipped=False)
-    assert (board.agent.tolist(), board.seeds.tolist()) == ([name, "MaskablePPO (widths=[4])"], [1, 1])
-    assert board.budget[1] == 100
-    assert scoreboard_text(board).splitlines()[2].startswith(r"| a\|b\_\*\<i\>\&% | ")
-    assert r"a|b\_*<i>\&\% & " in cli("scoreboard", "scores", "--latex").out
+def stored_score(path, source="ppo-10M-0", **training):
+    """A shipped score as a user's file, with other facts about its training."""
+    summary = json.loads((RESULTS / "okavango-v1" / f"{source}.json").read_text())
+    summary["training"] |= training
+    path.write_text(json.dumps(summary))
+    return path
+
+
+def own_rows(*results):
+    board = scoreboard("okavango", results, shipped=False).sort_values(["agent", "budget"])
+    return board[["agent", "budget", "seeds"]].to_numpy().tolist()
+
+
+def test_a_budget_is_what_was_spent(tmp_path):
+    stopped = stored_score(tmp_path / "stopped.json", decisions=17_123)
+    finished = stored_score(tmp_path / "finished.json", "ppo-10M-1", seed=0)
+    assert own_rows(stopped, finished) == [["MaskablePPO", 17_000, 1], ["MaskablePPO", 10_000_000, 1]]
+
+
+def test_seeds_are_distinct_and_the_later_score_counts(tmp_path):
+    earlier = stored_score(tmp_path / "earlier.json", decisions=9_800_000)
+    later = stored_score(tmp_path / "later.json", "ppo-10M-1", seed=0)
+    board = scoreboard("okavango", [earlier, later], shipped=False)
+    assert (board.seeds.tolist(), board.score.tolist()) == ([1], [json.loads(later.read_text())["score"]])
+
+
+def test_a_users_run_never_joins_a_shipped_row(tmp_path):
+    board = scoreboard("okavango", stored_score(tmp_path / "mine.json", "ppo-1M-0", seed=7, decisions=10**7))
+    assert len(board) == len(scoreboard("okavango")) + 1
+    assert board[board.shipped].reset_index(drop=True).equals(scoreboard("okavango"))
+    assert "| MaskablePPO (yours) | 10M | 1 |" in scoreboard_text(board)
+
+
+def test_own_loops_are_told_apart_by_their_steps_and_keep_their_name(tmp_path):
+    loop = {"method": "ppo", "recipe": {}, "decisions": None}
+    results = [
+        stored_score(tmp_path / f"{seed}.json", f"ppo-1M-{seed}", steps=steps, **loop)
+        for seed, steps in enumerate([1000, 36_000_000, 36_400_000])
+    ]
+    assert own_rows(*results) == [["ppo", 1000, 1], ["ppo", 36_000_000, 2]]
+    assert "| ppo | 36M steps | 2 |" in scoreboard_text(scoreboard("okavango", results))
+
+
+def test_a_runs_row_has_the_name_that_it_was_given(cli):
+    tiny = ["widths=4", "num_envs=16", "evaluation_games=0"]
+    cli("train", "okavango", "--out", "run", "--steps", 1, *(f"--set={field}" for field in tiny))
+    cli("score", "okavango", "run", "--games", 2, "--name", "mine", "--out", "scores/named")
+    board = scoreboard("okavango", [score("okavango", "run", 2), "scores"], shipped=False)
+    assert board.agent.tolist() == ["MaskablePPO (widths=[4], num_envs=16)", "mine"]
+    assert board.budget[0] == pytest.approx(board.decisions[0], rel=0.05)
     assert len(scoreboard("zoo", "scores")) == len(scoreboard("zoo"))
 
 
-def test_a_score_of_format_1_opens():
-    assert scoreboard("zoo", DATA / "formats" / "score-1.json", shipped=False).agent.tolist() == ["greedy"]
+class NthMove:
+    def __init__(self, number):
+        self.number = number
+
+    def choose_batch(self, decisions):
+        return (decisions.action_mask * (np.arange(261) * self.number % 263 + 1)).argmax(axis=1)
+
+
+def test_agents_under_one_name_are_its_seeds(tmp_path):
+    first, second = (score("okavango", {"mine": NthMove(number)}, 2) for number in (1, 100))
+    summary = first.summary | {"agent": first.summary["agent"] | {"hash": "as another process may give it"}}
+    (tmp_path / "again.json").write_text(json.dumps(summary))
+    board = scoreboard("okavango", [first, second, tmp_path / "again.json"], shipped=False)
+    assert (board.agent.tolist(), board.seeds.tolist()) == (["mine"], [2])
+    assert scoreboard_text(board).splitlines()[2].startswith("| mine |  | 2 |")
+
+
+@pytest.mark.parametrize(
+    ("form", "start"),
+    [
+        ("markdown", r"| \*a\|b\_\<i\>\&%--\\r\` | "),
+        ("latex", r"{*}a\textbar{}b\_\textless{}i\textgreater{}\&\%-{}-\textbackslash{}r\textasciigrave{} & "),
+    ],
+    ids=["markdown", "latex"],
+)
+def test_a_name_stays_text(form, start):
+    board = scoreboard("zoo").head(1).assign(agent="*a|b_<i>&%--\r`")
+    assert f"\n{start}" in scoreboard_text(board, form)
+
+
+def test_the_command_prints_each_suites_table(cli):
+    assert f"% zoo-v1\n\n{scoreboard_text(scoreboard('zoo'), 'latex')}" in cli("scoreboard", "--latex").out
+
+
+@pytest.mark.parametrize(("name", "label"), [("score-1.json", "greedy"), ("score-2.json", "mine")])
+def test_a_stored_score_opens(name, label):
+    assert scoreboard("zoo", DATA / "formats" / name, shipped=False).agent.tolist() == [label]
 
 
 @pytest.mark.parametrize(
@@ -101,7 +175,8 @@ def test_a_score_of_format_1_opens():
         ({"score": 0.9}, "not the mean of its unseen"),
         ({"scenarios": []}, "not those of zoo-v1"),
         ({"suite": "zoo-v0"}, "suite must be one of"),
-        ({"format": 2}, "not a score of format 1"),
+        ({"format": 3}, "not a score of format 1 or 2"),
+        ({"label": 3}, "the label must be a name"),
         ({"interval": None}, "must be two numbers"),
         ({"training": {"method": "mine", "cpu_seconds": "long"}}, "cpu_seconds must be a number"),
     ],
@@ -113,7 +188,22 @@ def test_a_damaged_file_is_refused(change, cause, tmp_path):
         scoreboard("zoo", path)
 
 
-def test_a_page_without_a_place_for_it_is_left_alone(cli, tmp_path):
-    (tmp_path / "page.md").write_text("mine")
-    assert "no place for a table" in cli("scoreboard", "--into", "page.md", status=2).err
-    assert (tmp_path / "page.md").read_text() == "mine"
+START = "<!-- scoreboard: zoo-v1 -->"
+END = "<!-- end of the scoreboard -->"
+
+
+@pytest.mark.parametrize(
+    ("lines", "cause"),
+    [
+        (["mine"], "no place for a table"),
+        ([START, "<!-- end of scoreboard -->", "mine", START, END], "line 2 is '<!-- end of scoreboard -->'"),
+        ([START, "mine", START, END], "marked in line 1 must end"),
+        ([START, END, "mine", START], "marked in line 4 must end"),
+        ([START, "| old |", "mine", END], "would be lost"),
+        ([START, END, "<!-- scorebord: zoo-v1 -->", END], "line 4 ends a table"),
+    ],
+)
+def test_a_page_that_is_marked_wrongly_is_left_alone(lines, cause, cli, tmp_path):
+    (tmp_path / "page.md").write_text("\n".join(lines))
+    assert cause in cli("scoreboard", "--into", "page.md", status=2).err
+    assert (tmp_path / "page.md").read_text() == "\n".join(lines)

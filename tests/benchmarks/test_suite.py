@@ -189,15 +189,79 @@ def test_the_scores_interval_covers_the_truth():
     assert mean_of([Estimate(0.5, *wilson(0.5, 420)[1:])] * 12).high < 0.515
 
 
-def test_a_report_keeps_names_as_text_and_its_command_repeats_it(scored, cli):
+def test_a_report_keeps_names_as_text(scored):
     result, folder = scored
     page = (folder / "out/report.html").read_text()
     assert not re.search("<b>|<script|https?:", page)
     assert all(name in page for name in [*result.scenarios.name, "pretrained", "=&lt;b&gt;mine"])
     rows = list(csv.DictReader((folder / "out/games.csv").read_text().splitlines()))
     assert (len(rows), rows[0]["scenario"], rows[0]["agent_0"], rows[0]["agent_3"]) == (192, "greedy", "'=<b>mine", "")
-    command = shlex.split(html.unescape(re.search("<pre>(.*)</pre>", page, re.DOTALL)[1]))
-    assert cli(*command[1:], "--json").json["scenarios"] == result.summary["scenarios"]
+
+
+def commands_of(report):
+    text = html.unescape(re.search("<pre>(.*)</pre>", report.read_text(), re.DOTALL)[1])
+    return [shlex.split(line)[1:] for line in text.splitlines()]
+
+
+@pytest.fixture(scope="module")
+def weak(tmp_path_factory):
+    """Its games are no whole number of deals at most tables, and it wins none in several scenarios."""
+    folder = tmp_path_factory.mktemp("weak")
+    result = score("zoo", {"x\r=2+2": "random"}, 2)
+    result.to_html(folder / "report.html")
+    result.to_csv(folder / "games.csv")
+    return result, folder
+
+
+def test_a_reports_command_repeats_it(weak, cli):
+    result, folder = weak
+    (command,) = commands_of(folder / "report.html")
+    again = cli(*command, "--json").json
+    assert (again["scenarios"], again["agent"]["name"]) == (result.summary["scenarios"], r"x\r=2+2")
+
+
+@pytest.fixture
+def short_suite(monkeypatch):
+    """Okavango's, with only two scenarios: a duel and a table of three."""
+    suite = suite_for("okavango")
+    scenarios = [scenario for scenario in suite.scenarios if scenario.name in ("racer", "allies")]
+    monkeypatch.setattr("zoogym.benchmarks.suite.scoring.suite_for", lambda game: suite._replace(scenarios=scenarios))
+
+
+@pytest.mark.usefixtures("short_suite")
+def test_a_reports_command_has_a_precision_as_it_was_given(tmp_path):
+    score("okavango", "random", precision=0.4).to_html(tmp_path / "report.html")
+    assert commands_of(tmp_path / "report.html") == [
+        ["score", "okavango-v1", "random", "--seed", "0", "--precision", "0.4"]
+    ]
+
+
+class FirstMove:
+    def choose_batch(self, decisions):
+        return decisions.action_mask.argmax(axis=1)
+
+
+@pytest.mark.usefixtures("short_suite")
+def test_a_report_has_a_command_for_each_size_of_a_python_agents_score(tmp_path):
+    for games in (4, 7):
+        score("okavango", f"{__name__}:FirstMove", games, out=tmp_path)
+    sizes = [command[-4:] for command in commands_of(tmp_path / "report.html")]
+    assert sizes == [["--out", "repeated", "--games", "4"], ["--out", "repeated", "--games", "7"]]
+
+
+def test_a_reports_sentences_are_true_of_its_table(weak):
+    result, folder = weak
+    page = html.unescape((folder / "report.html").read_text())
+    *others, last = result.scenarios.query("split == 'unseen' and win_share == 0").name
+    assert f"Its worst unseen scenarios are {', '.join(others)} and {last}, with 0.0% each." in page
+    assert "the baselines' stored win shares from 420 games each" in page
+
+
+def test_a_name_adds_no_row_to_the_games(weak):
+    result, folder = weak
+    with open(folder / "games.csv", newline="") as file:
+        rows = list(csv.DictReader(file))
+    assert (len(rows), rows[0]["agent_0"]) == (result.scenarios.games.sum(), r"x\r=2+2")
 
 
 @pytest.mark.slow
@@ -214,10 +278,12 @@ def test_a_stored_score_is_extended_and_another_is_refused(scored, cli, tmp_path
     assert {path: path.read_bytes() for path in folder.rglob("*.*")} == before
     shown = cli("score", "okavango", "expert", "--name", "=<b>mine", "--out", folder, "--games", 24).out
     assert "=<b>mine scores" in shown
+    assert "Its worst unseen scenario" in shown
     assert all(path.read_bytes() == content for path, content in before.items() if path.parent.name == "chunks")
     assert {entry["games"] for entry in json.loads((folder / "results.json").read_text())["scenarios"]} == {24}
 
 
+@pytest.mark.usefixtures("short_suite")
 def test_luck_can_be_taken_out_of_a_score():
     result = score("okavango", random_policy("okavango"), 2, adjust_luck="expert")
     unseen = result.scenarios.query("split == 'unseen'")

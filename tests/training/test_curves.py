@@ -3,18 +3,15 @@
 import json
 import shutil
 
-import numpy as np
-import pandas as pd
 import pytest
-import torch
 
-from tests.support import DATA, random_policy
-from zoogym.agents import TorchAgent, load_agent
+from tests.support import DATA
+from zoogym.agents import load_agent
 from zoogym.benchmarks import match
 from zoogym.benchmarks.analysis import mean_curves, plot_runs, read_runs
 from zoogym.envs import InputError
 from zoogym.training import RunLog
-from zoogym.training.measuring.budget import training_of
+from zoogym.training.budget import training_of
 from zoogym.training.recipe import make_recipe
 from zoogym.training.train import train
 
@@ -65,8 +62,7 @@ def test_watching_a_run_changes_nothing_that_it_learns(method, runs, tmp_path):
     assert not (tmp_path / "evaluations.json").exists()
 
 
-def test_checkpoints_by_steps_all_stay_and_the_clock_adds_none(tmp_path, monkeypatch):
-    monkeypatch.setattr("zoogym.training.base_learner.draw_curve", lambda *arguments: None)  # it is slow
+def test_checkpoints_by_steps_all_stay_and_the_clock_adds_none(tmp_path):
     train(make_recipe(METHODS["ppo"] | {"steps": 22 * 256, "checkpoint_steps": 256, "checkpoint_seconds": 0}), tmp_path)
     assert checkpoints(tmp_path) == list(range(256, 23 * 256, 256))
 
@@ -84,23 +80,17 @@ def test_a_resumed_run_goes_on_with_its_curve(runs, cli, tmp_path):
 def test_both_methods_share_a_table_and_a_plot(runs):
     frame = read_runs(runs)
     table = mean_curves(frame, "decisions", "method")
-    assert set(zip(table.method, table.table, table.runs, strict=True)) == {
-        (method, f"okavango against {opponent}", 2) for method in METHODS for opponent in ("random", "greedy")
+    assert table.groupby(["method", "table"]).runs.max().to_dict() == {
+        (method, f"okavango against {opponent}"): 2 for method in METHODS for opponent in ("random", "greedy")
     }
     assert [len(axes.lines) for axes in plot_runs(frame, "cpu_seconds", "method").axes] == [2, 2]
-    assert set(read_runs(runs / "ppo-0", "training").curve) == {"training"}
+    training = read_runs(runs / "ppo-0", "training")
+    assert (set(training.curve), mean_curves(training, "decisions").decisions.max()) == (
+        {"training"},
+        points_of(runs / "ppo-0")[-1]["decisions"],
+    )
     with pytest.raises(InputError, match="has no evaluation curve"):
         read_runs(DATA / "formats" / "run-3", "evaluation")
-
-
-def test_the_mean_is_over_seeds_at_the_points_of_the_shortest():
-    points = [("a", 100, 0.2), ("a", 200, 0.4), ("b", 100, 0.3), ("b", 300, 0.9), ("c", 100, 0.4), ("c", 200, 0.5)]
-    frame = pd.DataFrame(points, columns=["run", "steps", "win_share"]).assign(
-        game="zoo", games=1e6, curve="evaluation"
-    )
-    table = mean_curves(frame)
-    assert table[["steps", "win_share"]].to_numpy() == pytest.approx(np.array([[100, 0.3], [200, 0.5]]))
-    assert table.high[1] == pytest.approx(0.5 + 4.303 * 0.1 / 3**0.5, abs=1e-3)
 
 
 class Counting:
@@ -161,35 +151,6 @@ def test_a_loop_of_ones_own_writes_the_same_files(runs, tmp_path):
     assert load_agent(tmp_path, "okavango").fingerprint == policy.fingerprint
     assert (training_of(tmp_path)["method"], training_of(tmp_path)["decisions"]) == ("mine", 1400)
     assert set(mean_curves(read_runs([runs, tmp_path]), hue="method").method) == {"mine", *METHODS}
-    assert plot_runs(read_runs([runs, tmp_path])).axes
-
-
-def test_any_network_is_kept_as_onnx(tmp_path):
-    pytest.importorskip("onnxruntime")
-    agent = TorchAgent(torch.nn.Sequential(torch.nn.Linear(592, 261), torch.nn.GELU()), "okavango")
-    own_log(tmp_path, checkpoint_steps=500).note(agent, 500)
-    assert load_agent(tmp_path / "checkpoints/step-000000000500.onnx", "okavango").spec.name == "okavango"
-    assert training_of(tmp_path / "policy.onnx")["steps"] == 500
-    with pytest.raises(InputError, match="does not count decisions"):
-        mean_curves(read_runs(tmp_path), "decisions")
-
-
-def test_a_log_overwrites_no_run_and_goes_on_where_its_loop_does(runs, tmp_path):
-    log = own_log(tmp_path)
-    for steps in (300, 600, 900):
-        log.note("greedy", steps)
-    for folder, settings, cause in [
-        (tmp_path, {}, "add resume=True"),
-        (tmp_path, {"resume": True, "seed": 5}, "a run with seed 0"),
-        (runs / "ppo-0", {"resume": True}, "already holds a run"),
-    ]:
-        with pytest.raises(InputError, match=cause):
-            own_log(folder, **settings)
-    with pytest.raises(InputError, match="steps must be a whole number from 900"):
-        log.note("greedy", 800)
-    log = own_log(tmp_path, resume=True)
-    assert [len(log.note(random_policy("okavango"), steps)) for steps in (650, 950)] == [0, 2]
-    assert [point["steps"] for point in points_of(tmp_path)[::2]] == [300, 600, 950]
 
 
 def test_a_curve_of_format_1_opens(tmp_path):

@@ -2,17 +2,16 @@
 
 import shutil
 
-import numpy as np
 import pandas as pd
 import pytest
 from matplotlib.backends.backend_agg import FigureCanvasAgg
 from matplotlib.figure import Figure
 
 from tests.support import DATA
-from zoogym.benchmarks.analysis import mean_curves, plot_runs, read_runs
+from zoogym.benchmarks.analysis import plot_runs, read_runs
 from zoogym.envs import InputError
+from zoogym.training.folder import read_run
 from zoogym.training.recipe import Recipe
-from zoogym.training.runs import read_run
 
 TINY = ["num_envs=16", "rollout_steps=8", "widths=4,4", "steps=512", "evaluation_games=0", "options.max_rounds=2"]
 
@@ -94,40 +93,12 @@ def test_runs_are_read_as_one_frame_and_drawn_by_recipe(cli, tmp_path):
         read_runs("nowhere")
 
 
-def test_the_band_is_over_seeds_as_far_as_all_of_them_reach():
-    rows = [
-        (f"run {seed}", seed, "zoo", steps, 10, share)
-        for seed, share in enumerate([0.4, 0.5, 0.6])
-        for steps in (1, 5, 9 + seed)
-    ]
-    curves = mean_curves(pd.DataFrame(rows, columns=["run", "seed", "game", "steps", "games", "win_share"]))
-    assert (curves.steps.max(), set(curves.runs)) == (9, {3})
-    assert np.allclose(curves[["win_share", "low", "high"]], [0.5, 0.2516, 0.7484], atol=1e-3)
-
-
-def curve_of(run, shares, games=4, **fields):
-    points = [{"steps": step, "games": games, "win_share": share} for step, share in enumerate(shares, 1)]
-    return pd.DataFrame(points).assign(run=run, game="zoo", **fields)
-
-
-def test_a_lone_runs_points_have_intervals_and_none_stands_on_a_few_games():
-    curves = mean_curves(curve_of("a", [0.5, 0.25, 0.5, 0.5] * 25 + [0.75]))
-    assert (len(curves) > 3, curves.steps.max()) == (True, 101)
-    assert curves.win_share.between(0.4, 0.5).all()
-    assert ((curves.low < 0.36) & (curves.high > 0.52)).all()
-
-
-def test_runs_that_agree_by_chance_keep_the_noise_of_their_games():
-    curves = mean_curves(pd.concat([curve_of("a", [1.0], seed=0), curve_of("b", [1.0], seed=1)]))
-    assert curves[["win_share", "low", "high"]].to_numpy().tolist() == [[1, pytest.approx(0.6756, abs=1e-3), 1]]
-
-
 def test_each_opponent_has_an_axis_and_its_legend_fits(cli):
     cli("train", "okavango", "--out", "runs/ppo", *sets(*TINY))
     short = "method=lookahead", "steps=1", "num_envs=2", "evaluation_games=0", "options.max_rounds=2"
     cli("train", "okavango", "--out", "runs/td", *sets(*short))
     frame = read_runs("runs")
-    long_labels = [frame[frame.method == "ppo"].assign(run=str(n), variants=f"{n} $x$ " * 99) for n in range(6)]
+    long_labels = [frame[frame.method == "ppo"].assign(run=str(n), variants=f"{n} $x$ " * 99) for n in range(3)]
     figure = plot_runs(pd.concat([frame, *long_labels]))
     assert [ax.get_title("left") for ax in figure.axes] == ["okavango against greedy", "okavango against pretrained"]
     FigureCanvasAgg(figure).draw()

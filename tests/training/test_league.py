@@ -5,19 +5,18 @@ import pytest
 import torch
 
 from tests.agents.test_champion import trace
-from tests.training.test_lookahead import TINY, self_play
+from tests.training.test_lookahead import TINY, learner_of, self_play
 from zoogym.agents import load_agent
 from zoogym.agents.zoo.odd_trader import OddTrader
 from zoogym.envs import InputError
 from zoogym.envs.positions import positions_of
 from zoogym.envs.vector.seated_kernel import LEARNER
 from zoogym.envs.zoo import moves, phases
+from zoogym.training.folder import read_progress
 from zoogym.training.lookahead import network as networks
 from zoogym.training.lookahead.games import ODD_TRADER
 from zoogym.training.lookahead.league import League
-from zoogym.training.lookahead.learner import LookaheadLearner
 from zoogym.training.recipe import make_recipe
-from zoogym.training.runs import read_state
 from zoogym.training.train import train
 
 LEAGUE = TINY | {"league": True, "opponents": ["self", "greedy"], "snapshot_steps": 500, "exploiter_share": 0.5}
@@ -26,28 +25,31 @@ LEAGUE |= {"steps": 2500, "pool_size": 3, "evaluation_games": 0, "yardstick": ""
 
 def league_of(**changes):
     recipe = make_recipe(TINY | changes)
-    return League(recipe, [], lambda member: load_agent(member.name, "zoo"), np.random.default_rng(0))
+    return League(
+        recipe.method_settings(), [], lambda opponent: load_agent(opponent.name, "zoo"), np.random.default_rng(0)
+    )
 
 
 def seats_of(league):
     """The names in the seats that are not the learner's."""
-    tables = league.tables(800)
-    return [table.agents[agent].name for table in tables for agent in table.job.lineups.ravel() if agent >= 0]
+    pairings = league.pairings(800)
+    return [pairing.agents[agent].name for pairing in pairings for agent in pairing.group.lineups.ravel() if agent >= 0]
 
 
 def test_snapshots_and_exploiters_join_and_the_run_resumes_with_them(game, tmp_path):
-    values = LEAGUE | {"game": game, "opponents": ["self", "tests.bots:Dicey"]}
+    values = LEAGUE | {"game": game, "opponents": ["self", "tests.bots:Dicey"], "options": {"max_rounds": 6}}
+    values |= {"steps": 1000, "snapshot_steps": 200}
     progress = train(make_recipe(values), tmp_path).progress
-    live = [member.name for member in progress.pool if member.is_snapshot and not member.is_retired]
+    live = [opponent.name for opponent in progress.pool if opponent.is_snapshot and not opponent.is_retired]
     assert (len(live), {name.split("-")[0] for name in live}) == (3, {"pool/step", "pool/exploiter"})
     assert {f"pool/{path.stem}" for path in (tmp_path / "pool").iterdir()} == set(live)
     assert len({load_agent(tmp_path / name, game).fingerprint for name in live}) == 3
     assert progress.pool[0].name == "tests.bots:Dicey"
     assert progress.pool[0].losses != 0.6
-    again = LookaheadLearner(make_recipe(values), tmp_path, "cpu")
-    assert [member.name for member in again.progress.pool if member.is_snapshot] == live
-    assert train(make_recipe(values | {"steps": 3500}), tmp_path, resume=True).progress.last_snapshot > 2500
-    assert read_state(tmp_path)[0].steps >= 3500
+    again = learner_of(make_recipe(values), tmp_path)
+    assert [opponent.name for opponent in again.progress.pool if opponent.is_snapshot] == live
+    assert train(make_recipe(values | {"steps": 1500}), tmp_path, resume=True).progress.last_snapshot > 1000
+    assert read_progress(tmp_path).steps >= 1500
 
 
 def test_a_league_repeats_whatever_its_threads(tmp_path):
@@ -59,27 +61,27 @@ def test_a_league_repeats_whatever_its_threads(tmp_path):
     assert len(prints) == 1
 
 
-def test_members_are_drawn_by_how_hard_they_are():
+def test_opponents_are_drawn_by_how_hard_they_are():
     for is_league, expected in ((True, 0.83 / 0.94), (False, 0.5)):
         league = league_of(opponents=["self", "greedy", "random"], league=is_league)
-        league.pool.members[0].losses, league.pool.members[1].losses = 0.9, 0.3
+        league.pool.opponents[0].losses, league.pool.opponents[1].losses = 0.9, 0.3
         seats = seats_of(league)
         assert seats.count("greedy") / len(seats) == pytest.approx(expected, abs=0.05)
 
 
 def test_a_game_counts_for_those_who_sat_in_it():
     league = league_of(opponents=["self", "greedy", "random"], league=True, variants=[{"players": 2}])
-    for table in league.tables(400):
+    for pairing in league.pairings(400):
         is_greedy = np.isin(
-            table.job.lineups, [index for index, one in enumerate(table.agents) if one.name == "greedy"]
+            pairing.group.lineups, [index for index, one in enumerate(pairing.agents) if one.name == "greedy"]
         )
-        wins = np.where(is_greedy.any(axis=1, keepdims=True), is_greedy, table.job.lineups == LEARNER)
-        league.note(table, wins / wins.sum(axis=1, keepdims=True))
-    assert league.pool.members[0].losses > 0.65 > 0.5 > league.pool.members[1].losses
+        wins = np.where(is_greedy.any(axis=1, keepdims=True), is_greedy, pairing.group.lineups == LEARNER)
+        league.note_results(pairing, wins / wins.sum(axis=1, keepdims=True))
+    assert league.pool.opponents[0].losses > 0.65 > 0.5 > league.pool.opponents[1].losses
 
 
 def test_odd_traders_take_their_share_of_the_other_seats():
-    lineups = np.concatenate([table.job.lineups for table in league_of(odd_share=0.3, variants=[]).tables(800)])
+    lineups = np.concatenate([pairing.group.lineups for pairing in league_of(odd_share=0.3, variants=[]).pairings(800)])
     assert (lineups == LEARNER).any(axis=1).all()
     assert (lineups == ODD_TRADER).sum() / (2 * len(lineups)) == pytest.approx(0.3, abs=0.04)
 
@@ -102,7 +104,7 @@ def test_dead_units_come_back_without_changing_an_output(monkeypatch):
     before = network.outputs(inputs)
     network.backward(before, before.detach())
     optimizer.step()
-    network.revive(optimizer, np.random.default_rng(0))
+    network.reset_dead_units(optimizer, np.random.default_rng(0))
     assert torch.allclose(network.outputs(inputs), before, atol=1e-6)
     assert network.layers[0].bias[2] == network.layers[1].bias[3] == 0
     assert optimizer.state[network.layers[0].weight]["exp_avg_sq"][:, 2].any()
@@ -126,10 +128,10 @@ def test_a_league_that_cannot_work_is_refused(changes, cause, tmp_path):
 
 
 def test_a_narrower_network_keeps_most_of_what_it_starts_from(game, tmp_path, monkeypatch):
-    monkeypatch.setattr("zoogym.training.lookahead.learner.NARROWING_GAMES", 16)
+    monkeypatch.setattr("zoogym.training.lookahead.learner.PRUNING_GAMES", 16)
     values = {"game": game, "start_from": "sparring", "effort": "hasty", "opponents": ["self"], "steps": 1}
     wide = load_agent("sparring", game)
-    narrow = LookaheadLearner(make_recipe(values | {"widths": [wide.widths[0] - 16, 12]}), tmp_path, "cpu").policy()
+    narrow = learner_of(make_recipe(values | {"widths": [wide.widths[0] - 16, 12]}), tmp_path).policy()
     games = trace(game, [wide] * (2 if game == "okavango" else 3), 3)
     positions = positions_of(games.ruleset, games.rows[games.states.seat == -1])
     assert narrow.widths == [wide.widths[0] - 16, 12]

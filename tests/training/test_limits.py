@@ -7,8 +7,8 @@ import pytest
 
 from tests.support import DATA, ROOT
 from zoogym.envs import InputError
+from zoogym.training.folder import read_progress, read_run
 from zoogym.training.recipe import first_stage_of, make_recipe, read_recipe
-from zoogym.training.runs import read_run, read_state
 from zoogym.training.train import train
 
 TINY = {"game": "okavango", "num_envs": 16, "rollout_steps": 8, "widths": [4], "evaluation_games": 0}
@@ -16,15 +16,15 @@ TINY |= {"options": {"max_rounds": 2}}
 
 
 def steps_of_stages(folder):
-    return [read_state(stage)[0].steps for stage in (folder / "first-stage", folder)]
+    return [read_progress(stage).steps for stage in (folder / "first-stage", folder)]
 
 
 def test_a_short_lookahead_run_meets_its_opponent_after_imitating(tmp_path):
-    recipe = make_recipe({"game": "zoo", "method": "lookahead", "steps": 20_000, "evaluation_games": 0})
+    recipe = make_recipe({"game": "zoo", "method": "lookahead", "steps": 6000, "num_envs": 12, "evaluation_games": 0})
     seen = []
     train(recipe, tmp_path, on_progress=lambda progress: seen.append((progress.steps, progress.games)))
     assert seen[-1][1] >= recipe.num_envs
-    assert 10_000 <= max(steps for steps, games in seen if not games) < 14_000
+    assert 3000 <= max(steps for steps, games in seen if not games) < 6000
 
 
 @pytest.mark.parametrize(

@@ -1,11 +1,14 @@
+import importlib
 import json
 import shutil
+import sys
 
 import numpy as np
 import pytest
 import torch
 from torch.overrides import TorchFunctionMode
 
+import zoogym.training.lookahead.learner
 from tests.agents.test_first_lookahead import games_of, trace_of
 from tests.support import DATA, SMALL_BOARD, played, python
 from zoogym.agents import PlanningPolicy, load_agent
@@ -14,22 +17,28 @@ from zoogym.envs import InputError, Positions, new_game
 from zoogym.envs.positions import positions_of
 from zoogym.envs.vector.seated_kernel import LEARNER
 from zoogym.envs.zoo.phases import TRAVEL
+from zoogym.training.folder import read_progress, read_run
 from zoogym.training.lookahead import games
-from zoogym.training.lookahead.learner import LookaheadLearner
 from zoogym.training.lookahead.network import SparseNetwork
+from zoogym.training.lookahead.value_trainer import ValueTrainer
 from zoogym.training.recipe import make_recipe
-from zoogym.training.runs import read_run, read_state
-from zoogym.training.train import train
+from zoogym.training.stages import stages_of
+from zoogym.training.train import make_learner, train
 
 TINY = {"game": "zoo", "method": "lookahead", "widths": [8], "num_envs": 6, "steps": 600, "evaluation_games": 6}
 TINY |= {"options": {"max_rounds": 12}, "variants": [{"players": 2}, {"players": 4}], "imitate": ""}
 
 
+def learner_of(recipe, folder):
+    (stage,) = stages_of(recipe, folder)
+    return make_learner(stage)
+
+
 def self_play(game, count, trace_decay=1.0, agents=(), player="champion", **options):
     lineups = np.full((count, options.setdefault("players", 2)), LEARNER)
     lineups[:, 1 : 1 + len(agents)] = np.arange(len(agents))
-    job = games.Job(options, lineups, np.zeros(count, int), 7, 0.0, trace_decay)
-    return games.play(job, load_agent(player, game), *agents)
+    group = games.GameGroup(options, lineups, np.zeros(count, int), 7, 0.0, trace_decay)
+    return games.play(group, load_agent(player, game), *agents)
 
 
 @pytest.mark.parametrize("options", [{"players": 3}, {"players": 4, "max_rounds": 9}])
@@ -38,7 +47,7 @@ def test_torch_gives_the_chances_that_the_kernel_played_by(game, options):
     champion, samples = load_agent("champion", game), self_play(game, 1, 0.0, **options).samples
     layers = [*champion.layers["shared"], *champion.layers["value"]]
     network = SparseNetwork(samples.inputs.shape[1], *(len(bias) for _, bias in layers))
-    assert network.fill(layers)
+    assert network.take_weights(layers)
     scores = np.pad(samples.priors, [(0, 0), (0, 1)])
     rows = np.repeat(np.arange(len(scores)), samples.passes)[:, None]
     scores[rows, samples.seats] += network.outputs(samples.inputs).detach().numpy()
@@ -70,7 +79,7 @@ def test_taking_luck_out_keeps_the_targets_mean_and_cuts_their_noise():
     assert targets.std() < 0.5 * shares[:, 0].std()
 
 
-def test_a_rival_in_python_and_a_small_journal_change_nothing(game, monkeypatch):
+def test_a_rival_in_python_and_a_small_buffer_change_nothing(game, monkeypatch):
     class Wrapped:
         def choose(self, position):
             assert len(position.record()) > 1
@@ -78,7 +87,7 @@ def test_a_rival_in_python_and_a_small_journal_change_nothing(game, monkeypatch)
 
     rival = load_agent("pretrained", game)
     usual = self_play(game, 2, agents=[rival], max_rounds=25).samples
-    monkeypatch.setattr(games, "FIRST_ENTRIES", 8)
+    monkeypatch.setattr(games, "FIRST_BUFFER_SIZE", 8)
     assert self_play(game, 2, agents=[load_agent(Wrapped(), game)], max_rounds=25).samples.targets == pytest.approx(
         usual.targets, abs=1e-4
     )
@@ -94,8 +103,8 @@ def test_each_place_is_a_race_of_its_own():
 @pytest.mark.parametrize(
     ("values", "least"),
     [
-        ({"game": "okavango", "steps": 40_000, "yardstick": ""}, 0.8),
-        ({"game": "zoo", "widths": [32], "steps": 600_000, "imitation_steps": 150_000}, 0.5),
+        ({"game": "okavango", "steps": 25_000, "yardstick": "", "thorough_share": 0, "num_envs": 16}, 0.8),
+        ({"game": "zoo", "widths": [32], "steps": 120_000, "imitation_steps": 40_000, "num_envs": 4}, 0.5),
     ],
     ids=["okavango", "zoo"],
 )
@@ -114,21 +123,22 @@ def test_a_run_repeats_whatever_its_threads_and_resumes(game, tmp_path):
         outcomes.append(train(recipe, tmp_path / str(threads)))
         assert torch.get_num_threads() == threads
     torch.set_num_threads(before)
-    resumed = LookaheadLearner(recipe, tmp_path / "3", "cpu")
+    resumed = learner_of(recipe, tmp_path / "3")
     prints = {
         policy.fingerprint for policy in (outcomes[0].policy, outcomes[1].policy, load_agent(tmp_path / "3", game))
     }
     assert prints == {resumed.policy().fingerprint}
-    assert resumed.policy().fingerprint != LookaheadLearner(recipe, tmp_path / "new", "cpu").policy().fingerprint
+    assert resumed.policy().fingerprint != learner_of(recipe, tmp_path / "new").policy().fingerprint
     assert resumed.progress.games == outcomes[0].progress.games > 0
 
 
 def test_every_field_that_a_run_records_changes_it(tmp_path):
     def weights(name, **changes):
-        base = TINY | {"game": "okavango", "steps": 900, "minibatch": 64, "evaluation_games": 0}
+        base = TINY | {"game": "okavango", "steps": 250, "num_envs": 4, "minibatch": 64, "evaluation_games": 0}
+        base |= {"options": {"max_rounds": 6}, "yardstick": "", "thorough_share": 0}
         return train(make_recipe(base | changes), tmp_path / name).policy.fingerprint
 
-    changes = {"options": {"max_rounds": 9}, "variants": [], "opponents": ["greedy"], "seed": 1, "steps": 1500}
+    changes = {"options": {"max_rounds": 9}, "variants": [], "opponents": ["greedy"], "seed": 1, "steps": 600}
     changes |= {"widths": [12], "num_envs": 5, "minibatch": 32, "epochs": 2, "learning_rate": 1e-2, "gae_lambda": 0.1}
     changes |= {
         "final_learning_rate": 1e-2,
@@ -138,16 +148,14 @@ def test_every_field_that_a_run_records_changes_it(tmp_path):
         "house_rules": 1,
         "confidence": 0.5,
         "thorough_share": 1,
-        "first_stage": {"steps": 300},
+        "first_stage": {"steps": 100},
         "effort": "hasty",
         "depth": 2,
         "league": True,
     }
-    assert (
-        len({weights("usual"), *(weights(name, **{name: value}) for name, value in changes.items())})
-        == len(changes) + 1
-    )
-    housed = {"house_rules": 1, "yardstick": ""}
+    usual = weights("usual")
+    assert [name for name, value in changes.items() if weights(name, **{name: value}) == usual] == []
+    housed = {"house_rules": 1}
     assert weights("own", **housed, house_opponents=["greedy"]) == weights("all", **housed, opponents=["greedy"])
     others = {"game", "method", "minutes", "start_from", "imitation_steps", "yardstick", "evaluation_games"}
     leagued = {"league": True, "snapshot_steps": 1}
@@ -162,19 +170,19 @@ def test_every_field_that_a_run_records_changes_it(tmp_path):
 
 
 def test_the_last_share_of_a_run_is_searched_thoroughly(tmp_path, monkeypatch):
-    jobs = []
+    groups = []
 
-    def play(job, *players):
-        result = games.play(job, *players)
-        jobs.append((players[0].effort == "thorough", len(result.samples.targets)))
+    def play(group, *players):
+        result = games.play(group, *players)
+        groups.append((players[0].effort == "thorough", len(result.samples.targets)))
         return result
 
-    monkeypatch.setattr("zoogym.training.lookahead.learner.play", play)
-    changes = {"game": "okavango", "steps": 8000, "thorough_share": 0.25, "yardstick": "", "evaluation_games": 0}
+    monkeypatch.setattr("zoogym.training.lookahead.workers.play", play)
+    changes = {"game": "okavango", "steps": 4000, "thorough_share": 0.25, "yardstick": "", "evaluation_games": 0}
     train(make_recipe(TINY | changes), tmp_path)
-    switch = next(index for index, (is_thorough, _) in enumerate(jobs) if is_thorough)
-    assert all(is_thorough for is_thorough, _ in jobs[switch:])
-    assert 6000 <= sum(steps for _, steps in jobs[:switch]) < 7000
+    switch = next(index for index, (is_thorough, _) in enumerate(groups) if is_thorough)
+    assert all(is_thorough for is_thorough, _ in groups[switch:])
+    assert 3000 <= sum(steps for _, steps in groups[:switch]) < 3500
 
 
 class AppleOperations(TorchFunctionMode):
@@ -187,16 +195,16 @@ class AppleOperations(TorchFunctionMode):
         return result
 
 
-def test_it_learns_the_same_by_operations_that_every_device_has(game, tmp_path, monkeypatch):
+def test_it_learns_the_same_by_operations_that_every_device_has(game, monkeypatch):
     samples = self_play(game, 1, player="sparring", max_rounds=9).samples
 
+    settings = make_recipe(TINY | {"game": game, "minibatch": 4096}).method_settings()
+
     def gradient():
-        learner = LookaheadLearner(make_recipe(TINY | {"game": game, "minibatch": 4096}), tmp_path, "cpu")
-        monkeypatch.setattr(learner._optimizer, "step", lambda: found.append(first.weight.grad))
-        first, found = learner._main.networks["value"][0], []
-        learner._main.samples = [samples]
-        learner._study()
-        return found[0]
+        torch.manual_seed(0)
+        trainer = ValueTrainer(settings, torch.device("cpu"), np.random.default_rng(0))
+        trainer.fit([samples], optimizer_step=lambda: None)
+        return trainer.networks["value"].layers[0].weight.grad
 
     usual = gradient()
     monkeypatch.setattr("zoogym.training.lookahead.network.HAVE_EMBEDDING_BAG", (), raising=False)
@@ -206,13 +214,18 @@ def test_it_learns_the_same_by_operations_that_every_device_has(game, tmp_path, 
     assert torch.allclose(portable, usual, atol=1e-7)
 
 
-def test_it_needs_no_sb3(tmp_path):
-    code = "import sys; sys.modules['stable_baselines3'] = sys.modules['sb3_contrib'] = None\n"
-    code += "from zoogym.training.recipe import make_recipe; from zoogym.training.train import train\n"
-    assert (
-        python(code + f"print(train(make_recipe({TINY}), sys.argv[1]).policy.layout)", tmp_path).stdout
-        == "zoo-seat-3\n"
-    )
+def test_it_needs_no_sb3(tmp_path, monkeypatch):
+    """Training's modules are imported anew, while SB3 cannot be. Its kernels stay, as they take time to load."""
+    monkeypatch.setattr(zoogym, "training", zoogym.training)  # so that it is put back
+    for name in list(sys.modules):
+        if name.startswith(("stable_baselines3", "sb3_contrib")):
+            monkeypatch.setitem(sys.modules, name, None)
+        elif name.startswith("zoogym.training") and not name.endswith(("rollout_buffer", "actor_kernel")):
+            monkeypatch.delitem(sys.modules, name)
+    for name in ("stable_baselines3", "sb3_contrib"):
+        monkeypatch.setitem(sys.modules, name, None)
+    recipe = importlib.import_module("zoogym.training.recipe").make_recipe(TINY)
+    assert importlib.import_module("zoogym.training.train").train(recipe, tmp_path).policy.layout == "zoo-seat-3"
 
 
 ON_RAY = """
@@ -258,7 +271,7 @@ def test_a_run_takes_the_method_and_widths_of_the_policy_that_it_starts_from(cli
 @pytest.mark.parametrize("board", [None, SMALL_BOARD], ids=["default", "small"])
 def test_a_policy_of_the_first_layout_goes_on_with_the_same_values_in_a_wider_network(board, tmp_path):
     recipe = make_recipe(TINY | {"start_from": "pretrained", "widths": [136, 40]})
-    wider, first = LookaheadLearner(recipe, tmp_path, "cpu").policy(), load_agent("pretrained", "zoo")
+    wider, first = learner_of(recipe, tmp_path).policy(), load_agent("pretrained", "zoo")
     trace = trace_of(games_of(load_agent("expert", "zoo"), 1, board=board))
     positions = positions_of(trace.ruleset, trace.rows[trace.states.phase <= TRAVEL])
     assert wider.evaluate(positions) == pytest.approx(first.evaluate(positions), abs=0.003)
@@ -291,9 +304,7 @@ def test_a_stored_run_still_plays_the_same_and_resumes(name, game, tmp_path):
     policy, expected = load_agent(stored, game), json.loads((stored / "moves.json").read_text())
     assert [policy.choose(played(game, moves)) for moves in range(0, 15 * len(expected), 15)] == expected
     run = shutil.copytree(stored, tmp_path / "run")
-    recipe = make_recipe(read_run(run).as_dict() | {"steps": read_state(stored)[0].steps + 1})
+    recipe = make_recipe(read_run(run).as_dict() | {"steps": read_progress(stored).steps + 1})
     positions = Positions.of(played(game, 0))
-    assert LookaheadLearner(recipe, run, "cpu").policy().evaluate(positions) == pytest.approx(
-        policy.evaluate(positions), abs=1e-3
-    )
-    assert train(recipe, run, resume=True).progress.steps > read_state(stored)[0].steps
+    assert learner_of(recipe, run).policy().evaluate(positions) == pytest.approx(policy.evaluate(positions), abs=1e-3)
+    assert train(recipe, run, resume=True).progress.steps > read_progress(stored).steps

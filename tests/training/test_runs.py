@@ -10,13 +10,12 @@ import pytest
 import safetensors.numpy
 import torch
 
-from tests.support import DATA, python
+from tests.support import DATA
 from zoogym.agents import load_agent
 from zoogym.benchmarks import match
 from zoogym.envs import InputError
-from zoogym.training.base_learner import BaseLearner
+from zoogym.training.folder import read_progress, read_run
 from zoogym.training.recipe import make_recipe
-from zoogym.training.runs import read_run, read_state
 from zoogym.training.train import train
 
 TINY = {"game": "okavango", "num_envs": 16, "rollout_steps": 8, "widths": [4], "evaluation_games": 10, "steps": 128}
@@ -48,14 +47,14 @@ def test_a_run_with_a_huge_curve_resumes_and_the_curve_is_thinned(tmp_path):
     train(make_recipe(TINY), tmp_path)
     tensors = safetensors.numpy.load_file(tmp_path / "resume.safetensors")
     progress = json.loads(tensors["progress"].tobytes())
-    progress["curve"] = [[point, point + 0.5, 100, 0.25 + point % 2 / 2] for point in range(200_000)]
-    tensors["progress"] = np.frombuffer(json.dumps(progress).encode(), np.uint8)
-    assert len(tensors["progress"]) > 5_000_000
+    progress["curve"] = [[point, point + 1 / 3, 100, 0.25 + point % 2 / 2] for point in range(20_000)]
+    tensors["progress"] = np.frombuffer(json.dumps(progress).encode().ljust(5_000_000), np.uint8)
     safetensors.numpy.save_file(tensors, tmp_path / "resume.safetensors")
     assert train(make_recipe(TINY | {"steps": 256}), tmp_path, resume=True).progress.steps == 256
-    curve = read_state(tmp_path)[0].curve
+    curve = read_progress(tmp_path).curve
     assert len(curve) <= 4000
-    assert (curve[5][2:], sum(point[2] for point in curve) >= 20_000_000) == ([10_000, 0.5], True)
+    assert (curve[5]["games"], curve[5]["win_share"], curve[5]["wins"]) == (1000, 0.5, None)
+    assert sum(point["games"] for point in curve) >= 2_000_000
 
 
 def test_a_run_whose_state_is_missing_is_not_started_again_over_its_policy(tmp_path):
@@ -70,8 +69,7 @@ def test_a_run_whose_state_is_missing_is_not_started_again_over_its_policy(tmp_p
 LONG = TINY | {"opponents": ["self"], "snapshot_steps": 1, "pool_size": 2, "checkpoint_seconds": 0, "steps": 128 * 24}
 
 
-def test_checkpoints_and_snapshots_are_bounded(tmp_path, monkeypatch):
-    monkeypatch.setattr("zoogym.training.base_learner.draw_curve", lambda *_: None)
+def test_checkpoints_and_snapshots_are_bounded(tmp_path):
     train(make_recipe(LONG), tmp_path)
     assert [len(list(tmp_path.glob(f"{name}/*.json"))) for name in ("checkpoints", "pool")] == [20, 2]
     (tmp_path / "checkpoints" / "step-000000000001.json").write_text("mine")
@@ -82,22 +80,30 @@ def test_checkpoints_and_snapshots_are_bounded(tmp_path, monkeypatch):
     assert [len(list(tmp_path.glob(f"{name}/*.json"))) for name in ("checkpoints", "pool")] == [13, 10]
 
 
-@pytest.mark.parametrize("name", ["run-2", "run-3"])
+@pytest.mark.parametrize("name", ["run-2", "run-3", "run-4"])
 def test_a_stored_run_resumes(name, tmp_path):
     run = shutil.copytree(DATA / "formats" / name, tmp_path / "run")
     assert train(make_recipe(read_run(run).as_dict() | {"steps": 384}), run, resume=True).progress.steps == 384
 
 
-def test_a_run_that_diverges_says_so_and_keeps_its_last_good_checkpoint(tmp_path, monkeypatch):
-    recipe = make_recipe(TINY | {"widths": [256] * 8, "learning_rate": 1.0, "final_learning_rate": 1.0})
+def test_a_run_that_diverges_says_so_and_keeps_its_last_good_checkpoint(tmp_path):
+    deep = TINY | {"widths": [256] * 8, "final_learning_rate": 1.0}
     with pytest.raises(InputError, match=r"training diverged.*nothing was saved"):
-        train(recipe, tmp_path / "first")
-    with monkeypatch.context() as gently:
-        gently.setattr(BaseLearner, "_faded", lambda *_: 1e-4)
-        good = train(recipe, tmp_path := tmp_path / "second").policy
+        train(make_recipe(deep | {"learning_rate": 1.0}), tmp_path / "at once")
+    rising = deep | {"learning_rate": 0.0}
+    good = train(make_recipe(rising), tmp_path / "later").policy
     with pytest.raises(InputError, match=r"training diverged.*last good checkpoint is kept"):
-        train(make_recipe(recipe.as_dict() | {"steps": 128 * 50}), tmp_path, resume=True)
-    assert load_agent(tmp_path, "okavango").fingerprint == good.fingerprint
+        train(make_recipe(rising | {"steps": 128 * 3}), tmp_path / "later", resume=True)
+    assert load_agent(tmp_path / "later", "okavango").fingerprint == good.fingerprint
+
+
+def test_a_stored_curve_of_lists_has_named_fields():
+    stored = DATA / "release-0.2" / "ppo-run"
+    text = safetensors.numpy.load_file(stored / "resume.safetensors")["progress"].tobytes()
+    names = ("steps", "seconds", "games", "win_share", "wins", "draws")
+    curve = read_progress(stored).curve
+    assert [[point[name] for name in names] for point in curve] == json.loads(text)["curve"] != []
+    assert all(point["wins"] + point["draws"] + point["losses"] == point["games"] for point in curve)
 
 
 def test_a_log_that_cannot_be_written_costs_one_line_and_not_the_run(cli, monkeypatch):
@@ -130,8 +136,7 @@ def kill_after(steps):
     return watch
 
 
-def test_a_run_that_is_killed_again_and_again_keeps_its_number_of_checkpoints(tmp_path, monkeypatch):
-    monkeypatch.setattr("zoogym.training.base_learner.draw_curve", lambda *_: None)
+def test_a_run_that_is_killed_again_and_again_keeps_its_number_of_checkpoints(tmp_path):
     recipe = make_recipe(TINY | {"checkpoint_seconds": 0, "keep_checkpoints": 3, "steps": 128 * 40})
     for rollouts in range(1, 13):
         with pytest.raises(Killed):
@@ -168,17 +173,15 @@ def logged_steps(folder):
 
 
 def test_the_log_has_each_step_once_after_a_kill(tmp_path):
-    train(make_recipe(TINY | {"steps": 256}), tmp_path)
-    code = f"""
-import os, sys
-from zoogym.training.recipe import make_recipe
-from zoogym.training.train import train
-recipe = make_recipe({TINY | {"steps": 768}})
-train(recipe, sys.argv[1], True, on_progress=lambda progress: progress.steps > 512 and os._exit(0))
-"""
-    python(code, tmp_path)
-    train(make_recipe(TINY | {"steps": 768}), tmp_path, resume=True)
-    assert logged_steps(tmp_path) == list(range(128, 769, 128))
+    def copy_as_a_kill_leaves_it(progress):
+        if progress.steps == 640:
+            shutil.copytree(tmp_path / "run", tmp_path / "killed")
+
+    train(make_recipe(TINY | {"steps": 256}), tmp_path / "run")
+    recipe = make_recipe(TINY | {"steps": 768})
+    train(recipe, tmp_path / "run", resume=True, on_progress=copy_as_a_kill_leaves_it)
+    train(recipe, tmp_path / "killed", resume=True)
+    assert logged_steps(tmp_path / "killed") == list(range(128, 769, 128))
 
 
 def test_torch_gets_no_more_threads_than_the_process_has_cores(tmp_path, monkeypatch):

@@ -4,8 +4,8 @@ import pytest
 
 from zoogym.benchmarks.analysis import read_runs
 from zoogym.envs import InputError
+from zoogym.training.folder import read_run
 from zoogym.training.recipe import make_recipe
-from zoogym.training.runs import read_run
 from zoogym.training.train import train
 
 TINY = {"game": "okavango", "widths": [8], "num_envs": 4, "steps": 200, "evaluation_games": 0, "imitate": "greedy"}

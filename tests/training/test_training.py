@@ -1,6 +1,7 @@
 import json
 import random
 import re
+import runpy
 import shutil
 import signal
 import subprocess
@@ -16,16 +17,17 @@ from sb3_contrib.common.maskable.callbacks import MaskableEvalCallback
 from stable_baselines3.common.env_checker import check_env
 from stable_baselines3.common.vec_env import DummyVecEnv, SubprocVecEnv, VecMonitor, VecNormalize
 
-from tests.support import DATA, ROOT, ZOOGYM, pick, played, python
+from tests.support import DATA, ROOT, ZOOGYM, pick, played
+from tests.training.test_lookahead import learner_of
 from zoogym.agents import load_agent
 from zoogym.benchmarks import match
 from zoogym.envs import InputError
 from zoogym.training import make_vec_env
-from zoogym.training.pool import Pool
-from zoogym.training.ppo.learner import Learner
-from zoogym.training.recipe import make_recipe, read_recipe, without_unused_fields
-from zoogym.training.runs import read_run, read_state
+from zoogym.training.folder import read_progress, read_run
+from zoogym.training.opponent_pool import OpponentPool
+from zoogym.training.recipe import make_recipe, read_recipe
 from zoogym.training.train import train
+from zoogym.training.unused_fields import without_unused_fields
 
 TINY = {"num_envs": 16, "rollout_steps": 16, "minibatch": 128, "widths": [16], "evaluation_games": 6}
 TINY_TOML = "".join(f"{name} = {value}\n" for name, value in TINY.items())
@@ -125,6 +127,7 @@ def test_a_short_run_learns(teaching, tmp_path):
     assert match("zoo", [policy, "random", "random"], 300, max_rounds=20).agents.low[0] > 0.6
 
 
+@pytest.mark.usefixtures("pictures")
 def test_train_leaves_a_whole_run_and_never_overwrites_it(cli, tmp_path):
     (tmp_path / "tiny.toml").write_text(TINY_TOML + "checkpoint_seconds = 0\n")
     arguments = ["train", "okavango", "--recipe", "tiny.toml", "--out", "run", "--steps", 512, "--seed", 3]
@@ -166,10 +169,10 @@ SELF_PLAY = TINY | {
 def test_self_play_resumes_with_its_optimiser_pool_and_counters(tmp_path):
     recipe = make_recipe(SELF_PLAY)
     outcome = train(recipe, tmp_path)
-    resumed = Learner(recipe, tmp_path, "cpu")
+    resumed = learner_of(recipe, tmp_path)
     live = [member for member in outcome.progress.pool if not member.is_retired]
     assert [member.is_snapshot for member in live] == [False, True, True]
-    assert (resumed.pool.members, resumed.progress.games) == (live, outcome.progress.games)
+    assert (resumed.pool.opponents, resumed.progress.games) == (live, outcome.progress.games)
     assert (resumed.policy().fingerprint, resumed.policy().shaping) == (outcome.policy.fingerprint, 0)
     states = list(resumed.network.optimizer.state.values())
     assert {int(state["step"]) for state in states} == {2048 // 128 * recipe.epochs}
@@ -190,7 +193,7 @@ def test_variants_are_mixed_and_an_opponent_stays_for_its_game():
 
 
 def test_the_pool_prefers_whom_the_learner_loses_to():
-    pool = Pool(["self"], 2, [], lambda member: member.name)
+    pool = OpponentPool(["self"], 2, [], lambda member: member.name)
     for name in ("easy", "hard"):
         pool.add_snapshot(name, set())
     for _ in range(500):
@@ -201,33 +204,57 @@ def test_the_pool_prefers_whom_the_learner_loses_to():
     assert (pool.agents, pool.odds()[0]) == (["easy", "hard", "new"], 0)
 
 
-def stop_training(folder, how, delay=0.0):
-    """Gives the exit status, and the last step that was reported as saved."""
-    (folder / "tiny.toml").write_text(TINY_TOML + "checkpoint_seconds = 0\nsnapshot_steps = 512\npool_size = 2\n")
+def kill_training(folder, delay):
+    """Gives the last step that was reported as saved."""
     arguments = "train zoo --recipe tiny.toml --out run --resume --minutes 2 --opponents self --option max_rounds=5"
     with subprocess.Popen([*ZOOGYM, *arguments.split()], cwd=folder, stderr=subprocess.PIPE, text=True) as process:
         said = next(line for line in process.stderr if line.startswith("saved"))
         time.sleep(delay)
-        process.send_signal(how)
+        process.kill()
         said += process.stderr.read()
-    assert "Traceback" not in said
-    return process.returncode, int(re.findall(r"saved at step ([\d,]+)\n", said)[-1].replace(",", ""))
+    assert (process.returncode, "Traceback" in said) == (-signal.SIGKILL, False)
+    return int(re.findall(r"saved at step ([\d,]+)\n", said)[-1].replace(",", ""))
 
 
 @pytest.mark.parametrize("kills", [1, pytest.param(20, marks=pytest.mark.slow)])
-def test_a_killed_run_resumes_and_ctrl_c_saves(kills, tmp_path):
-    generator, steps = random.Random(0), 0
-    for how, expected in [(signal.SIGKILL, -9)] * kills + [(signal.SIGINT, 130)]:
-        status, saved = stop_training(tmp_path, how, generator.random())
-        assert status == expected
-        assert steps < saved <= (steps := read_state(tmp_path / "run")[0].steps)
-        assert load_agent(tmp_path / "run", "zoo").about["steps"] >= saved
+def test_a_killed_run_resumes(kills, cli, tmp_path):
+    (tmp_path / "tiny.toml").write_text(TINY_TOML + "checkpoint_seconds = 0\nsnapshot_steps = 512\npool_size = 2\n")
+    generator = random.Random(0)
+    steps = 0
+    for kill in range(kills):
+        saved = kill_training(tmp_path, delay=generator.random() if kill else 0)
+        assert steps < saved <= load_agent(tmp_path / "run", "zoo").about["steps"]
+        steps = read_progress(tmp_path / "run").steps
+        assert saved <= steps
+    assert cli("train", "--out", "run", "--resume", "--steps", steps + 1, "--json").json["steps"] == steps + 256
 
 
+class PressesCtrlC:
+    def __init__(self):
+        self.calls = 0
+
+    def choose_batch(self, decisions):
+        self.calls += 1
+        if self.calls == 200:
+            signal.raise_signal(signal.SIGINT)
+        return decisions.action_mask.argmax(axis=1)
+
+
+def test_ctrl_c_saves(cli, tmp_path):
+    (tmp_path / "tiny.toml").write_text(TINY_TOML)
+    arguments = ["--recipe", "tiny.toml", "--out", "run", "--opponents", f"{__name__}:PressesCtrlC"]
+    said = cli("train", "okavango", *arguments, status=130).err
+    steps = load_agent(tmp_path / "run", "okavango").about["steps"]
+    assert steps == read_progress(tmp_path / "run").steps > 0
+    assert f"saved at step {steps:,}" in said
+    assert "--out run --resume" in said
+
+
+@pytest.mark.usefixtures("pictures")
 def test_a_run_of_format_1_still_resumes(tmp_path):
     run = shutil.copytree(DATA / "formats" / "run-1", tmp_path / "run")
     recipe = make_recipe(read_run(run).as_dict() | {"steps": 768})
-    assert train(recipe, run, resume=True).progress.steps == read_state(DATA / "formats" / "run-1")[0].steps + 256
+    assert train(recipe, run, resume=True).progress.steps == read_progress(DATA / "formats" / "run-1").steps + 256
 
 
 @pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16"])
@@ -278,17 +305,16 @@ def test_exploit_reports_the_gain_over_the_fair_share(cli, tmp_path):
     assert load_agent(found["out"], "zoo").about["recipe"]["opponents"] == ["greedy"]
 
 
-def test_the_pettingzoo_example_keeps_one_trajectory_a_seat():
-    code = """
-import runpy
-example = runpy.run_path("examples/sb3_pettingzoo.py")
-env, ends = example["OneSeat"](max_rounds=150), []
-for seed in range(4):
-    env.reset(seed=seed)
-    while not any((step := env.step(env.action_masks().argmax()))[2:4]):
-        assert step[1] == 0 and env.table.agent_selection == env.learner
-    ends.append((env.learner, step[1]))
-assert set(ends) == {("player_0", -0.5), ("player_1", -0.5), ("player_2", -0.5)} & set(ends), ends
-example["main"](steps=256, games=6)
-"""
-    assert "win share" in python(code).stdout
+def test_the_pettingzoo_example_keeps_one_trajectory_a_seat(capsys):
+    example = runpy.run_path(str(ROOT / "examples" / "sb3_pettingzoo.py"))
+    env = example["OneSeat"](max_rounds=150)
+    for seed in range(3):
+        env.reset(seed=seed)
+        while True:
+            _, reward, terminated, truncated, _ = env.step(env.action_masks().argmax())
+            if terminated or truncated:
+                break
+            assert (reward, env.table.agent_selection) == (0, env.learner)
+        assert reward == -0.5
+    example["main"](steps=256, games=6)
+    assert "win share" in capsys.readouterr().out

@@ -11,8 +11,9 @@ import pytest
 from tests.support import DATA, ROOT
 from zoogym.envs import InputError
 from zoogym.training.local_ray import ray_session
-from zoogym.training.recipe import make_recipe, read_recipe, unused_fields
+from zoogym.training.recipe import make_recipe, read_recipe
 from zoogym.training.train import train
+from zoogym.training.unused_fields import unused_fields
 
 TINY = {"game": "okavango", "num_envs": 16, "widths": [4], "evaluation_games": 0, "steps": 1}
 TINY |= {"options": {"max_rounds": 2}}

@@ -72,7 +72,7 @@ class NativeVecEnv(ManySlots, VecEnv):
             for each in set(seeds):
                 key_of(each)  # refuses a bad one
         else:
-            seeds = slot_seeds(seed, list(range(self.num_envs)))  # type: ignore[arg-type]
+            seeds = slot_seeds(seed, list(range(self.num_envs)))
         self._next_seeds = seed
         return seeds
 
