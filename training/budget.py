@@ -6,12 +6,36 @@ from pathlib import Path
 from typing import Any
 
 from zoogym.envs.core.spec import spec_of
+from zoogym.runtime.errors import InputError, located, real_number, show, whole_number
 from zoogym.runtime.files.paths import as_path
-from zoogym.training.curves import EVALUATIONS_FILE, SPENT, read_curve, total_of
+from zoogym.runtime.files.reading import read_json
+from zoogym.runtime.files.writing import json_text, write_atomically
+from zoogym.training.curves import EVALUATIONS_FILE, SPENT, EvaluationCurve, Spent, read_curve, spent_at, total_of
 from zoogym.training.folder import RUN_FILE, read_progress, read_run
 from zoogym.training.recipe import Recipe, default_values
-from zoogym.training.run_log import spent_on_policy
+from zoogym.training.settings import MOST_STEPS
 from zoogym.training.stages import stages_of
+
+SPENT_FILE = "spent.json"  # in a RunLog's folder: what its latest policy took
+SPENT_FORMAT = 1
+
+
+def write_spent_on_policy(folder: Path, spent: Spent) -> None:
+    write_atomically(folder / SPENT_FILE, json_text({"format": SPENT_FORMAT, **spent}))
+
+
+def spent_on_policy(folder: Path, curve: EvaluationCurve) -> Spent | None:
+    """For the latest policy of a log's folder. A log without SPENT_FILE saved its policy at its last point."""
+    if not (folder / SPENT_FILE).exists():
+        return spent_at(curve.points[-1]) if curve.points else None
+    facts = read_json(folder / SPENT_FILE)
+    with located(folder / SPENT_FILE):
+        if facts.get("format") != SPENT_FORMAT:
+            raise InputError(f"it has format {show(facts.get('format'))}, but this zoogym reads format {SPENT_FORMAT}")
+        whole_number("steps", facts.get("steps"), 0, MOST_STEPS)
+        for name in SPENT:
+            real_number(name, facts.get(name) or 0, 0, MOST_STEPS)
+    return spent_at(facts)
 
 
 def _total_spent(parts: Sequence[Mapping[str, Any]]) -> dict[str, Any]:

@@ -15,16 +15,15 @@ from zoogym.agents.loading.load import load_agent, load_for_training
 from zoogym.agents.loading.save import save_policy
 from zoogym.agents.networks.policy import MlpAgent
 from zoogym.envs.core.ruleset import Ruleset
-from zoogym.runtime.errors import InputError, located, real_number, show, whole_number
+from zoogym.runtime.errors import InputError, located, show, whole_number
 from zoogym.runtime.files.folders import claimed_folder
 from zoogym.runtime.files.paths import PathLike, as_path
-from zoogym.runtime.files.reading import read_json
-from zoogym.runtime.files.writing import json_text, writable_folder, write_atomically
+from zoogym.runtime.files.writing import writable_folder, write_atomically
 from zoogym.runtime.interrupts import uninterrupted
+from zoogym.training.budget import spent_on_policy, write_spent_on_policy
 from zoogym.training.checkpoints import CHECKPOINTS, checkpoint_name, policies_in, steps_of
 from zoogym.training.curves import (
     EVALUATIONS_FILE,
-    SPENT,
     CurvePoint,
     EvaluationCurve,
     Spent,
@@ -37,9 +36,6 @@ from zoogym.training.evaluation import default_curve_opponents, evaluation_point
 from zoogym.training.folder import PICTURE_FILE, RUN_FILE
 from zoogym.training.picture import draw_evaluation_curve
 from zoogym.training.settings import CURVE_GAMES, MOST_GAMES, MOST_STEPS
-
-SPENT_FILE = "spent.json"  # what the latest policy took
-SPENT_FORMAT = 1
 
 _open_logs: "weakref.WeakValueDictionary[str, RunLog]" = weakref.WeakValueDictionary()  # by their folders' real paths
 
@@ -206,7 +202,7 @@ class RunLog:
                 _write_policy(self._folder / checkpoint_name(steps), files)
             if saves:
                 _write_policy(self._folder / "policy", files)
-                write_atomically(self._folder / SPENT_FILE, json_text({"format": SPENT_FORMAT, **spent}))
+                write_spent_on_policy(self._folder, spent)
             if points:
                 write_curve(self._folder, curve._replace(points=curve.points + points))
                 curve.points.extend(points)
@@ -215,20 +211,6 @@ class RunLog:
         if points:
             draw_evaluation_curve(self._folder / PICTURE_FILE, curve)
         return [point.copy() for point in points]
-
-
-def spent_on_policy(folder: Path, curve: EvaluationCurve) -> Spent | None:
-    """For the latest policy of a log's folder. A log without SPENT_FILE saved its policy at its last point."""
-    if not (folder / SPENT_FILE).exists():
-        return spent_at(curve.points[-1]) if curve.points else None
-    facts = read_json(folder / SPENT_FILE)
-    with located(folder / SPENT_FILE):
-        if facts.get("format") != SPENT_FORMAT:
-            raise InputError(f"it has format {show(facts.get('format'))}, but this zoogym reads format {SPENT_FORMAT}")
-        whole_number("steps", facts.get("steps"), 0, MOST_STEPS)
-        for name in SPENT:
-            real_number(name, facts.get(name) or 0, 0, MOST_STEPS)
-    return spent_at(facts)
 
 
 def _checked_opponents(given: Any, game: str) -> list[str]:

@@ -68,6 +68,14 @@ def test_a_log_holds_its_folder_until_it_is_closed(tmp_path):
     assert steps_of_points(tmp_path) == [10, 300]
 
 
+def test_a_damaged_record_of_what_was_spent_is_refused(tmp_path):
+    own_log(tmp_path).close()
+    for text, cause in [('{"format": 2}', "it has format 2"), ('{"format": 1, "steps": "many"}', "steps must be")]:
+        (tmp_path / "spent.json").write_text(text)
+        with pytest.raises(InputError, match=f"spent.json: {cause}"):
+            own_log(tmp_path, resume=True)
+
+
 def test_a_log_overwrites_no_run(tmp_path):
     own_log(tmp_path / "own").close()
     shutil.copytree(DATA / "release-0.2" / "ppo-run", tmp_path / "trained")

@@ -8,7 +8,6 @@ import numpy as np
 import torch
 from torch.nn.functional import embedding_bag
 
-from zoogym.agents.networks.policy import Layers
 from zoogym.runtime.arrays import Array
 
 HAVE_EMBEDDING_BAG = ("cpu", "cuda")  # in every torch that we accept
@@ -96,7 +95,7 @@ class SparseNetwork(torch.nn.Sequential):
         return [(layer.weight.numpy(force=True), layer.bias.numpy(force=True)) for layer in self.layers]
 
     @torch.no_grad()
-    def take_weights(self, given: Layers | Sequence[tuple[Array, Array]]) -> bool:
+    def take_weights(self, given: Sequence[tuple[Array, Array]]) -> bool:
         """False if they do not fit. Inputs and units beyond theirs start without effect, so the outputs are theirs."""
         if len(given) != len(self.layers):
             return False

@@ -1,5 +1,6 @@
 """Playing groups of games while the networks learn: in threads, or on a Ray cluster."""
 
+import functools
 from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from typing import Any, NamedTuple, TypeVar
@@ -27,14 +28,18 @@ class Assignment(NamedTuple):
         return play(self.pairing.group, *self.players)
 
 
+@functools.cache
+def _remote_play(ray: Any) -> Any:
+    return ray.remote(max_retries=RETRIES)(play)
+
+
 def _play_on_ray(ray: Any, assignments: Sequence[Assignment]) -> list[PlayedGroup]:
     players = {id(player): player for assignment in assignments for player in assignment.players}
     references = {key: ray.put(player) for key, player in players.items()}  # so that each is sent once
-    remote_play = ray.remote(max_retries=RETRIES)(play)
     tasks = []
     for assignment in assignments:
         own_references = [references[id(player)] for player in assignment.players]
-        tasks.append(remote_play.remote(assignment.pairing.group, *own_references))
+        tasks.append(_remote_play(ray).remote(assignment.pairing.group, *own_references))
     return ray.get(tasks)
 
 
