@@ -22,6 +22,7 @@ from zoogym.agents.loading.unseen import unseen_names
 from zoogym.agents.zoo.habit import Habit
 from zoogym.benchmarks import match, score
 from zoogym.benchmarks.analysis import events, play_games
+from zoogym.benchmarks.suite.report import score_lines
 from zoogym.benchmarks.suite.scenarios import suite_for
 from zoogym.benchmarks.suite.scoring import mean_of
 from zoogym.benchmarks.tuning import tune_expert
@@ -288,6 +289,7 @@ def test_luck_can_be_taken_out_of_a_score():
     result = score("okavango", random_policy("okavango"), 2, adjust_luck="expert")
     unseen = result.scenarios.query("split == 'unseen'")
     assert result.summary["adjusted_score"] == pytest.approx(unseen.adjusted_win_share.mean())
+    assert score_lines(result.summary)[-1].startswith("With the luck taken out it scores")
 
 
 @pytest.mark.parametrize(

@@ -11,7 +11,7 @@ from tests.support import DATA
 from zoogym.benchmarks.analysis import plot_runs, read_runs
 from zoogym.envs import InputError
 from zoogym.training.folder import read_run
-from zoogym.training.recipe import Recipe
+from zoogym.training.recipe import Recipe, make_recipe
 
 TINY = ["num_envs=16", "rollout_steps=8", "widths=4,4", "steps=512", "evaluation_games=0", "options.max_rounds=2"]
 
@@ -106,3 +106,8 @@ def test_each_opponent_has_an_axis_and_its_legend_fits(cli):
         assert all(figure.bbox.contains(*corner) for corner in ax.get_legend().get_window_extent().corners())
     with pytest.raises(InputError, match="one axis cannot show"):
         plot_runs(frame, ax=Figure().add_subplot())
+
+
+def test_an_opponent_that_plays_more_often_is_named_so():
+    settings = make_recipe({"game": "zoo", "opponents": ["greedy", "self", "expert", "greedy"]}).method_settings()
+    assert settings.curve_opponents() == "expert, greedy (2 times)"

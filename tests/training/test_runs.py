@@ -193,3 +193,11 @@ def test_torch_gets_no_more_threads_than_the_process_has_cores(tmp_path, monkeyp
         assert (seen, torch.get_num_threads()) == ([1], 4)
     finally:
         torch.set_num_threads(before)
+
+
+def test_a_run_that_is_stopped_in_its_last_evaluation_is_not_finished(tmp_path):
+    def interrupt(done):
+        raise KeyboardInterrupt
+
+    assert train(make_recipe(TINY), tmp_path, on_evaluation=interrupt).interrupted
+    assert not (tmp_path / "result.json").exists()

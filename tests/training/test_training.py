@@ -273,6 +273,7 @@ def test_a_recipe_reads_however_it_was_saved(encoding, tmp_path):
         ("gamma = 2", "gamma must be a number from 0 to 1"),
         ("widths = []", "widths must be a list"),
         ("minibatch = 1000", "must divide"),
+        ('evaluate_against = ["self"]', "must name other agents"),
         ("num_envs = 65536\nrollout_steps = 65536", "at most 2,097,152"),
         ("variants = [{players = 9}]", "players must be"),
         ('game = "okavango"', "is for 'okavango', not zoo"),
