@@ -1,12 +1,12 @@
 """Players: scripted ones, saved policies and users' own."""
 
+from zoogym.agents.frozen.policies import LookaheadPolicy
 from zoogym.agents.loading.load import as_search, load_agent
 from zoogym.agents.loading.save import save_policy
 from zoogym.agents.networks.policy import Policy
 from zoogym.agents.networks.torch_agent import TorchAgent
 from zoogym.agents.protocols import Agent, Decisions
 from zoogym.agents.search.agent import MoveEstimate, SearchAgent
-from zoogym.agents.search.lookahead import LookaheadPolicy
 from zoogym.agents.search.planning.policy import PlanningPolicy
 from zoogym.envs.core.player import AgentError
 

@@ -7,7 +7,6 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from zoogym.agents.judging.scratch_states import call_narrow_race
 from zoogym.envs.core.header import WORDS
 from zoogym.envs.core.spec import GAMES, GameSpec
 from zoogym.runtime.arrays import Array
@@ -23,7 +22,9 @@ def weight(default: float) -> Any:
 
 
 def defaults_of(row: type[Row]) -> dict[str, float]:
-    return {name: kind.metadata["default"] for name, kind in vars(row).items() if getattr(kind, "metadata", None)}
+    """Of the fields that were declared with `weight`."""
+    metadata = {name: getattr(kind, "metadata", None) for name, kind in vars(row).items()}
+    return {name: notes["default"] for name, notes in metadata.items() if notes}
 
 
 class ExpertParts(NamedTuple):
@@ -37,52 +38,51 @@ class ExpertParts(NamedTuple):
     tuning_options: Sequence[dict[str, Any]]
 
 
-class LookaheadParts(NamedTuple):
-    """Of a layout that has a search of its own. It plays, and training goes on from it in the planning layout."""
+class PlanningLayout(NamedTuple):
+    """The shape of a planning policy's networks."""
 
-    layout: str  # it is also the version of such a policy's play
+    name: str  # it is also the version of such a policy's play
     inputs: int
-    answer_inputs: int
-    choose: Kernel
-    judge: Kernel
-    evaluator: Callable[[Array, Array, bool], Array]  # the weights for those two: (value, answer, opens trades)
-    inherited: Array  # [planning input]: the one of these that it takes over, or -1
-    own_input: int  # it marks the policy's own seat, where the planning layout's marks the others
+    outputs: int  # the seats that one pass of the value network scores
+    rival_inputs: Sequence[int]  # those about seats that another agent plays
+    widest: int  # first layer, for which the search has room to keep partial sums
+    answer_inputs: int = 0  # of the network that predicts another seat's yes or no; 0 if there is none
 
 
-class OlderLayout(NamedTuple):
-    """A planning layout whose inputs are the first of today's. It plays in float32."""
+class PlanningKernels(NamedTuple):
+    """What the shared search calls. `search/planning/planner.py` declares the calls and says what each one does."""
 
-    layout: str
-    inputs: int
-    answer_inputs: int = 0
+    planner: type[Row]  # the game's subclass of `Planner`
+    quiescence: Kernel
+    describe: Kernel
+    evaluate: Kernel
+    list_lines: Kernel
+    own: Mapping[str, tuple[Kernel, Any]]  # by field of `planner`: a kernel that those call, and its `by_address`
+    describe_question: Kernel | None = None
+
+
+class PlanningSearch(NamedTuple):
+    efforts: Mapping[str, Mapping[str, Any]]  # by effort: the values of the planner's search options
+    temperature_scale: float  # a temperature of 1, in log-odds
+    caches_lines: bool  # it pays if a line has several decisions, and is right if a state is the same on any board
+
+
+class PlanningTraining(NamedTuple):
+    recipe: Mapping[str, Any]  # defaults
+    house_rules: Callable[[np.random.Generator], dict[str, Any]]  # draws options
+    averages_luck: bool  # whether training can afford the mean over each chance event's outcomes
+    # (a stored run's tensors, the width of its first layer) -> the same in today's layout
+    upgrade_checkpoint: Callable[[Mapping[str, Array], int], dict[str, Array]] = lambda tensors, width: dict(tensors)
+    odd_trader: Callable[[Any, int], Any] | None = None  # (the learner, a seed) -> an agent to train against
 
 
 class PlanningParts(NamedTuple):
-    """A game's features, and how it goes through a turn's choices. `planning.planner` has the rows and calls."""
+    """What a game needs for a `PlanningPolicy`, and for the training method `lookahead`."""
 
-    layout: str  # it is also the version of such a policy's play
-    inputs: int
-    older: OlderLayout
-    outputs: int  # the seats that one pass of the network scores
-    rival_inputs: Sequence[int]  # those about seats that another agent plays
-    widest: int  # first layer, for the parts that its search keeps
-    rest: Kernel  # (state, planner) -> IN_MOTION, AT_REST or BETWEEN_TURNS
-    describe: Kernel  # (..., pass) -> whether a position at rest has that pass; it lists the inputs in the memo
-    appraise: Kernel  # each seat's chance at rest: the softmax of the priors plus the outputs
-    list_lines: Kernel
-    own_kernels: Sequence[tuple[Kernel, Any]]  # with their calls, for `Planner.own_kernels`
-    temperature_scale: float  # a temperature of 1, in log-odds
-    window: float
-    most_lines: int
-    caches_lines: bool  # if a line has several decisions, and a state means the same under any board
-    remembers_seats: bool  # whether it uses a memo's keys
-    averages_luck: bool  # whether training can afford the mean over each chance event's outcomes
-    house_rules: Callable[[np.random.Generator], dict[str, Any]]  # draws options
-    recipe: Mapping[str, Any]  # defaults
-    answer_inputs: int = 0
-    describe_question: Kernel | None = None  # lists the inputs if a seat is asked one, and gives its yes; else -1
-    odd_trader: Callable[[Any, int], Any] | None = None  # (the learner, a seed) -> an agent to train against
+    layout: PlanningLayout
+    kernels: PlanningKernels
+    search: PlanningSearch
+    training: PlanningTraining
 
 
 class UnseenParts(NamedTuple):
@@ -95,7 +95,7 @@ class UnseenParts(NamedTuple):
 
 
 class LevelParts(NamedTuple):
-    """Of the opponents for people."""
+    """How the opponents for people are weakened."""
 
     lapses: Sequence[int]  # [level - 2], up to the last but one: in 1,000 decisions, so many are `greedy`'s
     steady_phases: int = 0  # the set of those without lapses
@@ -109,7 +109,7 @@ class Profile:
     scripted: Mapping[str, tuple[int, Kernel]] = field(default_factory=dict)  # by name: a version and its `choose`
     expert: ExpertParts | None = None
     planning: PlanningParts | None = None
-    lookahead: LookaheadParts | None = None
+    frozen: Any = None  # the `FrozenLayouts` of earlier releases, which only `agents/frozen` reads
     unseen: UnseenParts | None = None
     levels: LevelParts | None = None
     search: Mapping[str, Any] = field(default_factory=dict)  # its default settings
@@ -121,21 +121,17 @@ class Profile:
     interrupts_turn: Callable[[Any], bool] = lambda state: False  # another seat decides, and then the turn goes on
     may_win: Kernel | None = None  # (state, seat) -> False if it surely cannot before the next chance event
     race_for_next_place: Kernel | None = None  # (state): where games go on for places, what search looks at
+    placed_seats: Callable[[Any], Array] | None = None  # there: states -> [row], the set of seats that have a place
     recipe: Mapping[str, Any] = field(default_factory=dict)  # defaults for PPO
     minutes: float = 3.0  # of a run that names no limit
 
     @property
     def unsearched_words(self) -> Array:
-        """As a state's `legal` has them."""
-        return np.packbits(np.isin(np.arange(64 * WORDS), self.unsearched), bitorder="little").view(np.int64)
+        """`unsearched` as a bit set, in the form of a state's `legal`."""
+        is_unsearched = np.isin(np.arange(64 * WORDS), self.unsearched)
+        return np.packbits(is_unsearched, bitorder="little").view(np.int64)
 
 
 def profile_of(spec: GameSpec) -> Profile:
     module = GAMES[spec.name].profile or OWN_PROFILES.get(spec.name)
     return importlib.import_module(module).PROFILE if module else Profile()
-
-
-def link_narrow_race(spec: GameSpec) -> int:
-    """The address of the game's `race_for_next_place`, or 0."""
-    narrow = profile_of(spec).race_for_next_place
-    return narrow.link(call_narrow_race, spec.state) if narrow else 0

@@ -12,10 +12,9 @@ from pathlib import Path
 
 import numpy as np
 
+from zoogym.agents.frozen.policies import LookaheadPolicy
+from zoogym.agents.frozen.zoo.features import INPUTS, OFFER_INPUTS
 from zoogym.agents.networks.policy import Policy
-from zoogym.agents.search.lookahead import LookaheadPolicy
-from zoogym.agents.zoo.features.offer import OFFER_INPUTS
-from zoogym.agents.zoo.features.seat import INPUTS
 from zoogym.envs import new_game
 from zoogym.envs.core.loop import NO_ACTION, step_once
 from zoogym.envs.core.ruleset import Ruleset

@@ -41,6 +41,11 @@ def imported(source):
 IMPORTS = {module: imported(path.read_text()) - {module} for module, path in SOURCES.items()}
 
 
+def with_its_game(module):
+    """A game's frozen players count as part of its folder in `agents`."""
+    return re.sub(r"\.frozen\.(okavango|zoo)\b", r".\1", module)
+
+
 def test_every_form_of_import_is_seen():
     source = "import zoogym.cli.main\nfrom zoogym import agents\ndef later():\n    from zoogym.envs import game, Game"
     assert imported(source) == {"zoogym.cli.main", "zoogym.agents", "zoogym.envs.game", "zoogym.envs"}
@@ -62,7 +67,7 @@ def test_there_is_no_circle_of_imports():
 
 def test_the_folders_of_agents_import_one_way():
     def folder(module):
-        return module.split(".")[2] if module.startswith("zoogym.agents.") else None
+        return with_its_game(module).split(".")[2] if module.startswith("zoogym.agents.") else None
 
     uses = defaultdict(set)
     for module in filter(folder, SOURCES):
@@ -74,7 +79,10 @@ def test_the_folders_of_agents_import_one_way():
 @pytest.mark.parametrize("name", ["okavango", "zoo"])
 def test_only_a_games_own_folders_import_it(name):
     knowing = {module for module, names in IMPORTS.items() if any(name in other.split(".") for other in names)}
-    assert {".".join(module.split(".")[:3]) for module in knowing} == {GAMES[name].rules, f"zoogym.agents.{name}"}
+    assert {".".join(with_its_game(module).split(".")[:3]) for module in knowing} == {
+        GAMES[name].rules,
+        f"zoogym.agents.{name}",
+    }
 
 
 def test_pictures_know_no_game_object():

@@ -1,4 +1,8 @@
-"""What each move is worth, by any judge. One that scores positions is asked for that, and any other plays rollouts."""
+"""What each move is worth, by any judge. In goes a game at a decision, and out come its lines, the best first.
+
+A judge that scores positions is asked for the one after each move, a planning policy ranks whole turns and offers by
+its search, and any other judge plays rollouts.
+"""
 
 import functools
 import math
@@ -8,7 +12,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from zoogym.agents.base import BaseAgent, require_decision
-from zoogym.agents.judging.chances import for_next_place, with_known_results
+from zoogym.agents.judging.chances import among_racers, for_next_place, with_known_results
 from zoogym.agents.judging.wins import sure_wins
 from zoogym.agents.loading.load import as_search, built_in_names, load_agent
 from zoogym.agents.profile import profile_of
@@ -53,14 +57,19 @@ class Advice(NamedTuple):
             return "a sure win"
         loss = 100 * (best.win_chance - self.win_chance)
         low, high = f"{self.low:.1%}", f"{self.high:.1%}"
-        notes = [f"{loss:.2f} less" if loss < 1 else f"{loss:.1f} less"] if loss >= 0.005 else []
-        notes += [f"95% interval {low} to {high}, {self.rollouts:,} rollouts"] * (low != high)
+        notes = []
+        if loss >= 0.005:
+            notes.append(f"{loss:.2f} less" if loss < 1 else f"{loss:.1f} less")
+        if low != high:
+            notes.append(f"95% interval {low} to {high}, {self.rollouts:,} rollouts")
         if self.is_offer:
             notes.append(f"{self.chance_if_taken:.1%} if it is taken, which has a chance of {self.odds_taken:.1%}")
-        return f"wins {min(self.win_chance, 0.999):.1%}" + f" ({'; '.join(notes)})" * bool(notes)
+        wins = f"wins {min(self.win_chance, 0.999):.1%}"
+        return f"{wins} ({'; '.join(notes)})" if notes else wins
 
 
 def _ranked(lines: list[Advice]) -> list[Advice]:
+    """The best first, and of sure wins the shortest."""
     return sorted(lines, key=lambda advice: (-advice.win_chance, len(advice.line) if advice.is_sure else math.inf))
 
 
@@ -79,9 +88,13 @@ def _actions_of(line: Line) -> list[int]:
     return line.actions[: line.length].tolist()
 
 
+def _is_same_turn(game: Game, after: Game) -> bool:
+    return after.state.turn == game.state.turn and after.round == game.round
+
+
 def _goes_on(game: Game, after: Game) -> bool:
     """Whether the seat that decided has another decision in the same turn."""
-    return (after.seat, after.state.turn, after.round) == (game.seat, game.state.turn, game.round)
+    return after.seat == game.seat and _is_same_turn(game, after)
 
 
 @functools.cache
@@ -106,14 +119,15 @@ class Adviser:
 
     def assumes(self, ruleset: Ruleset, game: Game | None = None) -> str:
         """What its figures mean; with a game, those for that decision."""
-        return "; ".join([self._basis(ruleset, game), *[NEXT_PLACE] * ruleset.by_place])
+        basis = self._basis(ruleset, game)
+        return f"{basis}; {NEXT_PLACE}" if ruleset.by_place else basis
 
     def _basis(self, ruleset: Ruleset, game: Game | None) -> str:
         return f"win chances as {self.name} judges the positions"
 
     def win_chances(self, positions: Positions, rollouts: int | None = None) -> Array:
         """[row, seat]"""
-        return self.judge.next_place_chances(positions)
+        return among_racers(positions, self.judge.next_place_chances(positions))
 
     def moves(self, game: Game, rollouts: int = 1) -> list[Advice]:
         """One for each legal move, the best first."""
@@ -127,8 +141,9 @@ class Adviser:
     def chances_after(self, game: Game, actions: list[int]) -> Array:
         """[action]: the deciding seat's chance, with no rollouts."""
         rows = Positions.of(game)[np.zeros(len(actions), np.int64)]
-        chances = self.judge.chances_after(rows, np.array(actions))[:, game.seat]
-        return np.where(sure_wins(game.ruleset, rows.state_bytes(), np.array(actions)), 1, chances)
+        chances = among_racers(rows, self.judge.chances_after(rows, np.array(actions)))
+        is_sure = sure_wins(game.ruleset, rows.state_bytes(), np.array(actions))
+        return np.where(is_sure, 1, chances[:, game.seat])
 
     def weighed_actions(self, game: Game) -> list[int]:
         """The legal ones that open no trade."""
@@ -144,7 +159,7 @@ class Adviser:
         for move in line:
             after.play(move)
         moves = []
-        while after.seat not in (None, CHANCE) and (after.state.turn, after.round) == (game.state.turn, game.round):
+        while after.seat not in (None, CHANCE) and _is_same_turn(game, after):
             if after.seat != game.seat and not profile_of(self.spec).interrupts_turn(after.state):
                 break
             moves.append(after.move_of(self._rest_of_turn(after)[0]))
@@ -156,7 +171,8 @@ class Adviser:
         for action, chance in zip(actions, self.chances_after(game, actions).tolist(), strict=True):
             after = game.clone(0, "manual")
             after.play_action(action)
-            found.append(_advice(game, [action, *(self._rest_of_turn(after) if _goes_on(game, after) else ())], chance))
+            rest = self._rest_of_turn(after) if _goes_on(game, after) else []
+            found.append(_advice(game, [action, *rest], chance))
         return _ranked(found)
 
     def _rest_of_turn(self, game: Game) -> list[int]:
@@ -179,26 +195,30 @@ class PlanningAdviser(Adviser):
     judge: PlanningPolicy
 
     def _basis(self, ruleset: Ruleset, game: Game | None) -> str:
-        turns = self.judge.depth
+        turns = "1 turn" if self.judge.depth == 1 else f"{self.judge.depth} turns"
         return (
             f"win chances if every seat plays as well as {printable(self.judge.name)}, "
-            f"by its network and a search of {turns} turn{'s' * (turns > 1)}"
+            f"by its network and a search of {turns}"
         )
 
     def moves(self, game: Game, rollouts: int = 1) -> list[Advice]:
         """A step of an offer stands for the best offer that it leads to."""
         lines = self._lines(game, rollouts)
-        found = {advice.move: advice for advice in reversed(lines)}
+        best_by_move: dict[str, Advice] = {}
+        for advice in lines:
+            best_by_move.setdefault(advice.move, advice)
         plain = next(advice for advice in lines if not advice.is_offer)
         cancelled = plain._replace(low=math.nan, high=math.nan, rollouts=0)  # an offer can always be called off
-        others = [cancelled._replace(move=move, line=(move,)) for move in game.legal_moves() if move not in found]
-        return _ranked([*(advice for advice in lines if found[advice.move] is advice), *others])
+        others = [
+            cancelled._replace(move=move, line=(move,)) for move in game.legal_moves() if move not in best_by_move
+        ]
+        return _ranked([*best_by_move.values(), *others])
 
     def hints(self, game: Game, most: int) -> list[Advice]:
         return self._lines(game, 1)[:most]
 
     def best_action(self, game: Game) -> int | None:
-        return _actions_of(self.judge.own_line(game, opens_trades=False))[0]
+        return self._rest_of_turn(game)[0]
 
     def _lines(self, game: Game, rollouts: int) -> list[Advice]:
         require_decision(game, self.spec)
@@ -217,10 +237,11 @@ class PlanningAdviser(Adviser):
     def _plain_moves(self, game: Game, rollouts: int) -> list[Advice]:
         if self._is_in_trade(game):
             (best,) = self.judge.best_lines(game, 1)  # the way out is worth what its offer is if that is refused
-            chance = best.chances.seats[game.seat or 0] - np.nan_to_num(best.odds_taken * best.gain_if_taken)
+            from_offer = np.nan_to_num(best.odds_taken * best.gain_if_taken)
+            chance = best.chances.seats[game.seat or 0] - from_offer
             return [_advice(game, self._way_out(game), float(chance))]
         found = self._by_chances(game, self.weighed_actions(game))
-        own = game.move_of(_actions_of(self.judge.own_line(game, opens_trades=False))[0])
+        own = game.move_of(self._rest_of_turn(game)[0])
         return _led_by(next(advice for advice in found if advice.move == own), found)
 
     def _rest_of_turn(self, game: Game) -> list[int]:
@@ -278,7 +299,8 @@ class RolloutAdviser(PlanningAdviser):
         if self._is_in_trade(game):
             return super()._lines(game, rollouts)
         names = set(map(game.move_of, self.weighed_actions(game)))
-        plain = [Advice(*found, (found.move,)) for found in self.search.analyse(game, rollouts) if found.move in names]
+        estimates = self.search.analyse(game, rollouts)
+        plain = [Advice(*estimate, line=(estimate.move,)) for estimate in estimates if estimate.move in names]
         return _ranked([*plain, *self._offers(game, plain[0])])
 
 

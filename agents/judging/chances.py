@@ -4,9 +4,9 @@ from collections.abc import Callable
 
 import numpy as np
 
-from zoogym.agents.judging.scratch_states import call_narrow_race
+from zoogym.agents.judging.scratch_states import call_narrow_race, link_narrow_race
 from zoogym.agents.judging.wins import sure_wins
-from zoogym.agents.profile import link_narrow_race
+from zoogym.agents.profile import profile_of
 from zoogym.envs.core.header import CHANCE, NOBODY, headers_of, seat_shares
 from zoogym.envs.positions import Positions, positions_of
 from zoogym.runtime.arrays import Array, ByteRows
@@ -26,11 +26,26 @@ def narrow_rows(narrow_race: int, states: ByteRows) -> None:
 def for_next_place(positions: Positions) -> Positions:
     """Where games go on for places: the same positions, in games that the next seat to finish wins."""
     ruleset = positions.ruleset
-    if not ruleset.by_place or not (narrow_race := link_narrow_race(ruleset.spec)):
+    narrow_race = link_narrow_race(ruleset.spec) if ruleset.by_place else 0
+    if not narrow_race:
         return positions
     states = positions.state_bytes()
     narrow_rows(narrow_race, states)
     return positions_of(ruleset, states)
+
+
+def among_racers(positions: Positions, chances: Array) -> Array:
+    """[row, seat]. A seat that has its place has no chance of the next, so the others share what it was given."""
+    placed_seats = profile_of(positions.ruleset.spec).placed_seats
+    if placed_seats is None or not positions.ruleset.by_place:
+        return chances
+    is_placed = ((placed_seats(positions.state)[:, None] >> np.arange(positions.players)) & 1) == 1
+    is_wrong = (positions.seat != NOBODY) & (is_placed & (chances > 0)).any(axis=1)
+    # Where a judge gives the racers nothing at all, they are level.
+    shares = np.where(is_placed[is_wrong], 0, np.maximum(chances[is_wrong], 1e-30))
+    mended = chances.copy()
+    mended[is_wrong] = shares / shares.sum(axis=1, keepdims=True)
+    return mended
 
 
 def with_known_results(positions: Positions, judge: Judging) -> Array:
@@ -75,9 +90,10 @@ def from_own_chances(
     if not is_averaged.all():
         asked = positions[~is_averaged]
         seats = np.arange(positions.players)
-        own = np.stack([own_chances(asked, seat) for seat in seats.tolist()], axis=1).clip(LEAST, 1 - LEAST)
+        own = np.stack([own_chances(asked, seat) for seat in seats.tolist()], axis=1)
+        own = own.clip(LEAST, 1 - LEAST)
         decides = asked.seat[:, None] == seats
-        left = 1 - (own * decides).sum(axis=1, keepdims=True)
-        claimed = (own * ~decides).sum(axis=1, keepdims=True)
+        left = 1 - (own * decides).sum(axis=1, keepdims=True)  # by the deciding seat
+        claimed = (own * ~decides).sum(axis=1, keepdims=True)  # by the others
         chances[~is_averaged] = np.where(decides, own, own * (left / claimed))
     return chances

@@ -1,4 +1,4 @@
-"""A judge inside the kernel scores any position, for search. Here are its form, the expert's, and asking one."""
+"""A compiled judge: an evaluation function that gives each seat's win chance in any position, for search."""
 
 import math
 from typing import Any, NamedTuple
@@ -33,8 +33,9 @@ class CompiledJudge(NamedTuple):
         """[row, seat]"""
         ruleset = positions.ruleset
         chances = np.empty((len(positions), ruleset.players))
-        judge = self.address(ruleset.spec), self.weights.ctypes.data
-        judge_rows(*judge, positions.state_bytes(), ruleset.board.ctypes.data, own_seat, chances)
+        judge = self.address(ruleset.spec)
+        weights = self.weights.ctypes.data
+        judge_rows(judge, weights, positions.state_bytes(), ruleset.board.ctypes.data, own_seat, chances)
         return chances
 
 
@@ -45,6 +46,7 @@ class Standings(Row):
 
 @kernel
 def judge_by_standings(game: Header, board: int, expert: Standings, own_seat: int, is_mean: int, out: Chances) -> None:
+    """The softmax of an expert's log-odds for each seat."""
     if game.seat == NOBODY:
         share_win(game, out)
         return
@@ -65,5 +67,5 @@ def judge_rows(judge: int, weights: int, states: ByteRows, board: int, own_seat:
         call_judge(judge, (states[row], board, weights, own_seat, 0, out))
         for seat in range(chances.shape[1]):
             chances[row, seat] = out.seats[seat]
-        if row & 31 == 31:
+        if row % 32 == 31:
             allow_interrupt()

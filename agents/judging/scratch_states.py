@@ -1,6 +1,8 @@
 """A copy of any game's state, for a search that serves them all."""
 
+from zoogym.agents.profile import profile_of
 from zoogym.envs.core.header import HEADER, Header
+from zoogym.envs.core.spec import GameSpec
 from zoogym.runtime.arrays import Array
 from zoogym.runtime.compiling.calls import by_address
 from zoogym.runtime.compiling.compiler import helper
@@ -18,6 +20,12 @@ class Position(Row):
 
 POSITION = dtype_of(Position)
 call_narrow_race = by_address(Header)  # a profile's `race_for_next_place`
+
+
+def link_narrow_race(spec: GameSpec) -> int:
+    """The address of the game's `race_for_next_place`, or 0."""
+    narrow = profile_of(spec).race_for_next_place
+    return narrow.link(call_narrow_race, spec.state) if narrow else 0
 
 
 @helper

@@ -1,5 +1,6 @@
 """An MLP on disk: NAME.json, which says what it is, beside NAME.safetensors. docs/formats.md has the format."""
 
+import itertools
 from pathlib import Path
 from typing import Any
 
@@ -7,10 +8,10 @@ import numpy as np
 import safetensors.numpy
 from safetensors import SafetensorError
 
+from zoogym.agents.frozen.policies import frozen_classes
 from zoogym.agents.networks.policy import MAX_WEIGHTS_BYTES, PARTS, Layers, MlpAgent, Policy
 from zoogym.agents.profile import profile_of
-from zoogym.agents.search.lookahead import LookaheadPolicy
-from zoogym.agents.search.planning.policy import OlderPlanningPolicy, PlanningPolicy
+from zoogym.agents.search.planning.policy import PlanningPolicy
 from zoogym.envs.core.spec import GameSpec
 from zoogym.runtime.arrays import Array
 from zoogym.runtime.errors import InputError, known_keys, located, show
@@ -39,16 +40,19 @@ def policy_paths(path: PathLike) -> tuple[Path, Path]:
 def _halved(array: Array) -> Array:
     """As float16, if that loses nothing."""
     with np.errstate(over="ignore"):
-        return half if np.array_equal(half := array.astype(np.float16), array) else array
+        half = array.astype(np.float16)
+    return half if np.array_equal(half, array) else array
 
 
 def policy_tensors(policy: MlpAgent) -> dict[str, Array]:
-    return {
-        f"{part}.{index}.{kind}": _halved(array) if isinstance(policy, PlanningPolicy) else array
-        for part, layers in policy.layers.items()
-        for index, layer in enumerate(layers)
-        for kind, array in zip(("weight", "bias"), layer, strict=True)
-    }
+    tensors = {}
+    for part, layers in policy.layers.items():
+        for index, (weight, bias) in enumerate(layers):
+            tensors[f"{part}.{index}.weight"] = weight
+            tensors[f"{part}.{index}.bias"] = bias
+    if isinstance(policy, PlanningPolicy):
+        return {name: _halved(array) for name, array in tensors.items()}
+    return tensors
 
 
 def write_policy(policy: MlpAgent, path: PathLike) -> None:
@@ -64,7 +68,8 @@ def write_policy(policy: MlpAgent, path: PathLike) -> None:
         **{name: getattr(policy, name) for name in (*FILE_SETTINGS, *NAMED_SETTINGS) if name in policy.SETTINGS},
         "about": policy.about,
     }
-    text, tensors = json_text(facts), safetensors.numpy.save(policy_tensors(policy))
+    text = json_text(facts)
+    tensors = safetensors.numpy.save(policy_tensors(policy))
     if len(tensors) > MAX_WEIGHTS_BYTES:
         raise InputError(
             f"the weights pass the limit of {MAX_WEIGHTS_BYTES // MEGABYTE} MB, so they could not be read again"
@@ -86,9 +91,12 @@ def _layers_of(tensors: dict[str, Array]) -> dict[str, Layers]:
     if odd := [name for name, array in tensors.items() if array.dtype.kind != "f"]:
         raise InputError(f"the tensor {show(odd[0])} does not hold floats")
     layers: dict[str, Layers] = {part: [] for part in PARTS}
-    for part, found in layers.items():
-        while {f"{part}.{len(found)}.weight", f"{part}.{len(found)}.bias"} <= tensors.keys():
-            found.append((tensors.pop(f"{part}.{len(found)}.weight"), tensors.pop(f"{part}.{len(found)}.bias")))
+    for part in PARTS:
+        for index in itertools.count():
+            weight, bias = f"{part}.{index}.weight", f"{part}.{index}.bias"
+            if weight not in tensors or bias not in tensors:
+                break
+            layers[part].append((tensors.pop(weight), tensors.pop(bias)))
     if tensors:
         raise InputError(f"not a zoogym policy's weights: unexpected tensor {show(min(tensors))}")
     return layers
@@ -104,11 +112,9 @@ def _kind_of(facts: dict[str, Any], spec: GameSpec) -> type[MlpAgent]:
     if not isinstance(facts.get("about", {}), dict):
         raise InputError(f"about must be an object, not {show(facts['about'])}")
     kinds: dict[str, type[MlpAgent]] = {spec.layout: Policy}
-    if lookahead := profile_of(spec).lookahead:
-        kinds[lookahead.layout] = LookaheadPolicy
+    kinds |= frozen_classes(spec)
     if planning := profile_of(spec).planning:
-        kinds[planning.older.layout] = OlderPlanningPolicy
-        kinds[planning.layout] = PlanningPolicy
+        kinds[planning.layout.name] = PlanningPolicy
     if not isinstance(facts["layout"], str) or facts["layout"] not in kinds:
         raise InputError(f"the policy needs the layout {show(facts['layout'])}, but this zoogym has {', '.join(kinds)}")
     return kinds[facts["layout"]]

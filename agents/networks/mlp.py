@@ -1,4 +1,4 @@
-"""A saved policy's network inside the kernel.
+"""The forward pass of a saved MLP inside the kernel: from a seat's observation to its move or its win chance.
 
 Each decision is worked out by itself, skipping the zeros that most inputs are. That is as fast as a matrix
 product over a batch, and unlike one it gives the same bits whatever else is in the batch.
@@ -22,7 +22,7 @@ ACTIVATIONS = ("relu", "tanh")
 RELU = ACTIVATIONS.index("relu")
 
 
-class Layer(Row):
+class DenseLayer(Row):
     inputs: int = field("i8")
     outputs: int = field("i8")
     weight: int = field("i8")  # the address of float32 [inputs, outputs]
@@ -30,80 +30,90 @@ class Layer(Row):
 
 
 class Network(Row):
-    evaluate: int = field("i8")  # the address of the kernel below
+    evaluate: int = field("i8")  # the address of the kernel `evaluate`
     engine: Array = field("i8", BOARD)
     shaping: float = field("f8")  # the weight of the shaped reward in what a value head has learnt
     activation: int = field("i8")
     temperature: float = field("f8")
-    depth: int = field("i8")
-    layers: list[Layer] = field(Layer, MAX_LAYERS)
+    depth: int = field("i8")  # the number of layers
+    layers: list[DenseLayer] = field(DenseLayer, MAX_LAYERS)
 
 
-class Signals(Row):
-    values: Array = field("f4", MAX_WIDTH)
-    # The next layer's inputs that are not zero.
-    strengths: Array = field("f4", MAX_WIDTH + 8)
-    sources: Array = field("u2", MAX_WIDTH + 8)
-    found: int = field("i8")
+class Activations(Row):
+    """A layer's inputs as a sparse vector, and its outputs as a dense one."""
+
+    outputs: Array = field("f4", MAX_WIDTH)
+    input_values: Array = field("f4", MAX_WIDTH + 8)
+    input_indices: Array = field("u2", MAX_WIDTH + 8)
+    input_count: int = field("i8")
 
 
-SIGNALS = dtype_of(Signals)
-call_evaluate = by_address(Header, Row, Network, int, Signals)
+ACTIVATION_ROW = dtype_of(Activations)
+call_evaluate = by_address(Header, Row, Network, int, Activations)
 add_64, add_32, add_8, add_1 = map(row_adder, (64, 32, 8, 1))
 
 
 @helper
-def gather_inputs(signals: Signals, inputs: int, low: float) -> None:
-    """From the values, leaving out those from `low` to 0."""
-    values, strengths, sources, found = signals.values, signals.strengths, signals.sources, 0
-    for start in range(0, inputs, 64):
-        places = places_outside(values, start, low) & shift_down(-1, max(start + 64 - inputs, 0))
+def gather_inputs(activations: Activations, size: int, low: float) -> None:
+    """Lists the first `size` outputs as the next inputs, but for those from `low` to 0. With -inf that is a ReLU."""
+    listed = 0
+    for start in range(0, size, 64):
+        within_size = shift_down(-1, max(start + 64 - size, 0))
+        places = places_outside(activations.outputs, start, low) & within_size
         while places:
-            source, places = unsigned(start + lowest(places)), without_lowest(places)
-            strengths[unsigned(found)], sources[unsigned(found)], found = values[source], source, found + 1
-    signals.found = found
+            index = unsigned(start + lowest(places))
+            places = without_lowest(places)
+            activations.input_values[unsigned(listed)] = activations.outputs[index]
+            activations.input_indices[unsigned(listed)] = index
+            listed += 1
+    activations.input_count = listed
 
 
 @helper
-def apply_layer(layer: Layer, signals: Signals) -> None:
-    weight, bias = floats_at(layer.weight, (layer.inputs, layer.outputs)), floats_at(layer.bias, (layer.outputs,))
-    values, rows, factors, outputs = signals.values, signals.sources, signals.strengths, layer.outputs
-    for start in range(0, outputs & -64, 64):
-        add_64(values, start, bias, weight, rows, factors, signals.found)
-    if outputs & 32:
-        add_32(values, outputs & -64, bias, weight, rows, factors, signals.found)
-    for start in range(outputs & -32, outputs & -8, 8):
-        add_8(values, start, bias, weight, rows, factors, signals.found)
-    for start in range(outputs & -8, outputs):
-        add_1(values, start, bias, weight, rows, factors, signals.found)
+def apply_layer(layer: DenseLayer, activations: Activations) -> None:
+    """Sums the weight rows of the listed inputs, in the widest blocks of outputs that fit."""
+    width = layer.outputs
+    weight = floats_at(layer.weight, (layer.inputs, width))
+    bias = floats_at(layer.bias, (width,))
+    outputs = activations.outputs
+    indices, values = activations.input_indices, activations.input_values
+    for start in range(0, width & -64, 64):
+        add_64(outputs, start, bias, weight, indices, values, activations.input_count)
+    if width & 32:
+        add_32(outputs, width & -64, bias, weight, indices, values, activations.input_count)
+    for start in range(width & -32, width & -8, 8):
+        add_8(outputs, start, bias, weight, indices, values, activations.input_count)
+    for start in range(width & -8, width):
+        add_1(outputs, start, bias, weight, indices, values, activations.input_count)
 
 
 @helper
-def run_layers(network: Network, signals: Signals) -> None:
-    """From the inputs that `signals` lists to the outputs in `signals.values`."""
+def run_layers(network: Network, activations: Activations) -> None:
+    """From the inputs that `activations` lists to its `outputs`."""
     for depth in range(network.depth):
         layer = network.layers[depth]
         if depth and network.activation == RELU:
-            gather_inputs(signals, layer.inputs, -math.inf)
+            gather_inputs(activations, layer.inputs, -math.inf)
         elif depth:
             for unit in range(layer.inputs):
-                signals.values[unit] = math.tanh(signals.values[unit])
-            gather_inputs(signals, layer.inputs, 0.0)
-        apply_layer(layer, signals)
+                activations.outputs[unit] = math.tanh(activations.outputs[unit])
+            gather_inputs(activations, layer.inputs, 0.0)
+        apply_layer(layer, activations)
 
 
 @kernel
-def evaluate(game: Header, board: int, network: Network, seat: int, signals: Signals) -> None:
-    """Leaves the network's outputs for a seat's view in `signals.values`."""
-    call_observe(network.engine[OBSERVE], (game, board, seat, signals.values))
-    gather_inputs(signals, network.layers[0].inputs, 0.0)
-    run_layers(network, signals)
+def evaluate(game: Header, board: int, network: Network, seat: int, activations: Activations) -> None:
+    """Leaves the network's outputs for a seat's view in `activations.outputs`."""
+    call_observe(network.engine[OBSERVE], (game, board, seat, activations.outputs))
+    gather_inputs(activations, network.layers[0].inputs, 0.0)
+    run_layers(network, activations)
 
 
 @helper
 def gumbel(noise: int, action: int) -> float:
-    """The best of some logits, each with this added, is a draw by their odds."""
-    return -math.log(-math.log((shift_down(derive(noise, action), 12) + 0.5) * 2.0**-52))
+    """Gumbel noise. The largest of some logits, each with this added, is a sample from their softmax."""
+    uniform = (shift_down(derive(noise, action), 12) + 0.5) * 2.0**-52
+    return -math.log(-math.log(uniform))
 
 
 @helper
@@ -113,7 +123,8 @@ def pick(legal: Array, logits: Array, temperature: float, noise: int) -> int:
     for word in range(WORDS):
         actions = legal[word]
         while actions:
-            action, actions = 64 * word + lowest(actions), without_lowest(actions)
+            action = 64 * word + lowest(actions)
+            actions = without_lowest(actions)
             score = float(logits[action])
             if temperature > 0:
                 score += temperature * gumbel(noise, action)
@@ -124,9 +135,9 @@ def pick(legal: Array, logits: Array, temperature: float, noise: int) -> int:
 
 @kernel
 def choose(game: Header, board: int, network: Network, noise: int) -> int:
-    signals = scratch(SIGNALS)
-    call_evaluate(network.evaluate, (game, board, network, game.seat, signals))
-    return pick(game.legal, signals.values, network.temperature, noise)
+    activations = scratch(ACTIVATION_ROW)
+    call_evaluate(network.evaluate, (game, board, network, game.seat, activations))
+    return pick(game.legal, activations.outputs, network.temperature, noise)
 
 
 @helper
@@ -139,11 +150,11 @@ def chance_of(value: Any, players: int) -> Any:
 def judge_by_value(game: Header, board: int, network: Network, own_seat: int, is_mean: int, out: Chances) -> None:
     """The own seat's chance. A value that was learnt with shaping leaves out the potential, so that is put back."""
     number = scratch(NUMBER)
-    signals = scratch(SIGNALS)
+    activations = scratch(ACTIVATION_ROW)
     value = reward(game.winners, game.players, own_seat)
     if game.seat != NOBODY:
-        call_evaluate(network.evaluate, (game, board, network, own_seat, signals))
-        value = signals.values[0]
+        call_evaluate(network.evaluate, (game, board, network, own_seat, activations))
+        value = activations.outputs[0]
     call_potential(network.engine[POTENTIAL], (game, board, own_seat, number))
     out.seats[:] = 0
     out.seats[own_seat] = chance_of(value + network.shaping * number.value, game.players)

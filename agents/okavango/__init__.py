@@ -1,1 +1,1 @@
-"""Scripted players of Okavango."""
+"""Okavango's players, and its profile."""

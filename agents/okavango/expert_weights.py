@@ -12,10 +12,11 @@ from zoogym.runtime.arrays import Array
 from zoogym.runtime.intrinsics.bits import members
 from zoogym.runtime.rows import Row, field
 
+# [row, column]: the names of their weights.
 ISLANDS = [["home", "top", ""], ["side", "centre", "far_side"], ["", "bottom", ""]]
 
 
-class Weights(Row):
+class OkavangoWeights(Row):
     # A square's cost is its cheapest way to a free goal square, with a step on an island at 1.
     boarding: float = weight(4.054)  # from an island onto a log
     running: float = weight(2.686)  # from log to log
@@ -54,19 +55,23 @@ class Weights(Row):
     way_on: Array = field("i8", 64)  # [square]: the cheapest square beside it
 
 
-DEFAULTS = defaults_of(Weights)
+DEFAULTS = defaults_of(OkavangoWeights)
 SIGNED = set(DEFAULTS)  # tuning may take these below 0
+ALL_TAKEN = 0b111  # as a set of the three goal squares
+AWAY = (1 << board.FIRST_GOAL) - 1  # the squares that are no goal
 
 
 def _way_costs(weights: Mapping[str, float], taken: int) -> Array:
+    """[square]: the cheapest way to a goal square that is not in the set `taken`, by Dijkstra's algorithm."""
     steps = [[1.0, weights["boarding"]], [weights["landing"], weights["running"]]]  # [from a log, onto a log]
     costs = np.full(64, np.inf)
-    waiting = [(0.0, board.FIRST_GOAL + goal) for goal in range(3) if taken == 7 or not taken >> goal & 1]
+    free = ALL_TAKEN if taken == ALL_TAKEN else ALL_TAKEN & ~taken
+    waiting = [(0.0, board.FIRST_GOAL + goal) for goal in members(free)]
     while waiting:
         cost, square = heapq.heappop(waiting)
         if cost < costs[square]:
             costs[square] = cost
-            for before in members(board.neighbours(square) & (1 << board.FIRST_GOAL) - 1):
+            for before in members(board.neighbours(square) & AWAY):
                 step = steps[before < board.RIVER_SQUARES][square < board.RIVER_SQUARES]
                 heapq.heappush(waiting, (cost + max(step, 0.01), before))
     costs[board.OFF_BOARD] = costs[board.FIRST_START]
@@ -79,9 +84,9 @@ def _square_costs(weights: Mapping[str, float], taken: int) -> Array:
     for river, name in enumerate(board.RIVER_NAMES):
         course = [members(square)[0] for square in np.diff(board.RUNS[river])] + [board.OFF_BOARD]
         for place, (square, following) in enumerate(pairwise(course)):
-            crossing = 0.5 if square % 8 == 2 else 1
+            share = 0.5 if square % 8 == 2 else 1  # a crossing lies on two rivers
             extra = weights[name] + weights[f"{name}_slope"] * (place / 4 - 1)
-            costs[square] += crossing * (extra + weights["drift"] * (ways[following] - ways[square]))
+            costs[square] += share * (extra + weights["drift"] * (ways[following] - ways[square]))
     for square, (column, row) in enumerate(board.POINTS[board.RIVER_SQUARES :], board.RIVER_SQUARES):
         costs[square] += weights.get(ISLANDS[row // 3][column // 3], 0)
     costs[board.FIRST_GOAL : board.OFF_BOARD] = 0
@@ -90,5 +95,7 @@ def _square_costs(weights: Mapping[str, float], taken: int) -> Array:
 
 def derived(weights: Mapping[str, float]) -> dict[str, Array]:
     costs = np.array([_square_costs(weights, taken) for taken in range(8)])
-    way_on = [min(members(board.neighbours(square)), key=costs[0].__getitem__) for square in range(board.FIRST_GOAL)]
-    return {"cost": costs, "way_on": np.array([*way_on, *[board.OFF_BOARD] * 4])}
+    way_on = np.full(64, board.OFF_BOARD)
+    for square in members(AWAY):
+        way_on[square] = min(members(board.neighbours(square)), key=lambda beside: costs[0, beside])
+    return {"cost": costs, "way_on": way_on}

@@ -1,4 +1,8 @@
-"""The racer: it tries every insertion, and takes the one after which its pawns get nearest to free goal squares."""
+"""Okavango's `greedy`: a search of one turn that heeds only its own distance.
+
+In goes a state, and out comes an action. It tries every insertion, and takes the one after which its pawns get
+nearest to free goal squares.
+"""
 
 from zoogym.envs.core.header import is_legal
 from zoogym.envs.okavango.board import CORNERS, CROSS, FIRST_START, MAX_PAWNS, STARTS, clockwise
@@ -16,9 +20,10 @@ def nearest_of(pawns: int, squares: int, otherwise: int) -> int:
     """The one of `squares` that is nearest to a free goal square, if it is nearer than `otherwise`."""
     best = otherwise
     while squares:
-        if distance(pawns, lowest(squares)) < distance(pawns, best):
-            best = lowest(squares)
+        square = lowest(squares)
         squares = without_lowest(squares)
+        if distance(pawns, square) < distance(pawns, best):
+            best = square
     return best
 
 
@@ -26,7 +31,8 @@ def nearest_of(pawns: int, squares: int, otherwise: int) -> int:
 def best_start(pawns: int) -> int:
     """a1, in the corner, comes last."""
     free = STARTS & ~pawns
-    return lowest(free & ~(1 << FIRST_START) or free)
+    beside_corner = free & ~(1 << FIRST_START)
+    return lowest(beside_corner or free)
 
 
 @helper
@@ -38,43 +44,54 @@ def put_back(state: State, corner: int) -> None:
 @helper
 def race(state: State, corner: int) -> tuple[int, int]:
     """The distance after each pawn's best move, and all the squares that they could have gone to."""
-    roads, pawns, reached = roads_for(state, corner), state.pawns[corner], 0
+    roads = roads_for(state, corner)
+    pawns = state.pawns[corner]
     squares = lineup(pawns)
+    reached = 0
     for pawn in range(state.pawns_each):
-        choices = destinations(roads, pawns, squares[pawn])
-        pawns, reached = pawns ^ 1 << squares[pawn] ^ 1 << nearest_of(pawns, choices, squares[pawn]), reached | choices
+        start = squares[pawn]
+        choices = destinations(roads, pawns, start)
+        target = nearest_of(pawns, choices, start)
+        pawns ^= (1 << start) ^ (1 << target)
+        reached |= choices
     return distance_to_win(pawns, state.pawns_to_win), reached
 
 
 @helper
 def insertions_into(state: State, kind: int) -> tuple[int, int]:
-    """A set of actions from a first one: the logs for one of four rivers, or the crocodile for one of four more."""
+    """A first action, and the set of legal ones from it. Kinds 0 to 3 are a river's logs, and 4 to 7 its crocodile."""
     if kind >= CORNERS:
-        return INSERT_CROCODILE + kind - CORNERS, int(is_legal(state.legal, INSERT_CROCODILE + kind - CORNERS))
-    return INSERT_TILE + 16 * kind, state.legal[INSERT_TILE >> 6] >> 16 * kind & 0xFFFF
+        action = INSERT_CROCODILE + kind - CORNERS
+        return action, int(is_legal(state.legal, action))
+    all_logs = state.legal[INSERT_TILE >> 6]
+    return INSERT_TILE + 16 * kind, (all_logs >> 16 * kind) & 0xFFFF
 
 
 @helper
 def best_insertion(state: State, corner: int, noise: int) -> int:
-    """One push serves all faces, and where no pawn could get to a cross, one race does too."""
+    """One push serves all faces. A cross is tried first: if no pawn could get to that, one race serves them too."""
     best, best_cost = END, 1 << 62
     for kind in range(2 * CORNERS):
         first, faces = insertions_into(state, kind)
         if not faces:
             continue
-        trial, river, left, reached = copy_of(state), clockwise(corner, kind), 0, 0
+        is_log = kind < CORNERS
+        river = clockwise(corner, kind)
+        trial = copy_of(state)
         insert_tile(trial, first + lowest(faces))
         put_back(trial, corner)
-        is_first = face_matters = True
+        turn_first_tile(trial, river, CROSS if is_log else 0)
+        left, reached = race(trial, corner)
+        face_matters = has(reached, first_square(kind % CORNERS))
         while faces:
+            face = lowest(faces)
+            faces = without_lowest(faces)
             if face_matters:
-                turn_first_tile(trial, river, (CROSS if is_first else lowest(faces)) * (kind < CORNERS))
-                left, reached = race(trial, corner)
-            if is_first:
-                is_first, face_matters = False, has(reached, first_square(kind & 3)) != 0
-                continue
-            action, faces = first + lowest(faces), without_lowest(faces)
-            cost = left << 32 | derive(noise, action) & 0xFFFFFFFF
+                turn_first_tile(trial, river, face)
+                left, _ = race(trial, corner)
+            action = first + face
+            tie_break = derive(noise, action) & 0xFFFFFFFF
+            cost = left << 32 | tie_break
             if cost < best_cost:
                 best, best_cost = action, cost
     return best

@@ -9,8 +9,9 @@ import numpy as np
 from zoogym.agents.base import BaseAgent, hash_of, require_decision
 from zoogym.agents.compiled import CompiledAgent
 from zoogym.agents.judging.estimates import Estimate, mean_interval, wilson
+from zoogym.agents.judging.scratch_states import link_narrow_race
 from zoogym.agents.judging.wins import sure_wins
-from zoogym.agents.profile import link_narrow_race, profile_of
+from zoogym.agents.profile import profile_of
 from zoogym.agents.scripted import Expert
 from zoogym.agents.search import rollouts as kernels
 from zoogym.agents.search.batched_rollouts import choose_by_rollouts, sample_futures
@@ -151,8 +152,8 @@ class SearchAgent(CompiledAgent):
         assert guide
         assert judge
         in_rollouts = crew.guide.rollout_weights()
-        row = new_row(kernels.Search)
-        search = fields_of(row, kernels.Search)
+        row = new_row(kernels.RolloutSettings)
+        search = fields_of(row, kernels.RolloutSettings)
         search.engine[:] = spec.addresses
         search.state_size = dtype_of(spec.state).itemsize
         search.rollouts = self.rollouts

@@ -1,4 +1,9 @@
-"""Monte Carlo search inside the kernel. It is given a state and random bits of its own, and no game's luck."""
+"""Flat Monte Carlo search inside the kernel, by sequential halving with common random numbers.
+
+In go a state, a *guide* that plays the rollouts, and a *judge* that scores those that stop early. Out comes an action,
+or each rollout's result. Every candidate meets the same futures as the guide's own move, and is measured against that.
+The search has random bits of its own, and never sees a game's luck.
+"""
 
 import math
 
@@ -29,12 +34,12 @@ from zoogym.runtime.rows import Row, dtype_of, field
 MAX_MOVES = 64 * WORDS
 
 
-class Search(Row):
+class RolloutSettings(Row):
     engine: Array = field("i8", BOARD)
     state_size: int = field("i8")
     rollouts: int = field("i8")
     horizon: int = field("i8")  # rounds; 0 plays to the end
-    caution: float = field("f8")
+    caution: float = field("f8")  # standard errors by which a move must lead the guide's
     unsearched: Array = field("i8", WORDS)  # actions that are left to the guide
     knows_chances: int = field("i8")  # as the `CompiledJudge` says
     # Addresses.
@@ -59,20 +64,20 @@ class Tally(Row):
     """Arrays are by candidate. Leads are over the guide's own move, in the same future."""
 
     actions: Array = field("i8", MAX_MOVES)
-    leads: Array = field("f8", MAX_MOVES)
-    squares: Array = field("f8", MAX_MOVES)
+    leads: Array = field("f8", MAX_MOVES)  # their sum
+    squares: Array = field("f8", MAX_MOVES)  # and the sum of their squares
 
 
 class Byte(Row):
     value: int = field("u1")
 
 
-SEARCH, ROLLOUT, TALLY, BYTE = map(dtype_of, (Search, Rollout, Tally, Byte))
-call_roll_out = by_address(Header, Row, Search, int, int, int, Rollout)
+ROLLOUT_SETTINGS, ROLLOUT, TALLY, BYTE = map(dtype_of, (RolloutSettings, Rollout, Tally, Byte))
+call_roll_out = by_address(Header, Row, RolloutSettings, int, int, int, Rollout)
 
 
 @helper
-def add_judgement(search: Search, out: Rollout, game: Header, sign: float, is_mean: int) -> None:
+def add_judgement(search: RolloutSettings, out: Rollout, game: Header, sign: float, is_mean: int) -> None:
     judged = scratch(CHANCES)
     call_judge(search.judge, (game, out.engine[BOARD], search.judge_weights, out.own_seat, is_mean, judged))
     for seat in range(game.players):
@@ -80,8 +85,8 @@ def add_judgement(search: Search, out: Rollout, game: Header, sign: float, is_me
 
 
 @helper
-def advance_less_luck(search: Search, out: Rollout, game: Header, action: int) -> None:
-    """`advance`, taking from the result what each chance event brings above the mean of its outcomes."""
+def advance_without_luck(search: RolloutSettings, out: Rollout, game: Header, action: int) -> None:
+    """`advance`, taking from the result what each chance event brings above its mean: a control variate."""
     nothing = out.luck[:0]
     advance(out.engine, game, nothing, nothing, action)
     while game.seat == CHANCE:
@@ -93,7 +98,9 @@ def advance_less_luck(search: Search, out: Rollout, game: Header, action: int) -
 
 
 @kernel
-def roll_out(start: Header, board: int, search: Search, action: int, future: int, horizon: int, out: Rollout) -> None:
+def roll_out(
+    start: Header, board: int, search: RolloutSettings, action: int, future: int, horizon: int, out: Rollout
+) -> None:
     """Play `action` and let the guide play on. Two rollouts with the same `future` meet the same luck."""
     game = narrowed_copy(search.state_size, search.narrow_race, start, out.position)
     for index in range(BOARD):
@@ -101,20 +108,24 @@ def roll_out(start: Header, board: int, search: Search, action: int, future: int
     out.engine[BOARD] = board
     for stream in range(STREAMS):
         out.luck[stream] = derive(future, stream)
-    seat, last_round = int(game.seat), game.round_number + horizon
+    seat = int(game.seat)
+    last_round = game.round_number + horizon
     out.chances.seats[:] = 0
     allow_interrupt()
     while True:
         if horizon and search.knows_chances:
-            advance_less_luck(search, out, game, action)
+            advance_without_luck(search, out, game, action)
         else:
             advance(out.engine, game, out.luck, out.luck[:0], action)
-        if game.seat == NOBODY or (horizon and game.round_number >= last_round and game.turn == seat == game.seat):
+        if game.seat == NOBODY:
             break
+        if horizon and game.round_number >= last_round and game.turn == seat and game.seat == seat:
+            break
+        # The guide's noise goes by the moment, so that two rollouts that meet again play alike.
         moment = (game.round_number * MAX_SEATS + game.seat) * 64 + game.phase
         noise = derive(future ^ game.legal[0], moment)
         action = call_choose(search.guide, (game, board, search.rollout_weights, noise))
-        if noise & 63 == 0:
+        if (noise & 63) == 0:
             allow_interrupt()
     if horizon:
         add_judgement(search, out, game, 1.0, 0)
@@ -128,43 +139,70 @@ def keep_best(tally: Tally, candidates: int, kept: int) -> None:
     for place in range(kept):
         best = place
         for index in range(place + 1, candidates):
-            best = index if tally.leads[index] > tally.leads[best] else best
+            if tally.leads[index] > tally.leads[best]:
+                best = index
         tally.actions[place], tally.actions[best] = tally.actions[best], tally.actions[place]
         tally.leads[place], tally.leads[best] = tally.leads[best], tally.leads[place]
         tally.squares[place], tally.squares[best] = tally.squares[best], tally.squares[place]
 
 
-@kernel
-def choose(game: Header, board: int, search: Search, noise: int) -> int:
-    """Sequential halving among the moves that the guide would not play, each measured against the one it would."""
-    usual = call_choose(search.guide, (game, board, search.guide_weights, noise))
-    if is_legal(search.unsearched, usual):
-        return usual
-    tally, out, candidates = scratch(TALLY), scratch(ROLLOUT), 0
-    out.own_seat = game.seat
+@helper
+def list_candidates(game: Header, search: RolloutSettings, usual: int, tally: Tally) -> int:
+    """The searched moves but the guide's own. Gives their number."""
+    candidates = 0
     for word in range(WORDS):
         actions = game.legal[word] & ~search.unsearched[word]
         while actions:
-            tally.actions[candidates] = 64 * word + lowest(actions)
-            tally.leads[candidates] = tally.squares[candidates] = 0
-            candidates, actions = candidates + (tally.actions[candidates] != usual), without_lowest(actions)
+            action = 64 * word + lowest(actions)
+            actions = without_lowest(actions)
+            if action != usual:
+                tally.actions[candidates] = action
+                tally.leads[candidates] = 0
+                tally.squares[candidates] = 0
+                candidates += 1
+    return candidates
+
+
+@helper
+def try_future(
+    game: Header, board: int, search: RolloutSettings, usual: int, future: int, tally: Tally, candidates: int
+) -> None:
+    """One rollout for the guide's move, and one for each candidate."""
+    out = scratch(ROLLOUT)
+    out.own_seat = game.seat
+    call_roll_out(search.roll_out, (game, board, search, usual, future, search.horizon, out))
+    usual_chance = out.chances.seats[game.seat]
+    for index in range(candidates):
+        call_roll_out(search.roll_out, (game, board, search, tally.actions[index], future, search.horizon, out))
+        lead = out.chances.seats[game.seat] - usual_chance
+        tally.leads[index] += lead
+        tally.squares[index] += lead**2
+
+
+@kernel
+def choose(game: Header, board: int, search: RolloutSettings, noise: int) -> int:
+    usual = call_choose(search.guide, (game, board, search.guide_weights, noise))
+    if is_legal(search.unsearched, usual):
+        return usual
+    tally = scratch(TALLY)
+    candidates = list_candidates(game, search, usual, tally)
     # The budget is for a wide choice; two moves are told apart with less.
-    left, tried = min(search.rollouts, search.rollouts * (candidates + 1) // 8), 0
-    while left > candidates > 0:
-        stages = 1 + math.ceil(math.log2(candidates))
-        for _ in range(max(left // stages // (candidates + 1), 1)):
-            future, tried, left = derive(noise, tried), tried + 1, left - candidates - 1
-            call_roll_out(search.roll_out, (game, board, search, usual, future, search.horizon, out))
-            usual_chance = out.chances.seats[game.seat]
-            for index in range(candidates):
-                call_roll_out(search.roll_out, (game, board, search, tally.actions[index], future, search.horizon, out))
-                tally.leads[index] += out.chances.seats[game.seat] - usual_chance
-                tally.squares[index] += (out.chances.seats[game.seat] - usual_chance) ** 2
-        keep_best(tally, candidates, candidates + 1 >> 1)
-        candidates = candidates + 1 >> 1
-    # The guide's move stands unless the lead is more than `caution` standard errors.
-    spread = math.sqrt(max(tally.squares[0] - tally.leads[0] ** 2 / max(tried, 1), 0.0))
-    return tally.actions[0] if tried > 1 and tally.leads[0] > search.caution * spread + 1e-9 else usual
+    rollouts_left = min(search.rollouts, search.rollouts * (candidates + 1) // 8)
+    futures = 0
+    while 0 < candidates < rollouts_left:
+        stages_left = 1 + math.ceil(math.log2(candidates))
+        rollouts_a_future = candidates + 1
+        for _ in range(max(rollouts_left // stages_left // rollouts_a_future, 1)):
+            try_future(game, board, search, usual, derive(noise, futures), tally, candidates)
+            futures += 1
+            rollouts_left -= rollouts_a_future
+        better_half = (candidates + 1) // 2
+        keep_best(tally, candidates, better_half)
+        candidates = better_half
+    if futures < 2:
+        return usual
+    standard_error = math.sqrt(max(tally.squares[0] - tally.leads[0] ** 2 / futures, 0.0))  # of the sum
+    return tally.actions[0] if tally.leads[0] > search.caution * standard_error + 1e-9 else usual
 
 
 class ByBoard(Row):
@@ -191,9 +229,9 @@ def choose_by_board(game: Header, board: int, searches: ByBoard, noise: int) -> 
 def sample_outcomes(
     states: ByteRows, board: int, search: Bytes, actions: Ints, keys: Ints, horizon: int, shares: FloatBlocks
 ) -> None:
-    """shares[row, rollout, seat]"""
+    """Fills shares[row, rollout, seat], for after the row's action."""
+    settings = as_row(search, ROLLOUT_SETTINGS)
     out = scratch(ROLLOUT)
-    settings = as_row(search, SEARCH)
     out.own_seat = EVERYONE  # a rival's score also holds a guess at its skill, which is no part of a position
     for row, action in enumerate(actions):
         for rollout in range(shares.shape[1]):

@@ -1,11 +1,15 @@
-"""The ZOO expert: each decision goes to whatever leaves its zoo worth the most."""
+"""The ZOO expert: a greedy player with a tuned value function, which `expert_values.py` has.
+
+In go a state and the weights, and out comes the action that leaves its zoo worth the most. `expert_travel.py` chooses
+routes and vehicles, and `expert_market.py` offers, swaps and bids.
+"""
 
 import math
 
 from zoogym.agents.zoo.expert_market import answer_gain, best_deal, best_swap, bid_gain
-from zoogym.agents.zoo.expert_travel import NOTES, best_catch, best_route, best_vehicle, note_finds
+from zoogym.agents.zoo.expert_travel import TRAVEL_VALUES, best_catch, best_route, best_vehicle, note_finds
 from zoogym.agents.zoo.expert_values import Account, account_of, card_value, changed, worth
-from zoogym.agents.zoo.expert_weights import Weights
+from zoogym.agents.zoo.expert_weights import ZooWeights
 from zoogym.agents.zoo.greedy import cheapest_payment
 from zoogym.envs.core.header import first_legal, is_legal
 from zoogym.envs.zoo import moves, phases
@@ -22,7 +26,7 @@ LOGITS_PER_TURN = 0.033  # fitted to who won games between experts
 
 
 @helper
-def offer_action(state: State, board: Board, weights: Weights, account: Account) -> int:
+def offer_action(state: State, board: Board, weights: ZooWeights, account: Account) -> int:
     deal = best_deal(state, board, weights, account)
     if state.phase == phases.OFFER_CASH:
         return moves.NO_CASH + deal.payment if deal.gain > 0 else moves.CANCEL
@@ -33,33 +37,48 @@ def offer_action(state: State, board: Board, weights: Weights, account: Account)
 
 
 @helper
-def payment_action(state: State, board: Board, weights: Weights, account: Account) -> int:
+def payment_action(state: State, board: Board, weights: ZooWeights, account: Account) -> int:
     action = cheapest_payment(state)
-    interest = (action == moves.BORROW_SMALL) + 2.0 * (action == moves.BORROW_BIG)
-    if (
-        state.phase == phases.BUY
-        and card_value(state, board, weights, account, state.animal, state.price + interest) <= 0
-    ):
-        return moves.PASS
-    return action
+    if state.phase != phases.BUY:
+        return action
+    interest = 1.0 if action == moves.BORROW_SMALL else 2.0 if action == moves.BORROW_BIG else 0.0
+    gain = card_value(state, board, weights, account, state.animal, state.price + interest)
+    return moves.PASS if gain <= 0 else action
+
+
+@helper
+def travel_action(state: State, board: Board, weights: ZooWeights, account: Account, noise: int) -> int:
+    values = scratch(TRAVEL_VALUES)
+    if state.phase == phases.ROUTE:
+        note_finds(state, board, weights, account, state.in_supply, values)
+        return best_route(state, board, weights, account, values, noise)
+    zoo = state.zoos[state.seat]
+    ahead = board.ahead[board.routes[zoo.route].first + zoo.position]
+    affordable = board.affordable[min(zoo.cash or BIG_LOAN, MAX_PRICE)]
+    note_finds(state, board, weights, account, state.in_supply & ahead & affordable, values)
+    return best_vehicle(state, board, weights, account, values)
+
+
+@helper
+def swap_action(state: State, board: Board, weights: ZooWeights, account: Account) -> int:
+    swap = best_swap(state, board, weights, account)
+    if state.phase == phases.SWAP_GIVE:
+        return moves.GIVE + swap.given
+    return moves.TAKE + swap.taken if swap.gain > 0 else moves.PASS
 
 
 @kernel
-def choose(state: State, board: Board, weights: Weights, noise: int) -> int:
-    zoo, phase, account = state.zoos[state.seat], state.phase, account_of(state, board, weights, state.seat)
-    if phases.OFFER_GIVE <= phase <= phases.OFFER_CASH or (phase <= phases.TRAVEL and state.offers_left):
+def choose(state: State, board: Board, weights: ZooWeights, noise: int) -> int:
+    zoo = state.zoos[state.seat]
+    phase = state.phase
+    account = account_of(state, board, weights, state.seat)
+    is_offering = phases.OFFER_GIVE <= phase <= phases.OFFER_CASH
+    if is_offering or (phase <= phases.TRAVEL and state.offers_left):
         action = offer_action(state, board, weights, account)
         if action != moves.NO_OFFER:
             return action
     if phase <= phases.TRAVEL:
-        notes = scratch(NOTES)
-        if phase == phases.ROUTE:
-            note_finds(state, board, weights, account, state.in_supply, notes)
-            return best_route(state, board, weights, account, notes, noise)
-        ahead = board.ahead[board.routes[zoo.route].first + zoo.position]
-        affordable = board.affordable[min(zoo.cash or BIG_LOAN, MAX_PRICE)]
-        note_finds(state, board, weights, account, state.in_supply & ahead & affordable, notes)
-        return best_vehicle(state, board, weights, account, notes)
+        return travel_action(state, board, weights, account, noise)
     if phase == phases.ANSWER:
         return moves.ACCEPT if zoo.place or answer_gain(state, board, weights, account) > 0 else moves.REJECT
     if phase == phases.CATCH:
@@ -68,29 +87,26 @@ def choose(state: State, board: Board, weights: Weights, noise: int) -> int:
         return moves.BID if bid_gain(state, board, weights, account) > 0 else moves.PASS
     if phase == phases.UNSOLD:
         poorer = changed(state, board, weights, account, NOTHING, state.animal)
-        sold = worth(state, weights, poorer, -float(board.prices[state.animal] >> 1))
-        return moves.SELL if sold > worth(state, weights, account, 0.0) else moves.KEEP
+        half_price = float(board.prices[state.animal] >> 1)
+        is_better_sold = worth(state, weights, poorer, -half_price) > worth(state, weights, account, 0.0)
+        return moves.SELL if is_better_sold else moves.KEEP
     if phase in (phases.SWAP_TAKE, phases.SWAP_GIVE):
-        swap = best_swap(state, board, weights, account)
-        return (
-            moves.GIVE + swap.given
-            if phase == phases.SWAP_GIVE
-            else moves.TAKE + swap.taken
-            if swap.gain > 0
-            else moves.PASS
-        )
+        return swap_action(state, board, weights, account)
     if phase == phases.LOSE:
-        return moves.GIVE + lowest(dearest(board, zoo.held) & zoo.spares or dearest(board, zoo.held))
+        choices = dearest(board, zoo.held)
+        return moves.GIVE + lowest((choices & zoo.spares) or choices)
     return payment_action(state, board, weights, account)
 
 
 @kernel
-def standing(state: State, board: Board, weights: Weights, seat: int, out: Number) -> None:
+def standing(state: State, board: Board, weights: ZooWeights, seat: int, out: Number) -> None:
     """A seat's log-odds against the others', for search."""
     zoo = state.zoos[seat]
     if has(state.finished, seat):  # it is out of the race for the next place
         out.value = -math.inf
         return
     left = board.routes[zoo.route].length - zoo.position
-    on_the_road = zoo.misses - weights.guide * zoo.guides + left * (weights.pace + 0.1 * (zoo.held == ALL_SPECIES))
-    out.value = LOGITS_PER_TURN * (worth(state, weights, account_of(state, board, weights, seat), 0.0) - on_the_road)
+    turns_a_square = weights.pace + (0.1 if zoo.held == ALL_SPECIES else 0.0)
+    on_the_road = zoo.misses - weights.guide * zoo.guides + left * turns_a_square
+    account = account_of(state, board, weights, seat)
+    out.value = LOGITS_PER_TURN * (worth(state, weights, account, 0.0) - on_the_road)

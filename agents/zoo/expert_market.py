@@ -1,15 +1,20 @@
-"""The ZOO expert's offers, answers, swaps and bids."""
+"""The ZOO expert's offers, answers, swaps and bids.
+
+In go a state and the seat's account, and out comes a gain or the best deal. It tries every pair of cards, and finds by
+bisection the least payment that another expert would take.
+"""
 
 from typing import NamedTuple
 
 from zoogym.agents.zoo.expert_values import Account, account_of, changed, worth
-from zoogym.agents.zoo.expert_weights import Weights
+from zoogym.agents.zoo.expert_weights import ZooWeights
+from zoogym.agents.zoo.greedy import price_to
 from zoogym.envs.zoo import phases
 from zoogym.envs.zoo.board import Board
 from zoogym.envs.zoo.components import ALL_SPECIES, MAX_OFFER, NOTHING
 from zoogym.envs.zoo.holdings import seat_after
 from zoogym.envs.zoo.market import payment_range, spares_on_sale
-from zoogym.envs.zoo.state import State
+from zoogym.envs.zoo.state import State, Zoo
 from zoogym.runtime.compiling.compiler import helper
 from zoogym.runtime.intrinsics.bits import has, lowest, without_lowest
 
@@ -27,26 +32,29 @@ class Deal(NamedTuple):
 
 @helper
 def completes(state: State, seat: int, gained: int, lost: int) -> bool:
+    """Whether that exchange gives the seat its last species."""
     zoo = state.zoos[seat]
-    return (zoo.held | 1 << gained) & ~(1 << lost & ~zoo.spares) & ALL_SPECIES == ALL_SPECIES != zoo.held
+    gone = (1 << lost) & ~zoo.spares
+    held_after = (zoo.held | 1 << gained) & ~gone & ALL_SPECIES
+    return held_after == ALL_SPECIES and zoo.held != ALL_SPECIES
 
 
 @helper
-def deal_gain(weights: Weights, own_gain: float, partners_gain: float) -> float:
+def deal_gain(weights: ZooWeights, own_gain: float, partners_gain: float) -> float:
     """Above 0 for a deal that is worth making. Harming the partner never makes up for a loss."""
     return own_gain - max(weights.envy, 0.0) * max(partners_gain, 0.0) - max(weights.margin, 0.01)
 
 
 @helper
-def answer_gain(state: State, board: Board, weights: Weights, own: Account) -> float:
+def answer_gain(state: State, board: Board, weights: ZooWeights, own: Account) -> float:
     if completes(state, state.turn, state.taken, state.given):
         return REFUSED
     other = account_of(state, board, weights, state.turn)
-    mine = worth(state, weights, changed(state, board, weights, own, state.given, state.taken), -float(state.payment))
-    theirs = worth(
-        state, weights, changed(state, board, weights, other, state.taken, state.given), float(state.payment)
-    )
-    return deal_gain(weights, mine - worth(state, weights, own, 0.0), theirs - worth(state, weights, other, 0.0))
+    mine = changed(state, board, weights, own, state.given, state.taken)
+    theirs = changed(state, board, weights, other, state.taken, state.given)
+    my_gain = worth(state, weights, mine, -float(state.payment)) - worth(state, weights, own, 0.0)
+    their_gain = worth(state, weights, theirs, float(state.payment)) - worth(state, weights, other, 0.0)
+    return deal_gain(weights, my_gain, their_gain)
 
 
 @helper
@@ -57,73 +65,111 @@ def list_price(state: State, board: Board, partner: int, given: int, taken: int)
     species_gained = is_new - has(zoo.held & ~zoo.spares, taken)
     if species_gained < 0:
         return MAX_OFFER + 1
-    return board.prices[taken] - (board.prices[given] >> 1 - is_new) - LIST_PRICE_BONUS * species_gained + 1
+    return board.prices[taken] - price_to(board, given, is_new) - LIST_PRICE_BONUS * species_gained + 1
 
 
 @helper
 def expects_list_prices(state: State) -> bool:
     """It cannot know a partner, so it takes turns at treating it as a plain player and as an expert."""
-    return (state.round_number + state.offers_left - (state.phase < phases.OFFER_GIVE)) & 1 != 0
+    offers_after_this = state.offers_left - (state.phase < phases.OFFER_GIVE)
+    return ((state.round_number + offers_after_this) & 1) == 1
 
 
 @helper
 def priced(
-    state: State, board: Board, weights: Weights, own: Account, other: Account, cards: tuple[int, int], to_beat: float
+    state: State,
+    board: Board,
+    weights: ZooWeights,
+    own: Account,
+    other: Account,
+    cards: tuple[int, int],
+    to_beat: float,
 ) -> tuple[float, int]:
     """The gain from the cheapest offer that the partner should take, and its payment.
 
     REFUSED may stand for any gain up to `to_beat`.
     """
     given, taken = cards
-    low, most = payment_range(state, board, state.zoos[other.seat], taken)
-    is_finished, is_plain = state.zoos[other.seat].place != 0, expects_list_prices(state)
-    if not is_finished:
-        low = max(low, list_price(state, board, other.seat, given, taken)) if is_plain else low
+    partner = state.zoos[other.seat]
+    low, most = payment_range(state, board, partner, taken)
+    is_plain = expects_list_prices(state)
+    if not partner.place:
+        if is_plain:
+            low = max(low, list_price(state, board, other.seat, given, taken))
         if low > most or completes(state, other.seat, given, taken):
             return REFUSED, 0
-    mine, my_start = changed(state, board, weights, own, taken, given), worth(state, weights, own, 0.0)
-    if is_finished:  # it is no rival, and is taken to sell at the least price
-        return deal_gain(weights, worth(state, weights, mine, float(low)) - my_start, 0.0), low
-    if is_plain and deal_gain(weights, worth(state, weights, mine, float(low)) - my_start, 0.0) <= to_beat:
-        return REFUSED, 0
-    theirs, their_start = changed(state, board, weights, other, given, taken), worth(state, weights, other, 0.0)
+    mine = changed(state, board, weights, own, taken, given)
+    my_start = worth(state, weights, own, 0.0)
+    if partner.place or is_plain:
+        without_envy = deal_gain(weights, worth(state, weights, mine, float(low)) - my_start, 0.0)
+        if partner.place:  # it is no rival, and is taken to sell at the least price
+            return without_envy, low
+        if without_envy <= to_beat:
+            return REFUSED, 0
+    theirs = changed(state, board, weights, other, given, taken)
+    their_start = worth(state, weights, other, 0.0)
     if not is_plain:
         high = most + 1
         while low < high:
-            middle = low + high >> 1
+            middle = (low + high) >> 1
             their_gain = worth(state, weights, theirs, -float(middle)) - their_start
-            if deal_gain(weights, their_gain, worth(state, weights, mine, float(middle)) - my_start) > 0:
+            my_gain = worth(state, weights, mine, float(middle)) - my_start
+            if deal_gain(weights, their_gain, my_gain) > 0:
                 high = middle
             else:
                 low = middle + 1
     if low > most:
         return REFUSED, 0
     my_gain = worth(state, weights, mine, float(low)) - my_start
-    return deal_gain(weights, my_gain, worth(state, weights, theirs, -float(low)) - their_start), low
+    their_gain = worth(state, weights, theirs, -float(low)) - their_start
+    return deal_gain(weights, my_gain, their_gain), low
 
 
 @helper
-def best_deal(state: State, board: Board, weights: Weights, own: Account) -> Deal:
+def cards_to_give(state: State, zoo: Zoo, partner: Zoo) -> int:
+    """A set of species, with NOTHING."""
+    gives = zoo.spares | (zoo.held & ~partner.held) | 1 << NOTHING
+    if state.phase >= phases.OFFER_TAKE:
+        gives = 1 << state.given
+    if partner.place:  # it only sells
+        gives &= 1 << NOTHING
+    return gives
+
+
+@helper
+def cards_to_take(state: State, zoo: Zoo, wanted: int, given: int) -> int:
+    """The same. Only a spare is given for cash alone."""
+    if state.phase >= phases.OFFER_CASH:
+        return 1 << state.taken
+    return wanted | has(zoo.spares, given) << NOTHING
+
+
+@helper
+def best_deal(state: State, board: Board, weights: ZooWeights, own: Account) -> Deal:
     """The best offer that agrees with the terms chosen so far, so that it needs no memory."""
-    zoo, phase, best = state.zoos[own.seat], state.phase, Deal(REFUSED, 0, NOTHING, NOTHING, 0)
+    zoo = state.zoos[own.seat]
+    is_open = state.phase >= phases.OFFER_GIVE
     # With that much envy on both sides, no offer is worth opening: each would have to gain more than the other.
-    is_hopeless = phase < phases.OFFER_GIVE and weights.envy >= 1 and not expects_list_prices(state)
+    is_hopeless = not is_open and weights.envy >= 1 and not expects_list_prices(state)
+    best = Deal(REFUSED, 0, NOTHING, NOTHING, 0)
     for places in range(1, state.players):
-        partner = seat_after(state, own.seat, places)
-        if phase >= phases.OFFER_GIVE and partner != state.partner:
+        seat = seat_after(state, own.seat, places)
+        partner = state.zoos[seat]
+        if is_open and seat != state.partner:
             continue
-        if is_hopeless and not state.zoos[partner].place:
+        if is_hopeless and not partner.place:
             continue
-        other, theirs = account_of(state, board, weights, partner), state.zoos[partner]
-        wanted = (spares_on_sale(board, theirs, zoo) if theirs.place else theirs.held) & ~zoo.held
-        gives = zoo.spares | zoo.held & ~theirs.held | 1 << NOTHING if phase < phases.OFFER_TAKE else 1 << state.given
-        gives &= 1 << NOTHING if theirs.place else -1
+        other = account_of(state, board, weights, seat)
+        on_offer = spares_on_sale(board, partner, zoo) if partner.place else partner.held
+        gives = cards_to_give(state, zoo, partner)
         while gives:
-            given, gives = lowest(gives), without_lowest(gives)
-            takes = (wanted | has(zoo.spares, given) << NOTHING) if phase < phases.OFFER_CASH else 1 << state.taken
+            given = lowest(gives)
+            gives = without_lowest(gives)
+            takes = cards_to_take(state, zoo, on_offer & ~zoo.held, given)
             while takes:
-                taken, takes = lowest(takes), without_lowest(takes)
-                to_beat = max(best.gain, 0.0) if phase < phases.OFFER_GIVE else best.gain
+                taken = lowest(takes)
+                takes = without_lowest(takes)
+                to_beat = best.gain if is_open else max(best.gain, 0.0)
                 gain, payment = priced(state, board, weights, own, other, (given, taken), to_beat)
                 if gain > best.gain:
                     best = Deal(gain, places, given, taken, payment)
@@ -131,29 +177,37 @@ def best_deal(state: State, board: Board, weights: Weights, own: Account) -> Dea
 
 
 @helper
-def best_swap(state: State, board: Board, weights: Weights, own: Account) -> Deal:
+def best_swap(state: State, board: Board, weights: ZooWeights, own: Account) -> Deal:
     """City card 2, where the next seat is not asked."""
-    zoo, other = state.zoos[own.seat], account_of(state, board, weights, state.partner)
+    other = account_of(state, board, weights, state.partner)
     start = worth(state, weights, own, 0.0) - weights.envy * worth(state, weights, other, 0.0)
     best = Deal(REFUSED, 1, NOTHING, NOTHING, 0)
     takes = state.zoos[other.seat].held if state.phase == phases.SWAP_TAKE else 1 << state.taken
     while takes:
-        taken, takes, gives = lowest(takes), without_lowest(takes), int(zoo.held)
+        taken = lowest(takes)
+        takes = without_lowest(takes)
+        gives = int(state.zoos[own.seat].held)
         while gives:
-            given, gives = lowest(gives), without_lowest(gives)
-            gain = worth(state, weights, changed(state, board, weights, own, taken, given), 0.0) - start
-            gain -= weights.envy * worth(state, weights, changed(state, board, weights, other, given, taken), 0.0)
-            if gain * (given != taken) > best.gain:
-                best = Deal(gain * (given != taken), 1, given, taken, 0)
+            given = lowest(gives)
+            gives = without_lowest(gives)
+            gain = 0.0
+            if given != taken:
+                mine = worth(state, weights, changed(state, board, weights, own, taken, given), 0.0)
+                theirs = worth(state, weights, changed(state, board, weights, other, given, taken), 0.0)
+                gain = mine - start - weights.envy * theirs
+            if gain > best.gain:
+                best = Deal(gain, 1, given, taken, 0)
     return best
 
 
 @helper
-def bid_gain(state: State, board: Board, weights: Weights, own: Account) -> float:
+def bid_gain(state: State, board: Board, weights: ZooWeights, own: Account) -> float:
     richer = changed(state, board, weights, own, state.animal, NOTHING)
-    value = worth(state, weights, richer, state.price / max(weights.bid, 0.01)) - worth(state, weights, own, 0.0)
+    felt_price = state.price / max(weights.bid, 0.01)
+    gain = worth(state, weights, richer, felt_price) - worth(state, weights, own, 0.0)
     if state.leader >= 0:  # outbidding also keeps the card from the leader
         leader = account_of(state, board, weights, state.leader)
-        theirs = worth(state, weights, changed(state, board, weights, leader, state.animal, NOTHING), state.price - 1.0)
-        value += weights.envy * max(theirs - worth(state, weights, leader, 0.0), 0.0)
-    return value
+        richer_leader = changed(state, board, weights, leader, state.animal, NOTHING)
+        leaders_gain = worth(state, weights, richer_leader, state.price - 1.0) - worth(state, weights, leader, 0.0)
+        gain += weights.envy * max(leaders_gain, 0.0)
+    return gain

@@ -1,12 +1,15 @@
-"""The ZOO expert on the road: routes and vehicles by the odds of where it lands."""
+"""The ZOO expert on the road. A route goes by its expected finds a square, and a vehicle by backward induction.
+
+In go a state and the seat's account, and out comes an action.
+"""
 
 from zoogym.agents.zoo.expert_values import Account, card_value, changed, worth
-from zoogym.agents.zoo.expert_weights import Weights
+from zoogym.agents.zoo.expert_weights import ZooWeights
 from zoogym.agents.zoo.routes import ROUTE_SCORES, SCORED, best_scored
 from zoogym.envs.zoo import components, moves
 from zoogym.envs.zoo.board import LOOKAHEAD, Board
 from zoogym.envs.zoo.cities import dearest, loses_vehicle
-from zoogym.envs.zoo.components import ROLL_ODDS
+from zoogym.envs.zoo.components import CAR, FARES, FOOT, PLANE, ROLL_ODDS
 from zoogym.envs.zoo.state import State
 from zoogym.runtime.arrays import Array
 from zoogym.runtime.compiling.compiler import helper
@@ -17,116 +20,161 @@ from zoogym.runtime.rows import Row, dtype_of, field
 HORIZON = 30  # squares
 
 
-class Notes(Row):
+class TravelValues(Row):
     finds: Array = field("f8", 32)  # [what a square holds]: the gain from landing on it
     arrivals: Array = field("f8", 3, HORIZON + LOOKAHEAD + 1)  # [vehicle, squares on]: the gain from landing there on
 
 
-NOTES = dtype_of(Notes)
+TRAVEL_VALUES = dtype_of(TravelValues)
 
 
 @helper
-def note_finds(state: State, board: Board, weights: Weights, account: Account, among: int, notes: Notes) -> None:
+def note_finds(
+    state: State, board: Board, weights: ZooWeights, account: Account, among: int, values: TravelValues
+) -> None:
     """For a set of species. Finding another counts for nothing."""
-    notes.finds[:] = 0
+    values.finds[:] = 0
     while among:
-        species, among = lowest(among), without_lowest(among)
+        species = lowest(among)
+        among = without_lowest(among)
         value = card_value(state, board, weights, account, species, float(board.prices[species]))
-        notes.finds[species] = max(value, 0.0)
+        values.finds[species] = max(value, 0.0)
 
 
 @helper
-def pace_of(weights: Weights, account: Account) -> float:
+def pace_of(weights: ZooWeights, account: Account) -> float:
     """Squares bring the next grant nearer, which matters more to the poor."""
-    return weights.pace + weights.pace_when_poor * min(max(account.prices - account.funds, 0) / 30, 1.0)
+    poverty = min(max(account.prices - account.funds, 0) / 30, 1.0)
+    return weights.pace + weights.pace_when_poor * poverty
 
 
 @helper
-def best_route(state: State, board: Board, weights: Weights, account: Account, notes: Notes, noise: int) -> int:
+def best_route(
+    state: State, board: Board, weights: ZooWeights, account: Account, values: TravelValues, noise: int
+) -> int:
     scores = scratch(ROUTE_SCORES)
     for index in SCORED:
-        route, gain, bill = board.routes[index], 0.01, 0.0
+        route = board.routes[index]
+        gain = 0.01  # so that every score is above 0
+        bill = 0.0
         for species in range(components.SPECIES):
             squares = min(unsigned(route.stock[species]), len(weights.found) - 1)
-            chance = weights.found[squares] * (notes.finds[species] > 0)
-            gain, bill = gain + chance * notes.finds[species], bill + chance * board.prices[species]
-        gain *= min(max(float(account.funds + board.grants[index]), 1.0) / (bill + 0.01), 1.0)
+            chance = weights.found[squares] * (values.finds[species] > 0)
+            gain += chance * values.finds[species]
+            bill += chance * board.prices[species]
+        means = max(float(account.funds + board.grants[index]), 1.0)
+        gain *= min(means / (bill + 0.01), 1.0)
         scores.of[index] = gain / (route.length + abs(weights.trip_overhead))
     return best_scored(scores, noise)
 
 
 @helper
-def city_value(state: State, board: Board, weights: Weights, account: Account) -> float:
+def city_value(state: State, board: Board, weights: ZooWeights, account: Account) -> float:
     """The mean over the cards that can come next. Once the deck has gone round, that is one card."""
-    zoo, total, cards = state.zoos[account.seat], 0.0, int(state.next_cards)
+    zoo = state.zoos[account.seat]
+    total = 0.0
+    cards = int(state.next_cards)
     while cards:
-        card, cards = lowest(cards), without_lowest(cards)
-        paid = (
-            components.FEES[card]
-            - components.WINDFALLS[card]
-            + zoo.cash * ((card == components.ROBBERY) + (card == components.LOST_PURSE) / 2)
-        )
+        card = lowest(cards)
+        cards = without_lowest(cards)
+        share_lost = 1.0 if card == components.ROBBERY else 0.5 if card == components.LOST_PURSE else 0.0
+        paid = components.FEES[card] - components.WINDFALLS[card] + zoo.cash * share_lost
         lost = lowest(dearest(board, zoo.held)) if card == components.DEATH and zoo.held else components.NOTHING
         total += worth(state, weights, changed(state, board, weights, account, components.NOTHING, lost), paid)
-        total += weights.guide * (card == components.GUIDE_CARD) + weights.swap * (card == components.SWAP_CARD)
-        total -= components.HOSPITAL_TURNS * (card == components.HOSPITAL) + loses_vehicle(card, zoo.vehicle)
+        if card == components.GUIDE_CARD:
+            total += weights.guide
+        elif card == components.SWAP_CARD:
+            total += weights.swap
+        turns_in_hospital = components.HOSPITAL_TURNS if card == components.HOSPITAL else 0
+        total -= turns_in_hospital + loses_vehicle(card, zoo.vehicle)
     return total / count(state.next_cards) - worth(state, weights, account, 0.0)
 
 
 @helper
-def best_vehicle(state: State, board: Board, weights: Weights, account: Account, notes: Notes) -> int:
-    """Backward induction over the next squares. It forgets that a species is found only once."""
+def fare_costs(state: State, weights: ZooWeights, account: Account) -> tuple[float, float, float]:
+    """By vehicle, in turns."""
+    route = state.zoos[account.seat].route
+    now = worth(state, weights, account, 0.0)
+    car = now - worth(state, weights, account, float(FARES[route, CAR]))
+    plane = now - worth(state, weights, account, float(FARES[route, PLANE]))
+    return 0.0, car, plane
+
+
+@helper
+def note_arrivals(
+    state: State,
+    board: Board,
+    weights: ZooWeights,
+    account: Account,
+    fares: tuple[float, float, float],
+    values: TravelValues,
+) -> None:
+    """Backward induction from the horizon. It forgets that a species is found only once."""
     zoo = state.zoos[account.seat]
-    route, pace, now = board.routes[zoo.route], pace_of(weights, account), worth(state, weights, account, 0.0)
+    route = board.routes[zoo.route]
     left = route.length - zoo.position
-    last, city = min(left, HORIZON), city_value(state, board, weights, account)
-    if zoo.held == components.ALL_SPECIES:
-        pace = 1.0
-    fares = (
-        0.0,
-        now - worth(state, weights, account, float(components.FARES[zoo.route, 1])),
-        now - worth(state, weights, account, float(components.FARES[zoo.route, 2])),
-    )
+    last = min(left, HORIZON)
+    pace = 1.0 if zoo.held == components.ALL_SPECIES else pace_of(weights, account)
     for step in range(last, last + LOOKAHEAD + 1):
-        further = min(max(left - step, 0) / HORIZON, 1.0)
-        for vehicle in range(3):
-            kept = fares[vehicle] * further  # a vehicle is worth having further on
-            notes.arrivals[vehicle, unsigned(step)] = pace * min(step, left) + kept
+        still_to_go = min(max(left - step, 0) / HORIZON, 1.0)
+        for vehicle in range(PLANE + 1):
+            kept = fares[vehicle] * still_to_go  # a vehicle is worth having further on
+            values.arrivals[vehicle, unsigned(step)] = pace * min(step, left) + kept
     for step in range(last - 1, 0, -1):
-        find = weights.lure * weights.later * notes.finds[board.squares[route.first + zoo.position + step]]
-        rolls = (roll_value(notes, 0, step), roll_value(notes, 1, step), roll_value(notes, 2, step))
-        switching = max(rolls[0], rolls[1] - fares[1], rolls[2] - fares[2])
-        for vehicle in range(3):
-            notes.arrivals[vehicle, step] = find + max(rolls[vehicle], switching) - 1
+        find = weights.lure * weights.later * values.finds[board.squares[route.first + zoo.position + step]]
+        rolls = roll_value(values, FOOT, step), roll_value(values, CAR, step), roll_value(values, PLANE, step)
+        switching = max(rolls[FOOT], rolls[CAR] - fares[CAR], rolls[PLANE] - fares[PLANE])
+        for vehicle in range(PLANE + 1):
+            values.arrivals[vehicle, step] = find + max(rolls[vehicle], switching) - 1
+
+
+@helper
+def best_vehicle(state: State, board: Board, weights: ZooWeights, account: Account, values: TravelValues) -> int:
+    zoo = state.zoos[account.seat]
+    route = board.routes[zoo.route]
+    left = route.length - zoo.position
+    city = city_value(state, board, weights, account)
+    fares = fare_costs(state, weights, account)
+    note_arrivals(state, board, weights, account, fares, values)
     best, best_value = moves.ROLL, -1e18
-    for vehicle in range(3):
-        value = roll_value(notes, vehicle, 0) - fares[vehicle] * (vehicle != zoo.vehicle)
-        for pips in range(1, min(left, LOOKAHEAD + 1)):
+    for vehicle in range(PLANE + 1):
+        is_own = vehicle == zoo.vehicle
+        if not is_own and zoo.cash < FARES[zoo.route, vehicle]:
+            continue
+        value = roll_value(values, vehicle, 0) - (0.0 if is_own else fares[vehicle])
+        for pips in range(1, min(left, LOOKAHEAD + 1)):  # a find at this roll counts in full
             square = board.squares[route.first + zoo.position + pips]
-            sure = city if square == components.CITY else weights.lure * (1 - weights.later) * notes.finds[square]
+            sure = city if square == components.CITY else weights.lure * (1 - weights.later) * values.finds[square]
             value += ROLL_ODDS[vehicle, pips] * sure
-        if value > best_value and (vehicle == zoo.vehicle or zoo.cash >= components.FARES[zoo.route, vehicle]):
-            best, best_value = moves.ROLL if vehicle == zoo.vehicle else moves.WALK + vehicle, value
+        if value > best_value:
+            best = moves.ROLL if is_own else moves.WALK + vehicle
+            best_value = value
     return best
 
 
 @helper
-def roll_value(notes: Notes, vehicle: int, step: int) -> float:
+def roll_value(values: TravelValues, vehicle: int, step: int) -> float:
+    """The mean of the arrivals that one roll from `step` leads to."""
+    dice = vehicle + 1
     value = 0.0
-    for pips in range(vehicle + 1, 6 * vehicle + 7):
-        value += ROLL_ODDS[vehicle, pips] * notes.arrivals[vehicle, unsigned(step) + pips]
+    for pips in range(dice, 6 * dice + 1):
+        value += ROLL_ODDS[vehicle, pips] * values.arrivals[vehicle, unsigned(step) + pips]
     return value
 
 
 @helper
-def best_catch(state: State, board: Board, weights: Weights, account: Account) -> int:
+def best_catch(state: State, board: Board, weights: ZooWeights, account: Account) -> int:
     zoo = state.zoos[account.seat]
-    ahead = board.ahead[board.routes[zoo.route].first + zoo.position] & state.in_supply if zoo.guides == 1 else 0
-    best, best_value, best_ahead = moves.PASS, 0.0, 0.0
+    ahead = 0
+    if zoo.guides == 1:  # only the last guide is worth saving for later
+        ahead = board.ahead[board.routes[zoo.route].first + zoo.position] & state.in_supply
+    best, best_value = moves.PASS, 0.0
+    best_ahead = 0.0
     for species in range(components.SPECIES):
         if has(ahead | state.catchable, species):
             value = card_value(state, board, weights, account, species, 0.0)
-            best_ahead = max(best_ahead, value * has(ahead, species))
+            if has(ahead, species):
+                best_ahead = max(best_ahead, value)
             if value > best_value and has(state.catchable, species):
                 best, best_value = moves.FIRST_CATCH + species, value
     return best if best_value >= weights.guide_patience * best_ahead else moves.PASS

@@ -7,7 +7,7 @@ from zoogym.runtime.arrays import Array
 from zoogym.runtime.rows import Row, field
 
 
-class Weights(Row):
+class ZooWeights(Row):
     # What lacking a species costs.
     species: float = weight(2.852)
     rarity: float = weight(-0.029)  # added, over the number of its squares on the world trip
@@ -40,7 +40,7 @@ class Weights(Row):
     found: Array = field("f8", 16)  # [a species' squares on a route]: the chance of landing on one
 
 
-DEFAULTS = defaults_of(Weights)
+DEFAULTS = defaults_of(ZooWeights)
 SIGNED = {"rarity"}  # tuning keeps the others above 0, or the expert could be talked out of its cash
 
 

@@ -1,4 +1,8 @@
-"""The collector: it heads for the species that it lacks, buys and bids for them, and refuses losing trades."""
+"""ZOO's `greedy`: a rule for each phase, with no search.
+
+In goes a state, and out comes an action. It heads for the species that it lacks, buys and bids for them, and refuses
+losing trades.
+"""
 
 import numpy as np
 
@@ -23,7 +27,9 @@ def best_route(board: Board, wanted: int, noise: int) -> int:
     """The most new species for each square walked."""
     scores = scratch(ROUTE_SCORES)
     for index in SCORED:
-        route, finds, rest = board.routes[index], 0.001, wanted
+        route = board.routes[index]
+        finds = 0.001  # so that every score is above 0
+        rest = wanted
         while rest:
             finds += FIND_CHANCE[min(route.stock[lowest(rest)], len(FIND_CHANCE) - 1)]
             rest = without_lowest(rest)
@@ -35,12 +41,14 @@ def best_route(board: Board, wanted: int, noise: int) -> int:
 def best_vehicle(board: Board, zoo: Zoo, wanted: int) -> int:
     """Walk when a wanted animal is within one die; else go as fast as the cash for that animal allows."""
     route = board.routes[zoo.route]
-    left, gap = route.length - zoo.position, 1
-    while gap < min(left, LOOKAHEAD) and not has(wanted, board.squares[route.first + zoo.position + gap]):
+    place = route.first + zoo.position
+    left = route.length - zoo.position
+    gap = 1  # to the next wanted animal
+    while gap < min(left, LOOKAHEAD) and not has(wanted, board.squares[place + gap]):
         gap += 1
     if gap <= 6:
         return moves.WALK if zoo.vehicle != FOOT and gap < left else moves.ROLL
-    spare_cash = zoo.cash - board.square_prices[route.first + zoo.position + gap]
+    spare_cash = zoo.cash - board.square_prices[place + gap]
     for vehicle in (PLANE, CAR):
         if vehicle > zoo.vehicle and gap > 6 * vehicle and spare_cash >= FARES[zoo.route, vehicle]:
             return moves.WALK + vehicle
@@ -71,12 +79,18 @@ def easiest_to_give(board: Board, zoo: Zoo) -> int:
 
 
 @helper
+def price_to(board: Board, species: int, is_new: int) -> int:
+    """What a card is worth to a plain player: its price, or half of that if it would be a spare."""
+    return board.prices[species] >> (0 if is_new else 1)
+
+
+@helper
 def is_good_offer(state: State, board: Board, zoo: Zoo) -> bool:
     """Never at the cost of a species. A spare is worth half its price to get and all of it to give up."""
     is_new = has(ALL_SPECIES & ~zoo.held, state.given)
     species_gained = is_new - has(zoo.held & ~zoo.spares, state.taken)
-    gain = board.prices[state.given] >> 1 - is_new
-    return species_gained >= 0 and gain - board.prices[state.taken] + state.payment + SPECIES_BONUS * species_gained > 0
+    gain = price_to(board, state.given, is_new) - board.prices[state.taken] + state.payment
+    return species_gained >= 0 and gain + SPECIES_BONUS * species_gained > 0
 
 
 @helper
@@ -91,7 +105,8 @@ def best_swap(state: State, board: Board, zoo: Zoo) -> int:
 
 @kernel
 def choose(state: State, board: Board, weights: int, noise: int) -> int:
-    zoo, phase = state.zoos[state.seat], state.phase
+    zoo = state.zoos[state.seat]
+    phase = state.phase
     lacking = ALL_SPECIES & ~zoo.held
     if phase == phases.TRAVEL:
         return best_vehicle(board, zoo, lacking & state.in_supply)
@@ -102,18 +117,14 @@ def choose(state: State, board: Board, weights: int, noise: int) -> int:
     if phase == phases.ROUTE:
         return best_route(board, lacking & state.in_supply, noise)
     if phase == phases.CATCH:
-        return (
-            moves.FIRST_CATCH + lowest(dearest(board, state.catchable & lacking))
-            if state.catchable & lacking
-            else moves.PASS
-        )
+        wanted = state.catchable & lacking
+        return moves.FIRST_CATCH + lowest(dearest(board, wanted)) if wanted else moves.PASS
     if phase == phases.ANSWER:
         return moves.ACCEPT if is_good_offer(state, board, zoo) else moves.REJECT
     if phase == phases.AUCTION:
         # A species that the supply has run out of can only be had from a rival, whatever it costs.
-        is_worth_it = state.price <= board.prices[state.animal] + SPECIES_BONUS or not has(
-            state.in_supply, state.animal
-        )
+        is_sold_out = not has(state.in_supply, state.animal)
+        is_worth_it = is_sold_out or state.price <= board.prices[state.animal] + SPECIES_BONUS
         return moves.BID if has(lacking, state.animal) and is_worth_it else moves.PASS
     if phase == phases.UNSOLD:
         return moves.SELL

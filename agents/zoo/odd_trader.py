@@ -9,7 +9,7 @@ from zoogym.agents.compiled import CompiledAgent
 from zoogym.agents.scripted import Expert
 from zoogym.agents.zoo.expert_market import answer_gain
 from zoogym.agents.zoo.expert_values import account_of
-from zoogym.agents.zoo.expert_weights import Weights
+from zoogym.agents.zoo.expert_weights import ZooWeights
 from zoogym.envs.core.compiled_policy import CompiledPolicy, call_choose
 from zoogym.envs.core.header import random_legal
 from zoogym.envs.zoo import moves, phases
@@ -24,7 +24,7 @@ from zoogym.runtime.rows import Row, field, fields_of, new_row
 class Quirks(Row):
     kernel: int = field("i8")  # the address of the other agent's own kernel
     weights: int = field("i8")
-    valuation: Weights = field(Weights)  # the expert's, by which it answers
+    valuation: ZooWeights = field(ZooWeights)  # the expert's, by which it answers
     laxness: float = field("f8")  # it takes an offer that loses it up to so many turns
     whims: int = field("i8")  # in 100 answers and bids, so many are random
     opens_trades: int = field("i8")
@@ -35,10 +35,12 @@ def choose(state: State, board: Board, quirks: Quirks, noise: int) -> int:
     if state.phase in (phases.ANSWER, phases.AUCTION) and below(derive(noise, -1), 100) < quirks.whims:
         return random_legal(state.legal, derive(noise, -2))
     if state.phase == phases.ANSWER:
-        gain = answer_gain(state, board, quirks.valuation, account_of(state, board, quirks.valuation, state.seat))
+        account = account_of(state, board, quirks.valuation, state.seat)
+        gain = answer_gain(state, board, quirks.valuation, account)
         return moves.ACCEPT if gain + quirks.laxness > 0 else moves.REJECT
     seen = copy_of(state)
-    seen.offers_left *= quirks.opens_trades
+    if not quirks.opens_trades:
+        seen.offers_left = 0
     return call_choose(quirks.kernel, (seen, board, quirks.weights, noise))
 
 
@@ -50,10 +52,15 @@ class OddTrader(CompiledAgent):
         generator = np.random.default_rng(seed)
         self._expert = Expert("expert", learner.spec, seed, {})
         self._base = learner if generator.random() < 0.5 else self._expert
-        stubborn, firm, lax = -math.inf, generator.uniform(-8, 2), math.exp(generator.uniform(1, 4.5))
+        stubborn = -math.inf
+        firm = generator.uniform(-8, 2)
+        lax = math.exp(generator.uniform(1, 4.5))
+        laxness = generator.choice([stubborn, firm, lax], p=[0.25, 0.3, 0.45])
+        whims = generator.integers(100)
+        has_whims = generator.random() < 0.25
         self._quirks = {
-            "laxness": generator.choice([stubborn, firm, lax], p=[0.25, 0.3, 0.45]),
-            "whims": generator.integers(100) * (generator.random() < 0.25),
+            "laxness": laxness,
+            "whims": whims if has_whims else 0,
             "opens_trades": generator.integers(2),
         }
 
@@ -62,7 +69,7 @@ class OddTrader(CompiledAgent):
         assert compiled
         assert expert
         address, weights = compiled.addresses
-        valuation = fields_of(expert.weights, Weights)
+        valuation = fields_of(expert.weights, ZooWeights)
         row = new_row(Quirks, kernel=address, weights=weights, valuation=valuation, **self._quirks)
         return CompiledPolicy(self.spec, choose, row, compiled)
 

@@ -12,7 +12,7 @@ from zoogym.runtime.rows import Row, dtype_of, field
 _WALKED = [set(trip) for trip, _ in ROUTES]
 SCORED_AS = np.array([_WALKED.index(circuits) for circuits in _WALKED])  # [route]
 SCORED = np.unique(SCORED_AS)
-TIE_STEP, TIE_STEPS = 1e-9, 1024
+TIE_STEP, TIE_STEPS = 1e-9, 1024  # noise raises a score by up to so many such parts of it
 
 
 class RouteScores(Row):
@@ -25,12 +25,16 @@ ROUTE_SCORES = dtype_of(RouteScores)
 @helper
 def best_scored(scores: RouteScores, noise: int) -> int:
     """The action. The noise breaks ties."""
-    best, best_score, top = 0, 0.0, 0.0
+    top = 0.0
     for route in SCORED:
         top = max(top, float(scores.of[route]))
+    best, best_score = 0, 0.0
     for route in range(ROUTE_COUNT):
-        if scores.of[SCORED_AS[route]] * (1 + TIE_STEP * TIE_STEPS) > top:
-            score = scores.of[SCORED_AS[route]] * (1 + TIE_STEP * (derive(noise, route) & TIE_STEPS - 1))
+        plain = scores.of[SCORED_AS[route]]
+        could_win = plain * (1 + TIE_STEP * TIE_STEPS) > top
+        if could_win:
+            steps = derive(noise, route) & (TIE_STEPS - 1)
+            score = plain * (1 + TIE_STEP * steps)
             if score > best_score:
                 best, best_score = route, score
     return moves.FIRST_ROUTE + best

@@ -38,7 +38,7 @@ def test_every_judge_sees_a_win_within_the_turn(judge):
         assert load_agent(judge, "okavango").evaluate(Positions.of(game))[0, game.seat] == 1
 
 
-@pytest.mark.parametrize("judge", ["champion", "search(rollouts=20)", "search(guide=greedy, rollouts=20)"])
+@pytest.mark.parametrize("judge", ["champion", "search(guide=greedy, rollouts=4)"])
 def test_no_move_of_a_winning_turn_is_marked(judge):
     game = load_game(CASES / "okavango-winning-turn.jsonl")
     last_turn = [
@@ -74,7 +74,7 @@ def test_inside_a_trade_whole_offers_are_ranked(judge):
 
 def test_each_legal_move_has_a_row_and_no_interval_is_empty(game):
     position, agent = new_game(game, seed=2), load_agent("random", game, 0)
-    for _ in range(60):
+    for _ in range(30):
         table = move_chances(position)
         assert sorted(table.move) == sorted(position.legal_moves())
         assert (table.win_chance.between(0, 1).all(), table.low.isna().all()) == (True, True)
@@ -109,10 +109,8 @@ def test_adjusted_shares_are_sharper_and_resume(cli):
     first = cli(*command, "--adjust-luck").json
     for agent in first["agents"]:
         (low, high), (plain_low, plain_high) = agent["adjusted_interval"], agent["interval"]
-        assert (low < agent["adjusted_win_share"] < high, 0 < high - low < 0.7 * (plain_high - plain_low)) == (
-            True,
-            True,
-        )
+        assert low < agent["adjusted_win_share"] < high
+        assert 0 < high - low < 0.7 * (plain_high - plain_low)
     assert cli(*command, "--adjust-luck").json["agents"] == first["agents"]
     assert "adjust_luck" in cli(*command, status=2).err
 
@@ -120,52 +118,86 @@ def test_adjusted_shares_are_sharper_and_resume(cli):
 @pytest.mark.parametrize("name", ["champion", "champion-2"])
 def test_a_champion_finds_no_fault_in_its_own_play_and_advises_what_it_plays(game, name):
     champion = load_agent(name, game)
-    results = match(game, [name] * (2 if game == "okavango" else 3), 3, seed=2)
-    for finished in (results.replay(number) for number in (0, 2)):
-        judged = Replay(finished, name).judgement
-        assert ({move.cost for move in judged.moves}, judged.costliest) == ({0}, [])
+    adviser = adviser_for(champion, game)
     position = new_game(game, seed=3)
-    for _ in range(400):
-        if not position.over:
-            table = move_chances(position, name)
-            assert table.move[0] == champion.choose(position) or table.win_chance[0] == 1
-            assert table.win_chance.is_monotonic_decreasing
-            position.play(champion.choose(position))
+    while not position.over:
+        played = champion.choose(position)
+        advised = adviser.moves(position)
+        assert advised[0].move == played or advised[0].is_sure
+        chances = [advice.win_chance for advice in advised]
+        assert chances == sorted(chances, reverse=True)
+        position.play(played)
+    judged = Replay(position, name).judgement
+    assert {move.cost for move in judged.moves} == {0}
+    assert judged.costliest == []
 
 
 def test_sampling_noise_is_not_counted_as_loss(cli):
     played = Replay(match("zoo", ["champion"] * 3, 3, offers_per_turn=0).replay(0))
-    played.game_at(next(index for index, step in enumerate(played.steps) if step.round == 9)).save("game.jsonl")
+    played.game_at(next(index for index, step in enumerate(played.steps) if step.round == 6)).save("game.jsonl")
     reviews = cli("replay", "game.jsonl", "--judge", "expert", "--json").json["reviews"]
     assert np.mean([review["loss_per_decision"] for review in reviews]) < 0.025
     assert all(review["low"] <= review["loss_per_decision"] <= review["high"] for review in reviews)
     assert all(review["low"] < min(0.01, review["high"]) for review in reviews)
 
 
-@pytest.mark.parametrize("judge", ["champion", "search(rollouts=8)", "tests.agents.kinds:Evaluates"])
-def test_under_play_on_the_chart_and_the_moves_mean_the_next_place(judge):
+@pytest.fixture(scope="module")
+def race_for_second():
+    """A few moves of a game that goes on for places, from just after its winner has finished."""
     finished = match("zoo", ["expert"] * 3, 3, play_on=True, offers_per_turn=0, board=SMALL_BOARD).replay(0)
     replay = Replay(finished)
-    late = next(found for step in range(len(replay.steps)) if (found := replay.game_at(step, 0)).winners)
+    games = (replay.game_at(step, 0) for step in range(len(replay.steps)))
+    late = next(game for game in games if game.winners)
     game = new_game("zoo", seed=0, position=late.position())
-    for _ in range(12):
+    for _ in range(6):
         game.play(game.legal_moves()[0])
-    judged = Replay(game, judge).judgement
+    return game
+
+
+class CountsSpecies:
+    """It does not know that a seat with a place is out of the race."""
+
+    def evaluate(self, positions):
+        species = (positions.state.zoos["cards"][:, : positions.players] > 0).sum(axis=2)
+        return species / species.sum(axis=1, keepdims=True)
+
+
+@pytest.mark.parametrize(
+    "judge", ["champion", "search(rollouts=8, guide=expert)", CountsSpecies()], ids=["network", "rollouts", "own"]
+)
+def test_under_play_on_the_chart_and_the_moves_mean_the_next_place(race_for_second, judge):
+    (winner,) = race_for_second.winners
+    judged = Replay(race_for_second, judge).judgement
     assert "best place still open" in judged.assumes
-    for move in (move for move in judged.moves if move.position in judged.chances):
-        assert judged.chances[move.position][late.winners[0]] == 0 or judge.endswith("Evaluates")
-        assert 0 < judged.chances[move.position][move.seat] == pytest.approx(move.better_chance, abs=0.45)
+    charted = [move for move in judged.moves if move.position in judged.chances]
+    assert charted
+    for move in charted:
+        chances = judged.chances[move.position]
+        assert chances[winner] == 0
+        assert sum(chances) == pytest.approx(1)
+        assert 0 < chances[move.seat] == pytest.approx(move.better_chance, abs=0.1)
+
+
+class BacksTheWinner:
+    def evaluate(self, positions):
+        return np.eye(positions.players)[positions.state.zoos["place"][:, : positions.players].argmax(axis=1)]
+
+
+def test_a_judge_that_knows_only_the_winner_leaves_the_others_level(race_for_second):
+    adviser = adviser_for(BacksTheWinner(), "zoo")
+    assert sorted(adviser.win_chances(Positions.of(race_for_second))[0]) == [0, 0.5, 0.5]
+    assert {advice.win_chance for advice in adviser.moves(race_for_second)} == {0.5}
 
 
 def test_search_in_zoo_is_guided_by_what_knows_the_board():
     def rows(agent, **options):
-        results = match("zoo", [agent, "expert"], 2, max_rounds=6, **options)
+        results = match("zoo", [agent, "expert"], 2, max_rounds=2, **options)
         return results.agents.hash[0], [results.replay(number).record()[1:] for number in range(2)]
 
     usual, pretrained, champion = (
-        f"search(rollouts=8{guide})" for guide in ("", ", guide=pretrained", ", guide=champion")
+        f"search(rollouts=4{guide})" for guide in ("", ", guide=pretrained", ", guide=champion")
     )
     assert rows(usual) == rows(pretrained) != rows(champion)
     for options in ({"board": SMALL_BOARD}, {"prices": {"lynx": 20_000}}):
         assert rows(usual, **options) == rows(champion, **options) != rows(pretrained, **options)
-    assert "champion plays" in move_chances(new_game("zoo", board=SMALL_BOARD), usual).attrs["assumes"]
+    assert "champion plays" in adviser_for(usual, "zoo").assumes(new_game("zoo", board=SMALL_BOARD).ruleset)

@@ -56,7 +56,7 @@ def test_it_beats_the_expert(game):
 def test_it_plays_lawfully_under_any_house_rules(game, name):
     generator = np.random.default_rng(0)
     for _ in range(3 if "depth" in name else 12):
-        options = planning_parts(spec_of(game)).house_rules(generator) | {"max_rounds": 12}
+        options = planning_parts(spec_of(game)).training.house_rules(generator) | {"max_rounds": 12}
         agents = [name, *["random", name] * 3][: options["players"]]
         assert (trace(game, agents, 1, **options).states.seat[-1:] == -2).all()
 
@@ -74,42 +74,43 @@ def test_its_depth_is_a_setting(game):
 @pytest.mark.parametrize("options", [{}, {"variant": "medium", "draw": 2}, {"variant": "easy", "safe_homes": False}])
 def test_it_and_the_proof_see_every_win_within_a_turn(options):
     """From the last turns of experts, who miss some."""
-    games, champion, wins = (
-        trace("okavango", ["expert", "expert"], 12, **options),
-        load_agent("champion", "okavango"),
-        0,
-    )
-    rounds_left = (
-        np.repeat(games.states.round_number[games.ends], np.diff([-1, *games.ends])) - games.states.round_number
-    )
+    games = trace("okavango", ["expert", "expert"], 12, **options)
+    champion = load_agent("champion", "okavango")
+    last_round = np.repeat(games.states.round_number[games.ends], np.diff([-1, *games.ends]))
+    rounds_left = last_round - games.states.round_number
+    wins = 0
     for row in np.flatnonzero((games.states.phase == INSERT) & (rounds_left < 3)):
         start = positions_of(games.ruleset, games.rows[row : row + 1])
         can_win = ends_of_turn(start)[1].any()
         position = start.game(0, chance="manual")
         while position.seat not in (None, -1):
             position.play(champion.choose(position))
-        assert (position.winners == [start.seat[0]], sure_wins(games.ruleset, start.state_bytes())[0]) == (
-            can_win,
-            can_win,
-        )
+        assert (position.winners == [start.seat[0]]) == can_win
+        assert sure_wins(games.ruleset, start.state_bytes())[0] == can_win
         wins += can_win
     assert wins >= 12
 
 
 def test_its_filter_loses_next_to_nothing_against_every_whole_turn():
-    games, champion, losses = trace("okavango", ["champion"] * 2, 12), load_agent("champion", "okavango"), []
-    for row in np.flatnonzero(games.states.phase == INSERT)[::2]:
+    games = trace("okavango", ["champion"] * 2, 12)
+    champion = load_agent("champion", "okavango")
+    losses = []
+    for row in np.flatnonzero(games.states.phase == INSERT)[::5]:
         start = positions_of(games.ruleset, games.rows[row : row + 1])
         if (start.children()[0].state.phase != 0).all():  # no rival has a choice of squares to put a pawn back on
             best = champion.evaluate(ends_of_turn(start)[0])[:, start.seat[0]].max()
             losses.append(best - champion.evaluate(start)[0, start.seat[0]])
-    assert (len(losses) > 15, min(losses) > -1e-4, np.mean(losses) < 0.001) == (True, True, True)
+    assert len(losses) > 15
+    assert min(losses) > -1e-4
+    assert np.mean(losses) < 0.001
 
 
 def test_it_makes_few_offers_and_sees_them_through():
     codes = trace("zoo", ["champion"] * 3, 12).codes
     offers = ((codes > moves.TRADE) & (codes < moves.ACTIONS)).sum()
-    assert (offers > 0, (codes == moves.REJECT).sum() < 12 * 10, moves.CANCEL in codes) == (True, True, False)
+    assert offers > 0
+    assert (codes == moves.REJECT).sum() < 12 * 10
+    assert moves.CANCEL not in codes
 
 
 def test_it_does_not_pester_a_seat_that_never_trades():

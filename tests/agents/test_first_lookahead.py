@@ -8,8 +8,8 @@ from tests.envs.zoo.test_rules import ALL, ALL_BUT_BEAR, Table
 from tests.support import played, random_lookahead
 from zoogym.agents import as_search, load_agent, save_policy
 from zoogym.agents.arena import Arena, Fixtures
-from zoogym.agents.zoo.lookahead.appraisal import Evaluator
-from zoogym.agents.zoo.lookahead.expectimax import judge
+from zoogym.agents.frozen.zoo.evaluation import Evaluator
+from zoogym.agents.frozen.zoo.expectimax import judge
 from zoogym.envs import new_game
 from zoogym.envs.core.header import Chances
 from zoogym.envs.core.loop import step_once

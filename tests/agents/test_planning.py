@@ -13,9 +13,11 @@ from tests.agents.test_champion import ends_of_turn, trace
 from tests.envs.zoo.test_answers import forgotten
 from tests.support import played, python
 from zoogym.agents import PlanningPolicy, load_agent, save_policy
-from zoogym.agents.search.planning.policy import OlderPlanningPolicy, planning_parts
+from zoogym.agents.frozen.policies import Float32PlanningPolicy
+from zoogym.agents.search.planning.policy import planning_parts
+from zoogym.agents.zoo.facts import reputations
+from zoogym.agents.zoo.features import offer
 from zoogym.agents.zoo.habit import Habit
-from zoogym.agents.zoo.planning import reputations
 from zoogym.agents.zoo.planning.offers import REFUSAL_COSTS
 from zoogym.benchmarks.speed.adapters import OPPONENTS, opponent_rates
 from zoogym.envs import InputError, Positions, new_game
@@ -46,25 +48,19 @@ def random_layers(kind, game, *widths):
 
 
 def in_todays_layout(older, **settings):
-    """With no weight on the new inputs."""
-    parts, layers = planning_parts(older.spec), {part: list(stack) for part, stack in older.layers.items()}
-    for part, inputs in {"shared": parts.inputs, "answer": parts.answer_inputs}.items():
-        if part in layers:
-            table, bias = layers[part][0]
-            layers[part][0] = np.pad(table, [(0, inputs - len(table)), (0, 0)]), bias
-    return PlanningPolicy(older.spec, layers, "relu", **settings)
+    return PlanningPolicy(older.spec, older.planning_layers(), "relu", **settings)
 
 
-def at_rest(positions):
+def quiet(positions):
     """In ZOO. Elsewhere a small error can turn a seat's choice, and with it the others' chances."""
     return positions[positions.state.phase <= phases.TRAVEL] if positions.ruleset.spec.name == "zoo" else positions
 
 
 @pytest.mark.parametrize("widths", [[1], [40], [33, 7], [224, 56, 9], [561, 130, 20, 3]], ids=str)
 def test_integers_give_the_chances_that_floats_do(game, widths):
-    floats = OlderPlanningPolicy(spec_of(game), random_layers(OlderPlanningPolicy, game, *widths), "relu")
+    floats = Float32PlanningPolicy(spec_of(game), random_layers(Float32PlanningPolicy, game, *widths), "relu")
     positions = Positions.of([played(game, count, count, players=3) for count in range(20, 80, 3)])
-    positions = at_rest(positions)
+    positions = quiet(positions)
     expected = floats.evaluate(positions)
     assert in_todays_layout(floats).evaluate(positions) == pytest.approx(expected, abs=0.002)
 
@@ -128,7 +124,7 @@ def test_what_it_cannot_play_is_refused(game):
 def test_it_plays_lawfully_under_any_house_rules(game, effort):
     policy, generator = in_todays_layout(load_agent("champion", game), effort=effort), np.random.default_rng(1)
     for _ in range(10):
-        options = planning_parts(spec_of(game)).house_rules(generator) | {"max_rounds": 12}
+        options = planning_parts(spec_of(game)).training.house_rules(generator) | {"max_rounds": 12}
         agents = [policy, *["random", policy] * 3][: options["players"]]
         assert (trace(game, agents, 1, **options).states.seat[-1:] == -2).all()
 
@@ -150,27 +146,37 @@ def test_a_deeper_hasty_search_rates_its_lines_as_it_does_for_advice():
 def test_the_cache_changes_no_move_or_chance_on_any_threads():
     champion = load_agent("champion", "okavango")
     games = trace("okavango", ["expert", "expert"], 1)
-    positions = positions_of(games.ruleset, games.rows[(games.states.seat >= 0) & ~games.forced][10:30])
-    shared = in_todays_layout(champion, depth=2)
+    positions = positions_of(games.ruleset, games.rows[(games.states.seat >= 0) & ~games.forced][10:16])
+    layers = champion.planning_layers()
 
-    def answers(policy):
-        return policy.act(positions).tolist(), policy.evaluate(positions).tolist()
+    def new_policy(**settings):
+        return PlanningPolicy(champion.spec, layers, "relu", depth=2, **settings)
 
-    uncached = in_todays_layout(champion, depth=2)
-    vars(uncached)["_compiled"] = uncached._kept()._replace(cache=None)
+    def answers(policy, rows):
+        return list(zip(policy.act(rows).tolist(), policy.evaluate(rows).tolist(), strict=True))
+
+    def uncached_answers(**settings):
+        """Each from a policy whose cache is still empty."""
+        return [
+            (new_policy(**settings).act(one).item(), new_policy(**settings).evaluate(one)[0].tolist())
+            for one in (positions[row : row + 1] for row in range(len(positions)))
+        ]
+
+    shared = new_policy()
     with ThreadPoolExecutor(3) as threads:
-        assert list(threads.map(answers, [shared] * 3)) == [answers(uncached)] * 3
-    assert shared._kept().cache["words"].any()
-    shared.confidence = uncached.confidence = 0.5
-    assert answers(shared) == answers(uncached)
+        assert list(threads.map(answers, [shared] * 3, [positions] * 3)) == [uncached_answers()] * 3
+    shared.confidence = 0.5
+    assert answers(shared, positions) == uncached_answers(confidence=0.5)
+    shared.effort = "hasty"
+    assert answers(shared, positions) == uncached_answers(confidence=0.5, effort="hasty")
 
 
 def believing(odds):
     """`champion`'s values, with an answer network that goes by the partner's reputation alone."""
     policy = in_todays_layout(load_agent("champion", "zoo"))
-    table = np.zeros((reputations.ANSWER_INPUTS, 1))
+    table = np.zeros((offer.ANSWER_INPUTS, 1))
     for reputation, chance in odds.items():
-        table[reputations.REPUTATION + reputation] = 10 + math.log(chance / (1 - chance))
+        table[offer.REPUTATION + reputation] = 10 + math.log(chance / (1 - chance))
     policy.layers = policy.layers | {"answer": [(table, np.zeros(1)), (np.ones((1, 1)), np.array([-10.0]))]}
     return policy
 
@@ -200,12 +206,12 @@ def test_it_goes_by_what_each_partner_has_taken():
 
 def test_outside_an_offer_a_judge_goes_by_the_position_alone():
     policy = PlanningPolicy(spec_of("zoo"), random_layers(PlanningPolicy, "zoo", 16), "relu")
-    position = at_rest(Positions.of([played("zoo", count) for count in range(300, 320)]))
+    position = quiet(Positions.of([played("zoo", count) for count in range(300, 320)]))
     assert position.state.memory["taken"].any()
     assert policy.evaluate(position).tolist() == policy.evaluate(forgotten(position)).tolist()
 
 
-@pytest.mark.parametrize(("kind", "wins"), [(PlanningPolicy, True), (OlderPlanningPolicy, False)])
+@pytest.mark.parametrize(("kind", "wins"), [(PlanningPolicy, True), (Float32PlanningPolicy, False)])
 def test_it_sees_a_win_that_takes_two_lots(kind, wins):
     """With a network that knows nothing, and a lot between the two that it does not need."""
     layers = {

@@ -10,7 +10,8 @@ from zoogym.envs.okavango.options import FEWEST_TILES, MOST_TILES, VARIANTS
 
 def house_rules(generator: np.random.Generator) -> dict[str, Any]:
     shares = generator.dirichlet(TILE_COUNTS[:CROCODILE])
-    box = generator.multinomial(generator.integers(FEWEST_TILES, MOST_TILES + 1), shares).tolist()
+    tiles = generator.integers(FEWEST_TILES, MOST_TILES + 1)
+    box = generator.multinomial(tiles, shares).tolist()
     return {
         "players": int(generator.choice([2, 2, 3, 4])),
         "variant": str(generator.choice(list(VARIANTS))),

@@ -1,1 +1,1 @@
-"""Playing by a network that judges positions: what every game shares of that."""
+"""Expectimax over whole turns with a value network at the leaves: the part that every game shares."""

@@ -1,21 +1,22 @@
-"""A network that judges positions and searches whole turns, as an agent. `champion` is one."""
+"""A value network and the search over whole turns, as an agent. `champion-2` is one."""
 
 from collections.abc import Mapping, Sequence
-from typing import Any, ClassVar, NamedTuple
+from typing import Any, ClassVar, NamedTuple, Protocol, runtime_checkable
 
 import numpy as np
 
 from zoogym.agents.base import hash_of
 from zoogym.agents.judging.judges import CompiledJudge
+from zoogym.agents.judging.scratch_states import link_narrow_race
 from zoogym.agents.methods import is_ours
 from zoogym.agents.networks.mlp import Network
-from zoogym.agents.networks.policy import Architecture, MlpAgent
-from zoogym.agents.profile import PlanningParts, link_narrow_race, profile_of
-from zoogym.agents.search.planning import float_network, integer_network, planner
+from zoogym.agents.networks.policy import Architecture, Layers, MlpAgent
+from zoogym.agents.profile import PlanningLayout, PlanningParts, profile_of
+from zoogym.agents.search.planning import integer_network, planner
 from zoogym.agents.search.planning.cache import new_cache
-from zoogym.agents.search.planning.search import advise, choose, expand, expectimax, judge, judge_moves, weigh
+from zoogym.agents.search.planning.planner import EFFORTS, THOROUGH
+from zoogym.agents.search.planning.search import advise, choose, expand, expectimax, judge, judge_moves, rank_lines
 from zoogym.envs.core.compiled_policy import CompiledPolicy
-from zoogym.envs.core.header import Header
 from zoogym.envs.core.spec import GameSpec
 from zoogym.envs.game import Game
 from zoogym.envs.positions import Positions
@@ -27,8 +28,6 @@ from zoogym.runtime.rows import dtype_of, fields_of, new_row
 
 MAX_DEPTH = 4
 CONFIDENCE_RANGE = 0.1, 10
-THOROUGH, QUICK, HASTY = EFFORTS = "thorough", "quick", "hasty"
-HASTY_REMEMBERED = 64  # clearing more of a memo's keys would take longer than a hasty decision
 
 
 def planning_parts(spec: GameSpec) -> PlanningParts:
@@ -37,22 +36,41 @@ def planning_parts(spec: GameSpec) -> PlanningParts:
     return parts
 
 
-def _checked_layers(policy: "PlanningPolicy", layers: Any) -> Any:
+def architecture_of(layout: PlanningLayout) -> Architecture:
+    apart = {"answer": layout.answer_inputs} if layout.answer_inputs else {}
+    return Architecture(layout.name, layout.inputs, {"value": layout.outputs}, apart)
+
+
+def checked_layers(policy: "PlanningPolicy", layers: Any) -> Any:
     checked: Any = MlpAgent.SETTINGS["layers"](policy, layers)
-    widest = planning_parts(policy.spec).widest
-    whole_number("the first layer's width", len((checked["shared"] or checked["value"])[0][1]), 1, widest)
-    depths = len(checked["shared"] + checked["value"]), len(checked.get("answer", ()))
-    if 1 in depths and not policy.IS_OLDER:
+    _, first_bias = (checked["shared"] + checked["value"])[0]
+    whole_number("the first layer's width", len(first_bias), 1, planning_parts(policy.spec).layout.widest)
+    return checked
+
+
+def _quantisable_layers(policy: "PlanningPolicy", layers: Any) -> Any:
+    checked = checked_layers(policy, layers)
+    value_depth = len(checked["shared"] + checked["value"])
+    answer_depth = len(checked.get("answer", ()))
+    if 1 in (value_depth, answer_depth):
         raise InputError(f"a network of the layout {policy.layout} needs at least two layers")
     return checked
 
 
-class Compiled(NamedTuple):
-    """What a policy's rows point into."""
+@runtime_checkable
+class TrainsByLookahead(Protocol):
+    """A policy that the training method `lookahead` can go on from, whatever its layout."""
 
-    layers: Any
-    integers: dict[str, integer_network.IntegerNetwork]  # by head
-    cache: Array | None
+    def planning_layers(self) -> Mapping[str, Sequence[tuple[Array, Array]]]:
+        """Its layers as a new `PlanningPolicy` takes them."""
+
+
+class KernelMemory(NamedTuple):
+    """What a policy's `Planner` points into."""
+
+    layers: Any  # that the rest was made from
+    networks: Mapping[str, Any]  # by head: something whose `row` is a `Network`
+    line_cache: Array | None
 
 
 class PlanningPolicy(MlpAgent):
@@ -61,14 +79,15 @@ class PlanningPolicy(MlpAgent):
     `confidence` scales its log-odds: below 1 its win chances are less extreme. `effort` is how many moves it weighs.
     """
 
-    IS_OLDER = False
+    SUM_INPUTS: ClassVar[Kernel] = integer_network.sum_inputs
+    FORWARD: ClassVar[Kernel] = integer_network.forward
     SETTINGS: ClassVar = {
         **MlpAgent.SETTINGS,
         "activation": lambda _, value: one_of("activation", value, ["relu"]),
-        "layers": _checked_layers,
+        "layers": _quantisable_layers,
         "depth": lambda _, value: whole_number("depth", value, 1, MAX_DEPTH),
         "confidence": lambda _, value: real_number("confidence", value, *CONFIDENCE_RANGE),
-        "effort": lambda policy, value: one_of("effort", value, [THOROUGH] if policy.IS_OLDER else EFFORTS),
+        "effort": lambda _, value: one_of("effort", value, EFFORTS),
     }
 
     def __init__(
@@ -90,13 +109,14 @@ class PlanningPolicy(MlpAgent):
         self.effort = effort
 
     def __getstate__(self) -> dict[str, Any]:
-        return {name: value for name, value in super().__getstate__().items() if name != "_compiled"}
+        return {name: value for name, value in super().__getstate__().items() if name != "_kept"}
 
     @staticmethod
     def architecture_for(spec: GameSpec) -> Architecture:
-        parts = planning_parts(spec)
-        apart = {"answer": parts.answer_inputs} if parts.answer_inputs else {}
-        return Architecture(parts.layout, parts.inputs, {"value": parts.outputs}, apart)
+        return architecture_of(planning_parts(spec).layout)
+
+    def planning_layers(self) -> Mapping[str, Sequence[tuple[Array, Array]]]:
+        return self.layers
 
     @property
     def fingerprint(self) -> str:
@@ -104,13 +124,13 @@ class PlanningPolicy(MlpAgent):
         return hash_of(super().fingerprint, self.depth, self.confidence, *effort)
 
     def _link(self) -> CompiledPolicy:
-        return CompiledPolicy(self.spec, choose, self._new_row(), self._kept())
+        return CompiledPolicy(self.spec, choose, self._new_row(), self._prepared())
 
     def rollout_weights(self) -> Array:
         return self.planner_row(is_thorough=False, opens_trades=False)
 
     def _link_judge(self) -> CompiledJudge:
-        return CompiledJudge(judge, self.planner_row(opens_trades=False), knows_chances=True, keeps=self._kept())
+        return CompiledJudge(judge, self.planner_row(opens_trades=False), knows_chances=True, keeps=self._prepared())
 
     def chances_after(self, positions: Positions, actions: Array) -> Array:
         if not is_ours(self.evaluate):
@@ -131,88 +151,77 @@ class PlanningPolicy(MlpAgent):
         return self._lines(game, row, 1, True)[0]
 
     def _lines(self, game: Game, weights: Array, most: int, is_played: bool) -> list[planner.Line]:
-        row = new_row(planner.Lines)
+        row = new_row(planner.Beam)
         advise(game.state_bytes(), game.ruleset.board.ctypes.data, weights, most, is_played, row)
-        lines = fields_of(row, planner.Lines)
-        return [lines.kept[place] for place in lines.order[: lines.found]]
+        beam = fields_of(row, planner.Beam)
+        return [beam.kept[place] for place in beam.order[: beam.found]]
 
     def planner_row(self, is_thorough: bool = True, opens_trades: bool = True) -> Array:
         """For kernels. It holds as long as the policy lives with the same `layers`."""
         row = (self.compiled_policy.weights if self.compiled_policy else self._new_row()).copy()
-        own = fields_of(row, planner.Planner)
-        own.is_thorough &= is_thorough
-        own.opens_trades = opens_trades
+        fields = fields_of(row, planner.Planner)
+        fields.is_thorough &= is_thorough
+        fields.opens_trades = opens_trades
         return row
 
-    def _kept(self) -> Compiled:
-        kept = vars(self).get("_compiled")
+    def _search_options(self) -> Mapping[str, Any]:
+        """By field of the game's `Planner`."""
+        return planning_parts(self.spec).search.efforts[self.effort]
+
+    def _network_for(self, head: str) -> Any:
+        stack: Layers = self._stack(head)
+        for weight, bias in stack:  # a change in place would not reach the quantised copy
+            weight.flags.writeable = False
+            bias.flags.writeable = False
+        return integer_network.IntegerNetwork(stack)
+
+    def _prepared(self) -> KernelMemory:
+        kept = vars(self).get("_kept")
         if kept is None or kept.layers is not self.layers:
-            heads = [] if self.IS_OLDER else [head for head in ("value", "answer") if head in self.layers]
-            for weight, bias in (layer for head in heads for layer in self._stack(head)):
-                weight.flags.writeable = bias.flags.writeable = False  # a change would not reach the integers
-            integers = {head: integer_network.IntegerNetwork(self._stack(head)) for head in heads}
-            cache = new_cache() if planning_parts(self.spec).caches_lines else None
-            kept = vars(self)["_compiled"] = Compiled(self.layers, integers, cache)
+            networks = {head: self._network_for(head) for head in ("value", "answer") if head in self.layers}
+            line_cache = new_cache() if planning_parts(self.spec).search.caches_lines else None
+            kept = KernelMemory(self.layers, networks, line_cache)
+            vars(self)["_kept"] = kept
         return kept
 
-    def _network(self, head: str) -> Any:
-        return fields_of(self.layer_row(head) if self.IS_OLDER else self._kept().integers[head].row, Network)
-
-    def _kernels(self) -> list[Kernel]:
-        parts, arithmetic = planning_parts(self.spec), float_network if self.IS_OLDER else integer_network
-        search = [expectimax, expand, weigh, arithmetic.sum_inputs, arithmetic.score]
-        features = [parts.list_lines, parts.appraise, parts.describe, parts.rest]
-        return [*(kernel for kernel, _ in parts.own_kernels), *features, *search, choose]
+    def _kernel_addresses(self) -> dict[str, int]:
+        """By field of the game's `Planner`."""
+        game = planning_parts(self.spec).kernels
+        rows = self.spec.state, self.spec.board, game.planner
+        # Each kernel, with its call and the rows that it is really given.
+        links: dict[str, tuple[Kernel, Any, Sequence[Any]]] = {
+            **{name: (kernel, call, ()) for name, (kernel, call) in game.own.items()},
+            "list_lines": (game.list_lines, planner.call_list_lines, rows),
+            "evaluate": (game.evaluate, planner.call_evaluate, rows),
+            "describe": (game.describe, planner.call_describe, rows),
+            "quiescence": (game.quiescence, planner.call_quiescence, (self.spec.state, game.planner)),
+            "expectimax": (expectimax, planner.call_expectimax, ()),
+            "expand": (expand, planner.call_expectimax, ()),
+            "rank_lines": (rank_lines, planner.call_rank_lines, ()),
+            "sum_inputs": (self.SUM_INPUTS, planner.call_sum_inputs, ()),
+            "forward": (self.FORWARD, planner.call_forward, ()),
+        }
+        if game.describe_question:
+            links["describe_question"] = game.describe_question, planner.call_question, rows
+        compile_together([*(kernel for kernel, _, _ in links.values()), choose])
+        return {name: kernel.link(call, *given) for name, (kernel, call, given) in links.items()}
 
     def _new_row(self) -> Array:
-        spec = self.spec
-        parts = planning_parts(spec)
-        compile_together(self._kernels())
-        row = new_row(planner.Planner)
-        own = fields_of(row, planner.Planner)
-        own.engine[:] = spec.addresses
-        own.state_size = dtype_of(spec.state).itemsize
-        own.expectimax = expectimax.link(planner.call_expectimax)
-        own.expand = expand.link(planner.call_expectimax)
-        own.weigh = weigh.link(planner.call_weigh)
-        arithmetic = float_network if self.IS_OLDER else integer_network
-        own.sum_inputs = arithmetic.sum_inputs.link(planner.call_sum_inputs)
-        own.score = arithmetic.score.link(planner.call_score)
-
-        rows = spec.state, spec.board
-        own.rest = parts.rest.link(planner.call_rest, spec.state)
-        own.describe = parts.describe.link(planner.call_describe, *rows)
-        own.appraise = parts.appraise.link(planner.call_appraise, *rows)
-        own.list_lines = parts.list_lines.link(planner.call_list_lines, *rows)
-        for slot, (kernel, call) in enumerate(parts.own_kernels):
-            own.own_kernels[slot] = kernel.link(call, *(rows if call.parameters[0] is Header else ()))
-        own.narrow_race = link_narrow_race(spec)
-
-        own.further = self.depth - 1
-        own.opens_trades = True
-        own.is_older = self.IS_OLDER
-        own.is_thorough = self.effort == THOROUGH
-        own.is_hasty = self.effort == HASTY
-        own.most_lines = planner.MAX_LINES if self.IS_OLDER else parts.most_lines
-        own.cache = 0 if (cache := self._kept().cache) is None else cache.ctypes.data
-        own.remembered = parts.remembers_seats * (HASTY_REMEMBERED if own.is_hasty else planner.REMEMBERED)
-        own.confidence = self.confidence
-        own.temperature = parts.temperature_scale * self.temperature
-        own.window = parts.window
-        own.network = self._network("value")
-        if parts.describe_question:
-            own.describe_question = parts.describe_question.link(planner.call_question, *rows)
-            own.answers = self._network("answer")
+        parts = planning_parts(self.spec)
+        memory = self._prepared()
+        row = new_row(parts.kernels.planner, **self._kernel_addresses(), **self._search_options())
+        fields = fields_of(row, planner.Planner)
+        fields.engine[:] = self.spec.addresses
+        fields.narrow_race = link_narrow_race(self.spec)
+        fields.state_size = dtype_of(self.spec.state).itemsize
+        if memory.line_cache is not None:
+            fields.line_cache = memory.line_cache.ctypes.data
+            fields.settings_key = int(hash_of(self.confidence, self.effort), 16) % 2**63
+        fields.network = fields_of(memory.networks["value"].row, Network)
+        if "answer" in memory.networks:
+            fields.answers = fields_of(memory.networks["answer"].row, Network)
+        fields.depth = self.depth - 1
+        fields.confidence = self.confidence
+        fields.temperature = parts.search.temperature_scale * self.temperature
+        fields.opens_trades = True
         return row
-
-
-class OlderPlanningPolicy(PlanningPolicy):
-    """Of the layouts `okavango-turn-1` and `zoo-seat-2`, as `champion` is."""
-
-    IS_OLDER = True
-
-    @staticmethod
-    def architecture_for(spec: GameSpec) -> Architecture:
-        layout, inputs, answer_inputs = planning_parts(spec).older
-        heads = PlanningPolicy.architecture_for(spec).heads
-        return Architecture(layout, inputs, heads, {"answer": answer_inputs} if answer_inputs else {})

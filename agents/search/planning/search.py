@@ -1,35 +1,43 @@
-"""Expectimax over a game's lines. A kernel here may change the `legal` of the state that it is given."""
+"""Depth-limited expectimax for any number of seats (max^n), with a beam at each decision.
+
+In go a state, its board and a `Planner`. Out comes an action, the best lines, or each seat's win chance. A chance
+event is the mean of its outcomes. At a decision the game lists its best lines by the value network alone, and only
+those are searched deeper. Depth counts whole turns, and at depth 0 the search goes on to the next quiet position.
+
+A kernel here may change the `legal` of the state that it is given.
+"""
 
 import math
 
 from zoogym.agents.judging.judges import EVERYONE
 from zoogym.agents.judging.scratch_states import POSITION, Position, copy_state, narrowed_copy
 from zoogym.agents.networks.mlp import gumbel
-from zoogym.agents.search.planning.cache import key_for, recall, remember
+from zoogym.agents.search.planning.cache import key_for, look_up, store
 from zoogym.agents.search.planning.planner import (
     ADVISING,
+    BEAM,
     BETWEEN_TURNS,
-    IN_MOTION,
-    LINES,
     MAX_LINES,
-    MEMO,
+    NOT_QUIET,
     PLANNER,
     PLAYING,
     SEARCHING,
+    WORKSPACE,
+    Beam,
     Line,
-    Lines,
-    Memo,
     Planner,
-    call_appraise,
+    Workspace,
+    call_evaluate,
     call_expectimax,
     call_list_lines,
-    call_rest,
-    call_weigh,
-    clear_memo,
+    call_quiescence,
+    call_rank_lines,
+    clear_workspace,
     copy_chances,
     line_at,
     log_odds,
-    want_lines,
+    promote,
+    start_beam,
 )
 from zoogym.envs.core.header import CHANCE, CHANCES, HEADER, NOBODY, OUTCOMES, Chances, Header, share_win
 from zoogym.envs.core.loop import (
@@ -46,145 +54,158 @@ from zoogym.runtime.compiling.compiler import helper, kernel
 from zoogym.runtime.interrupts import allow_interrupt
 from zoogym.runtime.intrinsics.pointers import as_row, scratch
 
-INNER_LINES = 2  # searched further at a decision that is itself only foreseen
+INNER_BEAM_WIDTH = 2  # at a decision below the root
 FAR_BEHIND = 6  # a line that trails by more than so many temperatures is as good as never chosen
 
 
 @kernel
-def expectimax(game: Header, board: int, planner: Planner, memo: Memo, further: int, out: Chances) -> None:
-    """Each seat's chance: by the network, `further` turns after the next position at rest."""
+def expectimax(game: Header, board: int, planner: Planner, workspace: Workspace, depth: int, out: Chances) -> None:
+    """Each seat's chance: by the network, `depth` turns after the next quiet position."""
     if game.seat == NOBODY:
         share_win(game, out)
         return
-    rest = call_rest(planner.rest, (game, planner))
-    if rest == IN_MOTION or further:
-        call_expectimax(planner.expand, (game, board, planner, memo, further - (rest == BETWEEN_TURNS), out))
-    else:
-        call_appraise(planner.appraise, (game, board, planner, memo, out))
+    quiescence = call_quiescence(planner.quiescence, (game, planner))
+    if quiescence != NOT_QUIET and depth == 0:
+        call_evaluate(planner.evaluate, (game, board, planner, workspace, out))
+        return
+    depth_left = depth - 1 if quiescence == BETWEEN_TURNS else depth
+    call_expectimax(planner.expand, (game, board, planner, workspace, depth_left, out))
 
 
 @kernel
-def expand(game: Header, board: int, planner: Planner, memo: Memo, further: int, out: Chances) -> None:
-    """One step deeper: the mean over the chance event that is due, or the deciding seat's best line."""
+def expand(game: Header, board: int, planner: Planner, workspace: Workspace, depth: int, out: Chances) -> None:
+    """One step deeper: the deciding seat's best line, or the mean over the chance event that is due."""
     if game.seat != CHANCE:
-        lines = scratch(LINES)
-        want_lines(lines, SEARCHING, INNER_LINES if further else 1, planner.window, 0)
-        call_weigh(planner.weigh, (game, board, planner, memo, further, lines))
-        copy_chances(line_at(lines, 0).chances, out)
+        beam = scratch(BEAM)
+        start_beam(beam, SEARCHING, INNER_BEAM_WIDTH if depth else 1, planner.window)
+        call_rank_lines(planner.rank_lines, (game, board, planner, workspace, depth, beam))
+        copy_chances(line_at(beam, 0).chances, out)
         return
-    outcomes, after, chances = scratch(OUTCOMES), scratch(POSITION), scratch(CHANCES)
-    outcomes.listed, out.seats[:] = 0, 0
+    outcomes = scratch(OUTCOMES)
+    outcomes.listed = 0
     call_list_chances(planner.engine[LIST_CHANCES], (game, board, outcomes))
+    after = scratch(POSITION)
+    chances = scratch(CHANCES)
+    out.seats[:] = 0
     for index in range(outcomes.listed):
         copy_state(planner.state_size, game.legal, after)
         call_apply(planner.engine[APPLY_CHANCE], (after.words, board, outcomes.codes[index]))
-        call_expectimax(planner.expectimax, (after.words, board, planner, memo, further, chances))
+        call_expectimax(planner.expectimax, (after.words, board, planner, workspace, depth, chances))
         for seat in range(game.players):
             out.seats[seat] += outcomes.odds[index] * chances.seats[seat]
 
 
 @helper
-def search_further(line: Line, board: int, planner: Planner, memo: Memo, further: int) -> None:
-    key = key_for(line.after, planner, memo, further) if planner.cache else 0
-    if planner.cache and recall(planner, key, line.chances):
+def search_deeper(line: Line, board: int, planner: Planner, workspace: Workspace, depth: int) -> None:
+    """Replaces the line's chances."""
+    key = key_for(line.after, planner, workspace, depth) if planner.line_cache else 0
+    if planner.line_cache and look_up(planner, key, line.chances):
         return
-    call_expectimax(planner.expectimax, (line.after.words, board, planner, memo, further, line.chances))
-    if planner.cache:
-        remember(planner, key, line.chances)
+    call_expectimax(planner.expectimax, (line.after.words, board, planner, workspace, depth, line.chances))
+    if planner.line_cache:
+        store(planner, key, line.chances)
 
 
 @kernel
-def weigh(game: Header, board: int, planner: Planner, memo: Memo, further: int, lines: Lines) -> None:
-    """The game lists its best lines by the network alone. That is the filter: only those are searched further."""
+def rank_lines(game: Header, board: int, planner: Planner, workspace: Workspace, depth: int, beam: Beam) -> None:
+    """Fills the beam by the network alone, and then sorts it by a search of `depth` more turns."""
     call_list_moves(planner.engine[LIST_MOVES], (game, board))
-    call_list_lines(planner.list_lines, (game, board, planner, memo, lines))
-    while line_at(lines, lines.found - 1).score < line_at(lines, 0).score - lines.window:
-        lines.found -= 1
-    if not further or line_at(lines, 0).is_final or (lines.found == 1 and lines.purpose == PLAYING):
+    call_list_lines(planner.list_lines, (game, board, planner, workspace, beam))
+    best = line_at(beam, 0)
+    while line_at(beam, beam.found - 1).score < best.score - beam.window:
+        beam.found -= 1
+    is_only_choice = beam.found == 1 and beam.purpose == PLAYING
+    if depth == 0 or best.is_final or is_only_choice:
         return
-    was_thorough, memo.is_thorough = memo.is_thorough, 0
-    for rank in range(lines.found):
-        place, line = lines.order[rank], line_at(lines, rank)
+    was_later_turn = workspace.is_later_turn
+    workspace.is_later_turn = True
+    for rank in range(beam.found):
         allow_interrupt()
+        line = line_at(beam, rank)
         if not line.is_final:
-            margin = line.score - log_odds(planner, line.chances, game.seat, game.players)
-            search_further(line, board, planner, memo, further)
-            line.score = log_odds(planner, line.chances, game.seat, game.players) + margin
-        higher = rank
-        while higher and line_at(lines, higher - 1).score < line.score:
-            lines.order[higher], higher = lines.order[higher - 1], higher - 1
-        lines.order[higher] = place
-    memo.is_thorough = was_thorough
+            margin = line.score - log_odds(planner.math, line.chances, game.seat, game.players)
+            search_deeper(line, board, planner, workspace, depth)
+            line.score = log_odds(planner.math, line.chances, game.seat, game.players) + margin
+        promote(beam, rank)
+    workspace.is_later_turn = was_later_turn
 
 
 @helper
 def own_copy(planner: Planner, game: Header, position: Position) -> Header:
+    """A copy that the search may change. Where a game goes on for places, the copy ends with the next of them."""
     return narrowed_copy(planner.state_size, planner.narrow_race, game, position)
 
 
 @helper
-def plan(game: Header, board: int, planner: Planner, memo: Memo, noise: int, lines: Lines) -> Line:
-    """The line that it plays."""
-    window = max(planner.window * (planner.further > 0), FAR_BEHIND * planner.temperature)
-    want_lines(lines, PLAYING, planner.most_lines if window else 1, window, noise)
-    call_weigh(planner.weigh, (game, board, planner, memo, planner.further, lines))
-    chosen, best = 0, -math.inf
-    for rank in range(lines.found if planner.temperature else 0):
-        score = line_at(lines, rank).score + planner.temperature * gumbel(noise, rank)
-        if score > best:
-            chosen, best = rank, score
-    return line_at(lines, chosen)
+def plan(game: Header, board: int, planner: Planner, workspace: Workspace, noise: int, beam: Beam) -> Line:
+    """The line that the policy plays: the best, or above temperature 0 a sample from the softmax of the scores."""
+    search_window = planner.window if planner.depth else 0.0
+    window = max(search_window, FAR_BEHIND * planner.temperature)
+    start_beam(beam, PLAYING, planner.beam_width if window else 1, window)
+    call_rank_lines(planner.rank_lines, (game, board, planner, workspace, planner.depth, beam))
+    chosen, best_score = 0, -math.inf
+    if planner.temperature:
+        for rank in range(beam.found):
+            score = line_at(beam, rank).score + planner.temperature * gumbel(noise, rank)
+            if score > best_score:
+                chosen, best_score = rank, score
+    return line_at(beam, chosen)
 
 
 @helper
 def rivals_of(own_seat: int) -> int:
+    """A set of seats."""
     return 0 if own_seat == EVERYONE else ~(1 << own_seat)
 
 
 @kernel
 def choose(game: Header, board: int, planner: Planner, noise: int) -> int:
-    """It keeps no plan, so it plans anew at each move of a line."""
-    memo, own = scratch(MEMO), own_copy(planner, game, scratch(POSITION))
-    clear_memo(memo, planner, rivals_of(game.seat))
-    memo.needs_chances = False
-    return plan(own, board, planner, memo, noise, scratch(LINES)).actions[0]
+    """The policy keeps no plan, so it plans anew at each move of a line."""
+    workspace = scratch(WORKSPACE)
+    clear_workspace(workspace, planner, rivals_of(game.seat))
+    workspace.needs_chances = False
+    own = own_copy(planner, game, scratch(POSITION))
+    return plan(own, board, planner, workspace, noise, scratch(BEAM)).actions[0]
 
 
 @kernel
 def judge(game: Header, board: int, planner: Planner, own_seat: int, is_mean: int, out: Chances) -> None:
     """With `is_mean`, the mean of the chances after the chance event that is due."""
-    memo, own = scratch(MEMO), own_copy(planner, game, scratch(POSITION))
-    clear_memo(memo, planner, rivals_of(own_seat))
-    call_expectimax(
-        planner.expand if is_mean else planner.expectimax, (own, board, planner, memo, planner.further, out)
-    )
+    workspace = scratch(WORKSPACE)
+    clear_workspace(workspace, planner, rivals_of(own_seat))
+    own = own_copy(planner, game, scratch(POSITION))
+    first_step = planner.expand if is_mean else planner.expectimax
+    call_expectimax(first_step, (own, board, planner, workspace, planner.depth, out))
 
 
 @kernel
-def advise(state: Bytes, board: int, weights: Bytes, room: int, is_played: bool, out: Bytes) -> None:
-    """With `is_played`, the first line is the one that `choose` starts on."""
+def advise(state: Bytes, board: int, weights: Bytes, width: int, is_played: bool, out: Bytes) -> None:
+    """Fills the beam `out`. With `is_played`, its first line is the one that `choose` starts on."""
     planner = as_row(weights, PLANNER)
-    lines = as_row(out, LINES)
-    memo = scratch(MEMO)
+    beam = as_row(out, BEAM)
+    workspace = scratch(WORKSPACE)
     own = own_copy(planner, as_row(state, HEADER), scratch(POSITION))
-    clear_memo(memo, planner, rivals_of(own.seat if is_played else EVERYONE))
+    clear_workspace(workspace, planner, rivals_of(own.seat if is_played else EVERYONE))
     if is_played:
-        memo.needs_chances = False
-        plan(own, board, planner, memo, 0, lines)
+        workspace.needs_chances = False
+        plan(own, board, planner, workspace, 0, beam)
         return
-    want_lines(lines, ADVISING, min(max(room, 1), MAX_LINES), math.inf, 0)
-    call_weigh(planner.weigh, (own, board, planner, memo, planner.further, lines))
+    start_beam(beam, ADVISING, min(max(width, 1), MAX_LINES), math.inf)
+    call_rank_lines(planner.rank_lines, (own, board, planner, workspace, planner.depth, beam))
 
 
 @kernel
 def judge_moves(states: ByteRows, actions: Ints, board: int, weights: Bytes, chances: DoubleRows) -> None:
-    """After a legal action in each row."""
-    planner, memo, position, out = as_row(weights, PLANNER), scratch(MEMO), scratch(POSITION), scratch(CHANCES)
-    clear_memo(memo, planner, rivals_of(EVERYONE))
+    """Fills chances[row, seat], for after a legal action in each row."""
+    planner = as_row(weights, PLANNER)
+    workspace = scratch(WORKSPACE)
+    clear_workspace(workspace, planner, rivals_of(EVERYONE))
+    position = scratch(POSITION)
+    out = scratch(CHANCES)
     for row in range(len(states)):
         own = own_copy(planner, as_row(states[row], HEADER), position)
         call_apply(planner.engine[APPLY_MOVE], (own, board, actions[row]))
-        call_expectimax(planner.expectimax, (own, board, planner, memo, planner.further, out))
+        call_expectimax(planner.expectimax, (own, board, planner, workspace, planner.depth, out))
         for seat in range(chances.shape[1]):
             chances[row, seat] = out.seats[seat]
         allow_interrupt()

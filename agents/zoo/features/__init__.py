@@ -1,1 +1,1 @@
-"""The inputs that the layouts `zoo-seat-1` and `zoo-seat-2` share. Saved policies depend on each of them."""
+"""The encoding of `facts` as network inputs, in the layout `zoo-seat-3`. Saved policies depend on every detail."""

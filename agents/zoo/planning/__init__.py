@@ -1,1 +1,1 @@
-"""ZOO for a planning policy."""
+"""ZOO's part of the search of a planning policy."""

@@ -1,24 +1,26 @@
-"""Bidding, by following a lot to its end.
+"""Bidding, by a memoised search of the lot's whole game tree.
 
-A rival is taken to bid while winning the lot would leave it better off than passing, and to be unsure near its limit.
-So the policy knows who would get a lot that it leaves, and can drive up a price that a rival will surely pay. Near the
-end it also follows the next lot that it needs, so it saves its cash for that, or drains a rival's.
+In goes a decision to bid or pass, and out come those two lines. The searching seat takes its better move. A rival bids
+with a chance that is logistic in what winning the lot at that price would gain it. So the policy knows who would get a
+lot that it leaves, and can drive up a price that a rival will surely pay. Near the end it also follows the next lot
+that it needs, so it saves its cash for that, or drains a rival's.
 """
 
 from zoogym.agents.search.planning.planner import (
     SEARCHING,
-    Lines,
-    Memo,
-    Planner,
+    Beam,
+    Workspace,
     add_action,
     add_line,
     call_expectimax,
     copy_chances,
     exp_of,
+    is_thorough,
     log_odds,
 )
-from zoogym.agents.zoo.features.seat import is_at_rest
-from zoogym.agents.zoo.planning.rivals import USUAL_RAISES
+from zoogym.agents.zoo.facts.rivals import USUAL_RAISES
+from zoogym.agents.zoo.planning.evaluation import is_quiet
+from zoogym.agents.zoo.planning.planner import ZooPlanner
 from zoogym.envs.core.header import CHANCES, NOBODY, Chances, is_legal
 from zoogym.envs.core.loop import APPLY_MOVE, call_apply
 from zoogym.envs.zoo import moves, phases
@@ -32,49 +34,58 @@ from zoogym.runtime.intrinsics.bits import count, has, scramble
 from zoogym.runtime.intrinsics.pointers import copy_of, scratch
 from zoogym.runtime.rows import Row, dtype_of, field
 
-LIST_BIDS, FOLLOW_BIDS, FOLLOW_NEXT_LOT = 1, 2, 5  # in `Planner.own_kernels`
-# In log-odds: how unsure a rival's limit is, and the most that a rival and the policy would risk by a bid.
-DOUBT, RIVALS_RISK, OWN_RISK = 0.05, 0.15, 0.5
-MOST_RAISES, MOST_POSITIONS, SLOTS = 30, 600, 256  # past those, everyone is taken to pass
+# In log-odds.
+DOUBT = 0.05  # how unsure a rival's limit is
+RIVALS_RISK, OWN_RISK = 0.15, 0.5  # a bid that would lose more than this by winning the lot is not searched
+# Past either of these, everyone is taken to pass.
+MOST_RAISES = 30
+MOST_POSITIONS = 600
+CACHE_SIZE = 256
 FEW_LACKING = 3  # species, for it to look to the next lot
 
 
 class Bidding(Row):
-    seat: int = field("i8")
+    """The working memory for one lot."""
+
+    seat: int = field("i8")  # that searches
     highest: int = field("i8")  # price that is followed
     positions_left: int = field("i8")
     looks_ahead: int = field("i8")  # to one more lot
     is_starting: int = field("i8")  # the first state is the lot's start, and not the end of the one before
-    keys: Array = field("i8", SLOTS)
-    chances: list[Chances] = field(Chances, SLOTS)
+    keys: Array = field("i8", CACHE_SIZE)
+    chances: list[Chances] = field(Chances, CACHE_SIZE)
 
 
 BIDDING = dtype_of(Bidding)
-call_follow_bids = by_address(State, Board, Planner, Memo, Bidding, Chances)
+call_list_bids = by_address(State, Board, ZooPlanner, Workspace, Beam)
+call_follow_bids = by_address(State, Board, ZooPlanner, Workspace, Bidding, Chances)
+call_follow_next_lot = by_address(State, Board, ZooPlanner, Workspace, int, Chances)
 
 
 @helper
 def is_open(state: State) -> bool:
     """After a bid or a pass: whether the same lot goes on."""
-    return state.phase == phases.AUCTION and state.seat != NOBODY and not is_at_rest(state)
+    return state.phase == phases.AUCTION and state.seat != NOBODY and not is_quiet(state)
 
 
 @helper
 def after_move(
-    state: State, board: Board, planner: Planner, memo: Memo, bidding: Bidding, action: int, out: Chances
+    state: State, board: Board, planner: ZooPlanner, workspace: Workspace, bidding: Bidding, action: int, out: Chances
 ) -> None:
     after = copy_of(state)
     call_apply(planner.engine[APPLY_MOVE], (after, board, action))
-    call_follow_bids(planner.own_kernels[FOLLOW_BIDS], (after, board, planner, memo, bidding, out))
+    call_follow_bids(planner.follow_bids, (after, board, planner, workspace, bidding, out))
 
 
 @helper
-def if_all_pass(state: State, board: Board, planner: Planner, memo: Memo, first_action: int, out: Chances) -> None:
+def if_all_pass(
+    state: State, board: Board, planner: ZooPlanner, workspace: Workspace, first_action: int, out: Chances
+) -> None:
     after = copy_of(state)
     call_apply(planner.engine[APPLY_MOVE], (after, board, first_action))
     while is_open(after):
         call_apply(planner.engine[APPLY_MOVE], (after, board, moves.PASS))
-    call_expectimax(planner.expectimax, (after, board, planner, memo, 0, out))
+    call_expectimax(planner.expectimax, (after, board, planner, workspace, 0, out))
 
 
 @helper
@@ -82,12 +93,14 @@ def start_bidding(bidding: Bidding, seat: int, price: int) -> None:
     bidding.seat = seat
     bidding.highest = price + MOST_RAISES
     bidding.positions_left = MOST_POSITIONS
-    bidding.looks_ahead = bidding.is_starting = False
+    bidding.looks_ahead = False
+    bidding.is_starting = False
     bidding.keys[:] = 0
 
 
 @helper
 def later_lots(state: State) -> int:
+    """A set of species."""
     species = 0
     for owner in range(state.players):
         species |= state.lot_species[owner]
@@ -105,70 +118,93 @@ def usual_move(state: State, board: Board) -> int:
 
 
 @kernel
-def follow_next_lot(state: State, board: Board, planner: Planner, memo: Memo, seat: int, out: Chances) -> None:
-    """The next whose species the seat lacks."""
-    after, bidding = copy_of(state), scratch(BIDDING)
+def follow_next_lot(
+    state: State, board: Board, planner: ZooPlanner, workspace: Workspace, seat: int, out: Chances
+) -> None:
+    """The chances after the next lot whose species the seat lacks."""
+    after = copy_of(state)
+    bidding = scratch(BIDDING)
     while after.seat != NOBODY and has(phases.AT_AUCTION, after.phase):
         lacking = ~after.zoos[seat].held
         if after.phase == phases.AUCTION and has(lacking, after.animal):
             start_bidding(bidding, seat, after.price)
             bidding.is_starting = True
-            call_follow_bids(planner.own_kernels[FOLLOW_BIDS], (after, board, planner, memo, bidding, out))
+            call_follow_bids(planner.follow_bids, (after, board, planner, workspace, bidding, out))
             return
         if not lacking & later_lots(after):
             break
         call_apply(planner.engine[APPLY_MOVE], (after, board, usual_move(after, board)))
-    call_expectimax(planner.expectimax, (after, board, planner, memo, 0, out))
+    call_expectimax(planner.expectimax, (after, board, planner, workspace, 0, out))
+
+
+@helper
+def mix_in_bid(
+    state: State, board: Board, planner: ZooPlanner, workspace: Workspace, bidding: Bidding, out: Chances
+) -> None:
+    """`out` has the chances after a pass. They move towards those after a bid, by how likely the bid is."""
+    seat, players = state.seat, state.players
+    is_own = seat == bidding.seat
+    after_win = scratch(CHANCES)
+    if_all_pass(state, board, planner, workspace, moves.BID, after_win)
+    passed = log_odds(planner.math, out, seat, players)
+    gain = log_odds(planner.math, after_win, seat, players) - passed
+    risk = OWN_RISK if is_own and count(state.bidders) > 1 else RIVALS_RISK
+    if gain <= -risk:
+        return
+    after_bid = scratch(CHANCES)
+    after_move(state, board, planner, workspace, bidding, moves.BID, after_bid)
+    if is_own:
+        odds_of_bid = 1.0 if log_odds(planner.math, after_bid, seat, players) > passed else 0.0
+    else:
+        odds_of_bid = 1 / (1 + exp_of(planner.math, -gain / DOUBT))
+    for other in range(players):
+        out.seats[other] += odds_of_bid * (after_bid.seats[other] - out.seats[other])
 
 
 @kernel
-def follow_bids(state: State, board: Board, planner: Planner, memo: Memo, bidding: Bidding, out: Chances) -> None:
+def follow_bids(
+    state: State, board: Board, planner: ZooPlanner, workspace: Workspace, bidding: Bidding, out: Chances
+) -> None:
+    """The chances once the lot has been bid for."""
     if not is_open(state) and not bidding.is_starting:
         if bidding.looks_ahead:
-            call_expectimax(planner.own_kernels[FOLLOW_NEXT_LOT], (state, board, planner, memo, bidding.seat, out))
+            call_follow_next_lot(planner.follow_next_lot, (state, board, planner, workspace, bidding.seat, out))
         else:
-            call_expectimax(planner.expectimax, (state, board, planner, memo, 0, out))
+            call_expectimax(planner.expectimax, (state, board, planner, workspace, 0, out))
         return
     bidding.is_starting = False
-    seat, players = state.seat, state.players
-    key = state.price << 16 | state.bidders << 8 | (state.leader & 7) << 4 | seat
-    slot = scramble(key) & SLOTS - 1
+    key = state.price << 16 | state.bidders << 8 | (state.leader & 7) << 4 | state.seat
+    slot = scramble(key) & (CACHE_SIZE - 1)
     if bidding.keys[slot] == key:
         copy_chances(bidding.chances[slot], out)
         return
     bidding.positions_left -= 1
-    may_bid = state.zoos[seat].cash >= state.price and state.price <= bidding.highest and bidding.positions_left > 0
-    won, bid = scratch(CHANCES), scratch(CHANCES)
-    after_move(state, board, planner, memo, bidding, moves.PASS, out)
-    if may_bid:
-        if_all_pass(state, board, planner, memo, moves.BID, won)
-        passed = log_odds(planner, out, seat, players)
-        gain = log_odds(planner, won, seat, players) - passed
-        if gain > -(OWN_RISK if seat == bidding.seat and count(state.bidders) > 1 else RIVALS_RISK):
-            after_move(state, board, planner, memo, bidding, moves.BID, bid)
-            is_better = log_odds(planner, bid, seat, players) > passed
-            odds = 1.0 * is_better if seat == bidding.seat else 1 / (1 + exp_of(planner, -gain / DOUBT))
-            for other in range(players):
-                out.seats[other] += odds * (bid.seats[other] - out.seats[other])
+    is_within_limits = state.price <= bidding.highest and bidding.positions_left > 0
+    after_move(state, board, planner, workspace, bidding, moves.PASS, out)
+    if is_within_limits and state.zoos[state.seat].cash >= state.price:
+        mix_in_bid(state, board, planner, workspace, bidding, out)
     bidding.keys[slot] = key
     copy_chances(out, bidding.chances[slot])
 
 
 @kernel
-def list_bids(state: State, board: Board, planner: Planner, memo: Memo, lines: Lines) -> None:
-    bidding, chances = scratch(BIDDING), scratch(CHANCES)
+def list_bids(state: State, board: Board, planner: ZooPlanner, workspace: Workspace, beam: Beam) -> None:
+    bidding = scratch(BIDDING)
     start_bidding(bidding, state.seat, state.price)
-    lacking = ALL_SPECIES & ~state.zoos[state.seat].held
-    may_look = memo.is_thorough and not planner.is_older and lines.purpose != SEARCHING
-    bidding.looks_ahead = may_look and count(lacking) <= FEW_LACKING and lacking & later_lots(state) != 0
+    if planner.follows_next_lot and is_thorough(planner, workspace) and beam.purpose != SEARCHING:
+        lacking = ALL_SPECIES & ~state.zoos[state.seat].held
+        bidding.looks_ahead = count(lacking) <= FEW_LACKING and (lacking & later_lots(state)) != 0
+    chances = scratch(CHANCES)
     for action in (moves.PASS, moves.BID):
-        if is_legal(state.legal, action):
-            bidding.positions_left = MOST_POSITIONS
-            if planner.is_hasty:
-                if_all_pass(state, board, planner, memo, action, chances)
-            else:
-                after_move(state, board, planner, memo, bidding, action, chances)
-            if log_odds(planner, chances, state.seat, state.players) > lines.floor:
-                line = add_line(lines, log_odds(planner, chances, state.seat, state.players), chances)
-                add_action(line, action)
-                line.is_final = 1
+        if not is_legal(state.legal, action):
+            continue
+        bidding.positions_left = MOST_POSITIONS
+        if planner.follows_bidding:
+            after_move(state, board, planner, workspace, bidding, action, chances)
+        else:
+            if_all_pass(state, board, planner, workspace, action, chances)
+        score = log_odds(planner.math, chances, state.seat, state.players)
+        if score > beam.floor:
+            line = add_line(beam, score, chances)
+            add_action(line, action)
+            line.is_final = True

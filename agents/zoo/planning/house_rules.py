@@ -9,8 +9,10 @@ from zoogym.envs.zoo.components import ANIMALS, CIRCUITS, GRANTS, MAX_GRANT, MAX
 
 def random_board(generator: np.random.Generator) -> dict[str, Any]:
     """Each species has a home circuit, and on a board with room some stand several times or abroad."""
-    size, cities = np.exp(generator.uniform(np.log(3), np.log(45))), generator.uniform(0.05, 0.3)
-    homes, circuits = np.array_split(generator.permutation(SPECIES_NAMES), len(CIRCUITS)), {}
+    size = np.exp(generator.uniform(np.log(3), np.log(45)))  # of a circuit
+    cities = generator.uniform(0.05, 0.3)  # their share of the further squares
+    homes = np.array_split(generator.permutation(SPECIES_NAMES), len(CIRCUITS))
+    circuits = {}
     for name, natives in zip(CIRCUITS, homes, strict=True):
         squares = natives.tolist()
         while len(squares) < size * generator.uniform(0.85, 1.3) or len(squares) == len(natives):
@@ -25,7 +27,11 @@ def random_board(generator: np.random.Generator) -> dict[str, Any]:
 def _changed(usual: dict[str, int], most: int, generator: np.random.Generator) -> dict[str, int]:
     share = generator.choice([0.1, 0.4, 1])
     names = [name for name in usual if generator.random() < share]
-    return {name: 1000 * int(np.clip(round(usual[name] * generator.lognormal(0, 0.6)), 1, most)) for name in names}
+    amounts = {}
+    for name in names:
+        thousands = round(usual[name] * generator.lognormal(0, 0.6))
+        amounts[name] = 1000 * int(np.clip(thousands, 1, most))
+    return amounts
 
 
 def house_rules(generator: np.random.Generator) -> dict[str, Any]:

@@ -21,7 +21,7 @@ TIES = 1 << 10
 NO_TRADES = 100  # as a margin
 
 
-class Style(Row):
+class ZooStyle(Row):
     """Amounts are in thousands."""
 
     craving: int = field("i8")  # what a lacking species is worth above its price
@@ -41,19 +41,20 @@ class Offer(NamedTuple):
 
 
 @helper
-def ally_of(state: State, style: Style) -> int:
+def ally_of(state: State, style: ZooStyle) -> int:
     """Of the seat that decides. Without one, that seat itself."""
-    return (state.seat + style.ally * (state.players > 2)) % state.players
+    places = style.ally if state.players > 2 else 0
+    return (state.seat + places) % state.players
 
 
 @helper
-def gain_by(board: Board, style: Style, zoo: Zoo, species: int) -> int:
+def gain_by(board: Board, style: ZooStyle, zoo: Zoo, species: int) -> int:
     is_lacking = has(ALL_SPECIES & ~zoo.held, species)
     return board.prices[species] + style.craving if is_lacking else board.prices[species] >> 1
 
 
 @helper
-def loss_by(board: Board, style: Style, zoo: Zoo, species: int) -> int:
+def loss_by(board: Board, style: ZooStyle, zoo: Zoo, species: int) -> int:
     is_last = has(zoo.held & ~zoo.spares, species)
     return board.prices[species] + style.craving * is_last
 
@@ -64,7 +65,7 @@ def dearest_or_nothing(board: Board, species: int) -> int:
 
 
 @helper
-def route_action(state: State, board: Board, style: Style, zoo: Zoo, noise: int) -> int:
+def route_action(state: State, board: Board, style: ZooStyle, zoo: Zoo, noise: int) -> int:
     """The most wanted species for its length; with none to be found, the most money."""
     wanted = state.in_supply & ~zoo.held
     best, best_score = 0, -1
@@ -73,14 +74,15 @@ def route_action(state: State, board: Board, style: Style, zoo: Zoo, noise: int)
         worth = int(board.grants[index])
         for species in range(SPECIES):
             worth += has(wanted, species) * 12 * min(route.stock[species], 3)
-        score = 1000 * worth // (route.length + style.long_trips) * TIES + below(derive(noise, index), TIES)
+        rate = 1000 * worth // (route.length + style.long_trips)
+        score = rate * TIES + below(derive(noise, index), TIES)
         if score > best_score:
             best, best_score = index, score
     return moves.FIRST_ROUTE + best
 
 
 @helper
-def vehicle_action(state: State, board: Board, style: Style, zoo: Zoo) -> int:
+def vehicle_action(state: State, board: Board, style: ZooStyle, zoo: Zoo) -> int:
     """By the next roll alone: what it may land on, how far it gets, and the fare."""
     route = board.routes[zoo.route]
     wanted = state.in_supply & ~zoo.held
@@ -98,7 +100,7 @@ def vehicle_action(state: State, board: Board, style: Style, zoo: Zoo) -> int:
 
 
 @helper
-def payment_action(state: State, style: Style, zoo: Zoo) -> int:
+def payment_action(state: State, style: ZooStyle, zoo: Zoo) -> int:
     if state.phase == phases.BUY and has(zoo.held, state.animal):
         return moves.PAY if state.supply[state.animal] <= style.hoards and zoo.cash > state.price else moves.PASS
     for action in (moves.PAY, moves.BORROW_SMALL, moves.BORROW_BIG):
@@ -118,7 +120,7 @@ def offer_to_ally(state: State, board: Board, zoo: Zoo, ally: Zoo) -> Offer:
 
 
 @helper
-def offer_to(state: State, board: Board, style: Style, partner: int) -> Offer:
+def offer_to(state: State, board: Board, style: ZooStyle, partner: int) -> Offer:
     """A spare that the partner lacks, for one that it lacks itself, at the price that leaves it just its margin."""
     zoo, other = state.zoos[state.seat], state.zoos[partner]
     if partner == ally_of(state, style):
@@ -132,10 +134,11 @@ def offer_to(state: State, board: Board, style: Style, partner: int) -> Offer:
 
 
 @helper
-def offer_action(state: State, board: Board, style: Style) -> int:
+def offer_action(state: State, board: Board, style: ZooStyle) -> int:
     """It asks its ally, or else each seat in turn. Nothing changes while it names the terms, so it needs no memory."""
     is_open = state.phase >= phases.OFFER_GIVE
-    places = style.ally % state.players or 1 + (state.round_number + state.offers_left) % (state.players - 1)
+    in_turn = 1 + (state.round_number + state.offers_left) % (state.players - 1)
+    places = (style.ally % state.players) or in_turn
     partner = state.partner if is_open else (state.seat + places) % state.players
     offer = offer_to(state, board, style, partner)
     is_wanted = (offer.given != NOTHING or offer.taken != NOTHING) and not state.zoos[partner].place
@@ -150,7 +153,7 @@ def offer_action(state: State, board: Board, style: Style) -> int:
 
 
 @helper
-def accepts(state: State, board: Board, style: Style, zoo: Zoo) -> bool:
+def accepts(state: State, board: Board, style: ZooStyle, zoo: Zoo) -> bool:
     if state.turn == ally_of(state, style) or zoo.place:
         return True
     if style.spoils and state.zoos[state.turn].held | 1 << state.taken == ALL_SPECIES:
@@ -160,7 +163,7 @@ def accepts(state: State, board: Board, style: Style, zoo: Zoo) -> bool:
 
 
 @helper
-def bids(state: State, board: Board, style: Style, zoo: Zoo) -> bool:
+def bids(state: State, board: Board, style: ZooStyle, zoo: Zoo) -> bool:
     above_price = state.price - board.prices[state.animal]
     if state.leader == ally_of(state, style):
         return False
@@ -181,12 +184,13 @@ def cheapest_to_lose(board: Board, zoo: Zoo, species: int) -> int:
     while species:
         one = lowest(species)
         species = without_lowest(species)
-        best = min(best, (has(~zoo.spares, one) << 8 | board.prices[one]) << 8 | one)
+        # A byte each, so that a spare comes first, and then the cheapest.
+        best = min(best, has(~zoo.spares, one) << 16 | board.prices[one] << 8 | one)
     return best & 255
 
 
 @helper
-def wished_action(state: State, board: Board, style: Style, noise: int) -> int:
+def wished_action(state: State, board: Board, style: ZooStyle, noise: int) -> int:
     zoo, phase = state.zoos[state.seat], state.phase
     is_offering = phases.OFFER_GIVE <= phase <= phases.OFFER_CASH
     if is_offering or (phase <= phases.TRAVEL and state.offers_left):
@@ -214,7 +218,7 @@ def wished_action(state: State, board: Board, style: Style, noise: int) -> int:
 
 
 @kernel
-def choose(state: State, board: Board, style: Style, noise: int) -> int:
+def choose(state: State, board: Board, style: ZooStyle, noise: int) -> int:
     action = wished_action(state, board, style, noise)
     return action if is_legal(state.legal, action) else first_legal(state.legal)  # in an offer that it did not open
 
@@ -222,7 +226,7 @@ def choose(state: State, board: Board, style: Style, noise: int) -> int:
 ALLY = {"craving": 5, "margin": NO_TRADES, "haste": 20}
 UNSEEN = UnseenParts(
     choose,
-    Style,
+    ZooStyle,
     styles={
         "careless": {"craving": 3, "margin": -7, "haste": 10},
         "bargainer": {"craving": 9, "margin": 6, "spoils": 1, "haste": 30},

@@ -1,15 +1,17 @@
-"""A lookahead policy's offers.
+"""The offers of the layout `zoo-seat-1`, by random search.
 
-It remembers no refusal, so each turn it weighs another handful of offers.
+In goes a decision, and out comes the next step of the most promising offer, if there is one. It remembers no refusal,
+so each turn it weighs another sample of offers.
 """
 
 import math
 
-from zoogym.agents.networks.mlp import SIGNALS, run_layers
+from zoogym.agents.frozen.zoo.evaluation import Evaluator, SeatCache
+from zoogym.agents.frozen.zoo.expectimax import expectimax, judge_move
+from zoogym.agents.networks.mlp import ACTIVATION_ROW, run_layers
 from zoogym.agents.search.planning.planner import odds_of
-from zoogym.agents.zoo.features.offer import describe_offer
-from zoogym.agents.zoo.lookahead.appraisal import Evaluator, Memo
-from zoogym.agents.zoo.lookahead.expectimax import expectimax, judge_move
+from zoogym.agents.zoo.features.offer import describe_terms
+from zoogym.agents.zoo.planning.offers import trade_action
 from zoogym.envs.core.header import CHANCES, MAX_SEATS, first_legal, is_legal
 from zoogym.envs.zoo import moves, phases
 from zoogym.envs.zoo.board import Board
@@ -29,9 +31,14 @@ LEAST_CAUTION, MOST_CAUTION = 0.5, 1.2  # powers of the chance that an offer is 
 @helper
 def draw_card(state: State, giver: int, taker: int, noise: int) -> int:
     """A species that the taker lacks, most often a spare one, or NOTHING."""
-    useful, kind = state.zoos[giver].held & ~state.zoos[taker].held, noise & 7
+    useful = state.zoos[giver].held & ~state.zoos[taker].held
     spares = useful & state.zoos[giver].spares
-    cards = 0 if kind < 2 else spares if kind < 6 and spares else useful * (kind > 3)
+    eighth = noise & 7
+    cards = 0
+    if 2 <= eighth < 6 and spares:
+        cards = spares
+    elif eighth >= 4:
+        cards = useful
     return nth(cards, below(noise, count(cards))) if cards else NOTHING
 
 
@@ -40,14 +47,15 @@ def draw_offer(deal: State, board: Board, noise: int) -> None:
     deal.partner = seat_after(deal, deal.turn, 1 + below(noise, deal.players - 1))
     deal.given = draw_card(deal, deal.turn, deal.partner, derive(noise, 0))
     deal.taken = draw_card(deal, deal.partner, deal.turn, derive(noise, 1))
-    listed = (
-        board.prices[deal.taken] - board.prices[deal.given] + 6 * ((deal.taken != NOTHING) - (deal.given != NOTHING))
-    )
+    cards_gained = (deal.taken != NOTHING) - (deal.given != NOTHING)
+    listed = board.prices[deal.taken] - board.prices[deal.given] + 6 * cards_gained
     payment = listed + below(derive(noise, 2), 12) - below(derive(noise, 3), 9)
     partner = deal.zoos[deal.partner]
     if partner.place:  # a finished seat only sells, and is taken to do so at the least price
         is_on_sale = has(spares_on_sale(board, partner, deal.zoos[deal.turn]), deal.taken)
-        deal.given, deal.taken, payment = NOTHING, deal.taken if is_on_sale else NOTHING, 0
+        deal.given = NOTHING
+        deal.taken = deal.taken if is_on_sale else NOTHING
+        payment = 0
     least, most = payment_range(deal, board, partner, deal.taken)
     deal.payment = min(max(payment, least), most)
 
@@ -58,7 +66,7 @@ def next_step(state: State, deal: State) -> int:
     if deal.given == deal.taken:
         return moves.NO_OFFER
     if state.phase < phases.OFFER_GIVE:
-        return moves.TRADE + deal.partner - state.turn + state.players * (deal.partner < state.turn)
+        return trade_action(state, deal.partner)
     if deal.partner != state.partner:
         return moves.NO_OFFER
     if state.phase == phases.OFFER_GIVE:
@@ -67,50 +75,58 @@ def next_step(state: State, deal: State) -> int:
 
 
 @helper
-def promise_of(deal: State, board: Board, evaluator: Evaluator, memo: Memo, before: float, noise: int) -> float:
+def promise_of(deal: State, board: Board, evaluator: Evaluator, cache: SeatCache, before: float, noise: int) -> float:
     """The gain from the offer in `deal`, weighted by the chance that it is taken.
 
     A refusal costs little, as there is another offer next turn. So the chance counts for less than it would in a
     mean, and for more in some turns than in others, so that a price that was refused comes down.
     """
-    signals, after = scratch(SIGNALS), scratch(CHANCES)
-    describe_offer(deal, board, signals)
-    run_layers(evaluator.answers, signals)
+    activations = scratch(ACTIVATION_ROW)
+    describe_terms(deal, board, activations)
+    run_layers(evaluator.answers, activations)
     if deal.zoos[deal.partner].place:
-        signals.values[0] = math.inf
-    if signals.values[0] < HOPELESS:
+        activations.outputs[0] = math.inf
+    if activations.outputs[0] < HOPELESS:
         return 0.0
-    judge_move(deal, board, evaluator, memo, moves.ACCEPT, after)
+    after = scratch(CHANCES)
+    judge_move(deal, board, evaluator, cache, moves.ACCEPT, after)
     gain = math.log(odds_of(after, deal.turn, deal.players)) - before - MARGIN
     caution = LEAST_CAUTION + (MOST_CAUTION - LEAST_CAUTION) * below(noise, 16) / 15
-    return gain * math.pow(1 + math.exp(-signals.values[0]), -caution)
+    return gain * math.pow(1 + math.exp(-activations.outputs[0]), -caution)
 
 
 @kernel
-def best_offer(state: State, board: Board, evaluator: Evaluator, memo: Memo) -> int:
+def best_offer(state: State, board: Board, evaluator: Evaluator, cache: SeatCache) -> int:
     """The next step of the most promising offer. Every step draws the same handful, so it needs no memory."""
-    deal, chances = copy_of(state), scratch(CHANCES)
-    seat, is_open, is_priced = int(state.turn), state.phase >= phases.OFFER_GIVE, state.phase == phases.OFFER_CASH
-    deal.phase = deal.resume = state.resume if is_open else state.phase
-    expectimax(deal, board, evaluator, memo, chances)
-    before, deal.phase = math.log(odds_of(chances, seat, state.players)), phases.ANSWER
+    seat = int(state.turn)
+    is_open = state.phase >= phases.OFFER_GIVE
+    are_cards_named = state.phase == phases.OFFER_CASH
+    deal = copy_of(state)
+    deal.resume = state.resume if is_open else state.phase
+    deal.phase = deal.resume
+    chances = scratch(CHANCES)
+    expectimax(deal, board, evaluator, cache, chances)
+    before = math.log(odds_of(chances, seat, state.players))
+    deal.phase = phases.ANSWER
     noise = derive(state.round_number * MAX_SEATS + seat, state.offers_left + is_open)
-    best, best_promise = moves.NO_OFFER, LEAST_PROMISE * (not is_open)
-    for number in range(2 * MAX_OFFER + 1 if is_priced else evaluator.offers_weighed):
-        if is_priced:  # the cards are settled, so it weighs every payment
+    best = moves.NO_OFFER
+    best_promise = 0.0 if is_open else LEAST_PROMISE
+    trials = 2 * MAX_OFFER + 1 if are_cards_named else evaluator.offers_weighed
+    for number in range(trials):
+        if are_cards_named:  # so it weighs every payment
             deal.payment = number - MAX_OFFER
-            action = (
-                moves.NO_CASH + deal.payment if is_legal(state.legal, moves.NO_CASH + deal.payment) else moves.NO_OFFER
-            )
+            action = moves.NO_CASH + deal.payment
+            if not is_legal(state.legal, action):
+                action = moves.NO_OFFER
         else:
             draw_offer(deal, board, derive(noise, number))
             action = next_step(state, deal)
         if action != moves.NO_OFFER:
-            promise = promise_of(deal, board, evaluator, memo, before, noise)
+            promise = promise_of(deal, board, evaluator, cache, before, noise)
             if promise > best_promise:
                 best, best_promise = action, promise
-            if is_priced and promise < 0:  # paying more is worse still
+            if are_cards_named and promise < 0:  # paying more is worse still
                 break
     if best == moves.NO_OFFER and is_open:  # someone else opened it in this seat
-        return moves.CANCEL if is_priced else first_legal(state.legal)
+        return moves.CANCEL if are_cards_named else first_legal(state.legal)
     return best

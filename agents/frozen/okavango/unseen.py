@@ -19,7 +19,7 @@ WINNING, NEVER = -(1 << 30), 1 << 62
 TIES = 1 << 16
 
 
-class Style(Row):
+class OkavangoStyle(Row):
     """Costs, for each square or pawn."""
 
     pace: int = field("i8")  # of its own way to the goal
@@ -52,7 +52,8 @@ def hurried(state: State, corner: int, wet_feet: int) -> int:
         while choices:
             square = lowest(choices)
             choices = without_lowest(choices)
-            best = min(best, (distance(others, square) + wet_feet * has(board.RIVERS, square)) << 6 | square)
+            cost = distance(others, square) + wet_feet * has(board.RIVERS, square)
+            best = min(best, cost << 6 | square)
         pawns = others | 1 << (best & 63)
     return pawns
 
@@ -71,7 +72,7 @@ def stalked(state: State, corner: int) -> int:
 
 
 @helper
-def position_cost(state: State, style: Style) -> int:
+def position_cost(state: State, style: OkavangoStyle) -> int:
     """For the seat that decides."""
     own = state.pawns[state.corner[state.seat]]
     if count(own & board.GOALS) >= state.pawns_to_win:
@@ -93,7 +94,7 @@ def position_cost(state: State, style: Style) -> int:
 
 
 @helper
-def play_on_trial(trial: State, style: Style, action: int) -> None:
+def play_on_trial(trial: State, style: OkavangoStyle, action: int) -> None:
     """An insertion is followed by the moves that it allows."""
     corner = trial.corner[trial.seat]
     if trial.phase == INSERT:
@@ -102,11 +103,13 @@ def play_on_trial(trial: State, style: Style, action: int) -> None:
             fill_starts(trial, trial.corner[seat])
         trial.pawns[corner] = hurried(trial, corner, style.wet_feet)
     elif action != END:
-        trial.pawns[corner] ^= 1 << lineup(trial.pawns[corner])[action >> 6] | 1 << (action & 63)
+        start = lineup(trial.pawns[corner])[action >> 6]
+        target = action & 63
+        trial.pawns[corner] ^= 1 << start | 1 << target
 
 
 @kernel
-def choose(state: State, unused: Board, style: Style, noise: int) -> int:
+def choose(state: State, unused: Board, style: OkavangoStyle, noise: int) -> int:
     if state.phase == PLACE or (state.phase == INSERT and below(noise, 100) < style.slips):
         return random_legal(state.legal, derive(noise, -1))
     best, best_cost = END, NEVER
@@ -127,7 +130,7 @@ def choose(state: State, unused: Board, style: Style, noise: int) -> int:
 ALLY = {"pace": 4, "foresight": 1, "loyalty": 3, "blocking": 3}
 UNSEEN = UnseenParts(
     choose,
-    Style,
+    OkavangoStyle,
     styles={
         "racer": {"pace": 2, "foresight": 3},
         "blocker": {"pace": 4, "foresight": 1, "blocking": 6},

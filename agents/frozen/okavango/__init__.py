@@ -1,0 +1,1 @@
+"""Okavango's frozen players."""

@@ -1,0 +1,1 @@
+"""ZOO's frozen players."""

@@ -1,0 +1,1 @@
+"""What follows from a ZOO state by the rules alone, for any player to use. Nothing here knows a network."""
