@@ -8,7 +8,7 @@ import math
 
 from zoogym.agents.zoo.expert_market import answer_gain, best_deal, best_swap, bid_gain
 from zoogym.agents.zoo.expert_travel import TRAVEL_VALUES, best_catch, best_route, best_vehicle, note_finds
-from zoogym.agents.zoo.expert_values import Account, account_of, card_value, changed, worth
+from zoogym.agents.zoo.expert_values import ZooAccount, account_of, card_value, changed, worth
 from zoogym.agents.zoo.expert_weights import ZooWeights
 from zoogym.agents.zoo.greedy import cheapest_payment
 from zoogym.envs.core.header import first_legal, is_legal
@@ -26,7 +26,7 @@ LOGITS_PER_TURN = 0.033  # fitted to who won games between experts
 
 
 @helper
-def offer_action(state: State, board: Board, weights: ZooWeights, account: Account) -> int:
+def offer_action(state: State, board: Board, weights: ZooWeights, account: ZooAccount) -> int:
     deal = best_deal(state, board, weights, account)
     if state.phase == phases.OFFER_CASH:
         return moves.NO_CASH + deal.payment if deal.gain > 0 else moves.CANCEL
@@ -37,7 +37,7 @@ def offer_action(state: State, board: Board, weights: ZooWeights, account: Accou
 
 
 @helper
-def payment_action(state: State, board: Board, weights: ZooWeights, account: Account) -> int:
+def payment_action(state: State, board: Board, weights: ZooWeights, account: ZooAccount) -> int:
     action = cheapest_payment(state)
     if state.phase != phases.BUY:
         return action
@@ -47,7 +47,7 @@ def payment_action(state: State, board: Board, weights: ZooWeights, account: Acc
 
 
 @helper
-def travel_action(state: State, board: Board, weights: ZooWeights, account: Account, noise: int) -> int:
+def travel_action(state: State, board: Board, weights: ZooWeights, account: ZooAccount, noise: int) -> int:
     values = scratch(TRAVEL_VALUES)
     if state.phase == phases.ROUTE:
         note_finds(state, board, weights, account, state.in_supply, values)
@@ -60,7 +60,7 @@ def travel_action(state: State, board: Board, weights: ZooWeights, account: Acco
 
 
 @helper
-def swap_action(state: State, board: Board, weights: ZooWeights, account: Account) -> int:
+def swap_action(state: State, board: Board, weights: ZooWeights, account: ZooAccount) -> int:
     swap = best_swap(state, board, weights, account)
     if state.phase == phases.SWAP_GIVE:
         return moves.GIVE + swap.given

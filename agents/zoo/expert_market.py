@@ -6,7 +6,7 @@ bisection the least payment that another expert would take.
 
 from typing import NamedTuple
 
-from zoogym.agents.zoo.expert_values import Account, account_of, changed, worth
+from zoogym.agents.zoo.expert_values import ZooAccount, account_of, changed, worth
 from zoogym.agents.zoo.expert_weights import ZooWeights
 from zoogym.agents.zoo.greedy import price_to
 from zoogym.envs.zoo import phases
@@ -46,7 +46,7 @@ def deal_gain(weights: ZooWeights, own_gain: float, partners_gain: float) -> flo
 
 
 @helper
-def answer_gain(state: State, board: Board, weights: ZooWeights, own: Account) -> float:
+def answer_gain(state: State, board: Board, weights: ZooWeights, own: ZooAccount) -> float:
     if completes(state, state.turn, state.taken, state.given):
         return REFUSED
     other = account_of(state, board, weights, state.turn)
@@ -80,8 +80,8 @@ def priced(
     state: State,
     board: Board,
     weights: ZooWeights,
-    own: Account,
-    other: Account,
+    own: ZooAccount,
+    other: ZooAccount,
     cards: tuple[int, int],
     to_beat: float,
 ) -> tuple[float, int]:
@@ -145,7 +145,7 @@ def cards_to_take(state: State, zoo: Zoo, wanted: int, given: int) -> int:
 
 
 @helper
-def best_deal(state: State, board: Board, weights: ZooWeights, own: Account) -> Deal:
+def best_deal(state: State, board: Board, weights: ZooWeights, own: ZooAccount) -> Deal:
     """The best offer that agrees with the terms chosen so far, so that it needs no memory."""
     zoo = state.zoos[own.seat]
     is_open = state.phase >= phases.OFFER_GIVE
@@ -177,7 +177,7 @@ def best_deal(state: State, board: Board, weights: ZooWeights, own: Account) -> 
 
 
 @helper
-def best_swap(state: State, board: Board, weights: ZooWeights, own: Account) -> Deal:
+def best_swap(state: State, board: Board, weights: ZooWeights, own: ZooAccount) -> Deal:
     """City card 2, where the next seat is not asked."""
     other = account_of(state, board, weights, state.partner)
     start = worth(state, weights, own, 0.0) - weights.envy * worth(state, weights, other, 0.0)
@@ -201,7 +201,7 @@ def best_swap(state: State, board: Board, weights: ZooWeights, own: Account) -> 
 
 
 @helper
-def bid_gain(state: State, board: Board, weights: ZooWeights, own: Account) -> float:
+def bid_gain(state: State, board: Board, weights: ZooWeights, own: ZooAccount) -> float:
     richer = changed(state, board, weights, own, state.animal, NOTHING)
     felt_price = state.price / max(weights.bid, 0.01)
     gain = worth(state, weights, richer, felt_price) - worth(state, weights, own, 0.0)

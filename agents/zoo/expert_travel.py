@@ -3,7 +3,7 @@
 In go a state and the seat's account, and out comes an action.
 """
 
-from zoogym.agents.zoo.expert_values import Account, card_value, changed, worth
+from zoogym.agents.zoo.expert_values import ZooAccount, card_value, changed, worth
 from zoogym.agents.zoo.expert_weights import ZooWeights
 from zoogym.agents.zoo.routes import ROUTE_SCORES, SCORED, best_scored
 from zoogym.envs.zoo import components, moves
@@ -30,7 +30,7 @@ TRAVEL_VALUES = dtype_of(TravelValues)
 
 @helper
 def note_finds(
-    state: State, board: Board, weights: ZooWeights, account: Account, among: int, values: TravelValues
+    state: State, board: Board, weights: ZooWeights, account: ZooAccount, among: int, values: TravelValues
 ) -> None:
     """For a set of species. Finding another counts for nothing."""
     values.finds[:] = 0
@@ -42,7 +42,7 @@ def note_finds(
 
 
 @helper
-def pace_of(weights: ZooWeights, account: Account) -> float:
+def pace_of(weights: ZooWeights, account: ZooAccount) -> float:
     """Squares bring the next grant nearer, which matters more to the poor."""
     poverty = min(max(account.prices - account.funds, 0) / 30, 1.0)
     return weights.pace + weights.pace_when_poor * poverty
@@ -50,7 +50,7 @@ def pace_of(weights: ZooWeights, account: Account) -> float:
 
 @helper
 def best_route(
-    state: State, board: Board, weights: ZooWeights, account: Account, values: TravelValues, noise: int
+    state: State, board: Board, weights: ZooWeights, account: ZooAccount, values: TravelValues, noise: int
 ) -> int:
     scores = scratch(ROUTE_SCORES)
     for index in SCORED:
@@ -69,7 +69,7 @@ def best_route(
 
 
 @helper
-def city_value(state: State, board: Board, weights: ZooWeights, account: Account) -> float:
+def city_value(state: State, board: Board, weights: ZooWeights, account: ZooAccount) -> float:
     """The mean over the cards that can come next. Once the deck has gone round, that is one card."""
     zoo = state.zoos[account.seat]
     total = 0.0
@@ -91,7 +91,7 @@ def city_value(state: State, board: Board, weights: ZooWeights, account: Account
 
 
 @helper
-def fare_costs(state: State, weights: ZooWeights, account: Account) -> tuple[float, float, float]:
+def fare_costs(state: State, weights: ZooWeights, account: ZooAccount) -> tuple[float, float, float]:
     """By vehicle, in turns."""
     route = state.zoos[account.seat].route
     now = worth(state, weights, account, 0.0)
@@ -105,7 +105,7 @@ def note_arrivals(
     state: State,
     board: Board,
     weights: ZooWeights,
-    account: Account,
+    account: ZooAccount,
     fares: tuple[float, float, float],
     values: TravelValues,
 ) -> None:
@@ -129,7 +129,7 @@ def note_arrivals(
 
 
 @helper
-def best_vehicle(state: State, board: Board, weights: ZooWeights, account: Account, values: TravelValues) -> int:
+def best_vehicle(state: State, board: Board, weights: ZooWeights, account: ZooAccount, values: TravelValues) -> int:
     zoo = state.zoos[account.seat]
     route = board.routes[zoo.route]
     left = route.length - zoo.position
@@ -163,7 +163,7 @@ def roll_value(values: TravelValues, vehicle: int, step: int) -> float:
 
 
 @helper
-def best_catch(state: State, board: Board, weights: ZooWeights, account: Account) -> int:
+def best_catch(state: State, board: Board, weights: ZooWeights, account: ZooAccount) -> int:
     zoo = state.zoos[account.seat]
     ahead = 0
     if zoo.guides == 1:  # only the last guide is worth saving for later

@@ -17,7 +17,7 @@ from zoogym.runtime.intrinsics.bits import count, has, lowest, unsigned, without
 WORLD = ROUTES.index((("world",), "cw"))
 
 
-class Account(NamedTuple):
+class ZooAccount(NamedTuple):
     seat: int
     need: float  # of all the lacking species
     prices: int  # their total price
@@ -38,7 +38,7 @@ def need_of(state: State, board: Board, weights: ZooWeights, seat: int, species:
 
 
 @helper
-def account_of(state: State, board: Board, weights: ZooWeights, seat: int) -> Account:
+def account_of(state: State, board: Board, weights: ZooWeights, seat: int) -> ZooAccount:
     zoo = state.zoos[seat]
     need = 0.0
     prices = 0
@@ -56,11 +56,11 @@ def account_of(state: State, board: Board, weights: ZooWeights, seat: int) -> Ac
         extra = zoo.cards[species] - 1
         spares += extra
         spare_prices += extra * board.prices[species]
-    return Account(seat, need, prices, zoo.cash - zoo.debt, spares, spare_prices)
+    return ZooAccount(seat, need, prices, zoo.cash - zoo.debt, spares, spare_prices)
 
 
 @helper
-def changed(state: State, board: Board, weights: ZooWeights, account: Account, gained: int, lost: int) -> Account:
+def changed(state: State, board: Board, weights: ZooWeights, account: ZooAccount, gained: int, lost: int) -> ZooAccount:
     """After one card or NOTHING comes in, and another goes out."""
     seat, need, prices, funds, spares, spare_prices = account
     zoo = state.zoos[seat]
@@ -76,11 +76,11 @@ def changed(state: State, board: Board, weights: ZooWeights, account: Account, g
     elif lost != NOTHING:
         need += need_of(state, board, weights, seat, lost)
         prices += board.prices[lost]
-    return Account(seat, need, prices, funds, spares, spare_prices)
+    return ZooAccount(seat, need, prices, funds, spares, spare_prices)
 
 
 @helper
-def worth(state: State, weights: ZooWeights, account: Account, paid: float) -> float:
+def worth(state: State, weights: ZooWeights, account: ZooAccount, paid: float) -> float:
     """In turns, once the seat has paid so much."""
     funds = account.funds - paid
     shortfall = max(account.prices + weights.reserve - funds, 0.0)
@@ -106,7 +106,9 @@ def cornering(state: State, weights: ZooWeights, seat: int, species: int) -> flo
 
 
 @helper
-def card_value(state: State, board: Board, weights: ZooWeights, account: Account, species: int, paid: float) -> float:
+def card_value(
+    state: State, board: Board, weights: ZooWeights, account: ZooAccount, species: int, paid: float
+) -> float:
     """The gain from a card of the supply at that price."""
     richer = changed(state, board, weights, account, species, NOTHING)
     gain = worth(state, weights, richer, paid) - worth(state, weights, account, 0.0)
