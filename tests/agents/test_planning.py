@@ -162,7 +162,7 @@ def test_the_cache_changes_no_move_or_chance_on_any_threads():
             for one in (positions[row : row + 1] for row in range(len(positions)))
         ]
 
-    shared = new_policy()
+    shared = new_policy()  # its first use is in the threads
     with ThreadPoolExecutor(3) as threads:
         assert list(threads.map(answers, [shared] * 3, [positions] * 3)) == [uncached_answers()] * 3
     shared.confidence = 0.5

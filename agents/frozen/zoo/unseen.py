@@ -191,7 +191,8 @@ def cheapest_to_lose(board: Board, zoo: Zoo, species: int) -> int:
 
 @helper
 def wished_action(state: State, board: Board, style: ZooStyle, noise: int) -> int:
-    zoo, phase = state.zoos[state.seat], state.phase
+    zoo = state.zoos[state.seat]
+    phase = state.phase
     is_offering = phases.OFFER_GIVE <= phase <= phases.OFFER_CASH
     if is_offering or (phase <= phases.TRAVEL and state.offers_left):
         action = offer_action(state, board, style)

@@ -1,5 +1,6 @@
 """A value network and the search over whole turns, as an agent. `champion-2` is one."""
 
+import threading
 from collections.abc import Mapping, Sequence
 from typing import Any, ClassVar, NamedTuple, Protocol, runtime_checkable
 
@@ -28,6 +29,8 @@ from zoogym.runtime.rows import dtype_of, fields_of, new_row
 
 MAX_DEPTH = 4
 CONFIDENCE_RANGE = 0.1, 10
+# Or else two threads could each make a policy's memory, and one be left with addresses in a copy that is freed.
+_PREPARING = threading.Lock()
 
 
 def planning_parts(spec: GameSpec) -> PlanningParts:
@@ -176,13 +179,14 @@ class PlanningPolicy(MlpAgent):
         return integer_network.IntegerNetwork(stack)
 
     def _prepared(self) -> KernelMemory:
-        kept = vars(self).get("_kept")
-        if kept is None or kept.layers is not self.layers:
-            networks = {head: self._network_for(head) for head in ("value", "answer") if head in self.layers}
-            line_cache = new_cache() if planning_parts(self.spec).search.caches_lines else None
-            kept = KernelMemory(self.layers, networks, line_cache)
-            vars(self)["_kept"] = kept
-        return kept
+        with _PREPARING:
+            kept = vars(self).get("_kept")
+            if kept is None or kept.layers is not self.layers:
+                networks = {head: self._network_for(head) for head in ("value", "answer") if head in self.layers}
+                line_cache = new_cache() if planning_parts(self.spec).search.caches_lines else None
+                kept = KernelMemory(self.layers, networks, line_cache)
+                vars(self)["_kept"] = kept
+            return kept
 
     def _kernel_addresses(self) -> dict[str, int]:
         """By field of the game's `Planner`."""
