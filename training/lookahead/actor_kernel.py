@@ -8,18 +8,18 @@ from typing import NamedTuple
 
 from zoogym.agents.judging.scratch_states import POSITION
 from zoogym.agents.search.planning.planner import (
-    IN_MOTION,
-    LINES,
+    BEAM,
     MAX_OUTPUTS,
-    MEMO,
+    NOT_QUIET,
     PLANNER,
-    Memo,
+    WORKSPACE,
     Planner,
+    Workspace,
     call_describe,
     call_expectimax,
     call_question,
-    call_rest,
-    clear_memo,
+    call_quiescence,
+    clear_workspace,
     copy_chances,
     line_at,
 )
@@ -54,32 +54,34 @@ class ActorSettings(NamedTuple):
 
 
 @helper
-def add_position(buffer: RolloutBuffer, game: Header, board: int, planner: Planner, memo: Memo) -> None:
+def add_position(buffer: RolloutBuffer, game: Header, board: int, planner: Planner, workspace: Workspace) -> None:
     position = buffer.positions[buffer.used[POSITIONS]]
     buffer.used[POSITIONS] += 1
     chances = scratch(CHANCES)
-    call_expectimax(planner.expectimax, (game, board, planner, memo, 0, chances))
+    call_expectimax(planner.expectimax, (game, board, planner, workspace, 0, chances))
     if game.seat != NOBODY:
         for pass_number in range(game.players):
-            if call_describe(planner.describe, (game, board, planner, memo, pass_number)):
+            if call_describe(planner.describe, (game, board, planner, workspace, pass_number)):
                 row = buffer.used[PASSES]
-                write_inputs(buffer.passes, row, memo.signals)
+                write_inputs(buffer.passes, row, workspace.activations)
                 for output in range(MAX_OUTPUTS):
-                    buffer.passes.labels[row, output] = memo.seats[output]
+                    buffer.passes.labels[row, output] = workspace.seats[output]
                 buffer.used[PASSES] += 1
                 position.passes += 1
     for seat in range(MAX_SEATS):
-        position.priors[seat] = memo.priors[seat]
+        position.priors[seat] = workspace.priors[seat]
         position.values[seat] = chances.seats[seat] if seat < game.players else 0
 
 
 @helper
-def add_answer(buffer: RolloutBuffer, game: Header, board: int, planner: Planner, memo: Memo, choice: int) -> None:
+def add_answer(
+    buffer: RolloutBuffer, game: Header, board: int, planner: Planner, workspace: Workspace, choice: int
+) -> None:
     """If the deciding seat is being asked about an offer."""
-    yes = call_question(planner.describe_question, (game, board, planner, memo))
+    yes = call_question(planner.describe_question, (game, board, planner, workspace))
     if yes != NO_ACTION:
         row = buffer.used[ANSWERS]
-        write_inputs(buffer.answers, row, memo.signals)
+        write_inputs(buffer.answers, row, workspace.activations)
         buffer.answers.labels[row, 0] = choice == yes
         buffer.used[ANSWERS] += 1
 
@@ -111,9 +113,9 @@ def act(
     seating = seatings[0]
     planner = as_row(weights, PLANNER)
     board = engine[BOARD]
-    memo = scratch(MEMO)
-    clear_memo(memo, planner, settings.rivals)
-    lines = scratch(LINES)
+    workspace = scratch(WORKSPACE)
+    clear_workspace(workspace, planner, settings.rivals)
+    beam = scratch(BEAM)
     spare_state = scratch(POSITION)
 
     # The win chances before and after a lucky event. The search often knows the first already.
@@ -122,7 +124,7 @@ def act(
     knows_expected = False
 
     # The learner's planned turn, and how much of it has been played.
-    line = lines.kept[0]
+    line = beam.kept[0]
     planned_moves = 0
     played_moves = 0
 
@@ -137,8 +139,8 @@ def act(
             if not has_room(log):
                 seating.waiting = LOG_FULL
                 return
-            if call_rest(planner.rest, (searched, planner)) != IN_MOTION:
-                add_position(buffer, searched, board, planner, memo)
+            if call_quiescence(planner.quiescence, (searched, planner)) != NOT_QUIET:
+                add_position(buffer, searched, board, planner, workspace)
                 knows_expected = False
 
             agent = LEARNER if game.seat == CHANCE else seating.agents[game.seat]
@@ -146,7 +148,7 @@ def act(
                 choice = draw_outcome(engine, game, seating.luck)
                 is_luck = settings.averages_luck
                 if is_luck and not knows_expected:
-                    call_expectimax(planner.expand, (searched, board, planner, memo, 0, expected))
+                    call_expectimax(planner.expand, (searched, board, planner, workspace, 0, expected))
                 knows_expected = False
             elif played_moves < planned_moves:
                 choice = line.actions[played_moves]
@@ -155,8 +157,8 @@ def act(
                 choice = forced
             elif agent == LEARNER:
                 noise = next_random(seating.noise, game.seat)
-                line = plan(searched, board, planner, memo, noise, lines)
-                copy_chances(line_at(lines, 0).chances, expected)  # of the best line
+                line = plan(searched, board, planner, workspace, noise, beam)
+                copy_chances(line_at(beam, 0).chances, expected)  # of the best line
                 explores = below(derive(noise, WHETHER_TO_EXPLORE), RESOLUTION) < settings.exploration * RESOLUTION
                 if explores:
                     choice = random_legal(game.legal, derive(noise, RANDOM_MOVE))
@@ -181,15 +183,15 @@ def act(
             if game.seat != CHANCE and seating.agents[game.seat] == LEARNER:  # the others are counted when asked
                 seating.decisions[game.seat] += 1
         if planner.describe_question and game.seat >= 0 and not has(settings.rivals, game.turn):
-            add_answer(buffer, searched, board, planner, memo, choice)
+            add_answer(buffer, searched, board, planner, workspace, choice)
 
         step(engine, searched, choice)
         forced = step(engine, game, choice)
         choice = NO_ACTION
         if is_luck:
-            call_expectimax(planner.expectimax, (searched, board, planner, memo, 0, got))
+            call_expectimax(planner.expectimax, (searched, board, planner, workspace, 0, got))
             add_luck(buffer, got, expected, game.players)
         if searched.seat == NOBODY:  # where a game goes on for places, each place is a race of its own
-            add_position(buffer, searched, board, planner, memo)
+            add_position(buffer, searched, board, planner, workspace)
             played_moves = planned_moves
     seating.waiting = OVER

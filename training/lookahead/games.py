@@ -63,7 +63,7 @@ def joined(samples: Sequence[TrainingSamples]) -> TrainingSamples:
 
 def _seated_games(group: GameGroup, policy: PlanningPolicy, agents: Sequence[Player]) -> SeatedGames:
     ruleset = Ruleset(policy.spec, group.options)
-    make_odd_trader = planning_parts(policy.spec).odd_trader
+    make_odd_trader = planning_parts(policy.spec).training.odd_trader
     lineups = group.lineups.copy()
     seated = list(agents)
     for game, seat in np.argwhere(lineups == ODD_TRADER):
@@ -113,9 +113,9 @@ def _samples_of(buffer: RolloutBuffer, policy: PlanningPolicy, trace_decay: floa
         priors=positions["priors"],
         targets=positions["targets"],
         passes=positions["passes"],
-        inputs=_matrix(buffer.passes, used_passes, parts.inputs),
-        seats=buffer.passes.labels[:used_passes, : parts.outputs],
-        questions=_matrix(buffer.answers, used_answers, max(parts.answer_inputs, 1)),
+        inputs=_matrix(buffer.passes, used_passes, parts.layout.inputs),
+        seats=buffer.passes.labels[:used_passes, : parts.layout.outputs],
+        questions=_matrix(buffer.answers, used_answers, max(parts.layout.answer_inputs, 1)),
         answers=buffer.answers.labels[:used_answers, 0],
     )
 
@@ -125,7 +125,7 @@ def play(group: GameGroup, policy: PlanningPolicy, *agents: Player) -> PlayedGro
     started = time.perf_counter()
     games = _seated_games(group, policy, agents)
     weights = policy.planner_row()
-    averages_luck = planning_parts(policy.spec).averages_luck
+    averages_luck = planning_parts(policy.spec).training.averages_luck
     buffer = new_buffer(FIRST_BUFFER_SIZE)
     for slot, rivals in enumerate(group.rivals.tolist()):
         buffer = _play_out(games, slot, weights, ActorSettings(rivals, group.exploration, averages_luck), buffer)

@@ -40,7 +40,7 @@ class League:
     ) -> None:
         self._settings = settings
         self._generator = generator
-        self._draw_house_rules = planning_parts(spec_of(settings.game)).house_rules
+        self._draw_house_rules = planning_parts(spec_of(settings.game)).training.house_rules
         self.pool = OpponentPool(settings.opponents, settings.pool_size, stored_pool, load)
         pooled = zip(self.pool.opponents, self.pool.agents, strict=True)
         self._by_name = {opponent.name: agent for opponent, agent in pooled if not opponent.is_snapshot}

@@ -23,7 +23,7 @@ import torch
 from zoogym.agents.loading.files import load_policy
 from zoogym.agents.loading.load import load_agent
 from zoogym.agents.networks.policy import MlpAgent
-from zoogym.agents.search.planning.policy import PlanningPolicy, planning_parts
+from zoogym.agents.search.planning.policy import PlanningPolicy, TrainsByLookahead, planning_parts
 from zoogym.envs.core.player import Player
 from zoogym.envs.vector.seated_kernel import LEARNER
 from zoogym.runtime.arrays import Array
@@ -32,13 +32,10 @@ from zoogym.training.lookahead.games import PlayedGroup, TrainingSamples, joined
 from zoogym.training.lookahead.league import League, Pairing
 from zoogym.training.lookahead.pruning import pruned
 from zoogym.training.lookahead.settings import LookaheadSettings
-from zoogym.training.lookahead.stored_weights import run_tensors_of, value_layers_of
 from zoogym.training.lookahead.value_trainer import ValueTrainer
 from zoogym.training.lookahead.workers import Assignment, play_while
 from zoogym.training.opponent_pool import PoolOpponent
 from zoogym.training.progress import RolloutReport, TrainingProgress
-from zoogym.training.recipe import method_of
-from zoogym.training.settings import LOOKAHEAD
 
 PRUNING_GAMES = 128  # that show which units of a wider network matter
 RESETTING_SHARE = 0.8  # of the run: a dead unit that was reset later would have no time to learn
@@ -90,20 +87,22 @@ class LookaheadLearner(Learner[LookaheadSettings]):
         return snapshot
 
     def _take_weights(self, policy: MlpAgent) -> bool:
-        if method_of(policy) != LOOKAHEAD:
+        if not isinstance(policy, TrainsByLookahead):
             return False
         widths = self.settings.widths
-        value_layers = value_layers_of(policy)
+        layers = policy.planning_layers()
+        value_layers = [*layers["shared"], *layers["value"]]
         is_wider = len(policy.widths) == len(widths) and np.greater(policy.widths, widths).any()
         if is_wider and isinstance(policy, PlanningPolicy):
             pairings = self._league.pairings(PRUNING_GAMES, policy)
             samples = joined([Assignment(policy, pairing).play().samples for pairing in pairings])
             value_layers = pruned(value_layers, widths, samples.inputs)
-        given = {"value": value_layers, "answer": policy.layers.get("answer", ())}
+        given = {"value": value_layers, "answer": layers.get("answer", ())}
         return all(network.take_weights(given[name]) for name, network in self._trainer.networks.items())
 
     def _restore(self, tensors: dict[str, Array]) -> None:
-        super()._restore(run_tensors_of(self.spec, self.settings.widths[0], tensors))
+        upgrade = planning_parts(self.spec).training.upgrade_checkpoint
+        super()._restore(upgrade(tensors, self.settings.widths[0]))
 
     def _prepare(self) -> None:
         if self.settings.league and not self._league.pool.snapshots():
@@ -245,7 +244,7 @@ class LookaheadLearner(Learner[LookaheadSettings]):
         settings = self.settings
         first_weights = trainer.first_weights().clip(-LARGEST_HALF, LARGEST_HALF).astype(np.float16)
         if not self._league.meets_rivals:  # after pure self-play it takes every seat for a copy of itself
-            first_weights[list(planning_parts(self.spec).rival_inputs)] = 0
+            first_weights[list(planning_parts(self.spec).layout.rival_inputs)] = 0
         return trainer.policy(
             str(self.folder),
             first_weights,

@@ -8,7 +8,7 @@ from typing import Annotated, NamedTuple
 import numba
 import numpy as np
 
-from zoogym.agents.networks.mlp import Signals
+from zoogym.agents.networks.mlp import Activations
 from zoogym.agents.search.planning.planner import MAX_OUTPUTS
 from zoogym.envs.core.header import CHANCES, MAX_SEATS
 from zoogym.runtime.arrays import Array, ByteRows, Floats, Ints
@@ -67,12 +67,12 @@ def has_room_for_a_move(buffer: RolloutBuffer) -> bool:
 
 
 @helper
-def write_inputs(rows: SparseRows, row: int, signals: Signals) -> None:
+def write_inputs(rows: SparseRows, row: int, activations: Activations) -> None:
     start = rows.starts[row]
-    for index in range(signals.found):
-        rows.columns[start + index] = signals.sources[index]
-        rows.values[start + index] = signals.strengths[index]
-    rows.starts[row + 1] = start + signals.found
+    for index in range(activations.input_count):
+        rows.columns[start + index] = activations.input_indices[index]
+        rows.values[start + index] = activations.input_values[index]
+    rows.starts[row + 1] = start + activations.input_count
 
 
 @kernel

@@ -8,7 +8,8 @@ from dataclasses import dataclass
 from typing import Any
 
 from zoogym.agents.profile import profile_of
-from zoogym.agents.search.planning.policy import EFFORTS, MAX_DEPTH, QUICK, THOROUGH, planning_parts
+from zoogym.agents.search.planning.planner import EFFORTS, QUICK, THOROUGH
+from zoogym.agents.search.planning.policy import MAX_DEPTH, planning_parts
 from zoogym.envs.core.spec import GAMES, spec_of
 from zoogym.runtime.errors import InputError, one_of, whole_number
 from zoogym.training.settings import (
@@ -70,7 +71,7 @@ class LookaheadSettings(CommonSettings):
         if not planning:
             others = ", ".join(other for other in GAMES if profile_of(spec_of(other)).planning)
             raise InputError(f"the method lookahead is for {others}, not {game}", "method")
-        defaults = {"imitate": "expert", "imitation_steps": 300_000, **planning.recipe}
+        defaults = {"imitate": "expert", "imitation_steps": 300_000, **planning.training.recipe}
         if "opponents" in given:
             defaults["odd_share"] = 0.0
             if set(given["opponents"]) != {SELF}:  # the games against those make the curve
@@ -87,12 +88,12 @@ class LookaheadSettings(CommonSettings):
     def check(self) -> None:
         super().check()
         parts = planning_parts(spec_of(self.game))
-        whole_number("the first of widths", self.widths[0], 1, parts.widest)
+        whole_number("the first of widths", self.widths[0], 1, parts.layout.widest)
         if self.league and SELF not in self.opponents:
             raise InputError(
                 f"a league needs {SELF!r} among the opponents, for its snapshots' share of the seats", "league"
             )
-        if self.odd_share and not parts.odd_trader:
+        if self.odd_share and not parts.training.odd_trader:
             raise InputError(f"{self.game} has no trades, so odd_share would do nothing", "odd_share")
 
     def all_opponents(self) -> list[str]:

@@ -33,10 +33,10 @@ class ValueTrainer:
         self._device = device
         self._generator = generator
         parts = planning_parts(self._spec)
-        self.networks = {"value": SparseNetwork(parts.inputs, *settings.widths, parts.outputs)}
-        self.networks["value"].layers[0].weight.data[list(parts.rival_inputs)] = 0
-        if parts.answer_inputs:
-            self.networks["answer"] = SparseNetwork(parts.answer_inputs, ANSWER_WIDTH, 1)
+        self.networks = {"value": SparseNetwork(parts.layout.inputs, *settings.widths, parts.layout.outputs)}
+        self.networks["value"].layers[0].weight.data[list(parts.layout.rival_inputs)] = 0
+        if parts.layout.answer_inputs:
+            self.networks["answer"] = SparseNetwork(parts.layout.answer_inputs, ANSWER_WIDTH, 1)
 
     def first_weights(self) -> Array:
         """Of the value network's first layer: [input, unit]."""
