@@ -3,7 +3,7 @@
 import signal
 import threading
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 from typing import Any
 
 from llvmlite import ir
@@ -70,13 +70,13 @@ class Stopped(KeyboardInterrupt):
 
 @contextmanager
 def _handling(numbers: list[int], handler: Callable[[int, Any], None]) -> Iterator[None]:
-    is_main = threading.current_thread() is threading.main_thread()
-    usual = {number: signal.signal(number, handler) for number in numbers if is_main}
-    try:
+    """Only the main thread handles signals, so on any other this does nothing."""
+    with ExitStack() as restoring:
+        if threading.current_thread() is threading.main_thread():
+            for number in numbers:
+                restoring.callback(signal.signal, number, signal.getsignal(number))
+                signal.signal(number, handler)
         yield
-    finally:
-        for number, before in usual.items():
-            signal.signal(number, before)
 
 
 def stoppable() -> Any:
@@ -90,10 +90,20 @@ def stoppable() -> Any:
 
 @contextmanager
 def uninterrupted() -> Iterator[None]:
-    """Signals that Python handles wait until it is over."""
+    """Signals that Python handles wait until it is over, however it ends."""
     handled = [number for number in ENDING_SIGNALS if callable(signal.getsignal(number))]
     waiting: list[int] = []
-    with _handling(handled, lambda number, _frame: waiting.append(number)):
-        yield
-    for number in waiting:
-        signal.raise_signal(number)
+    try:
+        with _handling(handled, lambda number, _frame: waiting.append(number)):
+            yield
+    finally:
+        _raise_each(list(dict.fromkeys(waiting)))  # once each, as the system delivers signals that were blocked
+
+
+def _raise_each(numbers: list[int]) -> None:
+    """A handler that raises does not keep the later signals from theirs."""
+    if numbers:
+        try:
+            signal.raise_signal(numbers[0])
+        finally:
+            _raise_each(numbers[1:])
