@@ -2,9 +2,10 @@
 
 import copy
 import gzip
+import itertools
 import json
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any
@@ -30,6 +31,7 @@ from zoogym.runtime.files.writing import json_text, write_atomically
 
 MAX_RECORD_BYTES = 256 * MEGABYTE
 MAX_LINE_BYTES = 32 * MEGABYTE  # the first has all the variations: some two million moves
+FILLED_LINE = re.compile(r"\s*(?P<content>.*)")  # with the blank ones before it
 
 
 @dataclass
@@ -68,7 +70,8 @@ def record_lines(history: History, variations: Sequence[Log], is_table: bool, le
             lines.append({"chance": stepper.name_of(code)})
         else:
             lines.append({"seat": int(stepper.state.seat), "move": stepper.name_of(code)})
-            lines[-1] |= {"legal": sorted(stepper.moves())} if legal else {}
+            if legal:
+                lines[-1]["legal"] = sorted(stepper.moves())
         stepper.follow(code)
     if stepper.state.seat == NOBODY:
         lines.append({"end": ENDINGS[stepper.state.ending], "rewards": stepper.rewards})
@@ -113,21 +116,31 @@ def read_record(path: PathLike) -> Record:
         raise InputError(f"{path}, {error}", error.key) from None
 
 
-def _numbered_lines(text: str, first: int = 1) -> Iterator[tuple[int, JsonLine]]:
-    for number, found in enumerate(re.finditer("^.*", text, re.MULTILINE), 1):
-        if number >= first and (content := found[0].strip()):
-            with located(f"line {number}"):
-                line = parse_json_object(content, MAX_LINE_BYTES)
-            yield number, line
+def _filled_lines(text: str) -> Iterator[tuple[int, str]]:
+    """With their numbers. A run of blank lines is passed in one step, as a small gzipped file can hold millions."""
+    number = 1
+    for found in FILLED_LINE.finditer(text):
+        if not found["content"]:
+            return
+        number += text.count("\n", found.start(), found.start("content"))
+        yield number, found["content"].rstrip()
+
+
+def _parsed(lines: Iterable[tuple[int, str]]) -> Iterator[tuple[int, JsonLine]]:
+    for number, content in lines:
+        with located(f"line {number}"):
+            line = parse_json_object(content, MAX_LINE_BYTES)
+        yield number, line
 
 
 def _parse(text: str) -> Record:
-    number, line = next(_numbered_lines(text), (0, {}))
+    lines = _filled_lines(text)
+    number, line = next(_parsed(lines), (0, {}))
     if not number:
         raise InputError("line 1: the file is empty, but a record starts with its format and game")
     with located(f"line {number}"):
         first = read_first_line(line)
-    game = _played_game(first, text, number + 1)
+    game = _played_game(first, lines)
     with located(f"line {number}"):
         log = tuple(game.log)
         variations = read_variations(first.ruleset, log, first.variations)
@@ -139,9 +152,10 @@ def _parse(text: str) -> Record:
     return Record(game.stepper, game.log, first.notes, variations, is_table)
 
 
-def _played_game(first: FirstLine, text: str, start: int) -> Reading:
+def _played_game(first: FirstLine, lines: Iterator[tuple[int, str]]) -> Reading:
     """Programs write no forced move, so a record that is just as they write one is never ambiguous."""
     if first.lists_all_options:
+        lines, first_try = itertools.tee(lines)
         with suppress(InputError):
-            return only_reading(first.ruleset, _numbered_lines(text, start), is_strict=True)
-    return only_reading(first.ruleset, _numbered_lines(text, start), is_strict=False)
+            return only_reading(first.ruleset, _parsed(first_try), is_strict=True)
+    return only_reading(first.ruleset, _parsed(lines), is_strict=False)

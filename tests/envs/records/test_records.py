@@ -1,3 +1,4 @@
+import cProfile
 import gzip
 import json
 
@@ -130,3 +131,19 @@ def test_a_failed_save_leaves_the_old_file_whole(tmp_path, monkeypatch):
     with pytest.raises(InputError, match="No space left"):
         played("zoo", 50).save(tmp_path / "game.jsonl")
     assert [path.read_bytes() for path in tmp_path.iterdir()] == [before]
+
+
+@pytest.mark.parametrize("blank", ["\n", "\r\n", "\r", " \t\n", "\N{NO-BREAK SPACE}\n"])
+def test_blank_lines_are_counted_but_cost_no_work_of_their_own(blank, tmp_path):
+    first = played("zoo", 0).record()[0]
+    lines = [json.dumps(line) + "\n" for line in (first, {"move": "route asia cw"}, {"move": "fly"})]
+
+    def calls_to_refuse(blanks):
+        gap = " " + blank * blanks
+        path = tmp_path / "blank.jsonl.gz"
+        path.write_bytes(gzip.compress(gap.join(["", *lines, ""]).encode()))
+        with cProfile.Profile() as profile, pytest.raises(InputError, match=f"line {3 * blanks + 3}: 'fly' is not"):
+            load_game(path)
+        return sum(entry.callcount for entry in profile.getstats())
+
+    assert calls_to_refuse(1) + 1000 > calls_to_refuse(10_000)
