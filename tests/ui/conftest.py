@@ -41,8 +41,10 @@ def boards(browser):
 
 
 @contextmanager
-def serving(folder, *arguments):
-    command = [sys.executable, "-m", "zoogym.cli", "play", *arguments, "--browser", "--no-open"]
+def serving(folder, *arguments, opens=False):
+    command = [sys.executable, "-m", "zoogym.cli", "play", *arguments, "--browser"]
+    if not opens:
+        command.append("--no-open")
     with subprocess.Popen(command, cwd=folder, stdout=subprocess.PIPE, text=True) as process:
         try:
             address = process.stdout.readline().strip()

@@ -2,12 +2,16 @@
 
 import http.client
 import json
+import os
 import signal
+from pathlib import Path
+from urllib.request import url2pathname
 
 import psutil
 import pytest
 
 from tests.ui.conftest import serving
+from tests.ui.driving import READY
 from zoogym.envs import load_game
 
 
@@ -137,3 +141,22 @@ def test_a_port_that_is_taken_is_named(server, cli):
         f"cannot listen on port {server.port}"
         in cli("play", "zoo", "greedy", "--browser", "--port", server.port, status=2).err
     )
+
+
+def test_the_browser_is_given_a_private_file_that_leads_to_the_board(browser, tmp_path, monkeypatch):
+    os.mkfifo(tmp_path / "arguments")
+    (tmp_path / "browser").write_text('#!/bin/sh\necho "$@" > arguments\n')
+    (tmp_path / "browser").chmod(0o700)
+    monkeypatch.setenv("BROWSER", str(tmp_path / "browser"))
+    with serving(tmp_path, "zoo", "human", "human", "--hint", "greedy", opens=True) as server:
+        given = (tmp_path / "arguments").read_text().strip()
+        assert server.secret not in given
+        file = Path(url2pathname(given.removeprefix("file://")))
+        assert [path.stat().st_mode & 0o077 for path in (file, file.parent)] == [0, 0]
+        with browser.new_page() as page:
+            page.goto(given)
+            page.wait_for_selector(READY)
+            assert page.url == server.address
+        server.process.terminate()
+        server.process.wait()
+    assert not file.parent.exists()

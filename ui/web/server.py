@@ -5,10 +5,12 @@ import json
 import re
 import secrets
 import socket
+import tempfile
 import threading
 import webbrowser
-from collections.abc import Callable
-from contextlib import suppress
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, nullcontext, suppress
+from pathlib import Path
 from typing import Any
 
 from zoogym.runtime.errors import InputError, printable
@@ -38,6 +40,9 @@ HEADERS = {
     "Referrer-Policy": "same-origin",
     "X-Content-Type-Options": "nosniff",
 }
+REDIRECT = """<!doctype html><title>zoogym</title><meta http-equiv="refresh" content="0; url={address}">
+<a href="{address}">Open the board</a>
+"""
 
 
 def _answer(content: dict[str, Any], status: int = 200) -> Response:
@@ -46,23 +51,23 @@ def _answer(content: dict[str, Any], status: int = 200) -> Response:
 
 def _refusal(request: Request, secret: str) -> str:
     """The Host keeps out a name that has been pointed at this machine, and the Origin another site's script."""
-    if not LOOPBACK.fullmatch(host := request.headers.get("host", "")):
+    host = request.headers.get("host", "")
+    if not LOOPBACK.fullmatch(host):
         return "this server answers only to its own address"
     if request.headers.get("origin", f"http://{host}") != f"http://{host}":
         return "this server answers only its own page"
     given = request.path_params["path"].partition("/")[0]
-    return (
-        ""
-        if secrets.compare_digest(given.encode(errors="replace"), secret.encode())
-        else "use the address that was printed"
-    )
+    if not secrets.compare_digest(given.encode(errors="replace"), secret.encode()):
+        return "use the address that was printed"
+    return ""
 
 
 async def _body(request: Request) -> bytes | None:
     """None if it is too large."""
     body = b""
     async for part in request.stream():
-        if len(body := body + part) > MOST_BYTES:
+        body += part
+        if len(body) > MOST_BYTES:
             return None
     return body
 
@@ -87,6 +92,17 @@ def application(board: WebBoard, secret: str) -> Starlette:
     return Starlette(routes=[Route("/{path:path}", respond, methods=["GET", "POST"])])
 
 
+@contextmanager
+def _opened_in_browser(address: str) -> Iterator[None]:
+    """Through a private file that redirects, as every user of the machine can read a browser's command line."""
+    with tempfile.TemporaryDirectory(prefix="zoogym-", ignore_cleanup_errors=True) as folder:
+        page = Path(folder, "board.html")
+        page.touch(0o600)
+        page.write_text(REDIRECT.format(address=address), "utf-8")
+        threading.Thread(target=webbrowser.open, args=(page.as_uri(),), daemon=True).start()
+        yield
+
+
 def serve(board: WebBoard, port: int, opens: bool, say: Callable[[str], None]) -> None:
     """Until it is interrupted."""
     try:
@@ -94,7 +110,8 @@ def serve(board: WebBoard, port: int, opens: bool, say: Callable[[str], None]) -
     except OSError as error:
         raise InputError(f"cannot listen on port {port}: {error.strerror}; choose another --port") from None
     listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)  # or a body waits 40 ms behind its headers
-    secret, port = secrets.token_urlsafe(24), listener.getsockname()[1]
+    secret = secrets.token_urlsafe(24)
+    port = listener.getsockname()[1]
     settings = {
         "log_level": "critical",
         "lifespan": "off",
@@ -104,11 +121,10 @@ def serve(board: WebBoard, port: int, opens: bool, say: Callable[[str], None]) -
     }
     server = uvicorn.Server(uvicorn.Config(application(board, secret), timeout_graceful_shutdown=1, **settings))  # type: ignore[arg-type]
     gc.freeze()  # or now and then a move waits while the collector goes through every imported library
-    say(address := f"http://{HOST}:{port}/{secret}/")
-    if opens:
-        threading.Thread(target=webbrowser.open, args=(address,), daemon=True).start()
+    address = f"http://{HOST}:{port}/{secret}/"
     try:
-        with stoppable():
+        with stoppable(), _opened_in_browser(address) if opens else nullcontext():
+            say(address)
             server.run([listener])
     finally:
         with uninterrupted(), board.lock:
