@@ -4,20 +4,17 @@ import functools
 import os
 import signal
 import sys
-import threading
-import time
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
-from contextlib import contextmanager, redirect_stdout, suppress
+from contextlib import contextmanager, redirect_stdout
 from typing import Any, NamedTuple
-
-import psutil
 
 from zoogym.benchmarks.contests.packing import pack, unpack
 from zoogym.benchmarks.contests.plan import Plan
 from zoogym.benchmarks.contests.playing import Chunk, play_job
 from zoogym.runtime.errors import InputError, whole_number
 from zoogym.runtime.files.versions import versions
+from zoogym.runtime.processes import end_with
 from zoogym.training.local_ray import ray_session
 
 MAX_WORKERS = 1024
@@ -47,19 +44,6 @@ def _in_order(jobs: Iterable[range], submit: Callable[[range], Any], ahead: int)
     yield from pending
 
 
-def _end_with(parent: int) -> None:
-    """A worker whose parent was killed would otherwise wait for ever."""
-
-    def watch() -> None:
-        with suppress(psutil.Error):
-            process = psutil.Process(parent)
-            while process.is_running() and process.status() != psutil.STATUS_ZOMBIE:
-                time.sleep(0.2)
-        os._exit(1)
-
-    threading.Thread(target=watch, daemon=True).start()
-
-
 @contextmanager
 def _ctrl_c_blocked() -> Iterator[None]:
     mask = getattr(signal, "pthread_sigmask", None)
@@ -80,7 +64,7 @@ def _processes(workers: int) -> Iterator[Workers]:
     import loky
 
     one_thread = dict.fromkeys(("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"), "1")
-    pool = loky.ProcessPoolExecutor(workers, initializer=_end_with, initargs=(os.getpid(),), env=one_thread)
+    pool = loky.ProcessPoolExecutor(workers, initializer=end_with, initargs=(os.getpid(),), env=one_thread)
 
     def runner(plan: Plan, *wishes: bool) -> Runner:
         play = functools.partial(_play_packed, pack(plan), plan.versions["zoogym"])

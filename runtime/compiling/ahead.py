@@ -9,6 +9,7 @@ from contextlib import suppress
 
 from zoogym.runtime.compiling.cache import can_share_cache
 from zoogym.runtime.compiling.compiler import Kernel, find_kernel
+from zoogym.runtime.processes import end_with
 
 FEWEST = 3  # kernels that are worth starting another Python for
 _handed_over: set[Kernel] = set()
@@ -20,15 +21,16 @@ def compile_ahead(kernels: Sequence[Kernel]) -> None:
     Nothing depends on it: the caller compiles whatever it does not find.
     """
     missing = [kernel for kernel in kernels if kernel not in _handed_over and kernel.is_missing()]
-    if len(missing) < FEWEST or not can_share_cache():
+    if len(missing) < FEWEST or not can_share_cache() or not sys.executable:
         return
     import loky  # which takes a tenth of a second
 
     if loky.cpu_count() < 2:
         return
     _handed_over.update(missing)
-    command = [sys.executable, "-P", "-m", __name__, *(kernel.name for kernel in missing)]
-    environment = os.environ | {"PYTHONPATH": os.pathsep.join(sys.path)}
+    command = [sys.executable, "-P", "-m", __name__, str(os.getpid()), *(kernel.name for kernel in missing)]
+    folders = [entry for entry in sys.path if isinstance(entry, str)]  # imports pass over any other entry
+    environment = os.environ | {"PYTHONPATH": os.pathsep.join(folders)}
     nowhere = subprocess.DEVNULL
     with suppress(OSError):
         process = subprocess.Popen(command, env=environment, stdin=nowhere, stdout=nowhere, stderr=nowhere)
@@ -50,5 +52,7 @@ def _end(process: subprocess.Popen[bytes], parent: int) -> None:
 
 
 if __name__ == "__main__":
-    for name in sys.argv[1:]:
+    _, caller, *names = sys.argv
+    end_with(int(caller))
+    for name in names:
         find_kernel(name).compile_unless_claimed()

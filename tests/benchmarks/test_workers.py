@@ -54,10 +54,10 @@ def test_an_agent_plays_on_workers_or_the_message_says_what_to_change(tmp_path):
 # As on Windows, where `getppid` goes on naming a parent that has died.
 WORKER = """
 import os, sys, time
-from zoogym.benchmarks.contests.workers import _end_with
+from zoogym.runtime.processes import end_with
 
 os.getppid = lambda: int(sys.argv[1])
-_end_with(os.getppid())
+end_with(os.getppid())
 print("watching", flush=True)
 time.sleep(20)
 """
