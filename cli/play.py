@@ -10,9 +10,10 @@ from zoogym.cli.common import GAME, option_flag, refuse_if_given
 from zoogym.cli.progress import GAMES_FLAG
 from zoogym.envs.game import load_game
 from zoogym.runtime.errors import InputError, show
-from zoogym.ui.session.opening import Settings, check_same_start, file_for, fresh_game, would_overwrite
+from zoogym.ui.session.opening import SessionSettings, check_same_start, file_for, fresh_game, would_overwrite
 from zoogym.ui.session.seating import seating_of
-from zoogym.ui.session.tutor import tutor_for
+from zoogym.ui.teaching.lessons import Lessons
+from zoogym.ui.teaching.tutor import tutor_for
 from zoogym.ui.terminal import TerminalGame
 
 FIRST_GAME, FIRST_OPPONENT = "okavango", "level(3)"  # behind the choice of a game
@@ -59,11 +60,15 @@ def play(
 
     With --browser and no agents, the board opens on a choice of game and level.
     """
-    refuse_if_given(*(("with --browser", "window") if browser else ("without --browser", "port", "no_open", "games")))
+    if browser:
+        refuse_if_given("with --browser", "window")
+    else:
+        refuse_if_given("without --browser", "port", "no_open", "games")
     asks_for_game = browser and resume is None and not agents
     if asks_for_game:
         refuse_if_given("without agents, as the page chooses the game", "seat", "save", "start", "seed")
-        game, agents = game or FIRST_GAME, (FIRST_OPPONENT,)
+        game = game or FIRST_GAME
+        agents = (FIRST_OPPONENT,)
     if resume is not None:
         opened = load_game(resume, seed, "manual")
         if game not in (None, opened.name):
@@ -76,12 +81,13 @@ def play(
     seating = seating_of(opened, agents, seat)
     if save is not None and would_overwrite(save, resume):
         raise InputError(f"{show(save)} exists; play on from it with --resume, or save under another name")
-    settings = Settings(hint, seed, tutor, games)
+    settings = SessionSettings(hint, seed)
+    lessons = Lessons(tutor_for(tutor), games)
     session = settings.session(opened, seating, file_for(opened, resume, save), table, names=names)
     with closing(session.autosave):
         if not browser:
-            return TerminalGame(session, window, tutor_for(tutor)).run()
+            return TerminalGame(session, window, lessons.tutor).run()
         from zoogym.ui.web.board import WebBoard
         from zoogym.ui.web.server import serve
 
-        serve(WebBoard(session, settings, seating.agents, asks_for_game), port, not no_open, click.echo)
+        serve(WebBoard(session, settings, seating.agents, lessons, asks_for_game), port, not no_open, click.echo)

@@ -5,13 +5,13 @@ from typing import Any
 import click
 
 from zoogym.agents.advice.adviser import USUAL_JUDGE, adviser_for
+from zoogym.agents.judging.estimates import Estimate
 from zoogym.cli.common import GAME, json_flag, print_json
+from zoogym.envs.game import game_at
 from zoogym.runtime.errors import printable
-from zoogym.ui.judging import explained
 from zoogym.ui.naming import Naming
-from zoogym.ui.progress import Archive, Progress
-from zoogym.ui.session.autosave import games_folder
-from zoogym.ui.session.opening import Settings
+from zoogym.ui.teaching.judging import explained
+from zoogym.ui.teaching.progress import Archive, PersonProgress, places_of_games
 
 COSTLIEST = 3
 GAMES_FLAG = click.option(
@@ -19,7 +19,12 @@ GAMES_FLAG = click.option(
 )
 
 
-def _figures(progress: Progress) -> dict[str, Any]:
+def _trend_figures(trend: Estimate) -> dict[str, Any]:
+    slope, *interval = trend
+    return {"per_game": slope, "interval": interval}
+
+
+def _figures(progress: PersonProgress) -> dict[str, Any]:
     mean, *interval = progress.mean_loss
     trend = progress.trend
     return {
@@ -27,7 +32,7 @@ def _figures(progress: Progress) -> dict[str, Any]:
         "decisions": progress.decisions,
         "loss_per_decision": mean,
         "interval": interval if len(progress.games) > 1 else None,
-        "trend": trend and {"per_game": trend[0], "interval": trend[1:]},
+        "trend": trend and _trend_figures(trend),
         "games": [
             {"path": str(game.path), "decisions": len(game.moves), "loss_per_decision": loss}
             for game, loss in zip(progress.games, progress.losses, strict=True)
@@ -42,7 +47,7 @@ def _figures(progress: Progress) -> dict[str, Any]:
 @json_flag
 def progress(game: str, games: tuple[str, ...], judge: str, as_json: bool) -> None:
     """Say how well each person plays, over the games in your data folder."""
-    places = [games_folder(), *Settings(games=games).games]
+    places = places_of_games(games)
     adviser = adviser_for(judge, game)
     archive = Archive(adviser)
     people = archive.progress(places)
@@ -55,5 +60,6 @@ def progress(game: str, games: tuple[str, ...], judge: str, as_json: bool) -> No
     for person in people:
         click.echo(f"{printable(person.person)}: " + "\n  ".join(person.summary()))
         for path, history, move in person.drills[:COSTLIEST]:
-            told = Naming.by_number(history).text(str(explained(history, adviser, move)))
+            with_reason = explained(adviser, game_at(history, move.position, seed=0), move)
+            told = Naming.by_number(history).text(str(with_reason))
             click.echo(f"  {printable(path.name)}, {told}")

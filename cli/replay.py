@@ -9,12 +9,12 @@ import click
 
 from zoogym.agents.advice.adviser import USUAL_JUDGE
 from zoogym.cli.common import json_flag, print_json, progress_bar, refuse_if_given
-from zoogym.envs.core.text import position_text
+from zoogym.envs.core.text import counted, position_text
 from zoogym.envs.records.format import Record, read_record
 from zoogym.runtime.errors import InputError, printable, show
 from zoogym.runtime.files.writing import check_outputs
-from zoogym.ui.judging import Judgement
 from zoogym.ui.replay import MAX_FRAMES, Replay
+from zoogym.ui.teaching.judging import Judgement
 
 
 def _rounds(_context: click.Context, _parameter: click.Parameter, text: str | None) -> tuple[int, int] | None:
@@ -57,7 +57,8 @@ def replay(
     file: str, html: str | None, gif: str | None, judge: str | None, seed: int, as_json: bool, **animation: Any
 ) -> None:
     """Check a game record against the rules, and show it."""
-    record, outputs = read_record(file), [path for path in (html, gif) if path is not None]
+    record = read_record(file)
+    outputs = [path for path in (html, gif) if path is not None]
     if animation["rounds"] and gif is None:
         raise InputError("--rounds chooses a GIF's rounds, so it needs --gif OUT")
     if gif is None:
@@ -79,5 +80,5 @@ def replay(
         heading = "the costliest moves:" if judged.costliest else "no move was clearly costly"
         click.echo("\n  ".join([heading, *map(str, judged.costliest)]))
     if count := len(record.variations):
-        click.echo(f"it also has {count} variation{'s' * (count > 1)}, which zoogym play --browser --resume shows")
+        click.echo(f"it also has {counted(count, 'variation')}, which zoogym play --browser --resume shows")
     click.echo("\n".join(["the record is lawful", *(f"wrote {printable(path)}" for path in outputs)]))

@@ -12,5 +12,5 @@ from zoogym.runtime.errors import InputError
 __all__ = ["Batch", "Game", "InputError", "Step", "load_game", "make_batch", "new_game", "okavango_v0", "zoo_v0"]
 __all__ += ["CHANCE", "OVER", "Layout", "Positions", "layout_of"]
 
-register_game("okavango", "zoogym.envs.okavango")
-register_game("zoo", "zoogym.envs.zoo")
+register_game("okavango", "zoogym.envs.okavango", views="zoogym.envs.okavango.view.views")
+register_game("zoo", "zoogym.envs.zoo", views="zoogym.envs.zoo.view.views")

@@ -2,7 +2,7 @@
 
 import functools
 from collections.abc import Collection, Mapping, Sequence
-from typing import Any, NamedTuple, cast
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -66,11 +66,14 @@ class Batch(Guarded):
         openings: Openings | None = None,
         form: Form | None = None,
     ) -> None:
-        self.ruleset, self._openings = ruleset, openings or Openings([ruleset])
+        self.ruleset = ruleset
+        self._openings = openings or Openings([ruleset])
         self.num_envs = whole_number("num_envs", num_envs, 1, MAX_GAMES)
-        self._team, self._form = ThreadTeam(self.num_envs, threads), form or Form(ruleset.spec, "vector", "float32")
+        self._team = ThreadTeam(self.num_envs, threads)
+        self._form = form or Form(ruleset.spec, "vector", "float32")
         self.players = max(variant.players for variant in self._openings.rulesets)
-        self.observation_size, self.num_actions = ruleset.spec.observation_size, ruleset.spec.actions
+        self.observation_size = ruleset.spec.observation_size
+        self.num_actions = ruleset.spec.actions
         self.luck = aligned((self.num_envs, STREAMS), np.int64)
         self._variants = np.zeros(self.num_envs, dtype_of(batch_kernel.Variant))
         self._seed(seed)
@@ -137,10 +140,8 @@ class Batch(Guarded):
     def observe(self, seat: Any) -> Any:
         """Each game as one seat sees it now; `seat` may also give one for each slot. It is a fresh array."""
         self._require_start()
-        seats, views = (
-            as_seats(seat, self.num_envs, self.players),
-            self._form.empty(self.num_envs),
-        )
+        seats = as_seats(seat, self.num_envs, self.players)
+        views = self._form.empty(self.num_envs)
         batch_kernel.observe_slots(self._engines, self.states, self._variants, seats, views.view(np.uint8))
         if self._form.kind != "masked":
             return self._form.numbers(views)
@@ -150,7 +151,8 @@ class Batch(Guarded):
     def positions(self, slots: Any = slice(None)) -> Positions:
         """A copy of the games, or of some slots'. They must have the same options."""
         self._require_start()
-        chosen, rulesets = row_numbers(slots, self.num_envs), self._openings.rulesets
+        chosen = row_numbers(slots, self.num_envs)
+        rulesets = self._openings.rulesets
         variants = self.variant[chosen]
         first = rulesets[variants[0] if len(chosen) else 0]
         for variant, row in zip(*np.unique(variants, return_index=True), strict=True):
@@ -189,8 +191,10 @@ class Batch(Guarded):
         )
         self._calls = np.array([*(kernel.link(call_slots) for kernel in kernels), self.ruleset.spec.clock_truncates])
         self._engines = self._form.engines(self._openings.engines())
-        self._arguments, self._actions = np.empty(ARGUMENT_BYTES // 8), np.empty(self.num_envs, np.int64)
-        self._arguments_address, self._packed_for = self._arguments.ctypes.data, cast(Any, None)
+        self._actions = np.empty(self.num_envs, np.int64)
+        self._arguments = np.empty(ARGUMENT_BYTES // 8)
+        self._arguments_address = self._arguments.ctypes.data
+        self._packed_for: tuple[Array, ...] | None = None  # the buffers that `_arguments` point to
 
     @functools.cached_property
     def _kinds(self) -> Kinds:
@@ -204,29 +208,35 @@ class Batch(Guarded):
         return checked_outputs(out, self._kinds, own)
 
     def _advance(self, actions: Array, is_checked: bool, given: dict[str, Array] | None) -> Step:
-        openings, form, out, planes = self._openings, self._form, self._buffers or self._new_buffers(), None
+        form = self._form
+        out = self._buffers or self._new_buffers()
+        planes = None
         if given:
             planes = given.pop("observation", None) if form.kind == "planes" else None
             out = tuple(map(given.get, Step._fields, out))
         if out is not self._packed_for:
+            openings = self._openings
             shared = (self._engines, self._calls, openings.rows, openings.bounds, self._shaping, self._variants)
             games = (self.states, self.luck, self._finals, self._actions)
-            batch_kernel.pack_work(
-                self._arguments_address, batch_kernel.Work(*shared, *games, out[0].view(np.uint8), *out[1:])
+            batch_kernel.pack_arrays(
+                self._arguments_address, batch_kernel.BatchArrays(*shared, *games, out[0].view(np.uint8), *out[1:])
             )
             self.__dict__["_packed_for"] = self._buffers if out is self._buffers else None  # past the guard
-        ledger, arguments = self._team.ready(), self._arguments_address
-        ended = batch_kernel.step_batch.compiled(ledger, self._calls, arguments, actions, self._actions, is_checked)
+        queue = self._team.ready()
+        arguments = self._arguments_address
+        ended = batch_kernel.step_batch.compiled(queue, self._calls, arguments, actions, self._actions, is_checked)
         if ended == batch_kernel.REFUSED:
             check_legal(self.states, actions)
         final = np.empty((ended, self.players, self.observation_size), form.dtype)
         if ended:
-            finished = self._finals, self._variants, out[4], out[5]
+            *_, terminated, truncated = out
+            finished = self._finals, self._variants, terminated, truncated
             batch_kernel.observe_finals.compiled(self._engines, *finished, final.view(np.uint8))
         if form.is_plain:
             return Step._make((*out, final))
         no_moves = np.zeros((ended, self.players, self.num_actions), np.int8)
-        shown = form(out[0], out[1]) if planes is None else form.numbers(out[0], planes)
+        vectors, masks, *_ = out
+        shown = form(vectors, masks) if planes is None else form.numbers(vectors, planes)
         return Step._make((shown, *out[1:], form(final, no_moves)))
 
 
@@ -255,5 +265,7 @@ def make_batch(
     openings = make_openings(game, options, variants, starts)
     ruleset = openings.rulesets[0]
     batch = Batch(ruleset, num_envs, seed, threads, reuse_buffers, openings, Form(ruleset.spec, observation, dtype))
-    batch.shaping, batch.shaping_discount, batch.keep_potential = shaping, shaping_discount, keep_potential
+    batch.shaping = shaping
+    batch.shaping_discount = shaping_discount
+    batch.keep_potential = keep_potential
     return batch

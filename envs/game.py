@@ -44,11 +44,13 @@ class Game(Guarded):
         """`history` is None where it was not kept."""
         if (state.shape, state.dtype, luck.shape) != (ruleset.opening.shape, np.uint8, (STREAMS,)):
             raise InputError(f"that is no state of {ruleset.spec.name}; make a game with new_game or load_game")
-        self.ruleset, self._has_history = ruleset, history is not None
+        self.ruleset = ruleset
+        self._has_history = history is not None
         history = () if history is None else history
         self.notes: dict[str, Any] = {}  # further keys for the record's first line, such as "agents"
         self.chance = one_of("chance", chance, ["auto", "manual"])
-        self._row, self._luck = state.copy(), luck
+        self._row = state.copy()
+        self._luck = luck
         self._own_draws = luck if chance == "auto" else luck[:0]  # with no luck, the kernel waits at chance
         self._log = np.empty(len(history) + FIRST_LOG_SIZE, np.int64)
         self._log[0], self._log[1 : len(history) + 1] = len(history), history
@@ -146,7 +148,8 @@ class Game(Guarded):
 
     def action_of(self, move: str) -> int:
         """The action number of a legal move, for the seat that decides."""
-        moves, name = self.ruleset.spec.moves(self._fields), self._spelt(move)
+        moves = self.ruleset.spec.moves(self._fields)
+        name = self._spelt(move)
         if name not in moves:
             raise self._refusal(show(move), f"nearest legal moves: {nearest(name, list(moves))}")
         return moves[name]
@@ -167,7 +170,8 @@ class Game(Guarded):
         if self._seat != CHANCE:
             self._step(self.action_of(move))
             return
-        outcomes, name = self.ruleset.spec.chance_outcomes(self._fields), self._spelt(move)
+        outcomes = self.ruleset.spec.chance_outcomes(self._fields)
+        name = self._spelt(move)
         if name not in outcomes:
             raise InputError(f"{show(move)} cannot happen here; possible: {nearest(name, list(outcomes))}")
         self._step(outcomes[name])
@@ -196,7 +200,8 @@ class Game(Guarded):
         return self._step(self._number(action))
 
     def _step(self, action: int) -> tuple[Array, Array]:
-        observation, mask = np.empty(self._sizes[0], np.float32), np.empty(self._sizes[1], np.int8)
+        observation = np.empty(self._sizes[0], np.float32)
+        mask = np.empty(self._sizes[1], np.int8)
         while True:
             if self._log[0] + 2 > len(self._log):
                 self._log = np.concatenate([self._log, self._log])

@@ -7,6 +7,7 @@ from gymnasium import spaces
 
 from zoogym.envs.core.loop import OBSERVE
 from zoogym.envs.core.spec import GameSpec, spec_of
+from zoogym.envs.views import has_planes, planes_view
 from zoogym.runtime.arrays import Array
 from zoogym.runtime.errors import InputError, one_of, show
 from zoogym.runtime.rows import dtype_of
@@ -16,7 +17,8 @@ class Layout:
     """The parts of a game's observation, and the meaning of its numbers. Get it with `layout_of`."""
 
     def __init__(self, spec: GameSpec) -> None:
-        self._spec, self._parts = spec, {}
+        self._spec = spec
+        self._parts = {}
         for name, (kind, offset, *_) in (dtype_of(spec.observation).fields or {}).items():
             shape = (*kind.shape, kind.base.itemsize // 4) if kind.base.names else kind.shape or (1,)
             self._parts[name] = slice(offset // 4, (offset + kind.itemsize) // 4), shape
@@ -44,12 +46,12 @@ class Layout:
     @property
     def channels(self) -> list[str]:
         """The names of the planes."""
-        return list(self._spec.view("planes").CHANNELS)
+        return list(planes_view(self._spec).CHANNELS)
 
     @property
     def action_squares(self) -> Array:
         """[actions, 2]: the row and column in the planes where a pawn or tile goes, or -1 for none."""
-        return self._spec.view("planes").SQUARES.copy()
+        return planes_view(self._spec).SQUARES.copy()
 
     def split(self, observation: Any) -> dict[str, Any]:
         """Named, shaped views of a numpy array or a torch tensor, with any leading dimensions."""
@@ -59,7 +61,7 @@ class Layout:
     def planes(self, observation: Any) -> Any:
         """[..., channels, 9, 9], of a numpy array or a torch tensor."""
         self._leading(observation)
-        inputs = self._spec.view("planes").INPUTS
+        inputs = planes_view(self._spec).INPUTS
         return observation.take(inputs, axis=-1) if isinstance(observation, np.ndarray) else observation[..., inputs]
 
     def _leading(self, observation: Any) -> tuple[int, ...]:
@@ -87,14 +89,17 @@ class Form:
     """The keywords `observation` and `dtype`: it turns fresh vectors into what the user asked for."""
 
     def __init__(self, spec: GameSpec, observation: str, dtype: Any) -> None:
-        self.spec, self.dtype = spec, check_dtype(dtype)
-        kinds = ["vector", "masked", *["planes"] * (observation != "vector" and spec.has_view("planes"))]
+        self.spec = spec
+        self.dtype = check_dtype(dtype)
+        kinds = ["vector", "masked"]
+        if observation != "vector" and has_planes(spec):  # the usual kind needs no view imported
+            kinds.append("planes")
         self.kind = one_of("observation", observation, kinds)
         self.is_plain = self.kind == "vector"
 
     @property
     def shape(self) -> tuple[int, ...]:
-        return self.spec.view("planes").INPUTS.shape if self.kind == "planes" else (self.spec.observation_size,)
+        return planes_view(self.spec).INPUTS.shape if self.kind == "planes" else (self.spec.observation_size,)
 
     def space(self) -> spaces.Space[Any]:
         box = spaces.Box(0, 1 if self.dtype == np.float32 else 255, self.shape, self.dtype.type)
@@ -113,7 +118,7 @@ class Form:
 
     def numbers(self, vectors: Array, out: Array | None = None) -> Array:
         """Without a mask."""
-        return vectors.take(self.spec.view("planes").INPUTS, -1, out, "clip") if self.kind == "planes" else vectors
+        return vectors.take(planes_view(self.spec).INPUTS, -1, out, "clip") if self.kind == "planes" else vectors
 
     def __call__(self, vectors: Array, masks: Array) -> Any:
         if self.is_plain:

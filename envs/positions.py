@@ -129,10 +129,8 @@ class Positions(Guarded):
         return self._with(self._rows.take(row_numbers(indices, len(self)), axis=0))
 
     def __setitem__(self, indices: Any, others: "Positions | Game") -> None:
-        given, numbers = (
-            others if isinstance(others, Positions) else Positions.of(others),
-            row_numbers(indices, len(self)),
-        )
+        given = others if isinstance(others, Positions) else Positions.of(others)
+        numbers = row_numbers(indices, len(self))
         if difference := given.ruleset.difference_from(self.ruleset):
             raise InputError(f"row {numbers[0] if len(numbers) else 0} cannot take a position with {difference}")
         if len(given) not in (1, len(numbers)):
@@ -148,7 +146,8 @@ class Positions(Guarded):
             np.where(self.seat < 0, self.turn, self.seat) if seat is None else as_seats(seat, len(self), self.players)
         )
         form = Form(self.ruleset.spec, "vector", dtype)
-        views, (engine,) = form.empty(len(self)), form.engines(self.ruleset.engine[None])
+        views = form.empty(len(self))
+        (engine,) = form.engines(self.ruleset.engine[None])
         self._run(position_kernel.observe_rows, seats, views.view(np.uint8), engine=engine)
         return views
 
@@ -166,7 +165,8 @@ class Positions(Guarded):
 
     def step(self, choices: Any) -> "Positions":
         """After an action or an outcome's number for each row, and any forced moves. OVER rows stay as they are."""
-        numbers, after = as_actions(choices, len(self)), np.empty_like(self._rows)
+        numbers = as_actions(choices, len(self))
+        after = np.empty_like(self._rows)
         if self._run(position_kernel.step_rows, numbers, after):
             raise self._refusal(numbers)
         return self._with(after)
@@ -220,15 +220,18 @@ class Positions(Guarded):
         choices: Array = NO_NUMBERS,
         engine: Array | None = None,
     ) -> int:
-        threads, teams = self._threads if len(out) >= FEWEST_TO_SHARE else 1, vars(_teams)
-        if (team := teams.get(name := f"of {threads}")) is None:
-            team = teams[name] = ThreadTeam(SHARES, threads)
+        threads = self._threads if len(out) >= FEWEST_TO_SHARE else 1
+        teams = vars(_teams)
+        name = f"of {threads}"
+        if name not in teams:
+            teams[name] = ThreadTeam(SHARES, threads)
         engine = self.ruleset.engine if engine is None else engine
         work = position_kernel.Task(SHARES, engine, self._rows, given, out, parents, choices)
-        return position_kernel.run_task.compiled(team.ready(), _address(task), work)
+        return position_kernel.run_task.compiled(teams[name].ready(), _address(task), work)
 
     def _refusal(self, choices: Array) -> InputError:
-        masks, odds = self.action_mask(), self.chances()
+        masks = self.action_mask()
+        odds = self.chances()
         for row, (seat, choice) in enumerate(zip(self.seat.tolist(), choices.tolist(), strict=True)):
             possible = np.flatnonzero(odds[row] if seat == CHANCE else masks[row]).tolist()
             if seat != OVER and choice not in possible:
@@ -243,5 +246,7 @@ class Positions(Guarded):
 def positions_of(ruleset: Ruleset, rows: Array, threads: int = 1) -> Positions:
     """For our own code, which has lawful states that wait for a choice. It keeps `rows`."""
     positions = object.__new__(Positions)
-    positions.ruleset, positions._rows, positions.threads = ruleset, rows, threads
+    positions.ruleset = ruleset
+    positions._rows = rows
+    positions.threads = threads
     return positions

@@ -33,68 +33,74 @@ BLOCK = 32  # slots claimed at a time
 PATIENCE, STALL = 1_000_000, 500_000  # nanoseconds
 ALONE_FOR = 40  # times a stall
 
-# A team's ledger has rows of 128 bytes, so that no two share a cache line: the job, then one for each part.
+# A team's work queue has rows of 128 bytes, so that no two share a cache line: the job, then one for each part.
 ROW = 16
 JOB, FIRST_PART = 0, 1
 POSTED, FUNCTION, ARGUMENTS, HAS_FAILED, ALONE_UNTIL = range(5)  # in the job's row; POSTED counts the jobs
 NEXT, START, STOP, DONE, TOTAL, AWAKE_IN = range(6)  # in a part's row; AWAKE_IN is its worker's process
 
 # (first slot, the slot after the last, a `Pointer`) -> a count
-call_slots, try_slots = (by_address(int, int, Row, returns=int, catches=catches) for catches in (False, True))
+call_slots = by_address(int, int, Row, returns=int)
+try_slots = by_address(int, int, Row, returns=int, catches=True)
 
 
 @helper
-def work_off(ledger: Array, own: int) -> None:
-    parts = len(ledger) - FIRST_PART
+def drain_queue(queue: Array, own: int) -> None:
+    parts = len(queue) - FIRST_PART
     for step in range(parts):
-        part = ledger[FIRST_PART + (own + step) % parts]
+        part = queue[FIRST_PART + (own + step) % parts]
         while atomics.load(part, NEXT) < part[STOP]:
             start = atomics.add(part, NEXT, BLOCK)
             stop = min(start + BLOCK, part[STOP])
             if start < stop:  # The job cannot end, or change, until this block is done.
-                if not atomics.load(ledger[JOB], HAS_FAILED):
-                    counted = try_slots(ledger[JOB, FUNCTION], (start, stop, ledger[JOB, ARGUMENTS]))
+                if not atomics.load(queue[JOB], HAS_FAILED):
+                    counted = try_slots(queue[JOB, FUNCTION], (start, stop, queue[JOB, ARGUMENTS]))
                     if counted == FAILED:
-                        atomics.exchange(ledger[JOB], HAS_FAILED, 1)
+                        atomics.exchange(queue[JOB], HAS_FAILED, 1)
                     atomics.add(part, TOTAL, counted)
                 atomics.add(part, DONE, stop - start)
 
 
 @kernel
-def serve(ledger: IntRows, own: int) -> None:
-    seen, idle_since = -1, 0
-    while seen != atomics.load(ledger[JOB], POSTED) or 0 <= nanoseconds() - idle_since < PATIENCE:
-        if seen != atomics.load(ledger[JOB], POSTED):
-            seen = atomics.load(ledger[JOB], POSTED)
-            work_off(ledger, own)
+def serve(queue: IntRows, own: int) -> None:
+    seen = -1
+    idle_since = 0
+    while seen != atomics.load(queue[JOB], POSTED) or 0 <= nanoseconds() - idle_since < PATIENCE:
+        if seen != atomics.load(queue[JOB], POSTED):
+            seen = atomics.load(queue[JOB], POSTED)
+            drain_queue(queue, own)
             idle_since = nanoseconds()
         atomics.pause()
-    ledger[FIRST_PART + own, AWAKE_IN] = 0
+    queue[FIRST_PART + own, AWAKE_IN] = 0
 
 
 @helper
-def share_slots(ledger: Array, function: int, arguments: int) -> int:
+def share_slots(queue: Array, function: int, arguments: int) -> int:
     """The sum of `function(start, stop, arguments)` over all slots. `function` is linked for `call_slots`."""
-    slots = ledger[len(ledger) - 1, STOP]
-    if len(ledger) == FIRST_PART + 1 or ledger[JOB, ALONE_UNTIL]:
+    slots = queue[len(queue) - 1, STOP]
+    if len(queue) == FIRST_PART + 1 or queue[JOB, ALONE_UNTIL]:
         return call_slots(function, (0, slots, arguments))
-    ledger[JOB, FUNCTION], ledger[JOB, ARGUMENTS], ledger[JOB, HAS_FAILED] = function, arguments, 0
+    queue[JOB, FUNCTION] = function
+    queue[JOB, ARGUMENTS] = arguments
+    queue[JOB, HAS_FAILED] = 0
     started = nanoseconds()
-    for row in range(FIRST_PART, len(ledger)):
-        ledger[row, DONE], ledger[row, TOTAL] = ledger[row, START], 0
-        atomics.exchange(ledger[row], NEXT, ledger[row, START])
-    atomics.add(ledger[JOB], POSTED, 1)
-    work_off(ledger, 0)
-    total, finished = 0, nanoseconds()
-    for row in range(FIRST_PART, len(ledger)):
-        while atomics.load(ledger[row], DONE) < ledger[row, STOP]:
+    for row in range(FIRST_PART, len(queue)):
+        queue[row, DONE] = queue[row, START]
+        queue[row, TOTAL] = 0
+        atomics.exchange(queue[row], NEXT, queue[row, START])
+    atomics.add(queue[JOB], POSTED, 1)
+    drain_queue(queue, 0)
+    total = 0
+    finished = nanoseconds()
+    for row in range(FIRST_PART, len(queue)):
+        while atomics.load(queue[row], DONE) < queue[row, STOP]:
             atomics.pause()
-        total += ledger[row, TOTAL]
+        total += queue[row, TOTAL]
     # The last block takes its time too, at the pace of the others.
     waited = nanoseconds() - finished
-    if waited > STALL + 4 * (finished - started) * BLOCK * (len(ledger) - FIRST_PART) // slots:
-        ledger[JOB, ALONE_UNTIL] = finished + ALONE_FOR * waited
-    if ledger[JOB, HAS_FAILED]:
+    if waited > STALL + 4 * (finished - started) * BLOCK * (len(queue) - FIRST_PART) // slots:
+        queue[JOB, ALONE_UNTIL] = finished + ALONE_FOR * waited
+    if queue[JOB, HAS_FAILED]:
         raise_pending()
         raise RuntimeError("a kernel failed on a worker thread; run with threads=1 to see its error")
     return total
@@ -105,20 +111,20 @@ def _other_cores() -> set[int]:
     return os.sched_getaffinity(0) - {ctypes.CDLL(None).sched_getcpu()} if sys.platform == "linux" else set()
 
 
-class _Sleepers:
-    """The sleeping threads of one process."""
+class _WorkerPool:
+    """The worker threads of one process, which sleep between jobs."""
 
     def __init__(self) -> None:
         self.process = os.getpid()
         self.calls: SimpleQueue[tuple[Any, ...]] = SimpleQueue()
         self.idle = threading.Semaphore(0)
 
-    def wake(self, ledger: Array, part: int) -> None:
+    def wake(self, queue: Array, part: int) -> None:
         loop = serve.compiled
         if not self.idle.acquire(blocking=False):
             threading.Thread(target=self._answer_calls, args=(loop,), name="zoogym", daemon=True).start()
-        ledger[FIRST_PART + part, AWAKE_IN] = self.process
-        self.calls.put((_other_cores(), ledger, part))
+        queue[FIRST_PART + part, AWAKE_IN] = self.process
+        self.calls.put((_other_cores(), queue, part))
 
     def _answer_calls(self, loop: Any) -> None:
         while True:
@@ -130,35 +136,36 @@ class _Sleepers:
             self.idle.release()
 
 
-_sleepers = _Sleepers()
+_pool = _WorkerPool()
 if hasattr(os, "register_at_fork"):
-    os.register_at_fork(after_in_child=lambda: globals().update(_sleepers=_Sleepers()))
+    os.register_at_fork(after_in_child=lambda: globals().update(_pool=_WorkerPool()))
 
 
 class ThreadTeam:
     def __init__(self, slots: int, threads: int) -> None:
-        self.slots, self.threads = slots, whole_number("threads", threads, 1, MAX_THREADS)
+        self.slots = slots
+        self.threads = whole_number("threads", threads, 1, MAX_THREADS)
         parts = min(self.threads, -(-slots // BLOCK))
         if parts > 1:
             import loky  # which takes a tenth of a second
 
             parts = min(parts, loky.cpu_count())  # more would only spin in each other's way
         self._helped = range(1, parts)
-        self._ledger = np.zeros((FIRST_PART + parts, ROW), np.int64)
+        self._queue = np.zeros((FIRST_PART + parts, ROW), np.int64)
         bounds = slots * np.arange(parts + 1) // parts
-        self._ledger[FIRST_PART:, START] = bounds[:-1]
-        self._ledger[FIRST_PART:, STOP] = self._ledger[FIRST_PART:, NEXT] = bounds[1:]
+        self._queue[FIRST_PART:, START] = bounds[:-1]
+        self._queue[FIRST_PART:, STOP] = self._queue[FIRST_PART:, NEXT] = bounds[1:]
 
     def ready(self) -> Array:
-        """Wake any worker that has gone to sleep, and give the ledger for `share_slots`."""
-        if self._helped and (until := self._ledger.item(JOB, ALONE_UNTIL)):
+        """Wake any worker that has gone to sleep, and give the work queue for `share_slots`."""
+        if self._helped and (until := self._queue.item(JOB, ALONE_UNTIL)):
             if time.time_ns() < until:
-                return self._ledger
-            self._ledger[JOB, ALONE_UNTIL] = 0
+                return self._queue
+            self._queue[JOB, ALONE_UNTIL] = 0
         for part in self._helped:
-            if self._ledger.item(FIRST_PART + part, AWAKE_IN) != _sleepers.process:
-                _sleepers.wake(self._ledger, part)
-        return self._ledger
+            if self._queue.item(FIRST_PART + part, AWAKE_IN) != _pool.process:
+                _pool.wake(self._queue, part)
+        return self._queue
 
     def __reduce__(self) -> tuple[Any, ...]:
         return ThreadTeam, (self.slots, self.threads)

@@ -9,7 +9,6 @@ import pytest
 from packaging.version import Version
 
 from tests.support import ROOT, declared_bounds
-from zoogym.envs.core.spec import GAMES
 
 # What each package may import besides itself.
 BELOW = {
@@ -74,7 +73,9 @@ def test_the_folders_of_agents_import_one_way():
 @pytest.mark.parametrize("name", ["okavango", "zoo"])
 def test_only_a_games_own_folders_import_it(name):
     knowing = {module for module, names in IMPORTS.items() if any(name in other.split(".") for other in names)}
-    assert {".".join(module.split(".")[:3]) for module in knowing} == {GAMES[name].rules, f"zoogym.agents.{name}"}
+    assert {".".join(module.split(".")[:3]) for module in knowing} == {
+        f"zoogym.{package}.{name}" for package in ("envs", "agents", "ui")
+    }
 
 
 def test_pictures_know_no_game_object():

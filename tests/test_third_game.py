@@ -1,5 +1,7 @@
 """A game needs only its own folder and one registration."""
 
+from types import SimpleNamespace
+
 import gymnasium
 import numpy as np
 import pettingzoo
@@ -9,15 +11,22 @@ from pettingzoo.test import api_test
 from tests.support import pick, played
 from zoogym.agents import load_agent
 from zoogym.benchmarks import match
-from zoogym.envs import InputError, load_game, make_batch
+from zoogym.envs import InputError, layout_of, load_game, make_batch, new_game
 from zoogym.envs.adapters.pettingzoo_envs import TurnEnv
 from zoogym.envs.adapters.registration import register_game
-from zoogym.envs.core.spec import GAMES
+from zoogym.envs.core.spec import GAMES, spec_of
+from zoogym.envs.views import Views
+from zoogym.ui.game_ui import ui_of
+
+# Views are optional. Any object with a protocol's members will do for one.
+VIEWS = Views(
+    planes=SimpleNamespace(CHANNELS=["scores"], INPUTS=np.arange(4).reshape(1, 2, 2), SQUARES=np.full((2, 2), -1))
+)
 
 
 @pytest.fixture(scope="module", autouse=True)
 def _pig():
-    register_game("pig", "tests.pig", "tests.pig.profile")
+    register_game("pig", "tests.pig", "tests.pig.profile", views=__name__)
     yield
     del GAMES["pig"]
 
@@ -52,3 +61,18 @@ def test_its_record_replays(tmp_path):
     game = played("pig", 2000)
     game.save(tmp_path / "pig.jsonl")
     assert (game.ending, str(load_game(tmp_path / "pig.jsonl"))) == ("win", str(game))
+
+
+def test_it_has_the_views_that_it_brings_and_is_told_of_those_that_it_lacks():
+    vectors, planes = (make_batch("pig", 8, seed=0, observation=kind) for kind in ("vector", "planes"))
+    for batch in (vectors, planes):
+        batch.reset()
+        for _ in range(20):
+            batch.step(batch.sample_actions())
+    assert vectors.observe(0)[:, :4].any()
+    assert np.array_equal(planes.observe(0), vectors.observe(0)[:, :4].reshape(8, 1, 2, 2))
+    assert layout_of("pig").channels == ["scores"]
+    with pytest.raises(InputError, match="pig has no positions in words"):
+        new_game("pig").position()
+    with pytest.raises(InputError, match="pig has no user interface"):
+        ui_of(spec_of("pig"))

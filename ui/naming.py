@@ -3,13 +3,12 @@
 import functools
 import re
 from collections.abc import Sequence
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import Any, NamedTuple
 
 from zoogym.envs.records.history import History
+from zoogym.envs.render.marks import Layer, Mark, Picture, Text
 from zoogym.runtime.errors import InputError, printable, show
-
-if TYPE_CHECKING:
-    from zoogym.envs.render.marks import Layer, Mark, Picture
+from zoogym.ui.game_ui import ui_of
 
 NOTE = "player_names"  # in a record
 LONGEST = 12  # letters
@@ -45,7 +44,7 @@ class Naming(NamedTuple):
     @staticmethod
     def of(history: History, usual: Sequence[str] | None = None) -> "Naming":
         """Seats without a name have the `usual` ones: by default the game's, which are after their pawns."""
-        usual = usual or history.ruleset.spec.view("teaching.guide").usual_names(history.ruleset.options)
+        usual = usual or ui_of(history.ruleset.spec).guide.usual_names(history.ruleset.options)
         given = given_names(history)
         free = [f"player {seat}" if name in given else name for seat, name in enumerate(usual)]
         return Naming(tuple(printable(name or other) for name, other in zip(given, free, strict=True)))
@@ -61,26 +60,28 @@ class Naming(NamedTuple):
     def texts(self, texts: Sequence[str]) -> list[str]:
         return list(map(self.text, texts))
 
-    def picture(self, picture: "Picture") -> "Picture":
+    def picture(self, picture: Picture) -> Picture:
         """The first layer names nobody."""
         return [picture[0], *(self.layer(layer) for layer in picture[1:])]
 
-    def layer(self, layer: "Layer") -> "Layer":
-        if any(type(mark[0]) is str and "player " in mark[0] for mark in layer):
+    def layer(self, layer: Layer) -> Layer:
+        if any(isinstance(mark, Text) and "player " in mark.text for mark in layer):
             return _renamed_layer(self, layer)
         return layer
 
 
 @functools.lru_cache(maxsize=1024)
-def _renamed_layer(naming: Naming, layer: "Layer") -> "Layer":
+def _renamed_layer(naming: Naming, layer: Layer) -> Layer:
     return tuple(_renamed_mark(naming, mark) for mark in layer)
 
 
-def _renamed_mark(naming: Naming, mark: "Mark") -> "Mark":
-    from zoogym.envs.render.lettering import fitted, text_width  # they import matplotlib
-    from zoogym.envs.render.marks import Text
+def _renamed_mark(naming: Naming, mark: Mark) -> Mark:
+    from zoogym.envs.render.lettering import fitted, text_width  # it imports matplotlib
 
-    if not isinstance(mark, Text) or not (named := len(PLAYER.findall(mark.text))):
+    if not isinstance(mark, Text):
+        return mark
+    named = len(PLAYER.findall(mark.text))
+    if not named:
         return mark
     room = text_width(mark.text, mark.size, mark.bold) + SPARE_ROOM * mark.size * named
     return mark._replace(text=fitted(naming.text(mark.text), mark.size, mark.bold, room)[0])

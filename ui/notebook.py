@@ -11,9 +11,11 @@ from zoogym.envs.core.spec import GAMES
 from zoogym.envs.game import Game, history_of, load_game
 from zoogym.runtime.errors import InputError, one_of, show
 from zoogym.runtime.files.paths import PathLike
-from zoogym.ui.session.lines import Lines
-from zoogym.ui.session.opening import Settings, check_same_start, file_for, fresh_game, start_of, would_overwrite
-from zoogym.ui.session.seating import Seating, seating_of
+from zoogym.ui.session.lines import LinesOfPlay
+from zoogym.ui.session.opening import SessionSettings, check_same_start, file_for, fresh_game, start_of, would_overwrite
+from zoogym.ui.session.seating import SeatPlan, seating_of
+from zoogym.ui.teaching.lessons import Lessons
+from zoogym.ui.teaching.tutor import tutor_for
 
 if TYPE_CHECKING:
     from zoogym.ui.web.board import WebBoard
@@ -66,11 +68,13 @@ def play(
         seating = seating_of(opened, listed, seat)
         if save is not None and would_overwrite(save, resumed):
             opened = _played_on(opened, seating, save, seed)
-        settings = Settings(hint, seed, tutor, _listed(games))
+        settings = SessionSettings(hint, seed)
+        lessons = Lessons(tutor_for(tutor), _listed(games))
         path = file_for(opened, resumed, save)
         before_claiming = earlier.close if earlier and path else lambda: None
         session = settings.session(opened, seating, path, table, before_claiming, _listed(names))
-    _boards.add(board := WebBoard(session, settings, seating.agents))
+    board = WebBoard(session, settings, seating.agents, lessons)
+    _boards.add(board)
     return BoardWidget(board)
 
 
@@ -86,11 +90,11 @@ def _listed(given: Any) -> list[Any]:
     return list(given) if isinstance(given, Sequence) and not isinstance(given, str) else [given]
 
 
-def _played_on(asked: Game, seating: Seating, save: PathLike, seed: int | None) -> Game:
+def _played_on(asked: Game, seating: SeatPlan, save: PathLike, seed: int | None) -> Game:
     """The game in `save`, if the same call began it."""
     with suppress(InputError):
         stored = load_game(save, seed, "manual")
-        lines = Lines((tuple(stored.history.tolist()), *stored.variations))
+        lines = LinesOfPlay((tuple(stored.history.tolist()), *stored.variations))
         if (
             not stored.ruleset.difference_from(asked.ruleset)
             and start_of(stored) == start_of(asked)

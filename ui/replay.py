@@ -5,26 +5,27 @@ import html
 from bisect import bisect_left, bisect_right
 from collections.abc import Callable
 from itertools import groupby
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import Any, NamedTuple
 
 from zoogym.agents.advice.adviser import USUAL_JUDGE, adviser_for
+from zoogym.agents.advice.costs import CostlyMove
 from zoogym.envs.core.text import headline
 from zoogym.envs.game import Game, game_at, history_of
-from zoogym.envs.records.events import narrate
+from zoogym.envs.records.accounts import narrate
 from zoogym.envs.records.format import Record
+from zoogym.envs.render.marks import Layer, Picture
+from zoogym.envs.views import drawing_view
 from zoogym.runtime.errors import InputError, printable, real_number, show, whole_number
 from zoogym.runtime.files.paths import PathLike
 from zoogym.runtime.files.writing import write_atomically
-from zoogym.ui.judging import CostlyMove, Judgement, judge_game
+from zoogym.ui.game_ui import ui_of
 from zoogym.ui.naming import Naming
-
-if TYPE_CHECKING:
-    from zoogym.envs.render.marks import Layer, Picture
+from zoogym.ui.teaching.judging import Judgement, judge_game
 
 MAX_FRAMES = 400  # of a GIF, unless more are asked for
 
 
-class Step(NamedTuple):
+class ReplayStep(NamedTuple):
     position: int  # in the trace, once it has happened
     round: int
     sentences: list[str]
@@ -49,11 +50,11 @@ class Replay:
         self._events = narrate(self.history.trace)
         self.naming = Naming.of(self.history)
         opening = "the game goes on from the position set up" if self.history.ruleset.is_set_up else "the game begins"
-        self.steps = [Step(0, max(int(self.history.trace.state(0).round_number), 1), [opening], 0)]
+        self.steps = [ReplayStep(0, max(int(self.history.trace.state(0).round_number), 1), [opening], 0)]
         # One step of the engine can also pass over the turns that are missed in later rounds.
         for (index, number), together in groupby(self._events, key=lambda event: (event.step, event.round)):
             sentences = [event.text for event in together]
-            self.steps.append(Step(index + 1, number, sentences, self.steps[-1].told + len(sentences)))
+            self.steps.append(ReplayStep(index + 1, number, sentences, self.steps[-1].told + len(sentences)))
         # An unfinished record may stop after moves that are not worth a sentence.
         self.steps[-1] = self.steps[-1]._replace(position=len(self.history.trace.rows) - 1)
         self.judgement: Judgement | None = None
@@ -83,10 +84,10 @@ class Replay:
         """The game as it stood after a step, to analyse or to play on. It goes on to its next decision."""
         return game_at(self.history, self.steps[whole_number("step", step, 0, len(self.steps) - 1)].position, seed)
 
-    def drawing(self, step: int) -> "Picture":
+    def drawing(self, step: int) -> Picture:
         return self.drawing_at(self.steps[step].position, self.steps[step].told)
 
-    def drawing_at(self, position: int, told: int | None = None) -> "Picture":
+    def drawing_at(self, position: int, told: int | None = None) -> Picture:
         from zoogym.envs.render.scene import RECENT, draw_position
 
         told = bisect_left(self._events, position, key=lambda event: event.step) if told is None else told
@@ -96,7 +97,8 @@ class Replay:
 
     def listed_steps(self, first: int = 0) -> list[tuple[int, list[str], list[str]]]:
         """For the web view: each one's round, sentences and topics."""
-        topics, listed = self.history.ruleset.spec.view("controls").TOPICS, []
+        topics = ui_of(self.history.ruleset.spec).guide.TOPICS
+        listed = []
         for step in self.steps[first:]:
             kinds = {event.event for event in self._events[max(step.told - len(step.sentences), 0) : step.told]}
             touched = [topic for topic in topics if kinds.intersection(topics[topic])]
@@ -106,16 +108,17 @@ class Replay:
     def page(self) -> str:
         from zoogym.ui.page import replay_page
 
-        ruleset, costliest = self.history.ruleset, self.judgement.costliest if self.judgement else []
-        guide = ruleset.spec.view("teaching.guide")
+        ruleset = self.history.ruleset
+        costliest = self.judgement.costliest if self.judgement else []
+        guide = ui_of(ruleset.spec).guide
         facts = {
             "steps": self.listed_steps(),
-            "topics": list(ruleset.spec.view("controls").TOPICS),
+            "topics": list(guide.TOPICS),
             "names": [printable(name) for name in self.history.names],
             "players": self.naming.names,
             "aim": guide.aim(ruleset.options),
             "holdings": self.naming.texts(guide.holdings(self.history.trace.state(-1), ruleset.options)),
-            "colours": ruleset.spec.view("drawing").seat_colours(ruleset.options),
+            "colours": drawing_view(ruleset.spec).seat_colours(ruleset.options),
             "judgement": self.judgement and self.charted(self.judgement),
         }
         pictures = [
@@ -124,7 +127,7 @@ class Replay:
         ]
         return replay_page(self.naming.text(self.title), pictures, facts)
 
-    def choice_marks(self, move: CostlyMove) -> "Layer":
+    def choice_marks(self, move: CostlyMove) -> Layer:
         from zoogym.ui.web.drawings import marked_moves
 
         marked = [((move.better,), "better", 0.0), ((move.played,), "played", 1.0)]
@@ -155,7 +158,8 @@ class Replay:
 
     def gif_steps(self, rounds: tuple[int, int] | None = None, frames: int = MAX_FRAMES) -> list[int]:
         """Every step if there are at most `frames`; else the ends of turns, and evenly fewer if need be."""
-        frames, last_round = whole_number("frames", frames, 2, 5000), self.steps[-1].round
+        frames = whole_number("frames", frames, 2, 5000)
+        last_round = self.steps[-1].round
         if rounds is not None and not (isinstance(rounds, tuple | list) and len(rounds) == 2):
             raise InputError(f"rounds must be the first and the last round, not {show(rounds)}")
         first = whole_number("the first round", rounds[0], 1, last_round) if rounds else 1
@@ -180,7 +184,8 @@ class Replay:
         """`seconds` is for each frame."""
         from zoogym.ui.gif import animate
 
-        width, seconds = whole_number("width", width, 64, 2880), real_number("seconds", seconds, 0.02, 60)
+        width = whole_number("width", width, 64, 2880)
+        seconds = real_number("seconds", seconds, 0.02, 60)
         write_atomically(path, animate([self.drawing(step) for step in self.gif_steps(rounds, frames)], width, seconds))
 
     def _repr_html_(self) -> str:

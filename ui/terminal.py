@@ -7,15 +7,15 @@ from contextlib import suppress
 
 import click
 
-from zoogym.agents.advice.explaining import hint_reasons
 from zoogym.envs.core.header import CHANCE
-from zoogym.envs.records.events import narrate
-from zoogym.envs.words import line_words, move_words
+from zoogym.envs.records.accounts import narrate
 from zoogym.runtime.errors import InputError, nearest, printable, show
 from zoogym.runtime.interrupts import stoppable, uninterrupted
 from zoogym.ui.naming import Naming
 from zoogym.ui.session.session import Session
-from zoogym.ui.session.tutor import Tutor
+from zoogym.ui.teaching.explaining import hint_reasons
+from zoogym.ui.teaching.tutor import Tutor
+from zoogym.ui.words import line_words, move_words
 
 RECAP = 10
 LETTERS = "abcde"  # of the hints
@@ -41,9 +41,11 @@ def _in_columns(moves: list[str]) -> str:
 
 class TerminalGame:
     def __init__(self, session: Session, window: bool, tutor: Tutor | None = None) -> None:
-        self.session, self.window = session, window
+        self.session = session
+        self.window = window
         self._tutor = tutor
-        self._hinted: tuple[int, dict[str, tuple[str, ...]]] = (-1, {})  # at which change: the lines, by letter
+        self._hinted: dict[str, tuple[str, ...]] = {}  # the last hints' lines, by letter
+        self._hinted_at = -1  # the session's count of changes then
         self._naming = Naming.by_number(session.history)
         self._people = [seat for seat, agent in enumerate(session.agents) if agent is None]
         self._told = max(len(narrate(session.history.trace)) - RECAP, 0)
@@ -98,10 +100,8 @@ class TerminalGame:
         }
         changes = session.changes
         while session.changes == changes:
-            seat = session.game.seat
             try:
-                asked = "undo, save or quit" if seat is None else "table" if seat == CHANCE else f"player {seat}"
-                typed = input(f"{self._naming.text(asked)}> ").strip()
+                typed = input(f"{self._asked()}> ").strip()
             except EOFError:
                 click.echo()
                 return False
@@ -113,13 +113,23 @@ class TerminalGame:
             try:
                 if word.lower() in commands:
                     commands[word.lower()](rest.strip())
-                elif self._passes_tutor(moves := self._moves(typed)):
-                    with uninterrupted():
-                        session.play(*moves)
-                        self._keep()
+                else:
+                    self._play(self._moves(typed))
             except InputError as error:
                 click.echo(printable(str(error)))
         return True
+
+    def _asked(self) -> str:
+        seat = self.session.game.seat
+        if seat is None:
+            return "undo, save or quit"
+        return "table" if seat == CHANCE else self._naming.text(f"player {seat}")
+
+    def _play(self, moves: list[str]) -> None:
+        if self._passes_tutor(moves):
+            with uninterrupted():
+                self.session.play(*moves)
+                self._keep()
 
     def _passes_tutor(self, moves: list[str]) -> bool:
         session = self.session
@@ -131,13 +141,14 @@ class TerminalGame:
 
     def _moves(self, typed: str) -> list[str]:
         """Several are joined by commas, or are a hint's line."""
-        game, name = self.session.game, self.session.ruleset.spec.spelling(typed)
-        if self._hinted[0] == self.session.changes and name in self._hinted[1]:
-            return list(self._hinted[1][name])
+        game = self.session.game
+        name = self.session.ruleset.spec.spelling(typed)
+        if self._hinted_at == self.session.changes and name in self._hinted:
+            return list(self._hinted[name])
         if game.over or not name:
             raise InputError("the game is over: undo, save or quit" if game.over else "type a move, or help")
         if game.seat == CHANCE:
-            short = {choice.label.split()[0]: choice.move for choice in self.session.view.controls(game).choices}
+            short = {choice.label.split()[0]: choice.move for choice in self.session.controls.controls(game).choices}
             kind, _, last = name.rpartition(" ")
             return [short[last] if last in short and kind in ("", short[last].split()[0]) else name]
         if worded := self._by_words(typed):
@@ -150,7 +161,8 @@ class TerminalGame:
 
     def _by_words(self, typed: str) -> str | None:
         """The one move whose words, as they are listed, begin so. The engine's names come first."""
-        start, words = " ".join(typed.lower().split()), self._worded_moves()
+        start = " ".join(typed.lower().split())
+        words = self._worded_moves()
         if any(move.lower().startswith(start) for move in words):
             return None
         begun = [move for move in words if words[move].lower().startswith(start)]
@@ -176,7 +188,8 @@ class TerminalGame:
         self._told = len(events)
 
     def _show(self, _: str) -> None:
-        game, view = self.session.game, self.session.view
+        game = self.session.game
+        view = self.session.controls
         self._say(f"\n{game}")
         if game.over:
             self._ending()
@@ -196,8 +209,12 @@ class TerminalGame:
         if len(self._people) > 1:
             return self._standings()
         (seat,) = self._people
-        lost = f"you take place {game.places()[seat]}" if game.ruleset.by_place else "you lose"
-        click.echo("you win!" if seat in game.winners else lost if game.winners else "a draw")
+        if seat in game.winners:
+            click.echo("you win!")
+        elif not game.winners:
+            click.echo("a draw")
+        else:
+            click.echo(f"you take place {game.places()[seat]}" if game.ruleset.by_place else "you lose")
 
     def _standings(self) -> None:
         self._say("\n  ".join(["the standings:", *self.session.standings()]))
@@ -206,10 +223,8 @@ class TerminalGame:
         game = self.session.game
         best = self.session.hints(game)
         reasons = hint_reasons(self.session.adviser, game, best)
-        self._hinted = (
-            self.session.changes,
-            {letter: advice.line for letter, advice in zip(LETTERS, best, strict=False)},
-        )
+        self._hinted = {letter: advice.line for letter, advice in zip(LETTERS, best, strict=False)}
+        self._hinted_at = self.session.changes
         click.echo(self.session.adviser.assumes(game.ruleset, game))
         for letter, advice, reason in zip(LETTERS, best, reasons, strict=False):
             self._say(f"  {letter} {line_words(game, advice.line)}")
@@ -245,4 +260,4 @@ class TerminalGame:
 
     def _announce(self) -> None:
         if whereabouts := self.session.whereabouts():
-            click.echo(whereabouts + "; play on with --resume" * (not self.session.game.over))
+            click.echo(whereabouts if self.session.game.over else f"{whereabouts}; play on with --resume")

@@ -12,6 +12,7 @@ import numpy as np
 from zoogym.agents.base import hash_of
 from zoogym.agents.networks.batched import BatchedNetwork
 from zoogym.envs.core.spec import GameSpec
+from zoogym.envs.views import has_planes, planes_view
 from zoogym.runtime.arrays import Array
 from zoogym.runtime.errors import InputError, show
 
@@ -112,8 +113,8 @@ class OnnxAgent(BatchedNetwork):
     def _observation_for(self, spec: GameSpec) -> str:
         inputs = self._session.get_inputs()
         forms = {(spec.observation_size,): "vector"}
-        if spec.has_view("planes"):
-            forms[spec.view("planes").INPUTS.shape] = "planes"
+        if has_planes(spec):
+            forms[planes_view(spec).INPUTS.shape] = "planes"
         shapes = [tuple(given.shape[1:]) for given in inputs]
         fits = len(inputs) > 0 and shapes[0] in forms and shapes[1:] in ([], [(spec.actions,)])
         if not fits or any(given.type not in TYPES for given in inputs) or inputs[0].type.count("int"):

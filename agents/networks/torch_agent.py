@@ -10,6 +10,7 @@ from zoogym.agents.identity import describe
 from zoogym.agents.methods import is_sb3_model, is_torch_module
 from zoogym.agents.networks.batched import BatchedNetwork
 from zoogym.envs.core.spec import GameSpec, spec_of
+from zoogym.envs.views import has_planes
 from zoogym.runtime.arrays import Array
 from zoogym.runtime.errors import InputError, show
 
@@ -104,7 +105,7 @@ def agent_of_module(module: Any, spec: GameSpec, **settings: Any) -> TorchAgent:
     """A snapshot of a bare module, which takes vectors or planes."""
     twin = copy.deepcopy(module)
     errors = []
-    for observation in ("vector", "planes") if spec.has_view("planes") else ("vector",):
+    for observation in ("vector", "planes") if has_planes(spec) else ("vector",):
         try:
             return TorchAgent(twin, spec.name, observation, **settings)
         except InputError as error:

@@ -18,6 +18,7 @@ from zoogym.benchmarks.analysis.summaries import require_columns
 from zoogym.envs.core.ruleset import Ruleset
 from zoogym.envs.render.marks import INK, MUTED, PALETTE, PAPER, WHITE, WIDTH
 from zoogym.envs.render.raster import rasterise
+from zoogym.envs.views import drawing_view
 from zoogym.runtime.errors import InputError, nearest, printable, show
 from zoogym.runtime.files.writing import png_of
 
@@ -146,7 +147,7 @@ def heat_map(
 ) -> Figure:
     """Numbers by square, drawn on the board: as from `events(games, "bitten").square.value_counts()`."""
     ruleset = Ruleset(game, options)
-    drawing = ruleset.spec.view("drawing")
+    drawing = drawing_view(ruleset.spec)
     numbers = _heat_values(values, drawing.square_names(ruleset.options))
     scale = Normalize(min([0, *numbers.values()]), max([0, *numbers.values()]) or 1)
     if colours not in list(matplotlib.colormaps):

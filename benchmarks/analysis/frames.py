@@ -9,9 +9,11 @@ from pandas.api.types import union_categoricals
 
 from zoogym.benchmarks.analysis.games import Games, batches
 from zoogym.envs.core.header import PLAYING, seat_shares
-from zoogym.envs.records.events import NO_SEAT, event_columns, names
+from zoogym.envs.records.accounts import event_columns
+from zoogym.envs.records.events import NO_SEAT, names
 from zoogym.envs.records.history import History
 from zoogym.envs.records.trace import Trace, trace_logs
+from zoogym.envs.views import event_view
 from zoogym.runtime.arrays import Array
 
 Columns = dict[str, Array]  # with "game", counted from a trace's first, and "seat"
@@ -73,7 +75,7 @@ def _standings(trace: Trace, positions: Array, shared: Columns) -> Iterator[Colu
     chosen = Trace(trace.ruleset, trace.rows[positions], trace.codes[positions], trace.forced[positions])
     places = trace.ruleset.places(chosen.rows)
     for seat in range(trace.ruleset.players):
-        standing = trace.ruleset.spec.view("events").standings(chosen, seat)
+        standing = event_view(trace.ruleset.spec).standings(chosen, seat)
         yield shared | {"seat": np.full(len(positions), seat)} | standing | {"place": places[:, seat]}
 
 

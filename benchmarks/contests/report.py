@@ -11,6 +11,7 @@ from zoogym.benchmarks.contests.plan import Plan
 from zoogym.benchmarks.contests.text import Summary, headline, ranked, remarks, span, text_tables, verdict
 from zoogym.envs.positions import positions_of
 from zoogym.envs.records.setups import describe
+from zoogym.envs.views import position_view
 from zoogym.runtime.errors import printable
 
 TEMPLATES = Path(__file__).parent.parent
@@ -91,7 +92,7 @@ def repeating_command(plan: Plan) -> list[str]:
         rows = plan.starts.rows
         if (
             len(rows) > MOST_STARTS
-            or not spec.view("position").can_describe(positions_of(plan.ruleset, rows).state).all()
+            or not position_view(spec).can_describe(positions_of(plan.ruleset, rows).state).all()
         ):
             lines.append(
                 f"# It also needs its {len(rows):,} starts, as `starts=`; their hash is {plan.starts.digest()}"

@@ -28,6 +28,7 @@ from zoogym.envs.core.ruleset import Ruleset
 from zoogym.envs.core.spec import spec_of
 from zoogym.envs.positions import positions_of
 from zoogym.envs.vector.openings import make_openings
+from zoogym.envs.views import position_view
 from zoogym.runtime.arrays import Array
 from zoogym.runtime.errors import InputError, one_of, real_number, show, whole_number
 from zoogym.runtime.files.folders import claimed_folder
@@ -154,7 +155,7 @@ def _warn_of_idle_workers(plan: Plan, workers: int) -> None:
 
 def _check_recordable(plan: Plan, rows: Array) -> None:
     states = positions_of(plan.ruleset, rows).state
-    for row in np.flatnonzero(~plan.ruleset.spec.view("position").can_describe(states))[:1]:
+    for row in np.flatnonzero(~position_view(plan.ruleset.spec).can_describe(states))[:1]:
         raise InputError(
             f"starts, row {row}: a record cannot start in the middle of a turn; start from game.position()"
         )

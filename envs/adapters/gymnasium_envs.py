@@ -145,7 +145,8 @@ class SlotEnv(SomeSlots, gymnasium.Env[Array, Any]):
     def render(self) -> Any:
         mode = self.render_mode
         if mode in LIST_MODES:
-            frames, self._frames = self._frames, []
+            frames = self._frames
+            self._frames = []
             return [render_game(game, LIST_MODES[mode]) for game in frames]
         if mode == "human" and self.slot:  # there is one window
             return None
@@ -178,9 +179,11 @@ class SingleSeatEnv(SlotEnv):
         is_replaced = False
         if type(action) not in WHOLE_NUMBERS:
             if isinstance(action, Sampled):
-                action, is_replaced = self._in_place_of(action)
+                is_replaced = self._is_stale(action)
             elif np.ndim(action) or np.asarray(action).dtype.kind not in "iu":
                 raise InputError(f"an action is one whole number, not {show(action)}")
+        if is_replaced:
+            action = draw_legal(self.games.masks[0], self.np_random)
         observation, mask, reward, is_done = self.games.step_alone(int(action))
         info = self._info(mask)
         terminated = truncated = False
@@ -195,13 +198,8 @@ class SingleSeatEnv(SlotEnv):
             self.show(is_new=False)
         return observation, reward, terminated, truncated, info
 
-    def _in_place_of(self, sample: Sampled) -> tuple[int, bool]:
-        """A legal action for a sample, and whether the caller is left with another than that."""
+    def _is_stale(self, sample: Sampled) -> bool:
+        """Whether it was drawn before this game began, and would be an error in it."""
         mask = self.games.masks[0]
-        if sample >= len(mask) or mask[sample] or not mask.any() or self.on_illegal == "forfeit":
-            return int(sample), False
-        action = int(draw_legal(mask, self.np_random))
-        if sample.origin is not None:
-            actions, slot = sample.origin
-            actions[slot] = action
-        return action, sample.origin is None
+        is_illegal = sample < len(mask) and mask.any() and not mask[sample]
+        return bool(is_illegal and self.games.reports["steps"][0] == 0 and self.on_illegal == "raise")

@@ -83,7 +83,8 @@ class SpielGame(pyspiel.Game):
     def __init__(self, name: str, parameters: Mapping[str, Any] | None = None) -> None:
         parameters = dict(parameters or {})
         game = new_game(name, chance="manual", **{key: _option(key, value) for key, value in parameters.items()})
-        spec, options = game.ruleset.spec, game.ruleset.options
+        spec = game.ruleset.spec
+        options = game.ruleset.options
         assert spec.most_decisions is not None
         if parameters.get("board"):  # The file may be gone when a copy of the game or of a state is loaded.
             parameters["board"] = _packed(options["board"]) if options["board"] else ""
@@ -118,7 +119,8 @@ class SpielState(pyspiel.State):
 
     def __init__(self, game: SpielGame) -> None:
         super().__init__(game)
-        self.positions, self._seat = game.opening[0], int(game.opening.seat[0])
+        self.positions = game.opening[0]
+        self._seat = int(game.opening.seat[0])
 
     def current_player(self) -> int:
         return FROM_SEAT.get(self._seat, self._seat)

@@ -102,7 +102,8 @@ class _Seats(Guarded, Rendered):
         return self._form(self._vector_of(seat), self._mask_of(seat))
 
     def _vector_of(self, seat: int) -> Array:
-        views, (engine,) = self._form.empty(self.ruleset.players), self._form.engines(self.ruleset.engine[None])
+        views = self._form.empty(self.ruleset.players)
+        (engine,) = self._form.engines(self.ruleset.engine[None])
         observe_seats(engine, self.game.state_bytes(), views.view(np.uint8))
         return views[seat].copy()
 
@@ -129,7 +130,8 @@ class _Seats(Guarded, Rendered):
 
     def _results(self) -> tuple[dict[str, float], dict[str, bool], dict[str, bool]]:
         """Rewards, terminations and truncations."""
-        game, agents = self.game, self.possible_agents
+        game = self.game
+        agents = self.possible_agents
         truncated = game.ending == "clock" and self.ruleset.spec.clock_truncates
         rewards = dict(zip(agents, game.rewards, strict=True))
         return rewards, dict.fromkeys(agents, game.over and not truncated), dict.fromkeys(agents, truncated)
@@ -165,7 +167,8 @@ class TurnEnv(_Seats, AECEnv):
         if not self.agents:
             raise InputError("no game is in progress; call reset()")
         self._check_unmoved(self.game)
-        agent, view = self.agent_selection, None
+        agent = self.agent_selection
+        view = None
         if observe:
             # The step that led here has already made this view. It is handed out once, as callers may change it.
             is_stock = getattr(self.observe, "__func__", None) is _Seats.observe
@@ -205,7 +208,9 @@ class TurnEnv(_Seats, AECEnv):
         self.rewards, self.terminations, self.truncations = self._results()
         self._cumulative_rewards = dict(self.rewards)
         self.infos = {agent: {"action_mask": self._no_actions()} for agent in self.agents}
-        self.agent_selection, self._made, self._log_length = self.agents[0], {}, self.game.log_length
+        self.agent_selection = self.agents[0]
+        self._made = {}
+        self._log_length = self.game.log_length
 
     def _dismiss(self, action: Any) -> None:
         if not self.agents:

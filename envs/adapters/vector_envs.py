@@ -113,7 +113,8 @@ class SingleSeatVectorEnv(ManySlots, VectorEnv[Array, Any, Array]):
         self._start(game, num_envs, RESTARTS[mode], render_mode, **settings)
         self.copy = one_of("copy", copy, [True, False])
         self.observation_mode = one_of("observation_mode", observation_mode, ["same", "different"])
-        self.num_envs, self.autoreset_mode = self.games.num_envs, mode
+        self.num_envs = self.games.num_envs
+        self.autoreset_mode = mode
         self.metadata = {**SlotEnv.metadata, "autoreset_mode": mode}
         if render_mode in LIST_MODES:
             self.metadata["render_modes"] = [*self.metadata["render_modes"], render_mode]
@@ -153,11 +154,14 @@ class SingleSeatVectorEnv(ManySlots, VectorEnv[Array, Any, Array]):
         return observations, self._info(chosen, self.games.masks, self.games.opponents * chosen[:, None])
 
     def step(self, actions: Any) -> tuple[Array, Array, Array, Array, Info]:
-        games, everywhere = self.games, np.ones(self.num_envs, np.bool_)
-        observations, outcomes = games.step(actions), games.reports["outcome"]
+        games = self.games
+        everywhere = np.ones(self.num_envs, np.bool_)
+        observations = games.step(actions)
+        outcomes = games.reports["outcome"]
         terminated = (outcomes == learner.TERMINATED) | (outcomes == learner.FORFEITED)
         truncated = (outcomes == learner.TRUNCATED) | (games.reports["is_cut"] != 0)
-        is_same_step, ended = self.autoreset_mode == AutoresetMode.SAME_STEP, terminated | truncated
+        is_same_step = self.autoreset_mode == AutoresetMode.SAME_STEP
+        ended = terminated | truncated
         info = self._info(everywhere, games.masks, games.opponents, None if is_same_step else games.reports)
         if is_same_step and ended.any():
             finals = np.full(self.num_envs, None, dtype=object)

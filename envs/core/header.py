@@ -38,7 +38,7 @@ class Chances(Row):
     seats: Array = field("f8", MAX_SEATS)  # each seat's chance to win
 
 
-class Outcomes(Row):
+class ChanceOutcomes(Row):
     """What can happen at a chance event, in the order of their numbers."""
 
     listed: int = field("i8")
@@ -47,12 +47,14 @@ class Outcomes(Row):
     codes: Array = field("i2", MAX_OUTCOMES)  # as `apply_chance` takes them. A code also tells the dice of a total
 
 
-HEADER, CHANCES, OUTCOMES = map(dtype_of, (Header, Chances, Outcomes))
+HEADER, CHANCES, OUTCOMES = map(dtype_of, (Header, Chances, ChanceOutcomes))
 
 
 @helper
-def add_outcome(out: Outcomes, number: int, code: int, odds: float) -> None:
-    out.numbers[out.listed], out.codes[out.listed], out.odds[out.listed] = number, code, odds
+def add_outcome(out: ChanceOutcomes, number: int, code: int, odds: float) -> None:
+    out.numbers[out.listed] = number
+    out.codes[out.listed] = code
+    out.odds[out.listed] = odds
     out.listed += 1
 
 
@@ -144,9 +146,8 @@ def share_win(game: Header, out: Chances) -> None:
 
 def seat_shares(winners: Any, players: int) -> Array:
     """[..., seat]: the win shares for sets of winners."""
-    return np.array([[win_share(won, players, seat, 1) for seat in range(players)] for won in range(1 << players)])[
-        winners
-    ]
+    by_set = [[win_share(won, players, seat, 1) for seat in range(players)] for won in range(1 << players)]
+    return np.array(by_set)[winners]
 
 
 def legal_actions(game: Header) -> list[int]:

@@ -10,8 +10,8 @@ from zoogym.envs.core.header import (
     CHANCE,
     HEADER,
     OUTCOMES,
+    ChanceOutcomes,
     Header,
-    Outcomes,
     count_legal,
     first_legal,
     forbid_all,
@@ -32,7 +32,7 @@ ILLEGAL = -3  # returned in place of a seat
 # The first two rows are the state and the board.
 call_list_moves = by_address(Header, Row)
 call_apply = by_address(Header, Row, int)  # an action or an outcome
-call_list_chances = by_address(Header, Row, Outcomes)
+call_list_chances = by_address(Header, Row, ChanceOutcomes)
 call_draw = by_address(Header, int, returns=int)  # the state and 64 random bits
 call_observe = by_address(Header, Row, int, Row)  # a seat and its observation
 call_potential = by_address(Header, Row, int, Number)
@@ -74,7 +74,7 @@ def draw_outcome(engine: Any, game: Header, luck: Array) -> int:
 
 
 @helper
-def list_chances(engine: Array, game: Header, out: Outcomes) -> None:
+def list_chances(engine: Array, game: Header, out: ChanceOutcomes) -> None:
     """None, if no chance event is due."""
     out.listed = 0
     if game.seat == CHANCE:

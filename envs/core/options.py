@@ -64,7 +64,8 @@ TOKEN = re.compile(r"""'[^']*'|"[^"]*"|.""", re.DOTALL)
 
 def listed_items(text: str) -> Iterator[str]:
     """Between the commas that are in no brackets and no quotes."""
-    depth, start = 0, 0
+    depth = 0
+    start = 0
     for token in TOKEN.finditer(text):
         depth += (token[0] in "([{") - (token[0] in ")]}")
         if token[0] == "," and depth == 0:

@@ -9,7 +9,7 @@ from typing import Any
 
 import numpy as np
 
-from zoogym.envs.core.header import Outcomes
+from zoogym.envs.core.header import ChanceOutcomes
 from zoogym.envs.core.loop import chances_of, seed_streams
 from zoogym.envs.core.options import overlaid
 from zoogym.envs.core.places import write_places, write_rewards
@@ -56,9 +56,9 @@ class Ruleset(Guarded):
         return "; ".join(f"{name} {show(self.options[name])}, not {show(other.options[name])}" for name in differing)
 
     def chances(self, state: Array) -> dict[str, float]:
-        outcomes = new_row(Outcomes)
+        outcomes = new_row(ChanceOutcomes)
         chances_of(self.engine, state, outcomes)
-        found = fields_of(outcomes, Outcomes)
+        found = fields_of(outcomes, ChanceOutcomes)
         names = (self.spec.outcome_names[number] for number in found.numbers[: found.listed])
         return dict(zip(names, found.odds.tolist(), strict=False))
 

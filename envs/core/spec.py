@@ -2,9 +2,6 @@
 
 import functools
 import importlib
-import importlib.util
-import itertools
-import sys
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, NamedTuple
@@ -17,15 +14,23 @@ from zoogym.envs.core.places import merit_by_winning
 from zoogym.runtime.arrays import Array
 from zoogym.runtime.compiling.ahead import compile_together
 from zoogym.runtime.compiling.compiler import Kernel, kernel
-from zoogym.runtime.errors import InputError, one_of
+from zoogym.runtime.errors import one_of
 from zoogym.runtime.rows import Row, dtype_of, in_bytes
 
 
 class Modules(NamedTuple):
-    """Where a game is found. They are imported when it is first played."""
+    """Where a game is found. Each module is imported when it is first needed."""
 
     rules: str  # a package with a `SPEC`
     profile: str | None  # a module with a `PROFILE`, for agents and training
+    views: str | None  # a module with `VIEWS`, for accounts, pictures, planes and positions in words
+    ui: str | None  # a module with a `UI`, for people to play it
+
+
+class EngineKernel(NamedTuple):
+    kernel: Kernel
+    call: Any  # as `by_address` declared it
+    rows: tuple[type[Row], ...]  # what the call's rows are in this game
 
 
 GAMES: dict[str, Modules] = {}
@@ -92,26 +97,31 @@ class GameSpec:
         return state.fields["memory"][1] if state.fields and "memory" in state.fields else state.itemsize
 
     @property
+    def _engine_kernels(self) -> dict[int, EngineKernel]:
+        """By their places in an engine. They stand in the order in which a second process should compile them."""
+        rows = (self.state, self.board)
+        return {
+            loop.LIST_MOVES: EngineKernel(self.list_moves, loop.call_list_moves, rows),
+            loop.OBSERVE: EngineKernel(self.observe, loop.call_observe, (*rows, self.observation)),
+            loop.DRAW_CHANCE: EngineKernel(self.draw_chance, loop.call_draw, (self.state,)),
+            loop.POTENTIAL: EngineKernel(self.potential, loop.call_potential, rows),
+            loop.MERIT: EngineKernel(self.merit, loop.call_merit, rows),
+            loop.LIST_CHANCES: EngineKernel(self.list_chances, loop.call_list_chances, rows),
+            loop.APPLY_CHANCE: EngineKernel(self.apply_chance, loop.call_apply, rows),
+            loop.APPLY_MOVE: EngineKernel(self.apply_move, loop.call_apply, rows),
+        }
+
+    @property
     def kernels(self) -> list[Kernel]:
-        """Those in `addresses`, in the order for `compile_ahead`."""
-        small = [self.draw_chance, self.potential, self.merit, self.list_chances]
-        return [self.list_moves, self.observe, *small, self.apply_chance, self.apply_move]
+        """Those that an engine calls, for `compile_ahead`."""
+        return [entry.kernel for entry in self._engine_kernels.values()]
 
     @functools.cached_property
     def addresses(self) -> list[int]:
-        """In the order of `loop`'s constants."""
+        """The start of an engine, in the order of `loop`'s constants."""
         compile_together(self.kernels)
-        rows = self.state, self.board
-        return [
-            self.list_moves.link(loop.call_list_moves, *rows),
-            self.apply_move.link(loop.call_apply, *rows),
-            self.draw_chance.link(loop.call_draw, self.state),
-            self.apply_chance.link(loop.call_apply, *rows),
-            self.observe.link(loop.call_observe, *rows, self.observation),
-            self.potential.link(loop.call_potential, *rows),
-            self.merit.link(loop.call_merit, *rows),
-            self.list_chances.link(loop.call_list_chances, *rows),
-        ]
+        by_place = sorted(self._engine_kernels.items())
+        return [entry.kernel.link(entry.call, *entry.rows) for _, entry in by_place]
 
     def observer(self, dtype: np.dtype[Any]) -> Kernel:
         """The kernel that writes observations of that type."""
@@ -129,31 +139,13 @@ class GameSpec:
         """A move or chance event as the engine names it, whatever its letter case and spacing."""
         return " ".join(self.canonical(typed.lower().split()))
 
-    def view(self, module: str) -> Any:
-        """A module of the game's `view` folder, which only studying it needs, imported on first use.
-
-        events: `find_events(trace)` and `standings(trace, seat)`. narration: `sentence(event)`.
-        drawing: `draw`, `draw_heat`, `seat_colours` and `square_names`.
-        controls: `controls`, `notes`, `peek`, `mark_moves`, `refusal`, `menu` and `TOPICS`.
-        position: `describe`, `set_up`, `can_describe` and `starts_turn`. planes: `CHANNELS`, `INPUTS`, `SQUARES`.
-        teaching.words: `words`, `icon` and `is_unfinished`. teaching.reasons: `KINDS` and `ACCEPTANCE`.
-        teaching.guide: `aim`, `rules`, `clocks`, `outcome`, `standing`, `holdings`, `usual_names` and `CHOICES`.
-        teaching.editor: `tools`, `fields` and `edited`.
-        """
-        if not self.has_view(module):
-            raise InputError(f"{self.name} has no {module}")
-        return importlib.import_module(f"{GAMES[self.name].rules}.view.{module}")
-
-    def has_view(self, module: str) -> bool:
-        names = list(itertools.accumulate([f"{GAMES[self.name].rules}.view", *module.split(".")], "{}.{}".format))
-        return names[-1] in sys.modules or all(map(importlib.util.find_spec, names))
-
     def __reduce__(self) -> tuple[Any, ...]:
         return _spec_from, (self.name, GAMES[self.name])  # a worker may not have met its registration
 
 
 def spec_of(game: str) -> GameSpec:
-    return importlib.import_module(GAMES[one_of("game", game, list(GAMES))].rules).SPEC
+    modules = GAMES[one_of("game", game, list(GAMES))]
+    return importlib.import_module(modules.rules).SPEC
 
 
 def _spec_from(game: str, modules: Modules) -> GameSpec:

@@ -5,6 +5,11 @@ from zoogym.envs.core.ruleset import Ruleset
 from zoogym.runtime.intrinsics.bits import members
 
 
+def counted(count: int, noun: str) -> str:
+    """As in "1 round" and "1,000 rounds"."""
+    return f"1 {noun}" if count == 1 else f"{count:,} {noun}s"
+
+
 def headline(ruleset: Ruleset, state: Header) -> str:
     if state.seat == NOBODY:
         winners = " and ".join(f"player {seat}" for seat in members(state.winners))

@@ -29,7 +29,8 @@ def _tiles(given: Any) -> dict[str, int] | None:
     tiles = checked_table(
         "tiles", given, TILE_NAMES[:CROCODILE], functools.partial(whole_number, low=0, high=MOST_TILES)
     )
-    if not FEWEST_TILES <= sum(box := _box(tiles)) <= MOST_TILES:
+    box = _box(tiles)
+    if not FEWEST_TILES <= sum(box) <= MOST_TILES:
         counts = ", ".join(f"{name} {count}" for name, count in zip(TILE_NAMES, box, strict=False))
         raise InputError(f"tiles must total {FEWEST_TILES} to {MOST_TILES}, not {sum(box)}: {counts}", "tiles")
     return tiles

@@ -1,6 +1,6 @@
 """The rules of Okavango: draw, insert, crocodiles strike, place, move."""
 
-from zoogym.envs.core.header import CHANCE, CLOCK, NOBODY, WIN, Outcomes, add_outcome, allow, forbid_all
+from zoogym.envs.core.header import CHANCE, CLOCK, NOBODY, WIN, ChanceOutcomes, add_outcome, allow, forbid_all
 from zoogym.envs.okavango.board import CROCODILE_FACE, FACES, GOALS, KINDS, MAX_PAWNS, STARTS, TILE_OF_FACE, clockwise
 from zoogym.envs.okavango.paths import (
     destinations,
@@ -55,7 +55,7 @@ def apply_move(state: State, unused: Board, action: int) -> None:
 
 
 @kernel
-def list_chances(state: State, unused: Board, out: Outcomes) -> None:
+def list_chances(state: State, unused: Board, out: ChanceOutcomes) -> None:
     for kind in range(KINDS):
         if state.pile[kind]:
             add_outcome(out, kind, kind, state.pile[kind] / state.pile_size)

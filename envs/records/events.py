@@ -24,8 +24,10 @@ class EventFinder:
     """Collects a game's events kind by kind. Within a step they keep the order in which they were added."""
 
     def __init__(self, trace: Trace, blanks: Mapping[str, Any]) -> None:
-        self.trace, self._blanks = trace, {"other": NO_SEAT, **blanks}
-        self.before, self.after = trace.states[:-1], trace.states[1:]
+        self.trace = trace
+        self._blanks = {"other": NO_SEAT, **blanks}
+        self.before = trace.states[:-1]
+        self.after = trace.states[1:]
         self.code = trace.codes[:-1]
         self._is_step = self.code != NO_STEP
         self.is_outright = self.after.ending == WIN  # [step]: a win at it is not on points
@@ -59,36 +61,3 @@ class EventFinder:
         columns = {name: np.concatenate([part[name] for part in parts]) for name in parts[0]}
         order = np.argsort(columns["step"], kind="stable")
         return {name: values[order] for name, values in columns.items()}
-
-
-def event_columns(trace: Trace, kinds: Sequence[str] | None = None) -> dict[str, Array]:
-    finder: EventFinder = trace.ruleset.spec.view("events").find_events(trace)
-    finder.add_endings()
-    return finder.columns(kinds)
-
-
-def _ending(event: Event, trace: Trace) -> str:
-    spec, state = trace.ruleset.spec, trace.state(event.step + 1)
-    if event.event == "win":
-        sentence = f"player {event.seat} {'shares the win' if 'shared' in event.item else 'wins'}"
-    else:
-        sentence = "the last round is over"
-    if (event.event == "clock" and state.winners) or not spec.has_view("teaching.guide"):
-        return sentence
-    return f"{sentence}: {spec.view('teaching.guide').outcome(state, trace.ruleset.options)}"
-
-
-def _sentence(event: Event, trace: Trace, narration: Any) -> str:
-    if event.event in ("clock", "win"):
-        return _ending(event, trace)
-    return str(narration.sentence(event))
-
-
-def narrate(trace: Trace) -> list[Event]:
-    """Those events that are worth a sentence, each with it."""
-    columns, narration = event_columns(trace), trace.ruleset.spec.view("narration")
-    rows = zip(*(values.tolist() for values in columns.values()), strict=True)
-    events = [Event(**dict(zip(columns, row, strict=True))) for row in rows]
-    for event in events:
-        event.text = _sentence(event, trace, narration)
-    return [event for event in events if event.text]

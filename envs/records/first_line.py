@@ -11,7 +11,7 @@ from zoogym.envs.core.options import plain_word
 from zoogym.envs.core.ruleset import Ruleset
 from zoogym.envs.core.spec import GameSpec, spec_of
 from zoogym.envs.records.setups import describe, set_up
-from zoogym.envs.records.variations import Entry
+from zoogym.envs.records.variations import StoredVariation
 from zoogym.runtime.errors import InputError, one_of, show
 
 PLAIN_FORMAT = 1
@@ -29,7 +29,7 @@ class FirstLine:
     ruleset: Ruleset
     notes: dict[str, Any]
     variations: Any  # still to be checked
-    old_lines: list[Entry]  # the variations of formats 1 and 2
+    old_lines: list[StoredVariation]  # the variations of formats 1 and 2
     is_table: bool | None  # None where the record does not say
     lists_all_options: bool  # as programs do, and people who type do not
 
@@ -47,7 +47,9 @@ def check_names(names: Any, players: int) -> None:
         raise InputError(f"agents must be a list of {players} names, not {show(names)}")
 
 
-def write_first_line(ruleset: Ruleset, notes: Mapping[str, Any], variations: list[Entry], is_table: bool) -> JsonLine:
+def write_first_line(
+    ruleset: Ruleset, notes: Mapping[str, Any], variations: list[StoredVariation], is_table: bool
+) -> JsonLine:
     """In the lowest format that holds all this."""
     version = STUDY_FORMAT if variations or is_table else SET_UP_FORMAT if ruleset.is_set_up else PLAIN_FORMAT
     options = json.loads(json.dumps(ruleset.options))  # the caller's own copy

@@ -45,7 +45,8 @@ class Record:
     is_table: bool  # its chance events are a real table's
 
     def summary(self) -> dict[str, Any]:
-        state, ruleset = self.stepper.state, self.stepper.ruleset
+        state = self.stepper.state
+        ruleset = self.stepper.ruleset
         return {
             "game": ruleset.spec.name,
             "options": ruleset.options,

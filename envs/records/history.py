@@ -8,6 +8,7 @@ import numpy as np
 
 from zoogym.envs.core.ruleset import Ruleset
 from zoogym.envs.records.trace import Trace, trace_logs
+from zoogym.envs.views import position_view
 from zoogym.runtime.arrays import Array
 from zoogym.runtime.errors import InputError
 
@@ -26,10 +27,11 @@ class History:
 
     def turn_start(self) -> Array:
         """The row at which the last turn began."""
-        starts = np.flatnonzero(self.ruleset.spec.view("position").starts_turn(self.trace.states))
+        view = position_view(self.ruleset.spec)
+        starts = np.flatnonzero(view.starts_turn(self.trace.states))
         if len(starts):
             return self.trace.rows[starts[-1]]
-        if self.ruleset.spec.view("position").can_describe(self.trace.states)[0]:  # as it was set up
+        if view.can_describe(self.trace.states)[0]:  # as it was set up
             return self.trace.rows[0]
         raise InputError(f"this game has no position yet: {MID_TURN}")
 
@@ -38,13 +40,18 @@ class History:
         if not self.ruleset.is_set_up:
             return self
         trace = self.trace
-        for first in np.flatnonzero(self.ruleset.spec.view("position").can_describe(trace.states))[:1]:
-            log = trace.log_before(len(trace.rows) - 1)[len(trace.log_before(first)) :]
-            return History(self.ruleset.starting_at(trace.rows[first]), log, self.notes)
-        raise InputError(f"this game has no record yet: {MID_TURN}")
+        describable = np.flatnonzero(position_view(self.ruleset.spec).can_describe(trace.states))
+        if not len(describable):
+            raise InputError(f"this game has no record yet: {MID_TURN}")
+        first = describable[0]
+        left_out = len(trace.log_before(first))
+        log = trace.log_before(len(trace.rows) - 1)[left_out:]
+        return History(self.ruleset.starting_at(trace.rows[first]), log, self.notes)
 
     @property
     def names(self) -> tuple[str, ...]:
         """[seat]: its agent, or an empty text where the game does not say."""
-        given, players = self.notes.get("agents"), self.ruleset.players
-        return tuple(map(str, given)) if isinstance(given, list | tuple) and len(given) == players else ("",) * players
+        given = self.notes.get("agents")
+        if isinstance(given, list | tuple) and len(given) == self.ruleset.players:
+            return tuple(map(str, given))
+        return ("",) * self.ruleset.players

@@ -9,6 +9,7 @@ from zoogym.envs.core.options import overlaid, plain_word
 from zoogym.envs.core.ruleset import Ruleset
 from zoogym.envs.core.spec import GameSpec
 from zoogym.envs.core.typed import table_of
+from zoogym.envs.views import position_view
 from zoogym.runtime.arrays import Array
 from zoogym.runtime.errors import InputError, located, show, whole_number
 from zoogym.runtime.files.paths import as_path
@@ -21,7 +22,7 @@ Position = dict[str, Any]
 def describe(ruleset: Ruleset, row: Array) -> Position:
     """What is on the table, without the game and its options."""
     state = ruleset.fields(row)
-    return {"round": int(state.round_number), "turn": int(state.turn), **ruleset.spec.view("position").describe(state)}
+    return {"round": int(state.round_number), "turn": int(state.turn), **position_view(ruleset.spec).describe(state)}
 
 
 def whole_position(ruleset: Ruleset, row: Array) -> Position:
@@ -61,14 +62,16 @@ def _own_options(given: Any) -> dict[str, Any]:
 
 
 def _set_up(spec: GameSpec, options: Mapping[str, Any], given: Mapping[str, Any]) -> Ruleset:
-    view = spec.view("position")
+    view = position_view(spec)
     named = next((value for key, value in given.items() if plain_word(key) == "game"), spec.name)
     if not isinstance(named, str) or plain_word(named) != spec.name:
         raise InputError(f"it is a position of {show(named)}, not of {spec.name}", "game")
     position = table_of("a position", given, ["format", "game", "options", "round", "turn", *view.PARTS])
-    if type(version := position.get("format", FORMAT)) is not int or version != FORMAT:
+    version = position.get("format", FORMAT)
+    if type(version) is not int or version != FORMAT:
         raise InputError(f"it has format {show(version)}, but this zoogym reads format {FORMAT}", "format")
-    chosen, seats = overlaid(_own_options(position.get("options", {})), options), position.get(view.BY_SEAT)
+    chosen = overlaid(_own_options(position.get("options", {})), options)
+    seats = position.get(view.BY_SEAT)
     listed = len(seats) if isinstance(seats, list | tuple) else None
     ruleset = Ruleset(spec, {"players": listed, **chosen} if listed else chosen)
     if seats is not None and listed != ruleset.players:

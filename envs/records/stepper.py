@@ -7,7 +7,8 @@ from zoogym.envs.core.ruleset import Ruleset
 
 class Stepper:
     def __init__(self, ruleset: Ruleset) -> None:
-        self.ruleset, self.row = ruleset, ruleset.opening.copy()
+        self.ruleset = ruleset
+        self.row = ruleset.opening.copy()
         self.state = ruleset.fields(self.row)
         self.play(NO_ACTION)
 

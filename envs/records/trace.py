@@ -80,8 +80,10 @@ def trace_logs(ruleset: Ruleset, logs: Sequence[Any]) -> Trace:
         return Trace(ruleset, rows, np.empty(positions, np.int64), np.empty(positions, np.bool_))
 
     # A log leaves forced moves out, so a first pass counts the positions.
-    arrays, nowhere = [np.array(log, np.int64) for log in logs], blank(0)
-    trace, first = blank(sum(follow(log, nowhere, 0) for log in arrays)), 0
+    arrays = [np.array(log, np.int64) for log in logs]
+    nowhere = blank(0)
+    trace = blank(sum(follow(log, nowhere, 0) for log in arrays))
+    first = 0
     for log in arrays:
         first += follow(log, trace, first)
     return trace

@@ -14,7 +14,7 @@ from zoogym.runtime.errors import InputError, known_keys, located, nearest, show
 
 MOST_VARIATIONS = 100
 Log = tuple[int, ...]  # as `Game.history`: a variation's has all that leads to it, too
-Entry = dict[str, Any]
+StoredVariation = dict[str, Any]
 # Programs that played on from such a record left its `lines` as they were.
 SHIFTED = (
     'they count from the end of the game, so if lines were added to it, add their number to each "back"; '
@@ -44,7 +44,7 @@ def check_count(variations: Sequence[Any]) -> None:
         raise InputError(f"a record has at most {MOST_VARIATIONS} variations, not {len(variations):,}; delete some")
 
 
-def write_variations(ruleset: Ruleset, game: Log, variations: Sequence[Log], left_out: int) -> list[Entry]:
+def write_variations(ruleset: Ruleset, game: Log, variations: Sequence[Log], left_out: int) -> list[StoredVariation]:
     """`left_out` is how many of the game's first entries come before its record's start."""
     check_count(variations)
     entries = []
@@ -76,7 +76,7 @@ def read_variations(ruleset: Ruleset, game: Log, entries: Any) -> tuple[Log, ...
     return tuple(variations)
 
 
-def migrate_lines(ruleset: Ruleset, game: Log, lines: list[Entry]) -> tuple[Log, ...]:
+def migrate_lines(ruleset: Ruleset, game: Log, lines: list[StoredVariation]) -> tuple[Log, ...]:
     """Formats 1 and 2 have variations as the note `lines`, each so many entries `back` from the game's end."""
     check_count(lines)
     try:

@@ -22,7 +22,8 @@ class Glyph(NamedTuple):
 
 @functools.cache
 def _font(bold: bool) -> tuple[Any, dict[int, str]]:
-    font = TTFont(Path(matplotlib.get_data_path(), "fonts", "ttf", f"DejaVuSans{'-Bold' * bold}.ttf"))
+    name = "DejaVuSans-Bold.ttf" if bold else "DejaVuSans.ttf"
+    font = TTFont(Path(matplotlib.get_data_path(), "fonts", "ttf", name))
     return font.getGlyphSet(), font.getBestCmap()
 
 
@@ -30,7 +31,8 @@ def _font(bold: bool) -> tuple[Any, dict[int, str]]:
 def glyph(letter: str, bold: bool) -> Glyph:
     """An empty box where the font lacks the letter."""
     glyphs, names = _font(bold)
-    found, pen = glyphs[names.get(ord(letter), ".notdef")], SVGPathPen(glyphs, lambda number: f"{number:g}")
+    found = glyphs[names.get(ord(letter), ".notdef")]
+    pen = SVGPathPen(glyphs, lambda number: f"{number:g}")
     found.draw(pen)
     return Glyph(pen.getCommands(), found.width)
 

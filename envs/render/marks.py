@@ -106,7 +106,8 @@ def box(
     x: float, y: float, across: float, down: float, fill: str, line: str = "", width: float = 0, bend: float = 8
 ) -> Shape:
     """A rectangle with rounded corners, by its top left corner and its size."""
-    wide, high = f"{across - 2 * bend:g}", f"{down - 2 * bend:g}"
+    wide = f"{across - 2 * bend:g}"
+    high = f"{down - 2 * bend:g}"
     r = f"{bend:g}"
     path = f"M{r} 0h{wide}q{r} 0 {r} {r}v{high}q0 {r} -{r} {r}h-{wide}q-{r} 0 -{r} -{r}v-{high}q0 -{r} {r} -{r}Z"
     return Shape(path, fill, line, width, round(x, 1), round(y, 1))
@@ -132,7 +133,9 @@ def pair(shape: Shape) -> tuple[Shape, Shape]:
 
 def stamp(shapes: Iterable[Shape], at: Point, size: float, angle: float = 0, opacity: float = 1) -> Layer:
     """Artwork that is 100 wide around the origin, placed at another point and size."""
-    x, y, scale = round(at[0], 1), round(at[1], 1), round(size / 100, 4)
+    x = round(at[0], 1)
+    y = round(at[1], 1)
+    scale = round(size / 100, 4)
     return tuple(shape._replace(x=x, y=y, scale=scale, angle=angle, opacity=opacity) for shape in shapes)
 
 

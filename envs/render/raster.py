@@ -39,7 +39,8 @@ def _outline(path: str) -> Path:
 @functools.lru_cache(maxsize=1024)
 def _lettering(text: str, bold: bool) -> Path:
     """In units of the text's size, with y downwards."""
-    outlines, pen = [], 0
+    outlines = []
+    pen = 0
     for letter in text:
         path, advance = glyph(letter, bold)
         outlines.append(_outline(path).transformed(Affine2D().translate(pen, 0).scale(1 / EM, -1 / EM)))
@@ -48,16 +49,20 @@ def _lettering(text: str, bold: bool) -> Path:
 
 
 def _paint(canvas: Any, layer: Layer) -> None:
-    zoom, pen = canvas.width / WIDTH, canvas.new_gc()
+    zoom = canvas.width / WIDTH
+    pen = canvas.new_gc()
     pen.set_snap(False)
     pen.set_capstyle("round")
     pen.set_joinstyle("round")
     for mark in layer:
         if isinstance(mark, Text):
-            outline, shape = _lettering(mark.text, mark.bold), Shape("", mark.colour, "", 0, mark.x, mark.y, mark.size)
+            outline = _lettering(mark.text, mark.bold)
+            shape = Shape("", mark.colour, "", 0, mark.x, mark.y, mark.size)
         else:
-            outline, shape = _outline(mark.path), mark
-        size, angle = zoom * shape.scale, math.radians(shape.angle)
+            outline = _outline(mark.path)
+            shape = mark
+        size = zoom * shape.scale
+        angle = math.radians(shape.angle)
         cos, sin = size * math.cos(angle), size * math.sin(angle)
         # Agg's y counts upwards.
         matrix = [

@@ -8,10 +8,12 @@ import numpy as np
 
 from zoogym.envs.core.ruleset import Ruleset
 from zoogym.envs.core.text import headline
-from zoogym.envs.records.events import Event, narrate
+from zoogym.envs.records.accounts import narrate
+from zoogym.envs.records.events import Event
 from zoogym.envs.records.history import History
 from zoogym.envs.render.lettering import label
 from zoogym.envs.render.marks import INK, MUTED, Layer, Picture
+from zoogym.envs.views import drawing_view
 from zoogym.runtime.arrays import Array
 
 RECENT = 48  # steps or events: more than any turn of Okavango has
@@ -32,7 +34,7 @@ def draw_position(ruleset: Ruleset, state: Any, recent: Sequence[Event], names: 
     """`recent` are the events that led here, the latest last."""
     lines = recent[-CAPTION_LINES:]
     captions = [_caption(told.text, line, told is lines[-1]) for line, told in enumerate(lines)]
-    drawing = ruleset.spec.view("drawing").draw(state, ruleset.options, recent, names)
+    drawing = drawing_view(ruleset.spec).draw(state, ruleset.options, recent, names)
     title = headline(ruleset, state).replace("a chance event is due", f"player {state.turn}'s turn")
     if recent and recent[-1].round < state.round_number:  # the account is still at the round before
         title = title.replace(f"round {state.round_number}", f"round {recent[-1].round} is over", 1)

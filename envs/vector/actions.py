@@ -33,7 +33,9 @@ def as_seats(seats: Any, count: int, players: int) -> Array:
     if not hasattr(seats, "__len__") or getattr(seats, "ndim", 1) == 0:
         return np.full(count, whole_number("seat", seats.item() if hasattr(seats, "item") else seats, 0, players - 1))
     numbers = as_actions(seats, count, "seats")
-    for row in np.flatnonzero((numbers < 0) | (numbers >= players))[:1]:
+    is_outside = (numbers < 0) | (numbers >= players)
+    if is_outside.any():
+        row = is_outside.argmax()
         raise InputError(f"row {row}: a seat is from 0 to {players - 1}, not {numbers[row]}")
     return numbers
 

@@ -60,7 +60,7 @@ class Choices(NamedTuple):
     actions: Ints
 
 
-class Work(NamedTuple):
+class BatchArrays(NamedTuple):
     engines: IntRows  # [variant]
     calls: Ints
     openings: ByteRows
@@ -80,8 +80,10 @@ class Work(NamedTuple):
 
 
 @kernel
-def count_illegal(start: int, stop: int, arguments: Pointer[Work]) -> int:
-    states, actions, illegal = arguments[0].states, arguments[0].actions, 0
+def count_illegal(start: int, stop: int, arguments: Pointer[BatchArrays]) -> int:
+    states = arguments[0].states
+    actions = arguments[0].actions
+    illegal = 0
     for number in range(start, stop):
         slot = unsigned(number)
         prefetch(start_of(states[slot]) + HEADERS_AHEAD * states.shape[1])
@@ -107,57 +109,61 @@ def prefetch_bytes(start: int, size: int) -> None:
 
 
 @helper
-def board_of(work: Work, slot: int) -> int:
-    return work.engines[unsigned(work.variants[slot].now), BOARD]
+def board_of(batch: BatchArrays, slot: int) -> int:
+    return batch.engines[unsigned(batch.variants[slot].now), BOARD]
 
 
 @helper
-def add_potentials(work: Work, slot: int, factor: float) -> None:
-    game = as_row(work.states[slot], HEADER)
+def add_potentials(batch: BatchArrays, slot: int, factor: float) -> None:
+    game = as_row(batch.states[slot], HEADER)
     for seat in range(game.players):
-        work.rewards[slot, seat] += factor * potential(work.engines[work.variants[slot].now], game, seat)
+        batch.rewards[slot, seat] += factor * potential(batch.engines[batch.variants[slot].now], game, seat)
 
 
 @helper
-def report_ending(work: Work, slot: int) -> None:
-    game, variant = as_row(work.states[slot], HEADER), work.variants[slot].now
-    work.truncated[slot] = work.calls[CLOCK_TRUNCATES] != 0 and game.ending == CLOCK
-    work.terminated[slot] = not work.truncated[slot]
+def report_ending(batch: BatchArrays, slot: int) -> None:
+    game = as_row(batch.states[slot], HEADER)
+    variant = batch.variants[slot].now
+    batch.truncated[slot] = batch.calls[CLOCK_TRUNCATES] != 0 and game.ending == CLOCK
+    batch.terminated[slot] = not batch.truncated[slot]
     for seat in range(game.players):
-        work.rewards[slot, seat] += final_reward(work.engines[variant], game, seat)
-    if work.shaping[0].weight and (work.truncated[slot] or work.shaping[0].keeps_potential):
-        add_potentials(work, slot, work.shaping[0].weight * work.shaping[0].discount)
-    copy_row(work.states[slot], work.finals[slot])
-    work.variants[slot].last = variant
+        batch.rewards[slot, seat] += final_reward(batch.engines[variant], game, seat)
+    if batch.shaping[0].weight and (batch.truncated[slot] or batch.shaping[0].keeps_potential):
+        add_potentials(batch, slot, batch.shaping[0].weight * batch.shaping[0].discount)
+    copy_row(batch.states[slot], batch.finals[slot])
+    batch.variants[slot].last = variant
 
 
 @helper
-def restart(work: Work, slot: int) -> None:
+def restart(batch: BatchArrays, slot: int) -> None:
     """A game that ends before any decision is passed over."""
-    game, own = as_row(work.states[slot], HEADER), work.variants[slot]
+    game = as_row(batch.states[slot], HEADER)
+    own = batch.variants[slot]
     for _ in range(MOST_RESTARTS):
-        own.now = below(next_random(own.draws, 0), len(work.engines))
-        copy_row(work.openings[draw_opening(work.bounds, own.now, own.draws, 0)], work.states[slot])
-        advance(work.engines[own.now], game, work.luck[slot], own.draws[:0], NO_ACTION)
+        own.now = below(next_random(own.draws, 0), len(batch.engines))
+        copy_row(batch.openings[draw_opening(batch.bounds, own.now, own.draws, 0)], batch.states[slot])
+        advance(batch.engines[own.now], game, batch.luck[slot], own.draws[:0], NO_ACTION)
         if game.seat != NOBODY:
             return
     raise InputError(NO_DECISION)
 
 
 @kernel
-def play_in_full(slot: int, unused: int, arguments: Pointer[Work]) -> int:
+def play_in_full(slot: int, unused: int, arguments: Pointer[BatchArrays]) -> int:
     """All that a plain step leaves out: shaping, which must see the step, and the end of a game. Gives 1 for that."""
-    work = arguments[0]
-    game, action, shaping = as_row(work.states[slot], HEADER), work.actions[slot], work.shaping[0].weight
+    batch = arguments[0]
+    game = as_row(batch.states[slot], HEADER)
+    action = batch.actions[slot]
+    shaping = batch.shaping[0].weight
     if shaping and action != NO_ACTION:
-        add_potentials(work, slot, -shaping)
-        advance(work.engines[work.variants[slot].now], game, work.luck[slot], work.calls[:0], action)
+        add_potentials(batch, slot, -shaping)
+        advance(batch.engines[batch.variants[slot].now], game, batch.luck[slot], batch.calls[:0], action)
         if game.seat != NOBODY:
-            add_potentials(work, slot, shaping * work.shaping[0].discount)
+            add_potentials(batch, slot, shaping * batch.shaping[0].discount)
             return 0
     if action != NO_ACTION:
-        report_ending(work, slot)
-    restart(work, slot)
+        report_ending(batch, slot)
+    restart(batch, slot)
     return action != NO_ACTION
 
 
@@ -166,37 +172,41 @@ def slot_stepper(spec: GameSpec, dtype: np.dtype[Any]) -> Kernel:
     """The loop of a step for one game: its rules, observation and mask are inlined, and its sizes are constants."""
     rules = (spec.list_moves, spec.apply_move, spec.draw_chance, spec.apply_chance, spec.observer(dtype))
     list_moves, apply_move, draw_chance, apply_chance, write_view = rules
-    state_bytes, view_bytes = dtype_of(spec.state).itemsize, spec.observation_size * dtype.itemsize
+    state_bytes = dtype_of(spec.state).itemsize
+    view_bytes = spec.observation_size * dtype.itemsize
     actions = spec.actions
 
-    def step_slots(start: int, stop: int, arguments: Pointer[Work]) -> int:
+    def step_slots(start: int, stop: int, arguments: Pointer[BatchArrays]) -> int:
         """Gives the number of games that ended. NO_ACTION starts a new game."""
-        work, ended, no_log = arguments[0], 0, longs_at(0, (0,))
-        is_plain, is_large = work.shaping[0].weight == 0, work.observations.size >= LARGE
-        clear_rows(work.terminated, start, stop)
-        clear_rows(work.truncated, start, stop)
-        clear_rows(work.rewards, start, stop)
+        batch = arguments[0]
+        ended = 0
+        no_log = longs_at(0, (0,))
+        is_plain = batch.shaping[0].weight == 0
+        is_large = batch.observations.size >= LARGE
+        clear_rows(batch.terminated, start, stop)
+        clear_rows(batch.truncated, start, stop)
+        clear_rows(batch.rewards, start, stop)
         for number in range(start, stop):
             slot = unsigned(number)
-            game = row_at(start_of(work.states) + slot * state_bytes, HEADER)
-            view = bytes_at(start_of(work.observations) + slot * view_bytes, (view_bytes,))
-            mask = bytes_at(start_of(work.masks) + slot * actions, (actions,))
+            game = row_at(start_of(batch.states) + slot * state_bytes, HEADER)
+            view = bytes_at(start_of(batch.observations) + slot * view_bytes, (view_bytes,))
+            mask = bytes_at(start_of(batch.masks) + slot * actions, (actions,))
             if is_large:
-                prefetch_bytes(start_of(work.states) + (slot + ROWS_AHEAD) * state_bytes, state_bytes)
+                prefetch_bytes(start_of(batch.states) + (slot + ROWS_AHEAD) * state_bytes, state_bytes)
                 prefetch_bytes(start_of(view) + view_bytes, view_bytes)
                 prefetch_bytes(start_of(mask) + actions, actions)
-            action = work.actions[slot]
+            action = batch.actions[slot]
             is_stepped = is_plain and action != NO_ACTION
             if is_stepped:
                 # In the order of `loop`'s constants, as far as `advance` reads.
-                engine = (list_moves, apply_move, draw_chance, apply_chance, 0, 0, 0, 0, board_of(work, slot))
-                luck = longs_at(start_of(work.luck) + slot * STREAMS * 8, (STREAMS,))
+                engine = (list_moves, apply_move, draw_chance, apply_chance, 0, 0, 0, 0, board_of(batch, slot))
+                luck = longs_at(start_of(batch.luck) + slot * STREAMS * 8, (STREAMS,))
                 advance(engine, game, luck, no_log, action)
             if not is_stepped or game.seat == NOBODY:
-                ended += call_slots(work.calls[IN_FULL], (slot, 0, address_in(arguments)))
-            work.seats[slot] = game.seat
+                ended += call_slots(batch.calls[IN_FULL], (slot, 0, address_in(arguments)))
+            batch.seats[slot] = game.seat
             write_mask(game.legal, mask)
-            call_observe(write_view, (game, board_of(work, slot), game.seat, view))
+            call_observe(write_view, (game, board_of(batch, slot), game.seat, view))
         return ended
 
     step_slots.__qualname__ = f"step_{spec.name}_in_{dtype.name}"  # machine code is known by its name alone
@@ -204,23 +214,23 @@ def slot_stepper(spec: GameSpec, dtype: np.dtype[Any]) -> Kernel:
 
 
 @kernel
-def pack_work(address: int, work: Work) -> None:
+def pack_arrays(address: int, batch: BatchArrays) -> None:
     """Handing a kernel its sixteen arrays costs as much as stepping thirty games, so they stay packed."""
-    pack_at(address, work)
+    pack_at(address, batch)
 
 
 @kernel
-def step_batch(ledger: IntRows, calls: Ints, arguments: int, actions: Ints, own_actions: Ints, is_checked: bool) -> int:
+def step_batch(queue: IntRows, calls: Ints, arguments: int, actions: Ints, own_actions: Ints, is_checked: bool) -> int:
     """Gives the number of games that ended, or REFUSED if an action is not legal."""
     copy_row(actions, own_actions)
-    if is_checked and share_slots(ledger, calls[CHECK], arguments):
+    if is_checked and share_slots(queue, calls[CHECK], arguments):
         return REFUSED
-    return share_slots(ledger, calls[STEP], arguments)
+    return share_slots(queue, calls[STEP], arguments)
 
 
 @kernel
-def sample_batch(ledger: IntRows, calls: Ints, states: ByteRows, luck: IntRows, actions: Ints) -> None:
-    share_slots(ledger, calls[SAMPLE], address_of(Choices(states, luck, actions)))
+def sample_batch(queue: IntRows, calls: Ints, states: ByteRows, luck: IntRows, actions: Ints) -> None:
+    share_slots(queue, calls[SAMPLE], address_of(Choices(states, luck, actions)))
 
 
 @kernel
@@ -248,12 +258,5 @@ def observe_finals(
             row += 1
 
 
-COMMON = (
-    seed_streams,
-    count_illegal,
-    play_in_full,
-    step_batch,
-    pack_work,
-    sample_slots,
-    sample_batch,
-)  # to any first step
+# What any first step needs.
+COMMON = (seed_streams, count_illegal, play_in_full, step_batch, pack_arrays, sample_slots, sample_batch)

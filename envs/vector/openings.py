@@ -30,7 +30,8 @@ class Openings:
         found = starts or [[] for _ in rulesets]
         self.is_set_up = [bool(blocks) for blocks in found]
         rows = [np.concatenate(blocks or [rules.opening[None]]) for rules, blocks in zip(rulesets, found, strict=True)]
-        self.rows, self.bounds = np.concatenate(rows), np.cumsum([0, *map(len, rows)])
+        self.rows = np.concatenate(rows)
+        self.bounds = np.cumsum([0, *map(len, rows)])
         self._position_size = self.rulesets[0].spec.position_size
         self.rows[:, self._position_size :] = 0  # a record of the game could not say what was remembered
 
@@ -57,7 +58,8 @@ def draw_opening(bounds: Array, variant: int, streams: Array, stream: int) -> in
 
 def _start_for(start: Any, ruleset: Ruleset, given: Mapping[str, Any]) -> Array:
     if isinstance(start, Game | Positions):
-        own, rows = start.ruleset, Positions.of(start).state_bytes()
+        own = start.ruleset
+        rows = Positions.of(start).state_bytes()
     else:
         own = set_up(ruleset.spec, given, start)
         rows = own.opening[None]
@@ -72,9 +74,11 @@ def make_openings(game: str, options: Mapping[str, Any], variants: Any = (), sta
     if starts is None:
         return Openings(rulesets)
     is_one = isinstance(starts, Positions | Mapping | str | os.PathLike) or not isinstance(starts, Iterable)
-    found, number = [list[Array]() for _ in rulesets], 0
+    found = [list[Array]() for _ in rulesets]
+    number = 0
     for start in [starts] if is_one else starts:
-        fitting, errors = {}, []
+        fitting = {}
+        errors = []
         for index, (ruleset, variant) in enumerate(zip(rulesets, variants or [{}], strict=True)):
             try:
                 fitting[index] = _start_for(start, ruleset, overlaid(options, variant))
@@ -83,9 +87,11 @@ def make_openings(game: str, options: Mapping[str, Any], variants: Any = (), sta
         if not fitting:
             raise InputError(f"starts, row {number}: {errors[0]}")
         for index, rows in fitting.items():
-            for row in np.flatnonzero(headers_of(rows)["seat"] == OVER)[:1]:
-                raise InputError(f"starts, row {number + row}: that game is over")
-            found[index] += [rows] if len(rows) else []
+            is_over = headers_of(rows)["seat"] == OVER
+            if is_over.any():
+                raise InputError(f"starts, row {number + is_over.argmax()}: that game is over")
+            if len(rows):
+                found[index].append(rows)
         number += len(rows)
     if not number:
         raise InputError(f"starts must hold at least one position, not {show(starts)}")

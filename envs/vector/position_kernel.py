@@ -120,8 +120,8 @@ def observe_rows(start: int, stop: int, arguments: Pointer[Task]) -> int:
 
 
 @kernel
-def run_task(ledger: IntRows, address: int, task: Task) -> int:
-    return share_slots(ledger, address, address_of(task))
+def run_task(queue: IntRows, address: int, task: Task) -> int:
+    return share_slots(queue, address, address_of(task))
 
 
 @kernel

@@ -1,11 +1,22 @@
 """Cards changing hands, and who has won."""
 
+from typing import NamedTuple
+
 from zoogym.envs.core.header import CLOCK, MAX_SEATS, NOBODY, WIN
 from zoogym.envs.zoo.board import Board
 from zoogym.envs.zoo.components import ALL_SPECIES, HOME, NOTHING, SPECIES
 from zoogym.envs.zoo.state import State, Zoo
 from zoogym.runtime.compiling.compiler import helper
 from zoogym.runtime.intrinsics.bits import count, has, unsigned
+
+# Where the figures of the tie-break lie in a merit. The cards' worth has the lowest bits.
+CARDS_AT, SPECIES_AT, PLACE_AT, WINNER_AT = 16, 32, 40, 48
+
+
+class TieBreak(NamedTuple):
+    species: int
+    cards: int
+    worth: int
 
 
 @helper
@@ -73,13 +84,21 @@ def unfinished(state: State) -> int:
 @helper
 def merit_of(state: State, board: Board, seat: int) -> int:
     """Winners come first, then seats by their places, then the most species, the most cards and the highest price."""
-    zoo, is_winner = state.zoos[seat], has(state.winners, seat) << 48
+    zoo = state.zoos[seat]
+    is_winner = has(state.winners, seat) << WINNER_AT
     if zoo.place:
-        return is_winner | (MAX_SEATS + 1 - zoo.place) << 40
-    merit = is_winner | count(zoo.held) << 32
+        return is_winner | (MAX_SEATS + 1 - zoo.place) << PLACE_AT
+    merit = is_winner | count(zoo.held) << SPECIES_AT
     for species in range(SPECIES):
-        merit += zoo.cards[species] * ((1 << 16) + board.prices[species])
+        merit += zoo.cards[species] * ((1 << CARDS_AT) + board.prices[species])
     return merit
+
+
+def tie_break_in(merit: int) -> TieBreak:
+    """Of a seat that has no place."""
+    species, below = divmod(merit % (1 << PLACE_AT), 1 << SPECIES_AT)
+    cards, worth = divmod(below, 1 << CARDS_AT)
+    return TieBreak(species, cards, worth)
 
 
 @helper

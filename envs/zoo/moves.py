@@ -67,7 +67,7 @@ def _first_of_each_total(dice: int) -> dict[str, int]:
     return dict(first[total] for total in sorted(first))
 
 
-# Outcomes are numbered through the totals of one, two and three dice, and then the cards.
+# ChanceOutcomes are numbered through the totals of one, two and three dice, and then the cards.
 _TOTALS = [_first_of_each_total(dice) for dice in (1, 2, 3)]
 OUTCOME_NAMES = (*(name for totals in _TOTALS for name in totals), *(f"card {card + 1}" for card in range(CARDS)))
 ROLLS = np.array([roll for totals in _TOTALS for roll in totals.values()])  # [outcome]: its code

@@ -1,6 +1,6 @@
 """The rules of ZOO: which part decides each phase, and how turns and rounds follow each other."""
 
-from zoogym.envs.core.header import NOBODY, PLAYING, Outcomes, add_outcome, allow, forbid_all
+from zoogym.envs.core.header import NOBODY, PLAYING, ChanceOutcomes, add_outcome, allow, forbid_all
 from zoogym.envs.zoo import market, moves, phases, travel
 from zoogym.envs.zoo.board import Board
 from zoogym.envs.zoo.cities import dearest, obey_card, put_underneath
@@ -73,7 +73,7 @@ def apply_move(state: State, board: Board, action: int) -> None:
 
 
 @kernel
-def list_chances(state: State, board: Board, out: Outcomes) -> None:
+def list_chances(state: State, board: Board, out: ChanceOutcomes) -> None:
     if state.phase == phases.DICE:
         vehicle = state.zoos[state.turn].vehicle
         for pips in range(vehicle + 1, 6 * vehicle + 7):

@@ -76,7 +76,8 @@ def _source(module: str) -> tuple[bytes, list[str]]:
 @functools.cache
 def source_hash(module: str) -> str:
     """Covers the module and all of our code that it imports, directly or not."""
-    found, waiting = {module}, [module]
+    found = {module}
+    waiting = [module]
     while waiting:
         fresh = set(_source(waiting.pop())[1]) - found
         found |= fresh
@@ -96,7 +97,8 @@ def _announce_compiling() -> None:
 
 def _prune(folder: Path) -> None:
     """A file's time is that of its last use, to within a day."""
-    versions, now = Counter[str](), time.time()
+    versions = Counter[str]()
+    now = time.time()
     files = [(path.stat().st_mtime, path) for path in folder.iterdir()]
     for used, path in sorted(files, reverse=True):
         if found := KERNEL_FILE.fullmatch(path.name):
@@ -139,7 +141,8 @@ class KernelCache(NullCache):
 
     def load_overload(self, signature: Any, context: Any) -> Any:
         with suppress(OSError), self._path(context).open("rb") as file:
-            digest, payload = file.read(DIGEST_SIZE), file.read()
+            digest = file.read(DIGEST_SIZE)
+            payload = file.read()
             # The file is machine code, so only the user's own is run.
             status = os.fstat(file.fileno())
             is_own = not hasattr(os, "getuid") or status.st_uid in (0, os.getuid())

@@ -71,7 +71,7 @@ def by_address(*parameters: type[Row] | type[int], returns: type[int] | None = N
                 callee = cgutils.get_or_insert_function(builder.module, function_type, address.code.fndesc.mangled_name)
             else:
                 callee = builder.inttoptr(values[0], function_type.as_pointer())
-            attributes = ("alwaysinline",) * is_known
+            attributes = ("alwaysinline",) if is_known else ()
             status, result = context.call_conv.call_function(builder, callee, types.int64, kinds, passed, attributes)
             if catches:
                 return builder.select(status.is_error, result.type(FAILED), result)

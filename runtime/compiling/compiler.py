@@ -19,9 +19,8 @@ from numba.core.compiler import Compiler
 from numba.core.registry import CPUDispatcher
 
 from zoogym.runtime.compiling.cache import KernelCache
-from zoogym.runtime.compiling.pipeline import HelperCompiler, KernelCompiler, without_collecting
+from zoogym.runtime.compiling.pipeline import HelperCompiler, KernelCompiler, narrow_vectors, without_collecting
 from zoogym.runtime.rows import Row, dtype_of
-from zoogym.runtime.simd.width import narrow_vectors
 
 NUMBAS = (0, 61), (0, 68)  # the first and the last that are tested; pyproject.toml has the same bounds
 if not NUMBAS[0] <= tuple(numba.version_info.short) <= NUMBAS[1]:

@@ -9,7 +9,8 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import Any
 
-from numba.core import codegen, compiler, compiler_machinery, typed_passes
+from numba.core import codegen, compiler, compiler_machinery, lowering, typed_passes
+from numba.core.compiler_lock import global_compiler_lock
 
 # They serve `with`, closures, array expressions, parallel loops and numba's own inlining.
 NEEDLESS_PASSES = {
@@ -20,6 +21,7 @@ NEEDLESS_PASSES = {
     "make_function_op_code_to_jit_function",
     "inline_inlinables",
 }
+NARROW = ('"prefer-vector-width"="256"', '"min-legal-vector-width"="256"')  # attributes of LLVM's functions
 
 
 class _HelperLibrary(codegen.JITCodeLibrary):
@@ -49,20 +51,20 @@ class _HelperLowering(typed_passes.NativeLowering):
 
 
 class KernelCompiler(compiler.CompilerBase):
-    lowering: type = typed_passes.NativeLowering
+    lowering_pass: type = typed_passes.NativeLowering
 
     def define_pipelines(self) -> list[Any]:
         usual = compiler.DefaultPassBuilder.define_nopython_pipeline(self.state)
         pipeline = compiler_machinery.PassManager("nopython")
         for step, description in usual.passes:
             if step.name() not in NEEDLESS_PASSES:
-                pipeline.add_pass(self.lowering if step is typed_passes.NativeLowering else step, description)
+                pipeline.add_pass(self.lowering_pass if step is typed_passes.NativeLowering else step, description)
         pipeline.finalize()
         return [pipeline]
 
 
 class HelperCompiler(KernelCompiler):
-    lowering = _HelperLowering
+    lowering_pass = _HelperLowering
 
 
 @contextmanager
@@ -75,3 +77,25 @@ def without_collecting() -> Iterator[None]:
     finally:
         if was_on:
             gc.enable()
+
+
+@contextmanager
+def narrow_vectors() -> Iterator[None]:
+    """Keeps compiled code to vectors of 256 bits. The narrower forms of AVX-512 stay in use.
+
+    One 512-bit instruction, even in a branch that is seldom taken, lowers the clock of many Xeons by a quarter for
+    milliseconds. C compilers avoid them by default; numba does not. The limit holds for all that numba compiles
+    meanwhile, its own `min` too, as LLVM drops it where it inlines a function without it.
+    """
+    with global_compiler_lock:
+        usual = lowering.BaseLower.setup_function
+
+        def set_up(lower: Any, description: Any) -> None:
+            usual(lower, description)
+            set.update(lower.function.attributes, NARROW)  # llvmlite's own `add` knows no quoted attributes
+
+        lowering.BaseLower.setup_function = set_up
+        try:
+            yield
+        finally:
+            lowering.BaseLower.setup_function = usual

@@ -59,7 +59,7 @@ def parse_json_object(text: str, limit: int = MAX_JSON) -> dict[str, Any]:
     try:
         value = json.loads(text)
     except json.JSONDecodeError as error:
-        line = f"line {error.lineno}, " * ("\n" in text.strip())
+        line = f"line {error.lineno}, " if "\n" in text.strip() else ""
         raise InputError(f"not valid JSON: {error.msg} at {line}column {error.colno}") from None
     except (RecursionError, ValueError):
         raise InputError("not valid JSON: nested too deeply, or a number is too long") from None

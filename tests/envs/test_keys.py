@@ -5,6 +5,7 @@ import pytest
 
 from tests.support import pick, python
 from zoogym.envs import CHANCE, OVER, Positions, make_batch, new_game
+from zoogym.envs.views import position_view
 
 BUSY = {"okavango": {"draw": 2, "players": 3, "variant": "easy"}, "zoo": {"auction_every": 2, "offers_per_turn": 2}}
 
@@ -64,7 +65,7 @@ def test_equal_keys_have_equal_futures(game):
 
 def test_a_position_that_was_set_up_has_the_key_of_the_one_that_was_played(game):
     positions = met_in_play(game)[::10]
-    view = positions.ruleset.spec.view("position")
+    view = position_view(positions.ruleset.spec)
     positions = positions[view.can_describe(positions.state)]
     assert len(positions) > 5
     for row, key in enumerate(positions.keys()):

@@ -99,6 +99,6 @@ def test_the_games_import_no_heavy_library():
 def test_a_team_that_has_stalled_works_alone_with_the_same_results():
     batches = [make_batch("zoo", 200, seed=0, threads=threads) for threads in (1, 2)]
     for until in (time.time_ns() + 10**12, 1):
-        batches[1]._team._ledger[JOB, ALONE_UNTIL] = until
+        batches[1]._team._queue[JOB, ALONE_UNTIL] = until
         np.testing.assert_equal(*([batch.reset(), batch.step(batch.sample_actions())] for batch in batches))
-    assert batches[1]._team._ledger[JOB, ALONE_UNTIL] != 1 or len(os.sched_getaffinity(0)) == 1
+    assert batches[1]._team._queue[JOB, ALONE_UNTIL] != 1 or len(os.sched_getaffinity(0)) == 1

@@ -1,4 +1,4 @@
-from zoogym.envs.core.header import CHANCE, CLOCK, NOBODY, WIN, Header, Outcomes, add_outcome, allow, forbid_all
+from zoogym.envs.core.header import CHANCE, CLOCK, NOBODY, WIN, ChanceOutcomes, Header, add_outcome, allow, forbid_all
 from zoogym.runtime.arrays import Array
 from zoogym.runtime.compiling.compiler import helper, kernel
 from zoogym.runtime.errors import known_keys, whole_number
@@ -63,7 +63,7 @@ def apply_move(state: State, board: Board, action: int) -> None:
 
 
 @kernel
-def list_chances(state: State, board: Board, out: Outcomes) -> None:
+def list_chances(state: State, board: Board, out: ChanceOutcomes) -> None:
     for face in range(6):
         add_outcome(out, face, face, 1 / 6)
 

@@ -74,7 +74,7 @@ def test_a_kernel_without_annotations_is_told_so():
 @pytest.mark.parametrize("cores", [1, 3])
 def test_a_team_has_no_more_threads_than_a_container_allows(cores, monkeypatch):
     monkeypatch.setattr(loky, "cpu_count", lambda: cores)
-    assert len(ThreadTeam(1024, 8)._ledger) - FIRST_PART == cores
+    assert len(ThreadTeam(1024, 8)._queue) - FIRST_PART == cores
 
 
 def test_a_users_kernel_may_use_all_that_numba_compiles():

@@ -12,7 +12,7 @@ from zoogym.agents.advice.adviser import adviser_for
 from zoogym.cli.main import main
 from zoogym.envs import InputError, load_game
 from zoogym.ui import Replay, play
-from zoogym.ui.progress import Archive
+from zoogym.ui.teaching.progress import Archive
 
 
 def entries(widget):

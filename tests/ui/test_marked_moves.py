@@ -8,13 +8,13 @@ from PIL import ImageColor
 
 from tests.support import SMALL_BOARD, played
 from zoogym.envs.okavango.view.artwork import CELL, board, centre
-from zoogym.envs.okavango.view.controls import controls
 from zoogym.envs.okavango.view.drawing import POINT_NAMED
 from zoogym.envs.render.marks import INK, PAPER, WHITE, WIDTH, Shape
 from zoogym.envs.render.raster import rasterise
 from zoogym.envs.zoo.moves import MOVE_NAMES
 from zoogym.envs.zoo.view.artwork import CONTINENTS
 from zoogym.ui import Replay
+from zoogym.ui.okavango.controls import controls
 from zoogym.ui.session.session import HINTS
 from zoogym.ui.web.drawings import marked_moves
 

@@ -9,14 +9,15 @@ import pytest
 
 from zoogym.agents import load_agent
 from zoogym.agents.advice.adviser import adviser_for
-from zoogym.agents.advice.explaining import hint_reasons
 from zoogym.envs import new_game
 from zoogym.envs.core.spec import spec_of
 from zoogym.envs.okavango import board
-from zoogym.envs.reasons import played_line
 from zoogym.envs.zoo.board import default_board, route_squares
 from zoogym.envs.zoo.components import SPECIES_NAMES, prices_of
 from zoogym.ui import Replay
+from zoogym.ui.game_ui import ui_of
+from zoogym.ui.teaching.explaining import hint_reasons
+from zoogym.ui.teaching.reasons import played_line
 
 OPTIONS = {"okavango": {"variant": "easy"}, "zoo": {"auction_every": 5, "players": 3}}
 CASES = 2  # of each kind
@@ -59,7 +60,7 @@ def cases(name):
         load_agent("sparring" if name == "okavango" else "level(3)", name, 0),
         load_agent("greedy", name, 0),
     )
-    found = {kind: [] for kind in spec_of(name).view("teaching.reasons").KINDS}
+    found = {kind: [] for kind in ui_of(spec_of(name)).reasons.KINDS}
     generator = np.random.default_rng(0)
     for game in [*last_offers(name), *(new_game(name, seed, **OPTIONS[name]) for seed in range(40))]:
         while not game.over and (

@@ -4,11 +4,13 @@ import re
 
 import pytest
 
-from tests.support import played
+from tests.support import played, python
 from zoogym.agents import load_agent
 from zoogym.envs import InputError, new_game
-from zoogym.envs.words import line_words, move_words
+from zoogym.envs.zoo.components import SPECIES_NAMES
 from zoogym.ui import Replay
+from zoogym.ui.game_ui import ui_of
+from zoogym.ui.words import line_words, move_words
 
 NOTATION = re.compile(r"\b(insert|dice|c?cw|[NESW]{1,4})\b|_|-\d|\d{4}|None|\{")
 
@@ -26,7 +28,8 @@ def zoo_after(seats, *moves, **options):
 )
 def test_all_that_can_be_chosen_has_words_of_its_own(name, options):
     game, player = new_game(name, 1, chance="manual", **options), load_agent("random", name, 1)
-    guide, view = (game.ruleset.spec.view(module) for module in ("teaching.guide", "controls"))
+    ui = ui_of(game.ruleset.spec)
+    guide, view = ui.guide, ui.load_controls()
     while not game.over:
         phrases = [move_words(game, move) for move in game.legal_moves() or game.chances()]
         assert len(set(phrases)) == len(phrases)
@@ -77,17 +80,18 @@ def test_zoos_moves_say_what_they_do(cash, before, line, words):
         (["lynx", "koala"], "player 1 shares the win: level on 2 species after 1 round, on cards and on their worth"),
     ],
 )
-def test_an_ending_on_points_gives_its_figures(second, why):
+@pytest.mark.parametrize("play_on", [False, True])
+def test_an_ending_on_points_gives_its_figures(second, why, play_on):
     seats = [{"animals": animals, "route": "asia cw", "cash": 1000} for animals in (["lynx", "koala"], second)]
-    game = zoo_after(seats, "roll", "dice 2", "roll", "dice 2", max_rounds=1, offers_per_turn=0)
-    assert Replay(game).account[-1].strip() == why
+    game = zoo_after(seats, "roll", "dice 2", "roll", "dice 2", max_rounds=1, offers_per_turn=0, play_on=play_on)
+    assert f"  {why}" in Replay(game).account
 
 
 def test_a_draw_and_a_debt_that_stands_in_the_way_are_explained():
     assert Replay(played("okavango", 999, max_rounds=1)).account[-1].endswith("nobody brought 3 cubs home in 1 round")
-    every = dict.fromkeys(played("zoo", 0).ruleset.spec.view("outlook").SPECIES_NAMES, 1)
+    every = dict.fromkeys(SPECIES_NAMES, 1)
     game = zoo_after([{"animals": every, "cash": 1000, "debt": 6000}, {}])
-    assert game.ruleset.spec.view("teaching.guide").standing(game.state, 0).endswith("needs 5,000 more for the debt")
+    assert ui_of(game.ruleset.spec).guide.standing(game.state, 0).endswith("needs 5,000 more for the debt")
 
 
 @pytest.mark.parametrize(
@@ -107,3 +111,16 @@ def test_a_position_takes_the_boards_words(typed, route):
 def test_a_square_that_is_named_must_be_one_of_a_kind():
     with pytest.raises(InputError, match="'Praha' is on the squares 0 and 28"):
         zoo_after([{"route": "asia+africa cw", "square": "Praha"}, {}])
+
+
+def test_words_and_reasons_need_no_plotting_library():
+    code = """
+import sys
+from zoogym.envs import new_game
+from zoogym.ui import Replay
+from zoogym.ui.words import move_words
+for game in map(new_game, ["okavango", "zoo"]):
+    print(Replay(game).account, move_words(game, game.legal_moves()[0]), game.position())
+print("matplotlib" in sys.modules)
+"""
+    assert python(code).stdout.splitlines()[-1] == "False"

@@ -8,8 +8,8 @@ from zoogym.envs.core.ruleset import Ruleset
 from zoogym.envs.game import Game, luck_from
 from zoogym.envs.records.trace import trace_logs
 from zoogym.envs.records.variations import MOST_VARIATIONS, Log, names_from
-from zoogym.envs.words import line_words
 from zoogym.runtime.errors import InputError
+from zoogym.ui.words import line_words
 
 PLAYED = 0  # the played game's number among the lines
 MOST_STEPS = 4  # of an offer
@@ -24,7 +24,8 @@ def first_move_words(ruleset: Ruleset, log: Log, start: int) -> str:
     """Of the log's entry after the first `start`, with the further steps if it opens an offer."""
     game = game_after(ruleset, log[:start])
     is_offering = profile_of(ruleset.spec).is_offering
-    after, moves = game.clone(0, "manual"), []
+    after = game.clone(0, "manual")
+    moves = []
     for move in names_from(ruleset, log[: start + MOST_STEPS], start):
         moves.append(move)
         after.play(move)
@@ -33,7 +34,7 @@ def first_move_words(ruleset: Ruleset, log: Log, start: int) -> str:
     return line_words(game, moves)
 
 
-class Lines(NamedTuple):
+class LinesOfPlay(NamedTuple):
     """Each change gives new ones, so the old ones are all that it takes to go back."""
 
     logs: tuple[Log, ...]
@@ -48,30 +49,30 @@ class Lines(NamedTuple):
         numbers = (self.shown, *range(len(self.logs)))
         return next((number for number in numbers if self.logs[number][: len(start)] == start), None)
 
-    def showing(self, number: int) -> "Lines":
-        return Lines(self.logs, number)
+    def showing(self, number: int) -> "LinesOfPlay":
+        return LinesOfPlay(self.logs, number)
 
-    def with_shown_as(self, log: Log) -> "Lines":
-        return Lines((*self.logs[: self.shown], log, *self.logs[self.shown + 1 :]), self.shown)
+    def with_shown_as(self, log: Log) -> "LinesOfPlay":
+        return LinesOfPlay((*self.logs[: self.shown], log, *self.logs[self.shown + 1 :]), self.shown)
 
-    def with_variation(self, log: Log) -> "Lines":
+    def with_variation(self, log: Log) -> "LinesOfPlay":
         # The played game counts too, as it is a variation in the record of any earlier position.
         if len(self.logs) >= MOST_VARIATIONS:
             raise InputError(f"a board keeps at most {MOST_VARIATIONS} lines of play; delete a variation first")
-        return Lines((*self.logs, log), len(self.logs))
+        return LinesOfPlay((*self.logs, log), len(self.logs))
 
-    def without_shown(self) -> "Lines":
+    def without_shown(self) -> "LinesOfPlay":
         if self.shown == PLAYED:
             raise InputError("this is the played game; only a variation can be deleted")
-        return Lines(self.logs[: self.shown] + self.logs[self.shown + 1 :])
+        return LinesOfPlay(self.logs[: self.shown] + self.logs[self.shown + 1 :])
 
-    def promoted(self) -> "Lines":
+    def promoted(self) -> "LinesOfPlay":
         """The variation shown and the played game change places."""
         if self.shown == PLAYED:
             raise InputError("this is the played game already")
-        return Lines((self.log, *self.with_shown_as(self.logs[PLAYED]).logs[1:]))
+        return LinesOfPlay((self.log, *self.with_shown_as(self.logs[PLAYED]).logs[1:]))
 
-    def cut_to(self, entries: int) -> "Lines":
+    def cut_to(self, entries: int) -> "LinesOfPlay":
         """A variation that is left with no move of its own goes."""
         rest = self.log[:entries]
         if self.shown != PLAYED and (other := self.without_shown().through(rest)) is not None:

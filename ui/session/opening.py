@@ -1,6 +1,5 @@
 """Opening a game for people: a new one, or one from its record."""
 
-import os
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
@@ -12,16 +11,16 @@ from zoogym.envs.core.ruleset import Ruleset, key_of
 from zoogym.envs.core.spec import spec_of
 from zoogym.envs.game import Game, new_game
 from zoogym.envs.records.first_line import people_in
-from zoogym.runtime.errors import InputError, show
+from zoogym.runtime.errors import InputError
 from zoogym.runtime.files.paths import PathLike, as_path, is_same_file
 from zoogym.ui import naming
-from zoogym.ui.session.seating import Seating, is_human, seats_for
+from zoogym.ui.session.seating import SeatPlan, is_human, seats_for
 from zoogym.ui.session.session import Session
-from zoogym.ui.session.tutor import tutor_for
 
 
 def fresh_game(game: str, agents: Sequence[Any], options: Mapping[str, Any], seed: int | None, position: Any) -> Game:
-    if seats_for(agents) > (most := spec_of(game).max_players):
+    most = spec_of(game).max_players
+    if seats_for(agents) > most:
         raise InputError(f"{game} seats at most {most}, so you can play against at most {most - 1} agents")
     return new_game(game, seed, chance="manual", position=position, **{"players": seats_for(agents), **options})
 
@@ -52,24 +51,16 @@ def would_overwrite(save: PathLike, resumed: PathLike | None) -> bool:
 
 
 @dataclass(frozen=True)
-class Settings:
+class SessionSettings:
     """What holds for every game of one command or widget."""
 
     hint: Any = USUAL_JUDGE
     seed: int | None = None
-    tutor: bool | float | None = None  # its threshold
-    games: Sequence[PathLike] = ()  # further records and folders of them, for a person's progress
-
-    def __post_init__(self) -> None:
-        tutor_for(self.tutor)
-        for place in self.games:
-            if not as_path(place).exists():
-                raise InputError(f"there is no record or folder {show(os.fspath(place))}")
 
     def session(
         self,
         game: Game,
-        seating: Seating,
+        seating: SeatPlan,
         path: PathLike | None,
         table: bool | None,
         before_claiming: Callable[[], None] = lambda: None,
@@ -83,7 +74,8 @@ class Settings:
         ]
         adviser = adviser_for(self.hint, game.name, self.seed or 0)
         notes = {"agents": seating.names}
-        if any(tidy := naming.checked_names(names, game.players)):
+        tidy = naming.checked_names(names, game.players)
+        if any(tidy):
             notes[naming.NOTE] = tidy
         before_claiming()
         is_table = game.is_table if table is None else table

@@ -16,7 +16,7 @@ from zoogym.runtime.errors import InputError, show, whole_number
 NAMES_CODE = re.compile(r":(?![\\/])")
 
 
-class Seating(NamedTuple):
+class SeatPlan(NamedTuple):
     agents: list[Any]  # [seat]: what `load_agent` takes, or HUMAN
     names: list[str]  # [seat]: for the record
 
@@ -34,7 +34,7 @@ def seats_for(agents: Sequence[Any]) -> int:
     return len(agents) + (not any(map(is_human, agents)))
 
 
-def seating_of(game: Game, agents: Sequence[Any], own_seat: int | None) -> Seating:
+def seating_of(game: Game, agents: Sequence[Any], own_seat: int | None) -> SeatPlan:
     """What is not asked for stays as the game's notes have it."""
     if any(map(is_human, agents)):
         return _every_seat(game, agents, own_seat)
@@ -52,19 +52,19 @@ def seating_of(game: Game, agents: Sequence[Any], own_seat: int | None) -> Seati
     if len(people) <= 1 and game.players != len(agents) + 1:
         raise InputError(f"a game of {game.players} needs {game.players - 1} agents beside you, not {len(agents)}")
     own_seats = people or [0] if own_seat is None else [whole_number("--seat", own_seat, 0, game.players - 1)]
-    seating = Seating(list(agents), list(map(label_of, agents)))
+    seating = SeatPlan(list(agents), list(map(label_of, agents)))
     for seat, name in zip(own_seats, own_names, strict=True):
         seating.agents.insert(seat, HUMAN)
         seating.names.insert(seat, name)
     return seating
 
 
-def _every_seat(game: Game, agents: Sequence[Any], own_seat: int | None) -> Seating:
+def _every_seat(game: Game, agents: Sequence[Any], own_seat: int | None) -> SeatPlan:
     if own_seat is not None:
         raise InputError("--seat cannot go with human: the agents' order gives every seat")
     if len(agents) != game.players:
         raise InputError(f"a game of {game.players} needs {game.players} seats named, not {len(agents)}")
-    return Seating(list(agents), [HUMAN if is_human(agent) else label_of(agent) for agent in agents])
+    return SeatPlan(list(agents), [HUMAN if is_human(agent) else label_of(agent) for agent in agents])
 
 
 def _recorded(name: str, game: Game) -> str:

@@ -20,9 +20,10 @@ from zoogym.runtime.errors import InputError, printable, show, whole_number
 from zoogym.runtime.files.paths import PathLike
 from zoogym.runtime.interrupts import uninterrupted
 from zoogym.ui import naming
+from zoogym.ui.game_ui import ui_of
 from zoogym.ui.session.autosave import Autosave
-from zoogym.ui.session.corrections import Entry, entries_after, next_entry
-from zoogym.ui.session.lines import PLAYED, Lines, first_move_words, game_after
+from zoogym.ui.session.corrections import TableEntry, entries_after, next_entry
+from zoogym.ui.session.lines import PLAYED, LinesOfPlay, first_move_words, game_after
 from zoogym.ui.session.moves import after_moves, ask
 
 HINTS = 5
@@ -32,7 +33,7 @@ REFUSING = "refusing"  # in a record's notes
 class Snapshot(NamedTuple):
     """The board before a change that can be reversed."""
 
-    lines: Lines
+    lines: LinesOfPlay
     entries: int  # played at the position shown
     deleted: tuple[Log, ...]
     change: str  # in words
@@ -58,17 +59,17 @@ class Session:
     ) -> None:
         self._seeds = (None if seed is None else key_of(seed, index, 0) % 2**32 for index in itertools.count())
         self.ruleset = opened.ruleset
-        self.view = opened.ruleset.spec.view("controls")
+        self.controls = ui_of(opened.ruleset.spec).load_controls()
         self.agents = list(agents)
         self.adviser = adviser
-        self.guide = opened.ruleset.spec.view("teaching.guide")
+        self.guide = ui_of(opened.ruleset.spec).guide
         self.is_table = is_table
         self._is_kept = is_kept
-        self._to_replay: list[Entry] = []  # what followed an entry that was corrected
+        self._to_replay: list[TableEntry] = []  # what followed an entry that was corrected
         self.notes = copy.deepcopy(opened.notes) | seat_notes
         refusing = self.notes.pop(REFUSING) if isinstance(self.notes.get(REFUSING), list) else []
         self.refusing = {seat for seat in range(opened.players) if seat in refusing}
-        self.lines = Lines((tuple(opened.history.tolist()), *opened.variations))
+        self.lines = LinesOfPlay((tuple(opened.history.tolist()), *opened.variations))
         self.deleted: tuple[Log, ...] = ()  # variations, the latest last
         self.undone: list[Snapshot] = []  # for `redo`
         self._edit: Snapshot | None = None  # while deleting or promoting a variation is the last thing done
@@ -240,7 +241,7 @@ class Session:
         self._edit_lines(self.lines.promoted(), self.deleted, "making the variation the game")
         return "this is now the game, and the former one is a variation"
 
-    def _edit_lines(self, lines: Lines, deleted: tuple[Log, ...], change: str) -> None:
+    def _edit_lines(self, lines: LinesOfPlay, deleted: tuple[Log, ...], change: str) -> None:
         before = self._snapshot(change)
         self._restore(Snapshot(lines, len(lines.log), deleted, change))
         self.undone = []
@@ -288,7 +289,8 @@ class Session:
 
     def standings(self) -> list[str]:
         """If the game stopped at the position shown."""
-        places, names = self.game.places(), self.history.names
+        places = self.game.places()
+        names = self.history.names
         return [f"{places[seat]}. player {seat} {printable(names[seat])}".strip() for seat in self.game.standings()]
 
     def shown_game(self) -> Game:
@@ -341,14 +343,15 @@ class Session:
                 game.play(entry)
             else:
                 break
-        if (log := tuple(game.history.tolist())) != self.log:
+        log = tuple(game.history.tolist())
+        if log != self.log:
             self.lines = self.lines.with_shown_as(log)
             self.undone = []
             self._edit = None
         self.changes += 1
 
     def _refusal(self, game: Game) -> str | None:
-        return self.view.refusal(game.state) if self.agents[game.seat or 0] is None else None
+        return self.controls.refusal(game.state) if self.agents[game.seat or 0] is None else None
 
     def _own_stops(self) -> list[int]:
         """Also where a variation leaves the played game, as a person may have moved for an agent there."""
@@ -363,6 +366,6 @@ class Session:
                 continue
             state = trace.state(positions[entries])
             is_later_step = entries and is_offering(state)  # an offer is one move
-            if not is_later_step and not (seat in self.refusing and self.view.refusal(state)):
+            if not is_later_step and not (seat in self.refusing and self.controls.refusal(state)):
                 own.append(entries)
         return own

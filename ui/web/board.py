@@ -6,10 +6,10 @@ import threading
 import time
 from bisect import bisect_left
 from collections.abc import Callable, Sequence
-from typing import Any
+from typing import Any, NamedTuple
 
 from zoogym.agents import Agent
-from zoogym.agents.advice.explaining import hint_reasons
+from zoogym.agents.advice.costs import FEWEST_ROLLOUTS
 from zoogym.agents.methods import name_of
 from zoogym.envs.core.header import CHANCE
 from zoogym.envs.game import Game
@@ -20,19 +20,20 @@ from zoogym.envs.records.variations import Log
 from zoogym.runtime.errors import InputError, one_of, printable, show, whole_number
 from zoogym.runtime.files.paths import PathLike
 from zoogym.ui import naming
-from zoogym.ui.judging import FEWEST_ROLLOUTS, judge_game
 from zoogym.ui.replay import Replay
 from zoogym.ui.session.autosave import games_folder
-from zoogym.ui.session.lines import game_after
 from zoogym.ui.session.moves import ask
-from zoogym.ui.session.opening import Settings
+from zoogym.ui.session.opening import SessionSettings
 from zoogym.ui.session.session import Session
-from zoogym.ui.session.tutor import tutor_for
+from zoogym.ui.teaching.explaining import hint_reasons
+from zoogym.ui.teaching.judging import judge_game
+from zoogym.ui.teaching.lessons import Lessons
+from zoogym.ui.teaching.tutor import tutor_for
 from zoogym.ui.web import showing
+from zoogym.ui.web.account import Account
 from zoogym.ui.web.editing import after_edit
-from zoogym.ui.web.lessons import Lessons
 from zoogym.ui.web.review import Review
-from zoogym.ui.web.showing import Data, Hints, Layers
+from zoogym.ui.web.showing import Hints, Json, Layers
 from zoogym.ui.web.starting import Starter
 from zoogym.ui.web.thinking import Thinkers
 
@@ -42,6 +43,11 @@ MOST_MOVES = 8  # in one request
 
 class StaleError(InputError):
     """The request was made at a position that is no longer shown."""
+
+
+class HintRequest(NamedTuple):
+    at: str
+    wants_moves: bool  # or else only the win chances
 
 
 def _listed(name: str, value: Any, most: int) -> list[str]:
@@ -54,11 +60,16 @@ class WebBoard:
     """`handle` takes a request, `{"do": ..., "at": ...}`, and gives what the page should show."""
 
     def __init__(
-        self, session: Session, settings: Settings, agents: Sequence[Any], asks_for_game: bool = False
+        self,
+        session: Session,
+        settings: SessionSettings,
+        agents: Sequence[Any],
+        lessons: Lessons,
+        asks_for_game: bool = False,
     ) -> None:
         self.lock = threading.RLock()
         self._starter = Starter(session.ruleset, settings, agents)
-        self._lessons = Lessons(tutor_for(settings.tutor), settings.games)
+        self._lessons = lessons
         self._thinkers = Thinkers(self.lock)
         self._asks_for_game = asks_for_game  # until something is done
         self._is_closed = False
@@ -70,11 +81,9 @@ class WebBoard:
         self.session = session
         self._epoch = secrets.token_hex(4)
         self._failure = ""
-        self._notice = ("", "")  # by `at`: what an undo or the like has done
-        self._replay: tuple[Any, Replay] | None = None
-        self._told: list[tuple[int, list[str], list[str]]] = []  # the account
-        self._account = self._epoch
-        self._hints: tuple[tuple[str, bool], Hints] | None = None  # by `at`, and whether moves were asked for
+        self._notices: dict[str, str] = {}  # the last one, by `at`: what an undo or the like has done
+        self._account = Account(session)
+        self._hints: dict[HintRequest, Hints] = {}  # the last ones
         self._chances: dict[bytes, list[float]] = {}  # by state
         self._review: Review | None = None
 
@@ -97,7 +106,7 @@ class WebBoard:
         """Names the position shown. A move carries it, so none is played twice or where it was not meant."""
         return f"{self._epoch}-{self.session.changes}"
 
-    def handle(self, request: Any) -> Data:
+    def handle(self, request: Any) -> Json:
         if not isinstance(request, dict):
             raise InputError("a request must be a JSON object")
         actions = self._actions(request)
@@ -113,12 +122,13 @@ class WebBoard:
             if action not in ("look", "hints") and request.get("at") != self.at:
                 raise StaleError("the game has moved on, so that was not played")
             if action == "peek":
-                if self.session.game.over or not isinstance(key := request.get("key"), str):
+                key = request.get("key")
+                if self.session.game.over or not isinstance(key, str):
                     raise InputError("there is nothing to preview")
                 return showing.peek(self.session, key, layers) | {"drawings": layers.packed()}
             if action != "look":
                 if notice := actions[action]():
-                    self._notice = (self.at, notice)
+                    self._notices = {self.at: notice}
                 self._failure = ""
                 self._asks_for_game = False
                 self._news += 1
@@ -126,7 +136,7 @@ class WebBoard:
             self._start_thinking()
             return shown | {"isBusy": self._thinkers.is_busy}
 
-    def _actions(self, request: Data) -> dict[str, Callable[[], str | None]]:
+    def _actions(self, request: Json) -> dict[str, Callable[[], str | None]]:
         """Each may give a notice of what it did."""
 
         def number(name: str, most: int) -> int:
@@ -136,11 +146,12 @@ class WebBoard:
             return bool(one_of("on", request.get("on"), [True, False]))
 
         def go_to_step() -> None:
-            steps = self._current_replay().steps
+            steps = self._account.replay().steps
             self.session.go(bisect_left(self.session.positions, steps[number("step", len(steps) - 1)].position))
 
         def play() -> None:
-            if not (moves := _listed("moves", request.get("moves"), MOST_MOVES)):
+            moves = _listed("moves", request.get("moves"), MOST_MOVES)
+            if not moves:
                 raise InputError("there is no move in the request")
             if self._lets_pass(moves):
                 self.session.play(*moves)
@@ -188,7 +199,7 @@ class WebBoard:
         with self._thinkers.judge_lock:
             return self._lessons.lets_pass(self.session, self.at, moves)
 
-    def _start(self, request: Data) -> str | None:
+    def _start(self, request: Json) -> str | None:
         former = self.kept_session
         former.save()
         if former.autosave.problem and not former.autosave.place:
@@ -199,52 +210,36 @@ class WebBoard:
         self._begin(fresh)
         return printable(f"the last game is kept in {former.autosave.place}") if former.autosave.place else None
 
-    def _edit(self, request: Data, layers: Layers) -> Data:
+    def _edit(self, request: Json, layers: Layers) -> Json:
         start = self._starter.start_of(request)
         names = {naming.NOTE: naming.checked_names(request.get("names", []), start.players)}
         return after_edit(
             start.ruleset, request.get("edit", ""), naming.Naming.of(History(start.ruleset, (), names)), layers
         )
 
-    def _current_replay(self) -> Replay:
-        session = self.session
-        content = (session.log, session.history.names, session.notes.get(naming.NOTE))
-        if self._replay is None or self._replay[0] != content:
-            whole_line = game_after(session.ruleset, session.log)
-            whole_line.notes = dict(session.notes)
-            replay = Replay(whole_line)
-            self._replay = content, replay
-            kept = max(len(self._told) - 1, 0)
-            sentences = [replay.naming.texts(step.sentences) for step in replay.steps[: kept + 1]]
-            if sentences != [told[1] for told in self._told]:
-                kept, self._account = 0, secrets.token_hex(4)
-            self._told[kept:] = replay.listed_steps(kept)
-        return self._replay[1]
-
-    def _shown(self, request: Data, layers: Layers) -> Data:
+    def _shown(self, request: Json, layers: Layers) -> Json:
         session = self.session
         session.save()
-        if request.get("stamp") == (stamp := f"{self.at}-{self._news}"):
+        stamp = f"{self.at}-{self._news}"
+        if request.get("stamp") == stamp:
             return {"stamp": stamp}
-        replay, agent = self._current_replay(), session.waiting_agent
-        first = (
-            whole_number("told", request.get("told", 0), 0, 1 << 40) if request.get("account") == self._account else 0
-        )
+        replay = self._account.replay()
+        agent = session.waiting_agent
         shown = showing.position(session, replay, layers) | {"stamp": stamp, "at": self.at}
-        shown["account"] = {"key": self._account, "from": first, "steps": self._told[first:]}
+        shown["account"] = self._account.shown(request.get("account"), request.get("told", 0))
         shown["waitsFor"] = None if agent is None else printable(name_of(agent))
         shown["failure"] = printable(self._failure or session.autosave.problem)
-        shown["notice"] = replay.naming.text(self._notice[1]) if self._notice[0] == self.at else ""
+        shown["notice"] = replay.naming.text(self._notices.get(self.at, ""))
         shown["asksForGame"] = self._asks_for_game
         shown["lessons"] = self._lessons.shown(session, self.at, replay.naming.text)
         shown |= self._shown_advice(replay, layers)
         return shown | {"drawings": layers.packed()}
 
-    def _shown_advice(self, replay: Replay, layers: Layers) -> Data:
-        shown: Data = {"showsHints": self._shows_hints}
-        if self._wants_chances and self._hints and self._hints[0] == (self.at, self._shows_hints):
+    def _shown_advice(self, replay: Replay, layers: Layers) -> Json:
+        shown: Json = {"showsHints": self._shows_hints}
+        hints = self._hints.get(HintRequest(self.at, self._shows_hints))
+        if self._wants_chances and hints:
             rows = (replay.history.trace.rows[step.position].tobytes() for step in replay.steps)
-            hints = self._hints[1]
             shown["chances"] = [self._chances.get(row) for row in rows]
             shown["assumes"] = hints.assumes
             shown["hints"] = showing.hints(self.session.game, hints, replay.naming, layers) if hints.best else None
@@ -266,11 +261,11 @@ class WebBoard:
         if (agent := session.waiting_agent) is not None:
             self._in_background(agent, functools.partial(self._let_agents_move, session, agent))
         is_at_rest = agent is None or all(session.agents)
-        asked = (self.at, self._shows_hints)
-        if self._wants_chances and is_at_rest and (not self._hints or self._hints[0] != asked):
+        asked = HintRequest(self.at, self._shows_hints)
+        if self._wants_chances and is_at_rest and asked not in self._hints:
             game = session.game.clone(0, "manual")
             self._in_background(
-                session.adviser, functools.partial(self._advise, session, asked, game, self._current_replay())
+                session.adviser, functools.partial(self._advise, session, asked, game, self._account.replay())
             )
         if (review := self._review) is not None:
             review.follow()
@@ -296,25 +291,28 @@ class WebBoard:
         with self.lock:
             if self.session is not session or session.waiting_agent is not agent:
                 return
-            at, copy = self.at, session.agents_copy()
+            at = self.at
+            copy = session.agents_copy()
         move = ask(agent, copy)
-        time.sleep(PACE * all(session.agents))
+        if all(session.agents):
+            time.sleep(PACE)
         with self.lock:
             if self.at == at and not self._is_closed:
                 session.add(move)
 
-    def _advise(self, session: Session, asked: tuple[str, bool], game: Game, replay: Replay) -> None:
-        adviser, trace = session.adviser, replay.history.trace
+    def _advise(self, session: Session, asked: HintRequest, game: Game, replay: Replay) -> None:
+        adviser = session.adviser
+        trace = replay.history.trace
         fresh = [step.position for step in replay.steps if trace.rows[step.position].tobytes() not in self._chances]
         with self._thinkers.judge_lock:
-            best = session.hints(game) if asked[1] and game.seat not in (None, CHANCE) else []
+            best = session.hints(game) if asked.wants_moves and game.seat not in (None, CHANCE) else []
             reasons = hint_reasons(adviser, game, best)
             chances = adviser.win_chances(positions_of(game.ruleset, trace.rows[fresh]), FEWEST_ROLLOUTS)
         with self.lock:
             rows = (trace.rows[position].tobytes() for position in fresh)
             self._chances |= dict(zip(rows, chances.round(3).tolist(), strict=True))
             marks = showing.hint_marks(game, best)
-            self._hints = asked, Hints(best, reasons, marks, adviser.assumes(game.ruleset, game))
+            self._hints = {asked: Hints(best, reasons, marks, adviser.assumes(game.ruleset, game))}
 
     def _judge(self, session: Session, review: Review, log: Log) -> None:
         history = History(session.ruleset, log, dict(session.notes))

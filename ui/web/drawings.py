@@ -4,9 +4,10 @@ from collections.abc import Hashable, Iterable, Sequence
 from typing import Any
 
 from zoogym.envs.game import Game
-from zoogym.envs.render.controls import MarkedMove
 from zoogym.envs.render.lettering import EM, glyph
 from zoogym.envs.render.marks import Layer, Picture, Text
+from zoogym.ui.controls import MarkedMove
+from zoogym.ui.game_ui import ui_of
 
 # By the win chance that a move loses: the least loss that gets each colour.
 LOSS_COLOURS = ((0.08, "#c62828"), (0.03, "#b45309"), (0.01, "#857000"), (0.001, "#2e7d32"), (-1.0, "#1764ab"))
@@ -22,7 +23,9 @@ class _Catalogue(dict[Any, int]):
 
 def drawings(pictures: Iterable[Picture]) -> dict[str, Any]:
     """Frames list layers, layers list marks and marks name paths, each by number, so that nothing is said twice."""
-    paths, marks, layers = _Catalogue(), _Catalogue(), _Catalogue()
+    paths = _Catalogue()
+    marks = _Catalogue()
+    layers = _Catalogue()
     seen: dict[int, tuple[int, Layer]] = {}  # by identity: most layers come from a cache, and hashing them is slow
 
     def number(layer: Layer) -> int:
@@ -48,4 +51,4 @@ def colour_of(loss: float) -> str:
 def marked_moves(game: Game, moves: Sequence[tuple[tuple[str, ...], str, float]]) -> Layer:
     """Lines, the best first, each with its text and its loss."""
     coloured = [MarkedMove(line, text, colour_of(loss)) for line, text, loss in moves]
-    return game.ruleset.spec.view("controls").mark_moves(game, coloured)
+    return ui_of(game.ruleset.spec).load_controls().mark_moves(game, coloured)

@@ -4,11 +4,12 @@ from typing import Any
 
 from zoogym.envs.core.ruleset import Ruleset
 from zoogym.envs.records.setups import describe, set_up
-from zoogym.envs.render.controls import Field
 from zoogym.envs.render.scene import draw_position
 from zoogym.runtime.errors import InputError, show
+from zoogym.ui.controls import Field
+from zoogym.ui.game_ui import ui_of
 from zoogym.ui.naming import Naming
-from zoogym.ui.web.showing import Data, Layers, shown_choices
+from zoogym.ui.web.showing import Json, Layers, shown_choices
 
 
 def _words(edit: Any) -> list[Any]:
@@ -24,10 +25,11 @@ def _described(ruleset: Ruleset) -> dict[str, Any]:
     return describe(ruleset, ruleset.opening)
 
 
-def after_edit(ruleset: Ruleset, edit: Any, naming: Naming, layers: Layers) -> Data:
+def after_edit(ruleset: Ruleset, edit: Any, naming: Naming, layers: Layers) -> Json:
     """`ruleset` starts from the position so far. An edit that makes it unlawful is refused."""
-    spec, options = ruleset.spec, ruleset.options
-    editor = spec.view("teaching.editor")
+    spec = ruleset.spec
+    options = ruleset.options
+    editor = ui_of(spec).load_editor()
     position = _described(ruleset)
     match _words(edit):
         case []:

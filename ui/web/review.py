@@ -4,11 +4,12 @@ from typing import Any
 
 import numpy as np
 
+from zoogym.agents.advice.costs import CostlyMove
 from zoogym.envs.records.history import History
 from zoogym.envs.records.variations import Log, shared_start
-from zoogym.ui.judging import CostlyMove, Judgement, costliest_of
 from zoogym.ui.replay import Replay
 from zoogym.ui.session.session import Session
+from zoogym.ui.teaching.judging import Judgement, costliest_of
 
 
 class Review:
@@ -38,7 +39,8 @@ class Review:
         """People's own moves, if any played. Until it is done, those that are still in the line."""
         if self._judgement is None or self._judged_log is None:
             return []
-        agents, standing = self._session.agents, shared_start(self._judged_log, self.log)
+        agents = self._session.agents
+        standing = shared_start(self._judged_log, self.log)
         return costliest_of(
             move
             for move in self._judgement.moves

@@ -8,19 +8,21 @@ from zoogym.agents.advice.adviser import Advice
 from zoogym.envs.core.header import CHANCE
 from zoogym.envs.core.ruleset import Ruleset
 from zoogym.envs.core.text import headline
-from zoogym.envs.game import Game
+from zoogym.envs.game import Game, history_of
 from zoogym.envs.records.variations import MOST_VARIATIONS, Log, shared_start
-from zoogym.envs.render.controls import Choice
 from zoogym.envs.render.marks import Layer, Picture, stamp
-from zoogym.envs.words import line_words
+from zoogym.envs.views import drawing_view, narration_view
 from zoogym.runtime.errors import printable
+from zoogym.ui.controls import Choice
+from zoogym.ui.game_ui import ui_of
 from zoogym.ui.naming import Naming, given_names
 from zoogym.ui.replay import Replay
 from zoogym.ui.session.lines import PLAYED, first_move_words, game_after
 from zoogym.ui.session.session import Session
 from zoogym.ui.web.drawings import colour_of, drawings, marked_moves
+from zoogym.ui.words import line_words
 
-Data = dict[str, Any]
+Json = dict[str, Any]
 LATELY = 12  # entries, where only agents play
 
 
@@ -35,14 +37,15 @@ class Layers:
     """Names layers by their content, and packs those that the page does not have."""
 
     def __init__(self, known: Collection[str]) -> None:
-        self._known, self._fresh = known, dict[str, Layer]()
+        self._known = known
+        self._fresh: dict[str, Layer] = {}
 
     def keys(self, picture: Picture) -> list[str]:
         keys = [f"{hash(layer) % 2**64:x}" for layer in picture]
         self._fresh |= {key: layer for key, layer in zip(keys, picture, strict=True) if key not in self._known}
         return keys
 
-    def packed(self) -> Data:
+    def packed(self) -> Json:
         return drawings([list(self._fresh.values())]) | {"keys": list(self._fresh)}
 
 
@@ -50,7 +53,7 @@ def _icon(icon: Layer, layers: Layers) -> str | None:
     return layers.keys([stamp(icon, (50, 50), 96)])[0] if icon else None  # type: ignore[arg-type]
 
 
-def shown_choices(choices: Sequence[Choice], naming: Naming, layers: Layers) -> list[Data]:
+def shown_choices(choices: Sequence[Choice], naming: Naming, layers: Layers) -> list[Json]:
     return [
         {
             "label": naming.text(choice.label),
@@ -65,29 +68,31 @@ def shown_choices(choices: Sequence[Choice], naming: Naming, layers: Layers) -> 
     ]
 
 
-def controls(session: Session, naming: Naming, layers: Layers) -> Data | None:
+def controls(session: Session, naming: Naming, layers: Layers) -> Json | None:
     game = session.game
     if game.over or session.waiting_agent is not None:
         return None
-    found = session.view.controls(game)
-    decides = game.seat != CHANCE
+    found = session.controls.controls(game)
+    seat = None if game.seat == CHANCE else game.seat
     return {
-        "seat": game.seat if decides else None,
+        "seat": seat,
         "prompt": naming.text(found.prompt),
-        "standing": session.guide.standing(game.state, game.seat) if decides else "",
-        "notes": session.view.notes(game) if decides else [],
+        "standing": "" if seat is None else session.guide.standing(game.state, seat),
+        "notes": [] if seat is None else session.controls.notes(game),
         "turns": found.turns,
         "choices": shown_choices(found.choices, naming, layers),
         "offers": [offer._replace(partner=naming.text(offer.partner)) for offer in found.offers],
     }
 
 
-def peek(session: Session, key: str, layers: Layers) -> Data:
-    found, picture = session.view.peek(session.game, key), None
+def peek(session: Session, key: str, layers: Layers) -> Json:
+    found = session.controls.peek(session.game, key)
+    picture = None
     if found.move:
         after = session.game.clone(0, "manual")
         after.play(found.move)
-        after.notes, told = session.notes, len(Replay(session.game).history.trace.rows)
+        after.notes = session.notes
+        told = len(history_of(session.game).trace.rows)
         picture = layers.keys(Replay(after).drawing_at(told))  # before any forced move
     return {"note": found.note, "marks": layers.keys([found.marks]), "picture": picture}
 
@@ -101,8 +106,8 @@ def hint_marks(game: Game, best: Sequence[Advice]) -> Layer:
     return marked_moves(game, list(zip((advice.line for advice in best), texts, _losses(best), strict=True)))
 
 
-def hints(game: Game, found: Hints, naming: Naming, layers: Layers) -> Data:
-    icon_of = game.ruleset.spec.view("teaching.words").icon
+def hints(game: Game, found: Hints, naming: Naming, layers: Layers) -> Json:
+    icon_of = ui_of(game.ruleset.spec).load_controls().icon
     rows = [
         {
             "moves": advice.line if advice.is_offer else advice.line[:1],
@@ -146,13 +151,17 @@ def _news_from(session: Session) -> int:
     return session.positions[max(game.log_length - LATELY, 0) if own is None else own]
 
 
-def _title(game: Game, guide: Any) -> str:
+def _title(game: Game) -> str:
     title = headline(game.ruleset, game.state)
-    return f"{title}: {guide.outcome(game.state, game.ruleset.options)}" if game.over else title
+    if not game.over:
+        return title
+    return f"{title}: {narration_view(game.ruleset.spec).outcome(game.ruleset, game.state)}"
 
 
-def _guidance(session: Session, naming: Naming) -> Data:
-    guide, state, options = session.guide, session.game.state, session.ruleset.options
+def _guidance(session: Session, naming: Naming) -> Json:
+    guide = session.guide
+    state = session.game.state
+    options = session.ruleset.options
     return {
         "aim": guide.aim(options),
         "rules": guide.rules(options),
@@ -161,8 +170,8 @@ def _guidance(session: Session, naming: Naming) -> Data:
     }
 
 
-def _seats(session: Session, naming: Naming) -> list[Data]:
-    colours = session.ruleset.spec.view("drawing").seat_colours(session.ruleset.options)
+def _seats(session: Session, naming: Naming) -> list[Json]:
+    colours = drawing_view(session.ruleset.spec).seat_colours(session.ruleset.options)
     given = given_names(session.history)
     return [
         {
@@ -177,11 +186,13 @@ def _seats(session: Session, naming: Naming) -> list[Data]:
     ]
 
 
-def position(session: Session, replay: Replay, layers: Layers) -> Data:
-    game, stops, naming = session.game, session.stops, replay.naming
+def position(session: Session, replay: Replay, layers: Layers) -> Json:
+    game = session.game
+    stops = session.stops
+    naming = replay.naming
     here = session.positions[game.log_length]
     return {
-        "title": naming.text(_title(game, session.guide)),
+        "title": naming.text(_title(game)),
         "game": game.name,
         "picture": layers.keys(replay.drawing_at(here)),
         "controls": controls(session, naming, layers),
@@ -199,6 +210,6 @@ def position(session: Session, replay: Replay, layers: Layers) -> Data:
         "isOver": game.over,
         "isTable": session.is_table,
         "standings": naming.texts(session.standings()),
-        "topics": list(session.view.TOPICS),
+        "topics": list(session.guide.TOPICS),
         "saved": printable(session.autosave.place),
     }

@@ -9,13 +9,14 @@ from zoogym.agents.loading.load import built_in_names
 from zoogym.agents.profile import profile_of
 from zoogym.envs.core.options import typed_value
 from zoogym.envs.core.ruleset import Ruleset
-from zoogym.envs.core.spec import GAMES, spec_of
+from zoogym.envs.core.spec import spec_of
 from zoogym.envs.game import Game, new_game
 from zoogym.envs.records.first_line import HUMAN
 from zoogym.runtime.errors import InputError, known_keys, located, one_of, show
 from zoogym.runtime.files.reading import parse_json_object, parse_toml
-from zoogym.ui.session.opening import Settings
-from zoogym.ui.session.seating import Seating, is_human, label_of
+from zoogym.ui.game_ui import playable_games, ui_of
+from zoogym.ui.session.opening import SessionSettings
+from zoogym.ui.session.seating import SeatPlan, is_human, label_of
 from zoogym.ui.session.session import Session
 
 FILE_OPTIONS = ("board",)  # these stay as the command gave them
@@ -38,7 +39,7 @@ def _option(name: str, value: Any) -> Any:
 
 
 class Starter:
-    def __init__(self, first: Ruleset, settings: Settings, given: Sequence[Any]) -> None:
+    def __init__(self, first: Ruleset, settings: SessionSettings, given: Sequence[Any]) -> None:
         self._first = first
         self._latest = {first.spec.name: first.options}  # by game: the options last played with
         self._settings = settings
@@ -53,11 +54,11 @@ class Starter:
         return self._latest.get(game) or spec_of(game).check_options({})
 
     def forms(self) -> list[dict[str, Any]]:
-        return [self._form(game) for game in GAMES if spec_of(game).has_view("controls")]
+        return [self._form(game) for game in playable_games()]
 
     def _form(self, game: str) -> dict[str, Any]:
         spec = spec_of(game)
-        guide = spec.view("teaching.guide")
+        guide = ui_of(spec).guide
         return {
             "game": game,
             "title": spec.title,
@@ -76,8 +77,10 @@ class Starter:
         }
 
     def start_of(self, request: Mapping[str, Any]) -> Game:
-        game = one_of("game", request.get("game"), [form["game"] for form in self.forms()])
-        names, typed, text = request.get("seats"), request.get("options", {}), request.get("position", "")
+        game = one_of("game", request.get("game"), playable_games())
+        names = request.get("seats")
+        typed = request.get("options", {})
+        text = request.get("position", "")
         if not (isinstance(names, list) and isinstance(typed, dict) and isinstance(text, str)):
             raise InputError("a new game needs a list of seats, a table of options, and any position as text")
         agents = self._agents(game)
@@ -90,14 +93,15 @@ class Starter:
         if text.strip():  # its own options hold, but for those that differ from the usual ones here
             with located("position"):
                 position = parse_json_object(text) if text.lstrip().startswith("{") else parse_toml(text)
-            options = {name: value for name, value in options.items() if value != spec_of(game).check_options({})[name]}
+            usual = spec_of(game).check_options({})
+            options = {name: value for name, value in options.items() if value != usual[name]}
         return new_game(game, chance="manual", position=position, **options | {"players": len(names)})
 
     def session(self, request: Mapping[str, Any]) -> Session:
         started = self.start_of(request)
-        settings = Settings(self._settings.hint) if started.name == self._first.spec.name else Settings()
+        settings = SessionSettings(self._settings.hint) if started.name == self._first.spec.name else SessionSettings()
         table = one_of("table", request.get("table", False), [True, False])
-        seating = Seating([self._agents(started.name)[name] for name in request["seats"]], request["seats"])
+        seating = SeatPlan([self._agents(started.name)[name] for name in request["seats"]], request["seats"])
         session = settings.session(started, seating, None, table, names=request.get("names", []))
         self._latest[started.name] = started.options
         return session

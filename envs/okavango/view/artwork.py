@@ -105,7 +105,8 @@ def entry_arrow(river: int, colour: str, size: float) -> Layer:
 def _rivers() -> list[Mark]:
     marks: list[Mark] = [box(LEFT - 4, TOP - 4, SIZE * CELL + 8, SIZE * CELL + 8, RIVER, RIPPLE, 2, 12)]
     for square in range(RIVER_SQUARES):
-        river, at = square // 8, centre(POINTS[square])
+        river = square // 8
+        at = centre(POINTS[square])
         if square % 8 != 2:  # a crossing flows both ways
             marks += stamp([stroke("-16,8 0,-8 16,8", RIPPLE, 7)], at, CELL, 90 * river + 90)
     for river, name in enumerate(RIVER_NAMES):
@@ -145,10 +146,14 @@ def coordinates() -> list[Mark]:
     marks: list[Mark] = []
     for index in range(SIZE):
         x, y = centre((index, index))
-        marks += [label("abcdefghi"[index], x, TOP - 20, 19, MUTED, anchor=CENTRE)] * (index != 6)
-        marks += [label("abcdefghi"[index], x, TOP + SIZE * CELL + 20, 19, MUTED, anchor=CENTRE)] * (index != 2)
-        marks += [label(index + 1, LEFT - 20, y, 19, MUTED, anchor=CENTRE)] * (index != 2)
-        marks += [label(index + 1, LEFT + SIZE * CELL + 20, y, 19, MUTED, anchor=CENTRE)] * (index != 6)
+        letter = "abcdefghi"[index]
+        if index != 6:
+            marks.append(label(letter, x, TOP - 20, 19, MUTED, anchor=CENTRE))
+        if index != 2:
+            marks.append(label(letter, x, TOP + SIZE * CELL + 20, 19, MUTED, anchor=CENTRE))
+            marks.append(label(index + 1, LEFT - 20, y, 19, MUTED, anchor=CENTRE))
+        if index != 6:
+            marks.append(label(index + 1, LEFT + SIZE * CELL + 20, y, 19, MUTED, anchor=CENTRE))
     return marks
 
 

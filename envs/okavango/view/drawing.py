@@ -138,13 +138,11 @@ def _traces(turn: Sequence[Event], state: State) -> Iterator[Layer]:
             arrow = artwork.entry_arrow(board.RIVER_NAMES.index(event.origin), INK, 38)
             yield (cell(POINT_NAMED[event.square], "", HIGHLIGHT, 7, inset=1), *arrow)
         elif event.event == "move":
-            start, end, corner = (
-                POINT_NAMED[event.origin],
-                POINT_NAMED[event.square],
-                state.corner[event.seat],
-            )
-            is_home = start in HOMES
-            blank = [cell(start, artwork.TINTS[corner], inset=8)] * is_home  # or the arrow would cross its word
+            start = POINT_NAMED[event.origin]
+            end = POINT_NAMED[event.square]
+            corner = state.corner[event.seat]
+            # A home is blanked, or the arrow would cross its word.
+            blank = [cell(start, artwork.TINTS[corner], inset=8)] if start in HOMES else []
             yield (*blank, *trail(centre(start), centre(end), COLOURS[corner], 44))
 
 
@@ -156,7 +154,8 @@ def _losses(turn: Sequence[Event]) -> Layer:
 @functools.lru_cache(maxsize=256)
 def _seat(seat: int, corner: int, name: str, arrived: int, needed: int, status: str) -> Layer:
     top, right = 60 + SEAT_HEIGHT * seat, PANEL_LEFT + PANEL_WIDTH - 16
-    x, colour = PANEL_LEFT + 96, COLOURS[corner]
+    x = PANEL_LEFT + 96
+    colour = COLOURS[corner]
     return (
         box(PANEL_LEFT, top, PANEL_WIDTH, SEAT_HEIGHT - 10, WHITE, colour if status else FAINT, 5 if status else 2),
         *cub((PANEL_LEFT + 46, top + 45), corner, seat),
@@ -189,11 +188,14 @@ def _pile(counts: tuple[int, ...]) -> Layer:
 
 
 def draw(state: State, options: Mapping[str, Any], recent: Sequence[Event], names: Sequence[str]) -> Picture:
-    corners, turn = board.CORNERS_IN_PLAY[options["players"]], _last_turn(recent)
+    corners = board.CORNERS_IN_PLAY[options["players"]]
+    turn = _last_turn(recent)
     picture = [_backdrop(corners), *(_tile(square, int(face_at(state, square))) for square in members(state.tiles))]
     picture += [_reach(int(state.crocodiles), options["safe_homes"]), *_traces(turn, state)]
     for seat, corner in enumerate(corners):
-        status = "wins" if state.winners >> seat & 1 else "decides" * (int(state.seat) == seat)
+        status = "decides" if state.seat == seat else ""
+        if state.winners >> seat & 1:
+            status = "wins"
         arrived = len(members(state.pawns[corner] & board.GOALS))
         picture += [_cub(square, corner, seat) for square in members(state.pawns[corner])]
         picture.append(_seat(seat, corner, names[seat], arrived, int(state.pawns_to_win), status))

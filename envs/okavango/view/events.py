@@ -53,15 +53,22 @@ def _add_squares(found: EventFinder, event: str, steps: Array, seat: int, sets: 
 
 
 def _add_insertions(found: EventFinder, corners: Array) -> None:
-    before, after, trace = found.before, found.after, found.trace
+    before = found.before
+    after = found.after
+    trace = found.trace
     steps = found.steps(before.phase == INSERT)
     pushed = np.empty((len(steps), LENGTH + 1), np.int64)
     push_only(trace.rows, trace.codes, steps, pushed)
-    seats, rivers, faces = before.seat[steps], pushed[:, RIVER], pushed[:, FACE]
-    tiles, lying = TILES[board.TILE_OF_FACE[faces]], FACE_WORDS[rivers, faces]
+    seats = before.seat[steps]
+    rivers = pushed[:, RIVER]
+    faces = pushed[:, FACE]
+    tiles = TILES[board.TILE_OF_FACE[faces]]
+    lying = FACE_WORDS[rivers, faces]
     found.add("insert", steps, seats, item=tiles, detail=lying, origin=RIVER_WORDS[rivers], square=SQUARES[rivers, 0])
     for seat, corner in enumerate(corners):
-        old, afloat, own_river = before.pawns[steps, corner], pushed[:, corner], (rivers - corner) % board.CORNERS
+        old = before.pawns[steps, corner]
+        afloat = pushed[:, corner]
+        own_river = (rivers - corner) % board.CORNERS
         run = board.RUNS[own_river, pushed[:, LENGTH]]
         swept = (np.bitwise_count(afloat) < np.bitwise_count(old)) << last_square(own_river)
         _add_squares(found, "carried", steps, seat, afloat & ~(old & ~run), other=seats)
@@ -70,7 +77,8 @@ def _add_insertions(found: EventFinder, corners: Array) -> None:
 
 
 def _add_placings(found: EventFinder, corners: Array) -> None:
-    before, after = found.before, found.after
+    before = found.before
+    after = found.after
     steps = found.steps((before.phase == INSERT) | (before.phase == PLACE))
     for seat, corner in enumerate(corners):
         _add_squares(
@@ -79,7 +87,8 @@ def _add_placings(found: EventFinder, corners: Array) -> None:
 
 
 def _add_moves(found: EventFinder, corners: Array) -> None:
-    before, after = found.before, found.after
+    before = found.before
+    after = found.after
     steps = found.steps((before.phase == MOVE) & (found.code != END))
     corner = corners[before.seat[steps]]
     origins = _bits(before.pawns[steps, corner] & ~after.pawns[steps, corner]).argmax(axis=1)

@@ -36,7 +36,8 @@ def _logs(direction: int) -> Array:
 
 
 def _pawns(further: int) -> Array:
-    first, turned = _START["pawns"] + 64 * further, [board.turned_point(point, further) for point in board.POINTS]
+    first = _START["pawns"] + 64 * further
+    turned = [board.turned_point(point, further) for point in board.POINTS]
     seen = [board.SQUARE_AT[point] if square < board.FIRST_START else square for square, point in enumerate(turned)]
     return _plane({point: first + square for point, square in zip(turned, seen, strict=True)})
 

@@ -33,7 +33,8 @@ def can_describe(states: Any) -> Array:
 
 
 def describe(state: State) -> dict[str, Any]:
-    corners, hand = state.corner[: state.players], state.hand[: state.hand_size]
+    corners = state.corner[: state.players]
+    hand = state.hand[: state.hand_size]
     return {
         "pawns": [
             sorted(SQUARE_NAMES[corner][square] for square in members(state.pawns[corner])) for corner in corners
@@ -123,6 +124,7 @@ def set_up(state: State, options: Mapping[str, Any], position: Mapping[str, Any]
         return
     _place_pawns(state, faces, position.get("pawns"))
     if state.hand_size == state.draws:
-        state.phase, state.seat = INSERT, state.turn
+        state.phase = INSERT
+        state.seat = state.turn
     else:
         start_draw(state)

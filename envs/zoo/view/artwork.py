@@ -84,7 +84,8 @@ class BoardArt:
     """A board's geometry, with its labels placed, and the layers that lie under and over a route."""
 
     def __init__(self, board: Mapping[str, Any]) -> None:
-        self.geometry, self.contents = Geometry(board), board["squares"]
+        self.geometry = Geometry(board)
+        self.contents = board["squares"]
         self.ground: Layer = (box(0, 0, WIDTH, HEIGHT, PAPER, bend=0), *self._tracks())
         self.labels = tuple(self._labels())
         self.squares = tuple(mark for point, name in self.geometry.squares.items() for mark in self.square(point, name))
@@ -95,22 +96,26 @@ class BoardArt:
         )
 
     def square(self, point: Point, name: str, size: float = 1) -> Layer:
-        radius, content = size * self.geometry.radius, self.contents[name]
+        radius = size * self.geometry.radius
+        content = self.contents[name]
         rim = disc(*point, radius, WHITE, TRACK, min(1.5, radius / 8))
         if content in ANIMALS:
             return rim, *stamp(ANIMALS[content], point, 1.86 * radius)
         return rim, disc(*point, 0.9 * radius, CITY_COLOUR), *stamp(SKYLINE, point, 1.8 * radius)
 
     def _tracks(self) -> list[Mark]:
-        paths, width = self.geometry.paths, max(self.geometry.radius / 2, 2)
+        paths = self.geometry.paths
+        width = max(self.geometry.radius / 2, 2)
         marks: list[Mark] = [polygon([PRAHA, *paths[name]], fill) for name, (fill, _) in CONTINENTS.items()]
         marks += [stroke(link, TRACK, width / 3) for link in self.geometry.links]
         return marks + [stroke([PRAHA, *paths[name], PRAHA], TRACK, width) for name in CIRCUITS]
 
     def _labels(self) -> list[Mark]:
-        geometry, marks = self.geometry, list[Mark]()
+        geometry = self.geometry
+        marks: list[Mark] = []
         for name, (_, colour) in CONTINENTS.items():
-            words, (x, y) = circuit_title(name).split(), geometry.middles[name]
+            words = circuit_title(name).split()
+            x, y = geometry.middles[name]
             width = max(fitted(word, 25, True, 200)[1] for word in words)
             geometry.claim_label((x, y), 0, width, 28 * len(words))
             top = y - 14 * (len(words) - 1)

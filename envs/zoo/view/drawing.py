@@ -34,7 +34,8 @@ def _link(art: BoardArt, start: Point, end: Point, colour: str) -> Shape:
 @functools.lru_cache(maxsize=4096)
 def way_ahead(art: BoardArt, seat: int, route: int, position: int) -> Layer:
     """The rest of the trip, as a ring round each of its squares."""
-    points, colour = art.geometry.route_points(route)[position:], PALETTE[seat]
+    points = art.geometry.route_points(route)[position:]
+    colour = PALETTE[seat]
     rings = [
         disc(*point, _radius(art, point), "", colour, art.geometry.radius / 7) for point in dict.fromkeys(points[1:])
     ]
@@ -65,8 +66,10 @@ def pawn_places(art: BoardArt, state: State) -> Iterator[tuple[Point, Point]]:
 
 
 def draw(state: State, options: Mapping[str, Any], recent: Sequence[Event], names: Sequence[str]) -> Picture:
-    art, turn = board_art(options), int(state.turn)
-    picture, mover = [_backdrop(art, options["players"], prices_of(options))], state.zoos[turn]
+    art = board_art(options)
+    turn = int(state.turn)
+    picture = [_backdrop(art, options["players"], prices_of(options))]
+    mover = state.zoos[turn]
     if mover.route != HOME:
         picture.append(way_ahead(art, turn, int(mover.route), int(mover.position)))
     pins, pawns = zip(
@@ -85,7 +88,8 @@ def square_names(options: Mapping[str, Any]) -> list[str]:
 
 def draw_heat(options: Mapping[str, Any], heat: Mapping[str, tuple[str, str, str]]) -> Picture:
     """`heat` has a fill, a text and the text's colour for some squares. Animals leave no room for the texts."""
-    art, marks = board_art(options), list[Mark]()
+    art = board_art(options)
+    marks: list[Mark] = []
     if "Praha" in heat:
         marks.append(disc(*PRAHA, PRAHA_RADIUS + 6, heat["Praha"][0]))
     for point, name in art.geometry.squares.items():

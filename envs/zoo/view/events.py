@@ -37,10 +37,12 @@ class _Turns:
     """What the seat whose turn it is had, before each step."""
 
     def __init__(self, found: EventFinder, options: Mapping[str, Any]) -> None:
-        self.found, self.seat = found, found.before.turn.astype(np.int64)
+        self.found = found
+        self.seat = found.before.turn.astype(np.int64)
         board = options["board"] or default_board()
         self.squares = np.full((ROUTE_COUNT + 1, LONGEST_ROUTE), "Praha", object)  # [route, position]
-        self.contents, self.lengths = self.squares.copy(), np.zeros(ROUTE_COUNT, np.int64)
+        self.contents = self.squares.copy()
+        self.lengths = np.zeros(ROUTE_COUNT, np.int64)
         for route in range(ROUTE_COUNT):
             walked = route_squares(board, route)
             self.lengths[route] = len(walked) - 1
@@ -56,7 +58,9 @@ class _Turns:
 
 
 def _add_departures(turns: _Turns) -> None:
-    found, phase, code = turns.found, turns.found.before.phase, turns.found.code
+    found = turns.found
+    phase = turns.found.before.phase
+    code = turns.found.code
     steps = found.steps((phase == phases.ROUTE) & (code < ROUTE_COUNT))
     routes = code[steps]
     grants = np.array(grants_of(found.trace.ruleset.options))[routes]
@@ -69,9 +73,13 @@ def _add_departures(turns: _Turns) -> None:
 
 
 def _add_travel(turns: _Turns) -> None:
-    found, before, after, code = turns.found, turns.found.before, turns.found.after, turns.found.code
+    found = turns.found
+    before = turns.found.before
+    after = turns.found.after
+    code = turns.found.code
     steps = found.steps(before.phase == phases.DICE)
-    routes, start = turns.had("route", steps), turns.had("position", steps)
+    routes = turns.had("route", steps)
+    start = turns.had("position", steps)
     reached = np.minimum(start + PIPS[~code[steps]], turns.lengths[routes])
     vehicles = VEHICLES[turns.had("vehicle", steps)]
     turns.add("roll", steps, item=vehicles, detail=DICE_WORDS[~code[steps]], number=PIPS[~code[steps]])
@@ -89,8 +97,10 @@ def _add_travel(turns: _Turns) -> None:
     # With a guide, the square takes effect a step later than the move.
     moved = (after.phase[steps] != phases.CATCH, found.steps(before.phase == phases.CATCH))
     landed = np.concatenate([steps[moved[0]], moved[1]])
-    routes, positions = turns.had("route", landed), np.concatenate([reached[moved[0]], turns.had("position", moved[1])])
-    contents, squares = turns.contents[routes, positions], turns.squares[routes, positions]
+    routes = turns.had("route", landed)
+    positions = np.concatenate([reached[moved[0]], turns.had("position", moved[1])])
+    contents = turns.contents[routes, positions]
+    squares = turns.squares[routes, positions]
     is_home = positions == turns.lengths[routes]
     turns.add("home", landed[is_home], item=ROUTE_WORDS[routes[is_home]], square="Praha")
     was_caught = ANIMALS[np.clip(code[landed] - moves.FIRST_CATCH, -1, components.NOTHING)] == contents
@@ -101,9 +111,13 @@ def _add_travel(turns: _Turns) -> None:
 
 
 def _add_cards(turns: _Turns) -> None:
-    found, before, after, code = turns.found, turns.found.before, turns.found.after, turns.found.code
+    found = turns.found
+    before = turns.found.before
+    after = turns.found.after
+    code = turns.found.code
     steps = found.steps(before.phase == phases.CARD)
-    seats, cards = turns.seat[steps], ~code[steps]
+    seats = turns.seat[steps]
+    cards = ~code[steps]
     change = after.zoos["cash"][steps, seats] - turns.had("cash", steps)
     asked = components.FEES[cards] + (cards == components.ARREST) * components.BAIL_PRICE
     goes_on = np.isin(after.phase[steps], (phases.SWAP_TAKE, phases.LOSE, phases.FEE, phases.BAIL))
@@ -123,12 +137,15 @@ def _add_cards(turns: _Turns) -> None:
     steps = found.steps((before.phase == phases.SWAP_TAKE) & (code == moves.PASS))
     turns.add("no_swap", steps, other=before.partner[steps])
     steps = found.steps(before.phase == phases.SWAP_GIVE)
-    given, taken = ANIMALS[code[steps] - moves.GIVE], ANIMALS[before.taken[steps]]
+    given = ANIMALS[code[steps] - moves.GIVE]
+    taken = ANIMALS[before.taken[steps]]
     turns.add("swap", steps, other=before.partner[steps], item=given, detail=taken)
 
 
 def _add_payments(turns: _Turns) -> None:
-    found, before, code = turns.found, turns.found.before, turns.found.code
+    found = turns.found
+    before = turns.found.before
+    code = turns.found.code
     for action, loan in ((moves.BORROW_SMALL, components.SMALL_LOAN), (moves.BORROW_BIG, components.BIG_LOAN)):
         steps = found.steps(code == action)
         debt = found.after.zoos["debt"][steps, turns.seat[steps]] - turns.had("debt", steps)
@@ -150,7 +167,9 @@ def _add_payments(turns: _Turns) -> None:
 
 def _add_missed_turns(turns: _Turns, players: int) -> None:
     """The rules skip them within the step that ends the turn before."""
-    found, before, code = turns.found, turns.found.before, turns.found.code
+    found = turns.found
+    before = turns.found.before
+    code = turns.found.code
     due = before.zoos["misses"][:, :players].astype(np.int64)
     for steps, misses in (
         (found.steps((before.phase == phases.CARD) & (~code == components.HOSPITAL)), components.HOSPITAL_TURNS),
@@ -166,7 +185,8 @@ def _add_missed_turns(turns: _Turns, players: int) -> None:
 
 
 def _add_finishes(found: EventFinder, players: int) -> None:
-    before, after = found.before, found.after
+    before = found.before
+    after = found.after
     has_won = after.winners * (after.ending == WIN) * (after.play_on == 0)
     arrived = has_won | (after.finished & ~before.finished)
     found.is_outright = arrived != 0
@@ -176,7 +196,8 @@ def _add_finishes(found: EventFinder, players: int) -> None:
         found.add("repay", steps, seat, cash=-debt[steps] * THOUSAND, square="Praha")
     placed, seats = np.nonzero((after.zoos["place"] > before.zoos["place"]) & (found.code != NO_STEP)[:, None])
     order = np.argsort(after.zoos["place"][placed, seats], kind="stable")
-    placed, seats = placed[order], seats[order]
+    placed = placed[order]
+    seats = seats[order]
     how = np.where(arrived[placed] >> seats & 1, 0, np.where(after.ending[placed] == WIN, 1, 2))
     places = after.zoos["place"][placed]
     own = places[np.arange(len(seats)), seats]
@@ -185,7 +206,8 @@ def _add_finishes(found: EventFinder, players: int) -> None:
 
 
 def find_events(trace: Trace) -> EventFinder:
-    found, players = EventFinder(trace, BLANKS), trace.ruleset.players
+    found = EventFinder(trace, BLANKS)
+    players = trace.ruleset.players
     turns = _Turns(found, trace.ruleset.options)
     _add_departures(turns)
     _add_travel(turns)

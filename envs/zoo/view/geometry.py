@@ -30,7 +30,8 @@ def _petals(circuits: Mapping[str, list[str]]) -> tuple[list[Petal], list[int]]:
 
     @functools.cache
     def shared(first: Petal, second: Petal) -> int:
-        ending, starting = circuits[first[0]][:: -first[1]], circuits[second[0]][:: second[1]]
+        ending = circuits[first[0]][:: -first[1]]
+        starting = circuits[second[0]][:: second[1]]
         same = takewhile(lambda names: names[0] == names[1], zip(ending, starting, strict=False))
         return min(len(list(same)), len(ending) // 2, len(starting) // 2)
 
@@ -60,7 +61,7 @@ class Geometry:
         circuits = board["circuits"]
         listed = {name for squares in circuits.values() for name in squares}
         strays = list(dict.fromkeys(name for name in board["world"] if name not in listed))
-        self.rim = RIM - PITCH * bool(strays)
+        self.rim = RIM - PITCH if strays else RIM
         self.paths: dict[str, list[Point]] = {}  # [list]: a point for each of its squares
         self.middles: dict[str, Point] = {}  # [circuit]
         self._lay_circuits(circuits)
@@ -89,8 +90,11 @@ class Geometry:
             end = self.rim if is_long else min(FIRST_SQUARE + PITCH * (count - 1), self.rim * 0.6)
             spokes.append(np.linspace(FIRST_SQUARE, end, count).tolist())
         for index, (name, way) in enumerate(petals):
-            out, back, angle = spokes[index], spokes[(index + 1) % len(petals)], SECTOR * index
-            (first_leg, start), (last_leg, end) = self._leg(out, angle, 1), self._leg(back, angle + SECTOR, -1)
+            out = spokes[index]
+            back = spokes[(index + 1) % len(petals)]
+            angle = SECTOR * index
+            first_leg, start = self._leg(out, angle, 1)
+            last_leg, end = self._leg(back, angle + SECTOR, -1)
             outline = [*first_leg, *(around(PRAHA, self.rim, turn) for turn in np.linspace(start, end, 40)), *last_leg]
             path = [around(PRAHA, radius, angle) for radius in out]
             path += _spread(outline, len(circuits[name]) - len(out) - len(back), (not first_leg, not last_leg))
@@ -110,7 +114,8 @@ class Geometry:
         for point, name in self.squares.items():
             points_of.setdefault(name, []).append(point)
         slots = max(strays, 56)
-        free, path = list(range(slots)), [PRAHA]
+        free = list(range(slots))
+        path = [PRAHA]
         for name in world:
             if name not in points_of:
                 wanted = heading(PRAHA, path[-1]) / 360 * slots + 0.01
@@ -152,7 +157,8 @@ class Geometry:
             return np.linalg.norm(np.maximum(beyond, 0), axis=2) + np.minimum(beyond.max(axis=2), 0)
 
         edges = np.hstack([spots - half - (LEFT, TOP), (RIGHT, BOTTOM) - spots - half])
-        squares, praha = gaps(self._centres, 0) - self.radius, gaps(np.array([PRAHA]), 0) - PRAHA_RADIUS
+        squares = gaps(self._centres, 0) - self.radius
+        praha = gaps(np.array([PRAHA]), 0) - PRAHA_RADIUS
         return np.hstack(
             [edges, squares, praha, gaps(self._track, 0) - HALF_TRACK, gaps(self._boxes[:, :2], self._boxes[:, 2:])]
         ).min(axis=1)

@@ -12,7 +12,9 @@ THOUSAND = np.int64(1000)  # so that a product with a small integer type is wide
 
 def add_trades(found: EventFinder) -> None:
     """The seat is always the proposer: `item` is what it gives, `detail` what it takes and `price` what it pays."""
-    before, after, code = found.before, found.after, found.code
+    before = found.before
+    after = found.after
+    code = found.code
     steps = found.steps(code > moves.TRADE)
     found.add("approach", steps, before.turn[steps], other=after.partner[steps])
     for event, terms, condition in (
@@ -29,17 +31,21 @@ def add_trades(found: EventFinder) -> None:
 
 
 def add_auctions(found: EventFinder) -> None:
-    before, after, code = found.before, found.after, found.code
+    before = found.before
+    after = found.after
+    code = found.code
     for event, action in (("bid", moves.BID), ("no_bid", moves.PASS)):
         steps = found.steps((before.phase == phases.AUCTION) & (code == action))
         lot = {"item": ANIMALS[before.animal[steps]], "other": before.owner[steps]}
         found.add(event, steps, before.seat[steps], price=before.price[steps] * THOUSAND, **lot)
 
     steps = found.steps(before.phase == phases.AUCTION)
-    owners, animals = before.owner[steps], before.animal[steps]
+    owners = before.owner[steps]
+    animals = before.animal[steps]
     steps = steps[after.zoos["cards"][steps, owners, animals] < before.zoos["cards"][steps, owners, animals]]
     has_bid = code[steps] == moves.BID
-    buyers, paid = np.where(has_bid, before.seat[steps], before.leader[steps]), before.price[steps] - ~has_bid
+    buyers = np.where(has_bid, before.seat[steps], before.leader[steps])
+    paid = before.price[steps] - ~has_bid
     lot = {"item": ANIMALS[before.animal[steps]], "other": before.owner[steps]}
     found.add("auction", steps, buyers, price=paid * THOUSAND, cash=-paid * THOUSAND, **lot)
 
@@ -54,7 +60,8 @@ def add_auctions(found: EventFinder) -> None:
 
 
 def add_new_lots(found: EventFinder) -> None:
-    before, after = found.before, found.after
+    before = found.before
+    after = found.after
     is_same = (after.lots_left == before.lots_left) & (after.round_number == before.round_number)
     steps = found.steps((after.phase == phases.AUCTION) & ~((before.phase == phases.AUCTION) & is_same))
     lot = {"item": ANIMALS[after.animal[steps]], "price": after.price[steps] * THOUSAND}

@@ -1,7 +1,17 @@
 """ZOO's events in plain language."""
 
+import numpy as np
+
+from zoogym.envs.core.header import CLOCK
+from zoogym.envs.core.ruleset import Ruleset
+from zoogym.envs.core.text import counted
 from zoogym.envs.records.events import Event
+from zoogym.envs.zoo.board import Board
+from zoogym.envs.zoo.holdings import TieBreak, tie_break_in
+from zoogym.envs.zoo.state import State
+from zoogym.envs.zoo.view.text import ORDINALS, money
 from zoogym.runtime.errors import printable
+from zoogym.runtime.rows import fields_of
 
 SENTENCES = {
     "route": "{who} gets {cash} for a {detail} trip: {route}",
@@ -43,7 +53,6 @@ SENTENCES = {
     "place, last": "{who} is left, and {takes_place}",
     "place, on points": "{who} {takes_place} on points",
 }
-ORDINALS = ("", "first", "second", "third", "fourth", "fifth", "sixth")
 # What a card does, and what it says when it does nothing.
 CARD_SENTENCES = {
     "hunting licence": ("owes {price} for a hunting licence", ""),
@@ -96,12 +105,14 @@ def _template(event: Event) -> str:
     kind = event.event
     if kind == "card":
         return "card {number}: {who} " + CARD_SENTENCES[event.item][event.detail == "no effect"]
-    cases = (f"{kind}, {case}" for case in (event.item, event.detail, "forced" * event.forced))
+    cases = (f"{kind}, {case}" for case in (event.item, event.detail, "forced" if event.forced else ""))
     return SENTENCES[next((case for case in cases if case in SENTENCES), kind)]
 
 
 def sentence(event: Event) -> str:
-    kind, item, detail = event.event, event.item, event.detail
+    kind = event.event
+    item = event.item
+    detail = event.detail
     is_offer = kind in ("offer", "trade")
     return _template(event).format(
         who=f"player {event.seat}",
@@ -110,7 +121,7 @@ def sentence(event: Event) -> str:
         an_item=item and with_article(item),
         detail=detail,
         number=event.number,
-        squares=f"{event.number} square{'s' * (event.number != 1)}",
+        squares=counted(event.number, "square"),
         cash=f"{abs(event.cash):,}",
         price=f"{event.price:,}",
         route=kind == "route" and route_title(item),
@@ -119,3 +130,27 @@ def sentence(event: Event) -> str:
         given=is_offer and goods(item, event.price),
         taken=is_offer and goods(detail, -event.price),
     )
+
+
+def _tie_breaks(ruleset: Ruleset, state: State) -> list[TieBreak]:
+    """The seats' own, as the rules count them, the best first."""
+    unranked = fields_of(np.array([state]), State)  # a copy
+    unranked.zoos["place"] = 0  # a place would stand in for the figures
+    board = fields_of(ruleset.board, Board)
+    merits = [ruleset.spec.merit(unranked, board, seat) for seat in range(ruleset.players)]
+    return [tie_break_in(merit) for merit in sorted(merits, reverse=True)]
+
+
+def outcome(ruleset: Ruleset, state: State) -> str:
+    if state.ending != CLOCK or state.finished:
+        return "all 20 species, back in Praha, with no debt left"
+    first, second, *_ = _tie_breaks(ruleset, state)
+    after = f"after {counted(state.max_rounds, 'round')}"
+    if first.species > second.species:
+        return f"the most species {after}, {first.species} to {second.species}"
+    level = f"level on {first.species} species {after}"
+    if first.cards > second.cards:
+        return f"{level}, and the most cards, {first.cards} to {second.cards}"
+    if first.worth > second.worth:
+        return f"{level} and on cards, and the dearest zoo, {money(first.worth)} to {money(second.worth)}"
+    return f"{level}, on cards and on their worth"

@@ -3,6 +3,7 @@
 import functools
 from collections.abc import Iterator, Sequence
 
+from zoogym.envs.core.text import counted
 from zoogym.envs.render.animals import ANIMALS
 from zoogym.envs.render.lettering import CENTRE, RIGHT, label
 from zoogym.envs.render.marks import (
@@ -67,7 +68,8 @@ def _supply(counts: bytes) -> Layer:
 
 @functools.lru_cache(maxsize=256)
 def _collection(seat: int, players: int, cards: bytes) -> Layer:
-    x, held = _column_x(seat, players), [(species, count) for species, count in enumerate(cards) if count]
+    x = _column_x(seat, players)
+    held = [(species, count) for species, count in enumerate(cards) if count]
     return tuple(
         mark
         for species, count in held
@@ -81,7 +83,8 @@ def _top(seat: int) -> float:
 
 @functools.lru_cache(maxsize=256)
 def _seat_card(seat: int, name: str, standing: str, is_marked: bool) -> Layer:
-    top, colour = _top(seat), PALETTE[seat]
+    top = _top(seat)
+    colour = PALETTE[seat]
     return (
         box(LEFT, top, WIDE, SEAT_HEIGHT - 5, WHITE, colour if is_marked else FAINT, 4 if is_marked else 2),
         *pawn((LEFT + 25, top + 30), seat),
@@ -93,8 +96,13 @@ def _seat_card(seat: int, name: str, standing: str, is_marked: bool) -> Layer:
 
 @functools.lru_cache(maxsize=1024)
 def _purse(seat: int, cash: int, debt: int, guides: int, misses: int) -> Layer:
-    facts = [f"cash {money(cash)}"] + [f"debt {money(debt)}"] * bool(debt)
-    facts += [f"{guides} guide{'s' * (guides > 1)}"] * bool(guides) + [f"misses {misses}"] * bool(misses)
+    facts = [f"cash {money(cash)}"]
+    if debt:
+        facts.append(f"debt {money(debt)}")
+    if guides:
+        facts.append(counted(guides, "guide"))
+    if misses:
+        facts.append(f"misses {misses}")
     return (label(" · ".join(facts), LEFT + 50, _top(seat) + 31, 15, room=WIDE - 116),)
 
 
@@ -110,7 +118,8 @@ def _trip(art: BoardArt, seat: int, route: int, vehicle: int) -> Layer:
     def line(points: Sequence[Point], colour: str, width: float) -> Mark:
         return stroke([_on_map(0, point) for point in points], colour, width)._replace(y=SEAT_HEIGHT * seat)
 
-    y, board = _top(seat) + 49, [line([PRAHA, *art.geometry.paths[name], PRAHA], FAINT, 1.5) for name in CIRCUITS]
+    y = _top(seat) + 49
+    board = [line([PRAHA, *art.geometry.paths[name], PRAHA], FAINT, 1.5) for name in CIRCUITS]
     if route == HOME:
         return *board, label("in Praha, between trips", LEFT + 50, y, 15, MUTED)
     trip, direction = ROUTES[route]
@@ -143,7 +152,9 @@ def _offer(state: State) -> tuple[int, str, str]:
 
 def question(state: State) -> tuple[int, str, str] | None:
     """What is being decided, if it is more than the way ahead: an animal to show, a title and the terms."""
-    phase, price, name = state.phase, money(state.price), (*SPECIES_NAMES, "")[state.animal]
+    phase = state.phase
+    price = money(state.price)
+    name = (*SPECIES_NAMES, "")[state.animal]
     if phases.OFFER_GIVE <= phase <= phases.ANSWER:
         return _offer(state)
     if phase in (phases.AUCTION, phases.UNSOLD):
@@ -163,8 +174,8 @@ def question(state: State) -> tuple[int, str, str] | None:
 
 @functools.lru_cache(maxsize=1024)
 def _question_box(species: int, title: str, terms: str) -> Layer:
-    x, icon = LEFT + 16, ANIMALS[SPECIES_NAMES[species]] if species != NOTHING else ()
-    x += 48 * bool(icon)
+    icon = ANIMALS[SPECIES_NAMES[species]] if species != NOTHING else ()
+    x = LEFT + (64 if icon else 16)
     return (
         box(LEFT, QUESTION_TOP, WIDE, 58, "#fff3c4", "#d9a400", 2.5),
         *stamp(icon, (LEFT + 32, QUESTION_TOP + 29), 48),
@@ -178,10 +189,13 @@ def panels(art: BoardArt, state: State, names: Sequence[str]) -> Iterator[Layer]
     yield _supply(state.supply.tobytes())
     for seat in range(players):
         zoo: Zoo = state.zoos[seat]
-        has_won, route = bool(state.winners >> seat & 1), int(zoo.route)
+        has_won = bool(state.winners >> seat & 1)
+        route = int(zoo.route)
         yield _collection(seat, players, zoo.cards.tobytes())
         standing = f"place {zoo.place}" if zoo.place else f"{int(zoo.held).bit_count()} species"
-        yield _seat_card(seat, names[seat], "wins, " * has_won + standing, has_won or int(state.seat) == seat)
+        if has_won:
+            standing = f"wins, {standing}"
+        yield _seat_card(seat, names[seat], standing, has_won or int(state.seat) == seat)
         yield _purse(seat, int(zoo.cash), int(zoo.debt), int(zoo.guides), int(zoo.misses))
         yield _trip(art, seat, route, int(zoo.vehicle))
         yield _progress(art, seat, route, int(zoo.position))

@@ -71,7 +71,8 @@ def _turns_played(state: State) -> int:
 
 def _check_cash(state: State, board: Board) -> None:
     """The limit falls as cards that the bank would pay for leave the supply, and rises with the mover's grant."""
-    zoos, grant = state.zoos[: state.players], int(board.grants.max())
+    zoos = state.zoos[: state.players]
+    grant = int(board.grants.max())
     can_outbid = state.players > 2 and state.auction_every > 0
     spare = SPARE_FOR_BIDDING if can_outbid else SPARE_MONEY * len(zoos)
     in_a_turn = grant + MOST_ON_LANDING + most_for_a_card(board)
@@ -79,7 +80,7 @@ def _check_cash(state: State, board: Board) -> None:
     most = spare + in_supply + _turns_played(state) * in_a_turn + grant * int(zoos[state.turn].route != HOME)
     cash = sum(int(zoo.cash) for zoo in zoos)
     if cash > most:
-        reason = ", as an auction rises by only 1,000 a bid; give less, or set auction_every to 0" * bool(can_outbid)
+        reason = ", as an auction rises by only 1,000 a bid; give less, or set auction_every to 0" if can_outbid else ""
         raise InputError(f"the seats have {1000 * cash:,} in cash, but may have {1000 * most:,} in all{reason}", "cash")
 
 
@@ -135,7 +136,8 @@ def _set_trip(state: State, zoo: Zoo, board: Board, options: Mapping[str, Any], 
 def _set_seat(state: State, zoo: Zoo, board: Board, options: Mapping[str, Any], given: Any) -> None:
     seat = table_of("a seat", given, ("animals", "cash", "debt", "route", *ON_A_TRIP, "place"))
     zoo.cards[:] = _cards(seat.get("animals", {}))
-    zoo.held, zoo.spares = int(BITS @ (zoo.cards > 0)), int(BITS @ (zoo.cards > 1))
+    zoo.held = int(BITS @ (zoo.cards > 0))
+    zoo.spares = int(BITS @ (zoo.cards > 1))
     zoo.value = int(board.prices[:SPECIES] @ (zoo.cards > 0).astype(np.int64))
     zoo.cash = thousands("cash", seat.get("cash", 0), 0, 10 * SPARE_MONEY) // 1000  # `_check_cash` has the real limit
     zoo.debt = thousands("debt", seat.get("debt", 0), 0, SPARE_MONEY + MOST_NEW_DEBT * _turns_played(state)) // 1000
@@ -165,11 +167,13 @@ def _set_deck(state: State, typed: Any) -> None:
     if twice := [card for card in drawn if drawn.count(card) > 1]:
         raise InputError(f"cards_drawn has the card {twice[0] + 1} twice", "cards_drawn")
     state.wait[drawn] = range(CARDS - len(drawn), CARDS)
-    state.next_cards, state.card = (1 << np.arange(CARDS)) @ (state.wait == 0), drawn[-1] if drawn else 0
+    state.next_cards = (1 << np.arange(CARDS)) @ (state.wait == 0)
+    state.card = drawn[-1] if drawn else 0
 
 
 def set_up(state: State, options: Mapping[str, Any], position: Mapping[str, Any]) -> None:
-    board, zoos = fields_of(build_board(options), Board), state.zoos[: state.players]
+    board = fields_of(build_board(options), Board)
+    zoos = state.zoos[: state.players]
     for seat, given in enumerate(position.get("seats") or ()):
         with located(f"seat {seat}"):
             _set_seat(state, zoos[seat], board, options, given)
@@ -181,9 +185,11 @@ def set_up(state: State, options: Mapping[str, Any], position: Mapping[str, Any]
     _check_cash(state, board)
     _set_places(state)
     _set_deck(state, position.get("cards_drawn", []))
-    mover, every = zoos[state.turn], int(state.auction_every)
+    mover = zoos[state.turn]
+    every = int(state.auction_every)
     if mover.misses or mover.place:
         cause = "misses this turn" if mover.misses else "has finished"
         raise InputError(f"seat {state.turn} {cause}, so turn must name the next seat that plays", "turn")
-    state.seat, state.phase = state.turn, phases.ROUTE if mover.route == HOME else phases.TRAVEL
+    state.seat = state.turn
+    state.phase = phases.ROUTE if mover.route == HOME else phases.TRAVEL
     state.to_auction = every and every - (int(state.round_number) - 1) % every

@@ -8,7 +8,6 @@ from zoogym.envs.zoo.board import default_board, route_squares
 from zoogym.envs.zoo.components import HOME, NOTHING, SPECIES_NAMES, prices_of
 from zoogym.envs.zoo.moves import ROUTE_NAMES
 from zoogym.envs.zoo.state import State, Zoo
-from zoogym.envs.zoo.view.narration import ORDINALS
 from zoogym.runtime.errors import printable
 from zoogym.runtime.intrinsics.bits import has, members
 
@@ -19,6 +18,7 @@ PHASE_NAMES = (
     *("route", "travel", "catch", "buy", "bail", "fee", "take in a swap", "give in a swap", "lose a card"),
     *("give in an offer", "take in an offer", "cash in an offer", "answer", "bid", "unsold", "dice", "city card"),
 )
+ORDINALS = ("", "first", "second", "third", "fourth", "fifth", "sixth")
 
 
 def money(thousands: int) -> str:
@@ -43,7 +43,8 @@ def _seat_lines(seat: int, zoo: Zoo, board: Mapping[str, Any]) -> list[str]:
 
 
 def _question(state: State) -> list[str]:
-    animal, phase = CARD_NAMES[state.animal], state.phase
+    animal = CARD_NAMES[state.animal]
+    phase = state.phase
     if phase in (phases.BUY, phases.FEE, phases.BAIL):
         what = {
             phases.BUY: f"for sale: {animal}",
@@ -57,10 +58,10 @@ def _question(state: State) -> list[str]:
         return [f"auction: player {state.owner}'s {animal}, {asking}"]
     if phases.OFFER_GIVE <= phase <= phases.ANSWER:
         terms = [f"gives {CARD_NAMES[state.given]}"] if phase > phases.OFFER_GIVE else []
-        terms += [f"takes {CARD_NAMES[state.taken]}"] if phase > phases.OFFER_TAKE else []
-        terms += [f"{'asks' if state.payment < 0 else 'pays'} {money(abs(state.payment))}"] * int(
-            phase == phases.ANSWER
-        )
+        if phase > phases.OFFER_TAKE:
+            terms.append(f"takes {CARD_NAMES[state.taken]}")
+        if phase == phases.ANSWER:
+            terms.append(f"{'asks' if state.payment < 0 else 'pays'} {money(abs(state.payment))}")
         return [f"offer by player {state.turn} to player {state.partner}: {', '.join(terms) or 'no terms yet'}"]
     return []
 

@@ -2,7 +2,6 @@
 
 import copy
 import pickle
-from itertools import product
 
 import gymnasium
 import numpy as np
@@ -29,9 +28,9 @@ def test_a_plain_loop_plays_whole_games_under_wrappers_and_in_copies(game, twin)
     assert min(env.length_queue) >= 5
 
 
-@pytest.mark.parametrize(("kind", "twin"), [*product(["vector_entry_point"], TWINS), ("sync", TWINS[0])])
-def test_a_vector_environments_samples_are_what_it_plays(kind, twin):
-    envs = gymnasium.make_vec(ID, 4, kind, max_rounds=3)
+@pytest.mark.parametrize("twin", TWINS)
+def test_a_vector_environments_samples_are_what_it_plays(twin):
+    envs = gymnasium.make_vec(ID, 4, max_rounds=3)
     masks, envs, ended = envs.reset(seed=0)[1]["action_mask"], twin(envs), 0
     for _ in range(60):
         actions = envs.action_space.sample()
@@ -43,27 +42,35 @@ def test_a_vector_environments_samples_are_what_it_plays(kind, twin):
     assert ended > 4
 
 
-@pytest.mark.filterwarnings("ignore:.*fork.*:DeprecationWarning")
-def test_games_in_other_processes_play_on_and_say_that_a_sample_was_replaced():
-    envs = gymnasium.make_vec(ID, 2, "async")
+def test_gymnasiums_own_vector_environment_needs_the_masks_and_its_actions_are_never_changed():
+    envs = gymnasium.make_vec(ID, 4, "sync", max_rounds=3)
     masks = envs.reset(seed=0)[1]["action_mask"]
-    for _ in range(20):
-        actions = envs.action_space.sample()
-        _, _, terminated, _, info = envs.step(actions)
-        assert np.array_equal(info["illegal_action"], masks[range(2), actions] == 0)
-        assert not terminated.any()
-        masks = info["action_mask"]
-    envs.close()
-
-
-def test_an_action_that_is_put_among_samples_is_still_checked():
-    envs = gymnasium.make_vec(ID, 2, "sync")
-    envs.reset(seed=0)
     envs.action_space.seed(0)
-    actions = envs.action_space.sample()
-    actions[1] = 63
-    with pytest.raises(InputError, match="action 63 is not legal"):
-        envs.step(actions)
+    for _ in range(40):
+        masks = envs.step(envs.action_space.sample(tuple(masks)))[4]["action_mask"]
+    envs.reset(seed=0)
+    blind = envs.action_space.sample()
+    drawn = blind.tolist()
+    with pytest.raises(InputError, match="is not legal"):
+        envs.step(blind)
+    assert blind.tolist() == drawn
+
+
+def test_only_a_sample_from_before_the_reset_is_drawn_again_and_the_info_says_so():
+    env = gymnasium.make(ID, seat=0)
+    env.reset(seed=0)
+    env.action_space.seed(0)
+    route = env.action_space.sample()
+    env.step(route)
+    with pytest.raises(InputError, match=f"action {route} is not legal"):
+        env.step(route)
+    travel = env.action_space.sample()
+    env.reset(seed=0)
+    with pytest.raises(InputError, match=f"action {travel} is not legal"):
+        env.step(int(travel))
+    _, _, terminated, _, info = env.step(travel)
+    assert info["illegal_action"]
+    assert not terminated
 
 
 @pytest.mark.parametrize("kind", ["single", "vector"])

@@ -83,7 +83,7 @@ batch = make_batch("zoo", 8)
 batch.reset(), batch.step(batch.sample_actions())
 env = zoo_v0.env(render_mode="rgb_array")
 env.reset(), env.step(0)
-print([name for name in sys.modules if "matplotlib" in name or "pictures" in name])
+print([name for name in sys.modules if "matplotlib" in name or "fontTools" in name])
 zoo_v0.env(render_mode="human").reset()
 """
     output = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True, check=True).stdout

@@ -9,15 +9,16 @@ import numpy as np
 from scipy.ndimage import maximum_filter
 
 from zoogym.envs.game import Game
-from zoogym.envs.render.controls import MarkedMove, badge, badge_size
 from zoogym.envs.render.marks import HEIGHT, Layer, Mark, Point
-from zoogym.envs.words import move_words
 from zoogym.envs.zoo.view.artwork import PAWN_RADIUS, board_art
 from zoogym.envs.zoo.view.drawing import pawn_places
 from zoogym.envs.zoo.view.geometry import LEFT, PRAHA, RIGHT, TOP, Geometry
 from zoogym.envs.zoo.view.narration import circuit_title
 from zoogym.envs.zoo.view.panels import SHORT_NAMES
 from zoogym.runtime.arrays import Array
+from zoogym.ui.badges import badge, badge_size
+from zoogym.ui.controls import MarkedMove
+from zoogym.ui.words import move_words
 
 GRAIN, TEXT_SIZE, LINE_LENGTH = 4, 16, 20
 GRID = np.stack(np.meshgrid(np.arange(0, RIGHT + 2 * GRAIN, GRAIN), np.arange(0, HEIGHT, GRAIN), indexing="ij"), axis=2)
@@ -81,7 +82,8 @@ def _places(game: Game, geometry: Geometry, line: tuple[str, ...], text: str) ->
 
 def mark_moves(game: Game, moves: Sequence[MarkedMove]) -> Layer:
     """A route is marked in its first circuit if that has room, and any other move beside the map."""
-    art, marks = board_art(game.ruleset.options), list[Mark]()
+    art = board_art(game.ruleset.options)
+    marks: list[Mark] = []
     room = _Room(art.geometry)
     for square, spot in pawn_places(art, game.state):
         room.take(spot, 2 * PAWN_RADIUS, 2 * PAWN_RADIUS)

@@ -1,10 +1,11 @@
 """How people play, over their saved games. It is worked out from the records each time, and nothing is stored."""
 
 import math
+import os
 import re
 import time
 from collections import defaultdict
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import NamedTuple
@@ -12,15 +13,18 @@ from typing import NamedTuple
 import numpy as np
 
 from zoogym.agents.advice.adviser import Adviser
+from zoogym.agents.advice.costs import CostlyMove, move_at
 from zoogym.agents.judging.estimates import Estimate, mean_interval
 from zoogym.agents.profile import profile_of
+from zoogym.envs.core.text import counted
 from zoogym.envs.game import history_of
 from zoogym.envs.records.first_line import YOU, people_in
 from zoogym.envs.records.history import History
-from zoogym.runtime.errors import InputError, printable
+from zoogym.runtime.errors import InputError, printable, show
 from zoogym.runtime.files.paths import PathLike, as_path
-from zoogym.ui.judging import CostlyMove, weigh
 from zoogym.ui.naming import Naming, given_names
+from zoogym.ui.session.autosave import games_folder
+from zoogym.ui.teaching.judging import weigh
 
 MOST_DRILLS = 20
 LEAST_TOLERANCE = 0.005  # of win chance
@@ -54,7 +58,7 @@ class JudgedGame(NamedTuple):
 
 
 @dataclass
-class Progress:
+class PersonProgress:
     """Of one person, in one of the games."""
 
     person: str
@@ -81,7 +85,8 @@ class Progress:
         """The change in the loss a decision from one game to the next, by least squares. It needs three games."""
         from scipy.special import stdtrit
 
-        if (count := len(self.games)) < 3:
+        count = len(self.games)
+        if count < 3:
             return None
         weights = np.sqrt([len(game.moves) for game in self.games])
         (slope, _), covariance = np.polyfit(np.arange(count), self.losses, 1, w=weights, cov=True)
@@ -103,7 +108,7 @@ class Progress:
     def summary(self) -> list[str]:
         mean, low, high = (100 * figure for figure in self.mean_loss)
         interval = "" if math.isnan(high) else f" (95% interval {low:.2f} to {high:.2f})"
-        games = f"{len(self.games):,} game{'s' * (len(self.games) > 1)}"
+        games = counted(len(self.games), "game")
         lost = f"{mean:.2f} points{interval} of win chance lost a decision, over {self.decisions:,} in {games}"
         return [lost, self._trend_words()]
 
@@ -111,8 +116,20 @@ class Progress:
         if self.trend is None:
             return "a trend needs three games"
         slope, low, high = (100 * figure for figure in self.trend)
-        verdict = "the loss is falling" if high < 0 else "the loss is rising" if low > 0 else "no clear trend"
+        verdict = "no clear trend"
+        if high < 0:
+            verdict = "the loss is falling"
+        elif low > 0:
+            verdict = "the loss is rising"
         return f"{verdict}: {slope:+z.2f} points a game ({low:+z.2f} to {high:+z.2f})"
+
+
+def places_of_games(further: Sequence[PathLike]) -> list[PathLike]:
+    """The user's data folder, and the records and folders that they name."""
+    for place in further:
+        if not as_path(place).exists():
+            raise InputError(f"there is no record or folder {show(os.fspath(place))}")
+    return [games_folder(), *further]
 
 
 def records_in(places: Iterable[PathLike]) -> list[Path]:
@@ -137,7 +154,7 @@ class Archive:
         self._judged: dict[tuple[Path, int, int], list[JudgedGame]] = {}  # by the file, its time and its size
         self.problems: list[str] = []  # with files that were left out
 
-    def progress(self, places: Iterable[PathLike], between: Callable[[], None] = lambda: None) -> list[Progress]:
+    def progress(self, places: Iterable[PathLike], between: Callable[[], None] = lambda: None) -> list[PersonProgress]:
         """For each person who has played the adviser's game. `between` is called after each decision."""
         games = defaultdict(list)
         self.problems = []
@@ -151,20 +168,23 @@ class Archive:
                 continue
             for game in self._judged[key]:
                 games[game.person.casefold()].append(game)
-        return [Progress(own[-1].person, own) for own in games.values()]
+        return [PersonProgress(own[-1].person, own) for own in games.values()]
 
     def _judge(self, path: Path, between: Callable[[], None]) -> list[JudgedGame]:
         history = history_of(path)
         if history.ruleset.spec is not self._adviser.spec:
             return []
-        trace, people = history.trace, people_in(history.notes)
+        trace = history.trace
+        people = people_in(history.notes)
         judged = []
         for seat in people:
             moves: list[CostlyMove] = []
             for position in trace.decisions[trace.states.seat[trace.decisions] == seat].tolist():
-                moves += filter(None, [weigh(history, self._adviser, position)])
+                if move := weigh(self._adviser, move_at(history, position)):
+                    moves.append(move)
                 between()
             is_alone = len(people) == 1 and not given_names(history)[seat]
             person = YOU if is_alone else Naming.of(history).names[seat]
-            judged += [JudgedGame(person, path, history, moves)] * bool(moves)
+            if moves:
+                judged.append(JudgedGame(person, path, history, moves))
         return judged

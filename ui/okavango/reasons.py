@@ -7,13 +7,14 @@ import numpy as np
 
 from zoogym.envs.core.header import CHANCE
 from zoogym.envs.core.ruleset import Ruleset
+from zoogym.envs.core.text import counted
 from zoogym.envs.game import Game
 from zoogym.envs.okavango import board
 from zoogym.envs.okavango.state import DRAW, INSERT
 from zoogym.envs.okavango.view.events import distance_of
 from zoogym.envs.positions import Positions, positions_of
-from zoogym.envs.reasons import PlayedLine, Reason, either_way
 from zoogym.runtime.arrays import Array
+from zoogym.ui.teaching.reasons import PlayedLine, Reason, either_way
 
 ACCEPTANCE = None  # there are no offers
 CLEAR_ODDS, CLEAR_DANGER = 0.02, 0.2  # differences in a probability that are worth a word
@@ -57,33 +58,27 @@ def _replies_at(ruleset: Ruleset, row: bytes, seat: int) -> Replies:
     while len(open_turns):
         is_push = open_turns.state.phase == INSERT
         turns, parents, _ = open_turns.children()
-        draws, states = draws[parents], turns.state
+        draws = draws[parents]
+        states = turns.state
         sends_back[draws[is_push[parents] & (_under_way(states, seat) < _under_way(start.state, seat))]] = 1
         wins[draws[states.winners == 1 << mover]] = 1
         is_done = (states.phase == DRAW) | (turns.seat < 0)
         np.maximum.at(gains, draws[is_done], before - distance_of(_pawns(states, mover)[is_done]))
         going_on = np.flatnonzero(~is_done)
         _, distinct = np.unique(turns.keys()[going_on] + draws[going_on].astype(np.uint64), return_index=True)
-        open_turns, draws = turns[going_on[distinct]], draws[going_on[distinct]]
+        open_turns = turns[going_on[distinct]]
+        draws = draws[going_on[distinct]]
     return Replies(float(odds @ wins), float(odds @ sends_back), float(odds @ gains))
 
 
 def replies(line: PlayedLine) -> Replies:
     if line.end.seat != CHANCE:  # the game is over, or cubs are still being placed for it
         return Replies(0, 0, 0)
-    return _replies_at(line.end.ruleset, line.end.state_bytes().tobytes(), line.start.seat)
+    return _replies_at(line.end.ruleset, line.end.state_bytes().tobytes(), line.seat)
 
 
 def _states(game: Game) -> Any:
     return Positions.of(game).state
-
-
-def _seat(line: PlayedLine) -> int:
-    return line.start.seat or 0
-
-
-def _rivals(line: PlayedLine) -> list[int]:
-    return [seat for seat in range(line.start.players) if seat != line.start.seat]
 
 
 def _distance(line: PlayedLine, seat: int) -> int:
@@ -99,22 +94,19 @@ def _sent_back(line: PlayedLine, seat: int) -> int:
     return int(_under_way(_states(line.start), seat)[0] - _under_way(_states(pushed), seat)[0])
 
 
-def _squares(count: int) -> str:
-    return f"{count} square{'s' * (count != 1)}"
-
-
 def _with_draws(odds: float) -> str:
     return "whatever is drawn" if odds > 0.999 else f"with {min(odds, 0.99):.0%} of the draws"
 
 
 def win(worse: PlayedLine, better: PlayedLine) -> Reason | None:
-    if _seat(better) in better.end.winners and _seat(worse) not in worse.end.winners:
+    if better.seat in better.end.winners and worse.seat not in worse.end.winners:
         return Reason("passes up a win in this turn", "wins the game")
     return None
 
 
 def rivals_win(worse: PlayedLine, better: PlayedLine) -> Reason | None:
-    odds, lower = replies(worse).wins, replies(better).wins
+    odds = replies(worse).wins
+    lower = replies(better).wins
     if odds - lower < CLEAR_ODDS:
         return None
     rival = f"player {worse.end.state.turn}"
@@ -125,13 +117,13 @@ def rivals_win(worse: PlayedLine, better: PlayedLine) -> Reason | None:
 
 
 def own_cub_lost(worse: PlayedLine, better: PlayedLine) -> Reason | None:
-    if _sent_back(worse, _seat(worse)) > _sent_back(better, _seat(better)):
+    if _sent_back(worse, worse.seat) > _sent_back(better, better.seat):
         return Reason("sends a cub of its own side back to the start", "spares a cub that another push would cost")
     return None
 
 
 def rivals_cub_lost(worse: PlayedLine, better: PlayedLine) -> Reason | None:
-    for rival in _rivals(worse):
+    for rival in worse.rivals:
         if _sent_back(better, rival) > _sent_back(worse, rival):
             sending = f"player {rival}'s cub back to the start"
             return Reason(f"misses the chance to send {sending}", f"sends {sending}")
@@ -139,7 +131,8 @@ def rivals_cub_lost(worse: PlayedLine, better: PlayedLine) -> Reason | None:
 
 
 def danger(worse: PlayedLine, better: PlayedLine) -> Reason | None:
-    odds, lower = replies(worse).sends_back, replies(better).sends_back
+    odds = replies(worse).sends_back
+    lower = replies(better).sends_back
     if odds - lower < CLEAR_DANGER:
         return None
     return Reason(
@@ -149,21 +142,19 @@ def danger(worse: PlayedLine, better: PlayedLine) -> Reason | None:
 
 
 def arrival(worse: PlayedLine, better: PlayedLine) -> Reason | None:
-    fewer, more = (
-        np.bitwise_count(_pawns(_states(line.end), _seat(line)) & board.GOALS)[0] for line in (worse, better)
-    )
+    fewer, more = (np.bitwise_count(_pawns(_states(line.end), line.seat) & board.GOALS)[0] for line in (worse, better))
     if more > fewer:
         return Reason("misses the chance to bring a cub to its mother", "brings a cub to its mother")
     return None
 
 
 def _by_distance(worse: PlayedLine, better: PlayedLine, least: int) -> Reason | None:
-    lead = _distance(worse, _seat(worse)) - _distance(better, _seat(better))
+    lead = _distance(worse, worse.seat) - _distance(better, better.seat)
     if lead < least:
         return None
     return Reason(
-        f"leaves the cubs {_squares(lead)} further from their mother",
-        f"gets the cubs {_squares(lead)} nearer to their mother than the next best",
+        f"leaves the cubs {counted(lead, 'square')} further from their mother",
+        f"gets the cubs {counted(lead, 'square')} nearer to their mother than the next best",
     )
 
 
@@ -172,7 +163,8 @@ def progress(worse: PlayedLine, better: PlayedLine) -> Reason | None:
 
 
 def rivals_way(worse: PlayedLine, better: PlayedLine) -> Reason | None:
-    gain, less = replies(worse).gain, replies(better).gain
+    gain = replies(worse).gain
+    less = replies(better).gain
     if gain - less < CLEAR_GAIN or worse.end.over or better.end.over:
         return None
     rival = f"player {worse.end.state.turn}"
@@ -185,26 +177,27 @@ def rivals_way(worse: PlayedLine, better: PlayedLine) -> Reason | None:
 def _own_gain(line: PlayedLine) -> float:
     """In the seat's next turn, if that came at once."""
     row = line.end.state_bytes()
-    line.end.ruleset.fields(row).turn = _seat(line)
-    return _replies_at(line.end.ruleset, row.tobytes(), _seat(line)).gain
+    line.end.ruleset.fields(row).turn = line.seat
+    return _replies_at(line.end.ruleset, row.tobytes(), line.seat).gain
 
 
 def own_way(worse: PlayedLine, better: PlayedLine) -> Reason | None:
     if worse.end.seat != CHANCE or better.end.seat != CHANCE:
         return None
-    less, more = _own_gain(worse), _own_gain(better)
-    behind = max(_distance(better, _seat(better)) - _distance(worse, _seat(worse)), 0)
+    less = _own_gain(worse)
+    more = _own_gain(better)
+    behind = max(_distance(better, better.seat) - _distance(worse, worse.seat), 0)
     if more - less - behind < CLEAR_GAIN:
         return None
     return either_way("leaves a way of {:.1f} squares for the next turn, not {:.1f}, as the board stands", less, more)
 
 
 def rivals_drift(worse: PlayedLine, better: PlayedLine) -> Reason | None:
-    for rival in _rivals(worse):
+    for rival in worse.rivals:
         if (lead := _distance(better, rival) - _distance(worse, rival)) > 0:
             return Reason(
-                f"leaves player {rival}'s cubs {_squares(lead)} nearer to their mother",
-                f"leaves player {rival}'s cubs {_squares(lead)} further from their mother than the next best",
+                f"leaves player {rival}'s cubs {counted(lead, 'square')} nearer to their mother",
+                f"leaves player {rival}'s cubs {counted(lead, 'square')} further from their mother than the next best",
             )
     return None
 

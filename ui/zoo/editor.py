@@ -3,18 +3,17 @@
 from collections.abc import Mapping
 from typing import Any
 
+from zoogym.envs.records.setups import Position
 from zoogym.envs.render.animals import ANIMALS
-from zoogym.envs.render.controls import Choice, Controls, Field
 from zoogym.envs.zoo.components import SPECIES_NAMES
 from zoogym.envs.zoo.moves import ROUTE_NAMES
-from zoogym.envs.zoo.view import outlook
 from zoogym.envs.zoo.view.artwork import VEHICLE_SIGNS, board_art
-from zoogym.envs.zoo.view.controls import route_choices
 from zoogym.envs.zoo.view.position import ON_A_TRIP, VEHICLES, route_contents
 from zoogym.envs.zoo.view.text import VEHICLES as VEHICLE_WORDS
 from zoogym.runtime.errors import InputError, show
-
-Position = dict[str, Any]
+from zoogym.ui.controls import Choice, Controls, Field
+from zoogym.ui.zoo import prospects
+from zoogym.ui.zoo.controls import route_choices
 
 
 def _for_seat(choice: Choice, seat: int) -> Choice:
@@ -23,7 +22,8 @@ def _for_seat(choice: Choice, seat: int) -> Choice:
 
 
 def _squares(options: Mapping[str, Any], route: str) -> tuple[Choice, ...]:
-    geometry, number = board_art(options).geometry, ROUTE_NAMES.index(route)
+    geometry = board_art(options).geometry
+    number = ROUTE_NAMES.index(route)
     squares = zip(geometry.route_points(number)[:-1], route_contents(options, number), strict=False)
     return tuple(
         Choice(f"square {square}, {content}", f"square {square}", (*point, geometry.radius))
@@ -55,7 +55,7 @@ def tools(position: Position, options: Mapping[str, Any]) -> Controls:
     order = {card: f" (draw {place})" for place, card in enumerate(position["cards_drawn"], 1)}
     cards = tuple(
         Choice(f"{card} {title}{order.get(card, '')}", f"card {card}")
-        for card, title in enumerate(outlook.CARD_TITLES, 1)
+        for card, title in enumerate(prospects.CARD_TITLES, 1)
     )
     return Controls("pick a player, and then what to set", [*seats, Choice("city cards drawn", children=cards)])
 
@@ -74,7 +74,8 @@ def _edited_zoo(zoo: Position, edit: list[Any], seats: list[Position]) -> Positi
     match edit:
         case ["animal", name]:  # one more, and none after the supply's last
             is_in_supply = sum(other["animals"].get(name, 0) for other in seats) < len(seats)
-            return zoo | {"animals": zoo["animals"] | {name: (zoo["animals"].get(name, 0) + 1) * is_in_supply}}
+            cards = zoo["animals"].get(name, 0) + 1 if is_in_supply else 0
+            return zoo | {"animals": zoo["animals"] | {name: cards}}
         case ["route", trip, direction]:
             return zoo | {"route": f"{trip} {direction}", "square": 0}
         case ["home"]:
@@ -85,7 +86,8 @@ def _edited_zoo(zoo: Position, edit: list[Any], seats: list[Position]) -> Positi
 
 
 def edited(position: Position, edit: list[Any]) -> Position:
-    seats, drawn = position["seats"], position["cards_drawn"]
+    seats = position["seats"]
+    drawn = position["cards_drawn"]
     match edit:
         case ["seat", int(seat), *rest]:
             zoos = [_edited_zoo(zoo, rest, seats) if index == seat else zoo for index, zoo in enumerate(seats)]

@@ -1,7 +1,7 @@
 """ZOO's moves in words."""
 
 from collections.abc import Mapping
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from zoogym.envs.zoo import phases
 from zoogym.envs.zoo.components import FARES, FOOT, SPECIES_NAMES, prices_of
@@ -9,9 +9,6 @@ from zoogym.envs.zoo.state import State
 from zoogym.envs.zoo.view.events import CARDS as CARD_TITLES
 from zoogym.envs.zoo.view.narration import goods, route_title
 from zoogym.envs.zoo.view.text import VEHICLES, money
-
-if TYPE_CHECKING:
-    from zoogym.envs.render.marks import Layer
 
 TRAVEL = ("walk", "car", "plane")  # [vehicle]
 TICKETS = ("", "the car", "the plane ticket")
@@ -23,7 +20,8 @@ def vehicle_of(state: State, move: str) -> int:
 
 
 def _travel(state: State, move: str) -> str:
-    zoo, vehicle = state.zoos[state.turn], vehicle_of(state, move)
+    zoo = state.zoos[state.turn]
+    vehicle = vehicle_of(state, move)
     if move == "roll":
         return f"roll {VEHICLES[vehicle]}"
     if vehicle == FOOT:
@@ -108,16 +106,6 @@ def words(state: State, options: Mapping[str, Any], move: str) -> str:
         "card": lambda: f"card {rest}, {CARD_TITLES[int(rest) - 1]}",
     }
     return phrases[verb]() if verb in phrases else _market_words(state, options, move)
-
-
-def icon(state: State, move: str) -> "Layer":
-    from zoogym.envs.render import animals
-    from zoogym.envs.zoo.view.artwork import VEHICLE_SIGNS  # it imports matplotlib
-
-    if move in ("roll", *TRAVEL):
-        return tuple(VEHICLE_SIGNS[vehicle_of(state, move)])
-    gets_the_card = state.phase in (phases.BUY, phases.AUCTION) and move.split()[0] in ("pay", "borrow", "bid")
-    return tuple(animals.ANIMALS.get(SPECIES_NAMES[state.animal] if gets_the_card else move.split()[-1], ()))
 
 
 def is_unfinished(state: State) -> bool:

@@ -1,11 +1,8 @@
-"""What a person can do at a decision, as plain data. A game's `view.controls` makes it, and the board shows it."""
+"""What a person can do at a decision, as plain data. A game's `controls` make it, and the board shows it."""
 
 from typing import NamedTuple
 
-from zoogym.envs.render.lettering import CENTRE, label, text_width
-from zoogym.envs.render.marks import INK, WHITE, Layer, Point, box
-
-LEADING = 1.2  # from line to line, in text sizes
+from zoogym.envs.render.marks import Layer
 
 
 class Choice(NamedTuple):
@@ -57,16 +54,3 @@ class MarkedMove(NamedTuple):
     line: tuple[str, ...]  # its first move is what is marked
     text: str  # one word or figure
     colour: str
-
-
-def badge_size(text: str, size: float) -> tuple[int, int]:
-    lines = text.split("\n")
-    width = max(text_width(line, size, True) for line in lines)
-    return round(width + 0.7 * size), round((LEADING * len(lines) + 0.2) * size)
-
-
-def badge(text: str, at: Point, fill: str, size: float = 20, ink: str = WHITE) -> Layer:
-    (x, y), (width, height), lines = at, badge_size(text, size), text.split("\n")
-    top = y - LEADING * size * (len(lines) - 1) / 2
-    words = (label(line, x, top + LEADING * size * row, size, ink, True, CENTRE) for row, line in enumerate(lines))
-    return box(x - width / 2, y - height / 2, width, height, fill, INK, 1, round(size / 3)), *words

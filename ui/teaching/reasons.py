@@ -1,6 +1,6 @@
 """Why one line of play is better than another, from what differs between the positions that they lead to."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
 from zoogym.envs.game import Game
@@ -23,17 +23,22 @@ class PlayedLine(NamedTuple):
     moves: tuple[str, ...]  # up to the next chance event, or to another seat's turn
     end: Game
 
+    @property
+    def seat(self) -> int:
+        """Whose moves they are."""
+        assert self.start.seat is not None
+        return self.start.seat
+
+    @property
+    def rivals(self) -> list[int]:
+        return [seat for seat in range(self.start.players) if seat != self.seat]
+
+
+ReasonFinder = Callable[[PlayedLine, PlayedLine], Reason | None]  # (worse, better): one kind, if it favours `better`
+
 
 def played_line(start: Game, moves: Sequence[str]) -> PlayedLine:
     end = start.clone(0, "manual")
     for move in moves:
         end.play(move)
     return PlayedLine(start, tuple(moves), end)
-
-
-def reason_between(worse: PlayedLine, better: PlayedLine) -> tuple[str, Reason] | None:
-    """The weightiest kind of difference that favours `better`, and its name. None if no kind does."""
-    for kind in worse.start.ruleset.spec.view("teaching.reasons").KINDS:
-        if reason := kind(worse, better):
-            return kind.__name__, reason
-    return None

@@ -4,31 +4,25 @@ from collections.abc import Mapping
 from typing import Any
 
 from zoogym.envs.game import Game
-from zoogym.envs.render.controls import Choice, Controls, OfferForm, Peek, Question, badge
-from zoogym.envs.render.marks import FAINT, INK, MUTED, WHITE, Mark
-from zoogym.envs.words import move_words
+from zoogym.envs.render.animals import ANIMALS
+from zoogym.envs.render.marks import FAINT, INK, MUTED, WHITE, Layer, Mark
 from zoogym.envs.zoo import moves, phases
 from zoogym.envs.zoo.components import CIRCUITS, MAX_OFFER, SPECIES_NAMES, prices_of
 from zoogym.envs.zoo.state import State
-from zoogym.envs.zoo.view import outlook
-from zoogym.envs.zoo.view.artwork import board_art
+from zoogym.envs.zoo.view.artwork import VEHICLE_SIGNS, board_art
 from zoogym.envs.zoo.view.drawing import way_ahead
 from zoogym.envs.zoo.view.geometry import PRAHA, PRAHA_RADIUS
-from zoogym.envs.zoo.view.hints import mark_moves as mark_moves
 from zoogym.envs.zoo.view.narration import circuit_title
 from zoogym.envs.zoo.view.panels import question
-from zoogym.envs.zoo.view.teaching.words import TRAVEL, icon, vehicle_of
 from zoogym.envs.zoo.view.text import VEHICLES, money
 from zoogym.runtime.intrinsics.bits import members
+from zoogym.ui.badges import badge
+from zoogym.ui.controls import Choice, Controls, OfferForm, Peek, Question
+from zoogym.ui.words import move_words
+from zoogym.ui.zoo import prospects
+from zoogym.ui.zoo.hints import mark_moves as mark_moves
+from zoogym.ui.zoo.words import TRAVEL, vehicle_of
 
-TOPICS = {
-    "trades": ["offer", "trade", "reject", "swap"],
-    "accepted trades": ["trade", "swap"],
-    "auctions": ["lot", "bid", "auction", "keep", "sell"],
-    "purchases": ["buy", "catch"],
-    "city cards": ["card"],
-    "routes": ["route"],
-}
 WAYS = {"cw": "clockwise", "ccw": "anticlockwise"}
 
 
@@ -37,7 +31,8 @@ def _ways(trip: str) -> tuple[Choice, ...]:
 
 
 def route_choices(options: Mapping[str, Any]) -> list[Choice]:
-    middles, choices = board_art(options).geometry.middles, []
+    middles = board_art(options).geometry.middles
+    choices = []
     for first in CIRCUITS:
         longer = [
             Choice(
@@ -59,8 +54,10 @@ def _payment(move: str) -> str:
 
 def _offer_form(game: Game, opening: str) -> OfferForm:
     """It lists all that some offer could have."""
-    state, seat = game.state, int(opening.split()[1])
-    own, other = state.zoos[state.turn], state.zoos[seat]
+    state = game.state
+    seat = int(opening.split()[1])
+    own = state.zoos[state.turn]
+    other = state.zoos[seat]
 
     def cards(verb: str, species: int) -> list[tuple[str, str]]:
         return [(name, f"{verb} {name}") for name in ("nothing", *(SPECIES_NAMES[index] for index in members(species)))]
@@ -75,7 +72,8 @@ def _offer_form(game: Game, opening: str) -> OfferForm:
 
 def _faults(game: Game, partner: int, payments: list[str]) -> list[tuple[list[str], str]]:
     state = game.state
-    own, other = state.zoos[state.turn], state.zoos[partner]
+    own = state.zoos[state.turn]
+    other = state.zoos[partner]
     faults = [(["give nothing", "take nothing"], "an offer needs an animal on at least one side")]
     for name in (SPECIES_NAMES[species] for species in members(own.held & other.held)):
         faults.append(([f"give {name}", f"take {name}"], "you cannot swap an animal for one of its own kind"))
@@ -91,22 +89,35 @@ def _outcomes(game: Game) -> Controls:
         totals = [Choice(str(sum(map(int, name.split()[1:]))), name) for name in game.chances()]
         return Controls(f"what did player {game.state.turn} roll in all?", totals)
     cards = [
-        Choice(f"{name.split()[1]} {outlook.CARD_TITLES[int(name.split()[1]) - 1]}", name) for name in game.chances()
+        Choice(f"{name.split()[1]} {prospects.CARD_TITLES[int(name.split()[1]) - 1]}", name) for name in game.chances()
     ]
     return Controls("which city card was drawn?", cards)
+
+
+def icon(state: State, move: str) -> Layer:
+    if move in ("roll", *TRAVEL):
+        return tuple(VEHICLE_SIGNS[vehicle_of(state, move)])
+    gets_the_card = state.phase in (phases.BUY, phases.AUCTION) and move.split()[0] in ("pay", "borrow", "bid")
+    return tuple(ANIMALS.get(SPECIES_NAMES[state.animal] if gets_the_card else move.split()[-1], ()))
 
 
 def controls(game: Game) -> Controls:
     if game.chances():
         return _outcomes(game)
-    state, legal = game.state, game.legal_moves()
+    state = game.state
+    legal = game.legal_moves()
     plain = [move for move in legal if not move.startswith("trade")]
     offers = tuple(_offer_form(game, move) for move in legal[len(plain) :])
     if state.phase == phases.ROUTE:
         return Controls("pick a route on the map", route_choices(game.ruleset.options), offers=offers)
-    prompt = ": ".join((question(state) or (0, "choose how to travel"))[1:])
-    peeks = bool(state.phase == phases.TRAVEL)
-    choices = [Choice(move_words(game, move), move, peek=move * peeks, icon=icon(state, move)) for move in plain]
+    prompt = "choose how to travel"
+    if asked := question(state):
+        _species, title, terms = asked
+        prompt = f"{title}: {terms}"
+    peeks = state.phase == phases.TRAVEL
+    choices = [
+        Choice(move_words(game, move), move, peek=move if peeks else "", icon=icon(state, move)) for move in plain
+    ]
     return Controls(prompt, choices, offers=offers)
 
 
@@ -121,27 +132,33 @@ def _on_the_price(state: State) -> list[str]:
 
 
 def notes(game: Game) -> list[str]:
-    state, options = game.state, game.ruleset.options
+    state = game.state
+    options = game.ruleset.options
     if state.phase > phases.TRAVEL:
         return _on_the_price(state)
     vehicles = sorted(vehicle_of(state, move) for move in game.legal_moves() if move in ("roll", *TRAVEL))
-    odds = [f"{VEHICLES[vehicle]}: {outlook.landing_summary(state, options, vehicle)}" for vehicle in vehicles]
-    return [*odds, outlook.known_cards(state)]
+    odds = [f"{VEHICLES[vehicle]}: {prospects.landing_summary(state, options, vehicle)}" for vehicle in vehicles]
+    return [*odds, prospects.known_cards(state)]
 
 
 def peek(game: Game, key: str) -> Peek:
-    state, options, action = game.state, game.ruleset.options, game.action_of(key)
+    state = game.state
+    options = game.ruleset.options
+    action = game.action_of(key)
     art = board_art(options)
     if state.phase == phases.ROUTE and action < len(moves.ROUTE_NAMES):
-        return Peek(outlook.route_summary(state, options, action), way_ahead(art, int(state.turn), action, 0))
+        return Peek(prospects.route_summary(state, options, action), way_ahead(art, int(state.turn), action, 0))
     if state.phase != phases.TRAVEL:
         return Peek("")
     marks: list[Mark] = []
     route = int(state.zoos[state.turn].route)
-    squares, points, wanted = outlook.contents(options, route), art.geometry.route_points(route), outlook.wanted(state)
-    for position, chance in outlook.landing_odds(state, options, vehicle_of(state, key)).items():
+    squares = prospects.contents(options, route)
+    points = art.geometry.route_points(route)
+    wanted = prospects.wanted(state)
+    for position, chance in prospects.landing_odds(state, options, vehicle_of(state, key)).items():
         colours = (INK, 15, WHITE) if squares[position] in wanted else (FAINT, 13, MUTED)
-        marks += badge(outlook.percent(chance), (points[position][0], points[position][1] + 15), *colours)
+        x, y = points[position]
+        marks += badge(prospects.percent(chance), (x, y + 15), *colours)
     return Peek("the chance of each square; the dark ones have what you lack", tuple(marks))
 
 
@@ -150,12 +167,13 @@ def refusal(state: State) -> str | None:
 
 
 def menu(game: Game) -> list[str]:
-    state, options = game.state, game.ruleset.options
+    state = game.state
+    options = game.ruleset.options
     if state.phase == phases.OFFER_CASH:
         return ["type cash 2000 to pay 2,000, cash -2000 to get 2,000, cash 0, or cancel"]
     if state.phase != phases.ROUTE or game.chances():
         return []
     trips = {name: moves.ROUTE_NAMES.index(f"{name} cw") for name in (*CIRCUITS, "world")}
-    lines = [f"{name}: {outlook.route_summary(state, options, route)}" for name, route in trips.items()]
+    lines = [f"{name}: {prospects.route_summary(state, options, route)}" for name, route in trips.items()]
     trades = "".join(f"; or {move}" for move in game.legal_moves() if move.startswith("trade"))
     return [*lines, f"type route asia cw, or two circuits as in route asia+africa ccw{trades}"]

@@ -3,18 +3,19 @@
 from collections.abc import Sequence
 
 from zoogym.envs.game import Game
+from zoogym.ui.game_ui import ui_of
 
 SHARED_WORDS = 3
 
 
 def move_words(game: Game, move: str) -> str:
     """A legal move, or an outcome that is possible."""
-    return str(game.ruleset.spec.view("teaching.words").words(game.state, game.ruleset.options, move))
+    return ui_of(game.ruleset.spec).words.words(game.state, game.ruleset.options, move)
 
 
 def line_words(game: Game, line: Sequence[str]) -> str:
     """Moves in a row. The last step of an offer says all of it."""
-    view = game.ruleset.spec.view("teaching.words")
+    view = ui_of(game.ruleset.spec).words
     position = game.clone(0, "manual")
     phrases = []
     for count, move in enumerate(line, 1):

@@ -7,10 +7,11 @@ from zoogym.envs.okavango import board
 from zoogym.envs.okavango.moves import SQUARE_NAMES, face_name
 from zoogym.envs.okavango.rivers import face_at
 from zoogym.envs.okavango.state import State
-from zoogym.envs.okavango.view.teaching.words import face_words
+from zoogym.envs.okavango.view.narration import face_words
 from zoogym.runtime.intrinsics.bits import members
 
-CHOICES = {"variant": ["easy", "medium", "hard"], "crocodiles": [0, 1, 2], "draw": [1, 2]}  # of options
+CHOICES: dict[str, list[Any]] = {"variant": ["easy", "medium", "hard"], "crocodiles": [0, 1, 2], "draw": [1, 2]}
+TOPICS = {"insertions": ["insert"], "moves": ["move"], "lost cubs": ["bitten", "swept"]}
 ANIMALS = ("Lion", "Elephant", "Zebra", "Giraffe")  # [corner]
 CUBS_TO_ARRIVE = {"easy": "both of your cubs", "medium": "two of your three cubs", "hard": "all three of your cubs"}
 
@@ -26,11 +27,14 @@ def aim(options: Mapping[str, Any]) -> str:
 def rules(options: Mapping[str, Any]) -> list[str]:
     draw = "a tile" if options["draw"] == 1 else "two tiles and keep one"
     safe = "Start and goal squares are safe." if options["safe_homes"] else "Only start squares are safe."
-    crocodiles = f"A crocodile sends every cub on the eight squares around it back to the start. {safe}"
-    return [
+    lines = [
         f"In your turn, draw {draw}. Turn it as you like, and push it into any of the four rivers.",
         "The tiles ahead drift on by a square, with any cubs on them. A cub that drifts off the board starts again.",
-        *[crocodiles] * bool(options["crocodiles"]),
+    ]
+    if options["crocodiles"]:
+        lines.append(f"A crocodile sends every cub on the eight squares around it back to the start. {safe}")
+    return [
+        *lines,
         "Then each of your cubs may move once: a step on an island, or a run along logs that join.",
         "A run may stop on any log, and must stop on the first island. No cub moves diagonally, or past another.",
         "Your goal is the three squares of your colour by the mother. Other colours' squares are closed to you.",
@@ -42,22 +46,12 @@ def clocks(state: State) -> str:
     return f"round {max(state.round_number, 1)} of {state.max_rounds:,}"
 
 
-def outcome(state: State, options: Mapping[str, Any]) -> str:
-    """Why the game ended as it did."""
-    if not state.winners:
-        rounds = f"{state.max_rounds:,} round{'s' * (int(state.max_rounds) != 1)}"
-        return f"a draw, as nobody brought {state.pawns_to_win} cubs home in {rounds}"
-    return f"{state.pawns_to_win} cubs have reached their mother"
-
-
 def standing(state: State, seat: int) -> str:
-    """What it has, and still lacks to win."""
     arrived = len(members(state.pawns[state.corner[seat]] & board.GOALS))
     return f"{arrived} of {state.pawns_to_win} cubs have arrived"
 
 
 def holdings(state: State, options: Mapping[str, Any]) -> list[str]:
-    """What the picture shows, as text."""
     lines = []
     for seat, corner in enumerate(state.corner[: state.players]):
         cubs = sorted(SQUARE_NAMES[corner][square] for square in members(state.pawns[corner]))

@@ -8,14 +8,14 @@ from zoogym.envs.okavango.moves import face_name
 from zoogym.envs.okavango.rivers import face_at
 from zoogym.envs.okavango.state import INSERT, PLACE, State
 from zoogym.envs.okavango.view.artwork import CELL, ENTRIES, HOMES, cell, centre, cub_face, tile
-from zoogym.envs.okavango.view.drawing import POINT_NAMED, trail
-from zoogym.envs.okavango.view.teaching.words import face_words, icon
-from zoogym.envs.render.controls import Choice, Controls, MarkedMove, Peek, badge
+from zoogym.envs.okavango.view.drawing import POINT_NAMED, SHOWN_FACES, trail
+from zoogym.envs.okavango.view.narration import face_words
 from zoogym.envs.render.marks import Layer, Mark, Point, stamp
-from zoogym.envs.words import move_words
 from zoogym.runtime.intrinsics.bits import members
+from zoogym.ui.badges import badge
+from zoogym.ui.controls import Choice, Controls, MarkedMove, Peek
+from zoogym.ui.words import move_words
 
-TOPICS = {"insertions": ["insert"], "moves": ["move"], "lost cubs": ["bitten", "swept"]}
 # From a river's entry to a marked tile, and to its badge. The margins differ in room.
 BESIDE_ENTRY = {
     "north": ((-34, 80), (-24, 46)),
@@ -71,6 +71,15 @@ def _pawn_moves(game: Game) -> Controls:
     return Controls("pick a cub and where it goes, or end the turn", [*cubs, Choice(move_words(game, end), end)])
 
 
+def icon(state: State, move: str) -> Layer:
+    match move.split():
+        case ["insert", _, face]:
+            return tile(face)
+        case ["tile", kind]:
+            return tile(SHOWN_FACES[board.TILE_NAMES.index(kind)])
+    return ()
+
+
 def controls(game: Game) -> Controls:
     state = game.state
     if outcomes := game.chances():
@@ -84,11 +93,13 @@ def controls(game: Game) -> Controls:
 def peek(game: Game, key: str) -> Peek:
     if key not in POINT_NAMED:
         return Peek(f"the board after this {'push' if key.startswith('insert') else 'move'}", move=key)
-    state, point = game.state, POINT_NAMED[key]
+    state = game.state
+    point = POINT_NAMED[key]
     square = board.SQUARE_AT.get(point, board.OFF_BOARD)
     if square not in members(state.tiles):
         return Peek(f"the cub on {key} stands on an island")
-    face, (x, y) = face_name(int(face_at(state, square)), square // 8), centre(point)
+    face = face_name(int(face_at(state, square)), square // 8)
+    x, y = centre(point)
     aside = cub_face((x + 21, y - 21), int(state.corner[state.turn]), 28)
     return Peek(f"the cub on {key} stands on {face_words(face)}", (*stamp(tile(face), (x, y), CELL), *aside))
 
@@ -102,10 +113,12 @@ def _mark_insertion(river: str, face: str, text: str, colour: str) -> tuple[Laye
 
 def _mark_square(squares: list[str], text: str, colour: str, taken: set[Point]) -> tuple[Layer, Layer]:
     """A cub's move or placing. Its badge takes a free row of the square, clear of the arrow's head and the word."""
-    start, (x, y) = centre(POINT_NAMED[squares[0]]), centre(POINT_NAMED[squares[-1]])
+    start = centre(POINT_NAMED[squares[0]])
+    x, y = centre(POINT_NAMED[squares[-1]])
     has_word = POINT_NAMED[squares[-1]] in HOMES
     rows = (MIDDLE_ROW, TOP_ROW, BOTTOM_ROW) if has_word or start[1] > y else (BOTTOM_ROW, MIDDLE_ROW, TOP_ROW)
-    taken.add(at := next((x, y + row) for row in rows if (x, y + row) not in taken))
+    at = next((x, y + row) for row in rows if (x, y + row) not in taken)
+    taken.add(at)
     if len(squares) == 1:
         return (cell(POINT_NAMED[squares[0]], "", colour, 4, inset=1),), badge(text, at, colour, 18)
     arrow = trail(start, (x, y), colour, 47, bend=0) if has_word else trail(start, (x, y), colour, 26)
@@ -114,7 +127,10 @@ def _mark_square(squares: list[str], text: str, colour: str, taken: set[Point]) 
 
 def mark_moves(game: Game, moves: Sequence[MarkedMove]) -> Layer:
     """The best is first, and is drawn on top. No arrow crosses a badge. A river shows only its best push."""
-    rivers, taken, ways, badges = set[str](), set[Point](), list[Mark](), list[Mark]()
+    rivers: set[str] = set()
+    taken: set[Point] = set()
+    ways: list[Mark] = []
+    badges: list[Mark] = []
     for line, text, colour in moves:
         verb, *words = line[0].split()
         if verb == "insert":
@@ -129,15 +145,12 @@ def mark_moves(game: Game, moves: Sequence[MarkedMove]) -> Layer:
 
 
 def refusal(state: State) -> str | None:
-    """The move that turns down the offer that is being made."""
     return None
 
 
 def menu(game: Game) -> list[str]:
-    """For the terminal: lines that stand in for a long list of moves, if there are any."""
     return []
 
 
 def notes(game: Game) -> list[str]:
-    """What helps with this decision."""
     return []

@@ -3,19 +3,20 @@
 from collections.abc import Callable, Sequence
 from typing import Any, NamedTuple
 
+from zoogym.agents.advice.costs import CostlyMove
 from zoogym.agents.profile import profile_of
 from zoogym.envs.core.header import CHANCE
 from zoogym.envs.game import game_at
 from zoogym.envs.records.first_line import HUMAN
 from zoogym.runtime.errors import InputError, printable, whole_number
 from zoogym.runtime.files.paths import PathLike
-from zoogym.ui.judging import CostlyMove
-from zoogym.ui.progress import Archive, Drill, Progress
 from zoogym.ui.session.autosave import games_folder
+from zoogym.ui.session.moves import after_moves
 from zoogym.ui.session.session import Session
-from zoogym.ui.session.tutor import Tutor, costly_move
+from zoogym.ui.teaching.progress import Archive, Drill, PersonProgress, places_of_games
+from zoogym.ui.teaching.tutor import Tutor, costly_move
 
-Data = dict[str, Any]
+Json = dict[str, Any]
 
 
 class Stop(NamedTuple):
@@ -37,19 +38,20 @@ class Lessons:
         self.tutor = tutor
         self.drilling: Drilling | None = None
         self.wants_progress = False
-        self._places = [games_folder(), *games]
+        self._places = places_of_games(games)
         self._archives: dict[str, Archive] = {}  # by game
-        self._progress: list[Progress] | None = None
+        self._progress: list[PersonProgress] | None = None
         self._problems: list[str] = []
         self._stop: Stop | None = None
         self._is_solved = False
 
     def lets_pass(self, session: Session, at: str, moves: Sequence[str]) -> bool:
-        game, move = session.game, None
+        game = session.game
+        move = None
         if self._is_asking(session):
             if profile_of(game.ruleset.spec).opens_offer(game.action_of(moves[0])):
                 raise InputError("a drill asks for the best move that is not an offer")
-            move = costly_move(session.adviser, game, moves, self._drill.tolerance)
+            move = costly_move(session.adviser, game, after_moves(game, moves), self._drill.tolerance)
             self._is_solved = move is None
         elif self.tutor and game.seat != CHANCE:
             move = self.tutor.objection(session.adviser, game, moves)
@@ -83,7 +85,8 @@ class Lessons:
             raise InputError("there are no drills; open your progress first")
         number = whole_number("the drill", number, 0, len(drills) - 1)
         self.drilling = Drilling(drills, number, self.drilling.left if self.drilling else session)
-        self.wants_progress = self._is_solved = False
+        self.wants_progress = False
+        self._is_solved = False
         game = game_at(self._drill.history, self._drill.move.position, 0)
         seats = {"agents": [HUMAN] * game.players}
         return Session(game, [None] * game.players, seats, session.adviser, None, None, False, is_kept=False)
@@ -96,11 +99,12 @@ class Lessons:
     def leave_drills(self) -> Session:
         if self.drilling is None:
             raise InputError("no drill is under way")
-        left, self.drilling = self.drilling.left, None
+        left = self.drilling.left
+        self.drilling = None
         return left
 
-    def shown(self, session: Session, at: str, named: Callable[[str], str]) -> Data:
-        shown: Data = {"tutor": self.tutor and self.tutor.threshold, "stop": None, "drill": None, "progress": None}
+    def shown(self, session: Session, at: str, named: Callable[[str], str]) -> Json:
+        shown: Json = {"tutor": self.tutor and self.tutor.threshold, "stop": None, "drill": None, "progress": None}
         if (stop := self._stop) and stop.at == at:
             verdict = f"'{stop.move.played_words}' would cost {stop.move.verdict}. Try another move."
             better = f"The best is '{stop.move.better_words}'."
@@ -124,7 +128,7 @@ class Lessons:
             return False
         return bool((session.game.state_bytes() == self._drill.history.trace.rows[self._drill.move.position]).all())
 
-    def _shown_drill(self, drilling: Drilling, named: Callable[[str], str]) -> Data:
+    def _shown_drill(self, drilling: Drilling, named: Callable[[str], str]) -> Json:
         move = self._drill.move
         text = f"Find a better move than you did in round {move.round} of {printable(self._drill.path.name)}."
         if self._is_solved:
@@ -132,6 +136,6 @@ class Lessons:
         return {"number": drilling.number, "count": len(drilling.drills), "text": text, "isSolved": self._is_solved}
 
 
-def _shown_person(progress: Progress) -> Data:
+def _shown_person(progress: PersonProgress) -> Json:
     figures = {"summary": progress.summary(), "losses": [100 * loss for loss in progress.losses]}
     return {"name": printable(progress.person), "drills": len(progress.drills), **figures}

@@ -26,19 +26,22 @@ def wanted(state: State) -> list[str]:
 
 
 def route_summary(state: State, options: Mapping[str, Any], route: int) -> str:
-    squares, prices = Counter(contents(options, route)[1:]), dict(zip(SPECIES_NAMES, prices_of(options), strict=False))
-    finds = [
-        f"{name} {money(prices[name])}" + f" ({squares[name]} squares)" * (squares[name] > 1)
-        for name in wanted(state)
-        if squares[name]
-    ]
+    squares = Counter(contents(options, route)[1:])
+    prices = dict(zip(SPECIES_NAMES, prices_of(options), strict=False))
+    finds = []
+    for name in wanted(state):
+        if squares[name] > 1:
+            finds.append(f"{name} {money(prices[name])} ({squares[name]} squares)")
+        elif squares[name]:
+            finds.append(f"{name} {money(prices[name])}")
     trip = f"{squares.total()} squares, {squares['city']} cities, a grant of {money(grants_of(options)[route])}"
     return f"{trip}. Of what you lack: {', '.join(finds) or 'nothing'}"
 
 
 def landing_odds(state: State, options: Mapping[str, Any], vehicle: int) -> dict[int, float]:
     """By position on the route."""
-    zoo, odds = state.zoos[state.turn], dict[int, float]()
+    zoo = state.zoos[state.turn]
+    odds: dict[int, float] = {}
     last = len(contents(options, int(zoo.route))) - 1
     for pips, chance in enumerate(ROLL_ODDS[vehicle].tolist()):
         if chance > 0:
@@ -52,7 +55,8 @@ def percent(chance: float) -> str:
 
 
 def landing_summary(state: State, options: Mapping[str, Any], vehicle: int) -> str:
-    squares, odds = contents(options, int(state.zoos[state.turn].route)), Counter[str]()
+    squares = contents(options, int(state.zoos[state.turn].route))
+    odds = Counter[str]()
     for position, chance in landing_odds(state, options, vehicle).items():
         odds["home" if position == len(squares) - 1 else squares[position]] += chance  # type: ignore[assignment]
     shown = [name for name, _ in odds.most_common() if name in (*wanted(state), "city", "home")]

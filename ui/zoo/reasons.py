@@ -1,12 +1,13 @@
 """What can make one choice in ZOO better than another. Each kind gives a reason only if it favours `better`."""
 
-from zoogym.envs.reasons import PlayedLine, Reason, either_way
+from zoogym.envs.core.text import counted
 from zoogym.envs.zoo import phases
 from zoogym.envs.zoo.components import BIG_LOAN, HOME, ROLL_ODDS, SPECIES_NAMES, grants_of, prices_of
 from zoogym.envs.zoo.state import Zoo
-from zoogym.envs.zoo.view import outlook
 from zoogym.envs.zoo.view.text import money
 from zoogym.runtime.intrinsics.bits import has, members
+from zoogym.ui.teaching.reasons import PlayedLine, Reason, either_way
+from zoogym.ui.zoo import prospects
 
 ACCEPTANCE = "accept"
 CLEAR_ODDS = 0.05  # a difference in a probability that is worth a word
@@ -15,11 +16,7 @@ WITHIN_SIGHT = 18  # squares: the longest roll
 
 
 def _zoo(line: PlayedLine, seat: int | None = None) -> Zoo:
-    return line.end.state.zoos[line.start.seat if seat is None else seat]
-
-
-def _rivals(line: PlayedLine) -> list[int]:
-    return [seat for seat in range(line.start.players) if seat != line.start.seat]
+    return line.end.state.zoos[line.seat if seat is None else seat]
 
 
 def _price(line: PlayedLine, name: str) -> int:
@@ -32,7 +29,7 @@ def _ahead(line: PlayedLine) -> list[str | None]:
     if zoo.route == HOME:
         return []
     wanted = {SPECIES_NAMES[species] for species in members(int(line.end.state.in_supply) & ~int(zoo.held))}
-    squares = outlook.contents(line.start.ruleset.options, int(zoo.route))[zoo.position + 1 :]
+    squares = prospects.contents(line.start.ruleset.options, int(zoo.route))[zoo.position + 1 :]
     return [name if name in wanted else None for name in squares]
 
 
@@ -46,9 +43,7 @@ def _is_one_trip(worse: PlayedLine, better: PlayedLine) -> bool:
 
 
 def _both_roll(worse: PlayedLine, better: PlayedLine) -> bool:
-    return all(
-        line.end.state.phase == phases.DICE and line.end.state.turn == line.start.seat for line in (worse, better)
-    )
+    return all(line.end.state.phase == phases.DICE and line.end.state.turn == line.seat for line in (worse, better))
 
 
 def _both_set_out(worse: PlayedLine, better: PlayedLine) -> bool:
@@ -56,24 +51,26 @@ def _both_set_out(worse: PlayedLine, better: PlayedLine) -> bool:
 
 
 def win(worse: PlayedLine, better: PlayedLine) -> Reason | None:
-    if better.start.seat in set(better.end.winners) - set(worse.end.winners):
+    if better.seat in set(better.end.winners) - set(worse.end.winners):
         return Reason("passes up the win", "wins the game")
     return None
 
 
 def rivals_win(worse: PlayedLine, better: PlayedLine) -> Reason | None:
-    for rival in set(_rivals(worse)).intersection(worse.end.winners).difference(better.end.winners):
-        return Reason(f"lets player {rival} win", f"keeps player {rival} from winning now")
+    for rival in worse.rivals:
+        if rival in worse.end.winners and rival not in better.end.winners:
+            return Reason(f"lets player {rival} win", f"keeps player {rival} from winning now")
     return None
 
 
 def species(worse: PlayedLine, better: PlayedLine) -> Reason | None:
-    fewer, more = int(_zoo(worse).held), int(_zoo(better).held)
+    fewer = int(_zoo(worse).held)
+    more = int(_zoo(better).held)
     if more.bit_count() <= fewer.bit_count():
         return None
     kind = members(more & ~fewer)[0]
     name = SPECIES_NAMES[kind]
-    if has(int(worse.start.state.zoos[worse.start.seat].held), kind):
+    if has(int(worse.start.state.zoos[worse.seat].held), kind):
         return Reason(f"gives up the zoo's only {name}", f"keeps the zoo's only {name}")
     return Reason(f"goes without the {name}, which the zoo lacks", f"gets the {name}, which the zoo lacks")
 
@@ -82,7 +79,8 @@ def lot(worse: PlayedLine, better: PlayedLine) -> Reason | None:
     state = worse.start.state
     if state.phase != phases.AUCTION or worse.moves[0] == better.moves[0]:
         return None
-    name, price = SPECIES_NAMES[state.animal], money(state.price)
+    name = SPECIES_NAMES[state.animal]
+    price = money(state.price)
     is_lacking = not state.zoos[state.seat].cards[state.animal]
     if worse.moves[0] == "bid":
         card = f"the {name}, whose price is {money(_price(worse, name))}" if is_lacking else f"a spare {name}"
@@ -98,7 +96,7 @@ def lot(worse: PlayedLine, better: PlayedLine) -> Reason | None:
 
 
 def rivals_species(worse: PlayedLine, better: PlayedLine) -> Reason | None:
-    for rival in _rivals(worse):
+    for rival in worse.rivals:
         more, fewer = (int(_zoo(line, rival).held).bit_count() for line in (worse, better))
         if more > fewer:
             return either_way(f"leaves player {rival} with {{}} species, not {{}}", more, fewer)
@@ -110,7 +108,7 @@ def short_of_cash(worse: PlayedLine, better: PlayedLine) -> Reason | None:
         return None
     for squares, (name, same) in enumerate(zip(_ahead(worse)[:WITHIN_SIGHT], _ahead(better), strict=False), 1):
         if name and name == same and _can_pay(better, name) and not _can_pay(worse, name):
-            animal = f"the {name}, {squares} square{'s' * (squares != 1)} on"
+            animal = f"the {name}, {counted(squares, 'square')} on"
             means = "the cash" if _zoo(better).cash else "the right to a loan"
             short = money(_price(worse, name) - int(_zoo(worse).cash))
             return Reason(f"falls {short} short for {animal}", f"leaves {means} for {animal}")
@@ -126,7 +124,8 @@ def _next_find(line: PlayedLine) -> float:
 def landing_odds(worse: PlayedLine, better: PlayedLine) -> Reason | None:
     if not (_is_one_trip(worse, better) and _both_roll(worse, better)):
         return None
-    lower, higher = _next_find(worse), _next_find(better)
+    lower = _next_find(worse)
+    higher = _next_find(better)
     if higher - lower < CLEAR_ODDS:
         return None
     landing = "lands on an animal that the zoo lacks and can pay for {:.0%} of the time, not {:.0%}"
@@ -164,7 +163,8 @@ def grant(worse: PlayedLine, better: PlayedLine) -> Reason | None:
 def finds(worse: PlayedLine, better: PlayedLine) -> Reason | None:
     if not _both_roll(worse, better):
         return None
-    fewer, more = _trips_finds(worse), _trips_finds(better)
+    fewer = _trips_finds(worse)
+    more = _trips_finds(better)
     if more - fewer < CLEAR_FINDS:
         return None
     landing = "lands on species that the zoo lacks {:.1f} times on this trip on average, not {:.1f}"
@@ -183,7 +183,8 @@ def _rolls_home(line: PlayedLine) -> float:
 def pace(worse: PlayedLine, better: PlayedLine) -> Reason | None:
     if not _both_roll(worse, better):
         return None
-    more, fewer = _rolls_home(worse), _rolls_home(better)
+    more = _rolls_home(worse)
+    fewer = _rolls_home(better)
     if more - fewer < CLEAR_TURNS:
         return None
     return either_way("takes {:.1f} turns to get back to Praha on average, not {:.1f}", more, fewer)
@@ -197,9 +198,10 @@ def prison(worse: PlayedLine, better: PlayedLine) -> Reason | None:
 
 def spare(worse: PlayedLine, better: PlayedLine) -> Reason | None:
     for kind in members(int(_zoo(better).spares) & ~int(_zoo(worse).spares)):
-        for rival in (rival for rival in _rivals(better) if not _zoo(better, rival).cards[kind]):
-            card = f"a spare {SPECIES_NAMES[kind]}, which player {rival} lacks"
-            return Reason(f"goes without {card}", f"leaves the zoo {card}")
+        for rival in better.rivals:
+            if not _zoo(better, rival).cards[kind]:
+                card = f"a spare {SPECIES_NAMES[kind]}, which player {rival} lacks"
+                return Reason(f"goes without {card}", f"leaves the zoo {card}")
     return None
 
 
@@ -223,6 +225,20 @@ def cash(worse: PlayedLine, better: PlayedLine) -> Reason | None:
 
 # The weightiest first.
 KINDS = (
-    *(win, rivals_win, species, lot, rivals_species, prison, short_of_cash, landing_odds),
-    *(route, grant, finds, pace, spare, guide, debt, cash),
+    win,
+    rivals_win,
+    species,
+    lot,
+    rivals_species,
+    prison,
+    short_of_cash,
+    landing_odds,
+    route,
+    grant,
+    finds,
+    pace,
+    spare,
+    guide,
+    debt,
+    cash,
 )

@@ -4,7 +4,8 @@ from collections.abc import Sequence
 
 from zoogym.agents.advice.adviser import Advice, Adviser
 from zoogym.envs.game import Game
-from zoogym.envs.reasons import PlayedLine, Reason, played_line, reason_between
+from zoogym.ui.game_ui import ui_of
+from zoogym.ui.teaching.reasons import PlayedLine, Reason, played_line
 
 LEAST_EXPLAINED = 0.0005  # a difference in win chance
 
@@ -23,22 +24,34 @@ def _sentences(worse: Advice, worse_line: PlayedLine, better: Advice, better_lin
         return Reason("", "")
     if worse.chance_if_taken > better.chance_if_taken:
         return Reason("It is less likely to be taken.", "It is likelier to be taken than the next best.")
-    if (found := reason_between(worse_line, better_line)) is None:
+    reason = _reason_between(worse_line, better_line)
+    if reason is None:
         return Reason("", "")
-    sentences = zip((worse, better), found[1], strict=True)
-    return Reason(*(f"{'If taken, it' if advice.is_offer else 'It'} {text}." for advice, text in sentences))
+    return Reason(_sentence(worse, reason.against), _sentence(better, reason.in_favour))
+
+
+def _sentence(advice: Advice, reason: str) -> str:
+    return f"If taken, it {reason}." if advice.is_offer else f"It {reason}."
+
+
+def _reason_between(worse: PlayedLine, better: PlayedLine) -> Reason | None:
+    """The weightiest kind of difference that favours `better`, if any does."""
+    for kind in ui_of(worse.start.ruleset.spec).reasons.KINDS:
+        if reason := kind(worse, better):
+            return reason
+    return None
 
 
 def reason_against(adviser: Adviser, game: Game, played: str, better: str) -> str:
     """Each move is followed by the judge's best play in that turn. Empty if no difference favours `better`."""
-    found = reason_between(*(_to_its_end(adviser, game, [move]) for move in (played, better)))
-    return found[1].against if found else ""
+    reason = _reason_between(_to_its_end(adviser, game, [played]), _to_its_end(adviser, game, [better]))
+    return reason.against if reason else ""
 
 
 def _to_its_end(adviser: Adviser, game: Game, line: Sequence[str]) -> PlayedLine:
     """An offer is taken as accepted."""
     played = played_line(game, [*line, *adviser.sequel(game, line)])
-    acceptance = game.ruleset.spec.view("teaching.reasons").ACCEPTANCE
+    acceptance = ui_of(game.ruleset.spec).reasons.ACCEPTANCE
     if played.end.seat != game.seat and acceptance in played.end.legal_moves():
         return _to_its_end(adviser, game, [*played.moves, acceptance])
     return played

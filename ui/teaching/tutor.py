@@ -3,23 +3,26 @@
 from collections.abc import Sequence
 
 from zoogym.agents.advice.adviser import Adviser
+from zoogym.agents.advice.costs import CostlyMove, move_at
 from zoogym.envs.game import Game, history_of
 from zoogym.envs.records.variations import Log
 from zoogym.runtime.errors import real_number
-from zoogym.ui.judging import CostlyMove, explained, weigh
 from zoogym.ui.session.moves import after_moves
+from zoogym.ui.teaching.judging import explained, weigh
 
 USUAL_THRESHOLD = 5.0  # points of win chance
 
 
-def costly_move(adviser: Adviser, game: Game, moves: Sequence[str], tolerance: float) -> CostlyMove | None:
-    """The first of one seat's moves in a row that clearly loses more win chance than `tolerance`."""
-    history = history_of(after_moves(game, moves))
-    first = len(history_of(game).trace.rows) - 1
-    for position in history.trace.decisions[history.trace.decisions >= first].tolist():
-        move = weigh(history, adviser, position)
+def costly_move(adviser: Adviser, before: Game, after: Game, tolerance: float) -> CostlyMove | None:
+    """The first of the moves between two positions that clearly loses more win chance than `tolerance`."""
+    history = history_of(after)
+    decisions = history.trace.decisions
+    first = len(history_of(before).trace.rows) - 1
+    for position in decisions[decisions >= first].tolist():
+        played = move_at(history, position)
+        move = weigh(adviser, played)
         if move is not None and move.cost > max(tolerance, move.margin or 0):
-            return explained(history, adviser, move)
+            return explained(adviser, played.game, move)
     return None
 
 
@@ -31,8 +34,9 @@ class Tutor:
         self._stopped: Log | None = None  # the game's log with that move
 
     def objection(self, adviser: Adviser, game: Game, moves: Sequence[str]) -> CostlyMove | None:
-        log = tuple(after_moves(game, moves).history.tolist())
-        move = None if log == self._stopped else costly_move(adviser, game, moves, self.threshold / 100)
+        after = after_moves(game, moves)
+        log = tuple(after.history.tolist())
+        move = None if log == self._stopped else costly_move(adviser, game, after, self.threshold / 100)
         self._stopped = log if move else None
         return move
 

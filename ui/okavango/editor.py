@@ -6,13 +6,13 @@ from typing import Any
 from zoogym.envs.okavango import board
 from zoogym.envs.okavango.moves import SQUARE_NAMES
 from zoogym.envs.okavango.view.artwork import tile
-from zoogym.envs.okavango.view.controls import spot_of
+from zoogym.envs.okavango.view.narration import KIND_OF_FACE, TILE_WORDS, face_words
 from zoogym.envs.okavango.view.position import RIVER_SQUARES
-from zoogym.envs.okavango.view.teaching.words import KIND_OF_FACE, TILE_WORDS, face_words
-from zoogym.envs.render.controls import Choice, Controls, Field
+from zoogym.envs.records.setups import Position
 from zoogym.runtime.errors import InputError, show
+from zoogym.ui.controls import Choice, Controls, Field
+from zoogym.ui.okavango.controls import spot_of
 
-Position = dict[str, Any]
 FACES = sorted(KIND_OF_FACE, key=lambda face: (board.TILE_NAMES.index(KIND_OF_FACE[face]), face))
 
 

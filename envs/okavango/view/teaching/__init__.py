@@ -1,1 +1,0 @@
-"""Okavango for people who are learning it."""

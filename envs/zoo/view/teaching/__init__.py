@@ -1,1 +1,0 @@
-"""ZOO for people who are learning it."""

@@ -1,0 +1,1 @@
+"""Helping people to play better: reviews with reasons, the tutor, progress and drills."""
