@@ -1,14 +1,16 @@
+import multiprocessing
 import os
 import re
 import shutil
 import subprocess
 import sys
-from contextlib import ExitStack, contextmanager
+from contextlib import contextmanager
 from types import SimpleNamespace
 
 import pytest
 
 from tests.ui.driving import Board
+from zoogym.cli.main import main
 
 BROWSERS = ("chromium", "chromium-browser", "google-chrome")
 
@@ -42,6 +44,7 @@ def boards(browser):
 
 @contextmanager
 def serving(folder, *arguments, opens=False):
+    """The command as a user runs it."""
     command = [sys.executable, "-m", "zoogym.cli", "play", *arguments, "--browser"]
     if not opens:
         command.append("--no-open")
@@ -54,8 +57,32 @@ def serving(folder, *arguments, opens=False):
             process.kill()
 
 
+def _run_command(arguments, folder, environment, output):
+    os.chdir(folder)
+    os.environ.clear()
+    os.environ.update(environment)
+    os.dup2(output.fileno(), sys.stdout.fileno())
+    main(arguments)
+
+
 @pytest.fixture
 def serve(tmp_path):
-    """Starts `zoogym play ... --browser` in the test's folder."""
-    with ExitStack() as stack:
-        yield lambda *arguments: stack.enter_context(serving(tmp_path, *arguments))
+    """Starts `zoogym play ... --browser` in the test's folder. Each is forked, which spares it the imports."""
+    context = multiprocessing.get_context("forkserver")
+    context.set_forkserver_preload([__name__, "zoogym.cli.play", "zoogym.ui.web.server"])
+    processes = []
+
+    def start(*arguments):
+        reader, writer = context.Pipe(duplex=False)
+        command = ["play", *arguments, "--browser", "--no-open"]
+        process = context.Process(target=_run_command, args=(command, tmp_path, dict(os.environ), writer))
+        process.start()
+        processes.append(process)
+        writer.close()
+        with reader, open(reader.fileno(), closefd=False) as output:
+            return SimpleNamespace(process=process, address=output.readline().strip())
+
+    yield start
+    for process in processes:
+        process.kill()
+        process.join()

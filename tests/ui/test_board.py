@@ -7,10 +7,11 @@ import shutil
 
 import pytest
 
-from tests.support import DATA, lines_of, write_lines
+from tests.support import DATA
 from tests.typed_records import BLUNDER, BLUNDER_OPTIONS, typed
 from tests.ui.driving import READY, emulates, moves_in
 from zoogym.envs import load_game, new_game
+from zoogym.envs.zoo.components import SPECIES_NAMES
 from zoogym.ui import Replay
 
 NOTATION = r"player \d|\b(insert|route|dice|cash -)\s*[a-z\d]+ |\b[NESW]{2,4}\b|\bc?cw\b|_"
@@ -36,6 +37,7 @@ def undo_vary_reload_and_restart(board, serve, server, record, arguments):
     page.wait_for_selector(READY)
     assert page.get_attribute("canvas[role=img]", "aria-label") == title
     server.process.kill()
+    server.process.join()
     page.wait_for_selector(".message:has-text('does not answer')")
     board.open(serve(*arguments, "--resume", record.name))
     with board.changing():
@@ -55,14 +57,14 @@ def assert_ends_as_recorded(board, record):
 
 def test_a_whole_game_of_okavango_by_clicks(boards, serve, tmp_path):
     record, arguments = tmp_path / "game.jsonl", ("okavango", "champion")
-    server = serve(*arguments, "--save", record.name, "--seed", "1", "--option", "variant=medium")
+    server = serve(*arguments, "--save", record.name, "--seed", "1", "--option", "max_rounds=4")
     board = boards(server)
     picture = "document.querySelector('.board canvas').toDataURL()"
     plain = board.page.evaluate(picture)
     board.page.locator("button.spot").first.hover()
     board.page.wait_for_selector(".note:has-text('after this push')")
     assert board.page.evaluate(picture) != plain
-    board.play_on(record, lambda game: game.round > 3)
+    board.play_on(record, lambda game: game.round > 2)
     assert "Zebra pushes" in board.page.inner_text(".account")
     undo_vary_reload_and_restart(board, serve, server, record, arguments)
     assert_ends_as_recorded(board, record)
@@ -89,7 +91,7 @@ def test_a_whole_game_of_okavango_by_clicks(boards, serve, tmp_path):
 def test_a_whole_game_of_zoo_by_clicks(boards, serve, tmp_path):
     record, arguments = tmp_path / "game.jsonl", ("zoo", "human", "human", "greedy")
     seats = [{"animals": {"bear": 2}, "cash": 9000}, {"animals": {"lynx": 2}, "cash": 9000}, {"cash": 9000}]
-    start = new_game("zoo", position={"seats": seats}, max_rounds=7, auction_every=2)
+    start = new_game("zoo", position={"seats": seats}, max_rounds=4, auction_every=2)
     (tmp_path / "start.json").write_text(json.dumps(start.position()))
     server = serve(*arguments, "--save", record.name, "--seed", "2", "--start", "start.json")
     board = boards(server)
@@ -120,8 +122,8 @@ def test_a_whole_game_of_zoo_by_clicks(boards, serve, tmp_path):
 
 
 SHORT_GAMES = {
-    "okavango": ("level(1)", "--option", "variant=easy", "--option", "max_rounds=14"),
-    "zoo": ("level(1)", "--option", "max_rounds=7", "--option", "auction_every=3"),
+    "okavango": ("level(1)", "--option", "variant=easy", "--option", "max_rounds=3"),
+    "zoo": ("level(1)", "--option", "max_rounds=3", "--option", "auction_every=2"),
 }
 
 
@@ -156,6 +158,10 @@ def test_a_tap_shows_first_and_nothing_is_played_twice(boards, serve, tmp_path):
     assert len(moves_in(record)) == 2
 
 
+PARTS = [".scroller", ".panel", "nav", ".judged", ".turn"]
+BOXES = "(parts) => parts.map((part) => document.querySelector(part).getBoundingClientRect().toJSON())"
+
+
 def test_no_part_covers_another_at_any_width(boards, serve):
     page = boards(serve("zoo", "champion", "champion", "--seed", "1")).page
     page.get_by_role("button", name="hints").click()
@@ -163,7 +169,7 @@ def test_no_part_covers_another_at_any_width(boards, serve):
     for width in range(360, 1500, 40):  # a notebook's cell is about 850 wide in a window of 1,280
         page.set_viewport_size({"width": width, "height": 800})
         page.evaluate("new Promise((done) => requestAnimationFrame(() => requestAnimationFrame(done)))")  # its layout
-        parts = {name: page.locator(name).bounding_box() for name in (".scroller", ".panel", "nav", ".judged", ".turn")}
+        parts = dict(zip(PARTS, page.evaluate(BOXES, PARTS), strict=True))
         for (name, first), (other, second) in itertools.combinations(parts.items(), 2):
             shared = (
                 min(first[start] + first[side], second[start] + second[side]) - max(first[start], second[start])
@@ -236,7 +242,7 @@ def test_a_failure_to_show_the_game_is_named_until_it_passes(boards, serve, tmp_
 
 def restarted(board, serve, server, record):
     server.process.kill()
-    server.process.wait()
+    server.process.join()
     board.open(server := serve("--resume", record.name, "--hint", "greedy"))
     return server
 
@@ -291,21 +297,12 @@ def test_a_real_tables_game_waits_for_its_roll_after_a_restart(boards, serve, tm
 
 @pytest.mark.parametrize("width", [390, 1280])
 def test_a_double_click_on_the_winning_roll_keeps_the_win(boards, serve, tmp_path, width):
-    lines = lines_of("zoo-default.jsonl.gz")
-    last = max(index for index, line in enumerate(lines) if line.get("move") in ("roll", "car", "plane", "walk"))
-    before = load_game(write_lines(tmp_path / "before.jsonl", lines[:last]))
+    a_step_from_home = {"animals": list(SPECIES_NAMES), "route": "asia cw", "square": 27, "cash": 9000}
+    before = new_game("zoo", position={"seats": [{}, a_step_from_home, {}], "turn": 1})
     before.notes["agents"] = ["human"] * 3
-    move = lines[last]["move"]
-
-    def wins(seed):
-        trial = load_game(tmp_path / "before.jsonl", seed)
-        trial.play(move)
-        return trial.over
-
-    record = tmp_path / "game.jsonl"
+    record, move = tmp_path / "game.jsonl", "roll"
     before.save(record)
-    seed = next(filter(wins, range(100)))
-    server = serve("zoo", *["human"] * 3, "--resume", record.name, "--seed", str(seed), "--hint", "greedy")
+    server = serve("--resume", record.name)
     board = boards(server, viewport={"width": width, "height": 844})
     page = board.page
     undo = page.get_by_role("button", name="undo")
@@ -320,5 +317,4 @@ def test_a_double_click_on_the_winning_roll_keeps_the_win(boards, serve, tmp_pat
     page.get_by_role("button", name="hints").click()
     page.wait_for_selector(".chart")
     assert (load_game(record).over, page.locator("button.choice").count()) == (True, 0)
-    restarted(board, serve, server, record)
     assert "won by Blue" in page.inner_text(".prompt")

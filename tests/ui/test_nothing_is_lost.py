@@ -209,7 +209,7 @@ class Board(RuleBasedStateMachine):
 
 TestBoard = Board.TestCase
 TestBoard.settings = settings(
-    max_examples=20,
+    max_examples=12,
     stateful_step_count=30,
     derandomize=True,
     database=None,

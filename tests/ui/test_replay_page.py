@@ -119,7 +119,7 @@ def test_names_stay_text_and_the_judge_is_shown(visit, tmp_path, in_notebook):
 
 
 def test_the_chart_names_a_round_where_it_begins(visit, tmp_path):
-    replay = Replay(played("okavango", 60), judge="greedy")
+    replay = Replay(played("okavango", 60), judge=True)
     replay.to_html(tmp_path / "judged.html")
     frame, rounds = visit(tmp_path / "judged.html"), [step.round for step in replay.steps]
     places = [float(point.split(",")[0]) for point in frame.get_attribute(".chart polyline", "points").split()]

@@ -4,6 +4,7 @@ import http.client
 import json
 import os
 import signal
+from contextlib import ExitStack
 from pathlib import Path
 from urllib.request import url2pathname
 
@@ -22,6 +23,12 @@ def server(tmp_path_factory):
     with serving(folder, "zoo", "human", "expert(pace=1)", "--save", "game.jsonl", "--hint", "greedy") as running:
         running.folder = folder
         yield running
+
+
+@pytest.fixture
+def serve(tmp_path):
+    with ExitStack() as servers:
+        yield lambda *arguments: servers.enter_context(serving(tmp_path, *arguments))
 
 
 def ask(server, request=None, path=None, method="POST", **headers):
