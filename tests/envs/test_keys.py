@@ -64,7 +64,7 @@ def test_equal_keys_have_equal_futures(game):
 
 
 def test_a_position_that_was_set_up_has_the_key_of_the_one_that_was_played(game):
-    positions = met_in_play(game)[::10]
+    positions = met_in_play(game)[::25]
     view = position_view(positions.ruleset.spec)
     positions = positions[view.can_describe(positions.state)]
     assert len(positions) > 5

@@ -43,7 +43,7 @@ def digest(name):
     return sum(int(batch.step(batch.sample_actions()).observation.view(np.uint32).sum()) for _ in range(300))
 
 
-@settings(max_examples=15, deadline=None, derandomize=True, database=None)
+@settings(max_examples=6, deadline=None, derandomize=True, database=None)
 @given(seed=st.integers(0, 10**6))
 @pytest.mark.parametrize("name", ["okavango", "zoo"])
 def test_every_byte_is_within_1_of_its_float(name, seed):

@@ -2,12 +2,14 @@
 
 import copy
 import runpy
+import sys
 
 import gymnasium
 import numpy as np
 import pytest
+import torch
 
-from tests.support import ROOT, python
+from tests.support import ROOT
 from zoogym.envs import InputError, make_batch
 
 
@@ -88,15 +90,23 @@ def test_the_examples_advantages_follow_each_seats_own_decisions():
     assert (found + values)[:, 0] == pytest.approx([-0.25, -0.5, 1, 1, 4])
 
 
-def example(name, *flags):
-    return python(f"import runpy; runpy.run_path('examples/{name}.py', run_name='__main__')", *flags).stdout
+@pytest.fixture
+def example(monkeypatch, capsys):
+    def run(name, *flags):
+        monkeypatch.setattr(sys, "argv", [name, *map(str, flags)])
+        runpy.run_path(str(ROOT / "examples" / f"{name}.py"), run_name="__main__")
+        return capsys.readouterr().out
+
+    threads = torch.get_num_threads()
+    yield run
+    torch.set_num_threads(threads)
 
 
-def test_the_self_play_example_runs_and_saves_a_policy(tmp_path):
+def test_the_self_play_example_runs_and_saves_a_policy(example, tmp_path):
     flags = "--seconds", 1, "--evaluation-games", 10, "--num-envs", 16, "--out", tmp_path / "own"
     assert "self-play" in example("self_play_ppo", *flags)
     assert (tmp_path / "own.safetensors").exists()
 
 
-def test_the_search_example_beats_its_guide():
+def test_the_search_example_beats_its_guide(example):
     assert float(example("expectimax", "--games", 80).split(": ")[1].split("%")[0]) > 60

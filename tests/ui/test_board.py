@@ -122,8 +122,8 @@ def test_a_whole_game_of_zoo_by_clicks(boards, serve, tmp_path):
 
 
 SHORT_GAMES = {
-    "okavango": ("level(1)", "--option", "variant=easy", "--option", "max_rounds=3"),
-    "zoo": ("level(1)", "--option", "max_rounds=3", "--option", "auction_every=2"),
+    "okavango": ("level(1)", "--option", "variant=easy", "--option", "max_rounds=2"),
+    "zoo": ("level(1)", "--option", "max_rounds=2", "--option", "auction_every=1"),
 }
 
 

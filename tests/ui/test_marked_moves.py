@@ -1,5 +1,6 @@
 """Hints on the board hide neither the picture nor each other."""
 
+import functools
 import itertools
 
 import numpy as np
@@ -21,8 +22,13 @@ from zoogym.ui.web.drawings import marked_moves
 GROUND = [ImageColor.getrgb(colour) for colour in (PAPER, *(fill for fill, _ in CONTINENTS.values()))]
 
 
+@functools.cache
+def picture_of(game):
+    return rasterise(Replay(game).drawing(-1), WIDTH)
+
+
 def pixels_under(shape):
-    return rasterise([(), (shape._replace(fill="#000000", line=""),)], WIDTH).max(axis=2) == 0
+    return rasterise([(), (shape._replace(fill="#000000", line=""),)], WIDTH)[..., 0] == 0
 
 
 def badges_among(marks):
@@ -35,7 +41,7 @@ def assert_hides_nothing(game, moves, text):
     assert len(badges) == len(moves)
     assert all(badge.sum() > 1000 for badge in badges)
     assert not any((first & second).any() for first, second in itertools.combinations(badges, 2))
-    hidden = rasterise(Replay(game).drawing(-1), WIDTH)[np.any(badges, axis=0)]
+    hidden = picture_of(game)[np.any(badges, axis=0)]
     assert set(map(tuple, hidden.tolist())) <= set(GROUND)
 
 
@@ -44,10 +50,15 @@ def game_where(verb, name, moves, **options):
     return next(game for game in games if game.legal_moves()[0].startswith(verb))
 
 
+@pytest.fixture(scope="module")
+def at_a_push():
+    return game_where("insert", "okavango", 30)
+
+
 @pytest.mark.parametrize("text", ["88.8%", "played"])
 @pytest.mark.parametrize("river", ["north", "east", "south", "west"])
-def test_a_rivers_best_insertion_stands_by_its_entry_and_clear_of_its_button(river, text):
-    game = game_where("insert", "okavango", 30)
+def test_a_rivers_best_insertion_stands_by_its_entry_and_clear_of_its_button(at_a_push, river, text):
+    game = at_a_push
     move = next(move for move in game.legal_moves() if river in move)
     assert_hides_nothing(game, [move], text)
     marks = marked_moves(game, [((move,), text, 0.0)] * HINTS)
@@ -76,8 +87,7 @@ def test_moves_to_one_square_hide_neither_each_other_nor_a_lone_arrows_head(star
 
 
 @pytest.mark.parametrize("options", [{"players": 6}, {"players": 2, "board": SMALL_BOARD}])
-@pytest.mark.parametrize("first", ["route north_america+", "route africa", "route", "route world"])
-def test_zoos_moves_stand_clear_of_names_squares_and_pawns(first, options):
+def test_zoos_moves_stand_clear_of_names_squares_and_pawns(options):
     game = game_where("route", "zoo", 150, **options)
-    moves = [move for move in MOVE_NAMES if move.startswith(first)][:HINTS]
-    assert_hides_nothing(game, moves, "88.8%")
+    for first in ("route north_america+", "route africa", "route", "route world"):
+        assert_hides_nothing(game, [move for move in MOVE_NAMES if move.startswith(first)][:HINTS], "88.8%")

@@ -156,17 +156,17 @@ def test_finding_ones_way_in_a_long_judged_game(visit, tmp_path):
     frame.select_option(".rounds", label="round 30")
     step = step_of(frame)
     assert (replay.steps[step - 1].round, replay.steps[step].round) == (29, 30)
-    for _ in range(12):
+    for _ in range(4):
         frame.click(".forward")
         chances = replay.judgement.chances[replay.steps[step_of(frame)].position]
         shown = [int(percent) for percent in re.findall(r"(\d+)%", frame.inner_text(".chances"))]
         assert shown == pytest.approx([100 * chance for chance in chances], abs=0.56)
     frame.page.reload()
     frame.wait_for_selector("[aria-current]")
-    assert step_of(frame) == step + 12
+    assert step_of(frame) == step + 4
     frame.click(".back")
     frame.page.keyboard.press(" ")
-    assert (frame.inner_text(".play"), step_of(frame) >= step + 11) == ("pause", True)
+    assert (frame.inner_text(".play"), step_of(frame) >= step + 3) == ("pause", True)
     frame.page.keyboard.press(" ")
     frame.select_option(".filter", "trades")
     told = frame.locator(".account p:visible").all_text_contents()

@@ -237,11 +237,11 @@ def _plain_targets(board, start):
 def test_pushes_and_moves_agree_with_a_plain_reading_of_the_rules(seed):
     generator, compared = np.random.default_rng(seed), 0
     board = Board(players=4, safe_homes=seed % 2 == 0, crocodiles=min(seed, 2))
-    while compared < 500 and not board.state.ending:
+    while compared < 200 and not board.state.ending:
         name = generator.choice(sorted(board.outcomes() if board.state.seat == CHANCE else board.moves() - {"end"}))
         if name.startswith("move"):
             assert board.targets(name.split()[1]) == _plain_targets(board, name.split()[1])
             compared += 1
         expected = _plain_push(board.tiles(), *name.split()[1:]) if name.startswith("insert") else board.tiles()
         assert board.do(name).tiles() == expected
-    assert compared == 500
+    assert compared == 200

@@ -1,7 +1,7 @@
 """Events are worked out from differences between positions. These tests add them back up to the positions."""
 
 import functools
-from collections import Counter
+from collections import Counter, defaultdict
 
 import pytest
 
@@ -18,6 +18,7 @@ from zoogym.runtime.intrinsics.bits import members
 
 RECORDS = DATA / "records"
 loaded = functools.cache(load_game)
+events_in = functools.cache(lambda path: events(loaded(path)))
 
 
 def records_of(game):
@@ -50,7 +51,7 @@ def test_a_trace_stops_where_a_log_does_not_fit_the_game():
 @records_of("zoo")
 def test_zoo_events_add_up_to_every_seats_cash_debt_and_cards(path):
     cash, debt, cards = Counter(), Counter(), Counter()
-    for row in events(loaded(path)).itertuples():
+    for row in events_in(path).itertuples():
         cash[row.seat] += row.cash
         debt[row.seat] += {"loan": row.price, "repay": row.cash}.get(row.event, 0)
         cards[row.seat, row.item] += (row.event in ("buy", "catch")) - (row.event in ("death", "sell"))
@@ -67,7 +68,7 @@ def test_zoo_events_add_up_to_every_seats_cash_debt_and_cards(path):
 
 @records_of("zoo")
 def test_every_zoo_seat_rolls_or_misses_once_a_round_and_every_lot_ends(path):
-    table, game = events(loaded(path)), loaded(path)
+    table, game = events_in(path), loaded(path)
     turns = table[table.event.isin(["roll", "miss"]) & (table["round"] < game.round)]
     expected = [(number, seat) for number in range(1, game.round) for seat in range(game.players)]
     for finish in table.query("event == 'place' and item == 'finished'").itertuples():
@@ -80,7 +81,7 @@ def test_every_zoo_seat_rolls_or_misses_once_a_round_and_every_lot_ends(path):
 
 @records_of("zoo")
 def test_every_landing_on_an_animal_has_one_consequence(path):
-    table, waiting = events(loaded(path)), None
+    table, waiting = events_in(path), None
     for row in table.itertuples():
         if row.event == "travel":
             assert waiting is None
@@ -94,8 +95,10 @@ def test_every_landing_on_an_animal_has_one_consequence(path):
 
 @records_of("okavango")
 def test_okavango_events_account_for_every_cub(path):
-    history, table = history_of(loaded(path)), events(loaded(path))
-    seats, by_step = range(history.ruleset.players), dict(list(table.groupby("step")))
+    history, table = history_of(loaded(path)), events_in(path)
+    seats, by_step = range(history.ruleset.players), defaultdict(list)
+    for row in table.itertuples():
+        by_step[row.step].append(row)
 
     def cubs(position):
         state = history.trace.state(position)
@@ -107,7 +110,7 @@ def test_okavango_events_account_for_every_cub(path):
         return chr(ord(square[0]) + across) + str(int(square[1]) + down)
 
     for step in range(len(history.trace.rows) - 1):
-        expected, rows = cubs(step), list(by_step[step].itertuples())
+        expected, rows = cubs(step), by_step[step]
         for seat in seats:
             squares = {
                 event: {row.square for row in rows if (row.event, row.seat) == (event, seat)}
@@ -125,7 +128,7 @@ def test_okavango_events_account_for_every_cub(path):
 @records_of("")
 def test_the_account_has_a_sentence_for_every_event(path):
     sentences = [line for line in Replay(loaded(path)).account if line.startswith("  ")]
-    assert len(sentences) == len(events(loaded(path)))
+    assert len(sentences) == len(events_in(path))
     assert not [line for line in sentences if any(word in line for word in ("None", "False", "{", "player -"))]
 
 
@@ -165,7 +168,7 @@ def test_a_bite_is_told(tmp_path):
 @pytest.mark.parametrize("name", ["zoo-6", "zoo-random", "okavango-4-easy"])
 def test_rounds_show_each_seat_as_the_round_left_it(name):
     path = RECORDS / f"{name}.jsonl.gz"
-    table, happened, game = rounds(loaded(path)), events(loaded(path)), loaded(path)
+    table, happened, game = rounds(loaded(path)), events_in(path), loaded(path)
     assert len(table) == game.round * game.players
     if game.name == "zoo":
         column, changes = (

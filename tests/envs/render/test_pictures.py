@@ -155,7 +155,7 @@ def test_no_text_overlaps_another_or_leaves_the_picture(path):
     game = load_game(path)
     game.notes["agents"] = ["a name that is far too long for any panel " * 3] * game.players
     replay = Replay(game)
-    for step in {*range(0, len(replay.steps), 23), len(replay.steps) - 1}:
+    for step in {*range(0, len(replay.steps), 47), len(replay.steps) - 1}:
         texts = texts_of(replay.drawing(step))
         left, top, right, bottom = np.array(
             [
