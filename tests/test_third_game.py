@@ -1,5 +1,6 @@
 """A game needs only its own folder and one registration."""
 
+import dataclasses
 from types import SimpleNamespace
 
 import gymnasium
@@ -17,11 +18,13 @@ from zoogym.envs.adapters.registration import register_game
 from zoogym.envs.core.spec import GAMES, spec_of
 from zoogym.envs.views import Views
 from zoogym.ui.game_ui import ui_of
+from zoogym.ui.words import move_words
 
 # Views are optional. Any object with a protocol's members will do for one.
 VIEWS = Views(
     planes=SimpleNamespace(CHANNELS=["scores"], INPUTS=np.arange(4).reshape(1, 2, 2), SQUARES=np.full((2, 2), -1))
 )
+UI = dataclasses.replace(ui_of(spec_of("zoo")), words=SimpleNamespace(words=lambda state, options, move: f"I {move}"))
 
 
 @pytest.fixture(scope="module", autouse=True)
@@ -74,5 +77,10 @@ def test_it_has_the_views_that_it_brings_and_is_told_of_those_that_it_lacks():
     assert layout_of("pig").channels == ["scores"]
     with pytest.raises(InputError, match="pig has no positions in words"):
         new_game("pig").position()
+
+
+def test_it_can_bring_words_for_people(monkeypatch):
     with pytest.raises(InputError, match="pig has no user interface"):
-        ui_of(spec_of("pig"))
+        move_words(new_game("pig"), "roll")
+    monkeypatch.setitem(GAMES, "pig", GAMES["pig"]._replace(ui=__name__))
+    assert move_words(new_game("pig"), "roll") == "I roll"

@@ -14,7 +14,7 @@ from zoogym.runtime.arrays import Array
 
 
 class Sampled(np.int64):
-    """An action that comes straight from `sample`. Any copy or conversion of it is a plain number."""
+    """An action that comes straight from `sample`. In an array, or converted, it is a plain number."""
 
 
 def draw_legal(masks: Array, generator: np.random.Generator) -> Array:

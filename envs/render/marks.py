@@ -133,8 +133,7 @@ def pair(shape: Shape) -> tuple[Shape, Shape]:
 
 def stamp(shapes: Iterable[Shape], at: Point, size: float, angle: float = 0, opacity: float = 1) -> Layer:
     """Artwork that is 100 wide around the origin, placed at another point and size."""
-    x = round(at[0], 1)
-    y = round(at[1], 1)
+    x, y = round(at[0], 1), round(at[1], 1)
     scale = round(size / 100, 4)
     return tuple(shape._replace(x=x, y=y, scale=scale, angle=angle, opacity=opacity) for shape in shapes)
 

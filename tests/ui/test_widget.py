@@ -204,3 +204,18 @@ widget = play("zoo", ["human", "human"], save="game.jsonl")
 threading.Thread(target=widget._board.lock.acquire).start()
 """
     assert subprocess.run([sys.executable, "-c", code], timeout=120, check=False).returncode == 0
+
+
+def test_a_new_game_keeps_the_last_one_and_still_counts_it_as_progress(unnamed_games):
+    board = play(finished_game("e.jsonl"), ["human", "human"], save="kept.jsonl")
+    assert do(board, "new", game="zoo", seats=["human", "human"])["notice"] == "the last game is kept in kept.jsonl"
+    do(board, "progress", on=True)
+    assert {"Orange", "Blue"} <= {person["name"] for person in settled(board)["lessons"]["progress"]["people"]}
+
+
+def test_previews_say_where_a_cub_stands_and_are_empty_for_a_purchase():
+    assert (
+        do(open_board("okavango", ["human", "human"]), "peek", key="a1")["note"] == "the cub on a1 stands on an island"
+    )
+    at_a_purchase = load_game(typed(Path(), "zoo", BLUNDER[:-1], **BLUNDER_OPTIONS))
+    assert do(open_board(at_a_purchase, ["human", "human"]), "peek", key="pay")["note"] == ""
