@@ -13,6 +13,7 @@ import numpy as np
 from zoogym.agents.base import hash_of
 from zoogym.agents.networks.batched import BatchedNetwork
 from zoogym.envs.core.spec import GameSpec
+from zoogym.envs.views import has_planes, planes_view
 from zoogym.runtime.arrays import Array
 from zoogym.runtime.errors import InputError, show
 
@@ -120,8 +121,8 @@ class OnnxAgent(BatchedNetwork):
     def _observation_for(self, spec: GameSpec) -> str:
         inputs = self._session.get_inputs()
         forms = {(spec.observation_size,): "vector"}
-        if spec.has_view("planes"):
-            forms[spec.view("planes").INPUTS.shape] = "planes"
+        if has_planes(spec):
+            forms[planes_view(spec).INPUTS.shape] = "planes"
         shapes = [tuple(given.shape[1:]) for given in inputs]
         takes_observations = len(inputs) > 0 and shapes[0] in forms and inputs[0].type in FLOAT_TYPES
         takes_at_most_a_mask = shapes[1:] in ([], [(spec.actions,)]) and all(given.type in TYPES for given in inputs)

@@ -15,6 +15,7 @@ from zoogym.agents.networks.batched import Outputs
 from zoogym.agents.networks.policy import Policy
 from zoogym.agents.networks.torch_agent import TorchAgent
 from zoogym.envs.core.spec import GameSpec
+from zoogym.envs.views import has_planes
 from zoogym.runtime.errors import InputError, located
 
 CHECKED_ROWS = 8
@@ -26,7 +27,7 @@ def _live_agent(network: Any, spec: GameSpec, **settings: Any) -> TorchAgent:
     if is_sb3_model(network) or is_sb3_policy(network):
         return TorchAgent(network, spec.name, **settings)
     errors = []
-    for observation in ("vector", "planes") if spec.has_view("planes") else ("vector",):
+    for observation in ("vector", "planes") if has_planes(spec) else ("vector",):
         try:
             return TorchAgent(network, spec.name, observation, **settings)
         except InputError as error:

@@ -267,13 +267,19 @@ class SingleSeatGames:
         return self.form(self._run(numbers, True), self.masks)
 
     def _refuse(self, actions: Array) -> None:
-        is_done, inside = self.reports["is_done"] != 0, actions.clip(0, self.spec.actions - 1)
-        is_illegal = ~is_done & ((inside != actions) | (self.masks[np.arange(self.num_envs), inside] == 0))
-        for slot in np.flatnonzero(is_done & (self._settings["restart"] == STAY_OVER))[:1]:
-            raise InputError(f"slot {slot}: the game is over; call reset()")
-        for slot in np.flatnonzero(is_illegal & (self._settings["raises"] != 0))[:1]:
-            raise illegal_action(int(slot), self.seated.states[slot], actions[slot], f". {MASK_ADVICE}")
-        for slot in np.flatnonzero(is_illegal & (inside != actions))[:1]:
+        is_done = self.reports["is_done"] != 0
+        stays_over = is_done & (self._settings["restart"] == STAY_OVER)
+        if stays_over.any():
+            raise InputError(f"slot {stays_over.argmax()}: the game is over; call reset()")
+        inside = actions.clip(0, self.spec.actions - 1)
+        is_outside = ~is_done & (inside != actions)
+        is_masked = ~is_done & (self.masks[np.arange(self.num_envs), inside] == 0)
+        is_refused = (is_outside | is_masked) & (self._settings["raises"] != 0)
+        if is_refused.any():
+            slot = int(is_refused.argmax())
+            raise illegal_action(slot, self.seated.states[slot], actions[slot], f". {MASK_ADVICE}")
+        if is_outside.any():
+            slot = int(is_outside.argmax())
             raise InputError(f"slot {slot}: an action is from 0 to {self.spec.actions - 1}, not {actions[slot]}")
 
     def step_alone(self, action: int) -> tuple[Any, Array, float, bool]:

@@ -249,9 +249,9 @@ def observe_learners(
 
 
 @kernel
-def step_learners(ledger: IntRows, address: int, work: Work) -> int:
+def step_learners(queue: IntRows, address: int, work: Work) -> int:
     """Play up to each learner's next decision. Gives the number of slots that first need `SeatedGames.answer`."""
-    return share_slots(ledger, address, address_of(work))
+    return share_slots(queue, address, address_of(work))
 
 
 @kernel

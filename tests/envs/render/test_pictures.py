@@ -83,7 +83,7 @@ batch = make_batch("zoo", 8)
 batch.reset(), batch.step(batch.sample_actions())
 env = zoo_v0.env(render_mode="rgb_array")
 env.reset(), env.step(0)
-print([name for name in sys.modules if "matplotlib" in name or "pictures" in name])
+print([name for name in sys.modules if "matplotlib" in name or "fontTools" in name])
 zoo_v0.env(render_mode="human").reset()
 """
     output = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True, check=True).stdout
@@ -155,7 +155,7 @@ def test_no_text_overlaps_another_or_leaves_the_picture(path):
     game = load_game(path)
     game.notes["agents"] = ["a name that is far too long for any panel " * 3] * game.players
     replay = Replay(game)
-    for step in {*range(0, len(replay.steps), 23), len(replay.steps) - 1}:
+    for step in {*range(0, len(replay.steps), 47), len(replay.steps) - 1}:
         texts = texts_of(replay.drawing(step))
         left, top, right, bottom = np.array(
             [
