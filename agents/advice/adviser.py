@@ -84,6 +84,14 @@ def _advice(game: Game, actions: list[int], chance: float) -> Advice:
     return Advice(names[0], chance, math.nan, math.nan, 0, tuple(names))
 
 
+def after_line(game: Game, moves: Sequence[str]) -> Game:
+    """A copy that has played these, and waits at any chance event."""
+    after = game.clone(0, "manual")
+    for move in moves:
+        after.play(move)
+    return after
+
+
 def _actions_of(line: Line) -> list[int]:
     return line.actions[: line.length].tolist()
 
@@ -155,9 +163,7 @@ class Adviser:
 
     def sequel(self, game: Game, line: Sequence[str]) -> list[str]:
         """The judge's moves after a line, for any seat, up to a chance event, an offer's answer or the turn's end."""
-        after = game.clone(0, "manual")
-        for move in line:
-            after.play(move)
+        after = after_line(game, line)
         moves = []
         while after.seat not in (None, CHANCE) and _is_same_turn(game, after):
             if after.seat != game.seat and not profile_of(self.spec).interrupts_turn(after.state):

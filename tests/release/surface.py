@@ -15,6 +15,7 @@ from zoogym.benchmarks import analysis, match, tournament
 from zoogym.cli.main import main, zoogym
 from zoogym.envs import new_game
 
+NEVER_CALLED = ("Results", "Score")  # users are given these, and do not make them
 TINY = 'num_envs = 16\nrollout_steps = 16\nminibatch = 128\nwidths = [8]\nevaluation_games = 4\ngame = "okavango"\n'
 COMMANDS = {
     "match": "match zoo greedy random --games 2 --out match --record games",
@@ -50,7 +51,7 @@ def parameters_by_name(dotted):
         if not hasattr(thing, name):
             return None
         thing = getattr(thing, name)
-    return _parameters(thing) if callable(thing) else []
+    return _parameters(thing) if callable(thing) and path not in NEVER_CALLED else []
 
 
 def signatures():

@@ -19,7 +19,7 @@ from stable_baselines3.common.vec_env import DummyVecEnv, SubprocVecEnv, VecMoni
 
 from tests.support import DATA, ROOT, ZOOGYM, pick, played
 from tests.training.test_lookahead import learner_of
-from zoogym.agents import load_agent
+from zoogym.agents import Policy, load_agent
 from zoogym.benchmarks import match
 from zoogym.envs import InputError
 from zoogym.training import make_vec_env
@@ -89,10 +89,10 @@ def test_an_sb3_model_plays_live_and_from_its_zip(settings, tmp_path, monkeypatc
         for module in ("pickle", "cloudpickle"):
             without_pickle.setattr(f"{module}.loads", None)
         live, loaded = load_agent(model, "zoo"), load_agent(tmp_path / "model.zip", "zoo")
-    assert live.fingerprint == loaded.fingerprint
+    assert isinstance(live, Policy)
     for position in (played("zoo", moves) for moves in range(0, 100, 5)):
         action = model.predict(position.observation(), action_masks=position.action_mask(), deterministic=True)[0]
-        assert loaded.choose(position) == position.move_of(action)
+        assert live.choose(position) == loaded.choose(position) == position.move_of(action)
     with pytest.raises(InputError, match="does not fit okavango"):
         load_agent(tmp_path / "model.zip", "okavango")
 
