@@ -3,6 +3,7 @@
 from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
+from zoogym.agents.advice.adviser import after_line
 from zoogym.envs.game import Game
 
 
@@ -38,7 +39,4 @@ ReasonFinder = Callable[[PlayedLine, PlayedLine], Reason | None]  # (worse, bett
 
 
 def played_line(start: Game, moves: Sequence[str]) -> PlayedLine:
-    end = start.clone(0, "manual")
-    for move in moves:
-        end.play(move)
-    return PlayedLine(start, tuple(moves), end)
+    return PlayedLine(start, tuple(moves), after_line(start, moves))
