@@ -8,9 +8,9 @@ import numpy as np
 import pytest
 
 from tests.support import DATA, ROOT
-from zoogym.agents import load_agent
 from zoogym.agents.loading.load import built_in_names
 from zoogym.benchmarks import match, score, scoreboard, scoreboard_text
+from zoogym.benchmarks.contests.entrants import make_entrant
 from zoogym.benchmarks.suite.scenarios import suite_for
 from zoogym.benchmarks.suite.stored import RESULTS, shipped_scores
 from zoogym.envs import InputError
@@ -31,9 +31,8 @@ def test_the_page_agrees_with_the_files(cli, tmp_path):
 
 def test_the_files_are_of_todays_built_in_agents(game):
     stored = {one["agent"]["name"]: one["agent"]["hash"] for one in shipped_scores(f"{game}-v1") if not one["training"]}
-    today = {
-        name: load_agent(name, game).fingerprint_under(Ruleset(game, {})) for name in built_in_names(spec_of(game))
-    }
+    agents = {name: make_entrant(None, name, Ruleset(game, {})) for name in built_in_names(spec_of(game))}
+    today = {name: entrant.fingerprint for name, entrant in agents.items()}
     assert stored == today
 
 
