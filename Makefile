@@ -62,8 +62,9 @@ PINNED := --constraint requirements.txt
 STAMPS := .venv/installed-play .venv/installed-train .venv/installed .venv/installed-lab
 $(STAMPS): requirements.txt
 .venv-trainers/installed: requirements-oldest.txt
+# A venv is made only once: making it again with another Python would mix the two.
 $(STAMPS) .venv-trainers/installed: pyproject.toml
 	@echo "setting up $(@D), which can take a few minutes the first time"
-	$(PYTHON) -m venv $(@D)
+	test -x $(@D)/$(SCRIPTS)/pip || $(PYTHON) -m venv $(@D)
 	$(@D)/$(SCRIPTS)/python -m pip install --quiet --prefer-binary $(WANTED)
 	touch $@
