@@ -3,6 +3,7 @@
 from zoogym.agents.frozen.policies import LookaheadPolicy
 from zoogym.agents.loading.load import as_search, load_agent
 from zoogym.agents.loading.save import save_policy
+from zoogym.agents.networks.effects_agent import EffectsAgent
 from zoogym.agents.networks.policy import Policy
 from zoogym.agents.networks.torch_agent import TorchAgent
 from zoogym.agents.protocols import Agent, Decisions
@@ -11,4 +12,4 @@ from zoogym.agents.search.planning.policy import PlanningPolicy
 from zoogym.envs.core.player import AgentError
 
 __all__ = ["Agent", "AgentError", "Decisions", "LookaheadPolicy", "Policy", "as_search", "load_agent"]
-__all__ += ["MoveEstimate", "PlanningPolicy", "SearchAgent", "TorchAgent", "save_policy"]
+__all__ += ["EffectsAgent", "MoveEstimate", "PlanningPolicy", "SearchAgent", "TorchAgent", "save_policy"]

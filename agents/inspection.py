@@ -12,11 +12,11 @@ import numpy as np
 
 from zoogym.agents.asking import ask_for_numbers, ask_method
 from zoogym.agents.methods import ACT, CHOOSE, CHOOSE_BATCH, EVALUATE, PLAYING, most_derived, name_of
-from zoogym.agents.samples import sample_decisions
 from zoogym.envs.core.player import AgentError, Request
 from zoogym.envs.core.ruleset import Ruleset
 from zoogym.envs.core.spec import GameSpec
 from zoogym.envs.positions import Positions
+from zoogym.envs.samples import sample_decisions
 from zoogym.runtime.errors import InputError
 
 TRIAL_ROWS = 3

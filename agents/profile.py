@@ -123,6 +123,7 @@ class Profile:
     race_for_next_place: Kernel | None = None  # (state): where games go on for places, what search looks at
     placed_seats: Callable[[Any], Array] | None = None  # there: states -> [row], the set of seats that have a place
     recipe: Mapping[str, Any] = field(default_factory=dict)  # defaults for PPO
+    effects_recipe: Mapping[str, Any] = field(default_factory=dict)  # on top of those, where it sees effects
     minutes: float = 3.0  # of a run that names no limit
 
     @property

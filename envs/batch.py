@@ -7,13 +7,13 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from zoogym.envs.core.header import STREAMS
-from zoogym.envs.core.loop import NO_ACTION
+from zoogym.envs.core.loop import BOARD, NO_ACTION
 from zoogym.envs.core.ruleset import MAX_GAMES, Ruleset, key_of, new_streams
 from zoogym.envs.core.spec import spec_of
-from zoogym.envs.layout import Form
+from zoogym.envs.forms import Form
 from zoogym.envs.positions import Positions, positions_of
 from zoogym.envs.vector import batch_kernel
-from zoogym.envs.vector.actions import as_actions, as_seats, check_legal, row_numbers
+from zoogym.envs.vector.actions import as_actions, as_seats, check_legal
 from zoogym.envs.vector.openings import Openings, make_openings
 from zoogym.envs.vector.outputs import Kinds, checked_outputs
 from zoogym.envs.vector.recycling import FreshArrays
@@ -85,6 +85,7 @@ class Batch(Guarded):
         self.shaping_discount = 1.0
         self._observations = FreshArrays((self.num_envs, self.observation_size), self._form.dtype)
         self._masks = FreshArrays((self.num_envs, self.num_actions), np.int8)
+        self._form.recycle_tables(self.num_envs)
         self.reuse_buffers = reuse_buffers
         self._started = False
         self._link()
@@ -143,23 +144,24 @@ class Batch(Guarded):
         seats = as_seats(seat, self.num_envs, self.players)
         views = self._form.empty(self.num_envs)
         batch_kernel.observe_slots(self._engines, self.states, self._variants, seats, views.view(np.uint8))
-        if self._form.kind != "masked":
+        if not self._form.is_dict:
             return self._form.numbers(views)
         now = positions_of(self.ruleset, self.states)
-        return self._form(views, now.action_mask() * (now.seat == seats)[:, None])
+        decides = now.seat == seats
+        effects = self._effects()
+        if effects is not None:
+            effects[~decides] = 0
+        return self._form(views, now.action_mask() * decides[:, None], effects)
 
     def positions(self, slots: Any = slice(None)) -> Positions:
         """A copy of the games, or of some slots'. They must have the same options."""
         self._require_start()
-        chosen = row_numbers(slots, self.num_envs)
-        rulesets = self._openings.rulesets
-        variants = self.variant[chosen]
-        first = rulesets[variants[0] if len(chosen) else 0]
-        for variant, row in zip(*np.unique(variants, return_index=True), strict=True):
-            if difference := rulesets[variant].difference_from(first):
-                advice = f"ask for positions(batch.variant == {variant})"
-                raise InputError(f"slot {chosen[row]} differs from slot {chosen[0]}: {difference}; {advice}")
-        return positions_of(first, self.states[chosen], self._team.threads)
+        return self._openings.positions(self.states, self._variants["now"], slots, self._team.threads)
+
+    def _effects(self) -> Array | None:
+        if not self._form.has_effects:
+            return None
+        return self._form.effects(self.states, self._engines[self._variants["now"], BOARD])
 
     def _require_start(self) -> None:
         if not self._started:
@@ -236,7 +238,7 @@ class Batch(Guarded):
             return Step._make((*out, final))
         no_moves = np.zeros((ended, self.players, self.num_actions), np.int8)
         vectors, masks, *_ = out
-        shown = form(vectors, masks) if planes is None else form.numbers(vectors, planes)
+        shown = form(vectors, masks, self._effects()) if planes is None else form.numbers(vectors, planes)
         return Step._make((shown, *out[1:], form(final, no_moves)))
 
 

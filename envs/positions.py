@@ -12,10 +12,11 @@ import psutil
 from zoogym.envs.core.header import CHANCE, NOBODY, headers_of
 from zoogym.envs.core.ruleset import Ruleset, key_of
 from zoogym.envs.core.spec import GameSpec
+from zoogym.envs.forms import Form
 from zoogym.envs.game import Game, luck_from
-from zoogym.envs.layout import Form
 from zoogym.envs.vector import position_kernel
 from zoogym.envs.vector.actions import as_actions, as_seats, row_numbers
+from zoogym.envs.vector.effects import list_effects
 from zoogym.runtime.arrays import Array
 from zoogym.runtime.attributes import Guarded
 from zoogym.runtime.compiling.compiler import Kernel
@@ -156,6 +157,13 @@ class Positions(Guarded):
         masks = np.empty((len(self), self.ruleset.spec.actions), np.int8)
         position_kernel.write_masks(self._rows, masks)
         return masks
+
+    def effects(self) -> tuple[Array, Array, Array]:
+        """What each legal action does: its row [M], its number [M], and its effects, float32 [M, F].
+
+        `layout_of(game).effects` names the F effects. They are in the rules' own units.
+        """
+        return list_effects(self.ruleset, self._rows)
 
     def chances(self) -> Array:
         """[N, outcomes]: probabilities, and zeros where no chance is due."""

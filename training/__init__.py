@@ -7,12 +7,14 @@ from zoogym.agents.environments import load_opponents
 from zoogym.runtime.errors import InputError
 from zoogym.training.data.collecting import collect
 from zoogym.training.data.rows import Data, load_data
+from zoogym.training.ppo.settings import ppo_settings
 from zoogym.training.run_log import RunLog
 
 if TYPE_CHECKING:
     from zoogym.training.adapters.sb3_vec_env import NativeVecEnv
+    from zoogym.training.ppo.effects_policy import EffectsPolicy
 
-__all__ = ["Data", "RunLog", "collect", "load_data", "make_vec_env"]
+__all__ = ["Data", "EffectsPolicy", "RunLog", "collect", "load_data", "make_vec_env", "ppo_settings"]
 
 
 def require_training_extra(with_sb3: bool = True) -> None:
@@ -32,3 +34,13 @@ def make_vec_env(
     from zoogym.training.adapters.sb3_vec_env import NativeVecEnv
 
     return NativeVecEnv(game, num_envs, seed, opponents=load_opponents(opponents, game), **settings)
+
+
+def __getattr__(name: str) -> Any:
+    """`EffectsPolicy` extends a class of SB3's, so torch is imported when it is first asked for."""
+    if name != "EffectsPolicy":
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+    require_training_extra()
+    from zoogym.training.ppo.effects_policy import EffectsPolicy
+
+    return EffectsPolicy

@@ -44,10 +44,11 @@ def _total_spent(parts: Sequence[Mapping[str, Any]]) -> dict[str, Any]:
 
 
 def _changed_fields(recipe: Recipe) -> dict[str, Any]:
-    """Those that differ from the defaults of its game and method, but for the seed."""
+    """Those that differ from the defaults of its game and method, but for the seed. PPO also names what it observes."""
     defaults = default_values(recipe)
     defaults["options"] = spec_of(recipe.game).check_options({})
     defaults["seed"] = recipe.seed
+    defaults["observation"] = None
     return {name: value for name, value in recipe.in_effect().items() if value != defaults[name]}
 
 

@@ -17,6 +17,7 @@ from zoogym.training.checkpoints import OWN_POLICY
 from zoogym.training.curves import CurvePoint
 from zoogym.training.limits import LIMITS
 from zoogym.training.opponent_pool import PoolOpponent
+from zoogym.training.ppo.settings import VECTOR
 from zoogym.training.progress import TrainingProgress
 from zoogym.training.recipe import Recipe, make_recipe
 from zoogym.training.settings import PPO
@@ -52,7 +53,7 @@ def read_run(folder: Path) -> Recipe:
     with located(folder / RUN_FILE):
         if facts.get("format") not in range(1, FORMAT + 1) or not isinstance(facts.get("recipe"), dict):
             raise InputError(f"not a run of format 1 to {FORMAT}: its format is {show(facts.get('format'))}")
-        values = {"method": PPO} | facts["recipe"]
+        values = {"method": PPO, "observation": VECTOR} | facts["recipe"]  # the first runs knew no others
         if facts["format"] < 3:
             values = _with_whole_limits_in_both_stages(values)
         return without_unused_fields(make_recipe(values))

@@ -193,7 +193,7 @@ class Learner(ABC, Generic[MethodSettings]):
         if policy.activation != "relu" or not self._take_weights(policy):
             raise InputError(
                 f"{policy.name} has another network: it must come from a run with "
-                f'method = "{method_of(policy)}" and widths = {policy.widths}'
+                f'method = "{method_of(policy)}" and widths = {policy.widths}, which observes the same'
             )
 
     def _tensors(self) -> dict[str, Array]:

@@ -8,7 +8,8 @@ from itertools import pairwise
 from typing import Any
 
 from zoogym.agents.loading.load import load_agent
-from zoogym.agents.networks.policy import MlpAgent, Policy
+from zoogym.agents.networks.effects_agent import EffectsAgent
+from zoogym.agents.networks.policy import ActorCritic, MlpAgent
 from zoogym.agents.profile import profile_of
 from zoogym.envs.core.options import overlaid
 from zoogym.envs.core.spec import GAMES, spec_of
@@ -18,13 +19,13 @@ from zoogym.runtime.files.reading import read_toml
 from zoogym.runtime.files.writing import json_text
 from zoogym.training.limits import LIMITS, first_stages_share, with_shared_limits, without_limits
 from zoogym.training.lookahead.settings import LookaheadSettings
-from zoogym.training.ppo.settings import PpoSettings
+from zoogym.training.ppo.settings import EFFECTS, VECTOR, PpoSettings
 from zoogym.training.settings import LOOKAHEAD, PPO, SELF, CommonSettings
 
 __all__ = ["Recipe", "make_recipe", "read_recipe"]
 
 METHODS: dict[str, type[CommonSettings]] = {PPO: PpoSettings, LOOKAHEAD: LookaheadSettings}
-FOR_THE_WHOLE_RUN = ("game", "method", "widths", "start_from", "first_stage")
+FOR_THE_WHOLE_RUN = ("game", "method", "observation", "widths", "scorer_widths", "start_from", "first_stage")
 MAX_BYTES = 64 << 20  # with the optimiser's, a run's weights must stay within what a policy file may hold
 
 # The order of `Recipe`'s arguments and of `read_runs`' columns is public. A field that is not listed comes last.
@@ -59,7 +60,7 @@ class Recipe(PpoSettings, LookaheadSettings, _OrderedFields):
 
 def method_of(policy: MlpAgent) -> str:
     """The method that trains such a policy."""
-    return PPO if isinstance(policy, Policy) else LOOKAHEAD
+    return PPO if isinstance(policy, ActorCritic) else LOOKAHEAD
 
 
 def _checked(name: str, value: Any, settings: type[CommonSettings] = Recipe) -> Any:
@@ -73,6 +74,23 @@ def _check_limits(values: Mapping[str, Any]) -> None:
             _checked(name, stage.get(name, 0))
 
 
+def _is_network_open(given: Mapping[str, Any]) -> bool:
+    """Whether the policy that it starts from has a say. A stored run names all, and its start may be gone."""
+    is_named = {"method", "widths"} <= given.keys() and (given["method"] != PPO or "observation" in given)
+    return bool(given.get("start_from")) and not is_named
+
+
+def _network_of(start_from: str, game: str) -> dict[str, Any]:
+    """The fields that give a network like that policy's."""
+    policy = load_agent(start_from, game)
+    if not isinstance(policy, MlpAgent) or not policy.widths:
+        return {}
+    fields = {"method": method_of(policy), "widths": policy.widths}
+    if isinstance(policy, EffectsAgent):
+        return fields | {"observation": EFFECTS, "scorer_widths": policy.scorer_widths}
+    return fields | {"observation": VECTOR}
+
+
 def _defaults(game: str, given: Mapping[str, Any]) -> dict[str, Any]:
     """For every field of the method: the method's own, then the game's, then those that fit what is `given`."""
     fitting: dict[str, Any] = {}
@@ -80,20 +98,17 @@ def _defaults(game: str, given: Mapping[str, Any]) -> dict[str, Any]:
         fitting["keep_checkpoints"] = 0
     if given.get("start_from"):
         fitting["imitate"] = ""
-    if given.get("start_from") and not {"method", "widths"} <= given.keys():
-        first_policy = load_agent(given["start_from"], game)
-        if isinstance(first_policy, MlpAgent) and first_policy.widths:
-            fitting["method"] = method_of(first_policy)
-            fitting["widths"] = first_policy.widths
-    method = one_of("method", given.get("method", fitting.get("method", PPO)), list(METHODS))
+    network = _network_of(given["start_from"], game) if _is_network_open(given) else {}
+    method = one_of("method", given.get("method", network.get("method", PPO)), list(METHODS))
     settings = METHODS[method]
-    defaults = dataclasses.asdict(settings(game, method)) | settings.defaults_for(game, given) | fitting
+    fitting |= {name: value for name, value in network.items() if name in settings.__dataclass_fields__}
+    defaults = dataclasses.asdict(settings(game, method)) | settings.defaults_for(game, {**fitting, **given}) | fitting
     return copy.deepcopy(defaults)
 
 
 def default_values(recipe: Recipe) -> dict[str, Any]:
-    """For every field, by the recipe's game and method alone."""
-    return Recipe(**_defaults(recipe.game, {"method": recipe.method})).as_dict()
+    """For every field, by the recipe's game, its method and what that observes."""
+    return Recipe(**_defaults(recipe.game, {"method": recipe.method, "observation": recipe.observation})).as_dict()
 
 
 def _check_variants(recipe: Recipe) -> None:

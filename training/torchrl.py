@@ -14,6 +14,14 @@ from zoogym.agents.environments import make_vector_env
 __all__ = ["TorchRlEnv"]
 
 
+def _spec_of(box: Any, num_envs: int) -> Any:
+    shape = (num_envs, *box.shape)
+    dtype = getattr(torch, box.dtype.name)
+    if not box.is_bounded():
+        return Unbounded(shape, dtype=dtype)
+    return Bounded(int(box.low.min()), int(box.high.max()), shape, dtype=dtype)
+
+
 class TorchRlEnv(EnvBase):
     """It gives "observation" and a boolean "action_mask". `settings` are those of the Gymnasium environments."""
 
@@ -22,13 +30,13 @@ class TorchRlEnv(EnvBase):
         self.envs = make_vector_env(game, num_envs=num_envs, autoreset_mode="Disabled", **settings)
         spec = self.envs.games.spec
         space = self.envs.single_observation_space
-        box: Any = space["observation"] if isinstance(space, Dict) else space
-        dtype = getattr(torch, box.dtype.name)
-        self.observation_spec = Composite(
-            observation=Bounded(0, int(box.high.max()), (num_envs, *box.shape), dtype=dtype),
-            action_mask=Binary(spec.actions, (num_envs, spec.actions), dtype=torch.bool),
-            shape=self.batch_size,
-        )
+        parts = {
+            "observation": _spec_of(space["observation"] if isinstance(space, Dict) else space, num_envs),
+            "action_mask": Binary(spec.actions, (num_envs, spec.actions), dtype=torch.bool),
+        }
+        if isinstance(space, Dict) and "effects" in space.spaces:
+            parts["effects"] = _spec_of(space["effects"], num_envs)
+        self.observation_spec = Composite(parts, shape=self.batch_size)
         self.action_spec = Categorical(spec.actions, self.batch_size)
         self.reward_spec = Unbounded((num_envs, 1))
         flags = {name: Binary(1, (num_envs, 1), dtype=torch.bool) for name in ("done", "terminated", "truncated")}
@@ -54,7 +62,7 @@ class TorchRlEnv(EnvBase):
         )
 
     def _packed(self, observations: Any, **columns: np.ndarray) -> TensorDict:
-        seen = observations["observation"] if isinstance(observations, dict) else observations
-        arrays = {"observation": seen, "action_mask": self.envs.action_masks()}
+        seen = observations if isinstance(observations, dict) else {"observation": observations}
+        arrays = seen | {"action_mask": self.envs.action_masks()}
         arrays |= {name: column[:, None] for name, column in columns.items()}
         return TensorDict({name: torch.from_numpy(array) for name, array in arrays.items()}, self.batch_size)

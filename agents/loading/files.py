@@ -9,6 +9,7 @@ import safetensors.numpy
 from safetensors import SafetensorError
 
 from zoogym.agents.frozen.policies import frozen_classes
+from zoogym.agents.networks.effects_agent import EffectsAgent
 from zoogym.agents.networks.policy import MAX_WEIGHTS_BYTES, PARTS, Layers, MlpAgent, Policy
 from zoogym.agents.profile import profile_of
 from zoogym.agents.search.planning.policy import PlanningPolicy
@@ -113,6 +114,8 @@ def _kind_of(facts: dict[str, Any], spec: GameSpec) -> type[MlpAgent]:
         raise InputError(f"about must be an object, not {show(facts['about'])}")
     kinds: dict[str, type[MlpAgent]] = {spec.layout: Policy}
     kinds |= frozen_classes(spec)
+    if spec.effects:
+        kinds[spec.effects.name] = EffectsAgent
     if planning := profile_of(spec).planning:
         kinds[planning.layout.name] = PlanningPolicy
     if not isinstance(facts["layout"], str) or facts["layout"] not in kinds:

@@ -1,5 +1,6 @@
 """From anything that stands for an agent to the agent."""
 
+import dataclasses
 import functools
 import os
 import zipfile
@@ -45,18 +46,19 @@ def _from_file(base: str, settings: Settings, spec: GameSpec, **named: Any) -> B
         known_keys("setting of a policy", settings, NAMED_SETTINGS)
         return load_policy(base, spec, **named, **settings)
     if zipfile.is_zipfile(as_path(path)) or path.lower().endswith(".zip"):
-        known_keys("setting of a model", settings, ["temperature", "statistics"])
+        known_keys("setting of a model", settings, ["temperature", "statistics", "observation"])
         return policy_of_zip(path, spec, **named, **settings)
     if path.endswith(".safetensors"):
         raise InputError(f"{path}: its description, {description.name}, is not beside it")
-    known_keys("setting of a network", settings, ["temperature"])
+    known_keys("setting of a network", settings, ["temperature", "observation"])
     content = read_bytes(path, MAX_NETWORK_BYTES)
     with located(path):
         return OnnxAgent(content, spec, **named, **settings)
 
 
-def _by_name(name: str, spec: GameSpec, seed: int | None) -> BaseAgent:
+def _by_name(name: str, spec: GameSpec, seed: int | None, further: Settings) -> BaseAgent:
     base, settings = split_name(name)
+    settings |= further
     makers = built_in_agents(spec, load_agent)
     hidden = {"level": functools.partial(make_level, load_agent)} if settings or not exists(base) else {}
     hidden |= {unseen: functools.partial(make_unseen, unseen) for unseen in unseen_names(spec)}
@@ -89,18 +91,28 @@ def resolve(agent: Any) -> Source | str:
     return thing if isinstance(thing, str) else Source(thing, settings, imports)
 
 
-def build_agent(source: Source | str, spec: GameSpec, seed: int | None) -> BaseAgent:
-    return _by_name(source, spec, seed) if isinstance(source, str) else source.load(spec, seed)
+def build_agent(source: Source | str, spec: GameSpec, seed: int | None, **further: Any) -> BaseAgent:
+    """`further` are settings beside those in the agent's name."""
+    if isinstance(source, str):
+        return _by_name(source, spec, seed, further)
+    if further:
+        source = dataclasses.replace(source, settings=source.settings | further)
+    return source.load(spec, seed)
 
 
-def load_agent(agent: Any, game: str, seed: int | None = None) -> BaseAgent:
+def load_agent(agent: Any, game: str, seed: int | None = None, *, observation: Any = None) -> BaseAgent:
     """An agent for `game`: from its name, a path, `module:attribute` or `file.py:attribute`, or from an object, a
     class, a function, a torch module, an SB3 model or an OpenSpiel bot.
 
-    Settings follow a name in brackets. `seed` is for the agent's own randomness.
+    Settings follow a name in brackets. `seed` is for the agent's own randomness. `observation` is the function of
+    `(positions, seat)` that a network was trained with, as its file does not hold that.
     """
     key_of(seed)
-    return build_agent(resolve(agent), spec_of(game), seed)
+    if observation is None:
+        return build_agent(resolve(agent), spec_of(game), seed)
+    if not callable(observation):
+        raise InputError(f"observation must be a function of (positions, seat), not {show(observation)}")
+    return build_agent(resolve(agent), spec_of(game), seed, observation=observation)
 
 
 def load_for_training(agent: Any, game: str, seed: int | None = None) -> BaseAgent:

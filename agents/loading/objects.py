@@ -72,7 +72,7 @@ class Source:
             _refuse_settings(thing, settings)
             return UsersAgent(thing, method, spec, seed)
         if is_sb3_model(thing) or is_torch_module(thing):
-            known_keys("setting of a network", settings, ["temperature"])
+            known_keys("setting of a network", settings, ["temperature", "observation"])
             return snapshot_of(thing, spec, name=type(thing).__name__, seed=seed, **settings)
         if is_instance_of(thing, "pyspiel", "Bot"):
             _refuse_settings(thing, settings)

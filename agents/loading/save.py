@@ -7,6 +7,7 @@ from zoogym.agents.loading.files import SUFFIXES, policy_paths, write_policy
 from zoogym.agents.loading.load import MAX_NETWORK_BYTES, load_agent
 from zoogym.agents.methods import is_sb3_model, name_of
 from zoogym.agents.networks.batched import BatchedNetwork
+from zoogym.agents.networks.effects_agent import EffectsAgent
 from zoogym.agents.networks.onnx_agent import OnnxAgent
 from zoogym.agents.networks.onnx_export import onnx_file
 from zoogym.agents.networks.policy import MlpAgent, Policy
@@ -29,6 +30,8 @@ def _game_of(model: Any) -> str:
 def _exportable(agent: Any) -> TorchAgent | OnnxAgent:
     if isinstance(agent, TorchAgent | OnnxAgent):
         return agent
+    if isinstance(agent, EffectsAgent):
+        return TorchAgent(agent.to_torch(), agent.spec.name, "effects", temperature=agent.temperature, name=agent.name)
     if not isinstance(agent, Policy | NormalizedPolicy):
         raise InputError(f"{show(agent.name)} plays by a search, which ONNX cannot hold; leave .onnx out of its name")
     from torch import nn

@@ -2,7 +2,7 @@
 
 from abc import abstractmethod
 from collections.abc import Collection
-from typing import ClassVar
+from typing import Any, ClassVar
 
 import numpy as np
 
@@ -10,11 +10,11 @@ from zoogym.agents.asking import FAILURES, as_numpy, blaming
 from zoogym.agents.base import BaseAgent
 from zoogym.agents.judging.chances import from_own_chances
 from zoogym.agents.networks.mlp import chance_of, gumbel
-from zoogym.agents.samples import sample_positions
+from zoogym.agents.networks.observer import Inputs, Observer
 from zoogym.envs.core.player import AgentError, Request, agent_error
 from zoogym.envs.core.spec import GameSpec
-from zoogym.envs.layout import Form
 from zoogym.envs.positions import Positions
+from zoogym.envs.samples import sample_positions
 from zoogym.runtime.arrays import Array, DoubleRows, Ints
 from zoogym.runtime.compiling.compiler import kernel
 from zoogym.runtime.errors import InputError, real_number, show
@@ -43,21 +43,30 @@ def _are_probabilities(scores: Array) -> bool:
 class BatchedNetwork(BaseAgent):
     """At temperature 0 it plays its best legal move; at 1 it samples by the softmax of its logits."""
 
-    FIXED: Collection[str] = ("spec", "observation")
+    FIXED: Collection[str] = ("spec", "observation", "observer")
     SETTINGS: ClassVar = {"temperature": lambda _, value: real_number("temperature", value, 0, 100)}
     gives_probabilities = False  # in place of logits
 
-    def __init__(self, name: str, spec: GameSpec, seed: int | None, observation: str, temperature: float) -> None:
+    def __init__(self, name: str, spec: GameSpec, seed: int | None, observation: Any, temperature: float) -> None:
         """A subclass calls this last, as it tries the network out."""
         super().__init__(name, spec, seed)
-        self._form = Form(spec, observation, "float32")
-        self.observation = self._form.kind
+        self.observer = Observer(spec, observation)
+        self.observation = self.observer.function or self.observer.form.kind
         self.temperature = temperature
         self._try_out()
 
     @abstractmethod
-    def _forward(self, seen: Array, masks: Array) -> list[Array]:
-        """The network's outputs, for vectors or planes."""
+    def _forward(self, inputs: Inputs) -> list[Array]:
+        """The network's outputs."""
+
+    @property
+    def users_objects(self) -> list[Any]:
+        return super().users_objects or list(filter(None, [self.observer.function]))
+
+    @property
+    def observation_name(self) -> Any:
+        """For a hash. A function is known by what it gives."""
+        return self.observer.own_sample().tolist() if self.observer.function else self.observation
 
     def _try_out(self) -> None:
         logits, values = self.sample_outputs(5)
@@ -70,11 +79,11 @@ class BatchedNetwork(BaseAgent):
         sample = sample_positions(self.spec, rows)
         masks = sample.action_mask()
         try:
-            logits, values = self.outputs(sample.observation(), masks)
+            logits, values = self.outputs(self.observer.inputs(sample))
         except InputError:
             raise
         except FAILURES as error:
-            shape = ", ".join(map(str, self._form.shape))
+            shape = ", ".join(map(str, self.observer.shape))
             raise InputError(
                 f"the network must take observations [N, {shape}], but with N = {rows} it raised {show(error, 200)}"
             ) from error
@@ -82,10 +91,10 @@ class BatchedNetwork(BaseAgent):
             raise InputError("the network gives NaN in ordinary positions, as one does whose training has diverged")
         return logits, values
 
-    def outputs(self, vectors: Array, masks: Array) -> Outputs:
-        rows = len(vectors)
+    def outputs(self, inputs: Inputs) -> Outputs:
+        rows = len(inputs["observation"])
         actions = self.spec.actions
-        found = self._forward(self._form.numbers(vectors), masks)
+        found = self._forward(inputs)
         shapes = [output.shape for output in found]
         logits_shapes: list[tuple[int, ...]] = [(rows, actions)]
         values_shapes: list[tuple[int, ...]] = [(rows,), (rows, 1)]
@@ -104,20 +113,16 @@ class BatchedNetwork(BaseAgent):
                 logits = np.log(logits.astype(float))
         return logits, found[1].reshape(rows) if len(found) > 1 else None
 
-    def logits(self, observations: Array) -> Array:
-        """[N, actions], before any mask, for vectors."""
-        return self._unmasked(observations)[0]
+    def logits(self, observations: Any) -> Array:
+        """[N, actions], before any mask. It takes vectors; for effects or a function, what the environment gives."""
+        return self.outputs(self.observer.unmasked(observations))[0]
 
-    def values(self, observations: Array) -> Array:
+    def values(self, observations: Any) -> Array:
         """[N]: the reward that it expects for the seat whose view each vector is."""
-        values = self._unmasked(observations)[1]
+        values = self.outputs(self.observer.unmasked(observations))[1]
         if values is None:
             raise InputError(f"{show(self.name)} gives no values")
         return values
-
-    def _unmasked(self, observations: Array) -> Outputs:
-        vectors = np.asarray(observations, np.float32).reshape(-1, self.spec.observation_size)
-        return self.outputs(vectors, np.ones((len(vectors), self.spec.actions), np.int8))
 
     def _decide(self, request: Request) -> Array:
         actions = np.empty(len(request.noise), np.int64)
@@ -150,9 +155,10 @@ class BatchedNetwork(BaseAgent):
         """[row, action], with -inf where that is not legal; and the size of each row's largest legal logit."""
         is_legal = positions.action_mask() != 0
         with blaming(self.name):
-            vectors = positions.observation()
-            own_logits = self.replaces("logits")
-            logits = as_numpy(self.logits(vectors)) if own_logits else self.outputs(vectors, is_legal.view(np.int8))[0]
+            if self.replaces("logits"):
+                logits = as_numpy(self.logits(self.observer.as_given_to_logits(positions)))
+            else:
+                logits, _ = self.outputs(self.observer.inputs(positions))
         self._check_logits(np.asarray(logits), is_legal)
         finite = np.nan_to_num(np.asarray(logits, float), posinf=-LOWEST, neginf=LOWEST)
         scores = np.where(is_legal, finite, -np.inf)
@@ -174,12 +180,10 @@ class BatchedNetwork(BaseAgent):
             )
 
     def _values_for(self, positions: Positions, seat: int) -> Array:
-        vectors = positions.observation(seat)
         with blaming(self.name):
             if self.replaces("values"):
-                return np.asarray(as_numpy(self.values(vectors)))
-            masks = positions.action_mask() * (positions.seat == seat)[:, None]
-            return np.asarray(self.outputs(vectors, masks)[1])
+                return np.asarray(as_numpy(self.values(self.observer.as_given_to_logits(positions, seat))))
+            return np.asarray(self.outputs(self.observer.inputs(positions, seat))[1])
 
     def _judges(self) -> bool:
         return self._has_values

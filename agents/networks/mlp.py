@@ -90,7 +90,13 @@ def apply_layer(layer: DenseLayer, activations: Activations) -> None:
 @helper
 def run_layers(network: Network, activations: Activations) -> None:
     """From the inputs that `activations` lists to its `outputs`."""
-    for depth in range(network.depth):
+    run_layers_from(network, activations, 0)
+
+
+@helper
+def run_layers_from(network: Network, activations: Activations, first: int) -> None:
+    """A later layer than the first takes the `outputs` that `activations` holds."""
+    for depth in range(first, network.depth):
         layer = network.layers[depth]
         if depth and network.activation == RELU:
             gather_inputs(activations, layer.inputs, -math.inf)

@@ -13,8 +13,8 @@ from torch import Tensor, nn
 from torch.overrides import TorchFunctionMode
 
 from zoogym.agents.networks.torch_modules import in_eval_mode, input_like, output_list
-from zoogym.agents.samples import sample_positions
 from zoogym.envs.core.spec import GameSpec
+from zoogym.envs.samples import sample_positions
 from zoogym.runtime.arrays import Array
 from zoogym.runtime.errors import InputError, show
 

@@ -9,10 +9,16 @@ from typing import Any
 import numpy as np
 
 from zoogym.agents.networks.batched import BatchedNetwork
-from zoogym.agents.networks.onnx_agent import FORMAT, OnnxAgent, import_extra, messages_in, parse_model
+from zoogym.agents.networks.onnx_agent import (
+    FORMAT,
+    OnnxAgent,
+    function_summary,
+    import_extra,
+    messages_in,
+    parse_model,
+)
 from zoogym.agents.networks.torch_agent import TorchAgent
-from zoogym.agents.samples import sample_positions
-from zoogym.envs.layout import Form
+from zoogym.envs.samples import sample_positions
 from zoogym.runtime.errors import InputError, located, show
 
 TRACED_ROWS = 3
@@ -23,15 +29,16 @@ ROUNDINGS = 8  # a module in half precision may be out by so many of its type's 
 
 @contextmanager
 def _quietly() -> Iterator[None]:
-    """torch names every optional package that is not installed."""
-    log = logging.getLogger("torch.onnx")
-    level = log.level
-    log.setLevel(logging.ERROR)
+    """torch names every optional package that is not installed, and onnx_ir every type that it infers."""
+    levels = {log: log.level for log in map(logging.getLogger, ("torch.onnx", "onnx_ir"))}
+    for log in levels:
+        log.setLevel(logging.ERROR)
     try:
         with warnings.catch_warnings(action="ignore"):
             yield
     finally:
-        log.setLevel(level)
+        for log, level in levels.items():
+            log.setLevel(level)
 
 
 def _program(module: Any, inputs: tuple[Any, ...]) -> Any:
@@ -52,16 +59,15 @@ def _exported(agent: TorchAgent) -> Any:
     from zoogym.agents.networks.torch_modules import copy_of, output_list
 
     import_extra("onnxscript", "train")
-    sample = sample_positions(agent.spec, TRACED_ROWS)
-    is_masked = agent.observation == "masked"
-    inputs = {"observation": Form(agent.spec, agent.observation, "float32").numbers(sample.observation())}
-    if is_masked:
-        inputs["action_mask"] = sample.action_mask()
+    is_dict = agent.observer.form.is_dict
+    inputs = agent.observer.inputs(sample_positions(agent.spec, TRACED_ROWS))
+    if not is_dict:
+        inputs = {"observation": inputs["observation"]}
 
     class WithPlainInputs(torch.nn.Sequential):
-        def forward(self, observation: Any, action_mask: Any = None) -> Any:
-            given = {"observation": observation, "action_mask": action_mask} if is_masked else observation
-            return tuple(output_list(self[0](given)))
+        def forward(self, observation: Any, action_mask: Any = None, effects: Any = None) -> Any:
+            given = dict(zip(inputs, (observation, action_mask, effects), strict=False))
+            return tuple(output_list(self[0](given if is_dict else observation)))
 
     module = WithPlainInputs(copy_of(agent.module)).cpu().float().eval()
     try:
@@ -120,12 +126,16 @@ def onnx_file(agent: TorchAgent | OnnxAgent, has_unshaped_values: bool) -> bytes
     model = _exported(agent) if isinstance(agent, TorchAgent) else parse_model(agent.content)
     facts = {entry.key: entry.value for entry in model.metadata_props}
     facts |= {"zoogym_format": FORMAT, "game": agent.spec.name, "layout": agent.spec.layout}
+    if agent.observer.form.has_effects:
+        facts["layout"] = agent.spec.require_effects().name
+    if agent.observer.function:
+        facts["observation_function"] = " ".join(map(repr, function_summary(agent.observer)))
     facts["temperature"] = repr(agent.temperature)
     if not has_unshaped_values:
         facts["unshaped_values"] = "false"
     onnx.helper.set_model_props(model, facts)
     content = model.SerializeToString()
     with located("the exported network"):
-        saved = OnnxAgent(content, agent.spec, agent.name)
+        saved = OnnxAgent(content, agent.spec, agent.name, observation=agent.observer.function)
     _check_alike(agent, saved)
     return content

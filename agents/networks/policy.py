@@ -25,13 +25,13 @@ from zoogym.runtime.rows import fields_of, new_row
 
 Layers = list[tuple[Array, Array]]  # weight [inputs, outputs] and bias [outputs]
 MAX_WEIGHTS_BYTES = 256 * MEGABYTE
-PARTS = ("shared", "policy", "value", "answer")
+PARTS = ("shared", "policy", "value", "answer", "scorer")
 
 
 class Architecture(NamedTuple):
     layout: str
     inputs: int
-    heads: dict[str, int]  # their outputs
+    heads: Mapping[str, int | None]  # their outputs; None for any number
     apart: dict[str, int]  # the inputs of stacks that share nothing, and have one output
 
 
@@ -43,30 +43,35 @@ def _aligned(array: Array) -> Array:
 
 
 def _checked_layers(part: str, layers: Sequence[tuple[Array, Array]], inputs: int, outputs: int | None) -> Layers:
+    """`outputs` is the width of the last layer, if that is fixed."""
     checked = []
     for index, (weight, bias) in enumerate(layers):
-        is_last = index + 1 == len(layers) and outputs is not None
-        width = outputs if is_last else len(bias) if bias.ndim == 1 else 0
-        if weight.shape != (inputs, width) or bias.shape != (width,) or not 1 <= (width or 0) <= mlp.MAX_WIDTH:
-            wanted = f"{inputs} inputs to {outputs if is_last else f'at most {mlp.MAX_WIDTH}'} outputs"
+        fixed_width = outputs if index + 1 == len(layers) else None
+        width = fixed_width or bias.size
+        if weight.shape != (inputs, width) or bias.shape != (width,) or not 1 <= width <= mlp.MAX_WIDTH:
+            wanted = f"{inputs} inputs to {fixed_width or f'at most {mlp.MAX_WIDTH}'} outputs"
             raise InputError(f"layer {part}.{index} has shape {weight.shape}, but must take {wanted}")
         pair = _aligned(weight), _aligned(bias)
         if not all(np.isfinite(array).all() for array in pair):
             raise InputError(f"layer {part}.{index} has weights that are NaN or infinite")
         checked.append(pair)
-        inputs = len(bias)
+        inputs = width
     return checked
 
 
-def _checked_parts(policy: "MlpAgent", layers: Mapping[str, Sequence[tuple[Array, Array]]]) -> FrozenDict:
+def checked_parts(policy: "MlpAgent", layers: Mapping[str, Sequence[tuple[Array, Array]]]) -> FrozenDict:
     layout, inputs, heads, apart = policy.architecture_for(policy.spec)
     shared = _checked_layers("shared", layers.get("shared", ()), inputs, None)
-    parts, width = {"shared": tuple(shared)}, len(shared[-1][1]) if shared else inputs
-    for head in heads | apart:
-        parts[head] = tuple(_checked_layers(head, layers.get(head, ()), apart.get(head, width), heads.get(head, 1)))
-        if not parts[head] or len(parts[head]) + len(shared) * (head in heads) > mlp.MAX_LAYERS:
+    features = len(shared[-1][1]) if shared else inputs
+    parts = {"shared": tuple(shared)}
+    for head in (*heads, *apart):
+        own = _checked_layers(head, layers.get(head, ()), apart.get(head, features), heads.get(head, 1))
+        depth = len(own) if head in apart else len(shared) + len(own)
+        if not own or depth > mlp.MAX_LAYERS:
             raise InputError(f"a policy needs from 1 to {mlp.MAX_LAYERS} layers up to its {head} output")
-    if extra := [part for part in layers if layers[part] and part not in parts]:
+        parts[head] = tuple(own)
+    extra = [part for part in layers if layers[part] and part not in parts]
+    if extra:
         raise InputError(f"a policy of the layout {layout} has no {extra[0]} layers")
     return FrozenDict(parts)
 
@@ -79,7 +84,7 @@ class MlpAgent(CompiledAgent):
         "activation": lambda _, value: one_of("activation", value, mlp.ACTIVATIONS),
         "temperature": lambda _, value: real_number("temperature", value, 0, 100),
         "about": lambda _, value: dict(value),
-        "layers": _checked_parts,
+        "layers": checked_parts,
     }
 
     def __init__(
@@ -101,7 +106,7 @@ class MlpAgent(CompiledAgent):
 
     def __setstate__(self, fields: dict[str, Any]) -> None:
         vars(self).update(fields)
-        vars(self)["layers"] = _checked_parts(self, self.layers)  # aligned again
+        vars(self)["layers"] = checked_parts(self, self.layers)  # aligned again
 
     def _stack(self, head: str) -> Layers:
         """From the inputs to a head's output."""
@@ -167,7 +172,37 @@ class MlpAgent(CompiledAgent):
         return row
 
 
-class Policy(MlpAgent):
+class ActorCritic(MlpAgent):
+    """A policy whose `value` head reads a seat's observation, as PPO trains one."""
+
+    def _link_judge(self) -> CompiledJudge | None:
+        if self.replaces("values"):
+            return None
+        return CompiledJudge(mlp.judge_by_value, self.network_row("value"), keeps=self.layers)
+
+    def _chances(self, positions: Positions) -> Array:
+        judge = self._link_judge()
+
+        def own_chances(rows: Positions, seat: int) -> Array:
+            if judge is None:
+                return mlp.chance_of(self.values(rows.observation(seat)), rows.players)
+            return judge.ask(for_next_place(rows), seat)[:, seat]
+
+        return from_own_chances(positions, own_chances)
+
+    def values(self, observations: Array) -> Array:
+        """The return that it expects, in the rewards that it was trained on."""
+        return self._forward("value", observations)[..., 0]
+
+    def _forward(self, head: str, signals: Array) -> Array:
+        *hidden, (last_weight, last_bias) = self._stack(head)
+        for weight, bias in hidden:
+            signals = signals @ weight + bias
+            signals = np.maximum(signals, 0) if self.activation == "relu" else np.tanh(signals)
+        return signals @ last_weight + last_bias
+
+
+class Policy(ActorCritic):
     """The `shared` layers feed the `policy` layers, which give a logit for each action, and the `value` layers.
 
     At temperature 0 it plays its best move; at 1 it samples as it did in training.
@@ -223,28 +258,9 @@ class Policy(MlpAgent):
             return super()._decide(request)
         return Policy.choose_batch(self, decisions_of(request))
 
-    def _link_judge(self) -> CompiledJudge | None:
-        if self.replaces("values"):
-            return None
-        return CompiledJudge(mlp.judge_by_value, self.network_row("value"), keeps=self.layers)
-
-    def _chances(self, positions: Positions) -> Array:
-        judge = self._link_judge()
-
-        def own_chances(rows: Positions, seat: int) -> Array:
-            if judge is None:
-                return mlp.chance_of(self.values(rows.observation(seat)), rows.players)
-            return judge.ask(for_next_place(rows), seat)[:, seat]
-
-        return from_own_chances(positions, own_chances)
-
     def logits(self, observations: Array) -> Array:
         """[..., actions], before any mask."""
         return self._forward("policy", observations)
-
-    def values(self, observations: Array) -> Array:
-        """The return that it expects, in the rewards that it was trained on."""
-        return self._forward("value", observations)[..., 0]
 
     def choose_batch(self, decisions: Decisions) -> Array:
         logits = np.where(decisions.action_mask, self.logits(decisions.observation), -np.inf)
@@ -252,10 +268,3 @@ class Policy(MlpAgent):
             return logits.argmax(axis=1)
         odds = np.exp((logits - logits.max(axis=1, keepdims=True)) / self.temperature).cumsum(axis=1, dtype=float)
         return (odds <= decisions.noise[:, None] * odds[:, -1:]).sum(axis=1)
-
-    def _forward(self, head: str, signals: Array) -> Array:
-        *hidden, (last_weight, last_bias) = self._stack(head)
-        for weight, bias in hidden:
-            signals = signals @ weight + bias
-            signals = np.maximum(signals, 0) if self.activation == "relu" else np.tanh(signals)
-        return signals @ last_weight + last_bias

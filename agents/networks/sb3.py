@@ -13,8 +13,11 @@ import numpy as np
 
 from zoogym.agents.base import BaseAgent, hash_of
 from zoogym.agents.networks.batched import BatchedNetwork
+from zoogym.agents.networks.effects_agent import EffectsAgent
+from zoogym.agents.networks.observer import Inputs
 from zoogym.agents.networks.policy import MAX_WEIGHTS_BYTES, Layers, Policy
 from zoogym.agents.networks.sb3_environment import NORMALIZED, SAVE, Statistics, check_bounds, check_last_observations
+from zoogym.agents.networks.torch_agent import TorchAgent
 from zoogym.envs.core.spec import GameSpec
 from zoogym.runtime.arrays import Array
 from zoogym.runtime.errors import InputError, located, show
@@ -28,6 +31,7 @@ ADVICE = (
 POLICY_MODULES = ("sb3_contrib.common.maskable.policies", "stable_baselines3.common.policies")
 OWN_MODULES = ("zoogym.training.ppo.network", "zoogym.training.network")  # as saved models name it
 NUMBER = re.compile(r"-?(?:inf|\d+\.?\d*(?:e[-+]?\d+)?)")
+EFFECTS_MODULE = "zoogym.training.ppo.effects_policy"
 TRUNK = "features_extractor.trunk"
 PLAIN_SETTINGS = {"net_arch", "activation_fn", "ortho_init", "optimizer_class", "optimizer_kwargs"}
 PLAIN_SETTINGS |= {"share_features_extractor", "normalize_images"}
@@ -41,9 +45,9 @@ class NormalizedPolicy(BatchedNetwork):
         self._statistics = statistics
         super().__init__(policy.name, policy.spec, seed, "vector", policy.temperature)
 
-    def _forward(self, seen: Array, masks: Array) -> list[Array]:
+    def _forward(self, inputs: Inputs) -> list[Array]:
         mean, spread, bound = self._statistics
-        normalized = np.clip((seen - mean) / spread, -bound, bound).astype(np.float32)
+        normalized = np.clip((inputs["observation"] - mean) / spread, -bound, bound).astype(np.float32)
         return [self._policy.logits(normalized), self._policy.values(normalized)]
 
     @property
@@ -96,13 +100,7 @@ def _activation(policy_module: Any, settings: Any) -> str:
     return known[1].lower()
 
 
-def _policy_from(
-    weights: Mapping[str, Any],
-    activation: str,
-    spec: GameSpec,
-    dtype: Any,
-    **settings: Any,
-) -> Policy:
+def _layers_from(weights: Mapping[str, Any], dtype: Any) -> dict[str, Layers]:
     # A shared feature extractor is listed three times.
     left = {name: tensor for name, tensor in weights.items() if not name.startswith((f"pi_{TRUNK}", f"vf_{TRUNK}"))}
 
@@ -125,8 +123,37 @@ def _policy_from(
             layers[part][:1] = [(255 * weight, bias) for weight, bias in layers[part][:1]]
     if left:
         raise InputError(f"the model has the weights {show(min(left))}. {ADVICE}")
+    return layers
+
+
+def _policy_from(weights: Mapping[str, Any], activation: str, spec: GameSpec, dtype: Any, **settings: Any) -> Policy:
+    layers = _layers_from(weights, dtype)
     with located(f"the model does not fit {spec.name}"):
         return Policy(spec, layers, activation, **settings)
+
+
+def _network_from(weights: Mapping[str, Any], activation: str, spec: GameSpec, **settings: Any) -> TorchAgent:
+    """For a model that saw a user's own observation."""
+    from zoogym.agents.networks.torch_mlp import PolicyModule
+
+    module = PolicyModule(_layers_from(weights, "float32"), activation, has_values=False)
+    return TorchAgent(module, spec.name, **settings)
+
+
+def _effects_agent_from(weights: Mapping[str, Any], spec: GameSpec, **settings: Any) -> EffectsAgent:
+    from zoogym.agents.networks.effects_module import EffectsModule
+
+    own = {name.removeprefix("network."): tensor for name, tensor in weights.items()}
+
+    def widths(stack: str) -> list[int]:
+        return [len(tensor) for name, tensor in own.items() if re.fullmatch(rf"{stack}\.\d+\.bias", name)]
+
+    try:
+        module = EffectsModule(spec, widths("trunk"), [len(own["context.bias"]), *widths("scorer")])
+        module.load_state_dict(own)
+    except (KeyError, IndexError, RuntimeError):
+        raise InputError(f"the model does not fit {spec.name}") from None
+    return EffectsAgent(spec, module.layers(), "relu", **settings)
 
 
 def policy_of_model(model: Any, spec: GameSpec, **settings: Any) -> Policy:
@@ -185,16 +212,25 @@ def _read_weights(content: bytes) -> Mapping[str, Any]:
     return tensors
 
 
-def policy_of_zip(path: PathLike, spec: GameSpec, statistics: PathLike | None = None, **settings: Any) -> BaseAgent:
+def policy_of_zip(
+    path: PathLike, spec: GameSpec, statistics: PathLike | None = None, observation: Any = None, **settings: Any
+) -> BaseAgent:
     content = read_bytes(path, 4 * MAX_WEIGHTS_BYTES)
     with located(path):
         data, weights = _unzip(content)
         policy_class = data.get("policy_class")
         module = policy_class.get("__module__") if isinstance(policy_class, dict) else None
+        about = {"unshaped_values": False}  # the file does not say what rewards it learnt from
+        is_special = module == EFFECTS_MODULE or observation is not None
+        if is_special and (statistics is not None or data.get("_last_original_obs") is not None):
+            raise InputError(NORMALIZED)
+        if module == EFFECTS_MODULE and observation is None:
+            return _effects_agent_from(_read_weights(weights), spec, about=about, **settings)
         activation = _activation(module, data.get("policy_kwargs"))
+        if observation is not None:
+            return _network_from(_read_weights(weights), activation, spec, observation=observation, **settings)
         space = data.get("observation_space")
         dtype = space.get("dtype") if isinstance(space, dict) else None
-        about = {"unshaped_values": False}  # the file does not say what rewards it learnt from
         policy = _policy_from(_read_weights(weights), activation, spec, dtype, about=about, **settings)
         _check_observations(data, statistics is not None)
         if statistics is None:

@@ -3,9 +3,10 @@
 from collections.abc import Iterator
 from typing import Any, NamedTuple
 
+import gymnasium
 import numpy as np
 
-from zoogym.agents.methods import is_instance_of
+from zoogym.agents.methods import is_instance_of, is_sb3_model
 from zoogym.envs.core.spec import GameSpec
 from zoogym.envs.layout import layout_of
 from zoogym.runtime.arrays import Array
@@ -16,9 +17,10 @@ NORMALIZED = (
     "the model was trained on observations that VecNormalize changed, and cannot play without its statistics. "
     f"While the model has that environment, {SAVE} keeps both in one file"
 )
+OWN = "If it saw an observation function of yours, give that as `observation`"
 WRAPPED = (
     "the model was trained on observations that a wrapper changed: {}. "
-    "Play it through an object whose choose_batch(decisions) changes them in the same way"
+    f"Play it through an object whose choose_batch(decisions) changes them in the same way. {OWN}"
 )
 REWARD_KEEPING_WRAPPERS = ("VecMonitor", "VecCheckNan", "VecTransposeImage", "VecVideoRecorder")
 
@@ -76,9 +78,40 @@ def _vectors(observations: Any) -> Array:
     return observations["observation"] if isinstance(observations, dict) else observations
 
 
-def check_raw_observations(model: Any, spec: GameSpec) -> None:
-    """That a model learnt from our observations, but for what its present `VecNormalize` does to them."""
-    is_normalising = bool(statistics_of(model))
+def observation_function_of(model: Any) -> Any:
+    """That of the model's environment, if it has one."""
+    if model.env is None or not model.env.has_attr("observation_function"):
+        return None
+    function = model.env.get_attr("observation_function", 0)[0]
+    # Its space has no bounds, so that shows nothing of a wrapper.
+    if function and any(model.env.env_is_wrapped(gymnasium.ObservationWrapper)):
+        raise InputError(WRAPPED.format("it lies round the environment's own function"))
+    return function
+
+
+def check_own_observations(model: Any, space: Any) -> None:
+    """That a model or a policy can have learnt from a user's function as it is."""
+    if np.isfinite(space.low).any() or np.isfinite(space.high).any():
+        raise InputError("the model did not learn from an observation function, as its observation space has bounds")
+    if not is_sb3_model(model) or model.get_vec_normalize_env() is not None or model._last_original_obs is None:
+        return
+    if not _is_off_policy(model):
+        raise InputError(NORMALIZED)
+    if model._last_obs is not None and not np.array_equal(model._last_obs, model._last_original_obs):
+        raise InputError(NORMALIZED)
+
+
+def _is_off_policy(model: Any) -> bool:
+    return is_instance_of(model, "stable_baselines3.common.off_policy_algorithm", "OffPolicyAlgorithm")
+
+
+def check_observations(model: Any, space: Any, spec: GameSpec) -> None:
+    """That a model or a policy learnt from ours, but for what its present `VecNormalize` does to them."""
+    is_normalising = is_sb3_model(model) and bool(statistics_of(model))
+    if not (is_normalising and len(space.shape) == 3):  # VecNormalize gives images a space of its own
+        check_bounds(space.low, space.high, space.dtype)
+    if not is_sb3_model(model):
+        return
     # SB3 keeps these under VecNormalize, and in an off-policy model always.
     may_have_normalised = model._last_original_obs is not None
     last = model._last_original_obs if is_normalising else model._last_obs
@@ -86,9 +119,8 @@ def check_raw_observations(model: Any, spec: GameSpec) -> None:
         check_last_observations(_vectors(last), may_have_normalised and not is_normalising)
     elif may_have_normalised and not is_normalising:  # `load(path, env=env)` drops the last observations
         is_raw = _gradients_show_raw_inputs(model, spec)
-        is_off_policy = is_instance_of(model, "stable_baselines3.common.off_policy_algorithm", "OffPolicyAlgorithm")
         if is_raw is None:  # the environment that it was given must tell
-            is_raw = is_off_policy or model.get_vec_normalize_env() is not None
+            is_raw = _is_off_policy(model) or model.get_vec_normalize_env() is not None
         if not is_raw:
             raise InputError(NORMALIZED)
 
@@ -123,4 +155,4 @@ def learns_games_own_reward(model: Any) -> bool:
         keeps_rewards = not wrapper.norm_reward if kind == "VecNormalize" else kind in REWARD_KEEPING_WRAPPERS
         if not keeps_rewards:
             return False
-    return not any(env.get_attr("shaping"))
+    return all(env.get_attr("has_games_own_reward"))

@@ -7,20 +7,27 @@ import torch
 from torch import Tensor, nn
 
 from zoogym.agents.methods import is_sb3_model
+from zoogym.agents.networks.effects_module import EffectsModule
+from zoogym.agents.networks.observer import Observer
 from zoogym.agents.networks.sb3_environment import (
+    OWN,
     Statistics,
-    check_bounds,
-    check_raw_observations,
+    check_observations,
+    check_own_observations,
     learns_games_own_reward,
+    observation_function_of,
     statistics_of,
 )
 from zoogym.agents.networks.torch_modules import in_eval_mode
-from zoogym.agents.samples import sample_positions
 from zoogym.envs.core.spec import GameSpec
-from zoogym.envs.layout import Form
+from zoogym.envs.samples import sample_positions
 from zoogym.runtime.errors import InputError, show
 
 ADVICE = "Wrap it in an object with choose_batch(decisions)"
+
+
+def _scores_effects(policy: Any) -> bool:
+    return isinstance(getattr(policy, "network", None), EffectsModule)
 
 
 class Normalize(nn.Module):
@@ -53,9 +60,12 @@ class Sb3Module(nn.Module):
         self.has_unshaped_values = False
         self.normalize = nn.ModuleDict()
         self._model = model
-        if hasattr(policy, "q_net"):
+        self.actor: nn.Module
+        self.critic: nn.Module | None = None
+        if _scores_effects(policy):
+            self.actor = policy.network  # it gives the values too
+        elif hasattr(policy, "q_net"):
             self.actor = nn.Sequential(policy.q_net.features_extractor, policy.q_net.q_net)
-            self.critic = None
         else:
             hidden = policy.mlp_extractor
             self.actor = nn.Sequential(policy.pi_features_extractor, hidden.policy_net, policy.action_net)
@@ -85,7 +95,9 @@ class Sb3Module(nn.Module):
             parts[key] = normalize(parts[key].float())
         if self.is_transposed:
             parts["observation"] = parts["observation"].permute(0, 3, 1, 2)
-        return {key: part.float() for key, part in parts.items()} if is_masked else parts["observation"]
+        if not is_masked:
+            return parts["observation"]
+        return parts if isinstance(self.actor, EffectsModule) else {key: part.float() for key, part in parts.items()}
 
     def forward(self, observations: Any) -> Any:
         seen = self.as_trained(observations)
@@ -96,47 +108,61 @@ class Sb3Module(nn.Module):
         return self.actor(seen), self.critic(seen)
 
 
-def module_of_model(model: Any, spec: GameSpec) -> tuple[Sb3Module, str]:
+def _observation_kind(space: Any) -> str:
+    if hasattr(space, "spaces"):
+        return "effects" if "effects" in space.spaces else "masked"
+    return "planes" if len(space.shape or ()) == 3 else "vector"
+
+
+def _observer_for(model: Any, policy: Any, spec: GameSpec, given: Any) -> Observer:
+    """What the model was trained on, which what the user has `given` must agree with."""
+    trained_on = observation_function_of(model) if is_sb3_model(model) else None
+    if callable(given):
+        observer = Observer(spec, given)
+        if trained_on and not np.array_equal(Observer(spec, trained_on).own_sample(), observer.own_sample()):
+            raise InputError("the function gives other observations than that of the model's environment does")
+        return observer
+    trained_on = trained_on or _observation_kind(policy.observation_space)
+    if given not in (None, trained_on):
+        raise InputError(f"the model takes the observation {trained_on!r}, not {show(given)}")
+    return Observer(spec, trained_on)
+
+
+def module_of_model(model: Any, spec: GameSpec, observation: Any) -> tuple[Sb3Module, Any]:
     """From a model or its policy; with the observation that it takes."""
     policy = model.policy if is_sb3_model(model) else model
-    if hasattr(policy, "lstm_actor") or not (hasattr(policy, "q_net") or hasattr(policy, "mlp_extractor")):
+    is_known = hasattr(policy, "q_net") or hasattr(policy, "mlp_extractor") or _scores_effects(policy)
+    if hasattr(policy, "lstm_actor") or not is_known:
         raise InputError(f"a {type(policy).__name__} is no plain actor and critic, nor a Q-network. {ADVICE}")
-    is_masked = hasattr(policy.observation_space, "spaces")
-    space = policy.observation_space.get("observation") if is_masked else policy.observation_space
-    shape = getattr(space, "shape", ())
-    kind = "planes" if len(shape) == 3 else "vector"
-    form = Form(spec, "masked" if is_masked else kind, "float32")
-    is_transposed = len(shape) == 3 and shape == (form.shape[2], *form.shape[:2])
-    if (shape != form.shape and not is_transposed) or getattr(policy.action_space, "n", 0) != spec.actions:
-        raise InputError(f"the model does not fit {spec.name}: it observes {show(policy.observation_space)}")
-    is_normalising = is_sb3_model(model) and bool(statistics_of(model))
-    if not (is_normalising and len(shape) == 3):  # VecNormalize gives images a space of its own
-        check_bounds(space.low, space.high, space.dtype)
-    if is_sb3_model(model):
-        check_raw_observations(model, spec)
-    module = Sb3Module(policy, model if is_sb3_model(model) else None, space, is_transposed)
-    _check_alike(module, policy, form)
-    return module, form.kind
-
-
-def _check_alike(module: Sb3Module, policy: Any, form: Form) -> None:
-    """A policy class of the user's own may do more than its layers do."""
-    sample = sample_positions(form.spec, 8)
-    seen = form(sample.observation(), sample.action_mask())
-    if isinstance(seen, dict):
-        inputs: Any = {key: torch.as_tensor(part, device=policy.device) for key, part in seen.items()}
+    observer = _observer_for(model, policy, spec, observation)
+    space = policy.observation_space.get("observation") if observer.form.is_dict else policy.observation_space
+    shape = getattr(space, "shape", None) or ()
+    is_transposed = len(shape) == len(observer.shape) == 3 and shape == (observer.shape[2], *observer.shape[:2])
+    if (shape != observer.shape and not is_transposed) or getattr(policy.action_space, "n", 0) != spec.actions:
+        raise InputError(f"the model does not fit {spec.name}: it observes {show(policy.observation_space)}. {OWN}")
+    if observer.function:
+        check_own_observations(model, space)
     else:
-        inputs = torch.as_tensor(seen, device=policy.device)
+        check_observations(model, space, spec)
+    module = Sb3Module(policy, model if is_sb3_model(model) else None, space, is_transposed)
+    _check_alike(module, policy, observer)
+    return module, observer.function or observer.form.kind
+
+
+def _check_alike(module: Sb3Module, policy: Any, observer: Observer) -> None:
+    """A policy class of the user's own may do more than its layers do."""
+    sample = observer.inputs(sample_positions(observer.spec, 8))
+    tensors = {key: torch.as_tensor(part, device=policy.device) for key, part in sample.items()}
+    inputs = tensors if observer.form.is_dict else tensors["observation"]
     with in_eval_mode(policy), in_eval_mode(module):
         trained = module.as_trained(inputs)
-        if module.critic is None:
+        if hasattr(policy, "q_net"):
             scores = module(inputs)
-            is_alike = torch.allclose(scores, policy.q_net(trained), atol=1e-4, equal_nan=True)
+            own = policy.q_net(trained)
         else:
             scores = module(inputs)[0].log_softmax(1)
             own = policy.get_distribution(trained).distribution.logits
-            is_alike = torch.allclose(scores, own, atol=1e-4, equal_nan=True)
         predicted = policy._predict(trained, deterministic=True).reshape(-1, 1)
         shortfall = scores.max(dim=1).values - scores.gather(1, predicted)[:, 0]
-    if not is_alike or (shortfall > 1e-4).any():
+    if not torch.allclose(scores, own, atol=1e-4, equal_nan=True) or (shortfall > 1e-4).any():
         raise InputError(f"a {type(policy).__name__} does more than its layers do. {ADVICE}")

@@ -8,6 +8,7 @@ from zoogym.agents.base import hash_of
 from zoogym.agents.inventory import tensor_bytes
 from zoogym.agents.methods import is_sb3_model, is_sb3_policy, is_torch_module
 from zoogym.agents.networks.batched import BatchedNetwork
+from zoogym.agents.networks.observer import Inputs
 from zoogym.envs.core.spec import spec_of
 from zoogym.runtime.arrays import Array
 from zoogym.runtime.errors import InputError, show
@@ -18,8 +19,9 @@ VERSION = 1
 class TorchAgent(BatchedNetwork):
     """`module` takes float32 observations, and gives logits, or logits and values. It may also be an SB3 model.
 
-    `observation` is "vector", "planes" or "masked", as for the environments. A value is the reward that the observing
-    seat expects. The agent plays the module's weights as they are at each move, in eval mode. `device` moves the
+    `observation` is "vector", "planes", "masked", "effects" or a function, as for the environments. A value is the
+    reward that the observing seat expects.
+    The agent plays the module's weights as they are at each move, in eval mode. `device` moves the
     module there. At `temperature` 0 it plays its best legal move, and at 1 it samples by the softmax of its logits.
     """
 
@@ -29,7 +31,7 @@ class TorchAgent(BatchedNetwork):
         self,
         module: Any,
         game: str,
-        observation: str | None = None,
+        observation: Any = None,
         device: Any = None,
         temperature: float = 0.0,
         seed: int | None = None,
@@ -41,10 +43,7 @@ class TorchAgent(BatchedNetwork):
         if self._is_sb3:
             from zoogym.agents.networks.sb3_module import module_of_model
 
-            module, trained_on = module_of_model(module, spec)
-            if observation not in (None, trained_on):
-                raise InputError(f"the model takes the observation {trained_on!r}, not {show(observation)}")
-            observation = trained_on
+            module, observation = module_of_model(module, spec, observation)
         if not is_torch_module(module):
             raise InputError(f"expected a torch module or an SB3 model, not {show(module)}")
         self.module = module
@@ -81,18 +80,20 @@ class TorchAgent(BatchedNetwork):
         if self._is_sb3:
             self.module.follow_model()
 
-    def _forward(self, seen: Array, masks: Array) -> list[Array]:
+    def _forward(self, inputs: Inputs) -> list[Array]:
         import torch
 
         from zoogym.agents.networks.torch_modules import in_eval_mode, input_like, output_list
 
         self._follow_model()
         like = input_like(self.module)
-        inputs: Any = torch.from_numpy(seen).to(like)
-        if self.observation == "masked":
-            inputs = {"observation": inputs, "action_mask": torch.from_numpy(masks).to(like.device)}
+        given: Any = torch.from_numpy(inputs["observation"]).to(like)
+        if self.observer.form.is_dict:
+            given = {name: torch.from_numpy(part).to(like.device) for name, part in inputs.items()} | {
+                "observation": given
+            }
         with in_eval_mode(self.module):
-            outputs = output_list(self.module(inputs))
+            outputs = output_list(self.module(given))
             return [output.float().numpy(force=True) for output in outputs]
 
     @property
@@ -102,7 +103,7 @@ class TorchAgent(BatchedNetwork):
 
     @property
     def users_objects(self) -> list[Any]:
-        return super().users_objects or [self.module]
+        return [*super().users_objects, self.module]
 
     @property
     def fingerprint(self) -> str:
@@ -113,5 +114,5 @@ class TorchAgent(BatchedNetwork):
             weights.update(tensor_bytes(tensor))
         layers = [type(part).__name__ for part in self.module.modules()]
         return hash_of(
-            "torch", VERSION, self.spec.layout, self.observation, self.temperature, layers, weights.hexdigest()
+            "torch", VERSION, self.spec.layout, self.observation_name, self.temperature, layers, weights.hexdigest()
         )

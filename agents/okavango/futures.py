@@ -9,22 +9,18 @@ own frame.
 import numpy as np
 
 from zoogym.envs.okavango import board
-from zoogym.envs.okavango.paths import Roads, boarded_from, destinations, roads_for, run_from, threatened
+from zoogym.envs.okavango.paths import Roads, boarded_from, destinations, nearest_free, roads_for, run_from, threatened
 from zoogym.envs.okavango.rivers import Run, carried, push_river, run_in
 from zoogym.envs.okavango.state import State
 from zoogym.runtime.arrays import Array
 from zoogym.runtime.compiling.compiler import helper
-from zoogym.runtime.intrinsics.bits import lowest, unsigned
+from zoogym.runtime.intrinsics.bits import unsigned
 from zoogym.runtime.intrinsics.pointers import copy_of
 from zoogym.runtime.rows import Row, field
 from zoogym.runtime.simd.lanes import LANES, Lanes, lanes_in, where
 
 DISTANCE = board.DISTANCE[0].astype(np.int64)  # [square]: to the goal
-# Squares rank by their distance. Of two as near, an island ranks before a log.
-_RANKS = 2 * DISTANCE + (np.arange(64) < board.RIVER_SQUARES)
-_HAS_BIT = (_RANKS >> np.arange(4, -1, -1)[:, None]) & 1
-# [bit, from the highest]: the set of squares that have it in their rank.
-RANK_BITS = np.packbits(_HAS_BIT, axis=1, bitorder="little").view(np.int64)[:, 0]
+RANK_BITS = board.RANK_BITS[0]
 
 
 class PushByFuture(Row):
@@ -155,10 +151,8 @@ def reach_by_future(futures: Futures, square: int, blockers: int) -> Lanes:
 
 @helper
 def nearest(squares: int) -> int:
-    """The one that is nearest to the goal. Bit by bit, it drops the squares of a higher rank unless all have one."""
-    for bit in range(len(RANK_BITS)):
-        squares = (squares & ~RANK_BITS[bit]) or squares
-    return lowest(squares)
+    """To any goal square."""
+    return nearest_free(0, squares)
 
 
 @helper
@@ -168,10 +162,3 @@ def nearest_by_future(squares: Lanes) -> Lanes:
         lower = squares & ~RANK_BITS[bit]
         squares = where(lower, lower, squares)
     return squares
-
-
-@helper
-def distance_needed(first: int, second: int, third: int, pawns_to_win: int) -> int:
-    """A side's distance to win, from those of its three pawns."""
-    spared = max(first, second, third) if pawns_to_win == 2 else 0
-    return first + second + third - spared

@@ -68,4 +68,17 @@ PROFILE = Profile(
     interrupts_turn=lambda state: state.phase == PLACE,
     may_win=turns.may_win,
     search={"guide": "expert", "judge": "expert", "rollouts": 400, "horizon": 2, "caution": 0.5},
+    effects_recipe={
+        "opponents": ["greedy", "expert", "sparring"],
+        "variants": [
+            {},
+            {"variant": "medium", "safe_homes": False},
+            {"players": 3},
+            {"players": 3, "variant": "easy"},
+            {"players": 4},
+            {"players": 4, "draw": 2},
+        ],
+        "learning_rate": 2e-3,
+        "entropy": 0.04,
+    },
 )

@@ -90,5 +90,23 @@ PROFILE = Profile(
     race_for_next_place=narrow_race,
     placed_seats=lambda states: states.finished,
     recipe={"gamma": 0.995, "gae_lambda": 0.8},
+    effects_recipe={
+        # Not "self": it would learn to fleece its own early snapshots in trades, and little else.
+        "opponents": ["greedy", "expert", "sparring"],
+        # With no offers, a game's steps all go to learning the trips.
+        "variants": [
+            {},
+            {},
+            {"offers_per_turn": 0},
+            {"offers_per_turn": 0},
+            {"players": 2},
+            {"players": 4, "offers_per_turn": 0},
+            {"players": 5},
+        ],
+        "minibatch": 512,
+        "gamma": 0.997,
+        "gae_lambda": 0.9,
+        "learning_rate": 2e-3,
+    },
     minutes=15.0,
 )

@@ -16,11 +16,11 @@ import numpy as np
 
 from zoogym.agents.loading.objects import Source
 from zoogym.agents.methods import is_instance_of, is_torch_module
-from zoogym.agents.samples import sample_decisions
 from zoogym.benchmarks.contests.entrants import Entrant
 from zoogym.benchmarks.contests.plan import Plan
 from zoogym.envs.core.player import AgentError, Request
 from zoogym.envs.core.ruleset import Ruleset
+from zoogym.envs.samples import sample_decisions
 from zoogym.runtime.errors import InputError, show
 from zoogym.runtime.users_modules import is_users
 

@@ -13,10 +13,11 @@ from zoogym.runtime.files.paths import PathLike, as_path
 from zoogym.runtime.files.reading import read_json
 from zoogym.training.curves import SPENT
 from zoogym.training.limits import LIMITS
+from zoogym.training.ppo.settings import EFFECTS
+from zoogym.training.settings import PPO
 
 FORMAT = 2  # format 1 lacks the `label` and the agent's `play`
 RESULTS = FOLDER / "results"
-METHOD_NAMES = {"ppo": "MaskablePPO"}
 # The limits are the budget's to tell. The others change what is measured or kept, and not what is learnt.
 NO_PART_OF_A_LABEL = {
     *LIMITS,
@@ -32,10 +33,12 @@ def default_label(agent_name: str, training: dict[str, Any] | None) -> str:
         return agent_name
     if not training.get("recipe"):  # a RunLog, whose method the user has named
         return training["method"]
-    method = METHOD_NAMES.get(training["method"], training["method"])
-    changes = [
-        f"{name}={json.dumps(value)}" for name, value in training["recipe"].items() if name not in NO_PART_OF_A_LABEL
-    ]
+    method = training["method"]
+    fields = dict(training["recipe"])
+    if method == PPO:
+        sees_effects = fields.pop("observation", None) == EFFECTS  # scores of format 1 are all of the vector
+        method = "MaskablePPO on effects" if sees_effects else "MaskablePPO on the vector"
+    changes = [f"{name}={json.dumps(value)}" for name, value in fields.items() if name not in NO_PART_OF_A_LABEL]
     return f"{method} ({', '.join(changes)})" if changes else method
 
 

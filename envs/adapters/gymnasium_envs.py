@@ -9,10 +9,12 @@ import numpy as np
 from zoogym.envs.adapters.episode_statistics import MARK, mend_episode_statistics
 from zoogym.envs.adapters.rendering import LIST_MODES, RENDER_FPS, RENDER_MODES, Rendered, close_window, render_game
 from zoogym.envs.adapters.spaces import Sampled, draw_legal, follow
+from zoogym.envs.forms import row_of
 from zoogym.envs.game import Game
-from zoogym.envs.layout import row_of
+from zoogym.envs.positions import Positions
 from zoogym.envs.vector.single_seat import CHANGEABLE, SingleSeatGames
 from zoogym.envs.vector.single_seat_kernel import FORFEITED, STAY_OVER, TERMINATED, TRUNCATED
+from zoogym.envs.vector.users_functions import ObservationFunction
 from zoogym.runtime.arrays import Array
 from zoogym.runtime.attributes import FixedError, Guarded, check_reset_options
 from zoogym.runtime.errors import InputError, show
@@ -21,7 +23,7 @@ Info = dict[str, Any]
 # Every info has the same keys, as tools that record them require. These say how a game ended.
 NO_RESULT = {"is_success": False, "win_share": 0.0, "illegal_action": False}
 WHOLE_NUMBERS = (int, np.int64)
-KEYWORDS = ("seat", "variants", "threads", "max_episode_steps", "starts", "position", "observation", "dtype")
+KEYWORDS = ("seat", "variants", "threads", "max_episode_steps", "starts", "position", "observation", "dtype", "reward")
 
 mend_episode_statistics()
 
@@ -66,6 +68,29 @@ class SomeSlots(Guarded, Rendered):
     def opponent_names(self) -> list[str]:
         """What the numbers in `info["opponents"]` stand for."""
         return self.games.opponent_names()
+
+    @property
+    def decisions(self) -> int:
+        """Of every seat in all games of the environment, since it was made."""
+        return self.games.decisions
+
+    @property
+    def variant(self) -> Array:
+        """[N]: which of `variants` each game has."""
+        return self.games.variants()[self._slots]
+
+    def positions(self, slots: Any = None) -> Positions:
+        """A copy of the games, or of some slots'. They must have the same options."""
+        return self.games.positions(self._slots if slots is None else slots)
+
+    @property
+    def observation_function(self) -> ObservationFunction | None:
+        """The user's own, which a model that has learnt here plays with."""
+        return self.games.view.function
+
+    @property
+    def has_games_own_reward(self) -> bool:
+        return not self.games.get("shaping", self._slots.start) and self.games.view.reward is None
 
     @property
     def _slots(self) -> slice:
@@ -173,7 +198,7 @@ class SingleSeatEnv(SlotEnv):
 
     def __init__(self, game: str, render_mode: str | None = None, **settings: Any) -> None:
         games = SingleSeatGames(game, 1, STAY_OVER, **settings)
-        super().__init__(games, 0, render_mode, games.form.space())
+        super().__init__(games, 0, render_mode, games.view.space())
 
     def step(self, action: Any) -> tuple[Array, float, bool, bool, Info]:
         is_replaced = False

@@ -11,10 +11,10 @@ from pettingzoo import AECEnv, ParallelEnv
 
 from zoogym.envs.adapters.rendering import RENDER_FPS, RENDER_MODES, Rendered, close_window, render_game
 from zoogym.envs.adapters.spaces import follow
-from zoogym.envs.core.loop import observe_seats
+from zoogym.envs.core.loop import BOARD, observe_seats
 from zoogym.envs.core.ruleset import Ruleset, key_of
+from zoogym.envs.forms import Form
 from zoogym.envs.game import Game, start_game
-from zoogym.envs.layout import Form
 from zoogym.runtime.arrays import Array
 from zoogym.runtime.attributes import Guarded, check_reset_options
 from zoogym.runtime.errors import InputError, show
@@ -99,13 +99,19 @@ class _Seats(Guarded, Rendered):
         if agent not in self.possible_agents:
             raise InputError(f"the agents are {', '.join(self.possible_agents)}, not {show(agent)}")
         seat = self.possible_agents.index(agent)
-        return self._form(self._vector_of(seat), self._mask_of(seat))
+        return self._form(self._vector_of(seat), self._mask_of(seat), self._effects_of(seat))
 
     def _vector_of(self, seat: int) -> Array:
         views = self._form.empty(self.ruleset.players)
         (engine,) = self._form.engines(self.ruleset.engine[None])
         observe_seats(engine, self.game.state_bytes(), views.view(np.uint8))
         return views[seat].copy()
+
+    def _effects_of(self, seat: int) -> Array | None:
+        if not self._form.has_effects or seat != self.game.seat:
+            return None
+        tables = self._form.effects(self.game.state_bytes()[None], self.ruleset.engine[[BOARD]])
+        return None if tables is None else tables[0]
 
     def _mask_of(self, seat: int) -> Array:
         game = self._game
@@ -196,7 +202,7 @@ class TurnEnv(_Seats, AECEnv):
         self.infos[agent] = {"action_mask": mask}
         if self._form.dtype.itemsize == 1:
             observation = self._vector_of(self.possible_agents.index(agent))
-        made = {agent: self._form(observation, mask)}
+        made = {agent: self._form(observation, mask, self._effects_of(seat))}
         self.__dict__.update(agent_selection=agent, _made=made, _log_length=self.game.log_length)  # past the guard
 
     def _check_unmoved(self, game: Game) -> None:
@@ -245,7 +251,7 @@ class SimultaneousEnv(_Seats, ParallelEnv):
         active = self.possible_agents[self.game.seat or 0]
         views = {agent: self.observe(agent) for agent in self.possible_agents}
         masks = (
-            view["action_mask"].copy() if self._form.kind == "masked" else self._mask_of(seat)
+            view["action_mask"].copy() if self._form.is_dict else self._mask_of(seat)
             for seat, view in enumerate(views.values())
         )
         return views, {

@@ -34,7 +34,7 @@ class ManySlots(SomeSlots):
     def _start(self, game: str, num_envs: int, restart: int, render_mode: str | None, **settings: Any) -> None:
         self._render_mode = check_render_mode(render_mode, self.MODES)
         self.games = SingleSeatGames(game, num_envs, restart, logged=render_mode is not None, **settings)
-        self._spaces = self.games.form.space(), gymnasium.spaces.Discrete(self.games.spec.actions)
+        self._spaces = self.games.view.space(), gymnasium.spaces.Discrete(self.games.spec.actions)
         self._sampled_by: Array | None = None  # the masks of the last sample
         self._samples = 0
         follow(self._spaces[1], self._next_mask)

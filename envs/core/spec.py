@@ -9,12 +9,13 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from zoogym.envs.core import loop
+from zoogym.envs.core.effects import EffectsLayout, call_write_effects
 from zoogym.envs.core.header import Header, legal_actions
 from zoogym.envs.core.places import merit_by_winning
 from zoogym.runtime.arrays import Array
 from zoogym.runtime.compiling.ahead import compile_together
 from zoogym.runtime.compiling.compiler import Kernel, kernel
-from zoogym.runtime.errors import one_of
+from zoogym.runtime.errors import InputError, one_of
 from zoogym.runtime.rows import Row, dtype_of, in_bytes
 
 
@@ -78,6 +79,8 @@ class GameSpec:
     clear_stale: Kernel = nothing_is_stale  # (state): zeroes all in which states of one position can differ
     rewards_places: Callable[[Mapping[str, Any]], bool] = lambda options: False  # or else only winning counts
 
+    effects: EffectsLayout | None = None
+
     # A game with both of these is offered to OpenSpiel.
     most_decisions: Callable[[Mapping[str, Any]], int] | None = None  # in a game with these options
     fine_print: Callable[[Any], list[str]] | None = None  # (state): all that `as_text` leaves out
@@ -122,6 +125,16 @@ class GameSpec:
         compile_together(self.kernels)
         by_place = sorted(self._engine_kernels.items())
         return [entry.kernel.link(entry.call, *entry.rows) for _, entry in by_place]
+
+    def require_effects(self) -> EffectsLayout:
+        if self.effects is None:
+            raise InputError(f"{self.name} has no effects")
+        return self.effects
+
+    @functools.cached_property
+    def effects_address(self) -> int:
+        layout = self.require_effects()
+        return layout.write.link(call_write_effects, self.state, self.board, layout.table)
 
     def observer(self, dtype: np.dtype[Any]) -> Kernel:
         """The kernel that writes observations of that type."""

@@ -1,7 +1,7 @@
 """Okavango: a race over sliding logs. docs/okavango.md has the rules."""
 
 from zoogym.envs.core.spec import GameSpec
-from zoogym.envs.okavango import moves, observation, options, rules, state
+from zoogym.envs.okavango import effects, moves, observation, options, rules, state
 from zoogym.envs.okavango.view import text
 
 SPEC = GameSpec(
@@ -29,6 +29,7 @@ SPEC = GameSpec(
     potential=observation.potential,
     most_decisions=options.most_decisions,
     merit=rules.merit,
+    effects=effects.LAYOUT,
     clear_stale=rules.clear_stale,
     move_name=moves.move_name,
     chance_name=moves.chance_name,

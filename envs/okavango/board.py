@@ -153,6 +153,11 @@ RUNS = np.array(
 # [set of taken goal squares, square]
 DISTANCE = np.array([_distances(taken) for taken in range(8)], np.int8)
 FARTHEST = int(DISTANCE.max())
+# Squares rank by their distance. Of two as near, an island ranks before a log.
+_RANKS = 2 * DISTANCE.astype(np.int64) + (np.arange(64) < RIVER_SQUARES)
+_HAS_BIT = (_RANKS[:, None] >> np.arange(4, -1, -1)[:, None]) & 1
+# [taken goal squares, bit from the highest]: the set of squares that have that bit in their rank.
+RANK_BITS = np.packbits(_HAS_BIT, axis=2, bitorder="little").view(np.int64)[..., 0].copy()
 # [square]: a sort key that puts the pawn nearest to the goal first, with the square in its low 6 bits.
 LINEUP_KEY = DISTANCE[0].astype(np.int16) << 6 | np.arange(64, dtype=np.int16)
 

@@ -119,8 +119,27 @@ def distance(pawns: int, square: int) -> int:
 
 
 @helper
+def nearest_free(pawns: int, squares: int) -> int:
+    """Of some squares, the nearest to a goal square that `pawns` leave free.
+
+    Bit by bit, it drops the squares of a higher rank, unless all have one.
+    """
+    rank_bits = board.RANK_BITS[pawns >> board.FIRST_GOAL & 7]
+    for bit in range(len(rank_bits)):
+        squares = (squares & ~rank_bits[bit]) or squares
+    return lowest(squares)
+
+
+@helper
+def distance_needed(first: int, second: int, third: int, pawns_to_win: int) -> int:
+    """A side's distance to win, from those of its three pawns."""
+    spared = max(first, second, third) if pawns_to_win == 2 else 0
+    return first + second + third - spared
+
+
+@helper
 def distance_to_win(pawns: int, pawns_to_win: int) -> int:
     """The total distance of as many pawns as must arrive."""
     squares = squares_of(pawns)
     first, second, third = distance(pawns, squares[0]), distance(pawns, squares[1]), distance(pawns, squares[2])
-    return first + second + third - (max(first, second, third) if pawns_to_win == 2 else 0)
+    return distance_needed(first, second, third, pawns_to_win)

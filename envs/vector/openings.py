@@ -11,8 +11,9 @@ from zoogym.envs.core.header import headers_of
 from zoogym.envs.core.options import overlaid
 from zoogym.envs.core.ruleset import Ruleset, rulesets_of
 from zoogym.envs.game import Game
-from zoogym.envs.positions import OVER, Positions
+from zoogym.envs.positions import OVER, Positions, positions_of
 from zoogym.envs.records.setups import set_up
+from zoogym.envs.vector.actions import row_numbers
 from zoogym.runtime.arrays import Array
 from zoogym.runtime.compiling.compiler import helper
 from zoogym.runtime.errors import InputError, show
@@ -38,6 +39,17 @@ class Openings:
     def engines(self) -> Array:
         """[variant]. They hold in this process only."""
         return np.stack([ruleset.engine for ruleset in self.rulesets])
+
+    def positions(self, states: Array, variants: Array, slots: Any, threads: int = 1) -> Positions:
+        """A copy of some slots' games, which must have the same options."""
+        chosen = row_numbers(slots, len(states))
+        first = self.rulesets[variants[chosen[0]] if len(chosen) else 0]
+        if len(self.rulesets) > 1:
+            for variant, row in zip(*np.unique(variants[chosen], return_index=True), strict=True):
+                if difference := self.rulesets[variant].difference_from(first):
+                    advice = f"ask for the slots of one variant, as in positions(envs.variant == {variant})"
+                    raise InputError(f"slot {chosen[row]} differs from slot {chosen[0]}: {difference}; {advice}")
+        return positions_of(first, states.take(chosen, axis=0), threads)
 
     def ruleset_of(self, variant: int, opening: int) -> Ruleset:
         return (

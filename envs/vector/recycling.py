@@ -14,19 +14,19 @@ class FreshArrays:
     """The allocator may hand a freed block back to the system, and faulting it in again costs more than a step."""
 
     def __init__(self, shape: tuple[int, ...], dtype: Any) -> None:
-        self._shape, self._dtype, self._kept = shape, dtype, list[tuple[Array, int]]()
+        self.shape, self._dtype, self._kept = shape, dtype, list[tuple[Array, int]]()
 
     def take(self) -> Array:
         """Empty, and on a cache line. Every view refers to the memory's owner."""
         for array, references in self._kept:
             if sys.getrefcount(array.base) == references:
                 return array.view()
-        array = aligned(self._shape, self._dtype)
+        array = aligned(self.shape, self._dtype)
         self._kept = [(array, sys.getrefcount(array.base)), *self._kept[: MOST_KEPT - 1]]
         return array.view()
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return FreshArrays, (self._shape, self._dtype)
+        return FreshArrays, (self.shape, self._dtype)
 
 
 def _references(rows: list[Array]) -> int:

@@ -10,9 +10,11 @@ from zoogym.envs.core.header import WORDS
 from zoogym.envs.core.player import Player
 from zoogym.envs.core.ruleset import MAX_GAMES, key_of, new_streams
 from zoogym.envs.core.seeds import seed_and_slot, slot_seeds
+from zoogym.envs.forms import row_of
 from zoogym.envs.game import Game
-from zoogym.envs.layout import Form, row_of
+from zoogym.envs.positions import Positions
 from zoogym.envs.vector.actions import as_actions, illegal_action
+from zoogym.envs.vector.learners_view import Learners, LearnersView
 from zoogym.envs.vector.openings import make_openings
 from zoogym.envs.vector.recycling import FreshArrays
 from zoogym.envs.vector.roster import DEFAULT_OPPONENT, KEYWORDS, Opponents, Roster, as_it_is
@@ -20,9 +22,11 @@ from zoogym.envs.vector.seated import SeatedGames
 from zoogym.envs.vector.seated_kernel import SKIP
 from zoogym.envs.vector.single_seat_kernel import (
     ENDED,
+    GOING_ON,
     RANDOM_SEAT,
     REFUSED,
     RESTART,
+    RESTART_AT_ONCE,
     STAY_OVER,
     WAITS,
     Report,
@@ -36,6 +40,7 @@ from zoogym.envs.vector.single_seat_kernel import (
     step_learners,
     step_slots,
 )
+from zoogym.envs.vector.users_functions import ObservationFunction, RewardFunction
 from zoogym.runtime.arrays import Array
 from zoogym.runtime.errors import InputError, one_of, real_number, show, whole_number
 from zoogym.runtime.intrinsics.pointers import ARGUMENT_BYTES
@@ -97,15 +102,17 @@ class SingleSeatGames:
         max_episode_steps: int | None = None,
         logged: bool = False,
         starts: Any = None,
-        observation: str = "vector",
+        observation: str | ObservationFunction = "vector",
         dtype: Any = "float32",
+        reward: RewardFunction | None = None,
         **options: Any,
     ) -> None:
         self.num_envs = whole_number("num_envs", num_envs, 1, MAX_GAMES)
         self._team = ThreadTeam(self.num_envs, threads)
         openings = make_openings(game, options, variants, starts)
         rulesets, self.spec = openings.rulesets, openings.rulesets[0].spec
-        self.form = Form(self.spec, observation, dtype)
+        self.view = LearnersView(openings, self.num_envs, observation, dtype, reward)
+        self.form = self.view.form
         self._settings = np.zeros(self.num_envs, dtype_of(Settings))
         settings = self._settings.view(np.recarray)
         last_seat = min(ruleset.players for ruleset in rulesets) - 1
@@ -121,6 +128,7 @@ class SingleSeatGames:
         self.seated = SeatedGames(openings, self._roster.agents, self.num_envs, logged or restart == STAY_OVER)
         self.reports = np.zeros(self.num_envs, dtype_of(Report))
         self.masks = np.zeros((self.num_envs, self.spec.actions), np.int8)
+        self._final_states = np.zeros_like(self.seated.states)
         self.final_observations = np.zeros((self.num_envs, self.spec.observation_size), self.form.dtype)
         self._observations = FreshArrays(self.final_observations.shape, self.form.dtype)
         self.final_masks = np.zeros_like(self.masks)
@@ -128,6 +136,7 @@ class SingleSeatGames:
         # A slot with no seed gets one when it is first needed, so that copies made before that differ.
         self._seeds: list[Any] = [None] * self.num_envs
         self._generators: dict[int, np.random.Generator] = {}  # by slot, for users
+        self._finals: dict[int, Any] = {}  # by slot: the last observations, where the view needs states
         self._is_ready = False
         self._link()
 
@@ -252,9 +261,26 @@ class SingleSeatGames:
             observe_learners(
                 self._engines, self.seated.states, self.seated.seatings, self.reports, observations.view(np.uint8)
             )
-        return self.form(observations, self.masks)
+        return self.view.observe(observations, self.masks, self._learners())
+
+    @property
+    def decisions(self) -> int:
+        return int(self.seated.seatings["decisions"].sum())
+
+    def positions(self, slots: Any) -> Positions:
+        if not self._is_ready:
+            raise NotResetError("call reset() first")
+        return self.seated.openings.positions(self.seated.states, self.variants(), slots, self._team.threads)
+
+    def variants(self) -> Array:
+        return self.seated.seatings["ruleset"].astype(np.int64)
+
+    def _learners(self) -> Learners:
+        return Learners(self.seated.states, self.variants(), self.reports["seat"].astype(np.int64))
 
     def final_observation(self, slot: int) -> Any:
+        if self.view.needs_states:
+            return self._finals[slot]
         return self.form(self.final_observations[slot].copy(), self.final_masks[slot])
 
     def step(self, actions: Any) -> Any:
@@ -264,7 +290,37 @@ class SingleSeatGames:
         numbers = as_actions(actions, self.num_envs)
         if first_refused(self.seated.states, self.reports, self._settings, numbers) >= 0:
             self._refuse(numbers)
+        if self.view.needs_states:
+            return self._step_with_states(numbers)
         return self.form(self._run(numbers, True), self.masks)
+
+    def _step_with_states(self, actions: Array) -> Any:
+        """For effects and users' functions, which are worked out from the states after the step."""
+        reports = self.reports
+        before = self._learners()
+        if self.view.reward:
+            before = before._replace(states=before.states.copy())
+        has_moved = reports["is_done"] == 0
+        vectors = self._run(actions, True)
+        has_ended = (reports["outcome"] != GOING_ON) | (reports["is_cut"] != 0)
+        restarted = np.flatnonzero(has_ended & (self._settings["restart"] == RESTART_AT_ONCE))
+        finals = Learners(self._final_states[restarted], before.variants[restarted], before.seats[restarted])
+        if self.view.reward:
+            after = self.seated.states.copy()
+            after[restarted] = finals.states
+            self._add_rewards(self.view.rewards(before, after, has_moved), has_ended, restarted)
+        observations, final_observations = self.view.observe_with_finals(
+            (vectors, self.masks, self._learners()),
+            (self.final_observations[restarted], self.final_masks[restarted], finals),
+        )
+        self._finals = {slot: row_of(final_observations, row) for row, slot in enumerate(restarted.tolist())}
+        return observations
+
+    def _add_rewards(self, rewards: Array, has_ended: Array, restarted: Array) -> None:
+        self.reports["reward"] += rewards
+        self.reports["last_returned"] += rewards * has_ended
+        rewards[restarted] = 0  # their new episodes have had no step yet
+        self.reports["returned"] += rewards
 
     def _refuse(self, actions: Array) -> None:
         is_done = self.reports["is_done"] != 0
@@ -287,7 +343,11 @@ class SingleSeatGames:
 
         Handing a kernel its arrays would cost more than the step, so they stay packed.
         """
-        seated, packed, result = self.seated, self._packed, REFUSED
+        if self.view.needs_states:
+            return self._alone(self.step(np.array([action])))
+        seated = self.seated
+        packed = self._packed
+        result = REFUSED
         if packed is None or packed.policies is not seated.policies or packed.logs is not seated.logs:
             seen, masks = self.form.empty(1), self.masks.copy()
             packed = self._packed = self._work(seen, masks, np.zeros(1, np.int64), True)
@@ -300,12 +360,12 @@ class SingleSeatGames:
         if result <= ENDED:
             self.masks, mask = packed.masks, self._rows[1].copy()
             return self.form(self._rows[0].copy(), mask), mask, self._rewards.item(0), result == ENDED
-        shown = (
-            self.form(self._run(seated.answer(), False), self.masks)
-            if result == WAITS
-            else self.step(np.array([action]))
-        )
-        return row_of(shown, 0), self.masks[0].copy(), self._rewards.item(0), bool(self.reports["is_done"][0])
+        if result == WAITS:
+            return self._alone(self.form(self._run(seated.answer(), False), self.masks))
+        return self._alone(self.step(np.array([action])))
+
+    def _alone(self, observations: Any) -> tuple[Any, Array, float, bool]:
+        return row_of(observations, 0), self.masks[0].copy(), self._rewards.item(0), bool(self.reports["is_done"][0])
 
     def _work(self, observations: Array, masks: Array, actions: Array, from_learners: bool) -> Work:
         seated = self.seated
@@ -317,7 +377,8 @@ class SingleSeatGames:
             seated.openings.bounds,
             self._entries,
         )
-        out = (self.final_observations.view(np.uint8), self.final_masks, observations.view(np.uint8), masks)
+        finals = (self._final_states, self.final_observations.view(np.uint8), self.final_masks)
+        out = (*finals, observations.view(np.uint8), masks)
         return Work(
             *shared, seated.states, seated.seatings, seated.logs, self.reports, *out, actions, int(from_learners)
         )

@@ -140,6 +140,15 @@ def restart(
 
 
 @helper
+def clear_last_step(report: Report) -> None:
+    report.reward = 0
+    report.share = 0
+    report.outcome = GOING_ON
+    report.is_cut = 0
+    report.has_won = 0
+
+
+@helper
 def forfeit(game: Header, report: Report) -> None:
     game.winners = (1 << game.players) - 1 - (1 << report.seat)
     game.ending, game.seat, report.outcome = WIN, NOBODY, FORFEITED
@@ -182,6 +191,7 @@ class Work(NamedTuple):
     seatings: Seatings
     logs: IntRows
     reports: Reports
+    final_states: ByteRows
     final_observations: ByteRows
     final_masks: Masks
     observations: ByteRows
@@ -197,7 +207,8 @@ def step_slots(start: int, stop: int, arguments: Pointer[Work]) -> int:
         game, action = as_row(work.states[slot], HEADER), work.actions[slot]
         settings, seating, report = work.settings[slot], work.seatings[slot], work.reports[slot]
         if work.from_learners:
-            report.reward, report.share, report.outcome, report.is_cut, report.has_won = 0, 0, GOING_ON, 0, 0
+            clear_last_step(report)
+            seating.decisions[report.seat] += not report.is_done
             if report.is_done:
                 action = RESTART
             elif settings.shaping and not report.has_before:
@@ -224,6 +235,8 @@ def step_slots(start: int, stop: int, arguments: Pointer[Work]) -> int:
             again = report.is_done != 0 and settings.restart == RESTART_AT_ONCE
             observe(engine, game, report.seat, (work.final_observations if again else work.observations)[slot])
             write_mask(game.legal, (work.final_masks if again else work.masks)[slot])
+            if again:
+                copy_row(work.states[slot], work.final_states[slot])
             action = RESTART if again else SKIP
     return unfinished
 

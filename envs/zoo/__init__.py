@@ -1,7 +1,7 @@
 """ZOO: trips round the world to collect 20 species. docs/zoo.md has the rules."""
 
 from zoogym.envs.core.spec import GameSpec
-from zoogym.envs.zoo import board, moves, observation, options, rules, state
+from zoogym.envs.zoo import board, effects, moves, observation, options, rules, state
 from zoogym.envs.zoo.view import text
 
 SPEC = GameSpec(
@@ -29,6 +29,7 @@ SPEC = GameSpec(
     potential=observation.potential,
     most_decisions=options.most_decisions,
     merit=rules.merit,
+    effects=effects.LAYOUT,
     clear_stale=rules.clear_stale,
     rewards_places=lambda options: options["play_on"],
     move_name=moves.move_name,

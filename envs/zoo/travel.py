@@ -90,13 +90,22 @@ def list_payments(state: State, zoo: Zoo) -> None:
 
 
 @helper
+def loan_of(action: int) -> int:
+    """0 for an action that borrows nothing."""
+    return components.SMALL_LOAN * (action == moves.BORROW_SMALL) + components.BIG_LOAN * (action == moves.BORROW_BIG)
+
+
+@helper
+def debt_of(loan: int) -> int:
+    return loan + loan // 5
+
+
+@helper
 def settle_payment(state: State, board: Board, zoo: Zoo, action: int) -> None:
     if action != moves.PASS:
-        loan = components.SMALL_LOAN * (action == moves.BORROW_SMALL) + components.BIG_LOAN * (
-            action == moves.BORROW_BIG
-        )
+        loan = loan_of(action)
         zoo.cash += loan - state.price
-        zoo.debt += loan + loan // 5
+        zoo.debt += debt_of(loan)
         if state.phase == phases.BUY:
             take_from_supply(state, board, zoo, state.animal)
         elif state.card == components.GUIDE_CARD:

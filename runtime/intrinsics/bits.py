@@ -88,6 +88,12 @@ def mixed(typing: Any, numbers: Any, salt: Any) -> Any:
 
 
 @helper
+def wide(number: int) -> int:
+    """As an int64, which `int` does not make of a narrow field."""
+    return number
+
+
+@helper
 def unsigned(index: int) -> int:
     """An index that is not negative. Knowing that, the compiler drops numba's code for counting from the end."""
     return index & 0x7FFFFFFF

@@ -18,6 +18,7 @@ from zoogym.envs.core.ruleset import Ruleset
 from zoogym.envs.core.spec import spec_of
 from zoogym.training.recipe import make_recipe
 
+ON_THE_VECTOR = "MaskablePPO on the vector"
 PAGE = ROOT / "docs" / "ladder.md"
 
 
@@ -56,10 +57,10 @@ def test_the_suite_tells_weak_from_strong_at_both_ends(game):
     assert board.high["champion"] - board.low["champion"] < 0.03
 
 
-def test_both_methods_are_there_at_both_budgets_with_three_seeds(game):
+def test_every_method_is_there_at_both_budgets_with_three_seeds(game):
     board = scoreboard(game).dropna(subset="budget")
     assert sorted(zip(board.agent, board.budget, strict=True)) == [
-        (method, budget) for method in ("MaskablePPO", "lookahead") for budget in (1e6, 1e7)
+        (method, budget) for method in ("MaskablePPO on effects", ON_THE_VECTOR, "lookahead") for budget in (1e6, 1e7)
     ]
     assert (board.seeds >= 3).all()
     assert ((board.decisions / board.budget).between(1, 1.04) & (board.cpu_seconds > 0)).all()
@@ -71,7 +72,7 @@ def test_both_methods_are_there_at_both_budgets_with_three_seeds(game):
 def test_seeds_are_one_row_with_an_interval_over_them():
     runs = [json.loads(path.read_text()) for path in (RESULTS / "zoo-v1").glob("ppo-1M-*.json")]
     scores = np.array([run["score"] for run in runs])
-    row = scoreboard("zoo").query("agent == 'MaskablePPO' and budget == 1e6").iloc[0]
+    row = scoreboard("zoo").query("agent == @ON_THE_VECTOR and budget == 1e6").iloc[0]
     assert (row.seeds, row.score) == (3, pytest.approx(scores.mean()))
     assert row.high >= scores.mean() + 4.3 * scores.std(ddof=1) / 3**0.5 - 1e-9
 
@@ -92,7 +93,7 @@ def own_rows(*results):
 def test_a_budget_is_what_was_spent(tmp_path):
     stopped = stored_score(tmp_path / "stopped.json", decisions=17_123)
     finished = stored_score(tmp_path / "finished.json", "ppo-10M-1", seed=0)
-    assert own_rows(stopped, finished) == [["MaskablePPO", 17_000, 1], ["MaskablePPO", 10_000_000, 1]]
+    assert own_rows(stopped, finished) == [[ON_THE_VECTOR, 17_000, 1], [ON_THE_VECTOR, 10_000_000, 1]]
 
 
 def test_seeds_are_distinct_and_the_later_score_counts(tmp_path):
@@ -106,7 +107,7 @@ def test_a_users_run_never_joins_a_shipped_row(tmp_path):
     board = scoreboard("okavango", stored_score(tmp_path / "mine.json", "ppo-1M-0", seed=7, decisions=10**7))
     assert len(board) == len(scoreboard("okavango")) + 1
     assert board[board.shipped].reset_index(drop=True).equals(scoreboard("okavango"))
-    assert "| MaskablePPO (yours) | 10M | 1 |" in scoreboard_text(board)
+    assert f"| {ON_THE_VECTOR} (yours) | 10M | 1 |" in scoreboard_text(board)
 
 
 def test_own_loops_are_told_apart_by_their_steps_and_keep_their_name(tmp_path):
@@ -124,7 +125,7 @@ def test_a_runs_row_has_the_name_that_it_was_given(cli):
     cli("train", "okavango", "--out", "run", "--steps", 1, *(f"--set={field}" for field in tiny))
     cli("score", "okavango", "run", "--games", 2, "--name", "mine", "--out", "scores/named")
     board = scoreboard("okavango", [score("okavango", "run", 2), "scores"], shipped=False)
-    assert board.agent.tolist() == ["MaskablePPO (widths=[4], num_envs=16)", "mine"]
+    assert board.agent.tolist() == ["MaskablePPO on effects (widths=[4], num_envs=16)", "mine"]
     assert board.budget[0] == pytest.approx(board.decisions[0], rel=0.05)
     assert len(scoreboard("zoo", "scores")) == len(scoreboard("zoo"))
 

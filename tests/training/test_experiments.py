@@ -34,7 +34,14 @@ def test_set_reaches_every_field(cli, tmp_path):
     }
     values |= {"pool_size": 2, "checkpoint_seconds": 5, "evaluation_games": 0, "keep_checkpoints": 1}
     values |= {"decisions": 10**6, "evaluate_every": 128, "curve_games": 3, "checkpoint_steps": 256}
-    values |= {"evaluate_against": ["random"]}
+    values |= {"evaluate_against": ["random"], "observation": "effects", "scorer_widths": [4, 4]}
+    values |= {
+        "clip_range": 0.1,
+        "clip_range_vf": 1,
+        "max_grad_norm": 2,
+        "target_kl": 0.5,
+        "normalize_advantage": False,
+    }
     typed = ["opponents=self, expert(pace=1, envy=0)", "variants=[{players = 2}]", "options={max_rounds = 3}"]
     cli(
         "train",
@@ -94,7 +101,7 @@ def test_runs_are_read_as_one_frame_and_drawn_by_recipe(cli, tmp_path):
 
 
 def test_each_opponent_has_an_axis_and_its_legend_fits(cli):
-    cli("train", "okavango", "--out", "runs/ppo", *sets(*TINY))
+    cli("train", "okavango", "--out", "runs/ppo", *sets(*TINY, "opponents=greedy"))
     short = "method=lookahead", "steps=1", "num_envs=2", "evaluation_games=0", "options.max_rounds=2"
     cli("train", "okavango", "--out", "runs/td", *sets(*short))
     frame = read_runs("runs")

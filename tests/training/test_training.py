@@ -131,7 +131,7 @@ def test_a_short_run_learns(teaching, tmp_path):
 def test_train_leaves_a_whole_run_and_never_overwrites_it(cli, tmp_path):
     (tmp_path / "tiny.toml").write_text(TINY_TOML + "checkpoint_seconds = 0\n")
     arguments = ["train", "okavango", "--recipe", "tiny.toml", "--out", "run", "--steps", 512, "--seed", 3]
-    assert "win share against greedy" in cli(*arguments).out.splitlines()[-1]
+    assert "win share against sparring" in cli(*arguments).out.splitlines()[-1]
     run = tmp_path / "run"
     assert (read_run(run).seed, json.loads((run / "run.json").read_text())["versions"]["torch"][0]) == (3, "2")
     assert json.loads((run / "policy.json").read_text())["layout"] == "okavango-1"
@@ -289,10 +289,8 @@ def test_a_bad_recipe_is_refused(text, cause, tmp_path):
 
 def test_the_committed_recipe_is_the_one_that_made_the_shipped_policy(game):
     recipe = read_recipe(ROOT / "training" / "recipes" / f"{game}.toml", {})
-    assert (
-        without_unused_fields(make_recipe(load_agent("pretrained", game).about["recipe"])).in_effect()
-        == recipe.in_effect()
-    )
+    stored = {"observation": "vector"} | load_agent("pretrained", game).about["recipe"]
+    assert without_unused_fields(make_recipe(stored)).in_effect() == recipe.in_effect()
     for name in ("champion", "champion-2", "sparring"):
         recipe = read_recipe(ROOT / "training" / "recipes" / f"{game}-{name}.toml", {})
         assert make_recipe(load_agent(name, game).about["recipe"]) == recipe

@@ -64,7 +64,7 @@ def test_a_stored_run_with_such_fields_resumes(cli):
 
 
 def test_ppo_is_measured_against_its_yardstick_also_when_it_is_resumed(cli):
-    train(make_recipe(TINY | {"yardstick": "random", "evaluation_games": 2}), "run")
+    train(make_recipe(TINY | {"opponents": ["greedy"], "yardstick": "random", "evaluation_games": 2}), "run")
     found = cli("train", "--out", "run", "--resume", "--json").json
     assert [evaluation["opponent"] for evaluation in found["evaluations"]] == ["greedy", "random"]
     with pytest.raises(InputError, match="unknown agent"):

@@ -17,7 +17,7 @@ from zoogym.envs.adapters.rendering import check_render_mode, close_window, rend
 from zoogym.envs.adapters.vector_envs import ManySlots
 from zoogym.envs.core.ruleset import key_of
 from zoogym.envs.core.seeds import slot_seeds
-from zoogym.envs.layout import check_dtype
+from zoogym.envs.forms import check_dtype
 from zoogym.envs.vector.recycling import RowLists
 from zoogym.envs.vector.single_seat import Seeds
 from zoogym.envs.vector.single_seat_kernel import EMPTY, FORFEITED, RESTART_AT_ONCE, TERMINATED, Report

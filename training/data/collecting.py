@@ -11,7 +11,7 @@ from zoogym.agents.methods import name_of
 from zoogym.envs.core.header import HEADER, choice_of, write_mask
 from zoogym.envs.core.loop import NO_ACTION, advance, observe
 from zoogym.envs.core.ruleset import key_of
-from zoogym.envs.layout import Form, check_dtype
+from zoogym.envs.forms import Form, check_dtype
 from zoogym.envs.vector.openings import MOST_RESTARTS, NO_DECISION, make_openings
 from zoogym.runtime.arrays import Array, ByteRows, IntRows, Ints, Masks
 from zoogym.runtime.compiling.compiler import kernel

@@ -6,22 +6,24 @@ sees the positions that its own mistakes lead to.
 
 import numpy as np
 import torch
+from stable_baselines3.common.utils import obs_as_tensor
 
 from zoogym.envs.core.player import Player
 from zoogym.training.adapters.sb3_vec_env import NativeVecEnv
+from zoogym.training.ppo.effects_policy import EffectsPolicy
 from zoogym.training.ppo.network import SharedPolicy
 
 OWN_MOVES = 0.5
 
 
-def imitate(network: SharedPolicy, env: NativeVecEnv, teacher: Player, steps: int) -> float:
+def imitate(network: SharedPolicy | EffectsPolicy, env: NativeVecEnv, teacher: Player, steps: int) -> float:
     """One update for each step of `env`, which must have been reset. Gives how often it guessed the teacher's move."""
     device = network.device
     slots = np.arange(env.num_envs)
     agreement = []
     for _ in range(steps):
         teachers_actions = torch.as_tensor(env.games.seated.ask(teacher, slots), device=device)
-        observations = torch.as_tensor(env.observations, device=device)
+        observations = obs_as_tensor(env.observations, device)
         log_probabilities, _ = network.heads(observations, env.action_masks())
 
         network.optimizer.zero_grad()

@@ -1,7 +1,8 @@
 """Proximal policy optimisation with action masks, by sb3-contrib's MaskablePPO, one rollout at a time.
 
 In: `PpoSettings`. The learner has one seat in each of `num_envs` games, and the opponent pool fills the others.
-Out: a `Policy`. The learning rate and the weight of the shaped reward are annealed over the run.
+Out: an `EffectsAgent`, or for the plain vector a `Policy`.
+The learning rate and the weight of the shaped reward are annealed over the run.
 """
 
 from typing import Any
@@ -10,18 +11,21 @@ import numpy as np
 import torch
 from sb3_contrib import MaskablePPO
 from stable_baselines3.common.logger import KVWriter, Logger
+from stable_baselines3.common.utils import obs_as_tensor
 
 from zoogym.agents.loading.files import load_policy
 from zoogym.agents.loading.load import load_agent
-from zoogym.agents.networks.policy import MlpAgent, Policy
+from zoogym.agents.networks.effects_agent import EffectsAgent
+from zoogym.agents.networks.policy import MlpAgent
 from zoogym.agents.networks.sb3 import policy_of_model
 from zoogym.envs.core.player import Player
 from zoogym.training.adapters.sb3_vec_env import NativeVecEnv
 from zoogym.training.learner import Learner
 from zoogym.training.opponent_pool import OpponentPool, PoolOpponent
+from zoogym.training.ppo.effects_policy import EffectsPolicy
 from zoogym.training.ppo.imitation import imitate
 from zoogym.training.ppo.network import ReusedBuffer, SharedPolicy
-from zoogym.training.ppo.settings import PpoSettings
+from zoogym.training.ppo.settings import EFFECTS, PpoSettings
 from zoogym.training.progress import RolloutReport
 
 
@@ -44,7 +48,7 @@ class PpoLearner(Learner[PpoSettings]):
         self.env = self._make_env(seed)
         self.model = self._make_model(device, seed)
         self.model.num_timesteps = self.progress.steps
-        self.network: SharedPolicy = self.model.policy  # type: ignore[assignment]
+        self.network: SharedPolicy | EffectsPolicy = self.model.policy  # type: ignore[assignment]
         return self.network, self.network.optimizer
 
     def _make_env(self, seed: int) -> NativeVecEnv:
@@ -55,6 +59,7 @@ class PpoLearner(Learner[PpoSettings]):
             seed,
             opponents=self.pool.agents or [load_agent("random", settings.game)],  # until the first snapshot
             variants=settings.variants,
+            observation=settings.observation,
             on_illegal="raise",
             keep_potential=settings.keep_potential,
             **settings.options,
@@ -62,22 +67,24 @@ class PpoLearner(Learner[PpoSettings]):
 
     def _make_model(self, device: torch.device, seed: int) -> MaskablePPO:
         settings = self.settings
-        adam = {"eps": 1e-5, "fused": device.type == "cpu"}
+        network: dict[str, Any] = {"widths": settings.widths}
+        if settings.observation == EFFECTS:
+            policy: Any = EffectsPolicy
+            buffer = None
+            network["scorer_widths"] = settings.scorer_widths
+        else:
+            policy = SharedPolicy
+            buffer = ReusedBuffer
+            network["optimizer_kwargs"] = {"eps": 1e-5, "fused": device.type == "cpu"}
         return MaskablePPO(
-            SharedPolicy,
+            policy,
             self.env,
             learning_rate=lambda _: self._annealed(settings.learning_rate, settings.final_learning_rate),
-            n_steps=settings.rollout_steps,
-            batch_size=settings.minibatch_size,
-            n_epochs=settings.epochs,
-            gamma=settings.gamma,
-            gae_lambda=settings.gae_lambda,
-            ent_coef=settings.entropy,
-            vf_coef=settings.value_weight,
-            rollout_buffer_class=ReusedBuffer,
-            policy_kwargs={"widths": settings.widths, "optimizer_kwargs": adam},
+            rollout_buffer_class=buffer,
+            policy_kwargs=network,
             seed=seed,
             device=device,
+            **settings.sb3_keywords(),
         )
 
     def _load(self, opponent: PoolOpponent) -> Player:
@@ -86,6 +93,8 @@ class PpoLearner(Learner[PpoSettings]):
         return load_agent(opponent.name, self.settings.game, seed=self.settings.seed)
 
     def _take_weights(self, policy: MlpAgent) -> bool:
+        if isinstance(self.network, EffectsPolicy):
+            return isinstance(policy, EffectsAgent) and self.network.network.load_layers(policy.layers)
         own_layers = [layer for layer in self.network.modules() if isinstance(layer, torch.nn.Linear)]
         given_layers = [layer for layers in policy.layers.values() for layer in layers]
         if [weight.T.shape for weight, _ in given_layers] != [layer.weight.shape for layer in own_layers]:
@@ -100,6 +109,7 @@ class PpoLearner(Learner[PpoSettings]):
         if self.pool.plays_itself and not self.pool.snapshots():
             self._take_snapshot()
         self.env.games.set_opponents(self.pool.agents, self.pool.odds())
+        self._counted_decisions = self.env.decisions
         self.env.reset()
 
     def _learn_from_rollout(self) -> RolloutReport:
@@ -120,12 +130,10 @@ class PpoLearner(Learner[PpoSettings]):
             self._logged.figures["imitation/agreement"] = agreement
             self.model.num_timesteps += steps
 
-        # The environment counts the decisions that it asks for: the opponents', and a teacher's for the learner's seat.
-        asked = env.games.seated.seatings["decisions"]
-        decisions = int(asked.sum())
-        asked[:] = 0
-        if teacher is None:
-            decisions += steps
+        decisions = env.decisions - self._counted_decisions
+        self._counted_decisions = env.decisions
+        if teacher is not None:  # the environment counts both its answer and the step
+            decisions -= steps
         return RolloutReport(
             steps=steps,
             decisions=decisions,
@@ -169,8 +177,10 @@ class PpoLearner(Learner[PpoSettings]):
         super().check_health()
         if hasattr(self.env, "observations"):  # once it has been reset
             with torch.no_grad():
-                self.network.heads(torch.as_tensor(self.env.observations, device=self.network.device), None)
+                self.network.heads(obs_as_tensor(self.env.observations, self.network.device), None)
 
-    def policy(self) -> Policy:
+    def policy(self) -> MlpAgent:
         about = {"steps": self.progress.steps, "shaping": self._shaping(), "recipe": self.recipe.in_effect()}
+        if isinstance(self.network, EffectsPolicy):
+            return EffectsAgent(self.spec, self.network.network.layers(), "relu", str(self.folder), about=about)
         return policy_of_model(self.model, self.spec, name=str(self.folder), about=about)

@@ -40,7 +40,7 @@ class SharedPolicy(MaskableActorCriticPolicy):
         settings |= {"net_arch": [], "features_extractor_class": Trunk, "features_extractor_kwargs": {"widths": widths}}
         super().__init__(*arguments, **settings)
 
-    def heads(self, observations: Tensor, masks: Any) -> tuple[Tensor, Tensor]:
+    def heads(self, observations: Any, masks: Any) -> tuple[Tensor, Tensor]:
         """Log-probabilities of all actions, and values."""
         features = self.features_extractor(observations)
         logits = self.action_net(features)

@@ -8,7 +8,7 @@ from typing import Any
 
 from zoogym.agents.profile import profile_of
 from zoogym.envs.core.spec import spec_of
-from zoogym.runtime.errors import InputError
+from zoogym.runtime.errors import InputError, one_of
 from zoogym.training.settings import (
     MAX_ROLLOUT,
     MOST_STEPS,
@@ -22,6 +22,14 @@ from zoogym.training.settings import (
     whole,
 )
 
+EFFECTS = "effects"
+VECTOR = "vector"
+TRUNK_WIDTHS = (64,)
+SCORER_WIDTHS = (64, 32)
+# Where learning from effects does best with other values than learning from the vector. A game's profile adds its own.
+FOR_EFFECTS: dict[str, Any] = {"widths": list(TRUNK_WIDTHS), "num_envs": 128, "rollout_steps": 16, "minibatch": 256}
+
+SEES_EFFECTS = Condition(lambda settings: settings.observation == EFFECTS, f"with the observation {VECTOR!r}")
 IS_SHAPED = Condition(lambda settings: settings.shaping or settings.final_shaping, "without shaping")
 PLAYS_ITSELF = Condition(lambda settings: SELF in settings.opponents, f"without {SELF!r} among the opponents")
 IS_EVALUATED_AT_THE_END = Condition(lambda settings: settings.evaluation_games, "in PPO without evaluation_games")
@@ -29,7 +37,11 @@ IS_EVALUATED_AT_THE_END = Condition(lambda settings: settings.evaluation_games, 
 
 @dataclass(frozen=True)
 class PpoSettings(CommonSettings):
+    """The defaults here are those for the vector. `defaults_for` gives those for effects."""
+
+    observation: str = setting(VECTOR, lambda name, value: one_of(name, value, [EFFECTS, VECTOR]))
     widths: list[int] = setting([192, 96], layer_widths)
+    scorer_widths: list[int] = setting(list(SCORER_WIDTHS), layer_widths, SEES_EFFECTS)
     num_envs: int = setting(256, whole(1, 65_536))
     rollout_steps: int = setting(32, whole(2, 65_536))
     minibatch: int = setting(1024, whole(2, MAX_ROLLOUT))
@@ -41,6 +53,13 @@ class PpoSettings(CommonSettings):
     entropy: float = setting(0.01, real(0, 1))
     value_weight: float = setting(0.5, real(0, 100))
 
+    # MaskablePPO's further keywords, under its own names. 0 stands for None.
+    clip_range: float = setting(0.2, real(1e-6, 100))
+    clip_range_vf: float = setting(0.0, real(0, 1e6))
+    max_grad_norm: float = setting(0.5, real(1e-6, 1e9))
+    target_kl: float = setting(0.0, real(0, 100))
+    normalize_advantage: bool = setting(True, of_type(bool))
+
     shaping: float = setting(1.0, real(0, 1e6))
     final_shaping: float = setting(1.0, real(0, 1e6))
     keep_potential: bool = setting(True, of_type(bool), IS_SHAPED)
@@ -51,7 +70,32 @@ class PpoSettings(CommonSettings):
 
     @staticmethod
     def defaults_for(game: str, given: Mapping[str, Any]) -> dict[str, Any]:
-        return dict(profile_of(spec_of(game)).recipe)
+        spec = spec_of(game)
+        profile = profile_of(spec)
+        if given.get("observation", EFFECTS if spec.effects else VECTOR) == VECTOR:
+            return dict(profile.recipe)
+        spec.require_effects()
+        defaults = {"observation": EFFECTS, **profile.recipe, **FOR_EFFECTS, **profile.effects_recipe}
+        if given.get("options") or "opponents" in given:  # those are meant for one table, and may not fit another
+            defaults["variants"] = []
+        return defaults
+
+    def sb3_keywords(self) -> dict[str, Any]:
+        """For MaskablePPO, but for the learning rate."""
+        return {
+            "n_steps": self.rollout_steps,
+            "batch_size": self.minibatch_size,
+            "n_epochs": self.epochs,
+            "gamma": self.gamma,
+            "gae_lambda": self.gae_lambda,
+            "ent_coef": self.entropy,
+            "vf_coef": self.value_weight,
+            "clip_range": self.clip_range,
+            "clip_range_vf": self.clip_range_vf or None,
+            "max_grad_norm": self.max_grad_norm,
+            "target_kl": self.target_kl or None,
+            "normalize_advantage": self.normalize_advantage,
+        }
 
     @property
     def rollout_size(self) -> int:
@@ -69,3 +113,15 @@ class PpoSettings(CommonSettings):
             raise InputError(f"num_envs times rollout_steps must be at most {MAX_ROLLOUT:,}, not {size:,}", "num_envs")
         if size % self.minibatch_size:
             raise InputError(f"minibatch must divide num_envs times rollout_steps, which is {size:,}", "minibatch")
+
+
+def ppo_settings(game: str) -> dict[str, Any]:
+    """The keywords for MaskablePPO that `zoogym train` uses for this game. They suit 64 to 256 games side by side.
+
+    The learning rate falls in a line over each call of `learn`.
+    """
+    from stable_baselines3.common.utils import LinearSchedule
+
+    settings = PpoSettings(game, **PpoSettings.defaults_for(game, {}))
+    schedule = LinearSchedule(settings.learning_rate, settings.final_learning_rate, end_fraction=1)
+    return settings.sb3_keywords() | {"learning_rate": schedule}

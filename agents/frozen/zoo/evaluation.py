@@ -5,7 +5,7 @@ import math
 from zoogym.agents.frozen.zoo.features import describe_seat
 from zoogym.agents.judging.judges import EVERYONE
 from zoogym.agents.networks.mlp import ACTIVATION_ROW, Network, run_layers
-from zoogym.agents.zoo.facts.seat import seat_facts, wide
+from zoogym.agents.zoo.facts.seat import seat_facts
 from zoogym.envs.core.header import HEADER, NOBODY, Chances, share_win
 from zoogym.envs.core.loop import BOARD
 from zoogym.envs.zoo.board import Board
@@ -13,7 +13,7 @@ from zoogym.envs.zoo.state import State
 from zoogym.runtime.arrays import Array
 from zoogym.runtime.compiling.calls import by_address
 from zoogym.runtime.compiling.compiler import helper, kernel
-from zoogym.runtime.intrinsics.bits import mixed, scramble
+from zoogym.runtime.intrinsics.bits import mixed, scramble, wide
 from zoogym.runtime.intrinsics.pointers import as_row, scratch
 from zoogym.runtime.rows import Row, dtype_of, field
 

@@ -14,7 +14,6 @@ from zoogym.agents.networks.mlp import Activations
 from zoogym.agents.okavango.futures import (
     DISTANCE,
     Futures,
-    distance_needed,
     nearest,
     nearest_by_future,
     reach_by_future,
@@ -37,7 +36,7 @@ from zoogym.agents.search.planning.planner import (
 )
 from zoogym.envs.core.header import Chances
 from zoogym.envs.okavango import board
-from zoogym.envs.okavango.paths import squares_of
+from zoogym.envs.okavango.paths import distance_needed, squares_of
 from zoogym.envs.okavango.rivers import face_at
 from zoogym.envs.okavango.state import DRAW, Board, State
 from zoogym.runtime.arrays import Array

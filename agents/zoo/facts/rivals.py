@@ -2,7 +2,6 @@
 
 from typing import NamedTuple
 
-from zoogym.agents.zoo.facts.seat import wide
 from zoogym.envs.core.header import MAX_SEATS, NOBODY
 from zoogym.envs.zoo import phases
 from zoogym.envs.zoo.board import Board
@@ -11,7 +10,7 @@ from zoogym.envs.zoo.holdings import unfinished
 from zoogym.envs.zoo.state import State
 from zoogym.runtime.arrays import Array
 from zoogym.runtime.compiling.compiler import helper
-from zoogym.runtime.intrinsics.bits import count, has, lowest, unsigned, without_lowest
+from zoogym.runtime.intrinsics.bits import count, has, lowest, unsigned, wide, without_lowest
 from zoogym.runtime.rows import Row, dtype_of, field
 
 RICH = 40  # in cash. Below it a seat's cash does not change its rivals' facts, until the auction is near.

@@ -7,7 +7,7 @@ from zoogym.envs.zoo.board import Board
 from zoogym.envs.zoo.components import ALL_SPECIES, BIG_LOAN, FARES
 from zoogym.envs.zoo.state import State, Zoo
 from zoogym.runtime.compiling.compiler import helper
-from zoogym.runtime.intrinsics.bits import count, lowest, unsigned, without_lowest
+from zoogym.runtime.intrinsics.bits import count, lowest, unsigned, wide, without_lowest
 from zoogym.runtime.simd.vectors import places_of
 
 MOST_ROUNDS_LEFT = 60  # more are not told apart
@@ -40,12 +40,6 @@ class SeatFacts(NamedTuple):
     wait: int  # turns until its own
     to_auction: int  # rounds
     rounds_left: int
-
-
-@helper
-def wide(number: int) -> int:
-    """As an int64, which `int` does not make of a narrow field."""
-    return number
 
 
 @helper

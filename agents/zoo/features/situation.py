@@ -2,10 +2,11 @@
 
 import math
 
+import numpy as np
+
 from zoogym.agents.networks.inputs import add_amount, add_flag, add_input, add_set
 from zoogym.agents.networks.mlp import Activations
 from zoogym.agents.zoo.facts.board import BoardSummary, asking_prices, circuits_needed
-from zoogym.agents.zoo.facts.odds import FINDING, landing_odds, odds_of_getting, squares_ahead
 from zoogym.agents.zoo.facts.rivals import MANY, NONE, RICH, RivalFacts
 from zoogym.agents.zoo.facts.seat import SeatFacts, can_ride, means_of, place_of, squares_left_of
 from zoogym.agents.zoo.features import layout
@@ -13,11 +14,15 @@ from zoogym.envs.zoo import phases
 from zoogym.envs.zoo.board import Board
 from zoogym.envs.zoo.components import CAR, FARES, FOOT, HOME
 from zoogym.envs.zoo.holdings import unfinished
+from zoogym.envs.zoo.odds import landing_odds, odds_of_getting, squares_ahead
 from zoogym.envs.zoo.state import State
 from zoogym.runtime.compiling.compiler import helper
 from zoogym.runtime.intrinsics.bits import count, has, lowest, unsigned, without_lowest
 
 NO_AUCTION = 30  # in place of the rounds to the next one
+
+# [a species' squares ahead]: about the chance of landing on one during the trip, for a seat that tries to.
+FINDING = (1 - 0.68 ** np.arange(65)).astype(np.float32)
 
 
 @helper

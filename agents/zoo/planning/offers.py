@@ -26,7 +26,6 @@ from zoogym.agents.search.planning.planner import (
     log_odds,
 )
 from zoogym.agents.zoo.facts.reputations import CARELESS, reputation_of
-from zoogym.agents.zoo.facts.seat import wide
 from zoogym.agents.zoo.features.offer import describe_answers, describe_gains, describe_terms
 from zoogym.agents.zoo.planning.planner import ZooPlanner
 from zoogym.envs.core.header import Chances, first_legal, is_legal
@@ -39,7 +38,7 @@ from zoogym.envs.zoo.market import payment_range, spares_on_sale
 from zoogym.envs.zoo.state import State
 from zoogym.runtime.compiling.calls import by_address
 from zoogym.runtime.compiling.compiler import helper, kernel
-from zoogym.runtime.intrinsics.bits import below, derive, has, lowest, without_lowest
+from zoogym.runtime.intrinsics.bits import below, derive, has, lowest, wide, without_lowest
 from zoogym.runtime.intrinsics.pointers import copy_of, scratch
 from zoogym.runtime.rows import Row, dtype_of, field
 

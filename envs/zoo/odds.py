@@ -30,8 +30,6 @@ def _at_least(odds: Array, rolls: int) -> Array:
 
 
 LANDING = _landing_table()
-# [a species' squares ahead]: about the chance of landing on one during the trip, for a seat that tries to.
-FINDING = (1 - 0.68 ** np.arange(65)).astype(np.float32)
 GETS_THERE = np.array([[_at_least(odds, rolls) for odds in ROLL_ODDS] for rolls in (1, 2, 3)]).round(6)
 
 

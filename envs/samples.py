@@ -1,4 +1,4 @@
-"""Positions on which an agent is tried out when it is loaded."""
+"""Positions on which a user's agent or function is tried out before it is used."""
 
 import functools
 
