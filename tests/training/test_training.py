@@ -134,7 +134,7 @@ def test_train_leaves_a_whole_run_and_never_overwrites_it(cli, tmp_path):
     assert "win share against sparring" in cli(*arguments).out.splitlines()[-1]
     run = tmp_path / "run"
     assert (read_run(run).seed, json.loads((run / "run.json").read_text())["versions"]["torch"][0]) == (3, "2")
-    assert json.loads((run / "policy.json").read_text())["layout"] == "okavango-1"
+    assert json.loads((run / "policy.json").read_text())["layout"] == "okavango-effects-1"
     assert (run / "curve.png").read_bytes().startswith(b"\x89PNG")
     assert b"train/value_loss" in next(run.glob("tensorboard/*")).read_bytes()
     assert len(list(run.glob("checkpoints/*.safetensors"))) == 2
