@@ -343,12 +343,12 @@ class SingleSeatGames:
 
         Handing a kernel its arrays would cost more than the step, so they stay packed.
         """
-        if self.view.needs_states:
-            return self._alone(self.step(np.array([action])))
         seated = self.seated
         packed = self._packed
         result = REFUSED
         if packed is None or packed.policies is not seated.policies or packed.logs is not seated.logs:
+            if self.view.needs_states:  # it is never packed, so the usual step need not ask
+                return self._alone(self.step(np.array([action])))
             seen, masks = self.form.empty(1), self.masks.copy()
             packed = self._packed = self._work(seen, masks, np.zeros(1, np.int64), True)
             self._rows = seen[0], masks[0]
