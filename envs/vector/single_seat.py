@@ -358,8 +358,12 @@ class SingleSeatGames:
             result = call_packed.compiled(self._play_alone, action, self._step_slots, self._arguments_address)
             self._is_ready = True
         if result <= ENDED:
-            self.masks, mask = packed.masks, self._rows[1].copy()
-            return self.form(self._rows[0].copy(), mask), mask, self._rewards.item(0), result == ENDED
+            self.masks = packed.masks
+            observation = self._rows[0].copy()
+            mask = self._rows[1].copy()
+            if not self.form.is_plain:  # the call alone is 3% of a step
+                observation = self.form(observation, mask)
+            return observation, mask, self._rewards.item(0), result == ENDED
         if result == WAITS:
             return self._alone(self.form(self._run(seated.answer(), False), self.masks))
         return self._alone(self.step(np.array([action])))
