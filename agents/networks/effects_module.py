@@ -79,7 +79,7 @@ class EffectsModule(nn.Module):
 
     def forward(self, observations: Mapping[str, Tensor]) -> tuple[Tensor, Tensor]:
         """Logits [N, actions] and values [N]."""
-        masks = observations["action_mask"] != 0
+        masks = observations["action_mask"].bool()  # onnxruntime 1.20 cannot compare bytes
         scores = self.scores(observations, masks)
         return as_table(scores.logits, scores, masks.shape), scores.values
 
