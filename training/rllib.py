@@ -9,11 +9,10 @@ from ray.rllib.core.rl_module.apis import ValueFunctionAPI
 from ray.rllib.core.rl_module.torch import TorchRLModule
 from ray.rllib.env.multi_agent_env import MultiAgentEnv
 
+from zoogym.agents.networks.effects_module import MASKED
 from zoogym.envs.adapters.pettingzoo_envs import TurnEnv
 
 __all__ = ["MaskedModule", "RllibEnv"]
-
-MASKED = -1e8
 
 
 class RllibEnv(MultiAgentEnv):

@@ -7,10 +7,9 @@ import numpy as np
 
 from zoogym.envs.core.loop import BOARD
 from zoogym.envs.core.spec import GameSpec
-from zoogym.envs.forms import Form
 from zoogym.envs.positions import Positions
 from zoogym.envs.samples import sample_positions
-from zoogym.envs.vector.users_functions import ObservationFunction, own_observations
+from zoogym.envs.vector.users_functions import ObservationFunction, function_and_form, own_observations
 from zoogym.runtime.arrays import Array
 from zoogym.runtime.errors import InputError
 
@@ -21,8 +20,7 @@ TRIAL_ROWS = 8
 class Observer:
     def __init__(self, spec: GameSpec, observation: str | ObservationFunction) -> None:
         self.spec = spec
-        self.function = observation if callable(observation) else None
-        self.form = Form(spec, "vector" if callable(observation) else observation, "float32")
+        self.function, self.form = function_and_form(spec, observation, "float32")
         self.shape = self.own_sample().shape[1:] if self.function else self.form.shape
 
     def own_sample(self) -> Array:

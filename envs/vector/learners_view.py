@@ -6,12 +6,12 @@ import numpy as np
 from gymnasium import spaces
 
 from zoogym.envs.core.loop import BOARD
-from zoogym.envs.forms import Form
 from zoogym.envs.samples import sample_decisions
 from zoogym.envs.vector.openings import Openings
 from zoogym.envs.vector.users_functions import (
     ObservationFunction,
     RewardFunction,
+    function_and_form,
     observe_variants,
     own_observations,
     reward_variants,
@@ -46,8 +46,7 @@ class LearnersView:
             raise InputError(f"reward must be a function of (before, after, seat), not {show(reward)}", "reward")
         self._rulesets = openings.rulesets
         self.reward = reward
-        self.function = observation if callable(observation) else None
-        self.form = Form(self._rulesets[0].spec, "vector" if callable(observation) else observation, dtype)
+        self.function, self.form = function_and_form(self._rulesets[0].spec, observation, dtype)
         self.form.recycle_tables(slots)
         self.needs_states = bool(self.form.has_effects or self.function or reward)
         if self.function:

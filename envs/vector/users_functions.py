@@ -6,6 +6,8 @@ from typing import Any
 import numpy as np
 
 from zoogym.envs.core.ruleset import Ruleset
+from zoogym.envs.core.spec import GameSpec
+from zoogym.envs.forms import Form
 from zoogym.envs.positions import Positions, positions_of
 from zoogym.runtime.arrays import Array
 from zoogym.runtime.errors import InputError, show
@@ -66,3 +68,12 @@ def reward_variants(
             raise InputError(f"the reward function must give shape {rows.shape}, not {numbers.shape}", "reward")
         rewards[rows] = numbers
     return rewards
+
+
+def function_and_form(
+    spec: GameSpec, observation: str | ObservationFunction, dtype: Any
+) -> tuple[ObservationFunction | None, Form]:
+    """What the keyword `observation` asks for. Beside a function, the form is the plain vector's."""
+    if callable(observation):
+        return observation, Form(spec, "vector", dtype)
+    return None, Form(spec, observation, dtype)

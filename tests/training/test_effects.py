@@ -7,11 +7,11 @@ import pytest
 import torch
 from sb3_contrib import MaskablePPO
 
-from tests.envs.adapters.test_effects import rounds_passed
+from tests.envs.adapters.test_effects import rounds_passed, tables_of
 from tests.support import DATA, python
 from zoogym.agents import EffectsAgent, TorchAgent, as_search, load_agent, save_policy
 from zoogym.benchmarks import match
-from zoogym.envs import InputError, layout_of, make_batch, new_game
+from zoogym.envs import InputError, make_batch, new_game
 from zoogym.training import EffectsPolicy, RunLog, make_vec_env, ppo_settings
 from zoogym.training.recipe import make_recipe
 from zoogym.training.train import train
@@ -28,10 +28,7 @@ def positions_of_play(game):
 
 
 def observed(positions, game):
-    layout = layout_of(game)
-    rows, actions, effects = positions.effects()
-    tables = np.zeros((len(positions), len(layout.actions), len(layout.effects)), np.int8)
-    tables[rows, actions] = np.rint(effects / layout.effect_units)
+    tables = tables_of(positions, game)
     return {"observation": positions.observation(), "action_mask": positions.action_mask(), "effects": tables}
 
 
