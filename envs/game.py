@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from zoogym.envs.core.header import CHANCE, ENDINGS, NOBODY, STREAMS, legal_actions
+from zoogym.envs.core.header import CHANCE, ENDINGS, NOBODY, STREAMS, is_legal, legal_actions, legal_flags
 from zoogym.envs.core.loop import ILLEGAL, NO_ACTION, draw_once, observe_seats, play_and_observe
 from zoogym.envs.core.ruleset import Ruleset, key_of, new_streams
 from zoogym.envs.core.spec import spec_of
@@ -39,6 +39,7 @@ class Game(Guarded):
     # A record that it was loaded from may have these, and `save` keeps them.
     variations: tuple[Log, ...] = ()
     is_table = False
+    _named_moves: dict[str, int] | None = None
 
     def __init__(self, ruleset: Ruleset, state: Array, luck: Array, history: Any = (), chance: str = "auto") -> None:
         """`history` is None where it was not kept."""
@@ -50,6 +51,7 @@ class Game(Guarded):
         self.notes: dict[str, Any] = {}  # further keys for the record's first line, such as "agents"
         self.chance = one_of("chance", chance, ["auto", "manual"])
         self._row = state.copy()
+        self._fields = ruleset.fields(self._row)
         self._luck = luck
         self._own_draws = luck if chance == "auto" else luck[:0]  # with no luck, the kernel waits at chance
         self._log = np.empty(len(history) + FIRST_LOG_SIZE, np.int64)
@@ -124,10 +126,6 @@ class Game(Guarded):
         return {"seed", "position", *self.ruleset.options} if "ruleset" in vars(self) else ()
 
     @property
-    def _fields(self) -> Any:
-        return self.ruleset.fields(self._row)
-
-    @property
     def log_length(self) -> int:
         return self._log.item(0)
 
@@ -144,12 +142,19 @@ class Game(Guarded):
 
     def legal_moves(self) -> list[str]:
         """Their names, in the order of their action numbers."""
-        return list(self.ruleset.spec.moves(self._fields))
+        return list(self._moves())
+
+    def _moves(self) -> dict[str, int]:
+        """The legal actions by name. They are named once a position."""
+        moves = self._named_moves
+        if moves is None:
+            moves = self.__dict__["_named_moves"] = self.ruleset.spec.moves(self._fields)
+        return moves
 
     def action_of(self, move: str) -> int:
         """The action number of a legal move, for the seat that decides."""
-        moves = self.ruleset.spec.moves(self._fields)
-        name = self._spelt(move)
+        moves = self._moves()
+        name = move if isinstance(move, str) and move in moves else self._spelt(move)
         if name not in moves:
             raise self._refusal(show(move), f"nearest legal moves: {nearest(name, list(moves))}")
         return moves[name]
@@ -157,7 +162,7 @@ class Game(Guarded):
     def move_of(self, action: int) -> str:
         """The name of a legal action, for the seat that decides."""
         number = self._number(action)
-        if number not in legal_actions(self._fields):
+        if not is_legal(self._fields.legal, number):
             raise self._illegal(number)
         return self.ruleset.spec.move_name(self._fields, number)
 
@@ -209,7 +214,7 @@ class Game(Guarded):
             if seat == ILLEGAL:
                 raise self._illegal(action)
             if seat != CHANCE or self.chance == "manual":  # or else the log was full
-                self.__dict__["_seat"] = seat  # past the guard, which would add a tenth to a step
+                self.__dict__.update(_seat=seat, _named_moves=None)  # past the guard, which would add a tenth
                 if seat < 0:
                     observation[:], mask[:] = 0, 0
                 return observation, mask
@@ -226,9 +231,7 @@ class Game(Guarded):
 
     def action_mask(self) -> Array:
         """int8 [actions]: 1 where legal."""
-        mask = np.zeros(self._sizes[1], np.int8)
-        mask[legal_actions(self._fields)] = 1
-        return mask
+        return legal_flags(self._fields, self._sizes[1]).view(np.int8)
 
     def record(self, legal: bool = False) -> list[JsonLine]:
         """The lines of its record so far; with `legal`, each decision lists the legal moves."""

@@ -16,6 +16,22 @@ class Row:
     """Fields are declared with `field`. A subclass starts with its parent's fields."""
 
 
+class Fields(np.record):
+    """A row in Python. numpy's own record looks a field up only after all else has failed, which is three times as slow."""
+
+    def __getattribute__(self, name: str) -> Any:
+        if name in _FIELD_NAMES:
+            try:
+                return _read_field(self, name)
+            except ValueError:  # another kind of row has it
+                pass
+        return super().__getattribute__(name)
+
+
+_FIELD_NAMES: set[str] = set()  # of all rows
+_read_field = np.void.__getitem__
+
+
 def field(kind: "str | type[Row]", *shape: int) -> Any:
     return np.dtype((kind if isinstance(kind, str) else dtype_of(kind), shape))
 
@@ -41,7 +57,8 @@ def _layout(row: Any) -> np.dtype[Any]:
     fields = [(name, kind) for name, kind in declared if isinstance(kind, np.dtype)]
     if hidden := [name for name, _ in fields if hasattr(np.record, name)]:
         raise TypeError(f"{row.__name__}: numpy's own attributes would hide the fields {hidden}")
-    return np.dtype((np.record, np.dtype(fields, align=True)))
+    _FIELD_NAMES.update(name for name, _ in fields)
+    return np.dtype((Fields, np.dtype(fields, align=True)))
 
 
 class Number(Row):
@@ -63,5 +80,4 @@ def new_row(row: type[Row], **values: Any) -> Array:
 
 def fields_of(data: Array, row: type[Row]) -> Any:
     """A view of one row's memory by field name."""
-    dtype = dtype_of(row)
-    return data.view(np.uint8)[: dtype.itemsize].view(dtype)[0]
+    return np.frombuffer(data, dtype_of(row), 1)[0]

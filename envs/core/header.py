@@ -8,7 +8,7 @@ from zoogym.runtime.arrays import Array
 from zoogym.runtime.compiling.compiler import helper
 from zoogym.runtime.intrinsics.bits import below, count, either, has, lowest, nth, shift_down
 from zoogym.runtime.rows import Row, dtype_of, field
-from zoogym.runtime.simd.flags import write_mask_byte, write_mask_half
+from zoogym.runtime.simd.flags import write_mask_byte, write_mask_word
 
 MAX_SEATS, MAX_OUTCOMES = 6, 32  # the outcomes of one chance event
 WORDS = 5  # of 64 actions each
@@ -113,8 +113,7 @@ def write_mask(legal: Array, mask: Array) -> None:
     words = len(mask) >> 6
     for word in range(WORDS):
         if word < words:
-            write_mask_half(mask, 64 * word, legal[word])
-            write_mask_half(mask, 64 * word + 32, legal[word] >> 32)
+            write_mask_word(mask, 64 * word, legal[word])
     rest, bits = len(mask) & 63, legal[min(words, WORDS - 1)]
     if words and rest < 8:  # as in both games. These last bytes overlap the ones before
         write_mask_byte(mask, len(mask) - 8, shift_down(legal[words - 1], 56 + rest) | bits << 8 - rest)
@@ -150,8 +149,13 @@ def seat_shares(winners: Any, players: int) -> Array:
     return np.array(by_set)[winners]
 
 
+def legal_flags(game: Header, actions: int | None = None) -> Array:
+    """uint8 [actions]: 1 where legal."""
+    return np.unpackbits(game.legal.view(np.uint8), count=actions, bitorder="little")
+
+
 def legal_actions(game: Header) -> list[int]:
-    return np.flatnonzero(np.unpackbits(game.legal.view(np.uint8), bitorder="little")).tolist()
+    return legal_flags(game).nonzero()[0].tolist()
 
 
 def headers_of(states: Array) -> Array:

@@ -69,7 +69,7 @@ class GameSpec:
     observe_in_bytes: Kernel  # the same, into `in_bytes(observation)`
     potential: Kernel  # (state, board, seat, out): how well the seat stands
 
-    move_name: Callable[[Any, int], str]  # (state, legal action)
+    move_names: Callable[[Any, Sequence[int]], list[str]]  # (state, legal actions)
     chance_name: Callable[[Any, int], str]  # (state, code)
     chance_outcomes: Callable[[Any], dict[str, int]]  # the codes of what can happen now, by every name
     canonical: Callable[[list[str]], list[str]]
@@ -146,7 +146,11 @@ class GameSpec:
 
     def moves(self, state: Any) -> dict[str, int]:
         """The legal actions, by name."""
-        return {self.move_name(state, action): action for action in legal_actions(state)}
+        actions = legal_actions(state)
+        return dict(zip(self.move_names(state, actions), actions, strict=True))
+
+    def move_name(self, state: Any, action: int) -> str:
+        return self.move_names(state, [action])[0]
 
     def spelling(self, typed: str) -> str:
         """A move or chance event as the engine names it, whatever its letter case and spacing."""

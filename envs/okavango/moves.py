@@ -1,7 +1,10 @@
 """The names of Okavango's moves and chance events."""
 
+import functools
+from collections.abc import Sequence
+
 from zoogym.envs.okavango import board
-from zoogym.envs.okavango.rules import insertion_of
+from zoogym.envs.okavango.rules import insertion_from
 from zoogym.envs.okavango.state import END, INSERT_TILE, PLACE, State
 from zoogym.runtime.intrinsics.bits import members
 
@@ -24,18 +27,33 @@ ACTION_NAMES = (
 OUTCOME_NAMES = tuple(f"tile {name}" for name in board.TILE_NAMES)
 
 
-def move_name(state: State, action: int) -> str:
-    corner = int(state.corner[state.seat])
-    if action == END:
-        return "end"
-    if action >= INSERT_TILE:
-        river, face = insertion_of(state, action)
-        return f"insert {board.RIVER_NAMES[river]} {face_name(face, river)}"
+@functools.cache
+def _pawn_moves(corner: int, start: int | None) -> list[str]:
+    """[square]. A pawn with no `start` is placed."""
     names = SQUARE_NAMES[corner]
+    verb = "place" if start is None else f"move {names[start]}"
+    return [f"{verb} {name}" for name in names]
+
+
+@functools.cache
+def _other_moves(corner: int) -> list[str]:
+    """[action - INSERT_TILE]"""
+    insertions = [insertion_from(corner, action) for action in range(INSERT_TILE, END)]
+    return [*(f"insert {board.RIVER_NAMES[river]} {face_name(face, river)}" for river, face in insertions), "end"]
+
+
+def move_names(state: State, actions: Sequence[int]) -> list[str]:
+    corner = state.corner.item(state.seat)
     if state.phase == PLACE:
-        return f"place {names[action % 64]}"
-    pawns = sorted(members(state.pawns[corner]), key=board.LINEUP_KEY.__getitem__)
-    return f"move {names[pawns[action // 64]]} {names[action % 64]}"
+        by_pawn = [_pawn_moves(corner, None)] * board.MAX_PAWNS
+    else:
+        pawns = sorted(members(state.pawns.item(corner)), key=board.LINEUP_KEY.item)
+        by_pawn = [_pawn_moves(corner, square) for square in pawns]
+    others = _other_moves(corner)
+    return [
+        by_pawn[action // 64][action % 64] if action < INSERT_TILE else others[action - INSERT_TILE]
+        for action in actions
+    ]
 
 
 def chance_name(state: State, kind: int) -> str:

@@ -97,8 +97,12 @@ def start_draw(state: State) -> None:
 
 @helper
 def insertion_of(state: State, action: int) -> tuple[int, int]:
+    return insertion_from(int(state.corner[state.seat]), action)
+
+
+@helper
+def insertion_from(corner: int, action: int) -> tuple[int, int]:
     """The river and the face. An action counts rivers from the corner of the seat that decides."""
-    corner = int(state.corner[state.seat])
     if action >= INSERT_CROCODILE:
         return clockwise(corner, action - INSERT_CROCODILE), CROCODILE_FACE
     return clockwise(corner, (action - INSERT_TILE) >> 4), action & 15

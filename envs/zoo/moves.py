@@ -1,6 +1,7 @@
 """ZOO's moves and chance events: their numbers and their names."""
 
 import functools
+from collections.abc import Sequence
 from itertools import product
 
 import numpy as np
@@ -38,10 +39,12 @@ MOVE_NAMES = [
 ACTION_NAMES = (*MOVE_NAMES, *(f"trade +{places}" for places in range(1, MAX_SEATS)))
 
 
-def move_name(state: State, action: int) -> str:
-    if action > TRADE:
-        return f"trade {(int(state.turn) + action - TRADE) % int(state.players)}"
-    return MOVE_NAMES[action]
+def move_names(state: State, actions: Sequence[int]) -> list[str]:
+    return [MOVE_NAMES[action] if action <= TRADE else _trade_name(state, action) for action in actions]
+
+
+def _trade_name(state: State, action: int) -> str:
+    return f"trade {(int(state.turn) + action - TRADE) % int(state.players)}"
 
 
 def dice_of(roll: int) -> list[int]:

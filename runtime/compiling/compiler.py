@@ -19,7 +19,7 @@ from numba.core.compiler import Compiler
 from numba.core.registry import CPUDispatcher
 
 from zoogym.runtime.compiling.cache import KernelCache
-from zoogym.runtime.compiling.pipeline import HelperCompiler, KernelCompiler, narrow_vectors, without_collecting
+from zoogym.runtime.compiling.pipeline import HelperCompiler, KernelCompiler, limited_vectors, without_collecting
 from zoogym.runtime.rows import Row, dtype_of
 
 NUMBAS = (0, 61), (0, 68)  # the first and the last that are tested; pyproject.toml has the same bounds
@@ -109,7 +109,7 @@ class Kernel:
         pipeline = KernelCompiler if _is_ours(self._function) else Compiler
         dispatcher = CPUDispatcher(self._function, targetoptions=options, pipeline_class=pipeline)
         dispatcher._cache = self._cache
-        with narrow_vectors(), without_collecting():
+        with limited_vectors(), without_collecting():
             dispatcher.compile(_numba_type(self._returns)(*map(_numba_type, self._parameters)))
         dispatcher.disable_compile()
         return dispatcher

@@ -12,6 +12,8 @@ from typing import Any
 from numba.core import codegen, compiler, compiler_machinery, lowering, typed_passes
 from numba.core.compiler_lock import global_compiler_lock
 
+from zoogym.runtime.simd.vectors import vector_bytes
+
 # They serve `with`, closures, array expressions, parallel loops and numba's own inlining.
 NEEDLESS_PASSES = {
     "with_lifting",
@@ -21,7 +23,7 @@ NEEDLESS_PASSES = {
     "make_function_op_code_to_jit_function",
     "inline_inlinables",
 }
-NARROW = ('"prefer-vector-width"="256"', '"min-legal-vector-width"="256"')  # attributes of LLVM's functions
+WIDTH_ATTRIBUTES = ("prefer-vector-width", "min-legal-vector-width")  # of LLVM's functions
 
 
 class _HelperLibrary(codegen.JITCodeLibrary):
@@ -80,19 +82,19 @@ def without_collecting() -> Iterator[None]:
 
 
 @contextmanager
-def narrow_vectors() -> Iterator[None]:
-    """Keeps compiled code to vectors of 256 bits. The narrower forms of AVX-512 stay in use.
+def limited_vectors() -> Iterator[None]:
+    """Keeps compiled code to the vectors that `vector_bytes` allows. Narrower forms of AVX-512 stay in use.
 
-    One 512-bit instruction, even in a branch that is seldom taken, lowers the clock of many Xeons by a quarter for
-    milliseconds. C compilers avoid them by default; numba does not. The limit holds for all that numba compiles
-    meanwhile, its own `min` too, as LLVM drops it where it inlines a function without it.
+    The limit holds for all that numba compiles meanwhile, its own `min` too, as LLVM drops it where it inlines a
+    function without it.
     """
     with global_compiler_lock:
         usual = lowering.BaseLower.setup_function
 
         def set_up(lower: Any, description: Any) -> None:
             usual(lower, description)
-            set.update(lower.function.attributes, NARROW)  # llvmlite's own `add` knows no quoted attributes
+            limits = [f'"{name}"="{8 * vector_bytes(lower.context)}"' for name in WIDTH_ATTRIBUTES]
+            set.update(lower.function.attributes, limits)  # llvmlite's own `add` knows no quoted attributes
 
         lowering.BaseLower.setup_function = set_up
         try:

@@ -20,7 +20,11 @@ SLOW_DEPOSITORS = ("bdver4", "znver1", "znver2")  # their `pdep` takes several c
 def members(bits: int) -> list[int]:
     """For Python: the members of a set, in order."""
     bits = int(bits) % (1 << 64)
-    return [index for index in range(bits.bit_length()) if bits >> index & 1]
+    found = []
+    while bits:
+        found.append((bits & -bits).bit_length() - 1)
+        bits &= bits - 1
+    return found
 
 
 # [byte, k]: where the byte's k-th set bit is.

@@ -15,7 +15,7 @@ from numba.core import cgutils
 
 from zoogym.runtime.arrays import Array
 from zoogym.runtime.intrinsics.pointers import data_of
-from zoogym.runtime.simd.vectors import F32, I8, I32, call, constant, has_feature, vector_at
+from zoogym.runtime.simd.vectors import F32, I8, I32, call, constant, has_feature, vector_at, vector_bytes
 
 I16, BIT = ir.IntType(16), ir.IntType(1)
 Block = Callable[[int, int], Any]  # (start, width) -> a vector
@@ -23,6 +23,11 @@ Block = Callable[[int, int], Any]  # (start, width) -> a vector
 
 def is_bytes(field: Any) -> bool:
     return bool(field.dtype == types.uint8)
+
+
+def lanes_of(context: Any, field: Any) -> int:
+    """How many of its numbers a vector holds."""
+    return vector_bytes(context) * 8 // field.dtype.bitwidth
 
 
 def filled(kind: Any, value: float, width: int) -> Any:

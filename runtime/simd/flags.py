@@ -9,7 +9,7 @@ from numba import types
 from numba.core import cgutils
 from numba.extending import intrinsic
 
-from zoogym.runtime.simd.blocks import BIT, as_bytes, fill, filled, is_bytes, load_bytes, look_up, part_of, table_of
+from zoogym.runtime.simd.blocks import BIT, as_bytes, fill, filled, is_bytes, lanes_of, load_bytes, look_up, part_of, table_of
 from zoogym.runtime.simd.vectors import F32, I8, I32, call, constant, has_feature, splat, vector_at, window
 
 BITS_OF_BYTES = (np.arange(256)[:, None] >> np.arange(8) & 1).astype(np.float32)
@@ -26,6 +26,16 @@ def _word_start(start: int, width: int) -> int:
 
 def _store_bits(context: Any, builder: Any, field: Any, target: Any, bits: Any) -> Any:
     number = bits.type
+    if has_feature(context, "avx512bw"):  # a mask register spreads bits over lanes
+
+        def masked_block(start: int, width: int) -> Any:
+            flags = _flags(builder, builder.lshr(bits, number(start)), width)
+            if is_bytes(field):
+                return builder.sext(flags, ir.VectorType(I8, width))
+            return builder.select(flags, filled(F32, 1, width), filled(F32, 0, width))
+
+        if field.nitems > 8:
+            return fill(context, builder, field, target, masked_block, lanes_of(context, field))
     if is_bytes(field) and field.nitems > 8:
         lanes = 16 if field.nitems <= 16 else 32
         copies = builder.bitcast(splat(builder, bits, lanes // 8), ir.VectorType(I8, lanes))
@@ -136,4 +146,4 @@ def _mask_writer(width: int) -> Any:
     return write
 
 
-write_mask_half, write_mask_byte = _mask_writer(32), _mask_writer(8)
+write_mask_word, write_mask_byte = _mask_writer(64), _mask_writer(8)

@@ -24,6 +24,15 @@ def has_feature(context: Any, feature: str) -> bool:
     return f"+{feature}" in context.codegen().magic_tuple()[2].split(",")
 
 
+def vector_bytes(context: Any) -> int:
+    """The widest vector that costs the processor no clock.
+
+    One 512-bit instruction, even in a branch that is seldom taken, slows Xeons before Sapphire Rapids by up to a quarter
+    for milliseconds. Of processors with AVX-512, those from Sapphire Rapids and Zen 4 on have both of these extensions.
+    """
+    return 64 if has_feature(context, "avx512vbmi") and has_feature(context, "avx512bf16") else 32
+
+
 def splat(builder: Any, value: Any, width: int) -> Any:
     first = builder.insert_element(ir.Constant(ir.VectorType(value.type, width), None), value, I32(0))
     return builder.shuffle_vector(first, first, constant(I32, [0] * width))
