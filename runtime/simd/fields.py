@@ -11,7 +11,7 @@ from numba.extending import intrinsic
 
 from zoogym.runtime.arrays import Array
 from zoogym.runtime.simd.blocks import I16, as_bytes, at_most, fill, filled, is_bytes, load_bytes, look_up, table_of
-from zoogym.runtime.simd.vectors import F32, I8, I32, constant, splat, vector_at, window
+from zoogym.runtime.simd.vectors import F32, I8, I32, constant, splat, vector_at, vector_bytes, window
 
 
 @intrinsic
@@ -191,6 +191,6 @@ def write_sum(typing: Any, field: Any, table: Any, rows: Any) -> Any:
                 total = builder.fadd(total, part)
             return at_most(builder, total, 1)
 
-        return fill(context, builder, field, values[0], block, 8)
+        return fill(context, builder, field, values[0], block, vector_bytes(context) // 4)
 
     return types.none(field, table, types.UniTuple(types.int64, len(rows))), generate

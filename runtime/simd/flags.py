@@ -105,7 +105,7 @@ def write_members(typing: Any, field: Any, codes: Any, start: Any, bits: Any) ->
     """field[i] = bit codes[start + i] of `bits`, for bytes under 32. It may read a few codes more."""
 
     def generate(context: Any, builder: Any, signature: Any, values: Any) -> Any:
-        data = window(context, builder, codes, values[1], values[2], field.nitems + 8)
+        data = window(context, builder, codes, values[1], values[2], max(field.nitems + 8, 32))
 
         def floats(start: int, width: int) -> Any:
             probes = builder.shl(filled(I32, 1, 8), load_bytes(builder, data, start, 8))
@@ -121,6 +121,13 @@ def write_members(typing: Any, field: Any, codes: Any, start: Any, bits: Any) ->
             common = builder.and_(look_up(context, builder, octets, builder.lshr(some, filled(I8, 3, 16))), probes)
             return part_of(builder, builder.sext(builder.icmp_unsigned("==", common, probes), probes.type), 0, width)
 
+        def permuted(start: int, width: int) -> Any:
+            spread = builder.sext(_flags(builder, values[3], 32), ir.VectorType(I8, 32))
+            some = builder.load(vector_at(builder, data, I8, 0, 32), align=1)
+            return part_of(builder, call(builder, "llvm.x86.avx512.permvar.qi.256", spread.type, spread, some), start, width)
+
+        if is_bytes(field) and has_feature(context, "avx512vbmi") and field.nitems <= 32:
+            return fill(context, builder, field, values[0], permuted, 16)
         if is_bytes(field):
             return fill(context, builder, field, values[0], whole_numbers, 16, True)
         return fill(context, builder, field, values[0], floats, 8)
