@@ -85,7 +85,7 @@ class Batch(Guarded):
         self.shaping_discount = 1.0
         self._observations = FreshArrays((self.num_envs, self.observation_size), self._form.dtype)
         self._masks = FreshArrays((self.num_envs, self.num_actions), np.int8)
-        self._form.recycle_tables(self.num_envs)
+        self._form.serve(self._team)
         self.reuse_buffers = reuse_buffers
         self._started = False
         self._link()

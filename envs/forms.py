@@ -1,5 +1,6 @@
 """The forms in which adapters hand observations out: the keywords `observation` and `dtype`."""
 
+import functools
 from typing import Any
 
 import numpy as np
@@ -9,15 +10,24 @@ from zoogym.envs.core.effects import LARGEST
 from zoogym.envs.core.loop import OBSERVE
 from zoogym.envs.core.spec import GameSpec
 from zoogym.envs.vector.effects import write_tables
+from zoogym.envs.vector.planes import PlanesWriter
 from zoogym.envs.vector.recycling import FreshArrays
 from zoogym.envs.views import has_planes, planes_view
 from zoogym.runtime.arrays import Array
 from zoogym.runtime.errors import InputError, one_of
+from zoogym.runtime.threads import ThreadTeam
+
+ALONE = ThreadTeam(1, 1)  # with no helper, so any thread may use it
 
 
 def check_dtype(dtype: Any) -> np.dtype[Any]:
     is_named = isinstance(dtype, np.dtype) or (isinstance(dtype, type) and issubclass(dtype, np.generic))
     return np.dtype(one_of("dtype", np.dtype(dtype).name if is_named else dtype, ["float32", "uint8"]))
+
+
+@functools.cache
+def _planes_writer(spec: GameSpec, dtype: np.dtype[Any]) -> PlanesWriter:
+    return PlanesWriter(planes_view(spec).INPUTS, dtype)
 
 
 class Form:
@@ -41,9 +51,10 @@ class Form:
         self.is_plain = self.kind == "vector"
         self.has_effects = self.kind == "effects"
         self.is_dict = self.kind in ("masked", "effects")
-        self._tables: FreshArrays | None = None
+        self._team = ALONE
+        self._recycled: FreshArrays | None = None  # for planes or for effects
 
-    @property
+    @functools.cached_property
     def shape(self) -> tuple[int, ...]:
         return planes_view(self.spec).INPUTS.shape if self.kind == "planes" else (self.spec.observation_size,)
 
@@ -61,18 +72,23 @@ class Form:
     def _table_shape(self) -> tuple[int, int]:
         return self.spec.actions, self.spec.require_effects().size
 
-    def recycle_tables(self, rows: int) -> None:
-        """For a caller that asks for the effects of so many games at every step."""
+    def serve(self, team: ThreadTeam) -> None:
+        """For a caller that asks for all of this team's games at every step."""
+        self._team = team
         if self.has_effects:
-            self._tables = FreshArrays((rows, *self._table_shape), np.dtype(np.int8))
+            self._recycled = FreshArrays((team.slots, *self._table_shape), np.dtype(np.int8))
+        elif self.kind == "planes":
+            self._recycled = FreshArrays((team.slots, *self.shape), self.dtype)
+
+    def _fresh(self, shape: tuple[int, ...], dtype: Any) -> Array:
+        return self._recycled.take() if self._recycled and self._recycled.shape == shape else np.empty(shape, dtype)
 
     def effects(self, states: Array, boards: Array) -> Array | None:
         """int8 [row, action, effect], if this form has them. `boards` has the address of each row's board."""
         if not self.has_effects:
             return None
-        shape = (len(states), *self._table_shape)
-        tables = self._tables.take() if self._tables and self._tables.shape == shape else np.empty(shape, np.int8)
-        write_tables(self.spec, states, boards, tables)
+        tables = self._fresh((len(states), *self._table_shape), np.int8)
+        write_tables(self._team.ready(), self.spec, states, boards, tables)
         return tables
 
     def engines(self, engines: Array) -> Array:
@@ -87,7 +103,11 @@ class Form:
 
     def numbers(self, vectors: Array, out: Array | None = None) -> Array:
         """Without a mask."""
-        return vectors.take(planes_view(self.spec).INPUTS, -1, out, "clip") if self.kind == "planes" else vectors
+        if self.kind != "planes":
+            return vectors
+        planes = self._fresh((*vectors.shape[:-1], *self.shape), self.dtype) if out is None else out
+        _planes_writer(self.spec, self.dtype).write(self._team.ready(), vectors, planes)
+        return planes
 
     def __call__(self, vectors: Array, masks: Array, effects: Array | None = None) -> Any:
         """`effects` are left out for seats that do not decide."""

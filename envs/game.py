@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from zoogym.envs.core.header import CHANCE, ENDINGS, NOBODY, STREAMS, is_legal, legal_actions, legal_flags
+from zoogym.envs.core.header import CHANCE, ENDINGS, NOBODY, STREAMS, legal_actions, legal_flags
 from zoogym.envs.core.loop import ILLEGAL, NO_ACTION, draw_once, observe_seats, play_and_observe
 from zoogym.envs.core.ruleset import Ruleset, key_of, new_streams
 from zoogym.envs.core.spec import spec_of
@@ -36,29 +36,43 @@ class Game(Guarded):
     """A game in progress or finished. Make one with `new_game` or `load_game`."""
 
     FIXED = ("ruleset", "chance")
+    ruleset: Ruleset
+    chance: str
+    has_history: bool
+    notes: dict[str, Any]  # further keys for the record's first line, such as "agents"
     # A record that it was loaded from may have these, and `save` keeps them.
     variations: tuple[Log, ...] = ()
     is_table = False
-    _named_moves: dict[str, int] | None = None
+    _row: Array
+    _fields: Any  # a view of the row
+    _luck: Array
+    _own_draws: Array  # with no luck, the kernel waits at chance
+    _log: Array
+    _sizes: tuple[int, int]  # of an observation and of a mask
+    _seat: int
+    _named_moves: dict[str, int] | None
 
     def __init__(self, ruleset: Ruleset, state: Array, luck: Array, history: Any = (), chance: str = "auto") -> None:
         """`history` is None where it was not kept."""
         if (state.shape, state.dtype, luck.shape) != (ruleset.opening.shape, np.uint8, (STREAMS,)):
             raise InputError(f"that is no state of {ruleset.spec.name}; make a game with new_game or load_game")
-        self.ruleset = ruleset
-        self.has_history = history is not None
-        history = () if history is None else history
-        self.notes: dict[str, Any] = {}  # further keys for the record's first line, such as "agents"
-        self.chance = one_of("chance", chance, ["auto", "manual"])
-        self._row = state.copy()
-        self._fields = ruleset.fields(self._row)
-        self._luck = luck
-        self._own_draws = luck if chance == "auto" else luck[:0]  # with no luck, the kernel waits at chance
-        self._log = np.empty(len(history) + FIRST_LOG_SIZE, np.int64)
-        self._log[0], self._log[1 : len(history) + 1] = len(history), history
-        self._sizes = ruleset.spec.observation_size, ruleset.spec.actions
-        self._play = play_and_observe.compiled
-        self._seat = CHANCE
+        known = () if history is None else history
+        log = np.empty(len(known) + FIRST_LOG_SIZE, np.int64)
+        log[0] = len(known)
+        log[1 : len(known) + 1] = known
+        row = state.copy()
+        vars(self).update(  # past the guard, which would double the cost of a copy
+            ruleset=ruleset,
+            chance=one_of("chance", chance, ["auto", "manual"]),
+            has_history=history is not None,
+            notes={},
+            _row=row,
+            _fields=ruleset.fields(row),
+            _luck=luck,
+            _own_draws=luck if chance == "auto" else luck[:0],
+            _log=log,
+            _sizes=(ruleset.spec.observation_size, ruleset.spec.actions),
+        )
         self._step(NO_ACTION)
 
     @property
@@ -162,9 +176,10 @@ class Game(Guarded):
     def move_of(self, action: int) -> str:
         """The name of a legal action, for the seat that decides."""
         number = self._number(action)
-        if not is_legal(self._fields.legal, number):
-            raise self._illegal(number)
-        return self.ruleset.spec.move_name(self._fields, number)
+        for name, legal in self._moves().items():
+            if legal == number:
+                return name
+        raise self._illegal(number)
 
     def chances(self) -> dict[str, float]:
         """The outcomes that a manual game waits for, with their probabilities. Rolls of one total are one entry."""
@@ -207,10 +222,11 @@ class Game(Guarded):
     def _step(self, action: int) -> tuple[Array, Array]:
         observation = np.empty(self._sizes[0], np.float32)
         mask = np.empty(self._sizes[1], np.int8)
+        play = play_and_observe.compiled
         while True:
             if self._log[0] + 2 > len(self._log):
                 self._log = np.concatenate([self._log, self._log])
-            seat = self._play(self.ruleset.engine, self._row, self._own_draws, self._log, action, observation, mask)
+            seat = play(self.ruleset.engine, self._row, self._own_draws, self._log, action, observation, mask)
             if seat == ILLEGAL:
                 raise self._illegal(action)
             if seat != CHANCE or self.chance == "manual":  # or else the log was full

@@ -22,18 +22,13 @@ from zoogym.runtime.attributes import Guarded
 from zoogym.runtime.compiling.compiler import Kernel
 from zoogym.runtime.errors import InputError, show, whole_number
 from zoogym.runtime.rows import dtype_of
-from zoogym.runtime.threads import MAX_THREADS, ThreadTeam, call_slots
+from zoogym.runtime.threads import MAX_THREADS, ThreadTeam, task_address
 
 OVER = NOBODY
 SHARES, FEWEST_TO_SHARE = 1024, 256
 SURELY_FREE = 1 << 26  # bytes. Asking the system costs more than a small call does
 NO_NUMBERS = np.empty(0, np.int64)
 _teams = threading.local()  # a team serves one caller at a time
-
-
-@functools.cache
-def _address(task: Kernel) -> int:
-    return task.link(call_slots)
 
 
 @functools.cache
@@ -143,14 +138,16 @@ class Positions(Guarded):
 
         By default that is the seat that decides, and where none does, the one whose turn it is.
         """
-        seats = (
-            np.where(self.seat < 0, self.turn, self.seat) if seat is None else as_seats(seat, len(self), self.players)
-        )
+        seats = self._viewers() if seat is None else as_seats(seat, len(self), self.players)
         form = Form(self.ruleset.spec, "vector", dtype)
         views = form.empty(len(self))
         (engine,) = form.engines(self.ruleset.engine[None])
         self._run(position_kernel.observe_rows, seats, views.view(np.uint8), engine=engine)
         return views
+
+    def _viewers(self) -> Array:
+        deciders = self.seat
+        return np.where(deciders < 0, self._field("turn"), deciders)
 
     def action_mask(self) -> Array:
         """int8 [N, actions]; zeros where no seat decides."""
@@ -235,7 +232,7 @@ class Positions(Guarded):
             teams[name] = ThreadTeam(SHARES, threads)
         engine = self.ruleset.engine if engine is None else engine
         work = position_kernel.Task(SHARES, engine, self._rows, given, out, parents, choices)
-        return position_kernel.run_task.compiled(teams[name].ready(), _address(task), work)
+        return position_kernel.run_task.compiled(teams[name].ready(), task_address(task), work)
 
     def _refusal(self, choices: Array) -> InputError:
         masks = self.action_mask()

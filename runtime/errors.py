@@ -25,6 +25,8 @@ def show(value: Any, width: int = 60) -> str:
 
 def printable(text: str) -> str:
     """A user's text for a terminal or a page, with control characters spelt out."""
+    if text.isprintable():
+        return text
     return "".join(letter if letter.isprintable() else repr(letter)[1:-1] for letter in text)
 
 

@@ -16,8 +16,8 @@ class Row:
     """Fields are declared with `field`. A subclass starts with its parent's fields."""
 
 
-class Fields(np.record):
-    """A row in Python. numpy's own record looks a field up only after all else has failed, which is three times as slow."""
+class Fields(np.record):  # type: ignore[misc]
+    """A row in Python. numpy's own record looks for a field last, which takes five times as long."""
 
     def __getattribute__(self, name: str) -> Any:
         if name in _FIELD_NAMES:

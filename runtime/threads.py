@@ -9,6 +9,7 @@ A worker that loses its core in the middle of a block does hold the caller up, w
 """
 
 import ctypes
+import functools
 import os
 import sys
 import threading
@@ -21,7 +22,7 @@ import numpy as np
 
 from zoogym.runtime.arrays import Array, IntRows
 from zoogym.runtime.compiling.calls import FAILED, by_address
-from zoogym.runtime.compiling.compiler import helper, kernel
+from zoogym.runtime.compiling.compiler import Kernel, helper, kernel
 from zoogym.runtime.errors import whole_number
 from zoogym.runtime.interrupts import raise_pending
 from zoogym.runtime.intrinsics import atomics
@@ -104,6 +105,20 @@ def share_slots(queue: Array, function: int, arguments: int) -> int:
         raise_pending()
         raise RuntimeError("a kernel failed on a worker thread; run with threads=1 to see its error")
     return total
+
+
+@helper
+def share_rows(queue: Array, function: int, rows: int, arguments: int) -> int:
+    """The same for any number of rows. A team shares only as many as it was made for."""
+    if rows == queue[len(queue) - 1, STOP]:
+        return share_slots(queue, function, arguments)
+    return call_slots(function, (0, rows, arguments))
+
+
+@functools.cache
+def task_address(task: Kernel) -> int:
+    """Of a kernel that `share_slots` can call."""
+    return task.link(call_slots)
 
 
 def _other_cores() -> set[int]:

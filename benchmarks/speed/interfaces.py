@@ -279,7 +279,7 @@ def open_spiel(game: str, size: int) -> Spell:
 
 
 def _vector_interfaces(name: str, start: Callable[..., Spell], needs: str | None) -> Iterator[tuple[str, Interface]]:
-    kinds = {
+    kinds: dict[str, dict[str, Any]] = {
         "vector": {},
         "masked": {"observation": "masked"},
         "planes": {"observation": "planes"},

@@ -54,13 +54,15 @@ class _Seats(Guarded, Rendered):
         self._game: Game | None = None
         self._next_keys: np.random.Generator | None = None  # until a reset, so that copies made before it differ
         self._actions = list(self.action_spaces.values())
-        self._follow_masks()
+        self._link()
 
     def __setstate__(self, fields: dict[str, Any]) -> None:
         vars(self).update(fields)
-        self._follow_masks()
+        self._link()
 
-    def _follow_masks(self) -> None:
+    def _link(self) -> None:
+        """Addresses hold in one process only, and a copy's spaces follow the copy."""
+        (self._engine,) = self._form.engines(self.ruleset.engine[None])
         for seat, space in enumerate(self._actions):
             follow(space, functools.partial(self._mask_of, seat))
 
@@ -99,13 +101,17 @@ class _Seats(Guarded, Rendered):
         if agent not in self.possible_agents:
             raise InputError(f"the agents are {', '.join(self.possible_agents)}, not {show(agent)}")
         seat = self.possible_agents.index(agent)
-        return self._form(self._vector_of(seat), self._mask_of(seat), self._effects_of(seat))
+        return self._form(self._vectors()[seat].copy(), self._mask_of(seat), self._effects_of(seat))
 
-    def _vector_of(self, seat: int) -> Array:
+    def _observes_as_stock(self) -> bool:
+        """A subclass may have its own `observe`, which a short cut must not pass by."""
+        return getattr(self.observe, "__func__", None) is _Seats.observe
+
+    def _vectors(self) -> Array:
+        """[seat, observation size]"""
         views = self._form.empty(self.ruleset.players)
-        (engine,) = self._form.engines(self.ruleset.engine[None])
-        observe_seats(engine, self.game.state_bytes(), views.view(np.uint8))
-        return views[seat].copy()
+        observe_seats(self._engine, self.game.state_bytes(), views.view(np.uint8))
+        return views
 
     def _effects_of(self, seat: int) -> Array | None:
         if not self._form.has_effects or seat != self.game.seat:
@@ -138,9 +144,11 @@ class _Seats(Guarded, Rendered):
         """Rewards, terminations and truncations."""
         game = self.game
         agents = self.possible_agents
+        if not game.over:
+            return dict.fromkeys(agents, 0.0), dict.fromkeys(agents, False), dict.fromkeys(agents, False)
         truncated = game.ending == "clock" and self.ruleset.spec.clock_truncates
         rewards = dict(zip(agents, game.rewards, strict=True))
-        return rewards, dict.fromkeys(agents, game.over and not truncated), dict.fromkeys(agents, truncated)
+        return rewards, dict.fromkeys(agents, not truncated), dict.fromkeys(agents, truncated)
 
 
 class TurnEnv(_Seats, AECEnv):
@@ -177,8 +185,7 @@ class TurnEnv(_Seats, AECEnv):
         view = None
         if observe:
             # The step that led here has already made this view. It is handed out once, as callers may change it.
-            is_stock = getattr(self.observe, "__func__", None) is _Seats.observe
-            view = self._made.pop(agent, None) if is_stock else None
+            view = self._made.pop(agent, None) if self._observes_as_stock() else None
             view = self.observe(agent) if view is None else view
         ended = self.terminations[agent], self.truncations[agent]
         return view, self._cumulative_rewards[agent], *ended, self.infos[agent]
@@ -201,7 +208,7 @@ class TurnEnv(_Seats, AECEnv):
             self.infos[self.agent_selection] = {"action_mask": self._no_actions()}
         self.infos[agent] = {"action_mask": mask}
         if self._form.dtype.itemsize == 1:
-            observation = self._vector_of(self.possible_agents.index(agent))
+            observation = self._vectors()[seat].copy()
         made = {agent: self._form(observation, mask, self._effects_of(seat))}
         self.__dict__.update(agent_selection=agent, _made=made, _log_length=self.game.log_length)  # past the guard
 
@@ -249,11 +256,18 @@ class SimultaneousEnv(_Seats, ParallelEnv):
 
     def _views(self) -> tuple[dict[str, Observation], dict[str, Any]]:
         active = self.possible_agents[self.game.seat or 0]
-        views = {agent: self.observe(agent) for agent in self.possible_agents}
-        masks = (
-            view["action_mask"].copy() if self._form.is_dict else self._mask_of(seat)
-            for seat, view in enumerate(views.values())
-        )
-        return views, {
-            agent: {"action_mask": mask, "active_agent": active} for agent, mask in zip(views, masks, strict=True)
+        masks = [self._mask_of(seat) for seat in range(self.ruleset.players)]
+        infos = {
+            agent: {"action_mask": mask, "active_agent": active}
+            for agent, mask in zip(self.possible_agents, masks, strict=True)
         }
+        if not self._observes_as_stock():
+            views = {agent: self.observe(agent) for agent in self.possible_agents}
+            for agent, view in views.items() if self._form.is_dict else ():
+                infos[agent]["action_mask"] = view["action_mask"].copy()
+            return views, infos
+        vectors = self._vectors()
+        return {
+            agent: self._form(vectors[seat].copy(), masks[seat], self._effects_of(seat))
+            for seat, agent in enumerate(self.possible_agents)
+        }, infos

@@ -160,4 +160,4 @@ def legal_actions(game: Header) -> list[int]:
 
 def headers_of(states: Array) -> Array:
     """[row]: a view of the fields of `Header`."""
-    return states[:, : HEADER.itemsize].view(HEADER)[:, 0]
+    return np.ndarray(len(states), HEADER, states, strides=states.strides[:1])

@@ -89,7 +89,7 @@ class GameSpec:
     def actions(self) -> int:
         return len(self.action_names)
 
-    @property
+    @functools.cached_property
     def observation_size(self) -> int:
         return dtype_of(self.observation).itemsize // 4
 
@@ -141,8 +141,11 @@ class GameSpec:
         return self.observe if dtype.itemsize > 1 else self.observe_in_bytes
 
     def observer_address(self, dtype: np.dtype[Any]) -> int:
-        view = self.observation if dtype.itemsize > 1 else in_bytes(self.observation)
-        return self.observer(dtype).link(loop.call_observe, self.state, self.board, view)
+        return self.addresses[loop.OBSERVE] if dtype.itemsize > 1 else self._byte_observer_address
+
+    @functools.cached_property
+    def _byte_observer_address(self) -> int:
+        return self.observe_in_bytes.link(loop.call_observe, self.state, self.board, in_bytes(self.observation))
 
     def moves(self, state: Any) -> dict[str, int]:
         """The legal actions, by name."""

@@ -1,24 +1,41 @@
 """The effects of many positions: as whole tables for observations, or as a list of the legal actions' rows."""
 
+from typing import NamedTuple
+
 import numpy as np
 
 from zoogym.envs.core.effects import call_write_effects
 from zoogym.envs.core.header import HEADER, WORDS, count_legal
 from zoogym.envs.core.ruleset import Ruleset
 from zoogym.envs.core.spec import GameSpec
-from zoogym.runtime.arrays import Array, ByteRows, FloatRows, Floats, Ints, Masks
-from zoogym.runtime.compiling.compiler import kernel
+from zoogym.runtime.arrays import Array, ByteRows, FloatRows, Floats, IntRows, Ints, Masks
+from zoogym.runtime.compiling.compiler import Pointer, kernel
 from zoogym.runtime.intrinsics.bits import lowest, without_lowest
-from zoogym.runtime.intrinsics.pointers import as_row, clear_rows
+from zoogym.runtime.intrinsics.pointers import address_of, as_row, clear_rows
+from zoogym.runtime.threads import share_rows, task_address
+
+
+class Work(NamedTuple):
+    write: int  # the address of the game's kernel
+    boards: Ints  # [row]: an address
+    states: ByteRows
+    tables: ByteRows
 
 
 @kernel
-def _write_tables(write: int, boards: Ints, states: ByteRows, tables: ByteRows) -> None:
-    for row in range(len(states)):
+def _write_rows(start: int, stop: int, arguments: Pointer[Work]) -> int:
+    write, boards, states, tables = arguments[0]
+    for row in range(start, stop):
         clear_rows(tables, row, row + 1)
         game = as_row(states[row], HEADER)
         if game.seat >= 0:
             call_write_effects(write, (game, boards[row], tables[row]))
+    return 0
+
+
+@kernel
+def _write_tables(queue: IntRows, task: int, work: Work) -> None:
+    share_rows(queue, task, len(work.states), address_of(work))
 
 
 @kernel
@@ -53,10 +70,10 @@ def _list_rows(
                 entry += 1
 
 
-def write_tables(spec: GameSpec, states: Array, boards: Array, tables: Array) -> None:
+def write_tables(queue: Array, spec: GameSpec, states: Array, boards: Array, tables: Array) -> None:
     """`boards` has the address of each row's board. `tables` is int8 [row, action, effect]."""
     as_bytes = tables.view(np.uint8).reshape(len(tables), spec.actions * spec.require_effects().size)
-    _write_tables(spec.effects_address, boards, states, as_bytes)
+    _write_tables(queue, task_address(_write_rows), Work(spec.effects_address, boards, states, as_bytes))
 
 
 def list_effects(ruleset: Ruleset, states: Array) -> tuple[Array, Array, Array]:

@@ -18,6 +18,7 @@ from zoogym.envs.vector.users_functions import (
 )
 from zoogym.runtime.arrays import Array
 from zoogym.runtime.errors import InputError, show
+from zoogym.runtime.threads import ThreadTeam
 
 TRIAL_ROWS = 3
 
@@ -37,7 +38,7 @@ class LearnersView:
     def __init__(
         self,
         openings: Openings,
-        slots: int,
+        team: ThreadTeam,
         observation: str | ObservationFunction,
         dtype: Any,
         reward: RewardFunction | None,
@@ -47,7 +48,7 @@ class LearnersView:
         self._rulesets = openings.rulesets
         self.reward = reward
         self.function, self.form = function_and_form(self._rulesets[0].spec, observation, dtype)
-        self.form.recycle_tables(slots)
+        self.form.serve(team)
         self.needs_states = bool(self.form.has_effects or self.function or reward)
         if self.function:
             if self.form.dtype != np.float32:

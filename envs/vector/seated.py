@@ -88,8 +88,8 @@ class SeatedGames:
         """The next actions for a kernel: every waiting agent's choice, and SKIP where none waits."""
         actions = self.make_room()
         waiting = self.seatings["waiting"]
-        for index in np.unique(waiting[waiting >= 0]):
-            slots = np.flatnonzero(waiting == index)
+        for index in np.bincount(waiting[waiting >= 0]).nonzero()[0].tolist():
+            (slots,) = (waiting == index).nonzero()
             actions[slots] = self.ask(self.agents[index], slots)
         return actions
 
@@ -102,12 +102,14 @@ class SeatedGames:
 
     def ask(self, agent: Player, slots: Array) -> Array:
         """Its actions for the deciding seats of some slots."""
+        if len(self.rulesets) == 1 and len(slots) <= self.batch_size:
+            return self._ask_once(agent, 0, slots)
         actions = np.empty(len(slots), np.int64)
         variants = self.seatings["ruleset"][slots]
-        for variant in np.unique(variants) if len(self.rulesets) > 1 else [0]:
+        for variant in np.unique(variants):
             alike = np.flatnonzero(variants == variant)
             calls = -(-len(alike) // self.batch_size)
-            for rows in np.array_split(alike, calls) if calls > 1 else [alike]:
+            for rows in np.array_split(alike, calls):
                 actions[rows] = self._ask_once(agent, variant, slots[rows])
         return actions
 

@@ -111,7 +111,7 @@ class SingleSeatGames:
         self._team = ThreadTeam(self.num_envs, threads)
         openings = make_openings(game, options, variants, starts)
         rulesets, self.spec = openings.rulesets, openings.rulesets[0].spec
-        self.view = LearnersView(openings, self.num_envs, observation, dtype, reward)
+        self.view = LearnersView(openings, self._team, observation, dtype, reward)
         self.form = self.view.form
         self._settings = np.zeros(self.num_envs, dtype_of(Settings))
         settings = self._settings.view(np.recarray)

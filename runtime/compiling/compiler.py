@@ -128,6 +128,10 @@ class Kernel:
                 f"{self.name}{inspect.signature(self._function)} cannot be called with ({passed}) "
                 f"to give {'an int' if call.returns else 'nothing'}"
             )
+        return self._address
+
+    @functools.cached_property
+    def _address(self) -> int:
         return int(self.code.library.get_pointer_to_function(self.code.fndesc.llvm_func_name))
 
     @property

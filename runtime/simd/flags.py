@@ -9,7 +9,18 @@ from numba import types
 from numba.core import cgutils
 from numba.extending import intrinsic
 
-from zoogym.runtime.simd.blocks import BIT, as_bytes, fill, filled, is_bytes, lanes_of, load_bytes, look_up, part_of, table_of
+from zoogym.runtime.simd.blocks import (
+    BIT,
+    as_bytes,
+    fill,
+    filled,
+    is_bytes,
+    lanes_of,
+    load_bytes,
+    look_up,
+    part_of,
+    table_of,
+)
 from zoogym.runtime.simd.vectors import F32, I8, I32, call, constant, has_feature, splat, vector_at, window
 
 BITS_OF_BYTES = (np.arange(256)[:, None] >> np.arange(8) & 1).astype(np.float32)
@@ -124,7 +135,9 @@ def write_members(typing: Any, field: Any, codes: Any, start: Any, bits: Any) ->
         def permuted(start: int, width: int) -> Any:
             spread = builder.sext(_flags(builder, values[3], 32), ir.VectorType(I8, 32))
             some = builder.load(vector_at(builder, data, I8, 0, 32), align=1)
-            return part_of(builder, call(builder, "llvm.x86.avx512.permvar.qi.256", spread.type, spread, some), start, width)
+            return part_of(
+                builder, call(builder, "llvm.x86.avx512.permvar.qi.256", spread.type, spread, some), start, width
+            )
 
         if is_bytes(field) and has_feature(context, "avx512vbmi") and field.nitems <= 32:
             return fill(context, builder, field, values[0], permuted, 16)

@@ -27,8 +27,8 @@ def has_feature(context: Any, feature: str) -> bool:
 def vector_bytes(context: Any) -> int:
     """The widest vector that costs the processor no clock.
 
-    One 512-bit instruction, even in a branch that is seldom taken, slows Xeons before Sapphire Rapids by up to a quarter
-    for milliseconds. Of processors with AVX-512, those from Sapphire Rapids and Zen 4 on have both of these extensions.
+    One 512-bit instruction, even in a branch that is seldom taken, slows older Xeons by up to a quarter for
+    milliseconds. Only Sapphire Rapids, Zen 4 and their successors have both of these extensions.
     """
     return 64 if has_feature(context, "avx512vbmi") and has_feature(context, "avx512bf16") else 32
 
