@@ -14,9 +14,11 @@ PACKAGES := runtime envs agents training ui benchmarks cli
 .PHONY: play train test test-slow test-trainers lint site platforms requirements install
 
 play: .venv/installed-play
+	$(BIN)/zoogym compile
 	$(BIN)/zoogym play --browser $(ARGS)
 
 train: .venv/installed-train
+	$(BIN)/zoogym compile okavango
 	$(BIN)/zoogym train okavango --method lookahead --minutes 2 $(ARGS)
 
 test: install

@@ -23,7 +23,8 @@ from zoogym.runtime.threads import MAX_THREADS
 @click.option("--seconds", type=click.FloatRange(0, 3600), default=0.15, show_default=True, help="For each figure.")
 @click.option("--rounds", type=click.IntRange(1, 1000), default=3, show_default=True, help="Their median counts.")
 @click.option("--peers", is_flag=True, help="Also install and measure envpool, pgx, OpenSpiel and PettingZoo.")
-@click.option("--starts/--no-starts", default=True, help="Time the first step, from a cold and a warm cache.")
+@click.option("--starts/--no-starts", default=True, help="Time the first step, and the start of each command.")
+@click.option("--interfaces/--no-interfaces", "every_interface", default=True, help="Time every way to use the games.")
 @click.option(
     "--soak", "soak_steps", type=click.IntRange(0), default=0, metavar="STEPS", help="Watch memory this long."
 )

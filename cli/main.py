@@ -24,6 +24,7 @@ COMMANDS = {
     "play": "play",
     "progress": "progress",
     "bench": "bench",
+    "compile": "compiling",
 }
 MISTAKE = 2
 

@@ -17,12 +17,13 @@ from zoogym.runtime.arrays import Array
 from zoogym.runtime.errors import InputError, one_of
 from zoogym.runtime.threads import ThreadTeam
 
+DTYPES = ("float32", "uint8")
 ALONE = ThreadTeam(1, 1)  # with no helper, so any thread may use it
 
 
 def check_dtype(dtype: Any) -> np.dtype[Any]:
     is_named = isinstance(dtype, np.dtype) or (isinstance(dtype, type) and issubclass(dtype, np.generic))
-    return np.dtype(one_of("dtype", np.dtype(dtype).name if is_named else dtype, ["float32", "uint8"]))
+    return np.dtype(one_of("dtype", np.dtype(dtype).name if is_named else dtype, DTYPES))
 
 
 @functools.cache

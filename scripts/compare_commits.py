@@ -18,34 +18,29 @@ import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
+from typing import Any
 
 ROOT = Path(__file__).resolve().parent.parent
 TIMING = runpy.run_path(str(ROOT / "benchmarks" / "speed" / "timing.py"))  # the same clock for both commits
-CASES = ("float32", "uint8", "gymnasium", "sb3", "expert", "start")
-LATE_STEPS = 200  # an opponent thinks longer late in a game
+LOOPS = ROOT / "benchmarks" / "speed" / "interfaces.py"  # and the same loops
+BATCHES = ("float32", "uint8")
+USUAL_CASES = (*BATCHES, "Gymnasium, one game", "SB3 VecEnv, vector", "Gymnasium vector, against expert")
 STARTS = {"FIRST_STEP": "the first step", "FIRST_MATCH": "the first match with champion"}
 START_PAIRS = 3
 WORKER_FLAG = "--worker"
 
 
 @functools.cache
+def interfaces() -> dict[str, Any]:
+    """The loops, on the zoogym that this process imports."""
+    return runpy.run_path(str(LOOPS))
+
+
+@functools.cache
 def spell_of(game: str, case: str, size: int) -> Callable[[float], float]:
-    """Gives the steps a second in a spell of so many seconds."""
-    environment_id = f"zoogym.envs:zoogym/{game.title()}-v0"
-    if case == "sb3":
-        envs = importlib.import_module("zoogym.training").make_vec_env(game, size, seed=0)
-        envs.reset()
-        return functools.partial(TIMING["learner_rate"], lambda: envs.env_method("action_masks"), envs.step)
-    if case == "expert":
-        envs = importlib.import_module("gymnasium").make_vec(environment_id, size, opponents="expert")
-        envs.reset(seed=0)
-        for _ in range(LATE_STEPS):
-            TIMING["learner_rate"](envs.action_masks, envs.step, 0)
-        return functools.partial(TIMING["learner_rate"], envs.action_masks, envs.step)
-    if case == "gymnasium":
-        env = importlib.import_module("gymnasium").make(environment_id).unwrapped
-        env.reset(seed=0)
-        return functools.partial(TIMING["learner_rate"], env.action_masks, TIMING["single_step"](env))
+    """Gives the rate in a spell of so many seconds."""
+    if case not in BATCHES:
+        return interfaces()["INTERFACES"][case].start(game, size)
     players = importlib.import_module("zoogym.envs").new_game(game).players
     settings = {"dtype": case} if case == "uint8" else {}
     batches = importlib.import_module("zoogym.benchmarks.speed.batches")
@@ -69,7 +64,7 @@ def cold_start(game: str, program: str) -> float:
 
 def answer_requests() -> None:
     for line in sys.stdin:
-        game, case, size, seconds = line.split()
+        game, case, size, seconds = line.split(";")
         print(cold_start(game, case) if case in STARTS else spell_of(game, case, int(size))(float(seconds)), flush=True)
 
 
@@ -108,26 +103,31 @@ def compare(old: Callable[[str], float], new: Callable[[str], float], request: s
 
 
 def main() -> None:
+    known = interfaces()["INTERFACES"]
+    cases = [*BATCHES, *(name for name, interface in known.items() if interface.threads == 1), "start"]
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("old")
     parser.add_argument("new")
     parser.add_argument("--games", nargs="+", default=["okavango", "zoo"])
-    parser.add_argument("--cases", nargs="+", choices=CASES, default=CASES[:-1])
-    parser.add_argument("--sizes", nargs="+", type=int, default=[256, 1024], help="games in a batch")
+    parser.add_argument("--cases", nargs="+", choices=cases, default=USUAL_CASES, metavar="CASE", help="; ".join(cases))
+    parser.add_argument("--sizes", nargs="+", type=int, default=[256, 1024], help="games, where a case takes many")
     parser.add_argument("--seconds", type=float, default=0.15, help="of a spell")
     parser.add_argument("--pairs", type=int, default=15, help="of spells; at least 2")
     given = parser.parse_args()
     rates = [case for case in given.cases if case != "start"]
     with TIMING["one_core"](), worker_at(given.old) as old, worker_at(given.new) as new:
         for game, case in itertools.product(given.games, rates):
-            for size in [1] if case == "gymnasium" else given.sizes:
-                figures = compare(old, new, f"{game} {case} {size} {given.seconds}", given.pairs, "steps a second")
-                print(f"{game}, {case}, {size:,} games: {figures}", flush=True)
+            if case in known and not interfaces()["is_offered"](case, game):
+                continue
+            unit = known[case].unit if case in known else "steps"
+            for size in [1] if case in known and known[case].sizes == (1,) else given.sizes:
+                figures = compare(old, new, f"{game};{case};{size};{given.seconds}", given.pairs, f"{unit} a second")
+                print(f"{game}, {case}, size {size:,}: {figures}", flush=True)
     if "start" in given.cases:
         with worker_at(given.old) as old, worker_at(given.new) as new:
             for game, (program, name) in itertools.product(given.games, STARTS.items()):
                 print(
-                    f"{game}, {name}: {compare(old, new, f'{game} {program} 1 0', START_PAIRS, 'seconds')}", flush=True
+                    f"{game}, {name}: {compare(old, new, f'{game};{program};1;0', START_PAIRS, 'seconds')}", flush=True
                 )
 
 

@@ -88,6 +88,17 @@ def _spreads(report: Figures) -> list[dict[str, str]]:
     return [{"float32": at_best(*pair, "reused"), "uint8": at_best(*pair, "uint8")} for pair in games]
 
 
+def _interfaces(report: Figures) -> TextTable:
+    by_game = report["interfaces"]
+    rates: dict[tuple[str, str, str], dict[str, float]] = {}
+    for game, rows in by_game.items():
+        for row in rows:
+            rates.setdefault((row["name"], f"{row['size']:,}", row["unit"]), {})[game] = row["rate"]
+    lines = [[*case, *(_count(found.get(game)) for game in by_game)] for case, found in rates.items()]
+    header = ["interface", "size", "a second", *(spec_of(game).title for game in by_game)]
+    return TextTable("Every interface, with the default options", header, lines)
+
+
 def speed_tables(report: Figures) -> list[TextTable]:
     games = report["games"]
     modes = {"reused": "float32, one core, buffers reused", "fresh": "float32, one core, fresh arrays"}
@@ -107,6 +118,7 @@ def speed_tables(report: Figures) -> list[TextTable]:
     collected = [[game, f"{run['rows']:,}", f"{run['seconds']:.2f}"] for game, run in report["collect"].items()]
     tables.append(TextTable("collect, with experts on one core", ["game", "rows", "seconds"], collected))
     tables.append(_table("Adapters' steps a second; a learner plays greedy", report, list(map(_loops, games))))
+    tables.append(_interfaces(report))
     peers = []
     for peer, spread in zip(report["peers"], report["spread"]["peers"], strict=True):
         batch = max(peer["rates"], key=peer["rates"].get)
@@ -117,6 +129,8 @@ def speed_tables(report: Figures) -> list[TextTable]:
     starts = [[game, *(f"{taken:.2f}" for taken in times.values())] for game, times in report["starts"].items()]
     header = ["game", "first step, cold", "cached", "champion's first move, cold", "cached"]
     tables.append(TextTable("Seconds from starting Python", header, starts))
+    commands = [[f"zoogym {command}", f"{taken:.2f}"] for command, taken in report["commands"].items()]
+    tables.append(TextTable("Seconds that a command takes", ["command", "seconds"], commands))
     soaks = [
         [game, f"{run['steps']:,}", *(f"{run[when]:.1f}" for when in list(run)[1:])]
         for game, run in report["soaks"].items()

@@ -25,6 +25,16 @@ from zoogym.benchmarks import match
 match(sys.argv[1], ["champion", "greedy"], games=1, max_rounds=1)
 print(time.time())
 """
+# Each command with the least work that it takes. One that has no small job only explains itself.
+COMMANDS = (
+    "--help",
+    "match {game} greedy greedy --games 2",
+    "tournament {game} greedy random --games 6",
+    "play {game} human greedy --save game.jsonl",
+    "replay game.jsonl",
+    "scoreboard",
+    *(f"{name} --help" for name in ("train", "exploit", "score", "progress", "bench", "compile")),
+)
 SOAK_BATCH = 1024
 
 
@@ -45,6 +55,19 @@ def start_seconds(game: str) -> dict[str, float]:
     """From starting Python: with an empty cache, then with what that left."""
     times = *_cold_and_cached(FIRST_STEP, game), *_cold_and_cached(FIRST_MATCH, game)
     return dict(zip(("cold", "cached", "champion_cold", "champion_cached"), times, strict=True))
+
+
+def command_seconds(game: str, rounds: int) -> dict[str, float]:
+    """From starting Python to the end, once the kernels are cached."""
+    times: dict[str, list[float]] = {command.format(game=game): [] for command in COMMANDS}
+    for _ in range(1 + rounds):
+        with tempfile.TemporaryDirectory() as folder:
+            for command, taken in times.items():
+                started = time.perf_counter()
+                arguments = [sys.executable, "-m", "zoogym.cli", *command.split()]
+                subprocess.run(arguments, cwd=folder, stdin=subprocess.DEVNULL, capture_output=True, check=True)
+                taken.append(time.perf_counter() - started)
+    return {command: statistics.median(taken[1:]) for command, taken in times.items()}
 
 
 def soak(game: str, steps: int) -> dict[str, float]:

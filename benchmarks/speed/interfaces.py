@@ -15,14 +15,18 @@ from typing import Any, NamedTuple
 import gymnasium
 import numpy as np
 
-from zoogym import envs
 from zoogym.agents import Decisions, load_agent
 from zoogym.benchmarks import analysis, match
 from zoogym.benchmarks.speed.timing import aec_loop, learner_rate, rate, single_step
+from zoogym.envs import Game, InputError, Positions, layout_of, load_game, make_batch, new_game
 from zoogym.training import collect, make_vec_env
 
 Spell = Callable[[float], float]  # seconds -> how many units it made a second
-WARM_UP_STEPS = 40
+WARM_UP_STEPS, LATE_STEPS = 40, 200  # a strong opponent thinks longer late in a game
+OPPONENTS = ("greedy", "expert", "pretrained", "sparring", "champion")
+
+
+ONE, MANY, USUAL = (1,), (12, 3000), (256,)  # games
 
 
 class Interface(NamedTuple):
@@ -30,6 +34,7 @@ class Interface(NamedTuple):
     sizes: tuple[int, ...]  # a small and a large input: games, positions or rows
     start: Callable[[str, int], Spell]  # (game, size)
     needs: str | None = None  # a module of an extra
+    threads: int = 1
 
 
 def _timed(work: Callable[[], int]) -> Spell:
@@ -37,14 +42,14 @@ def _timed(work: Callable[[], int]) -> Spell:
 
 
 def _players(game: str) -> int:
-    return envs.new_game(game).players
+    return new_game(game).players
 
 
-def _whole_games(game: str, move: Callable[[envs.Game], object]) -> Spell:
+def _whole_games(game: str, move: Callable[[Game], object]) -> Spell:
     seeds = itertools.count()
 
     def play() -> int:
-        played = envs.new_game(game, next(seeds), max_rounds=50)
+        played = new_game(game, next(seeds), max_rounds=50)
         moves = 0
         while not played.over:
             move(played)
@@ -69,15 +74,15 @@ def by_agent(game: str, size: int) -> Spell:
     return _whole_games(game, lambda played: played.play(agent.choose(played)))
 
 
-def _middle_game(game: str) -> envs.Game:
-    played = envs.new_game(game, 0)
+def _middle_game(game: str) -> Game:
+    played = new_game(game, 0)
     agent = load_agent("greedy", game, seed=0)
     while played.round < 5:
         played.play(agent.choose(played))
     return played
 
 
-def _on_a_game(work: Callable[[envs.Game], object]) -> Callable[[str, int], Spell]:
+def _on_a_game(work: Callable[[Game], object]) -> Callable[[str, int], Spell]:
     def start(game: str, size: int) -> Spell:
         played = _middle_game(game)
 
@@ -115,8 +120,8 @@ def parallel(game: str, size: int) -> Spell:
     return _timed(play)
 
 
-def _learner(masks: Callable[[], Any], step: Callable[[Any], Any]) -> Spell:
-    for _ in range(WARM_UP_STEPS):
+def _learner(masks: Callable[[], Any], step: Callable[[Any], Any], is_late: bool = False) -> Spell:
+    for _ in range(LATE_STEPS if is_late else WARM_UP_STEPS):
         learner_rate(masks, step, 0)
     return functools.partial(learner_rate, masks, step)
 
@@ -135,10 +140,26 @@ def gymnasium_single(game: str, size: int, **settings: Any) -> Spell:
     return _learner(env.action_masks, single_step(env))
 
 
-def gymnasium_vector(game: str, size: int, **settings: Any) -> Spell:
-    env: Any = gymnasium.make_vec(_gymnasium_id(game), size, **settings)
+def _vector_env(game: str, size: int, **settings: Any) -> Any:
+    env = gymnasium.make_vec(_gymnasium_id(game), size, **settings)
     env.reset(seed=0)
-    return _learner(env.action_masks, env.step)
+    return env
+
+
+def gymnasium_vector(game: str, size: int, **settings: Any) -> Spell:
+    env = _vector_env(game, size, **settings)
+    return _learner(env.action_masks, env.step, "opponents" in settings)
+
+
+def with_children(game: str, size: int) -> Spell:
+    """A learner that looks one move ahead by itself."""
+    env = _vector_env(game, size)
+
+    def step(actions: Any) -> None:
+        env.step(actions)
+        env.positions().children()
+
+    return _learner(env.action_masks, step)
 
 
 def _sb3_learner(env: Any) -> Spell:
@@ -157,7 +178,7 @@ def sb3_dummy(game: str, size: int, **settings: Any) -> Spell:
 
 
 def batch(game: str, size: int, **settings: Any) -> Spell:
-    games = envs.make_batch(game, size, seed=0, **settings)
+    games = make_batch(game, size, seed=0, **settings)
     games.reset()
 
     def step() -> int:
@@ -170,7 +191,7 @@ def batch(game: str, size: int, **settings: Any) -> Spell:
 
 def positions(game: str, size: int) -> Spell:
     """What a search does at a node."""
-    some = envs.Positions.of(_middle_game(game))[np.zeros(size, int)]
+    some = Positions.of(_middle_game(game))[np.zeros(size, int)]
 
     def expand() -> int:
         children, _, _ = some.children()
@@ -183,7 +204,7 @@ def positions(game: str, size: int) -> Spell:
 class NameBot:
     """An agent that plays one game at a time, by the moves' names."""
 
-    def choose(self, game: envs.Game) -> str:
+    def choose(self, game: Game) -> str:
         moves = game.legal_moves()
         return moves[game.round % len(moves)]
 
@@ -220,7 +241,7 @@ def frame(game: str, size: int, make: Callable[[Any], Any]) -> Spell:
     return _timed(work)
 
 
-def _on_a_finished_game(work: Callable[[envs.Game, Path], object]) -> Callable[[str, int], Spell]:
+def _on_a_finished_game(work: Callable[[Game, Path], object]) -> Callable[[str, int], Spell]:
     def start(game: str, size: int) -> Spell:
         played = _played_games(game, _players(game))[0]
 
@@ -234,12 +255,12 @@ def _on_a_finished_game(work: Callable[[envs.Game, Path], object]) -> Callable[[
     return start
 
 
-def _save_and_load(played: envs.Game, folder: Path) -> None:
+def _save_and_load(played: Game, folder: Path) -> None:
     played.save(folder / "game.jsonl")
-    envs.load_game(folder / "game.jsonl")
+    load_game(folder / "game.jsonl")
 
 
-def _write_replay(played: envs.Game, folder: Path) -> None:
+def _write_replay(played: Game, folder: Path) -> None:
     analysis.Replay(played).to_html(folder / "game.html")
 
 
@@ -279,28 +300,28 @@ def open_spiel(game: str, size: int) -> Spell:
 
 
 def _vector_interfaces(name: str, start: Callable[..., Spell], needs: str | None) -> Iterator[tuple[str, Interface]]:
-    kinds: dict[str, dict[str, Any]] = {
-        "vector": {},
-        "masked": {"observation": "masked"},
-        "planes": {"observation": "planes"},
-        "effects": {"observation": "effects"},
-        "two threads": {"threads": 2},
-    }
-    for kind, settings in kinds.items():
-        yield f"{name}, {kind}", Interface("steps", (12, 3000), functools.partial(start, **settings), needs)
+    for kind in ("vector", "masked", "planes", "effects"):
+        yield f"{name}, {kind}", Interface("steps", MANY, functools.partial(start, observation=kind), needs)
+    yield f"{name}, two threads", Interface("steps", MANY, functools.partial(start, threads=2), needs, threads=2)
 
 
-ONE = (1,)
 INTERFACES = {
     "one game, by names": Interface("moves", ONE, by_names),
     "one game, by numbers": Interface("moves", ONE, by_numbers),
     "one game, by expert": Interface("moves", ONE, by_agent),
-    "one game, observation": Interface("calls", ONE, _on_a_game(envs.Game.observation)),
+    "one game, observation": Interface("calls", ONE, _on_a_game(Game.observation)),
     "one game, clone": Interface("calls", ONE, _on_a_game(lambda played: played.clone(1))),
     "PettingZoo AEC": Interface("steps", ONE, aec),
     "PettingZoo Parallel": Interface("steps", ONE, parallel),
     "Gymnasium, one game": Interface("steps", ONE, gymnasium_single),
     **dict(_vector_interfaces("Gymnasium vector", gymnasium_vector, None)),
+    "Gymnasium vector, with children": Interface("steps", MANY, with_children),
+    **{
+        f"Gymnasium vector, against {name}": Interface(
+            "steps", USUAL, functools.partial(gymnasium_vector, opponents=name)
+        )
+        for name in OPPONENTS
+    },
     **dict(_vector_interfaces("SB3 VecEnv", sb3_native, "sb3_contrib")),
     **dict(_vector_interfaces("batch", batch, None)),
     "positions": Interface("children", (1, 300), positions),
@@ -324,4 +345,11 @@ def is_offered(name: str, game: str) -> bool:
     needs = INTERFACES[name].needs
     if needs and importlib.util.find_spec(needs) is None:
         return False
-    return game == "okavango" or not name.endswith("planes")
+    return not name.endswith("planes") or _has_planes(game)
+
+
+def _has_planes(game: str) -> bool:
+    try:
+        return bool(layout_of(game).channels)
+    except InputError:
+        return False

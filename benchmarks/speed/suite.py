@@ -4,14 +4,15 @@ import platform
 import re
 import statistics
 from collections.abc import Callable, Sequence
+from contextlib import nullcontext
 from pathlib import Path
 from typing import Any
 
 import loky
 
-from zoogym.benchmarks.speed import adapters, batches, footprint
+from zoogym.benchmarks.speed import batches, footprint, interfaces
 from zoogym.benchmarks.speed.peers import PEERS, measure_peer, peer_python
-from zoogym.benchmarks.speed.timing import one_core
+from zoogym.benchmarks.speed.timing import REPEATS, one_core
 from zoogym.envs.core.spec import spec_of
 from zoogym.runtime.files.versions import versions
 from zoogym.training.data.memory import free_memory
@@ -25,6 +26,35 @@ def _machine() -> str:
     info = Path("/proc/cpuinfo")
     named = re.search(r"model name\s*: (.*)", info.read_text()) if info.exists() else None
     return f"{named[1] if named else platform.processor() or platform.machine()}, {loky.cpu_count()} cores"
+
+
+def _learner_rates(game: str, players: int, seconds: float) -> dict[str, float | None]:
+    """The learner's steps a second against `greedy`. SB3's are None without the extra `train`."""
+
+    def median_rate(start: Callable[..., interfaces.Spell]) -> float:
+        spell = start(game, *interfaces.USUAL, players=players)
+        return statistics.median(spell(seconds / REPEATS) for _ in range(REPEATS))
+
+    has_sb3 = interfaces.is_offered("SB3 VecEnv, vector", game)
+    return {
+        "gymnasium_single": median_rate(interfaces.gymnasium_single),
+        "gymnasium_vector": median_rate(interfaces.gymnasium_vector),
+        "sb3_native": median_rate(interfaces.sb3_native) if has_sb3 else None,
+        "sb3_dummy": median_rate(interfaces.sb3_dummy) if has_sb3 else None,
+    }
+
+
+def interface_rates(game: str, seconds: float, rounds: int) -> list[Figures]:
+    """With the game's default options."""
+    found = []
+    for name, interface in interfaces.INTERFACES.items():
+        for size in interface.sizes if interfaces.is_offered(name, game) else ():
+            with one_core() if interface.threads == 1 else nullcontext():
+                spell = interface.start(game, size)
+                spell(0)  # which may compile
+                rate = statistics.median(spell(seconds) for _ in range(rounds))
+            found.append({"name": name, "unit": interface.unit, "size": size, "rate": rate})
+    return found
 
 
 def _measure(game: str, players: int, sizes: Sequence[int], threads: int, seconds: float) -> Figures:
@@ -47,8 +77,8 @@ def _measure(game: str, players: int, sizes: Sequence[int], threads: int, second
             "positions": batches.position_rates(game, players, best, seconds),
             "rules_alone": batches.rules_rate(game, players, seconds),
             "greedy_games": batches.greedy_rate(game, players, best, seconds),
-            "aec": adapters.aec_rate(game, players, seconds),
-            "learner": adapters.learner_rates(game, players, seconds),
+            "aec": interfaces.aec(game, 1, players=players)(seconds),
+            "learner": _learner_rates(game, players, seconds),
         }
 
 
@@ -71,12 +101,13 @@ def run_suite(
     rounds: int = 3,
     peers: bool = False,
     starts: bool = True,
+    every_interface: bool = True,
     soak_steps: int = 0,
     say: Callable[[str], None] = lambda message: None,
 ) -> Figures:
     """With no `players`, every count. A figure is the median of the rounds; "spread" has their least and most."""
     report: Figures = {"machine": _machine(), "versions": versions("stable-baselines3"), "threads": threads}
-    report |= {"starts": {}, "soaks": {}, "collect": {}}
+    report |= {"starts": {}, "soaks": {}, "collect": {}, "interfaces": {}, "commands": {}}
     for peer in PEERS if peers else ():
         peer_python(peer.environment, say)  # nothing is installed between two timings
     cases = [(game, count) for game in games for count in players or range(2, spec_of(game).max_players + 1)]
@@ -92,6 +123,9 @@ def run_suite(
                 theirs.append(measure_peer(peer, seconds, say))
         found.append({"games": ours, "peers": theirs})
     report |= _merged(found, statistics.median) | {"spread": _merged(found, lambda rates: [min(rates), max(rates)])}
+    for game in games if every_interface else ():
+        say(f"timing every interface to {game}")
+        report["interfaces"][game] = interface_rates(game, seconds, rounds)
     with one_core():
         # A million rows take 2.6 GB, so a quick run or a small machine has fewer.
         rows = max(int(min(ROWS * min(seconds / SECONDS, 1), free_memory() / 6000)), 1)
@@ -102,6 +136,9 @@ def run_suite(
         for game in games if starts else ():
             say(f"timing the start of {game}, from an empty cache")
             report["starts"][game] = footprint.start_seconds(game)
+        if starts:
+            say("timing the start of each command")
+            report["commands"] = footprint.command_seconds(games[0], rounds)
         for game in games if soak_steps else ():
             say(f"watching memory over {soak_steps:,} steps of {game}")
             report["soaks"][game] = footprint.soak(game, soak_steps)

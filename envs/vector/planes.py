@@ -4,30 +4,32 @@ from typing import NamedTuple
 
 import numpy as np
 
-from zoogym.runtime.arrays import Array, ByteRows, IntRows, Ints
+from zoogym.runtime.arrays import Array, Bools, ByteRows, IntRows
 from zoogym.runtime.compiling.compiler import Pointer, helper, kernel
 from zoogym.runtime.intrinsics.bits import unsigned
-from zoogym.runtime.intrinsics.pointers import address_of, floats_at, start_of
+from zoogym.runtime.intrinsics.pointers import address_of, bytes_at, floats_at, start_of
 from zoogym.runtime.threads import share_rows, task_address
 
 
 class Work(NamedTuple):
-    backgrounds: Ints  # [channel]: the place in the vector that most of its cells copy
-    others: IntRows  # [the other cells, 2]: a place in the planes, and one in the vector
+    inputs: IntRows  # [channel, cell]: a place in the vector
+    is_uniform: Bools  # [channel]: whether all its cells are the same number
     vectors: ByteRows
     planes: ByteRows
 
 
 @helper
 def gather(work: Work, vector: Array, planes: Array) -> None:
-    """`planes` is flat."""
-    cells = len(planes) // len(work.backgrounds)
-    for channel in range(len(work.backgrounds)):
-        number = vector[unsigned(work.backgrounds[channel])]
-        for cell in range(cells):
-            planes[unsigned(channel * cells) + cell] = number
-    for other in range(len(work.others)):
-        planes[unsigned(work.others[other, 0])] = vector[unsigned(work.others[other, 1])]
+    for channel in range(len(planes)):
+        plane = planes[channel]
+        places = work.inputs[channel]
+        if work.is_uniform[channel]:
+            number = vector[unsigned(places[0])]
+            for cell in range(len(plane)):
+                plane[cell] = number
+        else:
+            for cell in range(len(plane)):
+                plane[cell] = vector[unsigned(places[cell])]
 
 
 @kernel
@@ -35,7 +37,7 @@ def gather_floats(start: int, stop: int, arguments: Pointer[Work]) -> int:
     work = arguments[0]
     for row in range(unsigned(start), stop):
         vector = floats_at(start_of(work.vectors[row]), (work.vectors.shape[1] // 4,))
-        gather(work, vector, floats_at(start_of(work.planes[row]), (work.planes.shape[1] // 4,)))
+        gather(work, vector, floats_at(start_of(work.planes[row]), work.inputs.shape))
     return 0
 
 
@@ -43,7 +45,7 @@ def gather_floats(start: int, stop: int, arguments: Pointer[Work]) -> int:
 def gather_bytes(start: int, stop: int, arguments: Pointer[Work]) -> int:
     work = arguments[0]
     for row in range(unsigned(start), stop):
-        gather(work, work.vectors[row], work.planes[row])
+        gather(work, work.vectors[row], bytes_at(start_of(work.planes[row]), work.inputs.shape))
     return 0
 
 
@@ -55,15 +57,12 @@ def gather_rows(queue: IntRows, task: int, work: Work) -> None:
 class PlanesWriter:
     def __init__(self, inputs: Array, dtype: np.dtype[np.generic]) -> None:
         """`inputs` is [channel, row, column]."""
-        places = inputs.reshape(len(inputs), -1).astype(np.int64)
-        self._cells = places.size
-        self._backgrounds = np.array([np.bincount(channel).argmax() for channel in places], np.int64)
-        others = np.flatnonzero(places != self._backgrounds[:, None])
-        self._others = np.column_stack([others, places.flat[others]])
+        self._inputs = inputs.reshape(len(inputs), -1).astype(np.int64)
+        self._is_uniform = (self._inputs == self._inputs[:, :1]).all(axis=1)
         self._task = gather_bytes if dtype.itemsize == 1 else gather_floats
 
     def write(self, queue: Array, vectors: Array, planes: Array) -> None:
         """Both have the same leading dimensions, and `planes` is contiguous."""
         rows = np.ascontiguousarray(vectors).reshape(-1, vectors.shape[-1]).view(np.uint8)
-        out = planes.reshape(len(rows), self._cells).view(np.uint8)
-        gather_rows.compiled(queue, task_address(self._task), Work(self._backgrounds, self._others, rows, out))
+        out = planes.reshape(len(rows), self._inputs.size).view(np.uint8)
+        gather_rows.compiled(queue, task_address(self._task), Work(self._inputs, self._is_uniform, rows, out))

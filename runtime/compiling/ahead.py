@@ -1,4 +1,4 @@
-"""Compiling on a second core, in a process that leaves its kernels in the cache. numba holds the GIL as it works."""
+"""Compiling on other cores, in processes that leave their kernels in the cache. numba holds the GIL as it works."""
 
 import atexit
 import os
@@ -28,7 +28,12 @@ def compile_ahead(kernels: Sequence[Kernel]) -> None:
     if loky.cpu_count() < 2:
         return
     _handed_over.update(missing)
-    command = [sys.executable, "-P", "-m", __name__, str(os.getpid()), *(kernel.name for kernel in missing)]
+    start_compiler(missing)
+
+
+def start_compiler(kernels: Sequence[Kernel]) -> None:
+    """A process that compiles those of the kernels that no other has claimed. It ends with this one."""
+    command = [sys.executable, "-P", "-m", __name__, str(os.getpid()), *(kernel.name for kernel in kernels)]
     folders = [entry for entry in sys.path if isinstance(entry, str)]  # imports pass over any other entry
     environment = os.environ | {"PYTHONPATH": os.pathsep.join(folders)}
     nowhere = subprocess.DEVNULL

@@ -14,6 +14,7 @@ import importlib.util
 import os
 import pickle
 import re
+import stat
 import sys
 import time
 from collections import Counter
@@ -31,11 +32,12 @@ from numba.core.caching import NullCache
 from numba.core.registry import cpu_target
 
 from zoogym.runtime.errors import InputError
-from zoogym.runtime.files.writing import DRAFT, write_atomically
+from zoogym.runtime.files.writing import DRAFT, publish
 
 FROM_IMPORT = re.compile(r"^from (zoogym\.[\w.]+) import (\([^)]*|.*)", re.MULTILINE)
 DIGEST_SIZE = 32
 KERNEL_FILE = re.compile(r"(.+)-[0-9a-f]{24}\.kernel")
+CLAIMS = "claims"  # a folder of lock files
 DAY = 86_400
 KEPT_DAYS, KEPT_VERSIONS = 30, 4  # since a kernel was last used; of one kernel
 
@@ -44,8 +46,55 @@ def cache_folder() -> Path:
     return Path(os.environ.get("ZOOGYM_CACHE_DIR") or platformdirs.user_cache_dir("zoogym"))
 
 
+def system_folder() -> Path:
+    """Where root keeps kernels for all users."""
+    return Path(platformdirs.site_cache_dir("zoogym"))
+
+
+def _searched_folders() -> list[Path]:
+    return [cache_folder()] if os.environ.get("ZOOGYM_CACHE_DIR") else [cache_folder(), system_folder()]
+
+
+def _is_trusted(status: os.stat_result) -> bool:
+    """A kernel is machine code. Only those may have written it who could change this program anyway."""
+    if not hasattr(os, "getuid"):
+        return True
+    writers = (0, os.getuid(), os.stat(__file__).st_uid)
+    return status.st_uid in writers and not status.st_mode & (stat.S_IWGRP | stat.S_IWOTH)
+
+
+def _digest(name: str, payload: bytes) -> bytes:
+    """It covers the file's name, so that one kernel cannot be passed off as another."""
+    return hashlib.sha256(name.encode() + payload).digest()
+
+
+def _payload_in(path: Path) -> bytes | None:
+    with suppress(OSError), path.open("rb") as file:
+        status = os.fstat(file.fileno())
+        if not _is_trusted(status):
+            return None
+        digest = file.read(DIGEST_SIZE)
+        payload = file.read()
+        if digest != _digest(path.name, payload):
+            return None
+        if time.time() - status.st_mtime > DAY:
+            with suppress(OSError):
+                os.utime(path)
+        return payload
+    return None
+
+
 def _make_folder() -> None:
-    cache_folder().mkdir(mode=0o700, parents=True, exist_ok=True)
+    cache_folder().mkdir(mode=0o755, parents=True, exist_ok=True)
+
+
+def open_to_readers() -> None:
+    """Lets other users read the cache folder, unless it holds other things too."""
+    folder = cache_folder()
+    with suppress(OSError):  # it is somebody else's, or the system's folder has all
+        names = set(os.listdir(folder)) - {CLAIMS}
+        if all(KERNEL_FILE.fullmatch(name) or DRAFT.fullmatch(name) for name in names):
+            folder.chmod(folder.stat().st_mode | 0o055)
 
 
 def can_share_cache() -> bool:
@@ -85,14 +134,21 @@ def source_hash(module: str) -> str:
     return hashlib.sha256(b"\0".join(_source(name)[0] for name in sorted(found))).hexdigest()
 
 
-@functools.cache
-def _announce_compiling() -> None:
-    print(
-        "zoogym: compiling the game kernels for this machine. This can take a minute in all, and happens once; "
-        f"they are kept in {cache_folder()}",
-        file=sys.stderr,
-        flush=True,
-    )
+class CompilingNotice:
+    """Says once why the program is slow to start."""
+
+    is_due = True
+
+    @classmethod
+    def give(cls) -> None:
+        if cls.is_due:
+            cls.is_due = False
+            print(
+                "zoogym: compiling the game kernels for this machine. This can take a minute, and happens once; "
+                f"they are kept in {cache_folder()}. `zoogym compile` makes them all in advance",
+                file=sys.stderr,
+                flush=True,
+            )
 
 
 def _prune(folder: Path) -> None:
@@ -116,7 +172,7 @@ class KernelCache(NullCache):
         self.sources = [source_hash(module) for module in modules]
 
     def has_code(self) -> bool:
-        return os.path.exists(self._path(cpu_target.target_context))
+        return self._payload(cpu_target.target_context) is not None
 
     @contextmanager
     def claim(self, patience: float) -> Iterator[bool]:
@@ -126,7 +182,7 @@ class KernelCache(NullCache):
         with ExitStack() as held:
             try:
                 _make_folder()
-                path = cache_folder() / "claims" / self.name
+                path = cache_folder() / CLAIMS / self.name
                 held.enter_context(filelock.FileLock(path, timeout=patience, fallback_to_soft=False))
             except (OSError, NotImplementedError):
                 is_claimed = False
@@ -134,33 +190,30 @@ class KernelCache(NullCache):
                 is_claimed = True
             yield is_claimed
 
-    def _path(self, context: Any) -> Path:
+    def _file_name(self, context: Any) -> str:
         versions = (sys.version, np.__version__, numba.__version__, llvmlite.__version__)
         key = (self.sources, versions, context.codegen().magic_tuple(), config.BOUNDSCHECK, int(config.OPT))
-        return cache_folder() / f"{self.name}-{hashlib.sha256(repr(key).encode()).hexdigest()[:24]}.kernel"
+        return f"{self.name}-{hashlib.sha256(repr(key).encode()).hexdigest()[:24]}.kernel"
+
+    def _payload(self, context: Any) -> bytes | None:
+        name = self._file_name(context)
+        found = (_payload_in(folder / name) for folder in _searched_folders())
+        return next(filter(None, found), None)
 
     def load_overload(self, signature: Any, context: Any) -> Any:
-        with suppress(OSError), self._path(context).open("rb") as file:
-            digest = file.read(DIGEST_SIZE)
-            payload = file.read()
-            # The file is machine code, so only the user's own is run.
-            status = os.fstat(file.fileno())
-            is_own = not hasattr(os, "getuid") or status.st_uid in (0, os.getuid())
-            if is_own and hashlib.sha256(payload).digest() == digest:
-                if time.time() - status.st_mtime > DAY:
-                    with suppress(OSError):
-                        os.utime(file.name)
-                return compiler.CompileResult._rebuild(context, *pickle.loads(payload))
+        if payload := self._payload(context):
+            return compiler.CompileResult._rebuild(context, *pickle.loads(payload))
         if config.DISABLE_JIT:
             raise InputError("the game kernels must be compiled, but NUMBA_DISABLE_JIT is set; unset it")
-        _announce_compiling()
+        CompilingNotice.give()
         return None
 
     def save_overload(self, signature: Any, result: Any) -> None:
         if result.library.has_dynamic_globals:
             raise TypeError(f"{self.name} refers to an address of this process and cannot be cached")
         payload = serialize.dumps(result._reduce())
-        with suppress(OSError, InputError):  # With nowhere to write, the next process compiles again.
+        name = self._file_name(result.target_context)
+        with suppress(OSError):  # With nowhere to write, the next process compiles again.
             _make_folder()
-            write_atomically(self._path(result.target_context), hashlib.sha256(payload).digest() + payload)
+            publish(cache_folder() / name, _digest(name, payload) + payload)
             _prune(cache_folder())

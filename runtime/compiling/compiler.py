@@ -76,9 +76,10 @@ class Kernel:
         """Its cached code is found by the function's name, its module's source, and those of the `inlined` kernels."""
         self._function = function
         self._inlined = inlined
-        self.name = f"{function.__module__}.{function.__qualname__}"
+        self.module = function.__module__
+        self.name = f"{self.module}.{function.__qualname__}"
         self._is_ours: bool = _is_ours(function) and all(part._is_ours for part in inlined)
-        modules = [part._function.__module__ for part in (self, *inlined)]
+        modules = [part.module for part in (self, *inlined)]
         self._cache: Any = KernelCache(self.name, modules) if self._is_ours else NullCache()
         signature = inspect.signature(function, eval_str=True)
         self._parameters = [parameter.annotation for parameter in signature.parameters.values()]
@@ -97,7 +98,10 @@ class Kernel:
 
     def is_missing(self) -> bool:
         """Whether it belongs in the cache, and has yet to be compiled."""
-        return self._is_ours and "compiled" not in vars(self) and not self._cache.has_code()
+        return self._is_ours and "compiled" not in vars(self) and not self.is_cached()
+
+    def is_cached(self) -> bool:
+        return self._is_ours and self._cache.has_code()
 
     def compile_unless_claimed(self) -> None:
         with self._cache.claim(0) as is_claimed:

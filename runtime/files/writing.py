@@ -10,8 +10,8 @@ import re
 import tempfile
 import time
 import zlib
-from collections.abc import Callable, Iterable, Mapping
-from contextlib import suppress
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any, BinaryIO
 
@@ -56,25 +56,39 @@ def _stream_of(path: Path) -> Path | int | None:
     return path if path.exists() and not path.is_file() else None
 
 
-def _replace(target: Path, write: Writer) -> None:
-    old = target.stat() if target.exists() else None
-    if old and not os.access(target, os.W_OK):
-        raise PermissionError(errno.EACCES, os.strerror(errno.EACCES))
+@contextmanager
+def _replacing(target: Path, mode: int) -> Iterator[BinaryIO]:
+    """A new file that takes the target's name once it is whole."""
     _remove_abandoned_drafts(target.parent)
     draft = _draft_beside(target)
     try:
-        with open(draft, "xb", opener=functools.partial(os.open, mode=0o600 if old else 0o666)) as file:
-            write(file)
+        with open(draft, "xb", opener=functools.partial(os.open, mode=mode)) as file:
+            yield file
             file.flush()
             os.fsync(file.fileno())
-        if old:
-            with suppress(OSError, AttributeError):
-                os.chown(draft, old.st_uid, old.st_gid)
-            draft.chmod(old.st_mode)
         draft.replace(target)
     finally:
         with suppress(OSError):
             draft.unlink()
+
+
+def _replace(target: Path, write: Writer) -> None:
+    old = target.stat() if target.exists() else None
+    if old and not os.access(target, os.W_OK):
+        raise PermissionError(errno.EACCES, os.strerror(errno.EACCES))
+    with _replacing(target, 0o600 if old else 0o666) as file:
+        write(file)
+        if old:
+            with suppress(OSError, AttributeError):
+                os.chown(file.name, old.st_uid, old.st_gid)
+            os.chmod(file.name, old.st_mode)
+
+
+def publish(target: Path, content: bytes) -> None:
+    """Atomically, for all to read and for its owner alone to change. What had the name, even a link, is not heeded."""
+    with _replacing(target, 0o600) as file:
+        file.write(content)
+        os.chmod(file.fileno() if os.chmod in os.supports_fd else file.name, 0o644)
 
 
 def write_atomically(path: PathLike, content: bytes | str | Iterable[str]) -> None:

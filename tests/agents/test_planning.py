@@ -19,7 +19,6 @@ from zoogym.agents.zoo.facts import reputations
 from zoogym.agents.zoo.features import offer
 from zoogym.agents.zoo.habit import Habit
 from zoogym.agents.zoo.planning.offers import REFUSAL_COSTS
-from zoogym.benchmarks.speed.adapters import OPPONENTS, opponent_rates
 from zoogym.envs import InputError, Positions, new_game
 from zoogym.envs.core.spec import spec_of
 from zoogym.envs.okavango.state import INSERT
@@ -254,8 +253,3 @@ def test_it_does_on_a_processor_without_avx2_or_fused_products(game, monkeypatch
     monkeypatch.setenv("GLIBC_TUNABLES", "glibc.cpu.hwcaps=-AVX2,-FMA")
     code = f"from tests.agents.test_planning import sparring_digest; print(sparring_digest('{game}'))"
     assert python(code).stdout.split() == [SPARRING_DIGESTS[game]]
-
-
-def test_the_benchmark_times_every_opponent():
-    rates = opponent_rates("okavango", spells=1, seconds=0, warm_up=1)
-    assert (list(rates), min(rates.values()) > 0) == (list(OPPONENTS), True)

@@ -81,7 +81,7 @@ def test_a_mistake_gives_one_line_and_status_2(cli, tmp_path, arguments, cause):
 
 def test_bench_reports_every_figure(cli, tmp_path):
     flags = "--players 2 --batch 64 --seconds 0 --rounds 1 --no-starts --soak 20000 --chart speed.png --save speed.json"
-    assert "rules alone" in cli("bench", "okavango", *flags.split()).out
+    assert "rules alone" in cli("bench", "okavango", "--no-interfaces", *flags.split()).out
     (figures,) = json.loads((tmp_path / "speed.json").read_text())["games"]
     assert figures["bytes"]["output"] == 592 * 4 + 261 + 8 + 2 * 4 + 2
     assert min(*figures["learner"].values(), *figures["batches"][0].values(), figures["aec"]) > 0

@@ -1,12 +1,14 @@
 """Observations in bytes, and the arrays that a step fills."""
 
 import pickle
+import re
 
 import numpy as np
 import pytest
 import torch
 from hypothesis import given, settings
 from hypothesis import strategies as st
+from llvmlite.binding import get_host_cpu_features
 
 from tests.invariants import draw_options
 from tests.support import python
@@ -57,8 +59,11 @@ def test_bytes_hold_the_largest_amounts():
 
 
 @pytest.mark.slow
-def test_a_generic_processor_gives_the_same():
-    printed = python(WITH_ANY_PROCESSOR, NUMBA_CPU_NAME="generic").stdout.split()
+@pytest.mark.parametrize("extensions", ["", "+ssse3,+avx2,+bmi2", "+ssse3,+avx2,+bmi2,+avx512f,+avx512bw,+avx512vl"])
+def test_processors_with_narrower_vectors_give_the_same(extensions):
+    if not all(get_host_cpu_features().get(name) for name in re.findall(r"\w+", extensions)):
+        pytest.skip("this processor cannot run that code")
+    printed = python(WITH_ANY_PROCESSOR, NUMBA_CPU_NAME="generic", NUMBA_CPU_FEATURES=extensions).stdout.split()
     assert printed == [str(digest("okavango")), str(digest("zoo"))]
 
 

@@ -27,7 +27,8 @@ def accepts_every_call(old, new):
     by_name = [parameter for parameter in old if parameter[1] == "KEYWORD_ONLY"]
     added = [parameter for parameter in new if parameter[0] not in [name for name, _, _ in old]]
     return (
-        new[: len(by_place)] == by_place
+        len(new) >= len(by_place)
+        and all(was[:2] == now[:2] and was[2] in (now[2], "required") for was, now in zip(by_place, new, strict=False))
         and all(parameter in new for parameter in by_name)
         and {kind for _, kind, _ in old if "VAR" in kind} <= {kind for _, kind, _ in new}
         and all(default != "required" or "VAR" in kind for _, kind, default in added)
@@ -40,6 +41,8 @@ def test_a_changed_signature_is_noticed():
     assert not accepts_every_call([first, second], [second, first])
     assert not accepts_every_call([second], [second, first])
     assert not accepts_every_call([second], [[*second[:2], "1"]])
+    assert accepts_every_call([first], [[*first[:2], "None"]])
+    assert not accepts_every_call([[*first[:2], "None"]], [first])
 
 
 def test_every_function_class_and_argument_is_still_there():

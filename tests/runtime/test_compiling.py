@@ -42,6 +42,42 @@ def test_a_kernel_is_cached_but_never_stale_or_damaged(toy, tmp_path):
     assert run() == (2, True)
 
 
+def compiles(code, cache):
+    return "compiling" in python(code, ZOOGYM_CACHE_DIR=cache).stderr
+
+
+def test_a_kernel_that_another_user_could_have_written_is_not_run(toy, tmp_path):
+    cache = tmp_path / "cache"
+    assert compiles(toy, cache)
+    (path,) = cache.glob("*.kernel")
+    path.chmod(0o664)
+    assert compiles(toy, cache)
+    if os.getuid() == 0:
+        os.chown(path, 12345, 12345)
+        assert compiles(toy, cache)
+    assert (path.stat().st_uid, path.stat().st_mode & 0o777) == (os.getuid(), 0o644)
+
+
+def test_a_link_in_a_kernels_place_is_neither_run_nor_written_through(toy, tmp_path):
+    cache = tmp_path / "cache"
+    python(toy, ZOOGYM_CACHE_DIR=cache)
+    (path,) = cache.glob("*.kernel")
+    python(toy, ZOOGYM_CACHE_DIR=cache, NUMBA_BOUNDSCHECK=1)
+    (other,) = set(cache.glob("*.kernel")) - {path}
+    content = other.read_bytes()
+    path.unlink()
+    path.symlink_to(other)
+    assert compiles(toy, cache)
+    assert (path.is_symlink(), other.read_bytes()) == (False, content)
+
+
+def test_the_systems_folder_is_read_after_the_users_own(toy, tmp_path):
+    python(toy, ZOOGYM_CACHE_DIR=tmp_path / "system")
+    redirected = f"import platformdirs; platformdirs.site_cache_dir = lambda name: {str(tmp_path / 'system')!r}\n"
+    assert python(redirected + toy, ZOOGYM_CACHE_DIR="", XDG_CACHE_HOME=tmp_path / "own").stderr == ""
+    assert compiles(redirected + toy, tmp_path / "named")
+
+
 def test_it_works_with_nowhere_to_write(toy, tmp_path):
     (tmp_path / "file").touch()
     assert python(toy, ZOOGYM_CACHE_DIR=tmp_path / "file" / "cache").stdout == "1\n"

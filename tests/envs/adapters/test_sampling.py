@@ -20,6 +20,7 @@ def test_a_plain_loop_plays_whole_games_under_wrappers_and_in_copies(game, twin)
     env = gymnasium.wrappers.RecordEpisodeStatistics(gymnasium.wrappers.FrameStackObservation(env, 2))
     env.reset(seed=0)
     env = twin(env)
+    env.action_space.seed(0)
     for _ in range(120):
         *_, terminated, truncated, info = env.step(int(env.action_space.sample()))
         assert not info["illegal_action"]
