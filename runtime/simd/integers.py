@@ -7,52 +7,63 @@ from numba import types
 from numba.core import cgutils
 from numba.extending import intrinsic
 
-from zoogym.runtime.simd.vectors import F32, I32, call, constant, has_feature, splat, vector_at, window
+from zoogym.runtime.simd.vectors import F32, I32, call, constant, has_feature, splat, vector_at, vector_bytes, window
 
 I16, I64 = ir.IntType(16), ir.IntType(64)
-SHORTS, INTS = 16, 8  # in a vector
+INTS = 8  # in a vector of 256 bits, to which layers are padded
 FACTOR_ONE, MOST_SHORT = 4096, 32_767
 TABLE_ONE = (MOST_SHORT + 1) // FACTOR_ONE  # a cell of this size, times a factor of 1, adds 1
+# x86's instructions, by the int16 in a vector.
+PACKING = {16: "llvm.x86.avx2.packssdw", 32: "llvm.x86.avx512.packssdw.512"}
+ROUNDED_PRODUCT = {16: "llvm.x86.avx2.pmul.hr.sw", 32: "llvm.x86.avx512.pmul.hr.sw.512"}
+PAIRED_PRODUCTS = {16: "llvm.x86.avx2.pmadd.wd", 32: "llvm.x86.avx512.pmaddw.d.512"}
 
 
 def _wide_product(builder: Any, first: Any, second: Any) -> Any:
-    wide = ir.VectorType(I32, SHORTS)
+    wide = ir.VectorType(I32, first.type.count)
     return builder.mul(builder.sext(first, wide), builder.sext(second, wide))
 
 
-def _whole_factors(context: Any, builder: Any, number: Any) -> Any:
+def _whole_factors(context: Any, builder: Any, number: Any, shorts: int) -> Any:
     """A float32 in every int16 lane, with FACTOR_ONE for 1."""
     if has_feature(context, "avx2"):
         scaled = builder.fmul(splat(builder, number, INTS), constant(F32, [FACTOR_ONE] * INTS))
         whole = call(builder, "llvm.x86.avx.cvtt.ps2dq.256", ir.VectorType(I32, INTS), scaled)
-        return call(builder, "llvm.x86.avx2.packssdw", ir.VectorType(I16, SHORTS), whole, whole)
+        whole = builder.shuffle_vector(whole, whole, constant(I32, [lane % INTS for lane in range(shorts // 2)]))
+        return call(builder, PACKING[shorts], ir.VectorType(I16, shorts), whole, whole)
     whole = builder.fptosi(builder.fmul(number, F32(FACTOR_ONE)), I32)
     whole = call(builder, "llvm.smin.i32", I32, whole, I32(MOST_SHORT))
     whole = call(builder, "llvm.smax.i32", I32, whole, I32(-MOST_SHORT - 1))
-    return splat(builder, builder.trunc(whole, I16), SHORTS)
+    return splat(builder, builder.trunc(whole, I16), shorts)
 
 
 def _rounded_product(context: Any, builder: Any, first: Any, second: Any) -> Any:
     """first * second / 2**15"""
+    shorts = first.type.count
     if has_feature(context, "avx2"):
-        return call(builder, "llvm.x86.avx2.pmul.hr.sw", first.type, first, second)
-    product = builder.add(_wide_product(builder, first, second), constant(I32, [1 << 14] * SHORTS))
-    return builder.trunc(builder.ashr(product, constant(I32, [15] * SHORTS)), first.type)
+        return call(builder, ROUNDED_PRODUCT[shorts], first.type, first, second)
+    product = builder.add(_wide_product(builder, first, second), constant(I32, [1 << 14] * shorts))
+    return builder.trunc(builder.ashr(product, constant(I32, [15] * shorts)), first.type)
 
 
 def _paired_products(context: Any, builder: Any, first: Any, second: Any) -> Any:
     """int32: the sum of each two neighbouring products."""
+    shorts = first.type.count
     if has_feature(context, "avx2"):
-        return call(builder, "llvm.x86.avx2.pmadd.wd", ir.VectorType(I32, INTS), first, second)
+        return call(builder, PAIRED_PRODUCTS[shorts], ir.VectorType(I32, shorts // 2), first, second)
     products = _wide_product(builder, first, second)
-    halves = (constant(I32, list(range(first_lane, SHORTS, 2))) for first_lane in (0, 1))
+    halves = (constant(I32, list(range(first_lane, shorts, 2))) for first_lane in (0, 1))
     return builder.add(*(builder.shuffle_vector(products, products, half) for half in halves))
+
+
+def _vector_size(context: Any, kind: Any, lanes: int) -> int:
+    return min(8 * vector_bytes(context) // kind.dtype.bitwidth, lanes)
 
 
 def _vectors(context: Any, builder: Any, kind: Any, array: Any, first: Any, lanes: int) -> list[Any]:
     """The addresses of the vectors that make up array[first : first + lanes]."""
     data = window(context, builder, kind, array, first, lanes)
-    size = 256 // kind.dtype.bitwidth
+    size = _vector_size(context, kind, lanes)
     return [vector_at(builder, data, context.get_value_type(kind.dtype), lane, size) for lane in range(0, lanes, size)]
 
 
@@ -77,6 +88,8 @@ def short_row_adder(lanes: int) -> Any:
                 for kind, value in zip(kinds, cgutils.unpack_tuple(builder, packed), strict=True)
             )
 
+            shorts = _vector_size(context, sums, lanes)
+
             def listed(array: tuple[Any, Any], index: Any) -> Any:
                 return builder.load(window(context, builder, *array, index, 1))
 
@@ -87,11 +100,13 @@ def short_row_adder(lanes: int) -> Any:
 
             def add(terms: list[Any]) -> None:
                 for total, term in zip(totals, terms, strict=True):
-                    builder.store(call(builder, "llvm.sadd.sat.v16i16", term.type, builder.load(total), term), total)
+                    builder.store(
+                        call(builder, f"llvm.sadd.sat.v{shorts}i16", term.type, builder.load(total), term), total
+                    )
 
             totals = [cgutils.alloca_once_value(builder, cell) for cell in cells(bias, I16(0))]
             with cgutils.for_range(builder, terms[1]) as loop:
-                factor = _whole_factors(context, builder, listed(factors, loop.index))
+                factor = _whole_factors(context, builder, listed(factors, loop.index), shorts)
                 add(
                     [
                         _rounded_product(context, builder, cell, factor)
@@ -100,9 +115,11 @@ def short_row_adder(lanes: int) -> Any:
                 )
             with cgutils.for_range(builder, part_terms[1]) as loop:
                 add(cells(part_table, listed(part_rows, loop.index)))
-            least = splat(builder, builder.trunc(values[2], I16), SHORTS)
+            least = splat(builder, builder.trunc(values[2], I16), shorts)
             for total, place in zip(totals, _vectors(context, builder, sums, values[0], values[1], lanes), strict=True):
-                builder.store(call(builder, "llvm.smax.v16i16", least.type, builder.load(total), least), place, align=2)
+                builder.store(
+                    call(builder, f"llvm.smax.v{shorts}i16", least.type, builder.load(total), least), place, align=2
+                )
             return context.get_dummy_value()
 
         return types.none(sums, types.int64, types.int64, layer, inputs, parts), generate
@@ -121,9 +138,10 @@ def pair_adder(lanes: int) -> Any:
             def vectors(kind: Any, array: Any, row: Any) -> list[Any]:
                 return _vectors(context, builder, kind, array, builder.add(builder.mul(row, width), values[1]), lanes)
 
-            shorts = ir.VectorType(I16, SHORTS)
+            ints = _vector_size(context, sums, lanes)
+            shorts = ir.VectorType(I16, 2 * ints)
             height, width = _shape(context, builder, table, values[3])
-            totals = [cgutils.alloca_once_value(builder, constant(I32, [0] * INTS)) for _ in range(lanes // INTS)]
+            totals = [cgutils.alloca_once_value(builder, constant(I32, [0] * ints)) for _ in range(lanes // ints)]
             with cgutils.for_range_slice(builder, I64(0), height, I64(64)) as (first, _):
                 block = vector_at(builder, window(context, builder, pairs, values[4], first, 64), I32, 0, 64)
                 is_active = builder.icmp_signed(">", builder.load(block, align=4), constant(I32, [0] * 64))
@@ -134,14 +152,14 @@ def pair_adder(lanes: int) -> Any:
                     rows = builder.load(left)
                     row = builder.add(first, builder.cttz(rows, ir.IntType(1)(1)))
                     builder.store(builder.and_(rows, builder.sub(rows, I64(1))), left)
-                    pair = splat(builder, builder.load(window(context, builder, pairs, values[4], row, 1)), INTS)
+                    pair = splat(builder, builder.load(window(context, builder, pairs, values[4], row, 1)), ints)
                     for total, place in zip(totals, vectors(table, values[3], row), strict=True):
                         cells = builder.bitcast(builder.load(place, align=4), shorts)
                         term = _paired_products(context, builder, cells, builder.bitcast(pair, shorts))
                         builder.store(builder.add(builder.load(total), term), total)
             scales, biases = (vectors(scaling, values[2], I64(row)) for row in (0, 1))
             for total, scale, bias, place in zip(totals, scales, biases, vectors(sums, values[0], I64(0)), strict=True):
-                number = builder.sitofp(builder.load(total), ir.VectorType(F32, INTS))
+                number = builder.sitofp(builder.load(total), ir.VectorType(F32, ints))
                 scaled = builder.fmul(number, builder.load(scale, align=4))
                 builder.store(builder.fadd(scaled, builder.load(bias, align=4)), place, align=4)
             return context.get_dummy_value()
