@@ -4,14 +4,14 @@ from typing import Any
 
 import click
 
-from zoogym.agents.advice.adviser import USUAL_JUDGE, adviser_for
-from zoogym.agents.judging.estimates import Estimate
+from zoogym.agents.advice.adviser import USUAL_JUDGE
 from zoogym.cli.common import GAME, json_flag, print_json
 from zoogym.envs.game import game_at
-from zoogym.runtime.errors import printable
+from zoogym.runtime.errors import InputError, printable
 from zoogym.ui.naming import Naming
-from zoogym.ui.teaching.judging import explained
-from zoogym.ui.teaching.progress import Archive, PersonProgress, places_of_games
+from zoogym.ui.teaching.archive import Archive, places_of_games
+from zoogym.ui.teaching.explaining import explained
+from zoogym.ui.teaching.progress import JudgedGame, PersonProgress, Trend
 
 COSTLIEST = 3
 GAMES_FLAG = click.option(
@@ -19,9 +19,19 @@ GAMES_FLAG = click.option(
 )
 
 
-def _trend_figures(trend: Estimate) -> dict[str, Any]:
-    slope, *interval = trend
-    return {"per_game": slope, "interval": interval}
+def _trend_figures(trend: Trend) -> dict[str, Any]:
+    slope, *interval = trend.per_game
+    return {"per_game": slope, "interval": interval, "direction": trend.direction}
+
+
+def _game_figures(game: JudgedGame) -> dict[str, Any]:
+    return {
+        "path": str(game.path),
+        "decisions": len(game.moves),
+        "loss_per_decision": game.loss / len(game.moves),
+        "open_decisions": game.open_decisions,
+        "mistakes": game.mistakes,
+    }
 
 
 def _figures(progress: PersonProgress) -> dict[str, Any]:
@@ -29,37 +39,39 @@ def _figures(progress: PersonProgress) -> dict[str, Any]:
     trend = progress.trend
     return {
         "person": progress.person,
+        "game": progress.spec.name,
         "decisions": progress.decisions,
         "loss_per_decision": mean,
         "interval": interval if len(progress.games) > 1 else None,
+        "open_decisions": progress.open_decisions,
+        "mistakes": progress.mistakes,
         "trend": trend and _trend_figures(trend),
-        "games": [
-            {"path": str(game.path), "decisions": len(game.moves), "loss_per_decision": loss}
-            for game, loss in zip(progress.games, progress.losses, strict=True)
-        ],
+        "games": list(map(_game_figures, progress.games)),
     }
 
 
 @click.command()
-@click.argument("game", type=GAME)
+@click.argument("game", type=GAME, required=False)
 @GAMES_FLAG
 @click.option("--judge", metavar="AGENT", default=USUAL_JUDGE, show_default=True, help="Who weighs the moves.")
 @json_flag
-def progress(game: str, games: tuple[str, ...], judge: str, as_json: bool) -> None:
-    """Say how well each person plays, over the games in your data folder."""
+def progress(game: str | None, games: tuple[str, ...], judge: str, as_json: bool) -> None:
+    """Say how well each person plays, over the games in your data folder: those of GAME, or else all."""
     places = places_of_games(games)
-    adviser = adviser_for(judge, game)
-    archive = Archive(adviser)
+    if game is None and judge != USUAL_JUDGE:
+        raise InputError("a judge is of one game, so name the game too, as in zoogym progress zoo --judge expert")
+    archive = Archive(judge, game)
+    judge_name = archive.adviser(game).name if game else judge
     people = archive.progress(places)
     for problem in archive.problems:
         click.echo(problem, err=True)
     if as_json:
-        return print_json({"game": game, "judge": adviser.name, "people": list(map(_figures, people))})
+        return print_json({"game": game, "judge": judge_name, "people": list(map(_figures, people))})
     if not people:
-        click.echo(printable(f"no person has a move of {game} in {' or '.join(map(str, places))}"))
+        click.echo(printable(f"no person has a move of {game or 'any game'} in {' or '.join(map(str, places))}"))
     for person in people:
-        click.echo(f"{printable(person.person)}: " + "\n  ".join(person.summary()))
-        for path, history, move in person.drills[:COSTLIEST]:
-            with_reason = explained(adviser, game_at(history, move.position, seed=0), move)
-            told = Naming.by_number(history).text(str(with_reason))
-            click.echo(f"  {printable(path.name)}, {told}")
+        click.echo("\n  ".join([person.heading, *person.summary()]))
+        for drill in person.drills[:COSTLIEST]:
+            position = game_at(drill.history, drill.move.position, seed=0)
+            told = str(explained(archive.adviser(person.spec.name), position, drill.move))
+            click.echo(f"  {printable(drill.path.name)}, {Naming.by_number(drill.history).text(told)}")

@@ -29,6 +29,8 @@ from zoogym.runtime.errors import InputError, printable
 
 CHAMPION = "champion"  # the usual opponent. It also weighs a contest's luck, whose results must stay as they are
 USUAL_JUDGE = "champion-2"
+HINTED_OFFERS = 2
+LEAST_OFFER_GAIN = 0.0005  # in win chance
 NEXT_PLACE = "once a seat has finished, a win chance is that of the best place still open"
 
 
@@ -96,13 +98,9 @@ def _actions_of(line: Line) -> list[int]:
     return line.actions[: line.length].tolist()
 
 
-def _is_same_turn(game: Game, after: Game) -> bool:
-    return after.state.turn == game.state.turn and after.round == game.round
-
-
 def _goes_on(game: Game, after: Game) -> bool:
     """Whether the seat that decided has another decision in the same turn."""
-    return after.seat == game.seat and _is_same_turn(game, after)
+    return after.seat == game.seat and after.state.turn == game.state.turn and after.round == game.round
 
 
 @functools.cache
@@ -135,6 +133,10 @@ class Adviser:
 
     def win_chances(self, positions: Positions, rollouts: int | None = None) -> Array:
         """[row, seat]"""
+        return self.judged_chances(positions)
+
+    def judged_chances(self, positions: Positions) -> Array:
+        """[row, seat], with no rollouts."""
         return among_racers(positions, self.judge.next_place_chances(positions))
 
     def moves(self, game: Game, rollouts: int = 1) -> list[Advice]:
@@ -161,16 +163,20 @@ class Adviser:
         """The one that no other may be rated above, if the judge has more to go by than `chances_after`."""
         return None
 
-    def sequel(self, game: Game, line: Sequence[str]) -> list[str]:
-        """The judge's moves after a line, for any seat, up to a chance event, an offer's answer or the turn's end."""
-        after = after_line(game, line)
-        moves = []
-        while after.seat not in (None, CHANCE) and _is_same_turn(game, after):
-            if after.seat != game.seat and not profile_of(self.spec).interrupts_turn(after.state):
-                break
-            moves.append(after.move_of(self._rest_of_turn(after)[0]))
+    def best_play(self, game: Game, most: int) -> list[str]:
+        """The judge's next moves for all seats, up to a chance event. It opens no trade."""
+        after = game.clone(0, "manual")
+        moves: list[str] = []
+        while after.seat not in (None, CHANCE) and len(moves) < most:
+            moves.append(after.move_of(self._next_action(after)))
             after.play(moves[-1])
         return moves
+
+    def _next_action(self, game: Game) -> int:
+        if (action := self.best_action(game)) is not None:
+            return action
+        actions = self.weighed_actions(game)
+        return actions[self.chances_after(game, actions).argmax()]
 
     def _by_chances(self, game: Game, actions: list[int]) -> list[Advice]:
         found = []
@@ -221,7 +227,14 @@ class PlanningAdviser(Adviser):
         return _ranked([*best_by_move.values(), *others])
 
     def hints(self, game: Game, most: int) -> list[Advice]:
-        return self._lines(game, 1)[:most]
+        """The decision at hand comes first. After it stand the best offers, if they gain anything."""
+        lines = self._lines(game, 1)
+        if self._is_in_trade(game):
+            return lines[:most]
+        moves = [advice for advice in lines if not advice.is_offer]
+        offers = [advice for advice in lines if advice.win_chance - moves[0].win_chance >= LEAST_OFFER_GAIN]
+        offers = offers[: min(HINTED_OFFERS, most - 1)]
+        return [*moves[: most - len(offers)], *offers]
 
     def best_action(self, game: Game) -> int | None:
         return self._rest_of_turn(game)[0]

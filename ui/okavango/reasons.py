@@ -1,222 +1,174 @@
-"""What can make one turn of Okavango better than another. Each kind gives a reason only if it favours `better`."""
+"""What makes one move in Okavango worse than another, in facts that a child can check on the board.
+
+A cub is named by the square on which the board still shows it, before either move.
+"""
 
 import functools
-from typing import Any, NamedTuple
+import math
+from collections.abc import Iterator
+from typing import NamedTuple
 
-import numpy as np
+from zoogym.ui.okavango.cubs import Cubs, TurnEnds
+from zoogym.ui.teaching.reasons import MarksView, Reason, TriedMove
 
-from zoogym.envs.core.header import CHANCE
-from zoogym.envs.core.ruleset import Ruleset
-from zoogym.envs.core.text import counted
-from zoogym.envs.game import Game
-from zoogym.envs.okavango import board
-from zoogym.envs.okavango.state import DRAW, INSERT
-from zoogym.envs.okavango.view.events import distance_of
-from zoogym.envs.positions import Positions, positions_of
-from zoogym.runtime.arrays import Array
-from zoogym.ui.teaching.reasons import PlayedLine, Reason, either_way
-
-ACCEPTANCE = None  # there are no offers
-CLEAR_ODDS, CLEAR_DANGER = 0.02, 0.2  # differences in a probability that are worth a word
-CLEAR_LEAD, CLEAR_GAIN = 2, 0.3  # in squares
+SUPPOSES_CHANCE = True
+LONGEST_SEQUEL = 40  # more than two turns have
+LEAST_WAY = 2  # squares that a way for a later turn must gain to be worth a word
 
 
-class Replies(NamedTuple):
-    """What the next seat can do in its turn, over the tiles that it may draw."""
-
-    wins: float  # a probability
-    sends_back: float  # likewise: one of the cubs of the seat that has just moved
-    gain: float  # squares, with its best turn for each draw
+class Found(NamedTuple):
+    squares: float  # that are at stake
+    reason: Reason
 
 
-def _pawns(states: Any, seat: int) -> Array:
-    return states.pawns[:, states.corner[0, seat]]
+class Side:
+    """One seat's cubs, before a move and after it."""
+
+    def __init__(self, move: TriedMove, seat: int) -> None:
+        self.verb, *self.words = move.move.split()
+        self.before = Cubs(move.start, seat)
+        self.after = Cubs(move.end, seat)
+        # By cub: where it stands after the move, or None if it was sent back.
+        self.places = {cub: self._place(cub) for cub in self.before.squares}
+
+    def _place(self, cub: str) -> str | None:
+        if self.verb == "insert":
+            carried = self.before.carried(cub, self.words[0])
+            return carried if carried in self.after.squares else None
+        return self.words[1] if self.verb == "move" and self.words[0] == cub else cub
+
+    @property
+    def noun(self) -> str:
+        return "push" if self.verb == "insert" else "move"
+
+    @property
+    def lost(self) -> list[str]:
+        return [cub for cub, place in self.places.items() if place is None]
+
+    @functools.cached_property
+    def turn_ends(self) -> TurnEnds:
+        return self.after.turn_ends()
+
+    def is_settled(self, cub: str) -> bool:
+        """Whether it stays on its square for the rest of the turn."""
+        place = self.places[cub]
+        return place is not None and not self.after.may_move(place)
+
+    def reach(self, cub: str) -> list[str]:
+        """Where it stands after the move, and where one more move can take it."""
+        place = self.places[cub]
+        return [] if place is None else [place, *self.after.reach(place)]
+
+    def furthest(self, cub: str) -> str | None:
+        return min(self.reach(cub), key=self.after.to_go, default=None)
+
+    def gone(self, cub: str) -> int:
+        """The squares that it has come."""
+        return max(self.before.to_go(None) - self.before.to_go(self.places[cub] or cub), 1)
+
+    def spot(self, square: str) -> str:
+        return square if self.after.to_go(square) else f"its mother on {square}"
 
 
-def _under_way(states: Any, seat: int) -> Array:
-    return np.bitwise_count(_pawns(states, seat) & ~board.STARTS).astype(int)
+def _win(worse: Side, better: Side) -> Iterator[Found]:
+    if better.turn_ends.can_win and not worse.turn_ends.can_win:
+        yield Found(math.inf, Reason("passes up a win in this turn", "wins in this turn"))
 
 
-def _draws(position: Positions) -> tuple[Positions, Array]:
-    odds = np.ones(1)
-    while position.seat[0] == CHANCE:
-        chances = position.chances()
-        position, parents, outcomes = position.children()
-        odds = odds[parents] * chances[parents, outcomes]
-    return position, odds
+def _own_loss(worse: Side, better: Side) -> Iterator[Found]:
+    if len(worse.lost) > len(better.lost):
+        for cub in sorted(set(worse.lost) - set(better.lost)):
+            sending = f"the cub on {cub} back to the start"
+            yield Found(worse.gone(cub), Reason(f"sends {sending}", f"does not send {sending}", (cub,)))
 
 
-@functools.lru_cache(maxsize=64)
-def _replies_at(ruleset: Ruleset, row: bytes, seat: int) -> Replies:
-    start = positions_of(ruleset, np.frombuffer(row, np.uint8)[None].copy())
-    mover = int(start.turn[0])
-    open_turns, odds = _draws(start)
-    draws = np.arange(len(odds))  # [open turn]
-    wins, sends_back, gains = np.zeros((3, len(odds)))
-    before = distance_of(_pawns(start.state, mover))[0]
-    gains -= np.inf
-    while len(open_turns):
-        is_push = open_turns.state.phase == INSERT
-        turns, parents, _ = open_turns.children()
-        draws = draws[parents]
-        states = turns.state
-        sends_back[draws[is_push[parents] & (_under_way(states, seat) < _under_way(start.state, seat))]] = 1
-        wins[draws[states.winners == 1 << mover]] = 1
-        is_done = (states.phase == DRAW) | (turns.seat < 0)
-        np.maximum.at(gains, draws[is_done], before - distance_of(_pawns(states, mover)[is_done]))
-        going_on = np.flatnonzero(~is_done)
-        _, distinct = np.unique(turns.keys()[going_on] + draws[going_on].astype(np.uint64), return_index=True)
-        open_turns = turns[going_on[distinct]]
-        draws = draws[going_on[distinct]]
-    return Replies(float(odds @ wins), float(odds @ sends_back), float(odds @ gains))
+def _way_now(worse: Side, better: Side) -> Iterator[Found]:
+    lead = worse.turn_ends.distance - better.turn_ends.distance
+    to_go = better.after.to_go
+    for cub, place in better.places.items() if lead > 0 else ():
+        target = place if better.is_settled(cub) else better.furthest(cub)
+        is_a_move = target != place or better.verb == "move"
+        if not (target and is_a_move) or target in worse.turn_ends.squares:
+            continue
+        own = worse.places[cub] if worse.is_settled(cub) else worse.furthest(cub)
+        if (gain := min(to_go(own), to_go(cub)) - to_go(target)) > 0:
+            yield Found(min(lead, to_go(own) - to_go(target)) + gain / 100, _missed_way(worse, better, cub, target))
 
 
-def replies(line: PlayedLine) -> Replies:
-    if line.end.seat != CHANCE:  # the game is over, or cubs are still being placed for it
-        return Replies(0, 0, 0)
-    return _replies_at(line.end.ruleset, line.end.state_bytes().tobytes(), line.seat)
+def _missed_way(worse: Side, better: Side, cub: str, target: str) -> Reason:
+    spot = better.spot(target)
+    if worse.verb == "insert" or target not in worse.before.reach(cub):
+        against = f"leaves no way to {target} in this turn, while a better {worse.noun} lets the cub on {cub} go there"
+    elif worse.verb == "end":
+        against = f"ends the turn, though the cub on {cub} can still go to {spot}"
+    elif worse.places[cub] != cub:
+        against = f"takes the cub on {cub} to {worse.places[cub]}, though it can get further, to {spot}"
+    else:
+        against = f"blocks the way of the cub on {cub} to {spot}"
+    return Reason(against, f"lets the cub on {cub} get to {spot} in this turn", (cub,), (cub, target))
 
 
-def _states(game: Game) -> Any:
-    return Positions.of(game).state
+def _danger(worse: Side, better: Side) -> Iterator[Found]:
+    def fatal_river(side: Side, cub: str) -> str | None:
+        place = side.places[cub]
+        return side.after.fatal_river(place) if place and side.is_settled(cub) else None
+
+    for cub, place in worse.places.items() if worse.verb != "insert" else ():
+        if place and (river := fatal_river(worse, cub)) and not fatal_river(better, cub):
+            where = f"on {place}, where a push into the {river} river sends it back to the start"
+            yield Found(worse.gone(cub), Reason(f"leaves a cub {where}", f"does not leave a cub {where}", (place,)))
 
 
-def _distance(line: PlayedLine, seat: int) -> int:
-    return int(distance_of(_pawns(_states(line.end), seat))[0])
+def _way_next_turn(worse: Side, better: Side) -> Iterator[Found]:
+    to_go = better.after.to_go
+    for cub, place in better.places.items() if worse.verb != "insert" else ():
+        own = worse.places[cub]
+        target = better.furthest(cub)
+        if not (own and place and target and worse.is_settled(cub) and better.is_settled(cub)):
+            continue
+        gain = to_go(worse.furthest(cub)) - to_go(target)
+        if gain >= LEAST_WAY and own != place != target:
+            against = f"leaves a cub on {own}, with no way on to {target} as the logs lie, while from {place} there is one"
+            in_favour = f"leaves a cub on {place}, with a way on to {target} as the logs lie"
+            yield Found(gain, Reason(against, in_favour, (own,), (place, target)))
 
 
-def _sent_back(line: PlayedLine, seat: int) -> int:
-    """How many of its cubs the line's push took off the board."""
-    if not line.moves[0].startswith("insert"):
-        return 0
-    pushed = line.start.clone(0, "manual")
-    pushed.play(line.moves[0])
-    return int(_under_way(_states(line.start), seat)[0] - _under_way(_states(pushed), seat)[0])
+def _rivals_loss(worse: Side, better: Side, rival: int) -> Iterator[Found]:
+    if len(better.lost) > len(worse.lost):
+        for cub in sorted(set(better.lost) - set(worse.lost)):
+            sending = f"player {rival}'s cub on {cub} back to the start"
+            yield Found(better.gone(cub), Reason(f"misses the chance to send {sending}", f"sends {sending}", (cub,)))
 
 
-def _with_draws(odds: float) -> str:
-    return "whatever is drawn" if odds > 0.999 else f"with {min(odds, 0.99):.0%} of the draws"
+def _rivals_way(worse: Side, better: Side, rival: int) -> Iterator[Found]:
+    to_go = worse.after.to_go
+    gains = {cub: to_go(better.furthest(cub)) - to_go(worse.furthest(cub)) for cub in worse.places}
+    for cub, gain in gains.items():
+        target = worse.furthest(cub)
+        gain = min(gain, sum(gains.values()))
+        if target and gain >= LEAST_WAY and target != worse.places[cub] and better.places[cub]:
+            whose = f"player {rival}'s cub on {cub}"
+            against = f"leaves {whose} a way to {worse.spot(target)}, and a better {worse.noun} does not"
+            in_favour = f"leaves {whose} no way to {worse.spot(target)} as the logs lie"
+            yield Found(gain, Reason(against, in_favour, (cub,), (cub, target)))
 
 
-def win(worse: PlayedLine, better: PlayedLine) -> Reason | None:
-    if better.seat in better.end.winners and worse.seat not in worse.end.winners:
-        return Reason("passes up a win in this turn", "wins the game")
-    return None
-
-
-def rivals_win(worse: PlayedLine, better: PlayedLine) -> Reason | None:
-    odds = replies(worse).wins
-    lower = replies(better).wins
-    if odds - lower < CLEAR_ODDS:
+def reason(worse: TriedMove, better: TriedMove) -> Reason | None:
+    """Of all the differences that favour `better`, the one with the most squares at stake."""
+    if worse.move.startswith("place"):  # the cub is not on the board yet, so no sentence could point at it
         return None
-    rival = f"player {worse.end.state.turn}"
-    return Reason(
-        f"lets {rival} win next turn, {_with_draws(odds)}",
-        f"lets {rival} win next turn only {_with_draws(lower)}" if lower else f"keeps {rival} from winning next turn",
-    )
+    own = Side(worse, worse.seat), Side(better, better.seat)
+    found = list(_win(*own))
+    if not (worse.end.over or better.end.over):
+        for kind in (_own_loss, _way_now, _danger, _way_next_turn):
+            found += kind(*own)
+        for rival in worse.rivals:
+            theirs = Side(worse, rival), Side(better, rival)
+            found += [*_rivals_loss(*theirs, rival), *_rivals_way(*theirs, rival)]
+    return max(found, key=lambda difference: difference.squares).reason if found else None
 
 
-def own_cub_lost(worse: PlayedLine, better: PlayedLine) -> Reason | None:
-    if _sent_back(worse, worse.seat) > _sent_back(better, better.seat):
-        return Reason("sends a cub of its own side back to the start", "spares a cub that another push would cost")
-    return None
+def load_marks() -> MarksView:
+    from zoogym.ui.okavango import marks
 
-
-def rivals_cub_lost(worse: PlayedLine, better: PlayedLine) -> Reason | None:
-    for rival in worse.rivals:
-        if _sent_back(better, rival) > _sent_back(worse, rival):
-            sending = f"player {rival}'s cub back to the start"
-            return Reason(f"misses the chance to send {sending}", f"sends {sending}")
-    return None
-
-
-def danger(worse: PlayedLine, better: PlayedLine) -> Reason | None:
-    odds = replies(worse).sends_back
-    lower = replies(better).sends_back
-    if odds - lower < CLEAR_DANGER:
-        return None
-    return Reason(
-        f"leaves a cub where the next push can send it back to the start, {_with_draws(odds)}",
-        f"risks a cub at the next push only {_with_draws(lower)}" if lower else "leaves no cub to the next push",
-    )
-
-
-def arrival(worse: PlayedLine, better: PlayedLine) -> Reason | None:
-    fewer, more = (np.bitwise_count(_pawns(_states(line.end), line.seat) & board.GOALS)[0] for line in (worse, better))
-    if more > fewer:
-        return Reason("misses the chance to bring a cub to its mother", "brings a cub to its mother")
-    return None
-
-
-def _by_distance(worse: PlayedLine, better: PlayedLine, least: int) -> Reason | None:
-    lead = _distance(worse, worse.seat) - _distance(better, better.seat)
-    if lead < least:
-        return None
-    return Reason(
-        f"leaves the cubs {counted(lead, 'square')} further from their mother",
-        f"gets the cubs {counted(lead, 'square')} nearer to their mother than the next best",
-    )
-
-
-def progress(worse: PlayedLine, better: PlayedLine) -> Reason | None:
-    return _by_distance(worse, better, CLEAR_LEAD)
-
-
-def rivals_way(worse: PlayedLine, better: PlayedLine) -> Reason | None:
-    gain = replies(worse).gain
-    less = replies(better).gain
-    if gain - less < CLEAR_GAIN or worse.end.over or better.end.over:
-        return None
-    rival = f"player {worse.end.state.turn}"
-    return Reason(
-        f"lets {rival} gain {gain:.1f} squares next turn on average, not {less:.1f}",
-        f"holds {rival} to {less:.1f} squares next turn on average, not {gain:.1f}",
-    )
-
-
-def _own_gain(line: PlayedLine) -> float:
-    """In the seat's next turn, if that came at once."""
-    row = line.end.state_bytes()
-    line.end.ruleset.fields(row).turn = line.seat
-    return _replies_at(line.end.ruleset, row.tobytes(), line.seat).gain
-
-
-def own_way(worse: PlayedLine, better: PlayedLine) -> Reason | None:
-    if worse.end.seat != CHANCE or better.end.seat != CHANCE:
-        return None
-    less = _own_gain(worse)
-    more = _own_gain(better)
-    behind = max(_distance(better, better.seat) - _distance(worse, worse.seat), 0)
-    if more - less - behind < CLEAR_GAIN:
-        return None
-    return either_way("leaves a way of {:.1f} squares for the next turn, not {:.1f}, as the board stands", less, more)
-
-
-def rivals_drift(worse: PlayedLine, better: PlayedLine) -> Reason | None:
-    for rival in worse.rivals:
-        if (lead := _distance(better, rival) - _distance(worse, rival)) > 0:
-            return Reason(
-                f"leaves player {rival}'s cubs {counted(lead, 'square')} nearer to their mother",
-                f"leaves player {rival}'s cubs {counted(lead, 'square')} further from their mother than the next best",
-            )
-    return None
-
-
-def step(worse: PlayedLine, better: PlayedLine) -> Reason | None:
-    return _by_distance(worse, better, 1)
-
-
-# The weightiest first.
-KINDS = (
-    win,
-    rivals_win,
-    own_cub_lost,
-    rivals_cub_lost,
-    danger,
-    arrival,
-    progress,
-    rivals_way,
-    own_way,
-    rivals_drift,
-    step,
-)
+    return marks

@@ -1,57 +1,60 @@
-"""Reasons for a judge's verdicts. The judge says which line is better, and the game says how the two differ."""
+"""Why a move is worse than another. The judge says which is better, and the game says how the two differ."""
 
 from collections.abc import Sequence
 
-from zoogym.agents.advice.adviser import Advice, Adviser
+from zoogym.agents.advice.adviser import Advice, Adviser, after_line
+from zoogym.agents.advice.costs import CostlyMove
+from zoogym.envs.core.header import legal_actions
 from zoogym.envs.game import Game
 from zoogym.ui.game_ui import ui_of
-from zoogym.ui.teaching.reasons import PlayedLine, Reason, played_line
+from zoogym.ui.teaching.reasons import Reason, tried
+from zoogym.ui.teaching.sequels import numbered, sequel_words, sequels
 
 LEAST_EXPLAINED = 0.0005  # a difference in win chance
+OFFERS = "Offers that you can make first"
+
+
+def reason_between(game: Game, worse: str, better: str) -> Reason | None:
+    return ui_of(game.ruleset.spec).reasons.reason(tried(game, worse), tried(game, better))
+
+
+def explained(adviser: Adviser, game: Game, move: CostlyMove) -> CostlyMove:
+    """With its reason, or else with what follows the better move. `game` is where the move was chosen."""
+    if reason := reason_between(game, move.played, move.better):
+        return move._replace(reason=reason.against)
+    _, sequel = sequels(adviser, game, move.played, move.better)
+    return move._replace(sequel=sequel, sequel_words=numbered(sequel_words(game, sequel)))
 
 
 def hint_reasons(adviser: Adviser, game: Game, best: Sequence[Advice]) -> list[str]:
-    """[hint]: a sentence on why the first beats the next, or why another is worse. Empty where none is found."""
-    if len(best) < 2:
-        return [""] * len(best)
-    first = _to_its_end(adviser, game, best[0].line)
-    pairs = [_sentences(advice, _to_its_end(adviser, game, advice.line), best[0], first) for advice in best[1:]]
-    return [pairs[0].in_favour, *(pair.against for pair in pairs)]
+    """[hint]: why the first move beats the next, why another is worse, or what an offer brings. It may be empty."""
+    moves = [advice for advice in best if not advice.is_offer]
+    reasons = {
+        advice.line: reason_between(game, advice.move, moves[0].move)
+        for advice in moves[1:]
+        if moves[0].win_chance - advice.win_chance >= LEAST_EXPLAINED
+    }
+
+    def phrase(advice: Advice) -> str | None:
+        if advice.is_offer:
+            reason = _reason_for_offer(game, advice.line)
+            return reason and reason.in_favour
+        if advice is moves[0] and len(moves) > 1:
+            reason = reasons.get(moves[1].line)
+            return reason and reason.in_favour
+        reason = reasons.get(advice.line)
+        return reason and reason.against
+
+    return [f"It {words}." if words else "" for words in map(phrase, best)]
 
 
-def _sentences(worse: Advice, worse_line: PlayedLine, better: Advice, better_line: PlayedLine) -> Reason:
-    if better.win_chance - worse.win_chance < LEAST_EXPLAINED:
-        return Reason("", "")
-    if worse.chance_if_taken > better.chance_if_taken:
-        return Reason("It is less likely to be taken.", "It is likelier to be taken than the next best.")
-    reason = _reason_between(worse_line, better_line)
-    if reason is None:
-        return Reason("", "")
-    return Reason(_sentence(worse, reason.against), _sentence(better, reason.in_favour))
+def _reason_for_offer(game: Game, steps: Sequence[str]) -> Reason | None:
+    """Against calling it off at its last step."""
+    last = after_line(game, steps[:-1])
+    return reason_between(last, last.move_of(legal_actions(last.state)[0]), steps[-1])
 
 
-def _sentence(advice: Advice, reason: str) -> str:
-    return f"If taken, it {reason}." if advice.is_offer else f"It {reason}."
-
-
-def _reason_between(worse: PlayedLine, better: PlayedLine) -> Reason | None:
-    """The weightiest kind of difference that favours `better`, if any does."""
-    for kind in ui_of(worse.start.ruleset.spec).reasons.KINDS:
-        if reason := kind(worse, better):
-            return reason
-    return None
-
-
-def reason_against(adviser: Adviser, game: Game, played: str, better: str) -> str:
-    """Each move is followed by the judge's best play in that turn. Empty if no difference favours `better`."""
-    reason = _reason_between(_to_its_end(adviser, game, [played]), _to_its_end(adviser, game, [better]))
-    return reason.against if reason else ""
-
-
-def _to_its_end(adviser: Adviser, game: Game, line: Sequence[str]) -> PlayedLine:
-    """An offer is taken as accepted."""
-    played = played_line(game, [*line, *adviser.sequel(game, line)])
-    acceptance = ui_of(game.ruleset.spec).reasons.ACCEPTANCE
-    if played.end.seat != game.seat and acceptance in played.end.legal_moves():
-        return _to_its_end(adviser, game, [*played.moves, acceptance])
-    return played
+def hint_headings(best: Sequence[Advice]) -> list[str]:
+    """[hint]: what stands above it. That is empty but for the first offer after the moves."""
+    follows_move = [False, *(not advice.is_offer for advice in best)]
+    return [OFFERS if advice.is_offer and follows_move[index] else "" for index, advice in enumerate(best)]

@@ -11,10 +11,10 @@ from zoogym.agents.advice.costs import FEWEST_ROLLOUTS, CostlyMove, PlayedMove, 
 from zoogym.agents.advice.luck import luck_in
 from zoogym.agents.judging.estimates import mean_interval
 from zoogym.agents.search.agent import SearchAgent
-from zoogym.envs.game import Game, game_at
+from zoogym.envs.game import game_at
 from zoogym.envs.positions import positions_of
 from zoogym.envs.records.history import History
-from zoogym.ui.teaching.explaining import reason_against
+from zoogym.ui.teaching.explaining import explained
 from zoogym.ui.words import move_words
 
 COSTLIEST = 5  # moves that are listed
@@ -56,11 +56,6 @@ def weigh(adviser: Adviser, played: PlayedMove) -> CostlyMove | None:
         return None
     game = played.game
     return move._replace(played_words=move_words(game, move.played), better_words=move_words(game, move.better))
-
-
-def explained(adviser: Adviser, game: Game, move: CostlyMove) -> CostlyMove:
-    """`game` is where the move was chosen."""
-    return move._replace(reason=reason_against(adviser, game, move.played, move.better))
 
 
 def costliest_of(moves: Iterable[CostlyMove]) -> list[CostlyMove]:

@@ -3,11 +3,15 @@
 from collections.abc import Hashable, Iterable, Sequence
 from typing import Any
 
+from zoogym.agents.advice.costs import CostlyMove
 from zoogym.envs.game import Game
 from zoogym.envs.render.lettering import EM, glyph
 from zoogym.envs.render.marks import Layer, Picture, Text
 from zoogym.ui.controls import MarkedMove
 from zoogym.ui.game_ui import ui_of
+from zoogym.ui.teaching.explaining import reason_between
+from zoogym.ui.teaching.reasons import Reason
+from zoogym.ui.teaching.sequels import Sequel, moves_of
 
 # By the win chance that a move loses: the least loss that gets each colour.
 LOSS_COLOURS = ((0.08, "#c62828"), (0.03, "#b45309"), (0.01, "#857000"), (0.001, "#2e7d32"), (-1.0, "#1764ab"))
@@ -52,3 +56,25 @@ def marked_moves(game: Game, moves: Sequence[tuple[tuple[str, ...], str, float]]
     """Lines, the best first, each with its text and its loss."""
     coloured = [MarkedMove(line, text, colour_of(loss)) for line, text, loss in moves]
     return ui_of(game.ruleset.spec).load_controls().mark_moves(game, coloured)
+
+
+def _reason_marks(game: Game, reason: Reason | None) -> Layer:
+    return ui_of(game.ruleset.spec).reasons.load_marks().mark_reason(game, reason) if reason else ()
+
+
+def sequel_marks(game: Game, sequel: Sequel) -> Layer:
+    return ui_of(game.ruleset.spec).reasons.load_marks().mark_sequel(moves_of(game, sequel))
+
+
+def stop_marks(game: Game, move: str, reason: Reason | None) -> Layer:
+    """A move that was not played, and what its reason speaks of."""
+    return *_reason_marks(game, reason), *marked_moves(game, [((move,), "stopped", 1.0)])
+
+
+def costly_marks(game: Game, move: CostlyMove) -> Layer:
+    """A move that was played, with the better one and the reason, or else with the better one's sequel."""
+    played = (move.played,), "played", 1.0
+    if move.sequel:
+        return *sequel_marks(game, move.sequel), *marked_moves(game, [played])
+    reason = reason_between(game, move.played, move.better)
+    return *_reason_marks(game, reason), *marked_moves(game, [((move.better,), "better", 0.0), played])

@@ -1,34 +1,61 @@
 // The tutor's objection, the drill under way, and a person's progress. lessons.py has their data.
 
-function addLossChart(parent, losses) {
+function addMistakesChart(parent, shares) {
   const [width, height, left] = [400, 110, 36];
-  const chart = addSvg(parent, "svg", { viewBox: `0 0 ${width} ${height}`, class: "losses", role: "img", "aria-label": "the loss a decision, game by game" });
-  const top = Math.max(...losses) || 1;
-  const x = (game) => left + 8 + ((width - left - 16) * game) / (losses.length - 1);
-  const y = (loss) => 8 + (height - 30) * (1 - loss / top);
+  const chart = addSvg(parent, "svg", { viewBox: `0 0 ${width} ${height}`, class: "losses", role: "img", "aria-label": "the share of mistakes, game by game" });
+  const top = 10 * Math.ceil(Math.max(...shares) / 10) || 10;
+  const x = (game) => left + 8 + ((width - left - 16) * game) / (shares.length - 1);
+  const y = (share) => 8 + (height - 30) * (1 - share / top);
   for (const level of [0, top]) {
     addSvg(chart, "path", { d: `M${left} ${y(level)}H${width}`, stroke: "var(--edge)" });
-    addSvg(chart, "text", { x: left - 4, y: y(level) + 4, "text-anchor": "end" }, level.toFixed(1));
+    addSvg(chart, "text", { x: left - 4, y: y(level) + 4, "text-anchor": "end" }, `${level}%`);
   }
-  addSvg(chart, "polyline", { points: losses.map((loss, game) => `${x(game)},${y(loss)}`).join(" "), fill: "none", stroke: "var(--accent)", "stroke-width": 2 });
-  losses.forEach((loss, game) => addSvg(chart, "circle", { cx: x(game), cy: y(loss), r: 3, fill: "var(--accent)" }));
+  addSvg(chart, "polyline", { points: shares.map((share, game) => `${x(game)},${y(share)}`).join(" "), fill: "none", stroke: "var(--accent)", "stroke-width": 2 });
+  shares.forEach((share, game) => addSvg(chart, "circle", { cx: x(game), cy: y(share), r: 3, fill: "var(--accent)" }));
   addSvg(chart, "text", { x: left, y: height - 4 }, "first game");
+  addSvg(chart, "text", { x: (left + width) / 2, y: height - 4, "text-anchor": "middle" }, "mistakes");
   addSvg(chart, "text", { x: width, y: height - 4, "text-anchor": "end" }, "latest");
 }
 
-function addLessons(root, parent, act) {
+// `draw` paints the board again, with what `marks` then gives.
+function addLessons(root, parent, { act, draw, dropPreview }) {
   const drillBox = add(parent, "div.drill");
   const stopBox = add(parent, "div.stopped", "", { role: "alert" });
-  let [dialog, shown] = [null, {}];
+  let [dialog, shown, marks] = [null, {}, null];
 
   function showStop(stop) {
     stopBox.replaceChildren();
     stopBox.hidden = !stop;
+    marks = null;
     if (!stop) return;
-    add(stopBox, "p", stop.text);
+    const verdict = add(stopBox, "p");
+    add(verdict, "b", "Not played: ");
+    verdict.append(stop.text);
     const row = add(stopBox, "div.row");
-    if (stop.moves) addButton(row, "play it anyway", () => act({ do: "play", moves: stop.moves }));
-    const telling = addButton(row, "show the best move", () => telling.replaceWith(stop.better));
+    const title = add(stopBox, "p.muted");
+    const list = add(stopBox, "ol");
+    const buttons = {};
+
+    // `which` is "played", "better" or null.
+    function showSequel(which) {
+      const sequel = stop.sequels[which];
+      for (const [name, button] of Object.entries(buttons)) button.ariaPressed = name === which;
+      title.textContent = sequel ? `${which === "played" ? "Your move" : "The best move"}, and the best play after it:` : "";
+      title.hidden = list.hidden = !sequel;
+      list.replaceChildren();
+      for (const text of sequel?.moves ?? []) add(list, "li", text);
+      marks = (sequel ?? stop).marks;
+    }
+
+    for (const [which, label] of [["played", "show what follows"], ["better", "show the best move"]]) {
+      buttons[which] = addButton(row, label, () => {
+        showSequel(buttons[which].ariaPressed === "true" ? null : which);
+        draw();
+      });
+    }
+    if (stop.mayInsist) addButton(row, "play it anyway", () => act({ do: "play anyway" }));
+    showSequel(stop.shows);
+    dropPreview(); // or the move would look played
   }
 
   function showDrill(drill) {
@@ -49,12 +76,12 @@ function addLessons(root, parent, act) {
     dialog = progress && addDialog(root, "Your progress", () => act({ do: "progress", on: false }, true));
     if (!dialog) return;
     const { people, problems, folder } = progress;
-    if (!people?.length) add(dialog, "p", people ? "There is no saved game of this kind with a move of yours yet." : "Going through your games…");
-    people?.forEach(({ name, summary, losses, drills }, person) => {
+    if (!people?.length) add(dialog, "p", people ? "There is no saved game with a move of yours yet." : "Going through your games…");
+    people?.forEach(({ name, summary, mistakes, drills }, person) => {
       const section = add(dialog, "section.person");
       add(section, "h2", name);
       for (const line of summary) add(section, "p", line);
-      if (losses.length > 1) addLossChart(section, losses);
+      if (mistakes.length > 1) addMistakesChart(section, mistakes);
       if (drills) addButton(section, `drill the ${drills > 1 ? `${drills} costliest positions` : "costliest position"}`, () => act({ do: "drill", person, number: 0 }, true));
     });
     for (const problem of problems) add(dialog, "p.muted", problem);
@@ -63,10 +90,13 @@ function addLessons(root, parent, act) {
     dialog.showModal();
   }
 
-  return (lessons) => {
-    for (const [part, show] of Object.entries({ stop: showStop, drill: showDrill, progress: showProgress })) {
-      if (JSON.stringify(lessons[part]) !== JSON.stringify(shown[part])) show(lessons[part]);
-    }
-    shown = lessons;
+  return {
+    marks: () => marks,
+    show(lessons) {
+      for (const [part, show] of Object.entries({ stop: showStop, drill: showDrill, progress: showProgress })) {
+        if (JSON.stringify(lessons[part]) !== JSON.stringify(shown[part])) show(lessons[part]);
+      }
+      shown = lessons;
+    },
   };
 }

@@ -1,4 +1,4 @@
-"""Moves marked on ZOO's map, each where it hides nothing."""
+"""Moves, reasons and sequels marked on ZOO's map, each where it hides nothing."""
 
 import functools
 import math
@@ -9,15 +9,17 @@ import numpy as np
 from scipy.ndimage import maximum_filter
 
 from zoogym.envs.game import Game
-from zoogym.envs.render.marks import HEIGHT, Layer, Mark, Point
+from zoogym.envs.render.marks import ALARM, HEIGHT, PALETTE, WHITE, Layer, Mark, Point, disc
+from zoogym.envs.zoo.moves import ROUTE_NAMES
 from zoogym.envs.zoo.view.artwork import PAWN_RADIUS, board_art
-from zoogym.envs.zoo.view.drawing import pawn_places
+from zoogym.envs.zoo.view.drawing import pawn_places, way_ahead
 from zoogym.envs.zoo.view.geometry import LEFT, PRAHA, RIGHT, TOP, Geometry
 from zoogym.envs.zoo.view.narration import circuit_title
 from zoogym.envs.zoo.view.panels import SHORT_NAMES
 from zoogym.runtime.arrays import Array
 from zoogym.ui.badges import badge, badge_size
 from zoogym.ui.controls import MarkedMove
+from zoogym.ui.teaching.reasons import Reason, TriedMove
 from zoogym.ui.words import move_words
 
 GRAIN, TEXT_SIZE, LINE_LENGTH = 4, 16, 20
@@ -46,9 +48,13 @@ def _around(middle: Point, width: float, height: float) -> tuple[slice, ...]:
 class _Room:
     """What is still free of the map, on a grid."""
 
-    def __init__(self, geometry: Geometry) -> None:
-        self._taken = _covered(geometry).copy()
-        self._is_outside = _distances(PRAHA) > geometry.rim
+    def __init__(self, game: Game) -> None:
+        art = board_art(game.ruleset.options)
+        self._taken = _covered(art.geometry).copy()
+        self._is_outside = _distances(PRAHA) > art.geometry.rim
+        for square, spot in pawn_places(art, game.state):
+            self.take(spot, 2 * PAWN_RADIUS, 2 * PAWN_RADIUS)
+            self.take(((square[0] + spot[0]) / 2, (square[1] + spot[1]) / 2), *np.abs(np.subtract(square, spot)))
 
     def take(self, middle: Point, width: float, height: float) -> None:
         self._taken[_around(middle, width, height)] = True
@@ -84,13 +90,32 @@ def mark_moves(game: Game, moves: Sequence[MarkedMove]) -> Layer:
     """A route is marked in its first circuit if that has room, and any other move beside the map."""
     art = board_art(game.ruleset.options)
     marks: list[Mark] = []
-    room = _Room(art.geometry)
-    for square, spot in pawn_places(art, game.state):
-        room.take(spot, 2 * PAWN_RADIUS, 2 * PAWN_RADIUS)
-        room.take(((square[0] + spot[0]) / 2, (square[1] + spot[1]) / 2), *np.abs(np.subtract(square, spot)))
+    room = _Room(game)
     for line, text, colour in moves:
         for words, middle in _places(game, art.geometry, line, text):
             if place := room.claim(words, middle):
                 marks += badge(words, place, colour, TEXT_SIZE)
                 break
+    return tuple(marks)
+
+
+def mark_reason(game: Game, reason: Reason) -> Layer:
+    geometry = board_art(game.ruleset.options).geometry
+    points = [point for point, name in geometry.squares.items() if name in reason.squares]
+    rings = (WHITE, geometry.radius / 2.5), (ALARM, geometry.radius / 4)
+    return tuple(disc(*point, geometry.radius * 1.1, "", *ring) for ring in rings for point in points)
+
+
+def mark_sequel(moves: Sequence[TriedMove]) -> Layer:
+    """A route on the map, and each move in words beside it, in its seat's colour."""
+    game = moves[0].start
+    art = board_art(game.ruleset.options)
+    room = _Room(game)
+    marks: list[Mark] = []
+    if (route := moves[0].move.removeprefix("route ")) in ROUTE_NAMES:
+        marks += way_ahead(art, moves[0].seat, ROUTE_NAMES.index(route), 0)
+    for number, tried in enumerate(moves, 1):
+        words = textwrap.fill(f"{number}. {move_words(tried.start, tried.move)}", LINE_LENGTH)
+        if place := room.claim(words, None):
+            marks += badge(words, place, PALETTE[tried.seat], TEXT_SIZE)
     return tuple(marks)

@@ -10,6 +10,7 @@ from zoogym.envs.zoo.state import State
 from zoogym.envs.zoo.view.events import CARDS as CARD_TITLES
 from zoogym.envs.zoo.view.text import money
 from zoogym.runtime.intrinsics.bits import members
+from zoogym.ui.teaching.reasons import percent as percent
 
 CARDS_SHOWN = 4
 
@@ -18,6 +19,11 @@ def contents(options: Mapping[str, Any], route: int) -> list[str]:
     """[position]: a species, "city" or "Praha"."""
     board = options["board"] or default_board()
     return [board["squares"][name].split()[0] if name else "Praha" for name in route_squares(board, route)]
+
+
+def square_names(options: Mapping[str, Any], route: int) -> list[str]:
+    """[position]: as the board file calls it, or "Praha"."""
+    return [name or "Praha" for name in route_squares(options["board"] or default_board(), route)]
 
 
 def wanted(state: State) -> list[str]:
@@ -48,10 +54,6 @@ def landing_odds(state: State, options: Mapping[str, Any], vehicle: int) -> dict
             position = min(int(zoo.position) + pips, last)
             odds[position] = odds.get(position, 0) + chance
     return odds
-
-
-def percent(chance: float) -> str:
-    return f"{chance:.0%}" if chance > 0.005 else "<1%"
 
 
 def landing_summary(state: State, options: Mapping[str, Any], vehicle: int) -> str:

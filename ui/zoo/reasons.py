@@ -1,244 +1,223 @@
-"""What can make one choice in ZOO better than another. Each kind gives a reason only if it favours `better`."""
+"""What makes one move in ZOO worse than another, in facts that the board shows. Each kind favours `better`."""
 
+from zoogym.agents.advice.adviser import after_line
 from zoogym.envs.core.text import counted
 from zoogym.envs.zoo import phases
-from zoogym.envs.zoo.components import BIG_LOAN, HOME, ROLL_ODDS, SPECIES_NAMES, grants_of, prices_of
-from zoogym.envs.zoo.state import Zoo
+from zoogym.envs.zoo.components import BIG_LOAN, ROLL_ODDS, SPECIES_NAMES, grants_of
 from zoogym.envs.zoo.view.text import money
-from zoogym.runtime.intrinsics.bits import has, members
-from zoogym.ui.teaching.reasons import PlayedLine, Reason, either_way
-from zoogym.ui.zoo import prospects
+from zoogym.runtime.intrinsics.bits import members
+from zoogym.ui.teaching.reasons import MarksView, Reason, TriedMove, either_way
+from zoogym.ui.zoo.deals import Deal
 
-ACCEPTANCE = "accept"
+SUPPOSES_CHANCE = False  # two vehicles roll other dice, so no one roll would compare like with like
+LONGEST_SEQUEL = 3
 CLEAR_ODDS = 0.05  # a difference in a probability that is worth a word
-CLEAR_FINDS, CLEAR_TURNS = 0.2, 0.3  # likewise, in mean numbers
-WITHIN_SIGHT = 18  # squares: the longest roll
+CLEAR_SQUARES = 3  # likewise, in a count of squares
+LONGEST_ROLL = 18
+DICE = ("1 die", "2 dice", "3 dice")  # [vehicle]
 
 
-def _zoo(line: PlayedLine, seat: int | None = None) -> Zoo:
-    return line.end.state.zoos[line.seat if seat is None else seat]
+def _winners(deal: Deal) -> set[int]:
+    end = deal.tried.end
+    return set((after_line(end, ["accept"]) if deal.verb == "cash" else end).winners)
 
 
-def _price(line: PlayedLine, name: str) -> int:
-    return prices_of(line.start.ruleset.options)[SPECIES_NAMES.index(name)]
+def _if_done(reason: Reason, worse: Deal, better: Deal) -> Reason:
+    """For what an offer or a bid brings about only with the others' consent."""
+    return reason._replace(against=reason.against + worse.condition, in_favour=reason.in_favour + better.condition)
 
 
-def _ahead(line: PlayedLine) -> list[str | None]:
-    """[squares on - 1], to the trip's end: a species that the seat lacks and the supply has, or None."""
-    zoo = _zoo(line)
-    if zoo.route == HOME:
-        return []
-    wanted = {SPECIES_NAMES[species] for species in members(int(line.end.state.in_supply) & ~int(zoo.held))}
-    squares = prospects.contents(line.start.ruleset.options, int(zoo.route))[zoo.position + 1 :]
-    return [name if name in wanted else None for name in squares]
+def _named(deal: Deal, distances: list[int]) -> list[str]:
+    ahead = deal.squares_ahead()
+    return [ahead[squares - 1] for squares in distances]
 
 
-def _can_pay(line: PlayedLine, name: str | None) -> bool:
+def _can_pay(deal: Deal, name: str) -> bool:
     """With no cash at all, a loan may do."""
-    return name is not None and _price(line, name) <= (int(_zoo(line).cash) or BIG_LOAN)
+    return deal.prices[name] <= (deal.cash or BIG_LOAN)
 
 
-def _is_one_trip(worse: PlayedLine, better: PlayedLine) -> bool:
-    return bool(_zoo(worse).route == _zoo(better).route != HOME)
-
-
-def _both_roll(worse: PlayedLine, better: PlayedLine) -> bool:
-    return all(line.end.state.phase == phases.DICE and line.end.state.turn == line.seat for line in (worse, better))
-
-
-def _both_set_out(worse: PlayedLine, better: PlayedLine) -> bool:
-    return all(line.moves[0].startswith("route") for line in (worse, better))
-
-
-def win(worse: PlayedLine, better: PlayedLine) -> Reason | None:
-    if better.seat in set(better.end.winners) - set(worse.end.winners):
-        return Reason("passes up the win", "wins the game")
+def win(worse: Deal, better: Deal) -> Reason | None:
+    if worse.seat in _winners(better) - _winners(worse):
+        return _if_done(Reason("passes up the win", "wins the game"), worse, better)
     return None
 
 
-def rivals_win(worse: PlayedLine, better: PlayedLine) -> Reason | None:
-    for rival in worse.rivals:
-        if rival in worse.end.winners and rival not in better.end.winners:
-            return Reason(f"lets player {rival} win", f"keeps player {rival} from winning now")
+def rivals_win(worse: Deal, better: Deal) -> Reason | None:
+    for rival in sorted(_winners(worse) - _winners(better) - {worse.seat}):
+        return _if_done(Reason(f"lets player {rival} win", f"does not let player {rival} win at once"), worse, better)
     return None
 
 
-def species(worse: PlayedLine, better: PlayedLine) -> Reason | None:
-    fewer = int(_zoo(worse).held)
-    more = int(_zoo(better).held)
-    if more.bit_count() <= fewer.bit_count():
+def species(worse: Deal, better: Deal) -> Reason | None:
+    if len(better.held()) <= len(worse.held()):
         return None
-    kind = members(more & ~fewer)[0]
-    name = SPECIES_NAMES[kind]
-    if has(int(worse.start.state.zoos[worse.seat].held), kind):
-        return Reason(f"gives up the zoo's only {name}", f"keeps the zoo's only {name}")
-    return Reason(f"goes without the {name}, which the zoo lacks", f"gets the {name}, which the zoo lacks")
+    name = next(name for name in better.held() if name not in worse.held())
+    if worse.state.zoos[worse.seat].cards[SPECIES_NAMES.index(name)]:
+        return _if_done(Reason(f"gives up the zoo's only {name}", f"keeps the zoo's only {name}"), worse, better)
+    lacking = f"the {name}, which the zoo lacks"
+    return _if_done(Reason(f"goes without {lacking}", f"gets {lacking}"), worse, better)
 
 
-def lot(worse: PlayedLine, better: PlayedLine) -> Reason | None:
-    state = worse.start.state
-    if state.phase != phases.AUCTION or worse.moves[0] == better.moves[0]:
+def rivals_species(worse: Deal, better: Deal) -> Reason | None:
+    if worse.state.phase == phases.SWAP_TAKE:  # what the rival gets in return is still open
         return None
-    name = SPECIES_NAMES[state.animal]
-    price = money(state.price)
-    is_lacking = not state.zoos[state.seat].cards[state.animal]
-    if worse.moves[0] == "bid":
-        card = f"the {name}, whose price is {money(_price(worse, name))}" if is_lacking else f"a spare {name}"
-        deal = f"player {state.owner} {price} for {card}"
-        return Reason(f"may pay {deal}", f"does not pay {deal}")
-    if is_lacking:
-        return Reason(f"lets the {name} go, which the zoo lacks", f"may get the {name}, which the zoo lacks")
-    for rival in members(state.bidders):
-        if rival != state.seat and not state.zoos[rival].cards[state.animal]:
-            who = f"player {rival}, who lacks it"
-            return Reason(f"leaves the {name} to {who}", f"contests the {name} with {who}")
-    return None
-
-
-def rivals_species(worse: PlayedLine, better: PlayedLine) -> Reason | None:
-    for rival in worse.rivals:
-        more, fewer = (int(_zoo(line, rival).held).bit_count() for line in (worse, better))
+    for rival in worse.tried.rivals:
+        more = len(worse.held(rival))
+        fewer = len(better.held(rival))
         if more > fewer:
-            return either_way(f"leaves player {rival} with {{}} species, not {{}}", more, fewer)
+            return _if_done(either_way(f"leaves player {rival} with {{}} species, not {{}}", more, fewer), worse, better)
     return None
 
 
-def short_of_cash(worse: PlayedLine, better: PlayedLine) -> Reason | None:
-    if not _is_one_trip(worse, better):
+def dearer_species(worse: Deal, better: Deal) -> Reason | None:
+    own = [name for name in worse.held() if name not in better.held()]
+    other = [name for name in better.held() if name not in worse.held()]
+    if len(own) != 1 or len(other) != 1 or worse.prices[own[0]] >= worse.prices[other[0]]:
         return None
-    for squares, (name, same) in enumerate(zip(_ahead(worse)[:WITHIN_SIGHT], _ahead(better), strict=False), 1):
-        if name and name == same and _can_pay(better, name) and not _can_pay(worse, name):
-            animal = f"the {name}, {counted(squares, 'square')} on"
-            means = "the cash" if _zoo(better).cash else "the right to a loan"
-            short = money(_price(worse, name) - int(_zoo(worse).cash))
-            return Reason(f"falls {short} short for {animal}", f"leaves {means} for {animal}")
-    return None
+    cheap, dear = (f"the {name} (price {money(worse.prices[name])})" for name in (*own, *other))
+    return _if_done(either_way("leaves the zoo {} in place of {}", cheap, dear), worse, better)
 
 
-def _next_find(line: PlayedLine) -> float:
-    """The chance that this roll ends on an animal that the seat lacks and can pay for."""
-    odds = ROLL_ODDS[_zoo(line).vehicle].tolist()[1:]
-    return sum(chance for chance, name in zip(odds, _ahead(line), strict=False) if _can_pay(line, name))
-
-
-def landing_odds(worse: PlayedLine, better: PlayedLine) -> Reason | None:
-    if not (_is_one_trip(worse, better) and _both_roll(worse, better)):
-        return None
-    lower = _next_find(worse)
-    higher = _next_find(better)
-    if higher - lower < CLEAR_ODDS:
-        return None
-    landing = "lands on an animal that the zoo lacks and can pay for {:.0%} of the time, not {:.0%}"
-    return either_way(landing, lower, higher)
-
-
-def _trips_finds(line: PlayedLine) -> float:
-    """The mean number of landings on species that are lacking, if the seat keeps its vehicle."""
-    ahead = _ahead(line)
-    odds = ROLL_ODDS[_zoo(line).vehicle].tolist()
-    reached = [1.0]  # [squares on]: the chance of ever standing there
-    for squares in range(1, len(ahead) + 1):
-        reached.append(sum(chance * reached[squares - pips] for pips, chance in enumerate(odds) if 0 < pips <= squares))
-    return sum(chance for chance, name in zip(reached[1:], ahead, strict=True) if name)
-
-
-def route(worse: PlayedLine, better: PlayedLine) -> Reason | None:
-    if not _both_set_out(worse, better):
-        return None
-    fewer, more = (len(set(_ahead(line)) - {None}) for line in (worse, better))
-    if more <= fewer:
-        return None
-    return either_way("passes {} of the species that the zoo lacks, not {}", fewer, more)
-
-
-def grant(worse: PlayedLine, better: PlayedLine) -> Reason | None:
-    if not _both_set_out(worse, better):
-        return None
-    less, more = (grants_of(line.start.ruleset.options)[_zoo(line).route] for line in (worse, better))
-    if more <= less:
-        return None
-    return either_way("brings a grant of {}, not {}", money(less), money(more))
-
-
-def finds(worse: PlayedLine, better: PlayedLine) -> Reason | None:
-    if not _both_roll(worse, better):
-        return None
-    fewer = _trips_finds(worse)
-    more = _trips_finds(better)
-    if more - fewer < CLEAR_FINDS:
-        return None
-    landing = "lands on species that the zoo lacks {:.1f} times on this trip on average, not {:.1f}"
-    return either_way(landing, fewer, more)
-
-
-def _rolls_home(line: PlayedLine) -> float:
-    """On average, if the seat keeps its vehicle."""
-    odds = ROLL_ODDS[_zoo(line).vehicle].tolist()
-    rolls = [0.0]  # [squares to go]
-    for squares in range(1, len(_ahead(line)) + 1):
-        rolls.append(1 + sum(chance * rolls[squares - pips] for pips, chance in enumerate(odds) if 0 < pips < squares))
-    return rolls[-1]
-
-
-def pace(worse: PlayedLine, better: PlayedLine) -> Reason | None:
-    if not _both_roll(worse, better):
-        return None
-    more = _rolls_home(worse)
-    fewer = _rolls_home(better)
-    if more - fewer < CLEAR_TURNS:
-        return None
-    return either_way("takes {:.1f} turns to get back to Praha on average, not {:.1f}", more, fewer)
-
-
-def prison(worse: PlayedLine, better: PlayedLine) -> Reason | None:
-    if worse.start.state.phase == phases.BAIL and worse.moves[0] == "pass" != better.moves[0]:
+def prison(worse: Deal, better: Deal) -> Reason | None:
+    if worse.state.phase == phases.BAIL and worse.verb == "pass":
         return Reason("misses three turns", "saves three turns")
     return None
 
 
-def spare(worse: PlayedLine, better: PlayedLine) -> Reason | None:
-    for kind in members(int(_zoo(better).spares) & ~int(_zoo(worse).spares)):
-        for rival in better.rivals:
-            if not _zoo(better, rival).cards[kind]:
-                card = f"a spare {SPECIES_NAMES[kind]}, which player {rival} lacks"
-                return Reason(f"goes without {card}", f"leaves the zoo {card}")
+def short_of_cash(worse: Deal, better: Deal) -> Reason | None:
+    if worse.verb == "route":
+        return None
+    for squares, name in worse.finds().items():
+        price = worse.prices[name]
+        is_near = squares <= LONGEST_ROLL and squares in better.finds()
+        if is_near and price <= better.cash and not _can_pay(worse, name):
+            animal = f"the {name}, which is {counted(squares, 'square')} on and costs {money(price)}"
+            against = f"leaves {money(worse.cash)} in cash, too little for {animal}"
+            in_favour = f"leaves {money(better.cash)} in cash, enough for {animal}"
+            return _if_done(Reason(against, in_favour, tuple(_named(worse, [squares]))), worse, better)
     return None
 
 
-def guide(worse: PlayedLine, better: PlayedLine) -> Reason | None:
-    if worse.moves[0].startswith("catch") and _zoo(better).guides > _zoo(worse).guides:
+def lot(worse: Deal, better: Deal) -> Reason | None:
+    state = worse.state
+    if state.phase != phases.AUCTION:
+        return None
+    name = SPECIES_NAMES[state.animal]
+    if worse.verb == "bid":
+        card = f"a spare {name}" if state.zoos[worse.seat].cards[state.animal] else f"the {name}"
+        deal = f"player {state.owner} {money(state.price)} for {card}, whose price is {money(worse.prices[name])}"
+        return Reason(f"offers {deal}", f"does not offer {deal}")
+    for rival in members(state.bidders):
+        if rival != worse.seat and not state.zoos[rival].cards[state.animal]:
+            contest = f"against player {rival}, who lacks the {name}"
+            return Reason(f"does not bid {contest}", f"bids {contest}")
+    return None
+
+
+def _landing_odds(deal: Deal, distances: list[int]) -> float:
+    return float(ROLL_ODDS[deal.vehicle, distances].sum())
+
+
+def landing_odds(worse: Deal, better: Deal) -> Reason | None:
+    if worse.state.phase != phases.TRAVEL:
+        return None
+    near = {squares: name for squares, name in worse.finds().items() if squares <= LONGEST_ROLL}
+    lower, higher = (_landing_odds(deal, list(near)) for deal in (worse, better))
+    # The lead must not rest on animals that are too dear.
+    buys_less, buys_more = (
+        _landing_odds(deal, [squares for squares, name in near.items() if _can_pay(deal, name)])
+        for deal in (worse, better)
+    )
+    if min(higher - lower, buys_more - buys_less) < CLEAR_ODDS:
+        return None
+    reached = [squares for squares in near if ROLL_ODDS[better.vehicle, squares]]
+    landing = "lands on an animal that the zoo lacks {:.0%} of the time, not {:.0%}"
+    return either_way(landing, lower, higher, _named(worse, reached))
+
+
+def pace(worse: Deal, better: Deal) -> Reason | None:
+    if worse.state.phase != phases.TRAVEL or worse.vehicle >= better.vehicle:
+        return None
+    to_go = counted(len(worse.squares_ahead()), "square")
+    return either_way(f"rolls {{}}, not {{}}, with {to_go} still to go", DICE[worse.vehicle], DICE[better.vehicle])
+
+
+def route(worse: Deal, better: Deal) -> Reason | None:
+    if worse.verb != "route":
+        return None
+    own, other = (set(deal.finds().values()) for deal in (worse, better))
+    if len(other) <= len(own):
+        return None
+    missed = [squares for squares, name in better.finds().items() if name not in own]
+    passing = "passes {} of the species that the zoo lacks, not {}"
+    return either_way(passing, len(own), len(other), _named(better, missed))
+
+
+def grant(worse: Deal, better: Deal) -> Reason | None:
+    if worse.verb != "route":
+        return None
+    less, more = (grants_of(deal.options)[deal.route] for deal in (worse, better))
+    return either_way("brings a grant of {}, not {}", money(less), money(more)) if more > less else None
+
+
+def length(worse: Deal, better: Deal) -> Reason | None:
+    if worse.verb != "route":
+        return None
+    longer, shorter = (len(deal.squares_ahead()) for deal in (worse, better))
+    return either_way("is {} squares long, not {}", longer, shorter) if longer - shorter >= CLEAR_SQUARES else None
+
+
+def first_find(worse: Deal, better: Deal) -> Reason | None:
+    if worse.verb != "route" or not worse.finds() or not better.finds():
+        return None
+    later, sooner = (min(deal.finds()) for deal in (worse, better))
+    if later - sooner < CLEAR_SQUARES:
+        return None
+    meeting = "meets the first animal that the zoo lacks on its square {}, not {}"
+    return either_way(meeting, later, sooner, [*_named(worse, [later]), *_named(better, [sooner])])
+
+
+def spare(worse: Deal, better: Deal) -> Reason | None:
+    own = worse.cards[worse.seat]
+    for name in (name for name in better.held() if better.cards[better.seat][name] > 1 >= own[name]):
+        for rival in (rival for rival in better.tried.rivals if name not in better.held(rival)):
+            card = f"a spare {name}, which player {rival} lacks"
+            return _if_done(Reason(f"goes without {card}", f"leaves the zoo {card}"), worse, better)
+    return None
+
+
+def guide(worse: Deal, better: Deal) -> Reason | None:
+    if (worse.verb, better.verb) == ("catch", "pass"):
         return Reason("uses up a guide", "keeps the guide")
     return None
 
 
-def debt(worse: PlayedLine, better: PlayedLine) -> Reason | None:
-    if (more := int(_zoo(worse).debt) - int(_zoo(better).debt)) > 0:
-        return Reason(f"leaves {money(more)} more debt", f"leaves {money(more)} less debt than the next best")
+def debt(worse: Deal, better: Deal) -> Reason | None:
+    if worse.debt > better.debt:
+        return either_way("leaves {} in debts, not {}", money(worse.debt), money(better.debt))
     return None
 
 
-def cash(worse: PlayedLine, better: PlayedLine) -> Reason | None:
-    if (more := int(_zoo(better).cash) - int(_zoo(worse).cash)) > 0:
-        return Reason(f"leaves {money(more)} less cash", f"leaves {money(more)} more cash than the next best")
+def cash(worse: Deal, better: Deal) -> Reason | None:
+    if worse.cash < better.cash:
+        return _if_done(either_way("leaves {} in cash, not {}", money(worse.cash), money(better.cash)), worse, better)
     return None
 
 
 # The weightiest first.
 KINDS = (
-    win,
-    rivals_win,
-    species,
-    lot,
-    rivals_species,
-    prison,
-    short_of_cash,
-    landing_odds,
-    route,
-    grant,
-    finds,
-    pace,
-    spare,
-    guide,
-    debt,
-    cash,
+    *(win, rivals_win, species, rivals_species, dearer_species, prison, short_of_cash, lot),
+    *(landing_odds, pace, route, grant, length, first_find, spare, guide, debt, cash),
 )
+
+
+def reason(worse: TriedMove, better: TriedMove) -> Reason | None:
+    deals = Deal(worse), Deal(better)
+    return next(filter(None, (kind(*deals) for kind in KINDS)), None)
+
+
+def load_marks() -> MarksView:
+    from zoogym.ui.zoo import hints
+
+    return hints
