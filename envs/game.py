@@ -13,11 +13,12 @@ from zoogym.envs.core.loop import ILLEGAL, NO_ACTION, draw_once, observe_seats, 
 from zoogym.envs.core.ruleset import Ruleset, key_of, new_streams
 from zoogym.envs.core.spec import spec_of
 from zoogym.envs.core.text import headline, position_text
+from zoogym.envs.records.authors import Authors
 from zoogym.envs.records.first_line import JsonLine
 from zoogym.envs.records.format import Record, read_record, record_lines, record_text, write_record
 from zoogym.envs.records.history import History
 from zoogym.envs.records.setups import set_up, whole_position
-from zoogym.envs.records.variations import Log
+from zoogym.envs.records.variations import Line, Log
 from zoogym.runtime.arrays import Array
 from zoogym.runtime.attributes import Guarded
 from zoogym.runtime.errors import InputError, nearest, one_of, show, whole_number
@@ -39,6 +40,7 @@ class Game(Guarded):
     # A record that it was loaded from may have these, and `save` keeps them.
     variations: tuple[Log, ...] = ()
     is_table = False
+    authors: tuple[Authors, ...] = ()  # [line]: the game's, and then each variation's
 
     def __init__(self, ruleset: Ruleset, state: Array, luck: Array, history: Any = (), chance: str = "auto") -> None:
         """`history` is None where it was not kept."""
@@ -232,7 +234,7 @@ class Game(Guarded):
 
     def record(self, legal: bool = False) -> list[JsonLine]:
         """The lines of its record so far; with `legal`, each decision lists the legal moves."""
-        return record_lines(history_of(self), self.variations, self.is_table, legal)
+        return record_lines(history_of(self), lines_of(self)[1:], self.is_table, legal)
 
     def save(self, path: PathLike, legal: bool = False) -> None:
         """Write its record, gzipped if the name ends in .gz."""
@@ -245,7 +247,8 @@ class Game(Guarded):
         return twin
 
     def _beside_the_moves(self) -> dict[str, Any]:
-        return {"notes": copy.deepcopy(self.notes), "variations": self.variations, "is_table": self.is_table}
+        of_a_record = {"variations": self.variations, "is_table": self.is_table, "authors": self.authors}
+        return {"notes": copy.deepcopy(self.notes), **of_a_record}
 
     def __reduce__(self) -> tuple[Any, ...]:
         arguments = (self.ruleset, self._row, self._luck.copy(), self._known_history, self.chance)
@@ -311,16 +314,23 @@ def load_game(path: PathLike, seed: int | None = None, chance: str = "auto") -> 
     game.notes = record.notes
     game.variations = record.variations
     game.is_table = record.is_table
+    game.authors = record.authors
     return game
 
 
 def history_of(source: Game | Record | PathLike) -> History:
     if isinstance(source, Game):
-        return History(source.ruleset, source.history, source.notes)
+        return History(source.ruleset, source.history, source.notes, *source.authors[:1])
     if not isinstance(source, Record | str | os.PathLike):
         raise InputError(f"expected a game or the path of a record, not {show(source)}")
     record = source if isinstance(source, Record) else read_record(source)
-    return History(record.stepper.ruleset, record.log, record.notes)
+    return History(record.stepper.ruleset, record.log, record.notes, record.authors[0])
+
+
+def lines_of(game: Game) -> list[Line]:
+    """The game itself, and then its variations."""
+    logs = (tuple(game.history.tolist()), *game.variations)
+    return [Line(log, *game.authors[number : number + 1]) for number, log in enumerate(logs)]
 
 
 def game_at(history: History, position: int, seed: int | None) -> Game:
@@ -329,4 +339,5 @@ def game_at(history: History, position: int, seed: int | None) -> Game:
         history.ruleset, history.trace.rows[position], luck_from(key_of(seed)), history.trace.log_before(position)
     )
     game.notes = copy.deepcopy(history.notes)
+    game.authors = (history.by[: len(history.trace.log_before(position))],)
     return game

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any
 
 from zoogym.agents.advice.adviser import CHAMPION, USUAL_JUDGE
 from zoogym.envs.core.spec import GAMES
-from zoogym.envs.game import Game, history_of, load_game
+from zoogym.envs.game import Game, history_of, lines_of, load_game
 from zoogym.runtime.errors import InputError, one_of, show
 from zoogym.runtime.files.paths import PathLike
 from zoogym.ui.session.lines import LinesOfPlay
@@ -94,7 +94,7 @@ def _played_on(asked: Game, seating: SeatPlan, save: PathLike, seed: int | None)
     """The game in `save`, if the same call began it."""
     with suppress(InputError):
         stored = load_game(save, seed, "manual")
-        lines = LinesOfPlay((tuple(stored.history.tolist()), *stored.variations))
+        lines = LinesOfPlay(tuple(lines_of(stored)))
         if (
             not stored.ruleset.difference_from(asked.ruleset)
             and start_of(stored) == start_of(asked)

@@ -11,12 +11,12 @@ from zoogym.envs.core.options import plain_word
 from zoogym.envs.core.ruleset import Ruleset
 from zoogym.envs.core.spec import GameSpec, spec_of
 from zoogym.envs.records.setups import describe, set_up
-from zoogym.envs.records.variations import StoredVariation
 from zoogym.runtime.errors import InputError, one_of, show
 
 PLAIN_FORMAT = 1
 SET_UP_FORMAT = 2  # it starts from a position
 STUDY_FORMAT = 3  # it has variations, or is a real table's
+AUTHORS_FORMAT = 4  # it says who made each move
 OWN_KEYS = ("format", "game", "options", "position", "real_table")
 NEWER_OPTIONS = {"play_on", "prices", "grants", "tiles"}  # the first release's records list all but these
 HUMAN = "human"  # a person's seat among the `agents`
@@ -26,10 +26,11 @@ JsonLine = dict[str, Any]
 
 @dataclass
 class FirstLine:
+    version: int
     ruleset: Ruleset
     notes: dict[str, Any]
     variations: Any  # still to be checked
-    old_lines: list[StoredVariation]  # the variations of formats 1 and 2
+    old_lines: list[JsonLine]  # the variations of formats 1 and 2
     is_table: bool | None  # None where the record does not say
     lists_all_options: bool  # as programs do, and people who type do not
 
@@ -48,17 +49,19 @@ def check_names(names: Any, players: int) -> None:
 
 
 def write_first_line(
-    ruleset: Ruleset, notes: Mapping[str, Any], variations: list[StoredVariation], is_table: bool
+    ruleset: Ruleset, notes: Mapping[str, Any], variations: list[JsonLine], is_table: bool, names_authors: bool
 ) -> JsonLine:
     """In the lowest format that holds all this."""
     version = STUDY_FORMAT if variations or is_table else SET_UP_FORMAT if ruleset.is_set_up else PLAIN_FORMAT
+    if names_authors:
+        version = AUTHORS_FORMAT
     options = json.loads(json.dumps(ruleset.options))  # the caller's own copy
     line: JsonLine = {"format": version, "game": ruleset.spec.name, "options": options}
     if ruleset.is_set_up:
         line["position"] = describe(ruleset, ruleset.opening)
     if is_table:
         line["real_table"] = True
-    if version == STUDY_FORMAT:  # the earlier ones leave this name free
+    if version >= STUDY_FORMAT:  # the earlier ones leave this name free
         notes = {"variations_note" if plain_word(key) == "variations" else key: value for key, value in notes.items()}
     for key, value in notes.items():
         if key in line or (key != "agents" and _meaning(key, value, version, {**line, **notes})):
@@ -71,8 +74,8 @@ def read_first_line(line: JsonLine) -> FirstLine:
     version = line.get("format", next((value for key, value in line.items() if plain_word(key) == "format"), None))
     if type(version) is not int:
         raise InputError('a record starts with a line like {"format": 1, "game": "zoo", "options": {}}')
-    if not PLAIN_FORMAT <= version <= STUDY_FORMAT:
-        raise InputError(f"the record has format {show(version)}, but this zoogym reads formats up to {STUDY_FORMAT}")
+    if not PLAIN_FORMAT <= version <= AUTHORS_FORMAT:
+        raise InputError(f"the record has format {show(version)}, but this zoogym reads formats up to {AUTHORS_FORMAT}")
     own: JsonLine = {}
     notes: dict[str, Any] = {}
     for key, value in line.items():
@@ -90,8 +93,9 @@ def read_first_line(line: JsonLine) -> FirstLine:
     for key, value in notes.items():
         _check_not_misspelt(key, value, own)
         _check_no_stray_option(key, value, ruleset, options)
-    is_table = own.get("real_table", False if version == STUDY_FORMAT else None)
+    is_table = own.get("real_table", False if version >= STUDY_FORMAT else None)
     return FirstLine(
+        version,
         ruleset,
         notes,
         variations=own.get("variations", []),
@@ -108,7 +112,7 @@ def _meaning(key: Any, value: Any, version: int, line: JsonLine) -> str | None:
         return None
     if word == "position" and version != SET_UP_FORMAT and not isinstance(value, dict):
         return "position" if str(value).lower().endswith((".toml", ".json")) else None  # a file's name is refused
-    if word in (*OWN_KEYS, "agents") or (word, version) == ("variations", STUDY_FORMAT):
+    if word in (*OWN_KEYS, "agents") or (word == "variations" and version >= STUDY_FORMAT):
         return str(word)
     # Format 1 leaves these names free, so there they count only where they hold variations.
     if word in ("variations", "lines") and isinstance(value, list) and all(isinstance(item, dict) for item in value):

@@ -5,13 +5,17 @@ import gzip
 import itertools
 import json
 import re
-from collections.abc import Iterable, Iterator, Sequence
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any
 
-from zoogym.envs.core.header import CHANCE, ENDINGS, NOBODY
+from zoogym.envs.core.header import CHANCE, ENDINGS
+from zoogym.envs.records.authors import UNKNOWN, Authors, seat_authors, seats_in_doubt
 from zoogym.envs.records.first_line import (
+    AUTHORS_FORMAT,
+    HUMAN,
     STUDY_FORMAT,
     FirstLine,
     JsonLine,
@@ -23,7 +27,8 @@ from zoogym.envs.records.first_line import (
 from zoogym.envs.records.history import History
 from zoogym.envs.records.readings import Reading, only_reading
 from zoogym.envs.records.stepper import Stepper
-from zoogym.envs.records.variations import Log, check_count, migrate_lines, read_variations, write_variations
+from zoogym.envs.records.transcript import Transcript
+from zoogym.envs.records.variations import Line, Log, check_count, migrate_lines, read_variations, shared_start
 from zoogym.runtime.errors import InputError, located
 from zoogym.runtime.files.paths import PathLike
 from zoogym.runtime.files.reading import MEGABYTE, parse_json_object, read_text
@@ -43,6 +48,7 @@ class Record:
     notes: dict[str, Any]  # the first line's further keys
     variations: tuple[Log, ...]
     is_table: bool  # its chance events are a real table's
+    authors: tuple[Authors, ...]  # [line]: the played game's, and then each variation's
 
     def summary(self) -> dict[str, Any]:
         state = self.stepper.state
@@ -60,49 +66,79 @@ class Record:
         }
 
 
-def record_lines(history: History, variations: Sequence[Log], is_table: bool, legal: bool) -> list[JsonLine]:
+def record_lines(
+    history: History,
+    variations: Sequence[Line],
+    is_table: bool,
+    legal: bool = False,
+    transcripts: Mapping[int, Transcript] | None = None,
+) -> list[JsonLine]:
+    """`transcripts` has one for each line of play. Kept from call to call, they spare naming a move twice."""
+    check_count(variations)
+    if transcripts is None:
+        transcripts = defaultdict(lambda: Transcript(legal))
+    ruleset = history.ruleset
     recorded = history.recordable()
     left_out = len(history.log) - len(recorded.log)
-    entries = write_variations(history.ruleset, tuple(history.log.tolist()), variations, left_out)
-    lines = [write_first_line(recorded.ruleset, copy.deepcopy(history.notes), entries, is_table)]
-    stepper = Stepper(recorded.ruleset)
-    for code in recorded.log.tolist():
-        if code < 0:
-            lines.append({"chance": stepper.name_of(code)})
-        else:
-            lines.append({"seat": int(stepper.state.seat), "move": stepper.name_of(code)})
-            if legal:
-                lines[-1]["legal"] = sorted(stepper.moves())
-        stepper.follow(code)
-    if stepper.state.seat == NOBODY:
-        lines.append({"end": ENDINGS[stepper.state.ending], "rewards": stepper.rewards})
-    return lines
+    log = history.log if isinstance(history.log, tuple) else tuple(history.log.tolist())
+    seats = seat_authors(history.notes, ruleset.players)
+    game = transcripts[0]
+    game.follow(ruleset, log, left_out, history.by, seats)
+    names_authors = game.first_author_line is not None or bool(seats_in_doubt(history.notes))
+    entries = []
+    for number, variation in enumerate(variations, 1):
+        start = shared_start(log, variation.log)
+        if start < left_out:
+            raise InputError("this game's record starts at its first whole turn, so no variation can begin before that")
+        own = transcripts[number]
+        own.follow(ruleset, variation.log, start, variation.authors, seats)
+        entries.append({"after": start - left_out, "then": own.as_variation()})
+        parts_at_agent = any(_is_agents(line.get("seat", CHANCE), seats) for line in own.lines[:1])
+        names_authors |= own.first_author_line is not None or parts_at_agent
+    first = write_first_line(recorded.ruleset, copy.deepcopy(history.notes), entries, is_table, names_authors)
+    return [first, *game.lines, *game.ending]
 
 
-def _has_variations(first: JsonLine) -> bool:
-    return first["format"] == STUDY_FORMAT and "variations" in first
+def _is_agents(seat: int, seats: Sequence[str]) -> bool:
+    return seat >= 0 and seats[seat] not in (HUMAN, UNKNOWN)
 
 
-def record_text(lines: Sequence[JsonLine]) -> str:
+def first_line_text(first: JsonLine) -> str:
     """Only what can be read again is written."""
     with located("the record's first line"):
         # The variations are plain already, and may pass the limit of the notes.
-        variations = {"variations": lines[0]["variations"]} if _has_variations(lines[0]) else {}
-        first = json.loads(json_text(lines[0] | dict.fromkeys(variations), indent=None))
-        check_names(first.get("agents"), first["options"]["players"])
-    texts = [json.dumps(line) + "\n" for line in (first | variations, *lines[1:])]
-    if len(texts[0]) > MAX_LINE_BYTES:
+        has_variations = first["format"] >= STUDY_FORMAT and "variations" in first
+        variations = {"variations": first["variations"]} if has_variations else {}
+        plain = json.loads(json_text(first | dict.fromkeys(variations), indent=None))
+        check_names(plain.get("agents"), plain["options"]["players"])
+    text = line_text(plain | variations)
+    if len(text) > MAX_LINE_BYTES:
         raise InputError(f"the variations would pass the limit of {MAX_LINE_BYTES // MEGABYTE} MB; delete some")
-    if sum(map(len, texts)) > MAX_RECORD_BYTES:
+    return text
+
+
+def line_text(line: JsonLine) -> str:
+    return json.dumps(line) + "\n"
+
+
+def record_text(lines: Sequence[JsonLine]) -> str:
+    return within_limit("".join([first_line_text(lines[0]), *map(line_text, lines[1:])]))
+
+
+def within_limit(text: str) -> str:
+    if len(text) > MAX_RECORD_BYTES:
         raise InputError(
             f"the record would pass the limit of {MAX_RECORD_BYTES // MEGABYTE} MB; leave out the legal moves"
         )
-    return "".join(texts)
+    return text
+
+
+def stored_bytes(path: PathLike, text: str) -> bytes:
+    return gzip.compress(text.encode(), mtime=0) if str(path).endswith(".gz") else text.encode()
 
 
 def write_record(path: PathLike, text: str) -> None:
-    content = text.encode()
-    write_atomically(path, gzip.compress(content, mtime=0) if str(path).endswith(".gz") else content)
+    write_atomically(path, stored_bytes(path, text))
 
 
 def read_record_text(path: PathLike) -> str:
@@ -143,14 +179,32 @@ def _parse(text: str) -> Record:
         first = read_first_line(line)
     game = _played_game(first, lines)
     with located(f"line {number}"):
-        log = tuple(game.log)
-        variations = read_variations(first.ruleset, log, first.variations)
-        variations += migrate_lines(first.ruleset, log, first.old_lines)
+        played = Line(tuple(game.log), tuple(game.authors))
+        variations = read_variations(first.ruleset, played, first.variations)
+        variations += migrate_lines(first.ruleset, played, first.old_lines)
         check_count(variations)
     is_table = first.is_table
     if is_table is None:  # formats 1 and 2 do not say, but only at a real table does a people's game wait for chance
         is_table = bool(game.stepper.state.seat == CHANCE and people_in(first.notes))
-    return Record(game.stepper, game.log, first.notes, variations, is_table)
+    authors = tuple(line.authors for line in (played, *variations))
+    if first.version < AUTHORS_FORMAT and (variations or seats_in_doubt(first.notes)):
+        authors = tuple(_with_doubts(first, line, (played, *variations)) for line in (played, *variations))
+    return Record(game.stepper, game.log, first.notes, tuple(line.log for line in variations), is_table, authors)
+
+
+def _with_doubts(first: FirstLine, line: Line, lines: Sequence[Line]) -> Authors:
+    """The earlier formats do not say when a seat changed hands, nor where a person moved for an agent."""
+    trace = History(first.ruleset, line.log, first.notes).trace
+    usual = seat_authors(first.notes, first.ruleset.players)
+    doubted = seats_in_doubt(first.notes)
+    others = lines[1:] if line is lines[0] else lines[:1]
+    starts = ((shared_start(line.log, other.log), len(other.log)) for other in others)
+    partings = {start for start, length in starts if start < length}
+    movers = trace.states.seat[~trace.forced].tolist()
+    return tuple(
+        UNKNOWN if author is None and (seat in doubted or (entry in partings and _is_agents(seat, usual))) else author
+        for entry, (seat, author) in enumerate(zip(movers, line.authors, strict=False))
+    )
 
 
 def _played_game(first: FirstLine, lines: Iterator[tuple[int, str]]) -> Reading:

@@ -12,6 +12,7 @@ from typing import Any
 from zoogym.envs.core.header import CHANCE, ENDINGS, NOBODY
 from zoogym.envs.core.options import plain_word
 from zoogym.envs.core.ruleset import Ruleset
+from zoogym.envs.records.authors import author_named
 from zoogym.envs.records.first_line import JsonLine
 from zoogym.envs.records.stepper import Stepper
 from zoogym.runtime.errors import InputError, known_keys, nearest, show
@@ -29,6 +30,7 @@ class Reading:
         self.spec = ruleset.spec
         self.is_strict = is_strict
         self.log: list[int] = []
+        self.authors: list[str | None] = []  # [entry]
         self.is_closed = False
         self.doubts: dict[int, str] = {}  # by line: why it could be the decision that this took for a forced move
 
@@ -37,11 +39,11 @@ class Reading:
         if self.is_closed:
             raise InputError("the record goes on after its end line")
         if "move" in line:
-            known_keys("key in a move's line", line, ("seat", "move", "legal"))
+            known_keys("key in a move's line", line, ("seat", "move", "by", "legal"))
             return self._move(number, line)
         if "chance" in line:
             known_keys("key in a chance line", line, ("chance",))
-            self._chance(self._name(line["chance"]))
+            self._chance(self._name(line["chance"]), line)
         elif "end" in line:
             known_keys("key in the end line", line, ("end", "rewards"))
             self._end(line)
@@ -54,8 +56,9 @@ class Reading:
             raise InputError(f"a move or chance event must be text, not {show(typed)}")
         return self.spec.spelling(typed)
 
-    def _apply(self, code: int) -> None:
+    def _apply(self, code: int, line: JsonLine) -> None:
         self.log.append(code)
+        self.authors.append(author_named(line["by"]) if "by" in line else None)
         self.stepper.follow(code)
 
     def _due(self) -> str:
@@ -64,13 +67,13 @@ class Reading:
             return f"a chance event such as {next(iter(self.spec.chance_outcomes(state)))!r} is due"
         return "the game is over" if state.seat == NOBODY else f"seat {state.seat} has to decide"
 
-    def _chance(self, name: str) -> None:
+    def _chance(self, name: str, line: JsonLine) -> None:
         if self.stepper.state.seat != CHANCE:
             raise InputError(f"found the chance event {show(name)}, but {self._due()}")
         outcomes = self.spec.chance_outcomes(self.stepper.state)
         if name not in outcomes:
             raise InputError(f"{show(name)} cannot happen here; possible: {nearest(name, list(outcomes))}")
-        self._apply(~outcomes[name])
+        self._apply(~outcomes[name], line)
 
     def _move(self, number: int, line: JsonLine) -> list["Reading"]:
         name = self._name(line["move"])
@@ -85,14 +88,14 @@ class Reading:
             other = self._copy()
             other.doubts[number] = f"{show(name)} may be a forced move, or seat {self.stepper.state.seat}'s decision"
             del other.stepper.forced[:forced]
-            self._apply(moves[name])
+            self._apply(moves[name], line)
             return [self, other]
         if forced and (not is_decision or self._listed(line) == {name}):
             self._check_legal(line, [name])
             del self.stepper.forced[:forced]
         elif is_decision:
             self._check_legal(line, list(moves))
-            self._apply(moves[name])
+            self._apply(moves[name], line)
         elif is_its_turn:
             raise InputError(f"{show(name)} is not legal here; nearest legal moves: {nearest(name, list(moves))}")
         else:
@@ -109,6 +112,7 @@ class Reading:
         twin = copy.copy(self)
         twin.stepper = self.stepper.copy()
         twin.log = list(self.log)
+        twin.authors = list(self.authors)
         twin.doubts = dict(self.doubts)
         return twin
 

@@ -1,8 +1,11 @@
 """A game that moves only when it is told what happens, as by the lines of a record."""
 
+from collections.abc import Sequence
+
 from zoogym.envs.core.header import choice_of
 from zoogym.envs.core.loop import NO_ACTION, step_once
 from zoogym.envs.core.ruleset import Ruleset
+from zoogym.envs.records.trace import row_after
 
 
 class Stepper:
@@ -39,3 +42,7 @@ class Stepper:
 
     def moves(self) -> dict[str, int]:
         return self.ruleset.spec.moves(self.state)
+
+
+def stepper_after(ruleset: Ruleset, log: Sequence[int]) -> Stepper:
+    return Stepper(ruleset.starting_at(row_after(ruleset, log)) if len(log) else ruleset)

@@ -70,20 +70,29 @@ class Trace:
         return Trace(self.ruleset, self.rows[-positions:], self.codes[-positions:], self.forced[-positions:])
 
 
+def _blank(ruleset: Ruleset, positions: int) -> Trace:
+    rows = np.empty((positions, len(ruleset.opening)), np.uint8)
+    return Trace(ruleset, rows, np.empty(positions, np.int64), np.empty(positions, np.bool_))
+
+
+def _follow(row: Array, log: Array, trace: Trace, first: int) -> int:
+    out = trace.rows[first:], trace.codes[first:], trace.forced[first:]
+    return int(follow_log(trace.ruleset.engine, row, log, *out))
+
+
+def row_after(ruleset: Ruleset, log: Sequence[int]) -> Array:
+    """The last position alone."""
+    row = ruleset.opening.copy()
+    _follow(row, np.array(log, np.int64), _blank(ruleset, 0), 0)
+    return row
+
+
 def trace_logs(ruleset: Ruleset, logs: Sequence[Any]) -> Trace:
-    def follow(log: Array, trace: Trace, first: int) -> int:
-        out = trace.rows[first:], trace.codes[first:], trace.forced[first:]
-        return int(follow_log(ruleset.engine, ruleset.opening.copy(), log, *out))
-
-    def blank(positions: int) -> Trace:
-        rows = np.empty((positions, len(ruleset.opening)), np.uint8)
-        return Trace(ruleset, rows, np.empty(positions, np.int64), np.empty(positions, np.bool_))
-
     # A log leaves forced moves out, so a first pass counts the positions.
     arrays = [np.array(log, np.int64) for log in logs]
-    nowhere = blank(0)
-    trace = blank(sum(follow(log, nowhere, 0) for log in arrays))
+    nowhere = _blank(ruleset, 0)
+    trace = _blank(ruleset, sum(_follow(ruleset.opening.copy(), log, nowhere, 0) for log in arrays))
     first = 0
     for log in arrays:
-        first += follow(log, trace, first)
+        first += _follow(ruleset.opening.copy(), log, trace, first)
     return trace

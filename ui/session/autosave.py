@@ -3,51 +3,17 @@
 import os
 import tempfile
 import time
-import weakref
 from contextlib import ExitStack, suppress
 from pathlib import Path
 
 import platformdirs
 
-from zoogym.envs.game import Game, load_game
-from zoogym.envs.records.format import read_record_text, record_text, write_record
+from zoogym.envs.game import Game
 from zoogym.runtime.errors import InputError, show
-from zoogym.runtime.files.folders import claimed_file
 from zoogym.runtime.files.paths import PathLike, as_path, free_path, is_same_file
-from zoogym.runtime.files.writing import check_writable, writable_folder
+from zoogym.runtime.files.writing import writable_folder
 from zoogym.runtime.interrupts import uninterrupted
-
-
-class RecordFile:
-    """A record's file that this process holds. It overwrites nothing but `text`, the record that it knows of."""
-
-    def __init__(self, name: PathLike, text: str = "") -> None:
-        check_writable(name)
-        self.name = os.fspath(name)
-        self.path = as_path(name).absolute()  # a notebook may change its working folder
-        self.text = text
-        self._is_overwritten = False
-        claim = ExitStack()
-        claim.enter_context(claimed_file(name))
-        self.release = weakref.finalize(self, claim.close)
-
-    def write(self, text: str) -> None:
-        self._is_overwritten = self._is_overwritten or self._has_another_record(text)
-        if self._is_overwritten:
-            raise InputError(f"{self.name} was changed by another program, so it is left as it is")
-        write_record(self.path, text)
-        self.text = text
-
-    def _has_another_record(self, text: str) -> bool:
-        """Only boards take the lock: an editor, or `Game.save`, does not."""
-        if not self.path.is_file():
-            return False
-        try:
-            if read_record_text(self.path) in ("", self.text):
-                return False
-            return record_text(load_game(self.path, 0, "manual").record()) not in (self.text, text)
-        except InputError:
-            return True
+from zoogym.ui.session.record_file import RecordFile, RecordWriter
 
 
 class Autosave:
@@ -56,7 +22,8 @@ class Autosave:
     def __init__(self, path: PathLike | None, opened: Game) -> None:
         """A file that is there already holds `opened`."""
         is_stored = path is not None and as_path(path).exists()
-        self._own = None if path is None else RecordFile(path, record_text(opened.record()) if is_stored else "")
+        self._writer = RecordWriter()
+        self._own = None if path is None else RecordFile(path, self._writer.text(opened) if is_stored else "")
         self._spare: RecordFile | None = None
         self.place = self._own.name if self._own and is_stored else ""  # where the game is kept
         self.problem = ""
@@ -72,7 +39,7 @@ class Autosave:
         """What goes wrong is left in `problem`."""
         self.problem = ""
         try:
-            text = record_text(game.record())
+            text = self._writer.text(game)
             if not self._write_own(text):
                 self._write_spare(text, game.name)
         except InputError as error:
@@ -113,7 +80,7 @@ class Autosave:
         with uninterrupted(), ExitStack() as on_failure:
             file = RecordFile(path)
             on_failure.callback(file.release)
-            file.write(record_text(game.record()))
+            file.write(self._writer.text(game))
             on_failure.pop_all()
             if self._own is not None:
                 self._own.release()

@@ -2,8 +2,9 @@
 
 import copy
 import itertools
-from collections.abc import Sequence
-from typing import Any, NamedTuple
+from bisect import bisect_left
+from collections.abc import Iterable, Iterator, Sequence
+from typing import Any
 
 import numpy as np
 
@@ -13,30 +14,29 @@ from zoogym.agents.methods import name_of
 from zoogym.agents.profile import profile_of
 from zoogym.envs.core.header import CHANCE
 from zoogym.envs.core.ruleset import key_of
-from zoogym.envs.game import Game
+from zoogym.envs.core.text import counted
+from zoogym.envs.game import Game, lines_of
+from zoogym.envs.records.authors import REFUSING, UNKNOWN, seat_authors
+from zoogym.envs.records.first_line import HUMAN
 from zoogym.envs.records.history import History
-from zoogym.envs.records.variations import Log, names_from, shared_start
+from zoogym.envs.records.variations import Line, Log, names_from, shared_start
 from zoogym.runtime.errors import InputError, printable, show, whole_number
 from zoogym.runtime.files.paths import PathLike
 from zoogym.runtime.interrupts import uninterrupted
 from zoogym.ui import naming
 from zoogym.ui.game_ui import ui_of
+from zoogym.ui.session import corrections
 from zoogym.ui.session.autosave import Autosave
-from zoogym.ui.session.corrections import TableEntry, entries_after, next_entry
-from zoogym.ui.session.lines import PLAYED, LinesOfPlay, first_move_words, game_after
+from zoogym.ui.session.lines import PLAYED, LinesOfPlay, cut_line, first_move_words, game_after
 from zoogym.ui.session.moves import after_moves, ask
+from zoogym.ui.session.takebacks import Correction, Handover, Snapshot
 
 HINTS = 5
-REFUSING = "refusing"  # in a record's notes
 
 
-class Snapshot(NamedTuple):
-    """The board before a change that can be reversed."""
-
-    lines: LinesOfPlay
-    entries: int  # played at the position shown
-    deleted: tuple[Log, ...]
-    change: str  # in words
+def _with_every_author(opened: Game, line: Line) -> Line:
+    """So that they stay as they are when a seat changes hands."""
+    return Line(line.log, tuple(History(opened.ruleset, line.log, opened.notes, line.authors).authors))
 
 
 class Session:
@@ -65,18 +65,24 @@ class Session:
         self.guide = ui_of(opened.ruleset.spec).guide
         self.is_table = is_table
         self._is_kept = is_kept
-        self._to_replay: list[TableEntry] = []  # what followed an entry that was corrected
         self.notes = copy.deepcopy(opened.notes) | seat_notes
         refusing = self.notes.pop(REFUSING) if isinstance(self.notes.get(REFUSING), list) else []
         self.refusing = {seat for seat in range(opened.players) if seat in refusing}
-        self.lines = LinesOfPlay((tuple(opened.history.tolist()), *opened.variations))
-        self.deleted: tuple[Log, ...] = ()  # variations, the latest last
+        # What followed a corrected entry of the played game, until it applies again.
+        self.waiting = corrections.waiting_in(self.notes.get(corrections.NOTE)) or ()
+        if self.waiting:
+            del self.notes[corrections.NOTE]
+        self.lines = LinesOfPlay(tuple(_with_every_author(opened, line) for line in lines_of(opened)))
+        self.deleted: tuple[Line, ...] = ()  # variations, the latest last
+        self._takebacks: tuple[Handover | Correction, ...] = ()  # undo reverses each when it gets back to it
+        self._is_trying = False  # another move at the position shown is only tried, even at a real table
         self.undone: list[Snapshot] = []  # for `redo`
         self._edit: Snapshot | None = None  # while deleting or promoting a variation is the last thing done
-        self._history = History(self.ruleset, self.log, self.notes)
+        self._history = History(self.ruleset, (), self.notes)
         self.changes = 0  # of what is shown
         self.game = opened.clone(self.next_seed(), "manual") if opened.chance == "auto" else copy.copy(opened)
         self.game.variations = ()  # or an agent's copy would hold how the game went on
+        self.game.authors = ()
         self.game.notes = self.notes
         self.autosave = Autosave(path, opened)
         # Opening a record changes nothing, and an unnamed game that nobody has touched is not worth a file.
@@ -89,13 +95,13 @@ class Session:
 
     @property
     def log(self) -> Log:
-        return self.lines.log
+        return self.lines.line.log
 
     @property
     def history(self) -> History:
         """Of the line shown, to its end."""
         if self._history.log is not self.log:
-            self._history = History(self.ruleset, self.log, self.notes)
+            self._history = History(self.ruleset, self.log, self.notes, self.lines.line.authors)
         return self._history
 
     @property
@@ -106,7 +112,13 @@ class Session:
     @property
     def stops(self) -> list[int]:
         """Where the line can be shown and left, as numbers of entries played."""
-        return [*(index for index, code in enumerate(self.log) if code >= 0 or self.is_table), len(self.log)]
+        trace = self.history.trace
+        return np.flatnonzero((trace.codes[~trace.forced] >= 0) | self.is_table).tolist()
+
+    @property
+    def would_correct(self) -> bool:
+        """Whether another entry at the position shown corrects the game, rather than starting a variation."""
+        return self.is_table and self.lines.shown == PLAYED and not self.is_at_end and not self._is_trying
 
     @property
     def is_at_end(self) -> bool:
@@ -122,33 +134,64 @@ class Session:
         if (agent := self.waiting_agent) is not None:
             raise InputError(f"it is {show(name_of(agent))}'s move")
 
-    def play(self, *moves: str) -> None:
-        """A person's move, the steps of one offer, or a chance event. If any is not legal, none is played."""
+    def play(self, *moves: str) -> str | None:
+        """A person's move, the steps of one offer, or a chance event. If any is not legal, none is played.
+
+        If that corrects the game, it says what became of the later entries.
+        """
         self.check_turn()
         log = tuple(after_moves(self.game, moves).history.tolist())
+        entered = names_from(self.ruleset, log, self.game.log_length)
         if not self.is_at_end:
-            if (known := self.lines.through(log)) is not None:
+            known = self.lines.through(log)
+            if known == self.lines.shown or (known is not None and not self.would_correct):
                 self.lines = self.lines.showing(known)
-                return self.go(next((stop for stop in self._own_stops() if stop >= len(log)), len(self.log)))
+                self.go(next(self._own_stops(range(len(log), len(self.log))), len(self.log)))
+                return None
             self._check_can_vary(shared_start(self.lines.logs[PLAYED], log))
-            later = entries_after(self.game, self.log) if self.game.seat == CHANCE else []
-            self.lines = self.lines.with_variation(log)
-            self._to_replay = later
-            self.undone = []
+            if self.would_correct:
+                return self._correct(entered)
+            self.lines = self.lines.with_variation(cut_line(self.lines.line, self.game.log_length))
         self._is_worth_saving = True
-        self.add(*names_from(self.ruleset, log, self.game.log_length))
+        self._add(entered, HUMAN)
+        return None
+
+    def _correct(self, entered: Sequence[str]) -> str:
+        """If that leaves any later entry unplayed, the game as it was is kept as a variation."""
+        former = self.lines.line
+        waiting = self.waiting
+        later = corrections.entries_after(self.game, former)
+        self.lines.with_variation(former)  # there must be room for that
+        with uninterrupted():
+            self.lines = self.lines.cut_to(self.game.log_length)
+            self.waiting = later + waiting
+            self._is_worth_saving = True
+            replayed = self._add(entered, HUMAN)
+            is_kept = replayed < len(later) and former.log not in self.lines.logs
+            if is_kept:
+                self.lines = self.lines.keeping(former)
+            self._takebacks += (Correction(self.log, former, waiting, is_kept),)
+        if replayed >= len(later):
+            return "corrected; all that followed was played again" if later else "corrected"
+        again = f"{replayed} of the {counted(len(later), 'step')} that followed played again"
+        return f"corrected, with {again}; the game as it was is kept as a variation"
 
     def _check_can_vary(self, entries: int) -> None:
         played = History(self.ruleset, self.lines.logs[PLAYED], self.notes)
         if entries < len(played.log) - len(played.recordable().log):
             raise InputError("this game's record starts at its first whole turn, so before that use undo instead")
 
-    def add(self, *moves: str) -> None:
-        """Legal ones, to the end of the line."""
+    def add(self, move: str) -> None:
+        """The legal move of the agent that is to move."""
+        self._add([move], seat_authors(self.notes, len(self.agents))[self.game.seat or 0])
+
+    def _add(self, moves: Sequence[str], author: str) -> int:
         with uninterrupted():
+            authors = []
             for move in moves:
+                authors.append(UNKNOWN if self.game.seat == CHANCE else author)
                 self.game.play(move)
-            self._go_on()
+            return self._go_on(authors)
 
     def agents_copy(self) -> Game:
         """With another future, so that an agent cannot look ahead."""
@@ -162,14 +205,20 @@ class Session:
         """Show a line after so many entries of its log, or at the next stop."""
         if line is not None:
             self.lines = self.lines.showing(whole_number("line", line, 0, len(self.lines.logs) - 1))
-        stop = next((stop for stop in self.stops if stop >= entries), len(self.log))
+        stops = self.stops
+        stop = stops[min(bisect_left(stops, entries), len(stops) - 1)]
         self.game = game_after(self.ruleset, self.log[:stop], key_of(self.next_seed()))
         self.game.notes = self.notes
         self.changes += 1
         self._edit = None
-        self._to_replay = []
+        self._is_trying = False
         if self.is_at_end:
             self._go_on()
+
+    def try_again(self, entries: int, line: int) -> None:
+        """As `go`, but another move there starts a variation, also at a real table."""
+        self.go(entries, line)
+        self._is_trying = True
 
     def next_round_stop(self, is_onward: bool) -> int:
         """The first stop of the next round; or backwards, of the round that the stop before this one is in."""
@@ -181,7 +230,7 @@ class Session:
 
     def last_own_stop(self) -> int | None:
         """Before the position shown: where a person last moved, or gave a chance event."""
-        return max((stop for stop in self._own_stops() if stop < self.game.log_length), default=None)
+        return next(self._own_stops(reversed(range(self.game.log_length))), None)
 
     def last_move_of(self, seat: int) -> int:
         """Before the position shown: the position in the trace at which that seat last chose a move, or 0."""
@@ -199,7 +248,10 @@ class Session:
             self._restore(edit)
             self.undone.append(edited)
             return f"took back: {edit.change}"
-        if (stop := self.last_own_stop()) is None:
+        stop = self.last_own_stop()
+        if takeback := self._takeback_after(stop):
+            return self._reverse(takeback)
+        if stop is None:
             raise InputError("you have made no move to undo")
         seat = self.history.trace.state(self.positions[stop]).seat
         whose = f", by player {seat}" if seat >= 0 and self.agents.count(None) > 1 else ""
@@ -209,13 +261,35 @@ class Session:
             lines = self.lines.cut_to(stop)
             if self.game.over and lines.shown == self.lines.shown == PLAYED:
                 self._check_can_vary(stop)
-                lines = lines if self.log in lines.logs else lines.with_variation(self.log).showing(PLAYED)
+                lines = lines.keeping(self.lines.line)
                 remark = "; the finished game is kept as a variation"
             self.lines = lines
             self._is_worth_saving = True
         self.go(stop)
         self.undone.append(before)
         return f"took back: {before.change}{remark}"
+
+    def _takeback_after(self, stop: int | None) -> Handover | Correction | None:
+        """The latest of this line, if no person has entered anything since."""
+        for takeback in reversed(self._takebacks if self.is_at_end else ()):
+            is_of_this_line = isinstance(takeback, Handover) or self.lines.shown == PLAYED
+            if is_of_this_line and self.log[: len(takeback.log)] == takeback.log:
+                return takeback if stop is None or stop < len(takeback.log) else None
+        return None
+
+    def _reverse(self, takeback: Handover | Correction) -> str:
+        if isinstance(takeback, Handover):
+            before = self._snapshot(f"playing player {takeback.seat}'s seat")
+            self._seat(takeback.seat, takeback.agent, takeback.name)
+        else:
+            before = self._snapshot("the correction")
+            others = (line for line in self.lines.all[1:] if not (takeback.is_kept and line == takeback.former))
+            self.lines = LinesOfPlay((takeback.former, *others))
+            self.waiting = takeback.waiting
+        self._takebacks = tuple(other for other in self._takebacks if other is not takeback)
+        self.go(len(self.log))
+        self.undone.append(before)
+        return f"took back: {before.change}"
 
     def redo(self) -> str:
         if not self.undone:
@@ -226,7 +300,7 @@ class Session:
 
     def delete_variation(self) -> str:
         """The one shown."""
-        self._edit_lines(self.lines.without_shown(), (*self.deleted, self.log), "deleting the variation")
+        self._edit_lines(self.lines.without_shown(), (*self.deleted, self.lines.line), "deleting the variation")
         return "the variation is deleted"
 
     def restore_variation(self) -> str:
@@ -241,19 +315,28 @@ class Session:
         self._edit_lines(self.lines.promoted(), self.deleted, "making the variation the game")
         return "this is now the game, and the former one is a variation"
 
-    def _edit_lines(self, lines: LinesOfPlay, deleted: tuple[Log, ...], change: str) -> None:
+    def _edit_lines(self, lines: LinesOfPlay, deleted: tuple[Line, ...], change: str) -> None:
         before = self._snapshot(change)
-        self._restore(Snapshot(lines, len(lines.log), deleted, change))
+        after = before._replace(lines=lines, entries=len(lines.line.log), deleted=deleted)
+        if lines.all[PLAYED] is not self.lines.all[PLAYED]:  # its corrections were of the former game
+            handovers = tuple(takeback for takeback in self._takebacks if isinstance(takeback, Handover))
+            after = after._replace(waiting=(), takebacks=handovers)
+        self._restore(after)
         self.undone = []
         self._edit = before
         self._is_worth_saving = True
 
     def _snapshot(self, change: str) -> Snapshot:
-        return Snapshot(self.lines, self.game.log_length, self.deleted, change)
+        seats = tuple(self.agents), self.history.names
+        return Snapshot(change, self.lines, self.game.log_length, self.deleted, *seats, self._takebacks, self.waiting)
 
     def _restore(self, snapshot: Snapshot) -> None:
         self.lines = snapshot.lines
         self.deleted = snapshot.deleted
+        self.agents = list(snapshot.agents)
+        self.notes["agents"] = list(snapshot.names)
+        self._takebacks = snapshot.takebacks
+        self.waiting = snapshot.waiting
         self.go(snapshot.entries)
 
     def refuse_offers(self, seat: int, refuses: bool) -> None:
@@ -269,16 +352,21 @@ class Session:
         if any(tidy):
             self.notes[naming.NOTE] = tidy
         self._is_worth_saving = True
-        self.changes += 1
 
-    def take_over(self, name: str) -> None:
+    def take_over(self) -> None:
         """A person plays on in the seat of the agent that is to move."""
-        if self.waiting_agent is None or (seat := self.game.seat) is None:
+        if (agent := self.waiting_agent) is None or (seat := self.game.seat) is None:
             raise InputError("no agent is to move")
-        self.agents[seat] = None
-        self.notes["agents"] = [name if index == seat else old for index, old in enumerate(self.history.names)]
+        self._takebacks += (Handover(self.log, seat, agent, self.history.names[seat]),)
+        self._seat(seat, None, HUMAN)
+        self.undone = []
+        self._edit = None
         self._is_worth_saving = True
         self.changes += 1
+
+    def _seat(self, seat: int, agent: Agent | None, name: str) -> None:
+        self.agents[seat] = agent
+        self.notes["agents"] = [name if index == seat else old for index, old in enumerate(self.history.names)]
 
     def hints(self, game: Game) -> list[Advice]:
         if game.over or game.seat == CHANCE:
@@ -296,16 +384,22 @@ class Session:
     def shown_game(self) -> Game:
         """A copy of the position shown, with a future of its own. The lines that go elsewhere are its variations."""
         game = self.game.clone(self.next_seed(), "manual" if self.is_table else "auto")
-        log = tuple(game.history.tolist())
-        return self._with_the_rest(game, [other for other in self.lines.logs if other != log])
+        line = cut_line(self.lines.line, self.game.log_length)
+        if game.log_length > len(line.log):  # the copy has drawn its own luck
+            line = line._replace(log=tuple(game.history.tolist()))
+        return self._with_the_rest(game, [line, *(other for other in self.lines.all if other.log != line.log)])
 
     def played_game(self) -> Game:
         """All that the record holds."""
-        return self._with_the_rest(game_after(self.ruleset, self.lines.logs[PLAYED]), self.lines.logs[1:])
+        return self._with_the_rest(game_after(self.ruleset, self.lines.all[PLAYED].log), self.lines.all)
 
-    def _with_the_rest(self, game: Game, variations: Sequence[Log]) -> Game:
+    def _with_the_rest(self, game: Game, lines: Sequence[Line]) -> Game:
+        """The first line is the game's own."""
         game.notes = copy.deepcopy(self.notes) | ({REFUSING: sorted(self.refusing)} if self.refusing else {})
-        game.variations = tuple(variations)
+        if self.waiting and lines[0].log == self.lines.all[PLAYED].log:
+            game.notes[corrections.NOTE] = [entry._asdict() for entry in self.waiting]
+        game.variations = tuple(line.log for line in lines[1:])
+        game.authors = tuple(line.authors for line in lines)
         game.is_table = self.is_table
         return game
 
@@ -318,7 +412,7 @@ class Session:
 
     def save(self) -> None:
         """Writes the record, if it has changed. A face calls this before it shows a position."""
-        content = (self.lines.logs, self.history.names, sorted(self.refusing), self.notes.get(naming.NOTE))
+        content = self.lines.all, self.history.names, sorted(self.refusing), self.notes.get(naming.NOTE), self.waiting
         if self._is_kept and self._is_worth_saving and (content != self._saved or self.autosave.problem):
             with uninterrupted():
                 self.autosave.write(self.played_game())
@@ -331,41 +425,55 @@ class Session:
         self._is_worth_saving = True
         self.save()
 
-    def _go_on(self) -> None:
-        """Through what nobody has to be asked."""
+    def _go_on(self, authors: Sequence[str] = ()) -> int:
+        """Through what nobody has to be asked, after the entries that `authors` made. Counts those played again."""
         game = self.game
+        authors = list(authors)
+        replayed = 0
         while True:
             if game.seat == CHANCE and not self.is_table:
                 game.draw()
+                authors.append(UNKNOWN)
             elif game.seat in self.refusing and (refusal := self._refusal(game)):
                 game.play(refusal)
-            elif entry := next_entry(self._to_replay, game):
-                game.play(entry)
+                authors.append(REFUSING)
+            elif entry := self._next_waiting():
+                game.play(entry.move)
+                authors.append(entry.by)
+                replayed += 1
             else:
                 break
-        log = tuple(game.history.tolist())
-        if log != self.log:
-            self.lines = self.lines.with_shown_as(log)
+        if authors:
+            line = Line(tuple(game.history.tolist()), (*self.lines.line.authors, *authors))
+            self.lines = self.lines.with_shown_as(line)
             self.undone = []
             self._edit = None
         self.changes += 1
+        return replayed
+
+    def _next_waiting(self) -> corrections.TableEntry | None:
+        if self.lines.shown != PLAYED:
+            return None
+        entry, self.waiting = corrections.next_entry(self.waiting, self.game)
+        return entry
 
     def _refusal(self, game: Game) -> str | None:
         return self.controls.refusal(game.state) if self.agents[game.seat or 0] is None else None
 
-    def _own_stops(self) -> list[int]:
-        """Also where a variation leaves the played game, as a person may have moved for an agent there."""
+    def _own_stops(self, among: Iterable[int]) -> Iterator[int]:
+        """Those at which a person moved, or would now, or gave a chance event."""
         trace = self.history.trace
-        positions = self.positions[:-1]
-        parting = shared_start(self.lines.logs[PLAYED], self.log)
+        positions = self.positions
+        authors = self.lines.line.authors
+        parting = shared_start(self.lines.all[PLAYED].log, self.log)  # an older record does not say who moved there
         is_offering = profile_of(self.ruleset.spec).is_offering
-        own = []
-        for entries, seat in enumerate(trace.states.seat[positions].tolist()):
-            is_persons = self.is_table if seat == CHANCE else self.agents[seat] is None or entries == parting
-            if not is_persons:
-                continue
+        for entries in among:
             state = trace.state(positions[entries])
+            seat = int(state.seat)
+            if seat == CHANCE:
+                is_persons = self.is_table
+            else:
+                is_persons = self.agents[seat] is None or authors[entries] == HUMAN or entries == parting
             is_later_step = entries and is_offering(state)  # an offer is one move
-            if not is_later_step and not (seat in self.refusing and self.controls.refusal(state)):
-                own.append(entries)
-        return own
+            if is_persons and not is_later_step and not (seat in self.refusing and self.controls.refusal(state)):
+                yield entries

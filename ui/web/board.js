@@ -153,7 +153,7 @@ function addBoard(parent, send, idle) {
   }
 
   async function tryAgain({ line, entry }) {
-    await act({ do: "entry", line, entry }, true);
+    await act({ do: "try", line, entry }, true);
     stage.reveal();
   }
 

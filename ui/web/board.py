@@ -14,7 +14,6 @@ from zoogym.agents.methods import name_of
 from zoogym.envs.core.header import CHANCE
 from zoogym.envs.game import Game
 from zoogym.envs.positions import positions_of
-from zoogym.envs.records.first_line import HUMAN
 from zoogym.envs.records.history import History
 from zoogym.envs.records.variations import Log
 from zoogym.runtime.errors import InputError, one_of, printable, show, whole_number
@@ -149,12 +148,11 @@ class WebBoard:
             steps = self._account.replay().steps
             self.session.go(bisect_left(self.session.positions, steps[number("step", len(steps) - 1)].position))
 
-        def play() -> None:
+        def play() -> str | None:
             moves = _listed("moves", request.get("moves"), MOST_MOVES)
             if not moves:
                 raise InputError("there is no move in the request")
-            if self._lets_pass(moves):
-                self.session.play(*moves)
+            return self.session.play(*moves) if self._lets_pass(moves) else None
 
         def go_to_round() -> None:
             self.session.go(self.session.next_round_stop(flag()))
@@ -181,6 +179,7 @@ class WebBoard:
             ),
             "leave drills": lambda: self._begin(self._lessons.leave_drills()),
             "entry": lambda: self.session.go(number("entry", 1 << 53), request.get("line", -1)),
+            "try": lambda: self.session.try_again(number("entry", 1 << 53), request.get("line", -1)),
             "delete": lambda: self.session.delete_variation(),
             "restore": lambda: self.session.restore_variation(),
             "promote": lambda: self.session.promote_variation(),
@@ -188,7 +187,7 @@ class WebBoard:
             "hints": lambda: setattr(self, "_shows_hints", flag()),
             "review": lambda: setattr(self, "_review", Review(self.session) if request.get("on", True) else None),
             "retry": lambda: None,
-            "take over": lambda: self.session.take_over(HUMAN),
+            "take over": lambda: self.session.take_over(),
             "new": lambda: self._start(request),
         }
 

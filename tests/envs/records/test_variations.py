@@ -25,7 +25,7 @@ def test_what_a_board_stored_opens_whole_and_is_saved_whole(name, tmp_path):
     assert (logs_of(game), game.is_table) == (STORED[name], "table" in name)
     game.save(tmp_path / name)
     again = load_game(tmp_path / name, chance="manual")
-    assert (logs_of(again), again.record(), again.record()[0]["format"]) == (STORED[name], game.record(), 3)
+    assert (logs_of(again), again.record()) == (STORED[name], game.record())
     assert "lines" not in again.notes
 
 
