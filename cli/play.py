@@ -10,7 +10,14 @@ from zoogym.cli.common import GAME, option_flag, refuse_if_given
 from zoogym.cli.progress import GAMES_FLAG
 from zoogym.envs.game import load_game
 from zoogym.runtime.errors import InputError, show
-from zoogym.ui.session.opening import SessionSettings, check_same_start, file_for, fresh_game, would_overwrite
+from zoogym.ui.session.opening import (
+    SessionSettings,
+    check_same_start,
+    file_for,
+    first_game_options,
+    fresh_game,
+    would_overwrite,
+)
 from zoogym.ui.session.seating import seating_of
 from zoogym.ui.teaching.lessons import Lessons
 from zoogym.ui.teaching.tutor import tutor_for
@@ -58,7 +65,7 @@ def play(
 ) -> None:
     """Play in the terminal or the browser. With 'human' among the agents, they name every seat in order.
 
-    With --browser and no agents, the board opens on a choice of game and level.
+    With --browser and no agents, the board opens on a choice of game and level, and lists your unfinished games.
     """
     if browser:
         refuse_if_given("with --browser", "window")
@@ -69,6 +76,7 @@ def play(
         refuse_if_given("without agents, as the page chooses the game", "seat", "save", "start", "seed")
         game = game or FIRST_GAME
         agents = (FIRST_OPPONENT,)
+        options = first_game_options(game) | options
     if resume is not None:
         opened = load_game(resume, seed, "manual")
         if game not in (None, opened.name):

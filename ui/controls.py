@@ -13,6 +13,7 @@ class Choice(NamedTuple):
     peek: str = ""  # what the game's `peek` is asked while the pointer or the focus is on it
     icon: Layer = ()  # 100 wide, around the origin
     is_picture: bool = False  # its button shows the icon alone
+    caption: str = ""  # beside its spot, where that would cover the picture's own word
 
 
 class Field(NamedTuple):
@@ -22,6 +23,15 @@ class Field(NamedTuple):
     edit: str  # the number follows it
     value: int
     step: int = 1
+
+
+class OptionField(NamedTuple):
+    """One of a game's options, in the form for a new game."""
+
+    label: str
+    choices: tuple[tuple[int | str, str], ...] = ()  # its values, each with its words
+    is_main: bool = False  # it is in sight from the start
+    for_first_game: int | None = None  # in place of the default
 
 
 class Question(NamedTuple):

@@ -9,13 +9,14 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, Protocol
 
+from zoogym.envs.core.ruleset import Ruleset
 from zoogym.envs.core.spec import GAMES, GameSpec
 from zoogym.envs.game import Game
 from zoogym.envs.records.setups import Position
 from zoogym.envs.render.marks import Layer
 from zoogym.envs.views import Options
 from zoogym.runtime.errors import InputError
-from zoogym.ui.controls import Controls, Field, MarkedMove, Peek
+from zoogym.ui.controls import Controls, Field, MarkedMove, OptionField, Peek
 from zoogym.ui.teaching.reasons import ReasonFinder
 
 OWN_UIS = {"okavango": "zoogym.ui.okavango", "zoo": "zoogym.ui.zoo"}
@@ -31,8 +32,12 @@ class WordsView(Protocol):
 
 class GuideView(Protocol):
     @property
-    def CHOICES(self) -> Mapping[str, Sequence[Any]]:
-        """By option: the values that the form for a new game lists."""
+    def OPTIONS(self) -> Mapping[str, OptionField]:
+        """Those that the form for a new game has."""
+
+    @property
+    def PLAIN_WORDS(self) -> Mapping[str, str]:
+        """For the engine's words in what the board refuses."""
 
     @property
     def TOPICS(self) -> Mapping[str, Sequence[str]]:
@@ -52,6 +57,9 @@ class GuideView(Protocol):
 
     def standing(self, state: Any, seat: int) -> str:
         """What the seat has, and still lacks to win."""
+
+    def score(self, ruleset: Ruleset, state: Any, seat: int) -> str:
+        """What the standings go by."""
 
     def holdings(self, state: Any, options: Options) -> list[str]:
         """What the picture shows, as text."""

@@ -5,31 +5,25 @@ import html
 from bisect import bisect_left, bisect_right
 from collections.abc import Callable
 from itertools import groupby
-from typing import Any, NamedTuple
+from typing import Any
 
 from zoogym.agents.advice.adviser import USUAL_JUDGE, adviser_for
 from zoogym.agents.advice.costs import CostlyMove
 from zoogym.envs.core.text import headline
 from zoogym.envs.game import Game, game_at, history_of
-from zoogym.envs.records.accounts import narrate
 from zoogym.envs.records.format import Record
 from zoogym.envs.render.marks import Layer, Picture
+from zoogym.envs.render.scripts import legible
 from zoogym.envs.views import drawing_view
-from zoogym.runtime.errors import InputError, printable, real_number, show, whole_number
+from zoogym.runtime.errors import InputError, real_number, show, whole_number
 from zoogym.runtime.files.paths import PathLike
 from zoogym.runtime.files.writing import write_atomically
 from zoogym.ui.game_ui import ui_of
 from zoogym.ui.naming import Naming
+from zoogym.ui.story import Story, story_of
 from zoogym.ui.teaching.judging import Judgement, judge_game
 
 MAX_FRAMES = 400  # of a GIF, unless more are asked for
-
-
-class ReplayStep(NamedTuple):
-    position: int  # in the trace, once it has happened
-    round: int
-    sentences: list[str]
-    told: int  # how many events the game has had by then
 
 
 class Replay:
@@ -41,22 +35,14 @@ class Replay:
 
     def __init__(
         self,
-        game: Game | Record | PathLike,
+        game: Game | Record | PathLike | Story,
         judge: Any = None,
         seed: int = 0,
         on_progress: Callable[[int, int], None] = lambda done, total: None,
     ) -> None:
-        self.history = history_of(game)
-        self._events = narrate(self.history.trace)
+        self.story = game if isinstance(game, Story) else story_of(history_of(game))
+        self.history, self._events, self.steps, _ = self.story
         self.naming = Naming.of(self.history)
-        opening = "the game goes on from the position set up" if self.history.ruleset.is_set_up else "the game begins"
-        self.steps = [ReplayStep(0, max(int(self.history.trace.state(0).round_number), 1), [opening], 0)]
-        # One step of the engine can also pass over the turns that are missed in later rounds.
-        for (index, number), together in groupby(self._events, key=lambda event: (event.step, event.round)):
-            sentences = [event.text for event in together]
-            self.steps.append(ReplayStep(index + 1, number, sentences, self.steps[-1].told + len(sentences)))
-        # An unfinished record may stop after moves that are not worth a sentence.
-        self.steps[-1] = self.steps[-1]._replace(position=len(self.history.trace.rows) - 1)
         self.judgement: Judgement | None = None
         if judge is not None and judge is not False:
             adviser = adviser_for(USUAL_JUDGE if judge is True else judge, self.history.ruleset.spec.name, seed)
@@ -64,14 +50,21 @@ class Replay:
 
     @property
     def title(self) -> str:
-        return headline(self.history.ruleset, self.history.trace.state(-1))
+        ruleset = self.history.ruleset
+        last = self.history.trace.state(-1)
+        wins = [event for event in self._events if event.event == "win"]
+        if not wins or wins[0].round == last.round_number:
+            return headline(ruleset, last)
+        winners = " and ".join(f"player {event.seat}" for event in wins)
+        won = f"won by {winners} in round {wins[0].round}"
+        return f"{ruleset.spec.title}: {won}, and played on to round {last.round_number}"
 
     @functools.cached_property
     def account(self) -> list[str]:
         """All that happened, as lines of text."""
         naming = Naming.by_number(self.history)
         seats = zip(naming.names, self.history.names, strict=True)
-        lines = [f"{player} is {printable(agent)}" for player, agent in seats if agent]
+        lines = [f"{player} is {legible(agent)}" for player, agent in seats if agent]
         for number, events in groupby(self._events, key=lambda event: event.round):
             lines += [f"round {number}", *(f"  {naming.text(event.text)}" for event in events)]
         return lines
@@ -84,16 +77,19 @@ class Replay:
         """The game as it stood after a step, to analyse or to play on. It goes on to its next decision."""
         return game_at(self.history, self.steps[whole_number("step", step, 0, len(self.steps) - 1)].position, seed)
 
-    def drawing(self, step: int) -> Picture:
-        return self.drawing_at(self.steps[step].position, self.steps[step].told)
+    def drawing(self, step: int, naming: Naming | None = None) -> Picture:
+        return (naming or self.naming).picture(self._drawn(self.steps[step].position, self.steps[step].told, True))
 
-    def drawing_at(self, position: int, told: int | None = None) -> Picture:
+    def drawing_at(self, position: int) -> Picture:
+        told = bisect_left(self._events, position, key=lambda event: event.step)
+        return self.naming.picture(self._drawn(position, told, False))
+
+    def _drawn(self, position: int, told: int, is_retold: bool) -> Picture:
         from zoogym.envs.render.scene import RECENT, draw_position
 
-        told = bisect_left(self._events, position, key=lambda event: event.step) if told is None else told
         recent = self._events[max(told - RECENT, 0) : told]
         state = self.history.trace.state(position)
-        return self.naming.picture(draw_position(self.history.ruleset, state, recent, self.history.names))
+        return draw_position(self.history.ruleset, state, recent, self.history.names, is_retold)
 
     def listed_steps(self, first: int = 0) -> list[tuple[int, list[str], list[str]]]:
         """For the web view: each one's round, sentences and topics."""
@@ -114,7 +110,7 @@ class Replay:
         facts = {
             "steps": self.listed_steps(),
             "topics": list(guide.TOPICS),
-            "names": [printable(name) for name in self.history.names],
+            "names": [legible(name) for name in self.history.names],
             "players": self.naming.names,
             "aim": guide.aim(ruleset.options),
             "holdings": self.naming.texts(guide.holdings(self.history.trace.state(-1), ruleset.options)),
@@ -186,7 +182,9 @@ class Replay:
 
         width = whole_number("width", width, 64, 2880)
         seconds = real_number("seconds", seconds, 0.02, 60)
-        write_atomically(path, animate([self.drawing(step) for step in self.gif_steps(rounds, frames)], width, seconds))
+        naming = Naming.for_pixels(self.history)
+        pictures = [self.drawing(step, naming) for step in self.gif_steps(rounds, frames)]
+        write_atomically(path, animate(pictures, width, seconds))
 
     def _repr_html_(self) -> str:
         frame = f'<iframe title="replay" sandbox="allow-scripts" srcdoc="{html.escape(self.page())}"'

@@ -8,11 +8,12 @@ from contextlib import suppress
 import click
 
 from zoogym.envs.core.header import CHANCE
-from zoogym.envs.records.accounts import narrate
+from zoogym.envs.records.events import Event
 from zoogym.runtime.errors import InputError, nearest, printable, show
 from zoogym.runtime.interrupts import stoppable, uninterrupted
 from zoogym.ui.naming import Naming
 from zoogym.ui.session.session import Session
+from zoogym.ui.story import story_of
 from zoogym.ui.teaching.explaining import hint_reasons
 from zoogym.ui.teaching.tutor import Tutor
 from zoogym.ui.words import line_words, move_words
@@ -48,7 +49,8 @@ class TerminalGame:
         self._hinted_at = -1  # the session's count of changes then
         self._naming = Naming.by_number(session.history)
         self._people = [seat for seat, agent in enumerate(session.agents) if agent is None]
-        self._told = max(len(narrate(session.history.trace)) - RECAP, 0)
+        self._story = story_of(session.history)
+        self._told = max(len(self._story.events) - RECAP, 0)
         if window:
             from zoogym.envs.render.window import can_show
 
@@ -116,7 +118,7 @@ class TerminalGame:
                 else:
                     self._play(self._moves(typed))
             except InputError as error:
-                click.echo(printable(str(error)))
+                click.echo(self._naming.refusal(error))
         return True
 
     def _asked(self) -> str:
@@ -181,8 +183,12 @@ class TerminalGame:
             raise InputError(f"there is no move {show(typed)}; the numbers go from 1 to {len(moves)}")
         raise InputError(f"{show(typed)} is not a legal move; nearest: {nearest(name, begun or moves, 4)}")
 
+    def _events(self) -> list[Event]:
+        self._story = story_of(self.session.history, self._story)
+        return self._story.events
+
     def _tell(self) -> None:
-        events = narrate(self.session.history.trace)
+        events = self._events()
         for event in events[self._told :]:
             self._say(f"  {event.text}")
         self._told = len(events)
@@ -232,7 +238,7 @@ class TerminalGame:
 
     def _undo(self, _: str) -> None:
         self._say(self.session.undo())
-        self._told = len(narrate(self.session.history.trace))
+        self._told = len(self._events())
 
     def _redo(self, _: str) -> None:
         self._say(self.session.redo())

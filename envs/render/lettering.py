@@ -1,6 +1,7 @@
 """Text in pictures. The font is the one inside matplotlib, so no system font is needed."""
 
 import functools
+import unicodedata
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -9,9 +10,10 @@ from fontTools.pens.svgPathPen import SVGPathPen
 from fontTools.ttLib import TTFont
 
 from zoogym.envs.render.marks import INK, Text
-from zoogym.runtime.errors import printable
+from zoogym.envs.render.scripts import legible, runs_leftwards, takes_room
 
 EM = 2048  # a glyph's units for each unit of a text's size; its y counts upwards
+WIDE = 2250  # the room for a Chinese character or an emoji
 LEFT, CENTRE, RIGHT = 0, 0.5, 1
 
 
@@ -27,14 +29,22 @@ def _font(bold: bool) -> tuple[Any, dict[int, str]]:
     return font.getGlyphSet(), font.getBestCmap()
 
 
+def has_glyph(letter: str) -> bool:
+    """Letters are set one by one from the left, which would garble a script that runs the other way."""
+    return ord(letter) in _font(True)[1] and not runs_leftwards(letter)
+
+
 @functools.lru_cache(maxsize=4096)
 def glyph(letter: str, bold: bool) -> Glyph:
-    """An empty box where the font lacks the letter."""
+    """An empty box for a letter that cannot be set. It has the room that a browser needs to set the letter there."""
     glyphs, names = _font(bold)
-    found = glyphs[names.get(ord(letter), ".notdef")]
+    if not takes_room(letter) and not (has_glyph(letter) and unicodedata.combining(letter)):
+        return Glyph("", 0)
+    found = glyphs[names.get(ord(letter), ".notdef") if has_glyph(letter) else ".notdef"]
     pen = SVGPathPen(glyphs, lambda number: f"{number:g}")
     found.draw(pen)
-    return Glyph(pen.getCommands(), found.width)
+    is_wide = unicodedata.east_asian_width(letter) in "WF"
+    return Glyph(pen.getCommands(), max(found.width, WIDE * is_wide))
 
 
 def text_width(text: str, size: float, bold: bool = False) -> float:
@@ -44,7 +54,7 @@ def text_width(text: str, size: float, bold: bool = False) -> float:
 @functools.lru_cache(maxsize=4096)
 def fitted(text: str, size: float, bold: bool, room: float) -> tuple[str, float]:
     """The text, cut short if it is wider than `room`, and its width."""
-    text = printable(text[:200])
+    text = legible(text[:200])
     if text_width(text, size, bold) > room:
         while text and text_width(text + "…", size, bold) > room:
             text = text[:-1]

@@ -30,13 +30,15 @@ def _caption(text: str, line: int, is_latest: bool) -> Layer:
     return (label(text, MARGIN, CAPTION_TOP + 25 * line, 20, INK if is_latest else MUTED, room=CAPTION_ROOM),)
 
 
-def draw_position(ruleset: Ruleset, state: Any, recent: Sequence[Event], names: tuple[str, ...]) -> Picture:
-    """`recent` are the events that led here, the latest last."""
+def draw_position(
+    ruleset: Ruleset, state: Any, recent: Sequence[Event], names: tuple[str, ...], is_retold: bool = False
+) -> Picture:
+    """`recent` are the events that led here, the latest last. In a replay, the title has the round of the last."""
     lines = recent[-CAPTION_LINES:]
     captions = [_caption(told.text, line, told is lines[-1]) for line, told in enumerate(lines)]
     drawing = drawing_view(ruleset.spec).draw(state, ruleset.options, recent, names)
     title = headline(ruleset, state).replace("a chance event is due", f"player {state.turn}'s turn")
-    if recent and recent[-1].round < state.round_number:  # the account is still at the round before
+    if is_retold and recent and recent[-1].round < state.round_number:
         title = title.replace(f"round {state.round_number}", f"round {recent[-1].round} is over", 1)
     return [*drawing, _title(title), *captions]
 

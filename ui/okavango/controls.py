@@ -44,7 +44,8 @@ def _grouped(moves: list[str], word: int) -> dict[str, list[list[str]]]:
 def _insertions(game: Game) -> Controls:
     def push(words: list[str]) -> Choice:
         move = " ".join(words)
-        return Choice(move_words(game, move), move, (*_entry(words[1]), 30), peek=move, icon=tile(words[2]))
+        spot = (*_entry(words[1]), 30)
+        return Choice(move_words(game, move), move, spot, peek=move, icon=tile(words[2]), caption=words[1])
 
     faces = [
         Choice(face_words(face), children=tuple(map(push, pushes)), icon=tile(face), is_picture=True)

@@ -16,13 +16,23 @@ from zoogym.ui.okavango.controls import spot_of
 FACES = sorted(KIND_OF_FACE, key=lambda face: (board.TILE_NAMES.index(KIND_OF_FACE[face]), face))
 
 
-def _on_rivers(face: str) -> tuple[Choice, ...]:
-    return tuple(Choice(f"on {square}", f"tile {square} {face}", spot_of(square)) for square in RIVER_SQUARES)
+def _on_rivers(face: str, position: Position) -> tuple[Choice, ...]:
+    """A click on a cub is for the cub, so the square under it is a button."""
+    seats = {square: seat for seat, cubs in enumerate(position["pawns"]) for square in cubs}
+    return tuple(
+        Choice(f"under player {seats[square]}'s cub on {square}", f"tile {square} {face}")
+        if square in seats
+        else Choice(f"on {square}", f"tile {square} {face}", spot_of(square))
+        for square in RIVER_SQUARES
+    )
 
 
 def tools(position: Position, options: Mapping[str, Any]) -> Controls:
-    choices = [Choice(face_words(face), children=_on_rivers(face), icon=tile(face), is_picture=True) for face in FACES]
-    choices.append(Choice("no tile", children=_on_rivers("none")))
+    choices = [
+        Choice(face_words(face), children=_on_rivers(face, position), icon=tile(face), is_picture=True)
+        for face in FACES
+    ]
+    choices.append(Choice("no tile", children=_on_rivers("none", position)))
     taken = {square for cubs in position["pawns"] for square in cubs}
     for seat, corner in enumerate(board.CORNERS_IN_PLAY[options["players"]]):
         free = [name for name in SQUARE_NAMES[corner] if name not in taken]

@@ -55,7 +55,7 @@ class Autosave:
             self.problem = str(error)
             return False
         self.place = self._own.name
-        self._drop_spare()
+        self.drop_spare()
         return True
 
     def _write_spare(self, text: str, game: str) -> None:
@@ -87,13 +87,13 @@ class Autosave:
             self._own = file
             self.place = file.name
             self.problem = ""
-            self._drop_spare()
+            self.drop_spare()
 
     def close(self) -> None:
         for file in filter(None, (self._own, self._spare)):
             file.release()
 
-    def _drop_spare(self) -> None:
+    def drop_spare(self) -> None:
         if self._spare is not None:
             with suppress(OSError):
                 self._spare.path.unlink()

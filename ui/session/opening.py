@@ -11,9 +11,11 @@ from zoogym.envs.core.ruleset import Ruleset, key_of
 from zoogym.envs.core.spec import spec_of
 from zoogym.envs.game import Game, new_game
 from zoogym.envs.records.first_line import people_in
+from zoogym.envs.records.history import History
 from zoogym.runtime.errors import InputError
 from zoogym.runtime.files.paths import PathLike, as_path, is_same_file
 from zoogym.ui import naming
+from zoogym.ui.game_ui import ui_of
 from zoogym.ui.session.seating import SeatPlan, is_human, seats_for
 from zoogym.ui.session.session import Session
 
@@ -23,6 +25,12 @@ def fresh_game(game: str, agents: Sequence[Any], options: Mapping[str, Any], see
     if seats_for(agents) > most:
         raise InputError(f"{game} seats at most {most}, so you can play against at most {most - 1} agents")
     return new_game(game, seed, chance="manual", position=position, **{"players": seats_for(agents), **options})
+
+
+def first_game_options(game: str) -> dict[str, Any]:
+    """What the form for a new game suggests in place of the defaults."""
+    fields = ui_of(spec_of(game)).guide.OPTIONS
+    return {name: field.for_first_game for name, field in fields.items() if field.for_first_game is not None}
 
 
 def start_of(game: Game) -> Any:
@@ -75,8 +83,11 @@ class SessionSettings:
         adviser = adviser_for(self.hint, game.name, self.seed or 0)
         notes = {"agents": seating.names}
         tidy = naming.checked_names(names, game.players)
-        if any(tidy):
-            notes[naming.NOTE] = tidy
+        if any(tidy):  # the other seats keep theirs
+            recorded = naming.given_names(History(game.ruleset, (), game.notes))
+            taken = set(map(str.casefold, tidy))
+            others = ("" if name.casefold() in taken else name for name in recorded)
+            notes[naming.NOTE] = [name or other for name, other in zip(tidy, others, strict=True)]
         before_claiming()
         is_table = game.is_table if table is None else table
         return Session(game, agents, notes, adviser, self.seed, path, is_table)

@@ -20,6 +20,7 @@ from zoogym.envs.records.authors import REFUSING, UNKNOWN, seat_authors
 from zoogym.envs.records.first_line import HUMAN
 from zoogym.envs.records.history import History
 from zoogym.envs.records.variations import Line, Log, names_from, shared_start
+from zoogym.envs.render.scripts import legible
 from zoogym.runtime.errors import InputError, printable, show, whole_number
 from zoogym.runtime.files.paths import PathLike
 from zoogym.runtime.interrupts import uninterrupted
@@ -123,6 +124,10 @@ class Session:
     @property
     def is_at_end(self) -> bool:
         return self.game.log_length == len(self.log)
+
+    @property
+    def is_just_set_up(self) -> bool:
+        return self.ruleset.is_set_up and self.is_at_end and self.last_own_stop() is None
 
     @property
     def waiting_agent(self) -> Agent | None:
@@ -346,8 +351,10 @@ class Session:
         self._is_worth_saving = True
         self.go(self.game.log_length)
 
-    def rename(self, names: Any) -> None:
-        tidy = naming.checked_names(names, len(self.agents))
+    def rename(self, seat: Any, name: Any) -> None:
+        names = naming.given_names(self.history)
+        names[whole_number("seat", seat, 0, len(names) - 1)] = name
+        tidy = naming.checked_names(names, len(names))
         self.notes.pop(naming.NOTE, None)
         if any(tidy):
             self.notes[naming.NOTE] = tidy
@@ -377,9 +384,14 @@ class Session:
 
     def standings(self) -> list[str]:
         """If the game stopped at the position shown."""
-        places = self.game.places()
-        names = self.history.names
-        return [f"{places[seat]}. player {seat} {printable(names[seat])}".strip() for seat in self.game.standings()]
+        game = self.game
+        places = game.places()
+        agents = [
+            "" if agent is None else f" ({legible(name)})"
+            for agent, name in zip(self.agents, self.history.names, strict=True)
+        ]
+        scores = [self.guide.score(self.ruleset, game.state, seat) for seat in range(game.players)]
+        return [f"{places[seat]}. player {seat}{agents[seat]}: {scores[seat]}" for seat in game.standings()]
 
     def shown_game(self) -> Game:
         """A copy of the position shown, with a future of its own. The lines that go elsewhere are its variations."""

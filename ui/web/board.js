@@ -3,14 +3,16 @@ const BUSY_MILLISECONDS = 40;
 const SLOW_MILLISECONDS = 3000;
 const MOST_LAYERS = 1500;
 const USUAL_THRESHOLD = 5;
+const TYPING_MILLISECONDS = 300;
 
 // `idle` is how often it looks for what another tab has done, in milliseconds; 0 for never.
 function addBoard(parent, send, idle) {
   const layers = new Map();
+  const chances = []; // by step
   let view = null;
   let [queue, timer, peekKey, peeked, waitingSince, hasPlayed, wanted] = [Promise.resolve(), 0, null, null, 0, false, null];
 
-  let [hasAsked, editedPicture] = [false, null];
+  let [hasAsked, isAsking, editedPicture, typing] = [false, false, null, null];
 
   const frame = addFrame(parent);
   const { root, main, aside } = frame;
@@ -29,6 +31,7 @@ function addBoard(parent, send, idle) {
   const standing = add(turn, "p.purse");
   const message = add(turn, "p.message", "", { role: "alert" });
   const notice = add(turn, "p.notice", "", { role: "status" });
+  const amend = addButton(add(turn, "div.row.amend"), "amend the position", amendPosition);
   const stuck = add(turn, "div.row", "", { hidden: true });
   const retry = addButton(stuck, "try again", () => act({ do: "retry" }));
   addButton(stuck, "play this seat myself", () => act({ do: "take over" }));
@@ -59,13 +62,14 @@ function addBoard(parent, send, idle) {
   const players = add(table, "div");
   const settings = add(aside, "details.settings");
   add(settings, "summary", "names and settings");
-  const names = add(settings, "div.fields", "", { onchange: rename });
+  const names = add(settings, "div.fields", "", { oninput: noteTyping, onchange: rename });
   const preferences = add(settings, "div.fields");
   const threshold = addField(preferences, "the tutor stops a loss of, in points", "input", { type: "number", name: "threshold", min: 0.1, step: "any", value: USUAL_THRESHOLD });
   threshold.onchange = () => act({ do: "tutor", threshold: Number(threshold.value) }, true);
   const notation = addField(preferences, "hints in notation too", "input", { type: "checkbox", name: "notation", onchange: () => showAdvice() });
   const account = addAccount(aside, goToStep);
-  const editor = addEditor(aside, stage, { ask, show: showEdited, icon, start, leave: () => showEdited(null) });
+  const cancel = () => act({ do: "cancel editing" }, true);
+  const editor = addEditor(aside, stage, { ask, show: showEdited, icon, start, cancel, leave: () => showEdited(null) });
 
   function learn({ drawings }) {
     if (!drawings) return;
@@ -82,12 +86,13 @@ function addBoard(parent, send, idle) {
 
   // Requests go one at a time. A move holds only at the position that was seen; with `isAnywhere`, at the latest.
   function act(request, isAnywhere = false) {
+    if (typing && request.do !== "look") rename();
     const at = view?.at;
     queue = queue.then(async () => {
       const known = [...(view?.picture ?? [])];
-      const have = { known, stamp: view?.stamp, account: view?.account.key, told: account.steps.length };
+      const have = { known, stamp: view?.stamp, account: view?.account.key, told: account.steps.length, charted: chances.length };
       const answer = await send({ ...(typeof request === "function" ? request() : request), ...have, at: isAnywhere ? view?.at : at });
-      if (answer.error && request.do !== "new") message.textContent = answer.isStale ? "" : answer.error;
+      if (answer.error && !["new", "resume", "rename"].includes(request.do)) message.textContent = answer.isStale ? "" : answer.error;
       if (answer.at) show(answer);
       else if (!answer.error && request.do === "look") message.textContent = view.failure || (view.wasLost ? "" : message.textContent);
       if (view) view.wasLost = answer.isLost || (answer.error && request.do === "look");
@@ -131,8 +136,20 @@ function addBoard(parent, send, idle) {
     act({ do: "tutor", threshold: view.lessons.tutor ? null : Number(threshold.value) }, true);
   }
 
-  function rename() {
-    act({ do: "rename", names: [...names.querySelectorAll("input")].map(({ value }) => value) }, true);
+  // A name is taken as it is typed, and at the latest before anything else is done.
+  function noteTyping({ target }) {
+    clearTimeout(typing?.timer);
+    typing = { input: target, timer: setTimeout(rename, TYPING_MILLISECONDS) };
+  }
+
+  async function rename() {
+    if (!typing) return;
+    const { input, timer: due } = typing;
+    clearTimeout(due);
+    typing = null;
+    const why = await act({ do: "rename", seat: Number(input.dataset.seat), name: input.value }, true);
+    input.ariaInvalid = why ? "true" : null;
+    input.nextSibling.textContent = why;
   }
 
   function start(game) {
@@ -140,8 +157,18 @@ function addBoard(parent, send, idle) {
   }
 
   async function askForGame() {
+    if (isAsking) return;
+    isAsking = true;
     const answer = await send({ do: "forms" });
-    if (answer.forms) openNewGame(root, answer, view, { start, setUp: editor.open });
+    isAsking = false;
+    const resume = (file) => act({ do: "resume", file }, true);
+    if (answer.forms) openNewGame(root, answer, view, { ask, start, resume, setUp: editor.open });
+  }
+
+  async function amendPosition() {
+    const seats = view.seats.map(({ isHuman, agent }) => (isHuman ? "human" : agent));
+    const asked = { game: view.game, seats, names: view.seats.map(({ givenName }) => givenName), table: view.isTable };
+    message.textContent = await editor.open(asked);
   }
 
   function showEdited(picture, game = view.game) {
@@ -183,23 +210,32 @@ function addBoard(parent, send, idle) {
     if (view?.waitsFor) prompt.textContent = view.failure ? `${view.waitsFor} has not moved` : `${view.waitsFor} is ${isSlow ? "still " : ""}thinking…`;
   }
 
-  function showTurn() {
+  let shownChoices = "";
+  function showTurn(hasMoved) {
     const { controls, seats, stop, stops } = view;
     prompt.replaceChildren();
     if (controls?.seat != null) addSeat(prompt, seats[controls.seat].name, seats[controls.seat].colour, ": ");
-    const remark = stop < stops ? " (another move starts a variation)" : "";
+    let remark = "";
+    if (stop < stops) remark = view.wouldCorrect ? " (another entry corrects the game)" : " (another move starts a variation)";
+    else if (view.waiting) remark = " (then the later entries are played again, as far as they apply)";
     prompt.append(controls ? `${controls.prompt}${remark}` : view.title);
     goal.textContent = `${view.guide.aim} It is ${view.guide.clocks}.`;
     goal.hidden = view.isOver;
     standing.textContent = controls?.standing ?? "";
-    if (!editedPicture) choices.show(controls);
-    showOffers(controls?.offers);
+    // Buttons that are made anew between a press and its release would lose the click.
+    const choosable = JSON.stringify([view.at, controls?.choices]);
+    if (!editedPicture && choosable !== shownChoices) choices.show(controls);
+    shownChoices = choosable;
+    showOffers(controls?.offers, hasMoved);
+    amend.hidden = !view.canAmend;
     notes.replaceChildren();
     for (const text of controls?.notes ?? []) add(notes, "p", text);
     note.hidden = !controls?.choices.some((choice) => choice.peek || choice.children.length);
     newsTitle.textContent = seats.some((seat) => seat.isHuman) ? "Since your last move" : "Lately";
-    news.textContent = account.steps.slice(view.since, view.step + 1).flatMap(([, sentences]) => sentences).join("\n");
-    recent.hidden = !news.textContent;
+    news.replaceChildren();
+    for (const [, sentences] of account.steps.slice(view.since, view.step + 1)) for (const text of sentences) add(news, "span", text);
+    news.scrollTop = 0;
+    recent.classList.toggle("is-empty", !news.children.length);
     table.open ||= view.isOver;
   }
 
@@ -239,7 +275,7 @@ function addBoard(parent, send, idle) {
     showLessons(view.lessons);
     const costliest = view.review?.isOfShownLine ? view.review.moves : [];
     const seats = { colours: view.seats.map((seat) => seat.colour), players: view.seats.map((seat) => seat.name) };
-    if (view.chances || !(view.showsHints || view.review)) chart.show(view.chances && { ...view, ...seats, costliest, steps: account.steps });
+    if (view.chances || !(view.showsHints || view.review)) chart.show(view.chances && { ...view, ...seats, chances, costliest, steps: account.steps });
   }
 
   function showLines() {
@@ -277,15 +313,26 @@ function addBoard(parent, send, idle) {
   }
 
   function showNames() {
-    if (names.contains(root.getRootNode().activeElement) && names.children.length === view.seats.length) return;
-    names.replaceChildren();
-    view.seats.forEach(({ name, givenName, agent }, seat) => {
-      addField(names, `${name} (${agent})`, "input", { name: `name ${seat}`, value: givenName, placeholder: "another name" });
+    const seating = JSON.stringify([view.at.split("-")[0], view.seats.length]);
+    if (names.dataset.seating !== seating) {
+      names.dataset.seating = seating;
+      names.replaceChildren();
+      view.seats.forEach((_, seat) => {
+        const input = addField(names, "", "input", { name: `name ${seat}`, placeholder: "another name", dir: "auto" });
+        input.dataset.seat = seat;
+        add(input.parentNode, "p.message.refusal");
+      });
+    }
+    names.querySelectorAll("input").forEach((input, seat) => {
+      const { name, givenName, agent } = view.seats[seat];
+      input.previousSibling.textContent = `\u2068${name}\u2069 (${agent})`;
+      if (input !== root.getRootNode().activeElement && !input.ariaInvalid) input.value = givenName;
     });
   }
 
   function show(fresh) {
     const hasMoved = fresh.at !== view?.at;
+    const isRenamed = JSON.stringify(fresh.seats) !== JSON.stringify(view?.seats);
     const active = root.getRootNode().activeElement;
     const hadFocus = root.contains(active);
     const followsTurn = active === root || active === document.body || turn.contains(active) || stage.board.contains(active) || hints.contains(active);
@@ -294,22 +341,23 @@ function addBoard(parent, send, idle) {
     view = fresh;
     Object.assign(root.dataset, { at: view.at, game: view.game });
     account.extend(view.account.from, view.account.steps, view.topics);
+    chances.length = Math.min(chances.length, view.chancesFrom ?? view.account.from);
+    for (const seats of view.chances ?? []) chances.push(seats);
     message.textContent = view.failure;
-    if (hasMoved) {
-      [peekKey, peeked, waitingSince] = [null, null, performance.now()];
-      showTurn();
-      if (followsTurn && root.dataset.usesKeys) choices.focus();
-    }
+    if (hasMoved) [peekKey, peeked, waitingSince] = [null, null, performance.now()];
+    if (hasMoved || isRenamed) showTurn(hasMoved);
+    if (hasMoved && followsTurn && root.dataset.usesKeys) choices.focus();
     showAdvice();
     showLines();
     showTable();
     showNames();
     navigation.show(view.stop, view.stops, "move");
-    account.show(view.step);
+    account.show(view.step, view.round);
     draw();
     // A button that was replaced has lost the focus, and in a notebook the keys would go to the cell.
     if (hadFocus && !root.contains(root.getRootNode().activeElement)) root.focus({ preventScroll: true });
-    if (view.asksForGame && !hasAsked) askForGame();
+    if (view.editing && !hasAsked) editor.open(view.editing);
+    else if (view.asksForGame && !hasAsked) askForGame();
     hasAsked = true;
   }
 

@@ -18,7 +18,8 @@ from zoogym.envs.records.history import History
 from zoogym.envs.records.variations import Log
 from zoogym.runtime.errors import InputError, one_of, printable, show, whole_number
 from zoogym.runtime.files.paths import PathLike
-from zoogym.ui import naming
+from zoogym.ui.game_ui import ui_of
+from zoogym.ui.naming import Naming
 from zoogym.ui.replay import Replay
 from zoogym.ui.session.autosave import games_folder
 from zoogym.ui.session.moves import ask
@@ -30,7 +31,7 @@ from zoogym.ui.teaching.lessons import Lessons
 from zoogym.ui.teaching.tutor import tutor_for
 from zoogym.ui.web import showing
 from zoogym.ui.web.account import Account
-from zoogym.ui.web.editing import after_edit
+from zoogym.ui.web.editing import Editor
 from zoogym.ui.web.review import Review
 from zoogym.ui.web.showing import Hints, Json, Layers
 from zoogym.ui.web.starting import Starter
@@ -68,6 +69,7 @@ class WebBoard:
     ) -> None:
         self.lock = threading.RLock()
         self._starter = Starter(session.ruleset, settings, agents)
+        self._editor = Editor()
         self._lessons = lessons
         self._thinkers = Thinkers(self.lock)
         self._asks_for_game = asks_for_game  # until something is done
@@ -83,7 +85,6 @@ class WebBoard:
         self._notices: dict[str, str] = {}  # the last one, by `at`: what an undo or the like has done
         self._account = Account(session)
         self._hints: dict[HintRequest, Hints] = {}  # the last ones
-        self._chances: dict[bytes, list[float]] = {}  # by state
         self._review: Review | None = None
 
     @property
@@ -98,6 +99,7 @@ class WebBoard:
         """Lets go of the game's file, which has all that was shown."""
         with self.lock:
             self.kept_session.autosave.close()
+            self._editor.release()
             self._is_closed = True
 
     @property
@@ -109,24 +111,34 @@ class WebBoard:
         if not isinstance(request, dict):
             raise InputError("a request must be a JSON object")
         actions = self._actions(request)
-        action = one_of("do", request.get("do"), ["look", "peek", "forms", "edit", *actions])
+        action = one_of("do", request.get("do"), ["look", "peek", "forms", "aim", "edit", *actions])
         layers = Layers(set(_listed("known", request.get("known", []), 2000)))
         with self.lock:
             if self._is_closed:
                 raise InputError("this board is closed, as its game was opened again; play on the newer one")
             if action == "forms":
-                return {"forms": self._starter.forms(), "folder": printable(str(games_folder()))}
+                unfinished = self._starter.unfinished(self.kept_session)
+                return {
+                    "forms": self._starter.forms(),
+                    "unfinished": unfinished,
+                    "folder": printable(str(games_folder())),
+                }
+            if action == "aim":
+                ruleset = self._starter.start_of(request).ruleset
+                return {"aim": ui_of(ruleset.spec).guide.aim(ruleset.options)}
             if action == "edit":
-                return self._edit(request, layers) | {"drawings": layers.packed()}
+                self._asks_for_game = False
+                answer = self._editor.edit(request, self._starter.start_of(request), self.kept_session.game, layers)
+                return answer | {"drawings": layers.packed()}
             if action not in ("look", "hints") and request.get("at") != self.at:
                 raise StaleError("the game has moved on, so that was not played")
             if action == "peek":
                 key = request.get("key")
                 if self.session.game.over or not isinstance(key, str):
                     raise InputError("there is nothing to preview")
-                return showing.peek(self.session, key, layers) | {"drawings": layers.packed()}
+                return showing.peek(self.session, self._account.replay(), key, layers) | {"drawings": layers.packed()}
             if action != "look":
-                if notice := actions[action]():
+                if notice := self._with_named_refusal(actions[action]):
                     self._notices = {self.at: notice}
                 self._failure = ""
                 self._asks_for_game = False
@@ -134,6 +146,12 @@ class WebBoard:
             shown = self._shown(request, layers)
             self._start_thinking()
             return shown | {"isBusy": self._thinkers.is_busy}
+
+    def _with_named_refusal(self, action: Callable[[], str | None]) -> str | None:
+        try:
+            return action()
+        except InputError as error:
+            raise InputError(Naming.of(self.session.history).refusal(error)) from None
 
     def _actions(self, request: Json) -> dict[str, Callable[[], str | None]]:
         """Each may give a notice of what it did."""
@@ -171,7 +189,7 @@ class WebBoard:
             "stop": lambda: self.session.go(self.session.stops[number("stop", len(self.session.stops) - 1)]),
             "step": go_to_step,
             "round": go_to_round,
-            "rename": lambda: self.session.rename(request.get("names")),
+            "rename": lambda: self.session.rename(request.get("seat"), request.get("name")),
             "tutor": set_tutor,
             "progress": show_progress,
             "drill": lambda: self._begin(
@@ -188,7 +206,9 @@ class WebBoard:
             "review": lambda: setattr(self, "_review", Review(self.session) if request.get("on", True) else None),
             "retry": lambda: None,
             "take over": lambda: self.session.take_over(),
-            "new": lambda: self._start(request),
+            "new": lambda: self._start(lambda: self._starter.session(request)),
+            "resume": lambda: self._start(lambda: self._starter.resumed(request.get("file"))),
+            "cancel editing": lambda: self._editor.close(is_cancelled=True),
         }
 
     def _lets_pass(self, moves: list[str]) -> bool:
@@ -198,23 +218,20 @@ class WebBoard:
         with self._thinkers.judge_lock:
             return self._lessons.lets_pass(self.session, self.at, moves)
 
-    def _start(self, request: Json) -> str | None:
+    def _start(self, open_game: Callable[[], Session]) -> str | None:
         former = self.kept_session
         former.save()
         if former.autosave.problem and not former.autosave.place:
             raise InputError(f"a new game would lose this one; {former.autosave.problem}")
-        fresh = self._starter.session(request)
+        fresh = open_game()
         self._lessons.leave_game(former)
+        self._starter.leave(former)
         former.autosave.close()
+        self._editor.close(is_cancelled=False)
         self._begin(fresh)
-        return printable(f"the last game is kept in {former.autosave.place}") if former.autosave.place else None
-
-    def _edit(self, request: Json, layers: Layers) -> Json:
-        start = self._starter.start_of(request)
-        names = {naming.NOTE: naming.checked_names(request.get("names", []), start.players)}
-        return after_edit(
-            start.ruleset, request.get("edit", ""), naming.Naming.of(History(start.ruleset, (), names)), layers
-        )
+        if not former.autosave.place:
+            return None
+        return "the last game is saved" + ("" if former.game.over else ", and “new game” lists it")
 
     def _shown(self, request: Json, layers: Layers) -> Json:
         session = self.session
@@ -224,22 +241,24 @@ class WebBoard:
             return {"stamp": stamp}
         replay = self._account.replay()
         agent = session.waiting_agent
-        shown = showing.position(session, replay, layers) | {"stamp": stamp, "at": self.at}
-        shown["account"] = self._account.shown(request.get("account"), request.get("told", 0))
+        shown: Json = showing.position(session, replay, layers) | {"stamp": stamp, "at": self.at}
+        shown["account"] = account = self._account.shown(request.get("account"), request.get("told", 0))
         shown["waitsFor"] = None if agent is None else printable(name_of(agent))
         shown["failure"] = printable(self._failure or session.autosave.problem)
         shown["notice"] = replay.naming.text(self._notices.get(self.at, ""))
         shown["asksForGame"] = self._asks_for_game
         shown["lessons"] = self._lessons.shown(session, self.at, replay.naming.text)
-        shown |= self._shown_advice(replay, layers)
+        shown["editing"] = self._editor.request
+        shown["canAmend"] = session is self.kept_session and session.is_just_set_up
+        charted = min(whole_number("charted", request.get("charted", 0), 0, 1 << 40), account["from"])
+        shown |= self._shown_advice(replay, charted, layers)
         return shown | {"drawings": layers.packed()}
 
-    def _shown_advice(self, replay: Replay, layers: Layers) -> Json:
+    def _shown_advice(self, replay: Replay, charted: int, layers: Layers) -> Json:
         shown: Json = {"showsHints": self._shows_hints}
         hints = self._hints.get(HintRequest(self.at, self._shows_hints))
         if self._wants_chances and hints:
-            rows = (replay.history.trace.rows[step.position].tobytes() for step in replay.steps)
-            shown["chances"] = [self._chances.get(row) for row in rows]
+            shown |= self._account.shown_chances(charted)
             shown["assumes"] = hints.assumes
             shown["hints"] = showing.hints(self.session.game, hints, replay.naming, layers) if hints.best else None
         if self._review:
@@ -263,9 +282,7 @@ class WebBoard:
         asked = HintRequest(self.at, self._shows_hints)
         if self._wants_chances and is_at_rest and asked not in self._hints:
             game = session.game.clone(0, "manual")
-            self._in_background(
-                session.adviser, functools.partial(self._advise, session, asked, game, self._account.replay())
-            )
+            self._in_background(session.adviser, functools.partial(self._advise, session, asked, game, self._account))
         if (review := self._review) is not None:
             review.follow()
             if not review.is_done and is_at_rest:
@@ -299,17 +316,16 @@ class WebBoard:
             if self.at == at and not self._is_closed:
                 session.add(move)
 
-    def _advise(self, session: Session, asked: HintRequest, game: Game, replay: Replay) -> None:
+    def _advise(self, session: Session, asked: HintRequest, game: Game, account: Account) -> None:
         adviser = session.adviser
-        trace = replay.history.trace
-        fresh = [step.position for step in replay.steps if trace.rows[step.position].tobytes() not in self._chances]
+        with self.lock:
+            rows = account.unjudged_rows()
         with self._thinkers.judge_lock:
             best = session.hints(game) if asked.wants_moves and game.seat not in (None, CHANCE) else []
             reasons = hint_reasons(adviser, game, best)
-            chances = adviser.win_chances(positions_of(game.ruleset, trace.rows[fresh]), FEWEST_ROLLOUTS)
+            chances = adviser.win_chances(positions_of(game.ruleset, rows), FEWEST_ROLLOUTS)
         with self.lock:
-            rows = (trace.rows[position].tobytes() for position in fresh)
-            self._chances |= dict(zip(rows, chances.round(3).tolist(), strict=True))
+            account.learn_chances(rows, chances)
             marks = showing.hint_marks(game, best)
             self._hints = {asked: Hints(best, reasons, marks, adviser.assumes(game.ruleset, game))}
 

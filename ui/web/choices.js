@@ -1,5 +1,6 @@
 // What a person can choose: spots on the board, buttons, and the form for an offer.
 const WIDEST_RING = 60;
+const LEAST_TARGET = 24; // pixels, for a finger
 
 function addField(parent, text, what, properties = {}) {
   const label = add(parent, "label");
@@ -11,7 +12,7 @@ function addField(parent, text, what, properties = {}) {
 function addChoices(parent, stage, { play, peek, icon }) {
   const rows = add(parent, "div");
   const spots = add(stage.board, "div");
-  let [controls, chosen, peeked, isFirstTouch] = [null, [], null, false];
+  let [controls, chosen, peeked, isFirstTouch, hasEnlarged] = [null, [], null, false, false];
 
   function look(choice, isTapped = false) {
     peeked = choice;
@@ -39,6 +40,7 @@ function addChoices(parent, stage, { play, peek, icon }) {
     if (choice.spot) {
       const [x, y, radius] = choice.spot;
       Object.assign(button.style, { left: `${(100 * x) / CUT}%`, top: `${(100 * y) / HEIGHT}%`, width: `${(200 * radius) / CUT}%` });
+      if (choice.caption) add(button, `span.caption.${choice.caption}`, choice.caption);
       button.classList.toggle("area", radius > WIDEST_RING);
     }
     button.classList.add("choice", choice.move ? "plays" : "opens", ...(isFace ? ["face"] : []));
@@ -65,7 +67,16 @@ function addChoices(parent, stage, { play, peek, icon }) {
       row.hidden = !row.children.length;
       return made;
     });
+    enlargeSmallSpots();
     if (hadFocus) (buttons[focusDepth]?.[0] ?? parent.closest(".zoogym")).focus({ preventScroll: true });
+  }
+
+  function enlargeSmallSpots() {
+    const open = chosen.findLast(({ children }) => children.some(({ spot }) => spot))?.children ?? [];
+    const isSmall = ({ spot }) => spot && (2 * spot[2] * stage.board.parentNode.clientWidth) / CUT < LEAST_TARGET;
+    const needsRoom = open.some(isSmall) && stage.canEnlarge();
+    if (needsRoom !== hasEnlarged) stage.enlarge(needsRoom, spots.children[spots.children.length >> 2]);
+    hasEnlarged = needsRoom;
   }
 
   function turn() {
@@ -79,6 +90,11 @@ function addChoices(parent, stage, { play, peek, icon }) {
 
   return {
     turn,
+    dropPreview() {
+      for (const button of [...rows.querySelectorAll("button"), ...spots.children]) button.classList.remove("is-tapped");
+      peeked = null;
+      peek(null);
+    },
     close() {
       if (!controls?.turns) chosen = chosen.slice(0, -1);
       render(chosen.length);
@@ -104,7 +120,9 @@ function addOfferForm(parent, play) {
   const box = add(parent, "details.offer");
   add(box, "summary", "make an offer");
   const form = add(box, "form");
-  return (offers) => {
+  return (offers, hasMoved) => {
+    const partners = form.querySelector("[name=partner]")?.options ?? [];
+    if (!hasMoved) return offers?.forEach(([name], index) => (partners[index].text = name));
     box.hidden = !offers?.length;
     box.open = false;
     form.replaceChildren();

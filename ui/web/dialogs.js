@@ -3,6 +3,7 @@ const USUAL_OPPONENT = "level(3)";
 const SEAT_WORDS = { human: "a person", "level(1)": "level 1, a child's", "level(8)": "level 8, champion-2" };
 
 function addDialog(root, title, onclose = () => {}) {
+  root.querySelector("dialog[open]")?.close(); // so a double click leaves one
   const dialog = add(root, "dialog", "", { ariaLabel: title });
   dialog.onclose = () => {
     dialog.remove();
@@ -22,28 +23,40 @@ function openRules(root, { aim, rules }) {
   dialog.scrollTop = 0;
 }
 
-function addOption(parent, name, value, choices) {
-  const label = name.replaceAll("_", " ");
-  if (choices) return addField(parent, label, "select", { name }).append(...choices.map((choice) => new Option(choice, choice, false, choice === value)));
-  const kind = typeof value === "boolean" ? { type: "checkbox", checked: value } : { value, placeholder: value === "" ? "name=number, …" : "" };
-  addField(parent, label, "input", { name, ...kind });
+function addOption(parent, { name, value, label, choices }) {
+  if (choices.length) return addField(parent, label, "select", { name }).append(...choices.map(([choice, words]) => new Option(words, choice, false, choice === value)));
+  const kinds = { boolean: { type: "checkbox", checked: value }, number: { value, inputMode: "numeric" }, string: { value, placeholder: "name=number, …" } };
+  addField(parent, label, "input", { name, ...kinds[typeof value] });
 }
 
-// `start` and `setUp` take the game as a request names it, and give what is wrong with it, if anything.
-function openNewGame(root, { forms, folder }, view, { start, setUp }) {
+function addUnfinished(dialog, unfinished, resume) {
+  const section = add(dialog, "section.unfinished");
+  dialog.prepend(section);
+  add(section, "h2", "Play on with an unfinished game");
+  const list = add(section, "div.listed");
+  const problem = add(section, "p.message", "", { role: "alert" });
+  for (const { file, words } of unfinished) {
+    addButton(list, words, async () => (problem.textContent = await resume(file)) || dialog.close()).title = file;
+  }
+}
+
+// `start` and `setUp` take the game as a request names it. They and `resume` give what is wrong, if anything.
+function openNewGame(root, { forms, unfinished, folder }, view, { ask, start, setUp, resume }) {
   const dialog = addDialog(root, "A new game");
+  if (unfinished.length) addUnfinished(dialog, unfinished, resume);
   const form = add(dialog, "form");
   const fields = add(form, "div.fields");
   const game = addField(fields, "game", "select", { name: "game" });
   const players = addField(fields, "players", "select", { name: "players" });
-  const aim = add(form, "p.muted");
+  const mainOptions = add(fields, "div.options");
+  const aim = add(form, "p.muted.aim");
   const seats = add(form, "div.seating");
   const table = addField(add(form, "div.fields"), "real dice and tiles", "input", { type: "checkbox", name: "table", checked: view.isTable });
   const more = add(form, "details");
-  add(more, "summary", "options, or a position as text");
-  const options = add(more, "div.fields");
+  add(more, "summary", "more options, or a position as text");
+  const options = add(more, "div.fields.options");
   const position = addField(add(more, "div.fields"), "position", "textarea", { name: "position", placeholder: "empty, or a position file's text" });
-  add(form, "p.muted", `It is saved as a new file in ${folder}.${view.saved ? ` This game stays in ${view.saved}.` : ""}`);
+  add(more, "p.muted", `It is saved as a new file in ${folder}.${view.saved ? ` This game stays in ${view.saved}.` : ""}`);
   const problem = add(form, "p.message", "", { role: "alert" });
   const buttons = add(form, "div.row");
   add(buttons, "button", "start");
@@ -60,7 +73,7 @@ function openNewGame(root, { forms, folder }, view, { start, setUp }) {
     seats.replaceChildren();
     names[players.value].forEach((placeholder, seat) => {
       const usual = [earlier[seat], USUAL_OPPONENT, "human"].find((name) => agents.includes(name));
-      add(seats, "input", "", { name: `name ${seat}`, ariaLabel: `a name for ${placeholder}`, placeholder, value: given[seat] ?? "" });
+      add(seats, "input", "", { name: `name ${seat}`, ariaLabel: `a name for ${placeholder}`, placeholder, dir: "auto", value: given[seat] ?? "" });
       const agent = add(seats, "select", "", { name: `seat ${seat}`, ariaLabel: `who plays ${placeholder}` });
       agent.append(...agents.map((name) => new Option(SEAT_WORDS[name] ?? name.replace(/^level\((\d)\)$/, "level $1"), name, false, name === usual)));
     });
@@ -72,21 +85,43 @@ function openNewGame(root, { forms, folder }, view, { start, setUp }) {
     players.value = Math.min(view.seats.length, counts.at(-1));
     aim.textContent = chosen.aim;
     options.replaceChildren();
-    for (const [name, value] of Object.entries(chosen.options)) addOption(options, name, value, chosen.choices[name]);
+    mainOptions.replaceChildren();
+    for (const option of chosen.options) addOption(option.is_main ? mainOptions : options, option);
     players.onchange();
   };
   game.onchange();
 
+  function asked() {
+    const inputs = [...form.querySelectorAll(".options :is(input, select)")];
+    const typed = inputs.map((input) => [input.name, input.type === "checkbox" ? input.checked : input.value]);
+    return { game: game.value, seats: values("select"), names: values("input"), options: Object.fromEntries(typed), table: table.checked };
+  }
+
+  // A real table, or a typed position, is no first game: what was only suggested gives way to the rules' own.
+  function dropSuggestions() {
+    for (const { name, usual, for_first_game: suggested } of forms[game.selectedIndex].options) {
+      const input = form.elements[name];
+      if (suggested !== null && input.value === String(suggested) && !input.dataset.isTyped) input.value = usual;
+    }
+  }
+
+  let lastChange = null;
+  async function followChange({ target, type }) {
+    if (target === game && type === "input") return; // its own options come with the change
+    target.dataset.isTyped = "true";
+    if (table.checked || position.value) dropSuggestions();
+    const change = (lastChange = {});
+    const answer = await ask({ do: "aim", ...asked(), seats: Array(Number(players.value)).fill("human"), names: [] });
+    if (change === lastChange && answer.aim) aim.textContent = answer.aim;
+  }
+  form.oninput = form.onchange = followChange;
+
+  let isSubmitting = false;
   async function submit(action) {
-    const typed = [...options.querySelectorAll("input, select")].map((input) => [input.name, input.type === "checkbox" ? input.checked : input.value]);
-    problem.textContent = await action({
-      game: game.value,
-      seats: values("select"),
-      names: values("input"),
-      options: Object.fromEntries(typed),
-      table: table.checked,
-      position: position.value,
-    });
+    if (isSubmitting) return;
+    isSubmitting = true;
+    problem.textContent = await action({ ...asked(), position: position.value });
+    isSubmitting = false;
     if (problem.textContent) problem.scrollIntoView({ block: "nearest" });
     else dialog.close();
   }

@@ -1,16 +1,23 @@
-// Setting a position up. The page holds it, and editing.py makes each edit and checks the result.
+// Setting a position up. editing.py makes each edit, checks the result and saves it.
 
 // `ask` sends a request and learns its drawings; `show` paints layers; `start` begins the game; `leave` is called last.
-function addEditor(parent, stage, { ask, show, icon, start, leave }) {
+function addEditor(parent, stage, { ask, show, icon, start, cancel, leave }) {
   const box = add(parent, "section.editor", "", { hidden: true });
   add(box, "h2", "Setting a position up");
   const buttons = add(box, "div.row");
   addButton(buttons, "play from here", async () => {
     await queue;
-    message.textContent = await start(game);
+    const refused = numbers.querySelector("[aria-invalid]");
+    message.textContent = refused ? refused.nextSibling.textContent : await start(game);
     if (!message.textContent) close();
+    refused?.focus();
   });
-  addButton(buttons, "cancel", close);
+  addButton(buttons, "clear the board", () => edit("clear"));
+  addButton(buttons, "cancel", async () => {
+    await queue;
+    await cancel();
+    close();
+  });
   const prompt = add(box, "p");
   const message = add(box, "p.message", "", { role: "alert" });
   const choices = addChoices(box, stage, { play: ([words]) => edit(words), peek: () => {}, icon });
@@ -30,25 +37,37 @@ function addEditor(parent, stage, { ask, show, icon, start, leave }) {
       numbers.replaceChildren();
       addField(numbers, "to move", "select", { name: "turn" });
       for (const { label, edit: name, step } of fields) addField(numbers, label, "input", { type: "number", name, step, min: 0 });
+      for (const input of numbers.querySelectorAll("[name]")) add(input.parentNode, "p.message.refusal");
     }
     const [turn, ...inputs] = numbers.querySelectorAll("[name]");
     turn.replaceChildren(...players.map((name, seat) => new Option(name, seat, false, seat === position.turn)));
     inputs.forEach((input, index) => {
       input.previousSibling.textContent = fields[index].label;
-      if (input.name !== focused || message.textContent) input.value = fields[index].value;
+      if (input.name !== focused && !input.ariaInvalid) input.value = fields[index].value;
     });
   }
 
+  // What is refused stays in its field, with the reason below it, until it is put right.
+  function markField(input, why) {
+    input.ariaInvalid = why && input.type === "number" ? "true" : null;
+    input.nextSibling.textContent = why;
+  }
+
   let shown = null;
-  function edit(words) {
+  function edit(words, input = null) {
     queue = queue.then(async () => {
       const answer = await ask({ do: "edit", ...game, edit: words });
-      message.textContent = answer.error?.replace(/^position: /, "") ?? "";
+      if (input) markField(input, answer.error ?? "");
+      if (words === "clear") for (const field of numbers.querySelectorAll("[name]")) markField(field, "");
+      message.textContent = (input ? null : answer.error) ?? answer.failure ?? "";
+      if (message.textContent) message.scrollIntoView({ block: "nearest" });
       if (!answer.error) {
         shown = answer;
         game = { ...game, position: JSON.stringify(answer.position) };
         prompt.textContent = answer.controls.prompt;
-        choices.show(answer.controls, Boolean(words));
+        box.hidden = false;
+        // A field is left by the press on a choice, which must still be there when the press ends.
+        if (!input) choices.show(answer.controls, Boolean(words));
         show(answer.picture, game.game);
       }
       if (shown) showFields(shown);
@@ -57,15 +76,14 @@ function addEditor(parent, stage, { ask, show, icon, start, leave }) {
     return queue;
   }
 
-  numbers.onchange = ({ target }) => edit(`${target.name} ${target.value || 0}`);
+  numbers.onchange = ({ target }) => edit(`${target.name} ${target.validity.badInput ? "?" : target.value || 0}`, target);
   return {
     isOpen: () => !box.hidden,
     closeChoice: choices.close,
     async open(asked) {
       [game, shown] = [asked, null];
-      const problem = await edit("");
-      box.hidden = Boolean(problem);
-      return problem;
+      numbers.replaceChildren();
+      return edit("");
     },
   };
 }

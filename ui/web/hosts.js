@@ -6,7 +6,7 @@ function servedBoard() {
       const response = await fetch(location.pathname, { method: "POST", body: JSON.stringify(request) });
       return { ...(await response.json()), isStale: response.status === 409, isLost: response.status === 403 };
     } catch {
-      return { error: "The server does not answer. Every move is saved: start it again with zoogym play --browser --resume FILE, and use its new address.", isLost: true };
+      return { error: "The server does not answer. Every move is saved: start zoogym play --browser again. Its page lists your unfinished games, and --resume FILE opens one that you saved elsewhere.", isLost: true };
     }
   }
   addBoard(document.body, send, 1000);

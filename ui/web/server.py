@@ -13,7 +13,8 @@ from contextlib import contextmanager, nullcontext, suppress
 from pathlib import Path
 from typing import Any
 
-from zoogym.runtime.errors import InputError, printable
+from zoogym.envs.render.scripts import legible
+from zoogym.runtime.errors import InputError
 from zoogym.runtime.files.reading import parse_json_object
 from zoogym.runtime.interrupts import stoppable, uninterrupted
 from zoogym.ui.page import web_page
@@ -43,6 +44,11 @@ HEADERS = {
 REDIRECT = """<!doctype html><title>zoogym</title><meta http-equiv="refresh" content="0; url={address}">
 <a href="{address}">Open the board</a>
 """
+REFUSED = """<!doctype html><title>zoogym</title><meta name="viewport" content="width=device-width, initial-scale=1">
+<meta name="color-scheme" content="light dark"><body style="font: 16px/1.4 system-ui, sans-serif; margin: 2em">
+<p>The board cannot be shown, as {refusal}.</p>
+<p>Your games are saved. On the board, <b>new game</b> lists those that are unfinished.</p>
+"""
 
 
 def _answer(content: dict[str, Any], status: int = 200) -> Response:
@@ -58,7 +64,7 @@ def _refusal(request: Request, secret: str) -> str:
         return "this server answers only its own page"
     given = request.path_params["path"].partition("/")[0]
     if not secrets.compare_digest(given.encode(errors="replace"), secret.encode()):
-        return "use the address that was printed"
+        return "this address is of an earlier run; use the one that zoogym play printed last"
     return ""
 
 
@@ -77,6 +83,8 @@ def application(board: WebBoard, secret: str) -> Starlette:
 
     async def respond(request: Request) -> Response:
         if refusal := _refusal(request, secret):
+            if request.method != "POST":  # a person reads it, as in a tab that was left open
+                return HTMLResponse(REFUSED.format(refusal=refusal), 403, HEADERS)
             return _answer({"error": refusal}, 403)
         if request.method != "POST":
             return HTMLResponse(page, headers=HEADERS)
@@ -85,7 +93,7 @@ def application(board: WebBoard, secret: str) -> Starlette:
                 return _answer({"error": f"a request has at most {MOST_BYTES:,} bytes"}, 413)
             return _answer(await run_in_threadpool(board.handle, parse_json_object(body.decode())))
         except (InputError, UnicodeDecodeError, ClientDisconnect) as error:
-            return _answer({"error": printable(str(error))}, 409 if isinstance(error, StaleError) else 400)
+            return _answer({"error": legible(str(error))}, 409 if isinstance(error, StaleError) else 400)
         except Exception as error:  # or the page would say that the server is gone
             return _answer({"error": cause_of(error)}, 500)
 

@@ -8,9 +8,11 @@ from zoogym.agents.advice.adviser import Advice
 from zoogym.envs.core.header import CHANCE
 from zoogym.envs.core.ruleset import Ruleset
 from zoogym.envs.core.text import headline
-from zoogym.envs.game import Game, history_of
+from zoogym.envs.game import Game
+from zoogym.envs.records.history import History
 from zoogym.envs.records.variations import MOST_VARIATIONS, Log, shared_start
 from zoogym.envs.render.marks import Layer, Picture, stamp
+from zoogym.envs.render.scripts import legible
 from zoogym.envs.views import drawing_view, narration_view
 from zoogym.runtime.errors import printable
 from zoogym.ui.controls import Choice
@@ -19,6 +21,7 @@ from zoogym.ui.naming import Naming, given_names
 from zoogym.ui.replay import Replay
 from zoogym.ui.session.lines import PLAYED, first_move_words, game_after
 from zoogym.ui.session.session import Session
+from zoogym.ui.story import story_of
 from zoogym.ui.web.drawings import colour_of, drawings, marked_moves
 from zoogym.ui.words import line_words
 
@@ -62,6 +65,7 @@ def shown_choices(choices: Sequence[Choice], naming: Naming, layers: Layers) -> 
             "peek": choice.peek,
             "icon": _icon(choice.icon, layers),
             "isPicture": choice.is_picture,
+            "caption": choice.caption,
             "children": shown_choices(choice.children, naming, layers),
         }
         for choice in choices
@@ -85,15 +89,15 @@ def controls(session: Session, naming: Naming, layers: Layers) -> Json | None:
     }
 
 
-def peek(session: Session, key: str, layers: Layers) -> Json:
+def peek(session: Session, replay: Replay, key: str, layers: Layers) -> Json:
     found = session.controls.peek(session.game, key)
     picture = None
     if found.move:
         after = session.game.clone(0, "manual")
         after.play(found.move)
-        after.notes = session.notes
-        told = len(history_of(session.game).trace.rows)
-        picture = layers.keys(Replay(after).drawing_at(told))  # before any forced move
+        history = History(session.ruleset, tuple(after.history.tolist()), session.notes)
+        next_position = session.positions[session.game.log_length] + 1  # before any forced move
+        picture = layers.keys(Replay(story_of(history, replay.story)).drawing_at(next_position))
     return {"note": found.note, "marks": layers.keys([found.marks]), "picture": picture}
 
 
@@ -177,7 +181,7 @@ def _seats(session: Session, naming: Naming) -> list[Json]:
         {
             "name": naming.names[seat],
             "givenName": given[seat],
-            "agent": printable(session.history.names[seat]),
+            "agent": legible(session.history.names[seat]),
             "colour": colours[seat],
             "isHuman": agent is None,
             "refuses": seat in session.refusing,
@@ -209,6 +213,9 @@ def position(session: Session, replay: Replay, layers: Layers) -> Json:
         "canRestore": bool(session.deleted),
         "isOver": game.over,
         "isTable": session.is_table,
+        "wouldCorrect": session.would_correct,
+        "waiting": len(session.waiting) if session.lines.shown == PLAYED else 0,
+        "round": game.round,
         "standings": naming.texts(session.standings()),
         "topics": list(session.guide.TOPICS),
         "saved": printable(session.autosave.place),

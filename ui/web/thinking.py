@@ -5,11 +5,12 @@ import time
 from collections.abc import Callable
 from typing import Any
 
-from zoogym.runtime.errors import InputError, printable, show
+from zoogym.envs.render.scripts import legible
+from zoogym.runtime.errors import InputError, show
 
 
 def cause_of(error: BaseException) -> str:
-    return printable(str(error) if isinstance(error, InputError) else show(error, 200))
+    return legible(str(error) if isinstance(error, InputError) else show(error, 200))
 
 
 class Thinkers:

@@ -1,5 +1,6 @@
 // What the replay page and the board share. Text from a record is only ever set as textContent.
 const [WIDTH, HEIGHT, CUT] = [1440, 1000, 946]; // the picture, and where its board ends and its panels begin
+const OUTLINED = /^[ -\u024f…↻↺✓]*$/; // the browser sets text in any other script, with its own fonts
 const DASHES = ["", "7 3", "2 3", "10 3 2 3", "4 4", "12 5"];
 
 // `what` is a tag with any classes, as in "p.note".
@@ -27,8 +28,14 @@ function addSeat(parent, name, colour, after = " ") {
 // Pictures. drawings.py describes the data.
 
 function paintText(pen, data, [text, x, y, size, colour, bold]) {
-  pen.transform(size / data.em, 0, 0, -size / data.em, x, y);
   pen.fillStyle = colour;
+  if (!OUTLINED.test(text)) {
+    const room = [...text].reduce((sum, letter) => sum + data.glyphs[Number(bold)][letter][1], 0);
+    pen.font = `${bold ? "bold " : ""}${size}px "DejaVu Sans", Verdana, sans-serif`;
+    pen.direction = "ltr";
+    return pen.fillText(text, x, y, (room * size) / data.em);
+  }
+  pen.transform(size / data.em, 0, 0, -size / data.em, x, y);
   for (const letter of text) {
     const [path, advance] = data.glyphs[Number(bold)][letter];
     pen.fill(outline(data, path));
@@ -73,18 +80,28 @@ function addStage(parent) {
   const scale = devicePixelRatio > 1 ? 2 : 1;
   const sized = (width) => ({ width: scale * width, height: scale * HEIGHT });
   const picture = add(add(parent, "div.stage"), "div.picture");
-  const scroller = add(picture, "div.scroller");
+  const viewport = add(picture, "div.scroller");
+  const scroller = add(viewport, "div.panning");
   const board = add(scroller, "div.board");
   const halves = [add(board, "canvas", "", sized(CUT)), add(add(picture, "div.panel"), "canvas", "", sized(WIDTH - CUT))];
   const [whole, backdrop] = [0, 1].map(() => Object.assign(document.createElement("canvas"), sized(WIDTH)));
-  const zoom = addButton(picture, "enlarge the board", () => {
-    zoom.ariaPressed = scroller.classList.toggle("is-zoomed");
-  }, ".zoom");
+  const zoom = addButton(viewport, "enlarge", () => enlarge(!isEnlarged()), ".zoom");
+  const isEnlarged = () => scroller.classList.contains("is-zoomed");
+  // Towards an element on the board, or else its middle.
+  function enlarge(isOn, towards) {
+    scroller.classList.toggle("is-zoomed", isOn);
+    Object.assign(zoom, { textContent: isOn ? "shrink" : "enlarge", ariaLabel: `${isOn ? "shrink" : "enlarge"} the board` });
+    const [x, y] = towards ? [towards.offsetLeft, towards.offsetTop] : [board.clientWidth / 2, board.clientHeight / 2];
+    scroller.scrollTo(x - scroller.clientWidth / 2, y - scroller.clientHeight / 2);
+  }
+  enlarge(false);
   const inWords = add(picture, "ul.for-screen-readers", "", { ariaLabel: "the position in words" });
   let painted = []; // the first layer is the same for a whole game
   halves[0].role = "img";
   return {
     board,
+    enlarge,
+    canEnlarge: () => Boolean(zoom.offsetWidth),
     reveal: () => scroller.scrollIntoView({ block: "nearest" }),
     describe(lines) {
       inWords.replaceChildren();
@@ -145,6 +162,7 @@ function addAccount(parent, goToStep) {
   const telling = add(parent, "div.telling");
   const tools = add(telling, "div.row");
   const rounds = add(tools, "select.rounds", "", { ariaLabel: "go to a round" });
+  rounds.add(Object.assign(new Option("go to a round", ""), { hidden: true }));
   const filter = add(tools, "select.filter", "", { ariaLabel: "show only" });
   const list = add(telling, "div.account");
   const nothing = add(tools, "span.muted.nothing", "nothing of this kind has happened", { hidden: true });
@@ -155,7 +173,8 @@ function addAccount(parent, goToStep) {
     steps.slice(first).forEach(([, , topics], index) => {
       paragraphs[first + index].hidden = Boolean(filter.value) && !topics.includes(filter.value);
     });
-    for (const section of list.children) section.hidden = !section.querySelector("p:not([hidden])");
+    const sections = new Set(paragraphs.slice(Math.max(first - 1, 0)).map(({ parentNode }) => parentNode));
+    for (const section of sections) section.hidden = !section.querySelector("p:not([hidden])");
     nothing.hidden = paragraphs.some((paragraph) => !paragraph.hidden);
   }
 
@@ -165,7 +184,7 @@ function addAccount(parent, goToStep) {
   }
 
   new ResizeObserver(reveal).observe(list);
-  rounds.onchange = () => goToStep(Number(rounds.value));
+  rounds.onchange = () => rounds.value && goToStep(Number(rounds.value));
   filter.onchange = () => (sift(), reveal());
   tools.onchange = () => parent.closest(".zoogym").focus({ preventScroll: true }); // the keys are for the game again
   return {
@@ -180,12 +199,15 @@ function addAccount(parent, goToStep) {
     extend(first, fresh, topics) {
       if (!first) {
         const chosen = filter.value;
-        steps.length = paragraphs.length = 0;
-        list.replaceChildren();
-        rounds.replaceChildren();
         filter.replaceChildren(new Option("everything", ""), ...topics.map((topic) => new Option(topic, topic, false, topic === chosen)));
       }
-      for (const step of fresh.slice(steps.length - first)) {
+      steps.length = Math.min(first, steps.length);
+      for (const paragraph of paragraphs.splice(first)) paragraph.remove();
+      while (list.lastChild?.children.length === 1) {
+        list.lastChild.remove();
+        rounds.lastChild.remove();
+      }
+      for (const step of fresh) {
         const number = steps.length;
         if (step[0] !== steps.at(-1)?.[0]) {
           add(add(list, "section"), "h2", `round ${step[0]}`);
@@ -196,11 +218,12 @@ function addAccount(parent, goToStep) {
       }
       sift(first);
     },
-    show(step) {
+    // The position after a round's last step is in the next `round` already.
+    show(step, round = steps[step][0]) {
       current?.removeAttribute("aria-current");
       current = paragraphs[step];
       current.setAttribute("aria-current", "step");
-      rounds.value = [...rounds.options].findLast((option) => Number(option.value) <= step).value;
+      rounds.value = [...rounds.options].findLast(({ text }) => text === `round ${round}`)?.value ?? "";
       reveal();
     },
   };
@@ -220,19 +243,21 @@ function addChart({ main, aside, onLayout }, goToStep) {
   const ROUND_WIDTH = 96; // from one label to the next, at least
   let shown = null;
   const last = () => shown.chances.length - 1 || 1;
-  const x = (step) => MARGIN.left + ((chart.clientWidth - MARGIN.left - MARGIN.right) * step) / last();
-  const y = (chance) => MARGIN.top + (chart.clientHeight - MARGIN.top - MARGIN.bottom) * (1 - chance);
+  let [width, height] = [0, 0]; // read once for a drawing, as each reading lays the page out
+  const x = (step) => MARGIN.left + ((width - MARGIN.left - MARGIN.right) * step) / last();
+  const y = (chance) => MARGIN.top + (height - MARGIN.top - MARGIN.bottom) * (1 - chance);
   const plot = (...what) => addSvg(chart, ...what);
 
   function draw() {
-    if (!shown) return;
+    if (!shown?.chances.length) return;
     const { chances, costliest = [], colours, steps, step } = shown;
+    [width, height] = [chart.clientWidth, chart.clientHeight];
     chart.replaceChildren();
     for (const level of [0, 0.5, 1]) {
       plot("path", { d: `M${x(0)} ${y(level)}H${x(last())}`, stroke: "var(--edge)" });
       plot("text", { x: x(0) - 4, y: y(level) + 4, "text-anchor": "end" }, `${100 * level}%`);
     }
-    const parts = chart.clientWidth < 500 ? [0, 0.5, 1] : [0, 0.25, 0.5, 0.75, 1];
+    const parts = width < 500 ? [0, 0.5, 1] : [0, 0.25, 0.5, 0.75, 1];
     let freeFrom = 0;
     for (const part of parts) {
       const [round] = steps[Math.round(part * (chances.length - 1))];
@@ -242,8 +267,10 @@ function addChart({ main, aside, onLayout }, goToStep) {
       plot("path", { d: `M${x(start)} ${y(1)}V${y(0) + 4}`, stroke: "var(--edge)" });
       plot("text", { x: x(start), y: y(0) + 15, "text-anchor": start ? "middle" : "start" }, `round ${round}`);
     }
+    const count = Math.min(chances.length, width); // a point a pixel is enough
+    const drawn = Array.from({ length: count }, (_, index) => Math.round((index * (chances.length - 1)) / (count - 1 || 1)));
     colours.forEach((stroke, seat) => {
-      const points = chances.flatMap((seats, at) => (seats ? [`${x(at)},${y(seats[seat])}`] : [])).join(" ");
+      const points = drawn.map((at) => `${x(at)},${y(chances[at][seat])}`).join(" ");
       plot("polyline", { class: "lines", fill: "none", stroke, "stroke-width": 2, "stroke-dasharray": DASHES[seat], points });
     });
     plot("path", { d: `M${x(step)} ${y(1)}V${y(0)}`, stroke: "var(--ink)" });

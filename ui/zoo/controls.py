@@ -11,9 +11,7 @@ from zoogym.envs.zoo.components import CIRCUITS, MAX_OFFER, SPECIES_NAMES, price
 from zoogym.envs.zoo.state import State
 from zoogym.envs.zoo.view.artwork import VEHICLE_SIGNS, board_art
 from zoogym.envs.zoo.view.drawing import way_ahead
-from zoogym.envs.zoo.view.geometry import PRAHA, PRAHA_RADIUS
 from zoogym.envs.zoo.view.narration import circuit_title
-from zoogym.envs.zoo.view.panels import question
 from zoogym.envs.zoo.view.text import VEHICLES, money
 from zoogym.runtime.intrinsics.bits import members
 from zoogym.ui.badges import badge
@@ -21,7 +19,7 @@ from zoogym.ui.controls import Choice, Controls, OfferForm, Peek, Question
 from zoogym.ui.words import move_words
 from zoogym.ui.zoo import prospects
 from zoogym.ui.zoo.hints import mark_moves as mark_moves
-from zoogym.ui.zoo.words import TRAVEL, vehicle_of
+from zoogym.ui.zoo.words import TRAVEL, prompt_for, vehicle_of
 
 WAYS = {"cw": "clockwise", "ccw": "anticlockwise"}
 
@@ -44,7 +42,7 @@ def route_choices(options: Mapping[str, Any]) -> list[Choice]:
         choices.append(
             Choice(circuit_title(first), "", (*middles[first], 72), (*_ways(first), *longer), f"route {first} cw")
         )
-    return [*choices, Choice("round the world", "", (*PRAHA, PRAHA_RADIUS + 6), _ways("world"), "route world cw")]
+    return [*choices, Choice("round the world", children=_ways("world"), peek="route world cw")]
 
 
 def _payment(move: str) -> str:
@@ -109,16 +107,14 @@ def controls(game: Game) -> Controls:
     plain = [move for move in legal if not move.startswith("trade")]
     offers = tuple(_offer_form(game, move) for move in legal[len(plain) :])
     if state.phase == phases.ROUTE:
-        return Controls("pick a route on the map", route_choices(game.ruleset.options), offers=offers)
-    prompt = "choose how to travel"
-    if asked := question(state):
-        _species, title, terms = asked
-        prompt = f"{title}: {terms}"
+        return Controls(
+            "pick a continent on the map, or go round the world", route_choices(game.ruleset.options), offers=offers
+        )
     peeks = state.phase == phases.TRAVEL
     choices = [
         Choice(move_words(game, move), move, peek=move if peeks else "", icon=icon(state, move)) for move in plain
     ]
-    return Controls(prompt, choices, offers=offers)
+    return Controls(prompt_for(state), choices, offers=offers)
 
 
 def _on_the_price(state: State) -> list[str]:

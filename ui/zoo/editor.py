@@ -1,14 +1,16 @@
 """Setting a ZOO position up by pointing. An edit is a few words, which change the position's description."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from typing import Any
 
 from zoogym.envs.records.setups import Position
 from zoogym.envs.render.animals import ANIMALS
+from zoogym.envs.render.marks import Point
 from zoogym.envs.zoo.components import SPECIES_NAMES
 from zoogym.envs.zoo.moves import ROUTE_NAMES
 from zoogym.envs.zoo.view.artwork import VEHICLE_SIGNS, board_art
 from zoogym.envs.zoo.view.position import ON_A_TRIP, VEHICLES, route_contents
+from zoogym.envs.zoo.view.text import ORDINALS
 from zoogym.envs.zoo.view.text import VEHICLES as VEHICLE_WORDS
 from zoogym.runtime.errors import InputError, show
 from zoogym.ui.controls import Choice, Controls, Field
@@ -22,24 +24,39 @@ def _for_seat(choice: Choice, seat: int) -> Choice:
 
 
 def _squares(options: Mapping[str, Any], route: str) -> tuple[Choice, ...]:
+    """Where the route passes a square more than once, the square opens a choice of which time."""
     geometry = board_art(options).geometry
     number = ROUTE_NAMES.index(route)
-    squares = zip(geometry.route_points(number)[:-1], route_contents(options, number), strict=False)
+    contents = route_contents(options, number)
+    passes: dict[Point, list[int]] = {}
+    for square, point in enumerate(geometry.route_points(number)[: len(contents)]):
+        passes.setdefault(point, []).append(square)
+    choices = []
+    for point, squares in passes.items():
+        spot = (*point, geometry.radius)
+        content = contents[squares[0]]
+        if len(squares) == 1:
+            choices.append(Choice(f"square {squares[0]}, {content}", f"square {squares[0]}", spot))
+            continue
+        times = tuple(
+            Choice(f"{content} for the {ORDINALS[time]} time, square {square}", f"square {square}")
+            for time, square in enumerate(squares, 1)
+        )
+        choices.append(Choice(f"squares {' and '.join(map(str, squares))}, {content}", "", spot, times))
+    return tuple(choices)
+
+
+def _animals(zoo: Position, verb: str, names: Iterable[str]) -> tuple[Choice, ...]:
     return tuple(
-        Choice(f"square {square}, {content}", f"square {square}", (*point, geometry.radius))
-        for square, (point, content) in enumerate(squares)
+        Choice(f"{name}: {zoo['animals'].get(name, 0)}", f"{verb} {name}", icon=tuple(ANIMALS[name])) for name in names
     )
 
 
 def _seat_tools(zoo: Position, options: Mapping[str, Any]) -> list[Choice]:
-    animals = tuple(
-        Choice(f"{name}: {zoo['animals'].get(name, 0)}", f"animal {name}", icon=tuple(ANIMALS[name]))
-        for name in SPECIES_NAMES
-    )
-    tools = [
-        Choice("animals", children=animals),
-        Choice("trip", children=(*route_choices(options), Choice("between trips", "home"))),
-    ]
+    tools = [Choice("add animals", children=_animals(zoo, "add", SPECIES_NAMES))]
+    if zoo["animals"]:
+        tools.append(Choice("remove animals", children=_animals(zoo, "remove", zoo["animals"])))
+    tools.append(Choice("trip", children=(*route_choices(options), Choice("between trips", "home"))))
     if "route" in zoo:
         vehicles = zip(VEHICLE_WORDS, VEHICLES, VEHICLE_SIGNS, strict=True)
         ways = tuple(Choice(words, f"vehicle {name}", icon=tuple(sign)) for words, name, sign in vehicles)
@@ -70,11 +87,10 @@ def fields(position: Position) -> list[Field]:
     ]
 
 
-def _edited_zoo(zoo: Position, edit: list[Any], seats: list[Position]) -> Position:
+def _edited_zoo(zoo: Position, edit: list[Any]) -> Position:
     match edit:
-        case ["animal", name]:  # one more, and none after the supply's last
-            is_in_supply = sum(other["animals"].get(name, 0) for other in seats) < len(seats)
-            cards = zoo["animals"].get(name, 0) + 1 if is_in_supply else 0
+        case ["add" | "remove" as verb, name]:
+            cards = max(zoo["animals"].get(name, 0) + (1 if verb == "add" else -1), 0)
             return zoo | {"animals": zoo["animals"] | {name: cards}}
         case ["route", trip, direction]:
             return zoo | {"route": f"{trip} {direction}", "square": 0}
@@ -90,7 +106,7 @@ def edited(position: Position, edit: list[Any]) -> Position:
     drawn = position["cards_drawn"]
     match edit:
         case ["seat", int(seat), *rest]:
-            zoos = [_edited_zoo(zoo, rest, seats) if index == seat else zoo for index, zoo in enumerate(seats)]
+            zoos = [_edited_zoo(zoo, rest) if index == seat else zoo for index, zoo in enumerate(seats)]
             return position | {"seats": zoos}
         case ["card", card]:
             cards = [other for other in drawn if other != card] if card in drawn else [*drawn, card]

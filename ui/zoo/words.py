@@ -108,6 +108,37 @@ def words(state: State, options: Mapping[str, Any], move: str) -> str:
     return phrases[verb]() if verb in phrases else _market_words(state, options, move)
 
 
+def _at_auction(state: State) -> str:
+    animal = ANIMALS[state.animal]
+    if state.phase == phases.UNSOLD:
+        return f"nobody bid for your spare {animal}. Keep it, or sell it?"
+    so_far = f"player {state.leader} has bid {money(state.price - 1)}" if state.leader >= 0 else "nobody has bid yet"
+    return f"player {state.owner}'s {animal} is up for auction, and {so_far}. Do you bid {money(state.price)}?"
+
+
+def prompt_for(state: State) -> str:
+    """What the seat that decides is asked, once it has a route."""
+    price = money(state.price)
+    partner = f"player {state.partner}"
+    prompts = {
+        phases.TRAVEL: lambda: "choose how to travel",
+        phases.CATCH: lambda: "your guide may catch an animal that you have just passed",
+        phases.BUY: lambda: f"do you buy {_on_sale(state)} for {price}?",
+        phases.BAIL: lambda: f"you are arrested. Pay {price} in bail, or go to prison for three turns?",
+        phases.FEE: lambda: f"you owe {price} for the city card “{CARD_TITLES[state.card]}”",
+        phases.SWAP_TAKE: lambda: f"you may force a swap on {partner}. Which animal do you take?",
+        phases.SWAP_GIVE: lambda: f"which animal do you leave for {partner}'s {ANIMALS[state.taken]}?",
+        phases.LOSE: lambda: "one of your most expensive animals dies. Which one?",
+        phases.OFFER_GIVE: lambda: f"which animal do you offer to {partner}?",
+        phases.OFFER_TAKE: lambda: f"which animal do you ask {partner} for?",
+        phases.OFFER_CASH: lambda: f"how much cash goes with your offer to {partner}?",
+        phases.ANSWER: lambda: "player {} offers you {} for {}".format(
+            state.turn, *_sides(state, 1000 * int(state.payment))
+        ),
+    }
+    return prompts.get(int(state.phase), lambda: _at_auction(state))()
+
+
 def is_unfinished(state: State) -> bool:
     """Whether the last move was only a step of an offer or a swap."""
     return state.seat >= 0 and (

@@ -25,7 +25,7 @@ SENTENCES = {
     "carried": "{who}'s cub drifts to {square}",
     "swept": "{who}'s cub is swept off the board at {square}",
     "bitten": "a crocodile bites {who}'s cub on {square}",
-    "place": "{who} puts a cub on its start square {square}",
+    "place": "{who} puts a cub on the start square {square}",
     "move": "{who} moves a cub from {origin} to {square}{arrival}",
 }
 
@@ -43,7 +43,7 @@ def sentence(event: Event) -> str:
     if event.event == "end":
         if event.detail == "no move":
             return f"{who} cannot move" if event.forced else f"{who} chooses not to move"
-        return f"{who} has no move left" if event.forced else f"{who} ends its turn"
+        return f"{who} has no move left" if event.forced else f"{who} ends the turn"
     return SENTENCES[event.event].format(
         who=who,
         tile=TILE_WORDS.get(event.item),

@@ -3,6 +3,8 @@
 `cash` is the change in the seat's cash and `price` an amount that was named; both as on the notes, not in thousands.
 """
 
+import functools
+import json
 from collections.abc import Mapping
 from typing import Any
 
@@ -33,21 +35,28 @@ CARDS = names(
 )
 
 
+@functools.lru_cache(maxsize=8)
+def _route_tables(content: str) -> tuple[Array, Array, Array]:
+    """Of a board as JSON: its squares' names and contents, [route, position], and each route's length."""
+    board = json.loads(content) or default_board()
+    squares = np.full((ROUTE_COUNT + 1, LONGEST_ROUTE), "Praha", object)
+    contents = squares.copy()
+    lengths = np.zeros(ROUTE_COUNT, np.int64)
+    for route in range(ROUTE_COUNT):
+        walked = route_squares(board, route)
+        lengths[route] = len(walked) - 1
+        squares[route, : len(walked)] = [name or "Praha" for name in walked]
+        contents[route, : len(walked)] = [board["squares"][name] if name else "Praha" for name in walked]
+    return squares, contents, lengths
+
+
 class _Turns:
     """What the seat whose turn it is had, before each step."""
 
     def __init__(self, found: EventFinder, options: Mapping[str, Any]) -> None:
         self.found = found
         self.seat = found.before.turn.astype(np.int64)
-        board = options["board"] or default_board()
-        self.squares = np.full((ROUTE_COUNT + 1, LONGEST_ROUTE), "Praha", object)  # [route, position]
-        self.contents = self.squares.copy()
-        self.lengths = np.zeros(ROUTE_COUNT, np.int64)
-        for route in range(ROUTE_COUNT):
-            walked = route_squares(board, route)
-            self.lengths[route] = len(walked) - 1
-            self.squares[route, : len(walked)] = [name or "Praha" for name in walked]
-            self.contents[route, : len(walked)] = [board["squares"][name] if name else "Praha" for name in walked]
+        self.squares, self.contents, self.lengths = _route_tables(json.dumps(options["board"]))
 
     def had(self, field: str, steps: Array) -> Array:
         return self.found.before.zoos[field][steps, self.seat[steps]].astype(np.int64)

@@ -150,7 +150,7 @@ def _offer(state: State) -> tuple[int, str, str]:
     return state.taken if taken else state.given, f"offer by player {state.turn} to player {state.partner}", terms
 
 
-def question(state: State) -> tuple[int, str, str] | None:
+def _question(state: State) -> tuple[int, str, str] | None:
     """What is being decided, if it is more than the way ahead: an animal to show, a title and the terms."""
     phase = state.phase
     price = money(state.price)
@@ -166,9 +166,13 @@ def question(state: State) -> tuple[int, str, str] | None:
         phases.FEE: (NOTHING, f"card {state.card + 1}: a fee", price),
         phases.BAIL: (NOTHING, "card 20: bail, or three turns in prison", price),
         phases.CATCH: (NOTHING, "a guide", "may catch an animal that this move passed"),
-        phases.LOSE: (NOTHING, "card 8: an animal dies", "one of the dearest"),
-        phases.SWAP_TAKE: (NOTHING, f"card 2: a swap with player {state.partner}", "which animal to take?"),
-        phases.SWAP_GIVE: (state.taken, f"card 2: a swap with player {state.partner}", "which animal to give for it?"),
+        phases.LOSE: (NOTHING, "card 8: an animal dies", "one of the most expensive"),
+        phases.SWAP_TAKE: (NOTHING, f"card 2: a forced swap with player {state.partner}", "which animal to take?"),
+        phases.SWAP_GIVE: (
+            state.taken,
+            f"card 2: a forced swap with player {state.partner}",
+            "which animal to give for it?",
+        ),
     }.get(phase)
 
 
@@ -179,7 +183,7 @@ def _question_box(species: int, title: str, terms: str) -> Layer:
     return (
         box(LEFT, QUESTION_TOP, WIDE, 58, "#fff3c4", "#d9a400", 2.5),
         *stamp(icon, (LEFT + 32, QUESTION_TOP + 29), 48),
-        label(title, x, QUESTION_TOP + 17, 18, bold=True),
+        label(title, x, QUESTION_TOP + 17, 18, bold=True, room=LEFT + WIDE - x - 6),
         label(terms, x, QUESTION_TOP + 41, 17, room=LEFT + WIDE - x - 6),
     )
 
@@ -199,5 +203,5 @@ def panels(art: BoardArt, state: State, names: Sequence[str]) -> Iterator[Layer]
         yield _purse(seat, int(zoo.cash), int(zoo.debt), int(zoo.guides), int(zoo.misses))
         yield _trip(art, seat, route, int(zoo.vehicle))
         yield _progress(art, seat, route, int(zoo.position))
-    if state.seat >= 0 and (asked := question(state)):
+    if state.seat >= 0 and (asked := _question(state)):
         yield _question_box(*asked)
