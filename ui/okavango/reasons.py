@@ -128,7 +128,9 @@ def _way_next_turn(worse: Side, better: Side) -> Iterator[Found]:
             continue
         gain = to_go(worse.furthest(cub)) - to_go(target)
         if gain >= LEAST_WAY and own != place != target:
-            against = f"leaves a cub on {own}, with no way on to {target} as the logs lie, while from {place} there is one"
+            against = (
+                f"leaves a cub on {own}, with no way on to {target} as the logs lie, while from {place} there is one"
+            )
             in_favour = f"leaves a cub on {place}, with a way on to {target} as the logs lie"
             yield Found(gain, Reason(against, in_favour, (own,), (place, target)))
 

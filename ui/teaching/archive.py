@@ -121,7 +121,8 @@ class Archive:
                 by_seat[move.seat].append(move)
             between()
         return [
-            JudgedGame(_person(history, seat), path, played_at, history, moves) for seat, moves in sorted(by_seat.items())
+            JudgedGame(_person(history, seat), path, played_at, history, moves)
+            for seat, moves in sorted(by_seat.items())
         ]
 
 

@@ -66,7 +66,9 @@ def rivals_species(worse: Deal, better: Deal) -> Reason | None:
         more = len(worse.held(rival))
         fewer = len(better.held(rival))
         if more > fewer:
-            return _if_done(either_way(f"leaves player {rival} with {{}} species, not {{}}", more, fewer), worse, better)
+            return _if_done(
+                either_way(f"leaves player {rival} with {{}} species, not {{}}", more, fewer), worse, better
+            )
     return None
 
 
