@@ -82,6 +82,11 @@ class Deal:
         return {"cash": ", if it is taken", "bid": ", if the bid wins"}.get(self.verb, "")
 
     @property
+    def is_before_a_fee(self) -> bool:
+        """Then the cash from an offer may go to the bank at once."""
+        return bool(self.state.phase == phases.OFFER_CASH and self.state.resume == phases.FEE)
+
+    @property
     def vehicle(self) -> int:
         return vehicle_of(self.state, self.tried.move)
 

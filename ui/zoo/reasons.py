@@ -88,7 +88,7 @@ def prison(worse: Deal, better: Deal) -> Reason | None:
 
 
 def short_of_cash(worse: Deal, better: Deal) -> Reason | None:
-    if worse.verb == "route":
+    if worse.verb == "route" or worse.is_before_a_fee:
         return None
     for squares, name in worse.finds().items():
         price = worse.prices[name]
@@ -181,6 +181,8 @@ def first_find(worse: Deal, better: Deal) -> Reason | None:
 
 
 def spare(worse: Deal, better: Deal) -> Reason | None:
+    if worse.state.phase == phases.SWAP_TAKE:  # it may have to go back in return
+        return None
     own = worse.cards[worse.seat]
     for name in (name for name in better.held() if better.cards[better.seat][name] > 1 >= own[name]):
         for rival in (rival for rival in better.tried.rivals if name not in better.held(rival)):
@@ -202,7 +204,7 @@ def debt(worse: Deal, better: Deal) -> Reason | None:
 
 
 def cash(worse: Deal, better: Deal) -> Reason | None:
-    if worse.cash < better.cash:
+    if worse.cash < better.cash and not worse.is_before_a_fee:
         return _if_done(either_way("leaves {} in cash, not {}", money(worse.cash), money(better.cash)), worse, better)
     return None
 
