@@ -23,7 +23,8 @@ function openRules(root, { aim, rules }) {
   dialog.scrollTop = 0;
 }
 
-function addOption(parent, { name, value, label, choices }) {
+function addOption(parent, { name, value, label: words, choices, usual, for_first_game: suggested }) {
+  const label = suggested === null ? words : `${words} (a full game: ${usual})`;
   if (choices.length) return addField(parent, label, "select", { name }).append(...choices.map(([choice, words]) => new Option(words, choice, false, choice === value)));
   const kinds = { boolean: { type: "checkbox", checked: value }, number: { value, inputMode: "numeric" }, string: { value, placeholder: "name=number, …" } };
   addField(parent, label, "input", { name, ...kinds[typeof value] });
@@ -109,6 +110,7 @@ function openNewGame(root, { forms, unfinished, folder }, view, { ask, start, se
   async function followChange({ target, type }) {
     if (target === game && type === "input") return; // its own options come with the change
     target.dataset.isTyped = "true";
+    if (type === "input") problem.textContent = "";
     if (table.checked || position.value) dropSuggestions();
     const change = (lastChange = {});
     const answer = await ask({ do: "aim", ...asked(), seats: Array(Number(players.value)).fill("human"), names: [] });
