@@ -85,6 +85,11 @@ class DrawingView(Protocol):
         """The empty board. `heat` has a fill, a text and the text's colour for some of the squares."""
 
 
+class FactsView(Protocol):
+    def facts_of(self, ruleset: Ruleset, states: Any) -> Any:
+        """Named arrays about the deciding seat of each state, in the rules' own units."""
+
+
 @dataclass(frozen=True)
 class Views:
     events: EventView | None = None
@@ -92,6 +97,7 @@ class Views:
     position: PositionView | None = None
     planes: PlanesView | None = None
     load_drawing: Callable[[], DrawingView] | None = None  # a drawing imports matplotlib, so it waits until it is used
+    load_facts: Callable[[], FactsView] | None = None
 
 
 def views_of(spec: GameSpec) -> Views:
@@ -127,4 +133,9 @@ def has_planes(spec: GameSpec) -> bool:
 
 def drawing_view(spec: GameSpec) -> DrawingView:
     load = _required(views_of(spec).load_drawing, spec, "drawing")
+    return load()
+
+
+def facts_view(spec: GameSpec) -> FactsView:
+    load = _required(views_of(spec).load_facts, spec, "facts")
     return load()

@@ -1,7 +1,7 @@
 """The views that Okavango has."""
 
 from zoogym.envs.okavango.view import events, narration, planes, position
-from zoogym.envs.views import DrawingView, Views
+from zoogym.envs.views import DrawingView, FactsView, Views
 
 
 def _load_drawing() -> DrawingView:
@@ -10,4 +10,17 @@ def _load_drawing() -> DrawingView:
     return drawing
 
 
-VIEWS = Views(events=events, narration=narration, position=position, planes=planes, load_drawing=_load_drawing)
+def _load_facts() -> FactsView:
+    from zoogym.envs.okavango.view import facts
+
+    return facts
+
+
+VIEWS = Views(
+    events=events,
+    narration=narration,
+    position=position,
+    planes=planes,
+    load_drawing=_load_drawing,
+    load_facts=_load_facts,
+)

@@ -1,6 +1,6 @@
 """The views that ZOO has."""
 
-from zoogym.envs.views import DrawingView, Views
+from zoogym.envs.views import DrawingView, FactsView, Views
 from zoogym.envs.zoo.view import events, narration, position
 
 
@@ -10,4 +10,10 @@ def _load_drawing() -> DrawingView:
     return drawing
 
 
-VIEWS = Views(events=events, narration=narration, position=position, load_drawing=_load_drawing)
+def _load_facts() -> FactsView:
+    from zoogym.envs.zoo.view import facts
+
+    return facts
+
+
+VIEWS = Views(events=events, narration=narration, position=position, load_drawing=_load_drawing, load_facts=_load_facts)
