@@ -13,6 +13,7 @@ from zoogym.envs.core.loop import ILLEGAL, NO_ACTION, draw_once, observe_seats, 
 from zoogym.envs.core.ruleset import Ruleset, key_of, new_streams
 from zoogym.envs.core.spec import spec_of
 from zoogym.envs.core.text import headline, position_text
+from zoogym.envs.descriptions import describe_position, describe_rules
 from zoogym.envs.records.first_line import JsonLine
 from zoogym.envs.records.format import Record, read_record, record_lines, record_text, write_record
 from zoogym.envs.records.history import History
@@ -256,6 +257,35 @@ class Game(Guarded):
 
     def __repr__(self) -> str:
         return f"<{headline(self.ruleset, self._fields)}>"
+
+    def describe(self) -> str:
+        """The position in words, for a person or a language model.
+
+        It has all that the observation holds, in the rules' own units and from the view of the seat that decides. Then
+        come the question and the legal moves, or the possible outcomes of a chance event, or the result.
+
+        Returns:
+            Lines of plain text. Positions with different observations have different descriptions.
+
+        Example:
+            >>> game = new_game("zoo", seed=0)
+            >>> game.play("route asia cw")
+            >>> game.describe().splitlines()[-1]
+            'Legal moves: roll, car, plane'
+        """
+        return describe_position(self.ruleset, self._row)
+
+    def rules(self) -> str:
+        """The rules in short, as they are under this game's options.
+
+        Returns:
+            Lines of plain text: the aim, the rules with their figures, and how moves are written.
+
+        Example:
+            >>> new_game("okavango", variant="easy").rules().splitlines()[1]
+            'Be the first to lead both of your cubs across the logs to their mother.'
+        """
+        return describe_rules(self.ruleset)
 
     def picture(self, width: int = 1080) -> Array:
         """The position and the last move, as uint8 [height, width, 3]."""

@@ -1,4 +1,4 @@
-"""What a game can show of itself: its events, pictures, planes and positions in words.
+"""What a game can show of itself: its events, pictures, planes, facts, and its rules and positions in words.
 
 Each view is a module of the game's own. The game lists them in its `VIEWS`, where mypy checks them against these
 protocols. A game may leave any of them out. A `state` is one of its rows, and `states` are many, by field name.
@@ -59,6 +59,26 @@ class PositionView(Protocol):
         """[row]: whether a turn is about to begin."""
 
 
+class RulesView(Protocol):
+    """The rules in short sentences that are true under these options."""
+
+    def aim(self, options: Options) -> str: ...
+
+    def rules(self, options: Options) -> list[str]:
+        """What a newcomer at a board needs."""
+
+    def details(self, options: Options) -> list[str]:
+        """What a player who sees no board needs besides: the map, the figures and how moves are written."""
+
+
+class DescriptionView(Protocol):
+    def situation(self, state: Any, options: Options) -> list[str]:
+        """All that an observation holds: the deciding seat's, or else that of the seat whose turn it is."""
+
+    def question(self, state: Any, options: Options) -> str:
+        """What is to be decided, by a seat or by chance."""
+
+
 class PlanesView(Protocol):
     @property
     def CHANNELS(self) -> Sequence[str]:
@@ -96,6 +116,8 @@ class Views:
     narration: NarrationView | None = None
     position: PositionView | None = None
     planes: PlanesView | None = None
+    short_rules: RulesView | None = None
+    description: DescriptionView | None = None
     load_drawing: Callable[[], DrawingView] | None = None  # a drawing imports matplotlib, so it waits until it is used
     load_facts: Callable[[], FactsView] | None = None
 
@@ -121,6 +143,14 @@ def narration_view(spec: GameSpec) -> NarrationView:
 
 def position_view(spec: GameSpec) -> PositionView:
     return _required(views_of(spec).position, spec, "positions in words")
+
+
+def rules_view(spec: GameSpec) -> RulesView:
+    return _required(views_of(spec).short_rules, spec, "rules in words")
+
+
+def description_view(spec: GameSpec) -> DescriptionView:
+    return _required(views_of(spec).description, spec, "description in words")
 
 
 def planes_view(spec: GameSpec) -> PlanesView:

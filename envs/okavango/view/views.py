@@ -1,6 +1,6 @@
 """The views that Okavango has."""
 
-from zoogym.envs.okavango.view import events, narration, planes, position
+from zoogym.envs.okavango.view import description, events, narration, planes, position, short_rules
 from zoogym.envs.views import DrawingView, FactsView, Views
 
 
@@ -21,6 +21,8 @@ VIEWS = Views(
     narration=narration,
     position=position,
     planes=planes,
+    short_rules=short_rules,
+    description=description,
     load_drawing=_load_drawing,
     load_facts=_load_facts,
 )

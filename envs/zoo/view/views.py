@@ -1,7 +1,7 @@
 """The views that ZOO has."""
 
 from zoogym.envs.views import DrawingView, FactsView, Views
-from zoogym.envs.zoo.view import events, narration, position
+from zoogym.envs.zoo.view import description, events, narration, position, short_rules
 
 
 def _load_drawing() -> DrawingView:
@@ -16,4 +16,12 @@ def _load_facts() -> FactsView:
     return facts
 
 
-VIEWS = Views(events=events, narration=narration, position=position, load_drawing=_load_drawing, load_facts=_load_facts)
+VIEWS = Views(
+    events=events,
+    narration=narration,
+    position=position,
+    short_rules=short_rules,
+    description=description,
+    load_drawing=_load_drawing,
+    load_facts=_load_facts,
+)
