@@ -17,7 +17,7 @@ from zoogym.envs.render.marks import Layer
 from zoogym.envs.views import Options
 from zoogym.runtime.errors import InputError
 from zoogym.ui.controls import Controls, Field, MarkedMove, OptionField, Peek
-from zoogym.ui.teaching.reasons import ReasonFinder
+from zoogym.ui.teaching.reasons import ReasonsView
 
 OWN_UIS = {"okavango": "zoogym.ui.okavango", "zoo": "zoogym.ui.zoo"}
 
@@ -46,12 +46,6 @@ class GuideView(Protocol):
     def usual_names(self, options: Options) -> list[str]:
         """[seat]: after its pawn."""
 
-    def aim(self, options: Options) -> str:
-        """In one sentence."""
-
-    def rules(self, options: Options) -> list[str]:
-        """In short."""
-
     def clocks(self, state: Any) -> str:
         """The round, and whatever else is counted down."""
 
@@ -63,16 +57,6 @@ class GuideView(Protocol):
 
     def holdings(self, state: Any, options: Options) -> list[str]:
         """What the picture shows, as text."""
-
-
-class ReasonsView(Protocol):
-    @property
-    def KINDS(self) -> Sequence[ReasonFinder]:
-        """The weightiest first."""
-
-    @property
-    def ACCEPTANCE(self) -> str | None:
-        """The move that takes an offer, in a game that has offers."""
 
 
 class ControlsView(Protocol):

@@ -14,7 +14,7 @@ from zoogym.envs.game import Game, game_at, history_of
 from zoogym.envs.records.format import Record
 from zoogym.envs.render.marks import Layer, Picture
 from zoogym.envs.render.scripts import legible
-from zoogym.envs.views import drawing_view
+from zoogym.envs.views import drawing_view, rules_view
 from zoogym.runtime.errors import InputError, real_number, show, whole_number
 from zoogym.runtime.files.paths import PathLike
 from zoogym.runtime.files.writing import write_atomically
@@ -112,7 +112,7 @@ class Replay:
             "topics": list(guide.TOPICS),
             "names": [legible(name) for name in self.history.names],
             "players": self.naming.names,
-            "aim": guide.aim(ruleset.options),
+            "aim": rules_view(ruleset.spec).aim(ruleset.options),
             "holdings": self.naming.texts(guide.holdings(self.history.trace.state(-1), ruleset.options)),
             "colours": drawing_view(ruleset.spec).seat_colours(ruleset.options),
             "judgement": self.judgement and self.charted(self.judgement),
@@ -124,10 +124,9 @@ class Replay:
         return replay_page(self.naming.text(self.title), pictures, facts)
 
     def choice_marks(self, move: CostlyMove) -> Layer:
-        from zoogym.ui.web.drawings import marked_moves
+        from zoogym.ui.web.drawings import costly_marks
 
-        marked = [((move.better,), "better", 0.0), ((move.played,), "played", 1.0)]
-        return self.naming.layer(marked_moves(game_at(self.history, move.position, 0), marked))
+        return self.naming.layer(costly_marks(game_at(self.history, move.position, 0), move))
 
     def charted(self, judged: Judgement) -> dict[str, Any]:
         """For the web view."""

@@ -9,12 +9,13 @@ import click
 
 from zoogym.envs.core.header import CHANCE
 from zoogym.envs.records.events import Event
+from zoogym.envs.views import rules_view
 from zoogym.runtime.errors import InputError, nearest, printable, show
 from zoogym.runtime.interrupts import stoppable, uninterrupted
 from zoogym.ui.naming import Naming
 from zoogym.ui.session.session import Session
 from zoogym.ui.story import story_of
-from zoogym.ui.teaching.explaining import hint_reasons
+from zoogym.ui.teaching.explaining import hint_headings, hint_reasons
 from zoogym.ui.teaching.tutor import Tutor
 from zoogym.ui.words import line_words, move_words
 
@@ -63,7 +64,7 @@ class TerminalGame:
                 import readline  # noqa: F401  # gives input() line editing and history
         session = self.session
         self._say(f"you are {' and '.join(f'player {seat}' for seat in self._people)}")
-        click.echo(f"{session.guide.aim(session.ruleset.options)}\n{HELP}\n")
+        click.echo(f"{rules_view(session.ruleset.spec).aim(session.ruleset.options)}\n{HELP}\n")
         with stoppable():
             try:
                 while self._take_turn():
@@ -97,7 +98,7 @@ class TerminalGame:
             "refuse": self._refuse,
             "save": self._save,
             "board": self._show,
-            "rules": lambda _: click.echo("\n".join(session.guide.rules(session.ruleset.options))),
+            "rules": lambda _: click.echo("\n".join(rules_view(session.ruleset.spec).rules(session.ruleset.options))),
             "help": lambda _: click.echo(HELP),
         }
         changes = session.changes
@@ -137,9 +138,9 @@ class TerminalGame:
         session = self.session
         if self._tutor is None or session.game.seat == CHANCE:
             return True
-        if move := self._tutor.objection(session.adviser, session.game, moves):
-            self._say(f"'{move.played_words}' would cost {move.verdict}. Try another move, or make it again to play it")
-        return move is None
+        if objection := self._tutor.objection(session.adviser, session.game, moves):
+            self._say(objection.in_words())
+        return objection is None
 
     def _moves(self, typed: str) -> list[str]:
         """Several are joined by commas, or are a hint's line."""
@@ -232,7 +233,9 @@ class TerminalGame:
         self._hinted = {letter: advice.line for letter, advice in zip(LETTERS, best, strict=False)}
         self._hinted_at = self.session.changes
         click.echo(self.session.adviser.assumes(game.ruleset, game))
-        for letter, advice, reason in zip(LETTERS, best, reasons, strict=False):
+        for letter, advice, reason, heading in zip(LETTERS, best, reasons, hint_headings(best), strict=False):
+            if heading:
+                click.echo(f"{heading}:")
             self._say(f"  {letter} {line_words(game, advice.line)}")
             self._say(f"      {advice.figures(best[0])}. {reason}".rstrip())
 

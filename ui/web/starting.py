@@ -14,6 +14,7 @@ from zoogym.envs.core.spec import spec_of
 from zoogym.envs.game import Game, load_game, new_game
 from zoogym.envs.records.first_line import HUMAN, people_in
 from zoogym.envs.records.history import History
+from zoogym.envs.views import rules_view
 from zoogym.runtime.errors import InputError, known_keys, located, one_of, show
 from zoogym.runtime.files.reading import parse_json_object, parse_toml
 from zoogym.ui import naming
@@ -72,7 +73,7 @@ class Starter:
         return {
             "game": game,
             "title": spec.title,
-            "aim": guide.aim(options),
+            "aim": rules_view(spec).aim(options),
             "agents": list(self._agents(game)),
             "names": {count: guide.usual_names({"players": count}) for count in range(2, spec.max_players + 1)},
             "options": [

@@ -40,34 +40,6 @@ def usual_names(options: Mapping[str, Any]) -> list[str]:
     return list(COLOURS[: options["players"]])
 
 
-def aim(options: Mapping[str, Any]) -> str:
-    return "Collect all 20 species, and be back in Praha with the cash to pay your debt."
-
-
-def rules(options: Mapping[str, Any]) -> list[str]:
-    every = options["auction_every"]
-    lines = [
-        "In Praha, pick a trip. A longer one brings a larger grant, which first repays any debt.",
-        "Each turn, roll one die on foot, two by car or three by plane. A car or a ticket lasts for the trip.",
-        "If you land on an animal, you may buy it. There is one card of each species for each player.",
-        "In a city you draw a card. Most cost money, and one brings a guide, who catches an animal for free.",
-        "You may borrow only for a fee that you cannot pay, or for an animal when you have no cash at all.",
-    ]
-    if options["offers_per_turn"]:
-        lines.append(
-            "Before you pick a route or roll, or when short of cash, you may offer another player animals or cash."
-        )
-    if every:
-        lines.append(f"Every {counted(every, 'round')}, each spare animal is auctioned. Its owner gets the money.")
-    lines.append(
-        f"If nobody has won after {options['max_rounds']:,} rounds, the most species win, then the most cards, "
-        "then the dearest zoo."
-    )
-    if options["play_on"]:
-        lines.append("Once a player has won, the others play on for the places.")
-    return lines
-
-
 def clocks(state: State) -> str:
     rounds = f"round {state.round_number} of {state.max_rounds:,}"
     if not state.auction_every or state.ending:
