@@ -1,4 +1,4 @@
-"""What a game can show of itself: its events, pictures, planes and positions in words.
+"""What a game can show of itself: its events, pictures, planes, facts, and its rules and positions in words.
 
 Each view is a module of the game's own. The game lists them in its `VIEWS`, where mypy checks them against these
 protocols. A game may leave any of them out. A `state` is one of its rows, and `states` are many, by field name.
@@ -59,6 +59,26 @@ class PositionView(Protocol):
         """[row]: whether a turn is about to begin."""
 
 
+class RulesView(Protocol):
+    """The rules in short sentences that are true under these options."""
+
+    def aim(self, options: Options) -> str: ...
+
+    def rules(self, options: Options) -> list[str]:
+        """What a newcomer at a board needs."""
+
+    def details(self, options: Options) -> list[str]:
+        """What a player who sees no board needs besides: the map, the figures and how moves are written."""
+
+
+class DescriptionView(Protocol):
+    def situation(self, state: Any, options: Options) -> list[str]:
+        """All that an observation holds: the deciding seat's, or else that of the seat whose turn it is."""
+
+    def question(self, state: Any, options: Options) -> str:
+        """What is to be decided, by a seat or by chance."""
+
+
 class PlanesView(Protocol):
     @property
     def CHANNELS(self) -> Sequence[str]:
@@ -85,13 +105,21 @@ class DrawingView(Protocol):
         """The empty board. `heat` has a fill, a text and the text's colour for some of the squares."""
 
 
+class FactsView(Protocol):
+    def facts_of(self, ruleset: Ruleset, states: Any) -> Any:
+        """Named arrays about the deciding seat of each state, in the rules' own units."""
+
+
 @dataclass(frozen=True)
 class Views:
     events: EventView | None = None
     narration: NarrationView | None = None
     position: PositionView | None = None
     planes: PlanesView | None = None
+    short_rules: RulesView | None = None
+    description: DescriptionView | None = None
     load_drawing: Callable[[], DrawingView] | None = None  # a drawing imports matplotlib, so it waits until it is used
+    load_facts: Callable[[], FactsView] | None = None
 
 
 def views_of(spec: GameSpec) -> Views:
@@ -117,6 +145,14 @@ def position_view(spec: GameSpec) -> PositionView:
     return _required(views_of(spec).position, spec, "positions in words")
 
 
+def rules_view(spec: GameSpec) -> RulesView:
+    return _required(views_of(spec).short_rules, spec, "rules in words")
+
+
+def description_view(spec: GameSpec) -> DescriptionView:
+    return _required(views_of(spec).description, spec, "description in words")
+
+
 def planes_view(spec: GameSpec) -> PlanesView:
     return _required(views_of(spec).planes, spec, "planes")
 
@@ -127,4 +163,9 @@ def has_planes(spec: GameSpec) -> bool:
 
 def drawing_view(spec: GameSpec) -> DrawingView:
     load = _required(views_of(spec).load_drawing, spec, "drawing")
+    return load()
+
+
+def facts_view(spec: GameSpec) -> FactsView:
+    load = _required(views_of(spec).load_facts, spec, "facts")
     return load()

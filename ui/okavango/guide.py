@@ -26,33 +26,10 @@ OPTIONS = {
 PLAIN_WORDS = {"dead_end": "dead end", "pawns": "cubs", "pawn": "cub"}
 TOPICS = {"insertions": ["insert"], "moves": ["move"], "lost cubs": ["bitten", "swept"]}
 ANIMALS = ("Lion", "Elephant", "Zebra", "Giraffe")  # [corner]
-CUBS_TO_ARRIVE = {"easy": "both of your cubs", "medium": "two of your three cubs", "hard": "all three of your cubs"}
 
 
 def usual_names(options: Mapping[str, Any]) -> list[str]:
     return [ANIMALS[corner] for corner in board.CORNERS_IN_PLAY[options["players"]]]
-
-
-def aim(options: Mapping[str, Any]) -> str:
-    return f"Be the first to lead {CUBS_TO_ARRIVE[options['variant']]} across the logs to their mother."
-
-
-def rules(options: Mapping[str, Any]) -> list[str]:
-    draw = "a tile" if options["draw"] == 1 else "two tiles and keep one"
-    safe = "Start and goal squares are safe." if options["safe_homes"] else "Only start squares are safe."
-    lines = [
-        f"In your turn, draw {draw}. Turn it as you like, and push it into any of the four rivers.",
-        "The tiles ahead drift on by a square, with any cubs on them. A cub that drifts off the board starts again.",
-    ]
-    if options["crocodiles"]:
-        lines.append(f"A crocodile sends every cub on the eight squares around it back to the start. {safe}")
-    return [
-        *lines,
-        "Then each of your cubs may move once: a step on an island, or a run along logs that join.",
-        "A run may stop on any log, and must stop on the first island. No cub moves diagonally, or past another.",
-        "Your goal is the three squares of your colour by the mother. Other colours' squares are closed to you.",
-        f"If nobody has won after {options['max_rounds']:,} rounds, the game is a draw.",
-    ]
 
 
 def clocks(state: State) -> str:

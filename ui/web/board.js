@@ -26,7 +26,7 @@ function addBoard(parent, send, idle) {
   const turn = add(aside, "section.turn");
   const goal = add(turn, "p.muted.goal");
   const banner = add(turn, "div.banner");
-  const showLessons = addLessons(root, turn, act);
+  const lessons = addLessons(root, turn, { act, draw, dropPreview: () => choices.dropPreview() });
   const prompt = add(turn, "p.prompt", "", { role: "status" });
   const standing = add(turn, "p.purse");
   const message = add(turn, "p.message", "", { role: "alert" });
@@ -196,7 +196,7 @@ function addBoard(parent, send, idle) {
   }
 
   function draw() {
-    const marks = view.hints?.marks ?? view.review?.marks ?? [];
+    const marks = lessons.marks() ?? view.hints?.marks ?? view.review?.marks ?? [];
     const keys = editedPicture ?? [...(peeked?.picture ?? [...view.picture, ...marks]), ...(peeked?.marks ?? [])];
     stage.show(keys.map((key) => layers.get(key)), editedPicture ? "the position that is being set up" : view.title);
     stage.describe(editedPicture ? [] : view.guide.holdings);
@@ -239,7 +239,8 @@ function addBoard(parent, send, idle) {
     table.open ||= view.isOver;
   }
 
-  function addHint({ moves, line, notation: engineWords, icon: key, figures, reason, colour }) {
+  function addHint({ moves, line, notation: engineWords, icon: key, figures, reason, colour, heading }) {
+    if (heading) add(hints, "h2", heading);
     const button = addButton(hints, "", (event) => play(moves, event));
     if (key) icon(add(button, "canvas", "", { width: 100, height: 100 }), key);
     const [first, ...rest] = line.split("; ");
@@ -272,7 +273,7 @@ function addBoard(parent, send, idle) {
     if (view.review) showReview(view.review);
     tutorButton.ariaPressed = Boolean(view.lessons.tutor);
     if (view.lessons.tutor && root.getRootNode().activeElement !== threshold) threshold.value = view.lessons.tutor;
-    showLessons(view.lessons);
+    lessons.show(view.lessons);
     const costliest = view.review?.isOfShownLine ? view.review.moves : [];
     const seats = { colours: view.seats.map((seat) => seat.colour), players: view.seats.map((seat) => seat.name) };
     if (view.chances || !(view.showsHints || view.review)) chart.show(view.chances && { ...view, ...seats, chances, costliest, steps: account.steps });

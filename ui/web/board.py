@@ -16,9 +16,9 @@ from zoogym.envs.game import Game
 from zoogym.envs.positions import positions_of
 from zoogym.envs.records.history import History
 from zoogym.envs.records.variations import Log
+from zoogym.envs.views import rules_view
 from zoogym.runtime.errors import InputError, one_of, printable, show, whole_number
 from zoogym.runtime.files.paths import PathLike
-from zoogym.ui.game_ui import ui_of
 from zoogym.ui.naming import Naming
 from zoogym.ui.replay import Replay
 from zoogym.ui.session.autosave import games_folder
@@ -32,6 +32,7 @@ from zoogym.ui.teaching.tutor import tutor_for
 from zoogym.ui.web import showing
 from zoogym.ui.web.account import Account
 from zoogym.ui.web.editing import Editor
+from zoogym.ui.web.lessons import shown_lessons
 from zoogym.ui.web.review import Review
 from zoogym.ui.web.showing import Hints, Json, Layers
 from zoogym.ui.web.starting import Starter
@@ -125,7 +126,7 @@ class WebBoard:
                 }
             if action == "aim":
                 ruleset = self._starter.start_of(request).ruleset
-                return {"aim": ui_of(ruleset.spec).guide.aim(ruleset.options)}
+                return {"aim": rules_view(ruleset.spec).aim(ruleset.options)}
             if action == "edit":
                 self._asks_for_game = False
                 answer = self._editor.edit(request, self._starter.start_of(request), self.kept_session.game, layers)
@@ -175,6 +176,11 @@ class WebBoard:
         def go_to_round() -> None:
             self.session.go(self.session.next_round_stop(flag()))
 
+        def show_hints() -> None:
+            if flag():
+                self._lessons.check_hints()
+            self._shows_hints = flag()
+
         def set_tutor() -> None:
             self._lessons.tutor = tutor_for(request.get("threshold"))
 
@@ -184,6 +190,7 @@ class WebBoard:
 
         return {
             "play": play,
+            "play anyway": lambda: self.session.play(*self._lessons.insisted(self.at)),
             "undo": lambda: self.session.undo(),
             "redo": lambda: self.session.redo(),
             "stop": lambda: self.session.go(self.session.stops[number("stop", len(self.session.stops) - 1)]),
@@ -202,7 +209,7 @@ class WebBoard:
             "restore": lambda: self.session.restore_variation(),
             "promote": lambda: self.session.promote_variation(),
             "refuse": lambda: self.session.refuse_offers(request.get("seat", -1), flag()),
-            "hints": lambda: setattr(self, "_shows_hints", flag()),
+            "hints": show_hints,
             "review": lambda: setattr(self, "_review", Review(self.session) if request.get("on", True) else None),
             "retry": lambda: None,
             "take over": lambda: self.session.take_over(),
@@ -247,7 +254,7 @@ class WebBoard:
         shown["failure"] = printable(self._failure or session.autosave.problem)
         shown["notice"] = replay.naming.text(self._notices.get(self.at, ""))
         shown["asksForGame"] = self._asks_for_game
-        shown["lessons"] = self._lessons.shown(session, self.at, replay.naming.text)
+        shown["lessons"] = shown_lessons(self._lessons, session, self.at, replay.naming, layers.keys)
         shown["editing"] = self._editor.request
         shown["canAmend"] = session is self.kept_session and session.is_just_set_up
         charted = min(whole_number("charted", request.get("charted", 0), 0, 1 << 40), account["from"])
@@ -255,8 +262,8 @@ class WebBoard:
         return shown | {"drawings": layers.packed()}
 
     def _shown_advice(self, replay: Replay, charted: int, layers: Layers) -> Json:
-        shown: Json = {"showsHints": self._shows_hints}
-        hints = self._hints.get(HintRequest(self.at, self._shows_hints))
+        shown: Json = {"showsHints": self._gives_hints}
+        hints = self._hints.get(HintRequest(self.at, self._gives_hints))
         if self._wants_chances and hints:
             shown |= self._account.shown_chances(charted)
             shown["assumes"] = hints.assumes
@@ -269,8 +276,12 @@ class WebBoard:
         return shown
 
     @property
+    def _gives_hints(self) -> bool:
+        return self._shows_hints and not self._lessons.withholds_hints
+
+    @property
     def _wants_chances(self) -> bool:
-        return self._shows_hints or self._review is not None
+        return self._gives_hints or self._review is not None
 
     def _start_thinking(self) -> None:
         session = self.session
@@ -279,7 +290,7 @@ class WebBoard:
         if (agent := session.waiting_agent) is not None:
             self._in_background(agent, functools.partial(self._let_agents_move, session, agent))
         is_at_rest = agent is None or all(session.agents)
-        asked = HintRequest(self.at, self._shows_hints)
+        asked = HintRequest(self.at, self._gives_hints)
         if self._wants_chances and is_at_rest and asked not in self._hints:
             game = session.game.clone(0, "manual")
             self._in_background(session.adviser, functools.partial(self._advise, session, asked, game, self._account))

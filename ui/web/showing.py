@@ -13,7 +13,7 @@ from zoogym.envs.records.history import History
 from zoogym.envs.records.variations import MOST_VARIATIONS, Log, shared_start
 from zoogym.envs.render.marks import Layer, Picture, stamp
 from zoogym.envs.render.scripts import legible
-from zoogym.envs.views import drawing_view, narration_view
+from zoogym.envs.views import drawing_view, narration_view, rules_view
 from zoogym.runtime.errors import printable
 from zoogym.ui.controls import Choice
 from zoogym.ui.game_ui import ui_of
@@ -22,6 +22,7 @@ from zoogym.ui.replay import Replay
 from zoogym.ui.session.lines import PLAYED, first_move_words, game_after
 from zoogym.ui.session.session import Session
 from zoogym.ui.story import story_of
+from zoogym.ui.teaching.explaining import hint_headings
 from zoogym.ui.web.drawings import colour_of, drawings, marked_moves
 from zoogym.ui.words import line_words
 
@@ -102,7 +103,7 @@ def peek(session: Session, replay: Replay, key: str, layers: Layers) -> Json:
 
 
 def _losses(best: Sequence[Advice]) -> list[float]:
-    return [best[0].win_chance - advice.win_chance for advice in best]
+    return [max(best[0].win_chance - advice.win_chance, 0) for advice in best]
 
 
 def hint_marks(game: Game, best: Sequence[Advice]) -> Layer:
@@ -121,8 +122,11 @@ def hints(game: Game, found: Hints, naming: Naming, layers: Layers) -> Json:
             "figures": advice.figures(found.best[0]),
             "reason": naming.text(reason),
             "colour": colour_of(loss),
+            "heading": heading,
         }
-        for advice, reason, loss in zip(found.best, found.reasons, _losses(found.best), strict=True)
+        for advice, reason, loss, heading in zip(
+            found.best, found.reasons, _losses(found.best), hint_headings(found.best), strict=True
+        )
     ]
     return {"marks": layers.keys([naming.layer(found.marks)]), "rows": rows}
 
@@ -164,11 +168,12 @@ def _title(game: Game) -> str:
 
 def _guidance(session: Session, naming: Naming) -> Json:
     guide = session.guide
+    rules = rules_view(session.ruleset.spec)
     state = session.game.state
     options = session.ruleset.options
     return {
-        "aim": guide.aim(options),
-        "rules": guide.rules(options),
+        "aim": rules.aim(options),
+        "rules": rules.rules(options),
         "clocks": guide.clocks(state),
         "holdings": naming.texts(guide.holdings(state, options)),
     }
