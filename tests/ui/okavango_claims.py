@@ -6,7 +6,17 @@ from typing import NamedTuple
 
 from zoogym.envs.okavango.view.position import describe
 
-MAP = "AA~ccc~BB A.~...~.B ~~~~~~~~~ b.~...~.d b.~...~.d b.~...~.d ~~~~~~~~~ D.~...~.C DD~aaa~CC".split()
+MAP = [
+    "AA~ccc~BB",
+    "A.~...~.B",
+    "~~~~~~~~~",
+    "b.~...~.d",
+    "b.~...~.d",
+    "b.~...~.d",
+    "~~~~~~~~~",
+    "D.~...~.C",
+    "DD~aaa~CC",
+]
 GROUND = {f"{'abcdefghi'[x]}{y + 1}": MAP[y][x] for x in range(9) for y in range(9)}
 CORNERS = {2: "AC", 3: "ACD", 4: "ABCD"}
 RIVERS = {
@@ -41,9 +51,12 @@ class Board(NamedTuple):
         around = (beside(square, across, down) for across in (-1, 0, 1) for down in (-1, 0, 1))
         return any(self.tiles.get(other) == "crocodile" for other in around)
 
+    def onward(self, river):
+        run = itertools.takewhile(self.tiles.__contains__, RIVERS[river])
+        return dict(zip(run, [*RIVERS[river][1:], None], strict=False))
+
     def pushed(self, river, face):
-        run = list(itertools.takewhile(self.tiles.__contains__, RIVERS[river]))
-        onward = dict(zip(run, [*RIVERS[river][1:], None], strict=False))
+        onward = self.onward(river)
         tiles = {onward.get(square, square): tile for square, tile in self.tiles.items()} | {RIVERS[river][0]: face}
         after = self._replace(tiles={square: tile for square, tile in tiles.items() if square})
 
@@ -144,12 +157,16 @@ class Move:
     def could_go(self, cub, target):
         return target in self.before.moves((self.seat, cub)) and self.is_nearer(self.seat, target, cub)
 
+    def can_ride(self, cub, log, river):
+        return self.can_get(cub, log) and self.is_nearer(self.seat, self.after.onward(river)[log], log)
+
     def is_right_about(self, seat, mother, target):
         return bool(mother) == (target in self.after.squares(int(seat), True))
 
 
 SQUARE = "([a-i][1-9])"
 SPOT = f"(its mother on )?{SQUARE}"
+RIDE = rf"a ride on the log on {SQUARE}, which a push into the (\w+) river carries towards its mother"
 # Each sentence, with what must hold of the move that it is said of, `it`, and of the `other`.
 CLAIMS = {
     "passes up a win in this turn": lambda it, other: other.can_win() and not it.can_win(),
@@ -193,8 +210,27 @@ CLAIMS = {
         lambda it, other, square, river: it.leaves_in_danger(square, river)
     ),
     rf"does not leave a cub on {SQUARE}, where a push into the (\w+) river sends it back to the start": (
-        lambda it, other, square, river: other.leaves_in_danger(square, river) and not it.leaves_in_danger(square, river)
+        lambda it, other, square, river: (
+            other.leaves_in_danger(square, river) and not it.leaves_in_danger(square, river)
+        )
     ),
+    rf"lets the cub on {SQUARE} still move, before a push into the (\w+) river sends it back to the start": (
+        lambda it, other, cub, river: (
+            other.leaves_in_danger(cub, river) and it.after.moves((it.seat, cub)) and (it.seat, cub) in it.free
+        )
+    ),
+    rf"leaves a cub on the log on {SQUARE}, which a push into the (\w+) river carries away from its mother": (
+        lambda it, other, square, river: (
+            it.settled_on(square) and it.is_nearer(it.seat, square, it.after.onward(river)[square])
+        )
+    ),
+    f"leaves a cub on land on {SQUARE}, and not on the log on {SQUARE}": lambda it, other, land, log: (
+        it.settled_on(land) and it.settled_on(land) == other.settled_on(log) and GROUND[land] != "~" == GROUND[log]
+    ),
+    f"makes the cub on {SQUARE} miss {RIDE}": lambda it, other, cub, log, river: (
+        other.can_ride(cub, log, river) and not it.can_get(cub, log)
+    ),
+    f"lets the cub on {SQUARE} take {RIDE}": lambda it, other, cub, log, river: it.can_ride(cub, log, river),
     f"leaves a cub on {SQUARE}, with no way on to {SQUARE} as the logs lie, while from {SQUARE} there is one": (
         lambda it, other, own, target, place: (
             it.settled_on(own) and not it.leaves_way(own, target) and other.leaves_way(place, target)

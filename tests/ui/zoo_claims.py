@@ -150,7 +150,9 @@ CLAIMS = {
     rf"goes without a spare {NAME}, which player (\d) lacks": lambda it, other, name, rival: (
         other.has_spare(name, rival) and it.cards(name) < 2
     ),
-    rf"leaves the zoo a spare {NAME}, which player (\d) lacks": lambda it, other, name, rival: it.has_spare(name, rival),
+    rf"leaves the zoo a spare {NAME}, which player (\d) lacks": lambda it, other, name, rival: it.has_spare(
+        name, rival
+    ),
     "uses up a guide": lambda it, other: it.verb == "catch" and other.move == "pass",
     "keeps the guide": lambda it, other: it.move == "pass" and other.verb == "catch",
     f"leaves {SUM} in debts, not {SUM}": both(lambda move: move.debt),

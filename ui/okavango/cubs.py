@@ -93,6 +93,17 @@ class Cubs:
             return cub
         return [*squares, None][squares.index(cub) + 1]
 
+    def is_afloat(self, cub: str) -> bool:
+        return self._names.index(cub) < board.RIVER_SQUARES
+
+    def drifting_river(self, square: str, is_onward: bool) -> str | None:
+        """One in which a push carries a cub on that square nearer to its mother, or else away from her."""
+        for river in RIVERS:
+            place = self.carried(square, river)
+            if place and self.to_go(square) - self.to_go(place) == (1 if is_onward else -1):
+                return river
+        return None
+
     def fatal_river(self, cub: str) -> str | None:
         """One in which a push of any tile sweeps it off, or brings it together with a crocodile."""
         for river, left in zip(RIVERS, self._after_push.tolist(), strict=True):

@@ -32,7 +32,7 @@ def _frame(square: str, colour: str) -> Layer:
 
 def mark_reason(game: Game, reason: Reason) -> Layer:
     marks = [mark for square in reason.squares for mark in _frame(square, ALARM)]
-    if reason.way:
+    if reason.way and reason.way[0] != reason.way[1]:
         start, end = reason.way
         marks += [*_frame(end, ALARM), *trail(_middle(start), _middle(end), ALARM, 20)]
     return tuple(marks)

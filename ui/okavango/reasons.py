@@ -13,7 +13,7 @@ from zoogym.ui.teaching.reasons import MarksView, Reason, TriedMove
 
 SUPPOSES_CHANCE = True
 LONGEST_SEQUEL = 40  # more than two turns have
-LEAST_WAY = 2  # squares that a way for a later turn must gain to be worth a word
+LEAST_WAY = 2  # squares that a way for a later turn must gain. One square favours the worse move about as often
 
 
 class Found(NamedTuple):
@@ -52,7 +52,12 @@ class Side:
     def is_settled(self, cub: str) -> bool:
         """Whether it stays on its square for the rest of the turn."""
         place = self.places[cub]
-        return place is not None and not self.after.may_move(place)
+        return place is not None and not (self.after.may_move(place) and self.after.reach(place))
+
+    def fatal_river(self, cub: str) -> str | None:
+        """For a cub that stays where it is."""
+        place = self.places[cub]
+        return self.after.fatal_river(place) if place and self.is_settled(cub) else None
 
     def reach(self, cub: str) -> list[str]:
         """Where it stands after the move, and where one more move can take it."""
@@ -61,6 +66,13 @@ class Side:
 
     def furthest(self, cub: str) -> str | None:
         return min(self.reach(cub), key=self.after.to_go, default=None)
+
+    def reach_now(self, cub: str) -> list[str]:
+        """In this turn."""
+        return self.reach(cub)[:1] if self.is_settled(cub) else self.reach(cub)
+
+    def furthest_now(self, cub: str) -> str | None:
+        return min(self.reach_now(cub), key=self.after.to_go, default=None)
 
     def gone(self, cub: str) -> int:
         """The squares that it has come."""
@@ -84,15 +96,17 @@ def _own_loss(worse: Side, better: Side) -> Iterator[Found]:
 
 def _way_now(worse: Side, better: Side) -> Iterator[Found]:
     lead = worse.turn_ends.distance - better.turn_ends.distance
+    if lead <= 0:
+        return
     to_go = better.after.to_go
-    for cub, place in better.places.items() if lead > 0 else ():
-        target = place if better.is_settled(cub) else better.furthest(cub)
-        is_a_move = target != place or better.verb == "move"
-        if not (target and is_a_move) or target in worse.turn_ends.squares:
+    for cub in better.places:
+        target = better.furthest_now(cub)
+        if target is None or target in worse.turn_ends.squares:
             continue
-        own = worse.places[cub] if worse.is_settled(cub) else worse.furthest(cub)
-        if (gain := min(to_go(own), to_go(cub)) - to_go(target)) > 0:
-            yield Found(min(lead, to_go(own) - to_go(target)) + gain / 100, _missed_way(worse, better, cub, target))
+        is_only_carried = better.verb == "insert" and target == better.places[cub]
+        gain = to_go(worse.furthest_now(cub)) - to_go(target)
+        if gain > 0 and to_go(target) < to_go(cub) and not is_only_carried:
+            yield Found(min(lead, gain), _missed_way(worse, better, cub, target))
 
 
 def _missed_way(worse: Side, better: Side, cub: str, target: str) -> Reason:
@@ -109,19 +123,19 @@ def _missed_way(worse: Side, better: Side, cub: str, target: str) -> Reason:
 
 
 def _danger(worse: Side, better: Side) -> Iterator[Found]:
-    def fatal_river(side: Side, cub: str) -> str | None:
-        place = side.places[cub]
-        return side.after.fatal_river(place) if place and side.is_settled(cub) else None
-
-    for cub, place in worse.places.items() if worse.verb != "insert" else ():
-        if place and (river := fatal_river(worse, cub)) and not fatal_river(better, cub):
-            where = f"on {place}, where a push into the {river} river sends it back to the start"
-            yield Found(worse.gone(cub), Reason(f"leaves a cub {where}", f"does not leave a cub {where}", (place,)))
+    for cub, place in worse.places.items():
+        if not (place and (river := worse.fatal_river(cub))) or better.places[cub] is None or better.fatal_river(cub):
+            continue
+        threat = f"a push into the {river} river sends it back to the start"
+        in_favour = f"does not leave a cub on {place}, where {threat}"
+        if better.places[cub] == place:
+            in_favour = f"lets the cub on {place} still move, before {threat}"
+        yield Found(worse.gone(cub), Reason(f"leaves a cub on {place}, where {threat}", in_favour, (place,)))
 
 
 def _way_next_turn(worse: Side, better: Side) -> Iterator[Found]:
     to_go = better.after.to_go
-    for cub, place in better.places.items() if worse.verb != "insert" else ():
+    for cub, place in better.places.items():
         own = worse.places[cub]
         target = better.furthest(cub)
         if not (own and place and target and worse.is_settled(cub) and better.is_settled(cub)):
@@ -133,6 +147,37 @@ def _way_next_turn(worse: Side, better: Side) -> Iterator[Found]:
             )
             in_favour = f"leaves a cub on {place}, with a way on to {target} as the logs lie"
             yield Found(gain, Reason(against, in_favour, (own,), (place, target)))
+
+
+def _adrift(worse: Side, better: Side) -> Iterator[Found]:
+    for cub, place in worse.places.items():
+        ashore = better.places[cub]
+        if not (place and ashore and worse.is_settled(cub) and better.is_settled(cub)) or better.after.is_afloat(
+            ashore
+        ):
+            continue
+        if river := worse.after.drifting_river(place, is_onward=False):
+            against = (
+                f"leaves a cub on the log on {place}, which a push into the {river} river carries away from its mother"
+            )
+            in_favour = f"leaves a cub on land on {ashore}, and not on the log on {place}"
+            yield Found(1, Reason(against, in_favour, (place,)))
+
+
+def _ride(worse: Side, better: Side) -> Iterator[Found]:
+    def rides(side: Side, cub: str) -> dict[str, str]:
+        """By each log that the cub can be on in this turn: the river in which it drifts towards its mother."""
+        rivers = {square: side.after.drifting_river(square, is_onward=True) for square in side.reach_now(cub)}
+        return {square: river for square, river in rivers.items() if river}
+
+    for cub in worse.places:
+        for log, river in rides(better, cub).items():
+            if not rides(worse, cub) and log not in worse.turn_ends.squares:
+                ride = f"a ride on the log on {log}, which a push into the {river} river carries towards its mother"
+                reason = Reason(
+                    f"makes the cub on {cub} miss {ride}", f"lets the cub on {cub} take {ride}", (cub,), (cub, log)
+                )
+                yield Found(1, reason)
 
 
 def _rivals_loss(worse: Side, better: Side, rival: int) -> Iterator[Found]:
@@ -162,7 +207,11 @@ def reason(worse: TriedMove, better: TriedMove) -> Reason | None:
     own = Side(worse, worse.seat), Side(better, better.seat)
     found = list(_win(*own))
     if not (worse.end.over or better.end.over):
-        for kind in (_own_loss, _way_now, _danger, _way_next_turn):
+        # After a push the cubs are still to move, so where it leaves them says little.
+        kinds = (
+            (_own_loss, _way_now) if own[0].verb == "insert" else (_way_now, _danger, _way_next_turn, _adrift, _ride)
+        )
+        for kind in kinds:
             found += kind(*own)
         for rival in worse.rivals:
             theirs = Side(worse, rival), Side(better, rival)
