@@ -106,10 +106,8 @@ def _renamed_layer(naming: Naming, layer: Layer) -> Layer:
 def _renamed_mark(naming: Naming, mark: Mark) -> Mark:
     from zoogym.envs.render.lettering import fitted, text_width  # it imports matplotlib
 
-    if not isinstance(mark, Text):
+    if not isinstance(mark, Text) or not PLAYER.search(mark.text):
         return mark
-    named = len(PLAYER.findall(mark.text))
-    if not named:
-        return mark
-    room = text_width(mark.text, mark.size, mark.bold) + SPARE_ROOM * mark.size * named
-    return mark._replace(text=fitted(naming.text(mark.text), mark.size, mark.bold, room)[0])
+    room = text_width("player 0", mark.size, mark.bold) + SPARE_ROOM * mark.size
+    fitting = naming._replace(names=tuple(fitted(name, mark.size, mark.bold, room)[0] for name in naming.names))
+    return mark._replace(text=fitting.text(mark.text))

@@ -15,8 +15,7 @@ def headline(ruleset: Ruleset, state: Header) -> str:
         winners = " and ".join(f"player {seat}" for seat in members(state.winners))
         status = (f"won by {winners}" if winners else "drawn") + (" on the clock" if state.ending == CLOCK else "")
         if ruleset.by_place:  # the winner may have finished long before this round
-            ending = "the clock has settled the places" if state.ending == CLOCK else "the places are settled"
-            status = f"{ending}, with {winners} first"
+            status = f"played {'to the clock' if state.ending == CLOCK else 'out'}; {winners} came first"
     else:
         status = "a chance event is due" if state.seat == CHANCE else f"player {state.seat} decides"
     return f"{ruleset.spec.title}, round {max(state.round_number, 1)}: {status}"

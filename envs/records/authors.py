@@ -37,3 +37,13 @@ def seats_in_doubt(notes: Mapping[str, Any]) -> list[int]:
         return list(range(len(names)))
     # The board called its one person "you", and a seat that they took over "human".
     return [seat for seat in people if names[seat] == HUMAN and YOU in names]
+
+
+def refusing_seats(notes: Mapping[str, Any]) -> list[Any]:
+    """Those whose answers to offers may be the board's."""
+    seats = notes.get(REFUSING)
+    return seats if isinstance(seats, list) else []
+
+
+def has_doubts(notes: Mapping[str, Any]) -> bool:
+    return bool(seats_in_doubt(notes) or refusing_seats(notes))

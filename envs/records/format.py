@@ -12,7 +12,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from zoogym.envs.core.header import CHANCE, ENDINGS
-from zoogym.envs.records.authors import UNKNOWN, Authors, seat_authors, seats_in_doubt
+from zoogym.envs.records.authors import UNKNOWN, Authors, has_doubts, refusing_seats, seat_authors, seats_in_doubt
 from zoogym.envs.records.first_line import (
     AUTHORS_FORMAT,
     HUMAN,
@@ -84,7 +84,7 @@ def record_lines(
     seats = seat_authors(history.notes, ruleset.players)
     game = transcripts[0]
     game.follow(ruleset, log, left_out, history.by, seats)
-    names_authors = game.first_author_line is not None or bool(seats_in_doubt(history.notes))
+    names_authors = game.first_author_line is not None or has_doubts(history.notes)
     entries = []
     for number, variation in enumerate(variations, 1):
         start = shared_start(log, variation.log)
@@ -187,24 +187,28 @@ def _parse(text: str) -> Record:
     if is_table is None:  # formats 1 and 2 do not say, but only at a real table does a people's game wait for chance
         is_table = bool(game.stepper.state.seat == CHANCE and people_in(first.notes))
     authors = tuple(line.authors for line in (played, *variations))
-    if first.version < AUTHORS_FORMAT and (variations or seats_in_doubt(first.notes)):
+    if first.version < AUTHORS_FORMAT and (variations or has_doubts(first.notes)):
         authors = tuple(_with_doubts(first, line, (played, *variations)) for line in (played, *variations))
     return Record(game.stepper, game.log, first.notes, tuple(line.log for line in variations), is_table, authors)
 
 
 def _with_doubts(first: FirstLine, line: Line, lines: Sequence[Line]) -> Authors:
-    """The earlier formats do not say when a seat changed hands, nor where a person moved for an agent."""
+    """The earlier formats do not say when a seat changed hands, nor who moved in place of its holder."""
     trace = History(first.ruleset, line.log, first.notes).trace
     usual = seat_authors(first.notes, first.ruleset.players)
     doubted = seats_in_doubt(first.notes)
     others = lines[1:] if line is lines[0] else lines[:1]
     starts = ((shared_start(line.log, other.log), len(other.log)) for other in others)
     partings = {start for start, length in starts if start < length}
-    movers = trace.states.seat[~trace.forced].tolist()
-    return tuple(
-        UNKNOWN if author is None and (seat in doubted or (entry in partings and _is_agents(seat, usual))) else author
-        for entry, (seat, author) in enumerate(zip(movers, line.authors, strict=False))
-    )
+    states = trace.states[~trace.forced]
+    refusing = refusing_seats(first.notes)
+    authors = list(line.authors)
+    for entry, (seat, turn) in enumerate(zip(states.seat[:-1].tolist(), states.turn[:-1].tolist(), strict=True)):
+        may_be_a_persons = entry in partings and _is_agents(seat, usual)
+        may_be_the_boards = seat in refusing and seat != turn
+        if authors[entry] is None and (seat in doubted or may_be_a_persons or may_be_the_boards):
+            authors[entry] = UNKNOWN
+    return tuple(authors)
 
 
 def _played_game(first: FirstLine, lines: Iterator[tuple[int, str]]) -> Reading:

@@ -188,7 +188,7 @@ def test_two_people_share_a_game_and_one_refuses_all_offers(run):
         True,
         True,
     )
-    assert "the standings:\n  1. player 0 human\n  2. player 1 human" in output
+    assert "the standings:\n  1. player 0: 1 species, in 1 card worth 5,000\n  2. player 1: 1 species" in output
     assert load_game("game.jsonl").notes == {"agents": ["human", "human"], "refusing": [0, 1]}
 
 

@@ -77,7 +77,10 @@ class Board:
         steps = [f'[aria-label="the cub on {words[0]}"]'] if verb == "move" else []
         if verb == "route":
             first, *second = words[0].replace("_", " ").title().replace("World", "round the world").split("+")
-            steps = [f'[aria-label="{first}"]', *(f':text-is("then {name}")' for name in second)]
+            steps = [
+                f':is([aria-label="{first}"], :text-is("{first}"))',
+                *(f':text-is("then {name}")' for name in second),
+            ]
         while verb == "insert" and not self.page.locator(f'button[data-move="{move}"]').count():
             keys.press("r")
         keys.press("m")

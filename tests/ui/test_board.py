@@ -51,7 +51,7 @@ def assert_ends_as_recorded(board, record):
     game = board.play_on(record)
     naming = Replay(game).naming
     assert board.page.inner_text(".prompt").startswith(naming.text(repr(game).strip("<>")) + ": ")
-    ranked = [text.split()[1] for text in board.page.locator(".standing").all_inner_texts()]
+    ranked = [re.split(r"[ :]", text)[1] for text in board.page.locator(".standing").all_inner_texts()]
     assert ranked == [naming.names[seat] for seat in game.standings()]
 
 

@@ -1,6 +1,7 @@
 """Random things done at the board, beside a plain model of what its record must hold."""
 
 import itertools
+import json
 import shutil
 import tempfile
 from pathlib import Path
@@ -8,16 +9,52 @@ from pathlib import Path
 import pytest
 from hypothesis import HealthCheck, Phase, settings
 from hypothesis import strategies as st
-from hypothesis.stateful import RuleBasedStateMachine, initialize, invariant, precondition, rule
+from hypothesis.stateful import (
+    RuleBasedStateMachine,
+    initialize,
+    invariant,
+    precondition,
+    rule,
+    run_state_machine_as_test,
+)
 
-from tests.ui.requests import do, settled
+from tests.ui.requests import ask, do, settled
 from zoogym.envs import load_game
+from zoogym.envs.records.variations import names_from
 from zoogym.ui import play
+from zoogym.ui.session.lines import game_after
+from zoogym.ui.words import move_words
 
 pytest.importorskip("anywidget")
 
 NUMBERS = st.integers(0, 300)
+CORRECTIONS = []  # for each that was tried: whether it left the former game as a variation
+RIVALS = st.sampled_from(["human", "greedy"])
 GAMES = [("zoo", {"max_rounds": 2, "offers_per_turn": 0}), ("okavango", {"max_rounds": 2})]
+EDITS = {
+    "zoo": ["seat 0 add lynx", "seat 1 add bear", "seat 0 route asia cw", "seat 1 cash 4000", "turn 1"],
+    "okavango": ["tile a3 NESW", "tile c1 NS", "cub 0 a1 b2", "discards bend 2", "turn 1"],
+}
+
+
+def entries_of(ruleset, log, start):
+    """Each as a person at the table knows it: when, by whom, and what it did."""
+    for count, move in enumerate(names_from(ruleset, log, start), start):
+        game = game_after(ruleset, log[:count])
+        yield game.round, int(game.state.turn), game.seat, move, move_words(game, move)
+
+
+def all_played_again(ruleset, log, later):
+    """The log with those entries, or None if one of them does not do what it did."""
+    game = game_after(ruleset, log)
+    for entry in later:
+        move = entry[3]
+        if move not in (game.chances() or game.legal_moves()):
+            return None
+        if (game.round, int(game.state.turn), game.seat, move, move_words(game, move)) != entry:
+            return None
+        game.play(move)
+    return tuple(game.history.tolist())
 
 
 def continues(log, start):
@@ -39,7 +76,7 @@ class Board(RuleBasedStateMachine):
 
     @initialize(
         game=st.sampled_from(GAMES),
-        rival=st.sampled_from(["human", "greedy"]),
+        rival=RIVALS,
         table=st.booleans(),
         suffix=st.sampled_from(["", ".gz"]),
         moves=st.lists(NUMBERS, min_size=2, max_size=6),
@@ -49,16 +86,21 @@ class Board(RuleBasedStateMachine):
         name, options = game
         self.names = ["human", rival]
         self.is_table = table
+        self.options = options
         self.path = self.folder / f"0.jsonl{suffix}"
         self.board = play(name, self.names, save=self.path, table=table, seed=0, hint="greedy", **options)
         self.lines = [self.shown()]
-        self.deleted = []
-        self.redone = []
-        self.before_edit = None
+        self.forget()
         for number in itertools.chain(moves, itertools.count() if finishes else ()):
             if self.board.game.over:
                 break
             self.move(number)
+
+    def forget(self):
+        self.deleted = []
+        self.redone = []
+        self.before_edit = None
+        self.corrections = []  # each is the game right after it, the game before it, and whether that was kept
 
     def shown(self):
         settled(self.board)
@@ -90,14 +132,27 @@ class Board(RuleBasedStateMachine):
         trial = game.clone(0, "manual")
         trial.play(move := moves[number % len(moves)])
         log = tuple(trial.history.tolist())
-        self.act("play", moves=[move])
+        answer = self.act("play", moves=[move])
         assert continues(self.shown(), log)
-        if before != self.lines[line] and not any(continues(known, log) for known in self.lines):
+        if self.is_table and not line and before != self.lines[0] and not continues(self.lines[0], log):
+            self.expect_correction(game.ruleset, log, self.shown()[: answer["stop"]])
+        elif before != self.lines[line] and not any(continues(known, log) for known in self.lines):
             self.lines.append(before)
             assert self.line() == len(self.lines) - 1
         elif before == self.lines[line]:
             assert self.line() == line
         self.grow(self.line())
+
+    def expect_correction(self, ruleset, log, corrected):
+        former = self.lines[0]
+        whole = all_played_again(ruleset, log, entries_of(ruleset, former, len(log)))
+        is_kept = whole is None and former not in (corrected, *self.lines[1:])
+        assert self.line() == 0
+        assert whole is None or continues(corrected, whole)
+        self.lines = [corrected, *self.lines[1:], *[former] * is_kept]
+        self.corrections = [*self.corrections, (corrected, former, is_kept)]
+        self.redone = []
+        CORRECTIONS.append(is_kept)
 
     @rule(line=NUMBERS, entries=st.integers(0, 30))
     def go_to(self, line, entries):
@@ -121,10 +176,16 @@ class Board(RuleBasedStateMachine):
             assert (answer["error"], self.shown()) == ("you have made no move to undo", before)
             return
         assert answer["notice"].startswith("took back: ")
-        self.redone.append((lines, deleted, before))
+        self.redone.append((lines, deleted, self.corrections, before))
+        last = next((made for made in reversed(self.corrections) if continues(before, made[0])), None)
         if self.before_edit:
-            self.lines, self.deleted = self.before_edit
+            self.lines, self.deleted, self.corrections = self.before_edit
+        elif answer["notice"] == "took back: the correction":
+            _, former, is_kept = last
+            self.lines = [former, *(log for log in lines[1:] if not (is_kept and log == former))]
+            self.corrections = [made for made in self.corrections if made is not last]
         else:
+            assert line or before != lines[0] or last is None or last[0] != before
             rest = self.shown_at_once(answer, before)
             if before == lines[line]:
                 self.lines[line] = rest
@@ -144,11 +205,13 @@ class Board(RuleBasedStateMachine):
     @rule()
     def redo(self):
         self.act("redo")
-        self.lines, self.deleted, shown = self.redone.pop()
+        self.lines, self.deleted, self.corrections, shown = self.redone.pop()
         assert self.shown() == shown
 
     def edit(self, action, lines, deleted):
-        before = (self.lines, self.deleted)
+        before = (self.lines, self.deleted, self.corrections)
+        if action == "promote":
+            self.corrections = []
         self.act(action)
         self.lines = lines
         self.deleted = deleted
@@ -181,6 +244,36 @@ class Board(RuleBasedStateMachine):
         copy = load_game(self.folder / "copy.jsonl", chance="manual")
         assert {tuple(copy.history), *copy.variations} == {self.shown(), *self.lines}
 
+    @rule(
+        numbers=st.lists(NUMBERS, min_size=1, max_size=2, unique_by=lambda number: number % 5), is_killed=st.booleans()
+    )
+    def set_a_position_up(self, numbers, is_killed):
+        """Every edit is on disk at once. After a kill, the next board lists the position and plays on from it."""
+        name = self.board.game.name
+        asked = {"game": name, "seats": self.names, "options": self.options, "table": self.is_table}
+        asked["position"] = "round = 1"
+        listed = self.unfinished()
+        for number in numbers:
+            position = ask(self.board, {"do": "edit", **asked, "edit": EDITS[name][number % 5]})
+            asked["position"] = json.dumps(position["position"])
+            (draft,) = self.unfinished() - listed
+            assert load_game(draft, chance="manual").record()[0]["position"] == position["position"]
+        if is_killed:
+            self.board.close()
+            self.board = play("zoo", "greedy", hint="greedy")
+            self.act("resume", file=draft)
+        else:
+            self.act("new", **asked)
+        self.path = Path(settled(self.board)["saved"])
+        assert Path(draft).exists() == (self.path == Path(draft))
+        assert load_game(self.path, chance="manual").record()[0]["position"] == position["position"]
+        self.lines = [self.shown()]
+        self.forget()
+        self.move(number)
+
+    def unfinished(self):
+        return {game["file"] for game in ask(self.board, {"do": "forms"})["unfinished"]}
+
     @rule(is_killed=st.booleans())
     def leave_and_resume(self, is_killed):
         """A kill leaves the file as it is at that moment, which a copy that is taken then stands for."""
@@ -188,15 +281,14 @@ class Board(RuleBasedStateMachine):
         if is_killed:
             path = Path(shutil.copy(path, path.with_name(f"0{path.name}")))
         stored = path.read_bytes()
+        waiting = load_game(path).notes.get("to_replay", [])
         self.board.close()
         self.path = path
         self.board = play(path, seed=1, hint="greedy")
         assert (self.shown(), self.line()) == (self.lines[0], 0)
         assert len(settled(self.board)["lines"]) == len(self.lines)
-        assert path.read_bytes() == stored
-        self.deleted = []
-        self.redone = []
-        self.before_edit = None
+        assert (path.read_bytes(), settled(self.board)["waiting"]) == (stored, len(waiting))
+        self.forget()
 
     @invariant()
     def the_file_holds_the_game_and_every_variation(self):
@@ -204,11 +296,19 @@ class Board(RuleBasedStateMachine):
         stored = load_game(self.path, chance="manual")
         assert [tuple(stored.history), *stored.variations] == self.lines
         assert (stored.notes["agents"], stored.is_table) == (self.names, self.is_table)
+        assert self.line() or len(stored.notes.get("to_replay", [])) == settled(self.board)["waiting"]
         assert ("end" in stored.record()[-1]) == stored.over
 
 
-TestBoard = Board.TestCase
-TestBoard.settings = settings(
+class Table(Board):
+    """Always at a real table, so that most examples have corrections."""
+
+    @initialize(game=st.sampled_from(GAMES), rival=RIVALS, moves=st.lists(NUMBERS, min_size=5, max_size=12))
+    def begin(self, game, rival, moves):
+        super().begin(game, rival, True, "", moves, finishes=False)
+
+
+SETTINGS = settings(
     max_examples=12,
     stateful_step_count=30,
     derandomize=True,
@@ -217,3 +317,13 @@ TestBoard.settings = settings(
     deadline=None,
     suppress_health_check=list(HealthCheck),
 )
+
+
+def test_nothing_is_lost_on_a_board():
+    run_state_machine_as_test(Board, settings=SETTINGS)
+
+
+def test_nothing_is_lost_at_a_real_table():
+    CORRECTIONS.clear()
+    run_state_machine_as_test(Table, settings=SETTINGS)
+    assert set(CORRECTIONS) == {False, True}

@@ -57,7 +57,9 @@ def test_it_needs_the_secret_and_its_own_host_and_origin(server, method):
     look, own = {"do": "look"}, f"localhost:{server.port}"
     assert ask(server, look, None, method, Host=own, Origin=f"http://{own}")[0] == 200
     for path in ("/", "/x/", f"/{server.secret[:-1]}/", f"/{server.secret}x/", f"/x/{server.secret}/", "/%C5%A1/"):
-        assert ask(server, look, path, method) == (403, {"error": "use the address that was printed"})
+        status, answer = ask(server, look, path, method)
+        assert (status, isinstance(answer, dict)) == (403, method == "POST")  # a tab that is reloaded gets a page
+        assert "use the one that zoogym play printed last" in str(answer)
     for host in (
         "zoo.invalid",
         f"zoo.invalid:{server.port}",

@@ -208,7 +208,7 @@ threading.Thread(target=widget._board.lock.acquire).start()
 
 def test_a_new_game_keeps_the_last_one_and_still_counts_it_as_progress(unnamed_games):
     board = play(finished_game("e.jsonl"), ["human", "human"], save="kept.jsonl")
-    assert do(board, "new", game="zoo", seats=["human", "human"])["notice"] == "the last game is kept in kept.jsonl"
+    assert do(board, "new", game="zoo", seats=["human", "human"])["notice"] == "the last game is kept as kept.jsonl"
     do(board, "progress", on=True)
     assert {"Orange", "Blue"} <= {person["name"] for person in settled(board)["lessons"]["progress"]["people"]}
 

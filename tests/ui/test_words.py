@@ -4,12 +4,13 @@ import re
 
 import pytest
 
-from tests.support import played, python
+from tests.support import DATA, played, python
 from zoogym.agents import load_agent
 from zoogym.envs import InputError, new_game
 from zoogym.envs.zoo.components import SPECIES_NAMES
 from zoogym.ui import Replay
 from zoogym.ui.game_ui import ui_of
+from zoogym.ui.naming import Naming
 from zoogym.ui.words import line_words, move_words
 
 NOTATION = re.compile(r"\b(insert|dice|c?cw|[NESW]{1,4})\b|_|-\d|\d{4}|None|\{")
@@ -124,3 +125,43 @@ for game in map(new_game, ["okavango", "zoo"]):
 print("matplotlib" in sys.modules)
 """
     assert python(code).stdout.splitlines()[-1] == "False"
+
+
+def test_the_next_auction_is_right_during_an_auction_and_no_person_is_an_it():
+    game, player = new_game("zoo", 1, auction_every=8, max_rounds=60), load_agent("random", "zoo", 1)
+    guide, during = ui_of(game.ruleset.spec).guide, 0
+    while not game.over:
+        is_auction = bool({"bid", "keep"} & set(game.legal_moves()))
+        during += is_auction
+        due = 8 * ((game.round - (not is_auction)) // 8 + 1)
+        assert guide.clocks(game.state).endswith(f"follows round {due}") == (due < 60)
+        game.play(player.choose(game))
+    assert during
+    assert not re.search(r"\bits\b", "\n".join(Replay(game).account))
+
+
+def test_a_replay_gives_the_round_in_which_the_winner_finished():
+    replay = Replay(DATA / "records" / "zoo-play-on.jsonl.gz")
+    won = next(step.round for step in replay.steps if any(" wins: " in text for text in step.sentences))
+    assert won < replay.steps[-1].round
+    assert replay.title.endswith(f"in round {won}, and played on to round {replay.steps[-1].round}")
+
+
+FAMILY = "👨‍👩‍👧‍👦"
+
+
+@pytest.mark.parametrize(
+    ("given", "on_a_page", "in_pixels"),
+    [
+        (["Maximiliane von Habsburg", "Bo"], ("Maximiliane…", "Bo"), ("Maximiliane…", "Bo")),
+        ([7, "Zoë"], ("Orange", "Zoë"), ("Orange", "Zoë")),
+        (["Bo", "bo"], ("Bo", "Blue"), ("Bo", "Blue")),
+        (["李小龙", FAMILY * 3], ("李小龙", FAMILY * 3), ("Orange", "Blue")),
+        (["علي", "a\x1bb"], ("علي", r"a\x1bb"), ("Orange", "Blue")),
+    ],
+)
+def test_each_name_stands_by_itself(given, on_a_page, in_pixels):
+    game = new_game("zoo", players=2)
+    game.notes["player_names"] = given
+    replay = Replay(game)
+    assert (replay.naming.names, Naming.for_pixels(replay.history).names) == (on_a_page, in_pixels)

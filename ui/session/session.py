@@ -14,9 +14,8 @@ from zoogym.agents.methods import name_of
 from zoogym.agents.profile import profile_of
 from zoogym.envs.core.header import CHANCE
 from zoogym.envs.core.ruleset import key_of
-from zoogym.envs.core.text import counted
 from zoogym.envs.game import Game, lines_of
-from zoogym.envs.records.authors import REFUSING, UNKNOWN, seat_authors
+from zoogym.envs.records.authors import REFUSING, UNKNOWN, refusing_seats, seat_authors
 from zoogym.envs.records.first_line import HUMAN
 from zoogym.envs.records.history import History
 from zoogym.envs.records.variations import Line, Log, names_from, shared_start
@@ -67,7 +66,8 @@ class Session:
         self.is_table = is_table
         self._is_kept = is_kept
         self.notes = copy.deepcopy(opened.notes) | seat_notes
-        refusing = self.notes.pop(REFUSING) if isinstance(self.notes.get(REFUSING), list) else []
+        if refusing := refusing_seats(self.notes):
+            del self.notes[REFUSING]
         self.refusing = {seat for seat in range(opened.players) if seat in refusing}
         # What followed a corrected entry of the played game, until it applies again.
         self.waiting = corrections.waiting_in(self.notes.get(corrections.NOTE)) or ()
@@ -178,8 +178,7 @@ class Session:
             self._takebacks += (Correction(self.log, former, waiting, is_kept),)
         if replayed >= len(later):
             return "corrected; all that followed was played again" if later else "corrected"
-        again = f"{replayed} of the {counted(len(later), 'step')} that followed played again"
-        return f"corrected, with {again}; the game as it was is kept as a variation"
+        return "corrected; what followed is played again where it applies, and the former game is kept as a variation"
 
     def _check_can_vary(self, entries: int) -> None:
         played = History(self.ruleset, self.lines.logs[PLAYED], self.notes)

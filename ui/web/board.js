@@ -31,7 +31,6 @@ function addBoard(parent, send, idle) {
   const standing = add(turn, "p.purse");
   const message = add(turn, "p.message", "", { role: "alert" });
   const notice = add(turn, "p.notice", "", { role: "status" });
-  const amend = addButton(add(turn, "div.row.amend"), "amend the position", amendPosition);
   const stuck = add(turn, "div.row", "", { hidden: true });
   const retry = addButton(stuck, "try again", () => act({ do: "retry" }));
   addButton(stuck, "play this seat myself", () => act({ do: "take over" }));
@@ -39,6 +38,7 @@ function addBoard(parent, send, idle) {
   const note = add(turn, "p.note");
   const notes = add(turn, "div.muted");
   const showOffers = addOfferForm(turn, play);
+  const amend = addButton(add(turn, "div.row"), "amend the position", amendPosition);
   addButton(tools, "undo", () => act({ do: "undo" })).title = "take back your last move (U)";
   const redoButton = Object.assign(addButton(tools, "redo", () => act({ do: "redo" })), { title: "put back what undo took (Y)" });
   const hintsButton = Object.assign(addButton(tools, "hints", toggleHints), { title: "win chances and the best moves (H)" });

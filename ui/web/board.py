@@ -1,6 +1,7 @@
 """Answering the page. Agents and the judge think on threads of their own, so the page works meanwhile."""
 
 import functools
+import os
 import secrets
 import threading
 import time
@@ -238,7 +239,9 @@ class WebBoard:
         self._begin(fresh)
         if not former.autosave.place:
             return None
-        return "the last game is saved" + ("" if former.game.over else ", and “new game” lists it")
+        if former.played_game().over:
+            return printable(f"the last game is kept as {os.path.basename(former.autosave.place)}")
+        return "the last game is saved, and “new game” lists it"
 
     def _shown(self, request: Json, layers: Layers) -> Json:
         session = self.session

@@ -77,16 +77,18 @@ class Editor:
         notes = {"agents": request["seats"], naming.NOTE: naming.checked_names(request.get("names", []), start.players)}
         names = Naming.of(History(ruleset, (), notes))
         guide = ui_of(ruleset.spec).guide
+        is_table = request.get("table") is True
         with in_plain_words(guide, names, is_pointed=True):
             position = _edited(ruleset, request.get("edit", ""))
-            game = new_game(start.name, chance="manual", position=position, **start.options)
+            # Only a real table's record may stop where a tile is to be drawn.
+            game = new_game(start.name, chance="manual" if is_table else "auto", position=position, **start.options)
         self._last = game.ruleset
         answer = _shown(game.ruleset, names, layers)
         self.request = {key: request[key] for key in ASKED if key in request}
         self.request["position"] = json.dumps(answer["position"])
         if request.get("edit"):
             game.notes = notes
-            game.is_table = request.get("table") is True
+            game.is_table = is_table
             self._autosave = self._autosave or Autosave(None, game)
             self._autosave.write(game)
         return answer | {"failure": self._autosave.problem if self._autosave else ""}

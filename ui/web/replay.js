@@ -16,7 +16,7 @@ const navigation = addNavigation(main, go);
 const playButton = addButton(navigation.nav, "play", togglePlay, ".play");
 navigation.nav.insertBefore(playButton, navigation.nav.querySelector(".forward"));
 
-const header = add(aside, "header");
+const header = add(aside, "header.result");
 add(header, "h1", data.title);
 const seats = add(header, "ul.seats");
 data.names.forEach((name, seat) => {

@@ -72,6 +72,8 @@ def standing(state: State, seat: int) -> str:
 
 def score(ruleset: Ruleset, state: State, seat: int) -> str:
     zoo = state.zoos[seat]
+    if not zoo.held:
+        return "no animal"
     worth = sum(int(cards) * price for cards, price in zip(zoo.cards, prices_of(ruleset.options), strict=False))
     return f"{int(zoo.held).bit_count()} species, in {counted(int(zoo.cards.sum()), 'card')} worth {money(worth)}"
 

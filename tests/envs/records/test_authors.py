@@ -52,3 +52,9 @@ def test_an_older_record_claims_no_more_than_it_knows(notes, first, second, tmp_
 def test_an_author_is_a_name(tmp_path):
     with pytest.raises(InputError, match="line 2: by must be an agent's name, human or null, not 1"):
         load_game(write_lines(tmp_path / "game.jsonl", [FIRST, TURNS[0] | {"by": 1}]))
+
+
+def test_in_an_older_record_a_refusal_may_be_the_boards(tmp_path):
+    first = FIRST | {"agents": ["human"] * 2, "refusing": [1], "position": {"seats": [{"animals": ["bear"]}, {}]}}
+    moves = [{"move": move} for move in ("trade 1", "cash 0", "reject", "route asia cw")]
+    assert history_of(write_lines(tmp_path / "old.jsonl", [first, *moves])).authors == ["human", "human", "", "human"]

@@ -150,7 +150,7 @@ def test_card_effects_and_forced_moves_are_told(tmp_path):
         "player 0 rolls 4",
         "player 0 moves 4 squares to Murmansk",
         "card 5: player 0 owes 5,000 for supplies",
-        "player 0 borrows 5,000, and its debt grows by 6,000",
+        "player 0 borrows 5,000, and the debt grows by 6,000",
         "player 0 pays 5,000",
         "player 1 misses a turn",
     ]
@@ -161,7 +161,7 @@ def test_a_bite_is_told(tmp_path):
     assert Replay(typed(tmp_path, "okavango", lines)).account[-3:] == [
         "  player 1 pushes a crocodile into the north river",
         "  a crocodile bites player 0's cub on b2",
-        "  player 0 puts a cub on its start square b1",
+        "  player 0 puts a cub on the start square b1",
     ]
 
 
