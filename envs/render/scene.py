@@ -22,7 +22,7 @@ CAPTION_LINES, CAPTION_TOP, CAPTION_ROOM, MARGIN = 3, 930, 900, 24
 
 @functools.lru_cache(maxsize=64)
 def _title(text: str) -> Layer:
-    return (label(text, MARGIN, 28, 26, bold=True, room=CAPTION_ROOM),)
+    return (label(text, MARGIN, 28, 26, bold=True),)
 
 
 @functools.lru_cache(maxsize=1024)

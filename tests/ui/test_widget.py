@@ -210,7 +210,9 @@ def test_a_new_game_keeps_the_last_one_and_still_counts_it_as_progress(unnamed_g
     board = play(finished_game("e.jsonl"), ["human", "human"], save="kept.jsonl")
     assert do(board, "new", game="zoo", seats=["human", "human"])["notice"] == "the last game is kept as kept.jsonl"
     do(board, "progress", on=True)
-    assert {"Orange", "Blue"} <= {person["name"] for person in settled(board)["lessons"]["progress"]["people"]}
+    assert {"Orange, in ZOO", "Blue, in ZOO"} <= {
+        person["name"] for person in settled(board)["lessons"]["progress"]["people"]
+    }
 
 
 def test_previews_say_where_a_cub_stands_and_are_empty_for_a_purchase():

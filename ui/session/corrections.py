@@ -46,9 +46,9 @@ def waiting_in(note: Any) -> Waiting | None:
     kinds = TableEntry.__annotations__
     if not isinstance(note, list) or not all(isinstance(entry, dict) for entry in note):
         return None
-    if any({name: type(value) for name, value in entry.items()} != kinds for entry in note):
+    if any(type(entry.get(name)) is not kind for entry in note for name, kind in kinds.items()):
         return None
-    return tuple(TableEntry(**entry) for entry in note)
+    return tuple(TableEntry(*map(entry.get, kinds)) for entry in note)
 
 
 def _applies(entry: TableEntry, game: Game) -> bool:

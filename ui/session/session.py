@@ -1,10 +1,9 @@
-"""Turns, undo, variations, hints and saving. It shows nothing and asks nothing."""
+"""Turns, undo, variations and hints. It shows nothing and asks nothing."""
 
 import copy
 import itertools
 from bisect import bisect_left
 from collections.abc import Iterable, Iterator, Sequence
-from typing import Any
 
 import numpy as np
 
@@ -14,19 +13,18 @@ from zoogym.agents.methods import name_of
 from zoogym.agents.profile import profile_of
 from zoogym.envs.core.header import CHANCE
 from zoogym.envs.core.ruleset import key_of
-from zoogym.envs.game import Game, lines_of
-from zoogym.envs.records.authors import REFUSING, UNKNOWN, refusing_seats, seat_authors
+from zoogym.envs.game import Game
+from zoogym.envs.records.authors import REFUSING, UNKNOWN, seat_authors
 from zoogym.envs.records.first_line import HUMAN
 from zoogym.envs.records.history import History
-from zoogym.envs.records.variations import Line, Log, names_from, shared_start
+from zoogym.envs.records.variations import Line, names_from, shared_start
 from zoogym.envs.render.scripts import legible
-from zoogym.runtime.errors import InputError, printable, show, whole_number
+from zoogym.runtime.errors import InputError, show, whole_number
 from zoogym.runtime.files.paths import PathLike
 from zoogym.runtime.interrupts import uninterrupted
-from zoogym.ui import naming
 from zoogym.ui.game_ui import ui_of
 from zoogym.ui.session import corrections
-from zoogym.ui.session.autosave import Autosave
+from zoogym.ui.session.kept_game import KeptGame
 from zoogym.ui.session.lines import PLAYED, LinesOfPlay, cut_line, first_move_words, game_after
 from zoogym.ui.session.moves import after_moves, ask
 from zoogym.ui.session.takebacks import Correction, Handover, Snapshot
@@ -34,16 +32,10 @@ from zoogym.ui.session.takebacks import Correction, Handover, Snapshot
 HINTS = 5
 
 
-def _with_every_author(opened: Game, line: Line) -> Line:
-    """So that they stay as they are when a seat changes hands."""
-    return Line(line.log, tuple(History(opened.ruleset, line.log, opened.notes, line.authors).authors))
-
-
-class Session:
+class Session(KeptGame):
     """`game` is the position that is shown: the end of one of the `lines`, or an earlier one of it.
 
-    At a real table people give the chance events. `agents` has None for a person's seat. Unless it `is_kept`, nothing
-    is ever written.
+    At a real table people give the chance events. `agents` has None for a person's seat.
     """
 
     def __init__(
@@ -57,53 +49,28 @@ class Session:
         is_table: bool,
         is_kept: bool = True,
     ) -> None:
+        super().__init__(opened, seat_notes, path, is_table, is_kept)
         self._seeds = (None if seed is None else key_of(seed, index, 0) % 2**32 for index in itertools.count())
-        self.ruleset = opened.ruleset
         self.controls = ui_of(opened.ruleset.spec).load_controls()
         self.agents = list(agents)
         self.adviser = adviser
         self.guide = ui_of(opened.ruleset.spec).guide
-        self.is_table = is_table
-        self._is_kept = is_kept
-        self.notes = copy.deepcopy(opened.notes) | seat_notes
-        if refusing := refusing_seats(self.notes):
-            del self.notes[REFUSING]
-        self.refusing = {seat for seat in range(opened.players) if seat in refusing}
-        # What followed a corrected entry of the played game, until it applies again.
-        self.waiting = corrections.waiting_in(self.notes.get(corrections.NOTE)) or ()
-        if self.waiting:
-            del self.notes[corrections.NOTE]
-        self.lines = LinesOfPlay(tuple(_with_every_author(opened, line) for line in lines_of(opened)))
         self.deleted: tuple[Line, ...] = ()  # variations, the latest last
         self._takebacks: tuple[Handover | Correction, ...] = ()  # undo reverses each when it gets back to it
         self._is_trying = False  # another move at the position shown is only tried, even at a real table
         self.undone: list[Snapshot] = []  # for `redo`
         self._edit: Snapshot | None = None  # while deleting or promoting a variation is the last thing done
-        self._history = History(self.ruleset, (), self.notes)
         self.changes = 0  # of what is shown
         self.game = opened.clone(self.next_seed(), "manual") if opened.chance == "auto" else copy.copy(opened)
         self.game.variations = ()  # or an agent's copy would hold how the game went on
         self.game.authors = ()
         self.game.notes = self.notes
-        self.autosave = Autosave(path, opened)
-        # Opening a record changes nothing, and an unnamed game that nobody has touched is not worth a file.
-        self._is_worth_saving = all(agents) if path is None else not self.autosave.place
-        self._saved: Any = None
+        if path is None and all(agents):  # nobody will touch it
+            self._is_worth_saving = True
         self._go_on()
 
     def next_seed(self) -> int | None:
         return next(self._seeds)
-
-    @property
-    def log(self) -> Log:
-        return self.lines.line.log
-
-    @property
-    def history(self) -> History:
-        """Of the line shown, to its end."""
-        if self._history.log is not self.log:
-            self._history = History(self.ruleset, self.log, self.notes, self.lines.line.authors)
-        return self._history
 
     @property
     def positions(self) -> list[int]:
@@ -350,15 +317,6 @@ class Session:
         self._is_worth_saving = True
         self.go(self.game.log_length)
 
-    def rename(self, seat: Any, name: Any) -> None:
-        names = naming.given_names(self.history)
-        names[whole_number("seat", seat, 0, len(names) - 1)] = name
-        tidy = naming.checked_names(names, len(names))
-        self.notes.pop(naming.NOTE, None)
-        if any(tidy):
-            self.notes[naming.NOTE] = tidy
-        self._is_worth_saving = True
-
     def take_over(self) -> None:
         """A person plays on in the seat of the agent that is to move."""
         if (agent := self.waiting_agent) is None or (seat := self.game.seat) is None:
@@ -399,42 +357,6 @@ class Session:
         if game.log_length > len(line.log):  # the copy has drawn its own luck
             line = line._replace(log=tuple(game.history.tolist()))
         return self._with_the_rest(game, [line, *(other for other in self.lines.all if other.log != line.log)])
-
-    def played_game(self) -> Game:
-        """All that the record holds."""
-        return self._with_the_rest(game_after(self.ruleset, self.lines.all[PLAYED].log), self.lines.all)
-
-    def _with_the_rest(self, game: Game, lines: Sequence[Line]) -> Game:
-        """The first line is the game's own."""
-        game.notes = copy.deepcopy(self.notes) | ({REFUSING: sorted(self.refusing)} if self.refusing else {})
-        if self.waiting and lines[0].log == self.lines.all[PLAYED].log:
-            game.notes[corrections.NOTE] = [entry._asdict() for entry in self.waiting]
-        game.variations = tuple(line.log for line in lines[1:])
-        game.authors = tuple(line.authors for line in lines)
-        game.is_table = self.is_table
-        return game
-
-    def whereabouts(self) -> str:
-        """Of the record, in words. Empty if there is none."""
-        place = self.autosave.place
-        if self.autosave.problem or not place:
-            return printable(self.autosave.problem)
-        return printable(f"{place} is unchanged" if self._saved is None else f"saved as {place}")
-
-    def save(self) -> None:
-        """Writes the record, if it has changed. A face calls this before it shows a position."""
-        content = self.lines.all, self.history.names, sorted(self.refusing), self.notes.get(naming.NOTE), self.waiting
-        if self._is_kept and self._is_worth_saving and (content != self._saved or self.autosave.problem):
-            with uninterrupted():
-                self.autosave.write(self.played_game())
-                self._saved = content
-
-    def save_as(self, path: PathLike | None) -> None:
-        """And keep it there from now on. With no path, where it is."""
-        if path is not None:
-            self.autosave.move_to(path, self.played_game())
-        self._is_worth_saving = True
-        self.save()
 
     def _go_on(self, authors: Sequence[str] = ()) -> int:
         """Through what nobody has to be asked, after the entries that `authors` made. Counts those played again."""

@@ -5,7 +5,7 @@ from pathlib import Path
 from zoogym.runtime.errors import InputError
 
 FOLDER = Path(__file__).parent
-BOARD = ("choices.js", "dialogs.js", "editor.js", "lessons.js", "board.js", "hosts.js")
+BOARD = ("choices.js", "dialogs.js", "editor.js", "lessons.js", "names.js", "board.js", "hosts.js")
 NEEDS_EXTRA = "install zoogym with its extra, as in pip install '.[ui]'"
 
 

@@ -3,7 +3,6 @@ const BUSY_MILLISECONDS = 40;
 const SLOW_MILLISECONDS = 3000;
 const MOST_LAYERS = 1500;
 const USUAL_THRESHOLD = 5;
-const TYPING_MILLISECONDS = 300;
 
 // `idle` is how often it looks for what another tab has done, in milliseconds; 0 for never.
 function addBoard(parent, send, idle) {
@@ -12,7 +11,7 @@ function addBoard(parent, send, idle) {
   let view = null;
   let [queue, timer, peekKey, peeked, waitingSince, hasPlayed, wanted] = [Promise.resolve(), 0, null, null, 0, false, null];
 
-  let [hasAsked, isAsking, editedPicture, typing] = [false, false, null, null];
+  let [hasAsked, isAsking, editedPicture, shownChoices] = [false, false, null, ""];
 
   const frame = addFrame(parent);
   const { root, main, aside } = frame;
@@ -62,7 +61,7 @@ function addBoard(parent, send, idle) {
   const players = add(table, "div");
   const settings = add(aside, "details.settings");
   add(settings, "summary", "names and settings");
-  const names = add(settings, "div.fields", "", { oninput: noteTyping, onchange: rename });
+  const names = addNames(settings, (seat, name) => act({ do: "rename", seat, name }, true));
   const preferences = add(settings, "div.fields");
   const threshold = addField(preferences, "the tutor stops a loss of, in points", "input", { type: "number", name: "threshold", min: 0.1, step: "any", value: USUAL_THRESHOLD });
   threshold.onchange = () => act({ do: "tutor", threshold: Number(threshold.value) }, true);
@@ -86,7 +85,7 @@ function addBoard(parent, send, idle) {
 
   // Requests go one at a time. A move holds only at the position that was seen; with `isAnywhere`, at the latest.
   function act(request, isAnywhere = false) {
-    if (typing && request.do !== "look") rename();
+    if (request.do !== "look") names.takeTyped();
     const at = view?.at;
     queue = queue.then(async () => {
       const known = [...(view?.picture ?? [])];
@@ -134,22 +133,6 @@ function addBoard(parent, send, idle) {
 
   function toggleTutor() {
     act({ do: "tutor", threshold: view.lessons.tutor ? null : Number(threshold.value) }, true);
-  }
-
-  // A name is taken as it is typed, and at the latest before anything else is done.
-  function noteTyping({ target }) {
-    clearTimeout(typing?.timer);
-    typing = { input: target, timer: setTimeout(rename, TYPING_MILLISECONDS) };
-  }
-
-  async function rename() {
-    if (!typing) return;
-    const { input, timer: due } = typing;
-    clearTimeout(due);
-    typing = null;
-    const why = await act({ do: "rename", seat: Number(input.dataset.seat), name: input.value }, true);
-    input.ariaInvalid = why ? "true" : null;
-    input.nextSibling.textContent = why;
   }
 
   function start(game) {
@@ -210,7 +193,6 @@ function addBoard(parent, send, idle) {
     if (view?.waitsFor) prompt.textContent = view.failure ? `${view.waitsFor} has not moved` : `${view.waitsFor} is ${isSlow ? "still " : ""}thinking…`;
   }
 
-  let shownChoices = "";
   function showTurn(hasMoved) {
     const { controls, seats, stop, stops } = view;
     prompt.replaceChildren();
@@ -313,24 +295,6 @@ function addBoard(parent, send, idle) {
     });
   }
 
-  function showNames() {
-    const seating = JSON.stringify([view.at.split("-")[0], view.seats.length]);
-    if (names.dataset.seating !== seating) {
-      names.dataset.seating = seating;
-      names.replaceChildren();
-      view.seats.forEach((_, seat) => {
-        const input = addField(names, "", "input", { name: `name ${seat}`, placeholder: "another name", dir: "auto" });
-        input.dataset.seat = seat;
-        add(input.parentNode, "p.message.refusal");
-      });
-    }
-    names.querySelectorAll("input").forEach((input, seat) => {
-      const { name, givenName, agent } = view.seats[seat];
-      input.previousSibling.textContent = `\u2068${name}\u2069 (${agent})`;
-      if (input !== root.getRootNode().activeElement && !input.ariaInvalid) input.value = givenName;
-    });
-  }
-
   function show(fresh) {
     const hasMoved = fresh.at !== view?.at;
     const isRenamed = JSON.stringify(fresh.seats) !== JSON.stringify(view?.seats);
@@ -351,7 +315,7 @@ function addBoard(parent, send, idle) {
     showAdvice();
     showLines();
     showTable();
-    showNames();
+    names.show(view.at.split("-")[0], view.seats);
     navigation.show(view.stop, view.stops, "move");
     account.show(view.step, view.round);
     draw();

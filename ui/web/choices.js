@@ -8,6 +8,18 @@ function addField(parent, text, what, properties = {}) {
   return add(label, what, "", properties);
 }
 
+function addCheckedField(...field) {
+  const input = addField(...field);
+  add(input.parentNode, "p.message.refusal");
+  return input;
+}
+
+// What is refused stays in its field, with the reason below it, until it is put right. A list goes back by itself.
+function markField(input, why) {
+  input.ariaInvalid = why && !input.options ? "true" : null;
+  input.nextSibling.textContent = why;
+}
+
 // The choices of a decision, as spots on the board and as buttons. `chosen` is the path of those that are open.
 function addChoices(parent, stage, { play, peek, icon }) {
   const rows = add(parent, "div");

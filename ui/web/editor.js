@@ -35,9 +35,8 @@ function addEditor(parent, stage, { ask, show, icon, start, cancel, leave }) {
     const names = ["turn", ...fields.map(({ edit: name }) => name)];
     if (names.join() !== [...numbers.querySelectorAll("[name]")].map(({ name }) => name).join()) {
       numbers.replaceChildren();
-      addField(numbers, "to move", "select", { name: "turn" });
-      for (const { label, edit: name, step } of fields) addField(numbers, label, "input", { type: "number", name, step, min: 0 });
-      for (const input of numbers.querySelectorAll("[name]")) add(input.parentNode, "p.message.refusal");
+      addCheckedField(numbers, "to move", "select", { name: "turn" });
+      for (const { label, edit: name, step } of fields) addCheckedField(numbers, label, "input", { type: "number", name, step, min: 0 });
     }
     const [turn, ...inputs] = numbers.querySelectorAll("[name]");
     turn.replaceChildren(...players.map((name, seat) => new Option(name, seat, false, seat === position.turn)));
@@ -45,12 +44,6 @@ function addEditor(parent, stage, { ask, show, icon, start, cancel, leave }) {
       input.previousSibling.textContent = fields[index].label;
       if (input.name !== focused && !input.ariaInvalid) input.value = fields[index].value;
     });
-  }
-
-  // What is refused stays in its field, with the reason below it, until it is put right.
-  function markField(input, why) {
-    input.ariaInvalid = why && input.type === "number" ? "true" : null;
-    input.nextSibling.textContent = why;
   }
 
   let shown = null;
@@ -69,6 +62,7 @@ function addEditor(parent, stage, { ask, show, icon, start, cancel, leave }) {
         // A field is left by the press on a choice, which must still be there when the press ends.
         if (!input) choices.show(answer.controls, Boolean(words));
         show(answer.picture, game.game);
+        numbers.querySelectorAll("[aria-invalid]").forEach(enter); // this edit may have made them lawful
       }
       if (shown) showFields(shown);
       return answer.error ?? "";
@@ -76,11 +70,12 @@ function addEditor(parent, stage, { ask, show, icon, start, cancel, leave }) {
     return queue;
   }
 
-  numbers.onchange = ({ target }) => edit(`${target.name} ${target.validity.badInput ? "?" : target.value || 0}`, target);
+  const enter = (input) => edit(`${input.name} ${input.validity.badInput ? "?" : input.value || 0}`, input);
+  numbers.onchange = ({ target }) => enter(target);
   return {
     isOpen: () => !box.hidden,
     closeChoice: choices.close,
-    async open(asked) {
+    open(asked) {
       [game, shown] = [asked, null];
       numbers.replaceChildren();
       return edit("");
