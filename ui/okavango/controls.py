@@ -16,12 +16,12 @@ from zoogym.ui.badges import badge
 from zoogym.ui.controls import Choice, Controls, MarkedMove, Peek
 from zoogym.ui.words import move_words
 
-# From a river's entry to a marked tile, and to its badge. The margins differ in room.
+# From a river's entry to a marked tile, and to its badge. The margins differ in room, and a phone's button reaches 49.
 BESIDE_ENTRY = {
-    "north": ((-34, 80), (-24, 46)),
-    "east": ((-52, 2), (-70, -30)),
-    "south": ((22, -86), (33, -52)),
-    "west": ((52, -10), (80, 20)),
+    "north": ((-34, 96), (-28, 62)),
+    "east": ((-70, 4), (-86, -30)),
+    "south": ((30, -98), (36, -63)),
+    "west": ((70, -8), (88, 24)),
 }
 TOP_ROW, MIDDLE_ROW, BOTTOM_ROW = -28, -2, 24  # for badges, below a square's middle: one for each of a seat's cubs
 

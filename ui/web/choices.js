@@ -103,6 +103,10 @@ function addChoices(parent, stage, { play, peek, icon }) {
   return {
     turn,
     dropPreview() {
+      if (!controls?.turns && chosen.length) {
+        chosen = [];
+        render(-1);
+      }
       for (const button of [...rows.querySelectorAll("button"), ...spots.children]) button.classList.remove("is-tapped");
       peeked = null;
       peek(null);
