@@ -6,17 +6,7 @@ from typing import NamedTuple
 
 from zoogym.envs.okavango.view.position import describe
 
-MAP = [
-    "AA~ccc~BB",
-    "A.~...~.B",
-    "~~~~~~~~~",
-    "b.~...~.d",
-    "b.~...~.d",
-    "b.~...~.d",
-    "~~~~~~~~~",
-    "D.~...~.C",
-    "DD~aaa~CC",
-]
+MAP = ["AA~ccc~BB", "A.~...~.B", "~~~~~~~~~", *["b.~...~.d"] * 3, "~~~~~~~~~", "D.~...~.C", "DD~aaa~CC"]
 GROUND = {f"{'abcdefghi'[x]}{y + 1}": MAP[y][x] for x in range(9) for y in range(9)}
 CORNERS = {2: "AC", 3: "ACD", 4: "ABCD"}
 RIVERS = {

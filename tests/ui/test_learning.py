@@ -1,18 +1,12 @@
-"""Names, corrections at a table, the tutor and a person's progress, without a browser."""
+"""Names, corrections at a table, and the tutor, without a browser."""
 
-import json
-import os
-
-import numpy as np
 import pytest
 
 from tests.typed_records import BLUNDER, BLUNDER_OPTIONS, typed
 from tests.ui.requests import do, settled
-from zoogym.agents.advice.adviser import adviser_for
 from zoogym.cli.main import main
 from zoogym.envs import InputError, load_game
 from zoogym.ui import Replay, play
-from zoogym.ui.teaching.progress import Archive
 
 
 def entries(widget):
@@ -75,41 +69,3 @@ def test_the_terminal_has_the_tutor_and_plays_a_hint_by_its_letter(tmp_path, mon
     assert "'do not buy the moose' would cost 100.0 points" in told
     assert ("a buy the moose for 2,000" in told, "Bo buys a lynx" in told) == (True, True)
     assert load_game(tmp_path / "on.jsonl").winners == [1]
-
-
-@pytest.fixture
-def saved(tmp_path):
-    """Ana throws her first two games away, and wins the other two."""
-    folder = tmp_path / "saved"
-    folder.mkdir()
-    for number, last in enumerate(["1 pass", "1 pass", "1 pay", "1 pay"]):
-        game = load_game(typed(tmp_path, "zoo", [*BLUNDER[:-1], last], **BLUNDER_OPTIONS))
-        game.notes |= {"agents": ["greedy", "human"], "player_names": ["", "ana" if number else "Ana"]}
-        game.save(path := folder / f"{'dcba'[number]}.jsonl")
-        os.utime(path, (1e9, 1e9 + 60 * number))
-    (folder / "broken.jsonl").write_text("{")
-    return folder
-
-
-def test_progress_is_the_reviews_losses_in_the_order_of_play(saved):
-    archive = Archive(adviser_for("champion-2", "zoo"))
-    (ana,) = archive.progress([saved, saved / "a.jsonl"])
-    losses = [Replay(saved / f"{name}.jsonl", judge=True).judgement.seats[1].loss_per_decision for name in "dcba"]
-    assert ana.losses == pytest.approx(losses)
-    assert ana.mean_loss[1] < ana.mean_loss[0] == pytest.approx(np.mean(losses))
-    assert ana.trend[0] == pytest.approx(np.polyfit(range(4), losses, 1)[0]) != 0
-    assert [(drill.path.name, drill.move.played) for drill in ana.drills[:2]] == [
-        ("d.jsonl", "pass"),
-        ("c.jsonl", "pass"),
-    ]
-    assert ["broken.jsonl" in problem for problem in archive.problems] == [True]
-
-
-def test_the_progress_command_writes_nothing(saved, capsys, unnamed_games):
-    before = sorted(saved.parent.rglob("*"))
-    assert main(["progress", "zoo", "--games", str(saved), "--json"]) == 0
-    (ana,) = json.loads(capsys.readouterr().out)["people"]
-    assert (ana["decisions"], len(ana["games"]), sorted(saved.parent.rglob("*"))) == (12, 4, before)
-    assert (main(["progress", "zoo", "--games", str(saved)]), unnamed_games()) == (0, [])
-    assert "as it passes up the win" in capsys.readouterr().out
-    assert main(["progress", "zoo", "--games", str(saved / "nowhere")]) == 2

@@ -58,7 +58,9 @@ def _shared_entries(longer: History, shorter: History) -> int:
     """How far two records are of one game. A short start that is alike may be a coincidence."""
     entries = shared_start(longer.log, shorter.log)
     is_one_game = entries == len(shorter.log) or sum(code < 0 for code in shorter.log[:entries]) >= NO_COINCIDENCE
-    return entries if is_one_game and not longer.ruleset.difference_from(shorter.ruleset) else 0
+    if not is_one_game or longer.ruleset.difference_from(shorter.ruleset):
+        return 0
+    return entries if (longer.ruleset.opening == shorter.ruleset.opening).all() else 0
 
 
 def _each_once(games: Iterable[JudgedGame]) -> list[JudgedGame]:
@@ -111,25 +113,26 @@ class Archive:
     def judged(
         self, history: History, path: Path, played_at: time.struct_time, between: Callable[[], None]
     ) -> list[JudgedGame]:
-        """One for each seat in which a person had a choice."""
+        """One for each person who had a choice."""
         name = history.ruleset.spec.name
         if self._game not in (None, name):
             return []
-        by_seat = defaultdict(list)
+        people = _people(history)
+        by_person = defaultdict(list)
         for position in history.persons_decisions.tolist():
             if move := weigh(self.adviser(name), move_at(history, position)):
-                by_seat[move.seat].append(move)
+                by_person[people[move.seat]].append(move)
             between()
-        return [
-            JudgedGame(_person(history, seat), path, played_at, history, moves)
-            for seat, moves in sorted(by_seat.items())
-        ]
+        return [JudgedGame(person, path, played_at, history, moves) for person, moves in by_person.items()]
 
 
-def _person(history: History, seat: int) -> str:
-    """Someone who plays alone is "you", in whichever seats."""
+def _people(history: History) -> list[str]:
+    """[seat]: who a person in it is. Someone who plays alone is the same in every seat, and "you" if unnamed."""
     given = given_names(history)
-    people = people_in(history.notes)
-    if len(people) > 1 or given[seat]:
-        return Naming.of(history).names[seat]
-    return Naming.of(history).names[people[0]] if people and given[people[0]] else YOU
+    seats = people_in(history.notes)
+    names = Naming.of(history).names
+    own = [seat for seat in seats if history.names[seat] == YOU] or seats
+    if len(own) > 1:
+        return list(names)
+    alone = names[own[0]] if own and given[own[0]] else YOU
+    return [names[seat] if given[seat] else alone for seat in range(history.ruleset.players)]
