@@ -3,6 +3,7 @@
 import pytest
 
 from tests.typed_records import BLUNDER, BLUNDER_OPTIONS, typed
+from tests.ui.driving import DOUBLE_TAP, emulates
 from zoogym.envs import load_game
 
 
@@ -26,11 +27,31 @@ def test_the_tutor_stops_a_costly_move_until_it_is_insisted_on(boards, serve, bl
     shown = page.get_attribute(".zoogym", "data-at")
     board.reach("pass").click()
     page.wait_for_selector(".stopped:has-text('as it passes up the win')")
-    assert (page.get_attribute(".zoogym", "data-at"), "The best is" in page.inner_text(".stopped")) == (shown, False)
+    assert (page.get_attribute(".zoogym", "data-at"), "Ana: buy the" in page.inner_text(".stopped")) == (shown, False)
     board.button("show the best move").click()
-    assert "The best is 'buy the" in page.inner_text(".stopped")
+    assert "Ana: buy the" in page.inner_text(".stopped")
     board.press("play it anyway")
     assert page.locator(".stopped").is_hidden()
+
+
+@emulates
+def test_a_stopped_push_is_not_shown_as_played_and_no_further_tap_plays_it(boards, serve, tmp_path):
+    record = typed(tmp_path, "okavango", ["tile bend"])
+    board = boards(serve("okavango", "human", "human", "--resume", record.name, "--tutor", "0.1"), has_touch=True)
+    page = board.page
+    shown = page.get_attribute(".zoogym", "data-at")
+    push = board.reach("insert south ES")
+    for _ in range(2):
+        push.tap()
+        page.wait_for_selector(".note:has-text('tap again')")
+        push.tap()
+        page.wait_for_selector(".note:has-text('tap again')", state="detached")
+        page.wait_for_timeout(DOUBLE_TAP)
+        assert (page.get_attribute(".zoogym", "data-at"), page.locator(".is-tapped").count()) == (shown, 0)
+    assert "Not played" in page.inner_text(".stopped")
+    assert "Zebra, if it draws" in page.inner_text(".stopped ol")
+    board.press("play it anyway")
+    assert "into the south river" in page.inner_text(".account")
 
 
 def test_a_drill_from_ones_own_game_changes_no_record(boards, serve, blunder, unnamed_games):
@@ -43,7 +64,7 @@ def test_a_drill_from_ones_own_game_changes_no_record(boards, serve, blunder, un
     assert "of win chance lost a decision" in ana.inner_text()
     with board.changing():
         ana.get_by_role("button").click()
-    assert "round 1 of game.jsonl" in page.inner_text(".drill")
+    assert "round 1 of your ZOO game of" in page.inner_text(".drill")
     board.reach("pass").click()
     page.wait_for_selector(".stopped")
     assert not board.button("play it anyway").count()

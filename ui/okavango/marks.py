@@ -5,20 +5,23 @@ from collections.abc import Sequence
 
 from zoogym.envs.game import Game
 from zoogym.envs.okavango import board
-from zoogym.envs.okavango.view.artwork import COLOURS, ENTRIES, cell, centre, tile
+from zoogym.envs.okavango.view.artwork import ENTRIES, cell, centre, tile
 from zoogym.envs.okavango.view.drawing import POINT_NAMED, trail
 from zoogym.envs.render.marks import ALARM, WHITE, Layer, Mark, Point, box, stamp
 from zoogym.ui.badges import badge
-from zoogym.ui.teaching.reasons import Reason, TriedMove
+from zoogym.ui.teaching.reasons import LabelledMove, Reason
 
-NUMBER_SIZE, TILE_SIZE = 26, 58
-# By river: from its entry to the first tile that is marked there, and on to a second. The entry has a button.
+NUMBER_SIZE, WORD_SIZE, TILE_SIZE = 26, 17, 54
+# By river: the middle of the first tile that is marked beside its entry, clear of the button there, and the way along
+# the margin in which its label and further tiles follow.
 BESIDE_ENTRY = {
-    "north": ((-26, 72), (0, 104)),
-    "east": ((-72, -6), (-104, 0)),
-    "south": ((24, -72), (0, -104)),
-    "west": ((72, 0), (104, 0)),
+    "north": ((-26, 82), (0, 1)),
+    "east": ((-82, -6), (-1, 0)),
+    "south": ((24, -82), (0, -1)),
+    "west": ((82, 0), (1, 0)),
 }
+TILE_STEP, TO_NUMBER, TO_WORD = 104, 46, 66  # along the margin
+END_BADGE = (760, 28)
 
 
 def _middle(square: str) -> Point:
@@ -38,33 +41,35 @@ def mark_reason(game: Game, reason: Reason) -> Layer:
     return tuple(marks)
 
 
-def _push(river: str, face: str, earlier: int, colour: str) -> tuple[Layer, Point]:
-    """The tile beside its river's entry, after so many others there, and the place for its number."""
+def _push(river: str, face: str, earlier: int, move: LabelledMove) -> tuple[Layer, Point]:
+    """The tile beside its river's entry, after so many others there, and the place for its label."""
     x, y = centre(ENTRIES[board.RIVER_NAMES.index(river)])
-    (across, down), (further_across, further_down) = BESIDE_ENTRY[river]
-    x += across + earlier * further_across
-    y += down + earlier * further_down
-    frame = box(x - TILE_SIZE / 2, y - TILE_SIZE / 2, TILE_SIZE, TILE_SIZE, "", colour, 6)
-    return (*stamp(tile(face), (x, y), TILE_SIZE), frame), (x + 0.46 * further_across, y + 0.46 * further_down)
+    (aside_x, aside_y), (across, down) = BESIDE_ENTRY[river]
+    x += aside_x + earlier * TILE_STEP * across
+    y += aside_y + earlier * TILE_STEP * down
+    frame = box(x - TILE_SIZE / 2, y - TILE_SIZE / 2, TILE_SIZE, TILE_SIZE, "", move.colour, 6)
+    gap = TO_WORD if across and not move.label.isdigit() else TO_NUMBER
+    return (*stamp(tile(face), (x, y), TILE_SIZE), frame), (x + gap * across, y + gap * down)
 
 
-def mark_sequel(moves: Sequence[TriedMove]) -> Layer:
-    """Each in its seat's colour. An arrow starts where the pushes before it have carried the cub."""
+def mark_sequel(moves: Sequence[LabelledMove]) -> Layer:
+    """An arrow starts where the pushes before it have carried the cub."""
     ways: list[Mark] = []
-    numbers: list[Mark] = []
+    labels: list[Mark] = []
     uses = Counter[str]()  # of each river and square
-    for number, tried in enumerate(moves, 1):
-        colour = COLOURS[tried.start.state.corner[tried.seat]]
-        match tried.move.split():
+    for move in moves:
+        is_numbered = move.label.isdigit()
+        match move.tried.move.split():
             case ["insert", place, face]:
-                marks, at = _push(place, face, uses[place], colour)
+                marks, at = _push(place, face, uses[place], move)
             case [_, *origin, place]:
                 x, y = _middle(place)
-                marks = trail(_middle(origin[0]), (x, y), colour, 22) if origin else _frame(place, colour)
-                at = x + 30 * uses[place], y
+                marks = trail(_middle(origin[0]), (x, y), move.colour, 22) if origin else _frame(place, move.colour)
+                at = (x + 30 * uses[place], y) if is_numbered else (x, y + 28)
             case _:  # the end of a turn
+                labels += () if is_numbered else badge(f"end the turn: {move.label}", END_BADGE, move.colour)
                 continue
         uses[place] += 1
         ways += marks
-        numbers += badge(str(number), at, colour, NUMBER_SIZE)
-    return *ways, *numbers
+        labels += badge(move.label, at, move.colour, NUMBER_SIZE if is_numbered else WORD_SIZE)
+    return *ways, *labels

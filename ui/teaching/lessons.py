@@ -82,7 +82,7 @@ class Lessons:
 
     def check_hints(self) -> None:
         if self.withholds_hints:
-            raise InputError("hints would give the drill's answer away; try a move first")
+            raise InputError("hints would give the drill's answer away; they come back once it is solved")
 
     def ask_for_progress(self, session: Session, is_wanted: bool) -> None:
         self.wants_progress = is_wanted

@@ -46,14 +46,20 @@ def tried(start: Game, move: str) -> TriedMove:
     return TriedMove(start, move, after_line(start, [move]))
 
 
+class LabelledMove(NamedTuple):
+    tried: TriedMove
+    label: str  # its number in a sequel, or one word
+    colour: str
+
+
 class MarksView(Protocol):
     """Each layer is laid over the picture of the position in which the first move is chosen."""
 
     def mark_reason(self, game: Game, reason: Reason) -> Layer:
         """Its squares and its way."""
 
-    def mark_sequel(self, moves: Sequence[TriedMove]) -> Layer:
-        """Moves in a row, numbered from 1."""
+    def mark_sequel(self, moves: Sequence[LabelledMove]) -> Layer:
+        """Moves in a row, and the costly move that the first replaces."""
 
 
 class ReasonsView(Protocol):

@@ -6,13 +6,15 @@ from typing import Any
 from zoogym.agents.advice.costs import CostlyMove
 from zoogym.envs.game import Game
 from zoogym.envs.render.lettering import EM, glyph
-from zoogym.envs.render.marks import Layer, Picture, Text
+from zoogym.envs.render.marks import ALARM, Layer, Picture, Text
+from zoogym.envs.views import drawing_view
 from zoogym.ui.controls import MarkedMove
 from zoogym.ui.game_ui import ui_of
 from zoogym.ui.teaching.explaining import reason_between
-from zoogym.ui.teaching.reasons import Reason
+from zoogym.ui.teaching.reasons import LabelledMove, Reason, tried
 from zoogym.ui.teaching.sequels import Sequel, moves_of
 
+STOPPED = "stopped"
 # By the win chance that a move loses: the least loss that gets each colour.
 LOSS_COLOURS = ((0.08, "#c62828"), (0.03, "#b45309"), (0.01, "#857000"), (0.001, "#2e7d32"), (-1.0, "#1764ab"))
 
@@ -62,19 +64,25 @@ def _reason_marks(game: Game, reason: Reason | None) -> Layer:
     return ui_of(game.ruleset.spec).reasons.load_marks().mark_reason(game, reason) if reason else ()
 
 
-def sequel_marks(game: Game, sequel: Sequel) -> Layer:
-    return ui_of(game.ruleset.spec).reasons.load_marks().mark_sequel(moves_of(game, sequel))
+def sequel_marks(game: Game, sequel: Sequel, costly: str, word: str) -> Layer:
+    """Its moves, numbered and in their seats' colours. The costly move has the `word`, unless it is their first."""
+    colours = drawing_view(game.ruleset.spec).seat_colours(game.ruleset.options)
+    moves = [
+        LabelledMove(move, str(number), colours[move.seat]) for number, move in enumerate(moves_of(game, sequel), 1)
+    ]
+    if sequel[:1] != (costly,):
+        moves.append(LabelledMove(tried(game, costly), word, ALARM))
+    return ui_of(game.ruleset.spec).reasons.load_marks().mark_sequel(moves)
 
 
 def stop_marks(game: Game, move: str, reason: Reason | None) -> Layer:
     """A move that was not played, and what its reason speaks of."""
-    return *_reason_marks(game, reason), *marked_moves(game, [((move,), "stopped", 1.0)])
+    return *_reason_marks(game, reason), *sequel_marks(game, (), move, STOPPED)
 
 
 def costly_marks(game: Game, move: CostlyMove) -> Layer:
     """A move that was played, with the better one and the reason, or else with the better one's sequel."""
-    played = (move.played,), "played", 1.0
     if move.sequel:
-        return *sequel_marks(game, move.sequel), *marked_moves(game, [played])
-    reason = reason_between(game, move.played, move.better)
-    return *_reason_marks(game, reason), *marked_moves(game, [((move.better,), "better", 0.0), played])
+        return sequel_marks(game, move.sequel, move.played, "played")
+    both = [((move.better,), "better", 0.0), ((move.played,), "played", 1.0)]
+    return *_reason_marks(game, reason_between(game, move.played, move.better)), *marked_moves(game, both)

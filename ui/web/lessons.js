@@ -47,15 +47,22 @@ function addLessons(root, parent, { act, draw, dropPreview }) {
       marks = (sequel ?? stop).marks;
     }
 
+    // A preview would make the move look played. On a phone, the marks and the words should both be in view.
+    function reveal() {
+      dropPreview();
+      draw();
+      for (const part of [root.querySelector(".board"), verdict]) part.scrollIntoView({ block: "nearest" });
+    }
+
     for (const [which, label] of [["played", "show what follows"], ["better", "show the best move"]]) {
       buttons[which] = addButton(row, label, () => {
         showSequel(buttons[which].ariaPressed === "true" ? null : which);
-        draw();
+        reveal();
       });
     }
     if (stop.mayInsist) addButton(row, "play it anyway", () => act({ do: "play anyway" }));
     showSequel(stop.shows);
-    dropPreview(); // or the move would look played
+    reveal();
   }
 
   function showDrill(drill) {

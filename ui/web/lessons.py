@@ -11,7 +11,7 @@ from zoogym.ui.session.session import Session
 from zoogym.ui.teaching.lessons import Lessons, Stop
 from zoogym.ui.teaching.progress import PersonProgress
 from zoogym.ui.teaching.sequels import Sequel, sequel_words
-from zoogym.ui.web.drawings import sequel_marks, stop_marks
+from zoogym.ui.web.drawings import STOPPED, sequel_marks, stop_marks
 
 Json = dict[str, Any]
 Keys = Callable[[Picture], list[str]]  # names layers for the page
@@ -36,7 +36,7 @@ def _shown_stop(stop: Stop, naming: Naming, keys: Keys) -> Json:
     game = objection.game
 
     def shown_sequel(sequel: Sequel) -> Json:
-        marks = naming.layer(sequel_marks(game, sequel))
+        marks = naming.layer(sequel_marks(game, sequel, objection.move.played, STOPPED))
         return {"moves": naming.texts(sequel_words(game, sequel)), "marks": keys([marks])}
 
     # Without a reason a sequel shows at once, but in a drill not the one that gives the answer away.

@@ -9,7 +9,7 @@ import numpy as np
 from scipy.ndimage import maximum_filter
 
 from zoogym.envs.game import Game
-from zoogym.envs.render.marks import ALARM, HEIGHT, PALETTE, WHITE, Layer, Mark, Point, disc
+from zoogym.envs.render.marks import ALARM, HEIGHT, WHITE, Layer, Mark, Point, disc
 from zoogym.envs.zoo.moves import ROUTE_NAMES
 from zoogym.envs.zoo.view.artwork import PAWN_RADIUS, board_art
 from zoogym.envs.zoo.view.drawing import pawn_places, way_ahead
@@ -19,7 +19,7 @@ from zoogym.envs.zoo.view.panels import SHORT_NAMES
 from zoogym.runtime.arrays import Array
 from zoogym.ui.badges import badge, badge_size
 from zoogym.ui.controls import MarkedMove
-from zoogym.ui.teaching.reasons import Reason, TriedMove
+from zoogym.ui.teaching.reasons import LabelledMove, Reason
 from zoogym.ui.words import move_words
 
 GRAIN, TEXT_SIZE, LINE_LENGTH = 4, 16, 20
@@ -106,16 +106,15 @@ def mark_reason(game: Game, reason: Reason) -> Layer:
     return tuple(disc(*point, geometry.radius * 1.1, "", *ring) for ring in rings for point in points)
 
 
-def mark_sequel(moves: Sequence[TriedMove]) -> Layer:
-    """A route on the map, and each move in words beside it, in its seat's colour."""
-    game = moves[0].start
-    art = board_art(game.ruleset.options)
-    room = _Room(game)
+def mark_sequel(moves: Sequence[LabelledMove]) -> Layer:
+    """The first move's route on the map, and each move in words beside it."""
+    first = moves[0].tried
+    room = _Room(first.start)
     marks: list[Mark] = []
-    if (route := moves[0].move.removeprefix("route ")) in ROUTE_NAMES:
-        marks += way_ahead(art, moves[0].seat, ROUTE_NAMES.index(route), 0)
-    for number, tried in enumerate(moves, 1):
-        words = textwrap.fill(f"{number}. {move_words(tried.start, tried.move)}", LINE_LENGTH)
+    if (route := first.move.removeprefix("route ")) in ROUTE_NAMES:
+        marks += way_ahead(board_art(first.start.ruleset.options), first.seat, ROUTE_NAMES.index(route), 0)
+    for tried, label, colour in moves:
+        words = textwrap.fill(f"{label}: {move_words(tried.start, tried.move)}", LINE_LENGTH)
         if place := room.claim(words, None):
-            marks += badge(words, place, PALETTE[tried.seat], TEXT_SIZE)
+            marks += badge(words, place, colour, TEXT_SIZE)
     return tuple(marks)
