@@ -50,7 +50,7 @@ class CostlyMove(NamedTuple):
     better_words: str = ""
     reason: str = ""  # of a seat's costliest moves, if a difference was found that favours the better one
     sequel: tuple[str, ...] = ()  # of those with no reason: the better move, and the best play after it
-    sequel_words: str = ""
+    sequel_words: str = ""  # from its second move on
 
     @property
     def cost(self) -> float:
@@ -69,7 +69,7 @@ class CostlyMove(NamedTuple):
 
     def __str__(self) -> str:
         rollouts = f", by {self.rollouts:,} rollouts" if self.rollouts else ""
-        sequel = f". The best play goes {self.sequel_words}" if len(self.sequel) > 1 else ""
+        sequel = f". After it: {self.sequel_words}" if self.sequel_words else ""
         return (
             f"round {self.round}: player {self.seat}'s '{self.played_words}' cost {self.verdict}. "
             f"Better was '{self.better_words}', {self.better_chance:.1%} against {self.played_chance:.1%}{rollouts}"

@@ -173,7 +173,7 @@ CLAIMS = {
     rf"sends player (\d)'s cub on {SQUARE} back to the start": lambda it, other, rival, cub: (
         it.sends_back(rival, cub) and not other.sends_back(rival, cub)
     ),
-    f"leaves no way to {SQUARE} in this turn, while a better (?:push|move) lets the cub on {SQUARE} go there": (
+    f"leaves no way to {SQUARE} in this turn, while a better push lets the cub on {SQUARE} go there": (
         lambda it, other, target, cub: other.can_get(cub, target) and not it.has_any_way(target)
     ),
     f"ends the turn, though the cub on {SQUARE} can still go to {SPOT}": lambda it, other, cub, mother, target: (

@@ -54,7 +54,7 @@ def check_sequel(game, move, sequel):
         if position.chances():
             pile = position.state.pile.tolist()
             odds.append(100 * pile[TILES.index(step)] / sum(pile))
-        else:
+        elif step != "end" or not seats:
             seats.append(position.seat)
         position.play(step)
     words = sequel_words(game, sequel)

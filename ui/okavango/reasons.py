@@ -13,6 +13,7 @@ from zoogym.ui.teaching.reasons import MarksView, Reason, TriedMove
 
 SUPPOSES_CHANCE = True
 LONGEST_SEQUEL = 40  # more than two turns have
+UNTOLD = ("end",)
 LEAST_WAY = 2  # squares that a way for a later turn must gain. One square favours the worse move about as often
 
 
@@ -103,16 +104,17 @@ def _way_now(worse: Side, better: Side) -> Iterator[Found]:
         target = better.furthest_now(cub)
         if target is None or target in worse.turn_ends.squares:
             continue
-        is_only_carried = better.verb == "insert" and target == better.places[cub]
+        # A push opens the way, and a cub's move goes it.
+        is_its_doing = (target == better.places[cub]) != (better.verb == "insert")
         gain = to_go(worse.furthest_now(cub)) - to_go(target)
-        if gain > 0 and to_go(target) < to_go(cub) and not is_only_carried:
+        if gain > 0 and to_go(target) < to_go(cub) and is_its_doing:
             yield Found(min(lead, gain), _missed_way(worse, better, cub, target))
 
 
 def _missed_way(worse: Side, better: Side, cub: str, target: str) -> Reason:
     spot = better.spot(target)
-    if worse.verb == "insert" or target not in worse.before.reach(cub):
-        against = f"leaves no way to {target} in this turn, while a better {worse.noun} lets the cub on {cub} go there"
+    if worse.verb == "insert":
+        against = f"leaves no way to {target} in this turn, while a better push lets the cub on {cub} go there"
     elif worse.verb == "end":
         against = f"ends the turn, though the cub on {cub} can still go to {spot}"
     elif worse.places[cub] != cub:
@@ -165,19 +167,14 @@ def _adrift(worse: Side, better: Side) -> Iterator[Found]:
 
 
 def _ride(worse: Side, better: Side) -> Iterator[Found]:
-    def rides(side: Side, cub: str) -> dict[str, str]:
-        """By each log that the cub can be on in this turn: the river in which it drifts towards its mother."""
-        rivers = {square: side.after.drifting_river(square, is_onward=True) for square in side.reach_now(cub)}
-        return {square: river for square, river in rivers.items() if river}
-
-    for cub in worse.places:
-        for log, river in rides(better, cub).items():
-            if not rides(worse, cub) and log not in worse.turn_ends.squares:
-                ride = f"a ride on the log on {log}, which a push into the {river} river carries towards its mother"
-                reason = Reason(
-                    f"makes the cub on {cub} miss {ride}", f"lets the cub on {cub} take {ride}", (cub,), (cub, log)
-                )
-                yield Found(1, reason)
+    for cub, log in better.places.items():
+        if not (log and better.is_settled(cub)) or log in worse.turn_ends.squares:
+            continue
+        river = better.after.drifting_river(log, is_onward=True)
+        if river and not any(worse.after.drifting_river(square, is_onward=True) for square in worse.reach_now(cub)):
+            ride = f"a ride on the log on {log}, which a push into the {river} river carries towards its mother"
+            against = f"makes the cub on {cub} miss {ride}"
+            yield Found(1, Reason(against, f"lets the cub on {cub} take {ride}", (cub,), (cub, log)))
 
 
 def _rivals_loss(worse: Side, better: Side, rival: int) -> Iterator[Found]:

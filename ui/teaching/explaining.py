@@ -8,7 +8,7 @@ from zoogym.envs.core.header import legal_actions
 from zoogym.envs.game import Game
 from zoogym.ui.game_ui import ui_of
 from zoogym.ui.teaching.reasons import Reason, tried
-from zoogym.ui.teaching.sequels import numbered, sequel_words, sequels
+from zoogym.ui.teaching.sequels import sequel_words, sequels
 
 LEAST_EXPLAINED = 0.0005  # a difference in win chance
 OFFERS = "Offers that you can make first"
@@ -23,7 +23,8 @@ def explained(adviser: Adviser, game: Game, move: CostlyMove) -> CostlyMove:
     if reason := reason_between(game, move.played, move.better):
         return move._replace(reason=reason.against)
     _, sequel = sequels(adviser, game, move.played, move.better)
-    return move._replace(sequel=sequel, sequel_words=numbered(sequel_words(game, sequel)))
+    later = (f"({number}) {text}" for number, text in enumerate(sequel_words(game, sequel)[1:], 2))
+    return move._replace(sequel=sequel, sequel_words="; ".join(later))
 
 
 def hint_reasons(adviser: Adviser, game: Game, best: Sequence[Advice]) -> list[str]:

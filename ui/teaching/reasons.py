@@ -71,6 +71,10 @@ class ReasonsView(Protocol):
     def LONGEST_SEQUEL(self) -> int:
         """In moves."""
 
+    @property
+    def UNTOLD(self) -> Sequence[str]:
+        """The moves that go without saying, later in a sequel."""
+
     def reason(self, worse: TriedMove, better: TriedMove) -> Reason | None:
         """The weightiest difference that favours `better`, if there is one."""
 

@@ -54,7 +54,8 @@ def _steps(game: Game, sequel: Sequel) -> list[TriedMove]:
     steps: list[TriedMove] = []
     for move in sequel:
         steps.append(tried(steps[-1].end if steps else after_line(game, []), move))
-    return steps
+    untold = ui_of(game.ruleset.spec).reasons.UNTOLD
+    return [*steps[:1], *(step for step in steps[1:] if step.move not in untold)]
 
 
 def moves_of(game: Game, sequel: Sequel) -> list[TriedMove]:
@@ -76,5 +77,9 @@ def sequel_words(game: Game, sequel: Sequel) -> list[str]:
     return texts
 
 
-def numbered(texts: Sequence[str]) -> str:
-    return "; ".join(f"({number}) {text}" for number, text in enumerate(texts, 1))
+def ending(game: Game, sequel: Sequel) -> str:
+    """Why it goes no further, if that is not plain."""
+    end = after_line(game, sequel)
+    if end.over:
+        return "That ends the game."
+    return "Then chance decides." if end.chances() and not ui_of(game.ruleset.spec).reasons.SUPPOSES_CHANCE else ""

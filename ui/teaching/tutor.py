@@ -12,7 +12,7 @@ from zoogym.ui.session.moves import after_moves
 from zoogym.ui.teaching.explaining import reason_between
 from zoogym.ui.teaching.judging import weigh
 from zoogym.ui.teaching.reasons import Reason
-from zoogym.ui.teaching.sequels import Sequel, sequel_words, sequels
+from zoogym.ui.teaching.sequels import Sequel, ending, sequel_words, sequels
 
 USUAL_THRESHOLD = 5.0  # points of win chance
 
@@ -38,6 +38,7 @@ class Objection(NamedTuple):
             for whose, sequel in (("your move", self.after_played), ("the best move", self.after_better)):
                 lines.append(f"  {whose}, and the best play after it:")
                 lines += [f"    {number}. {text}" for number, text in enumerate(sequel_words(self.game, sequel), 1)]
+                lines += [f"    {end}"] if (end := ending(self.game, sequel)) else []
         return "\n".join([*lines, "Try another move, or make it again to play it"])
 
 

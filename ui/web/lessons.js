@@ -34,6 +34,7 @@ function addLessons(root, parent, { act, draw, dropPreview }) {
     const row = add(stopBox, "div.row");
     const title = add(stopBox, "p.muted");
     const list = add(stopBox, "ol");
+    const ending = add(stopBox, "p.muted");
     const buttons = {};
 
     // `which` is "played", "better" or null.
@@ -44,6 +45,7 @@ function addLessons(root, parent, { act, draw, dropPreview }) {
       title.hidden = list.hidden = !sequel;
       list.replaceChildren();
       for (const text of sequel?.moves ?? []) add(list, "li", text);
+      ending.textContent = sequel?.ending ?? "";
       marks = (sequel ?? stop).marks;
     }
 

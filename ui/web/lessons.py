@@ -10,7 +10,7 @@ from zoogym.ui.session.autosave import games_folder
 from zoogym.ui.session.session import Session
 from zoogym.ui.teaching.lessons import Lessons, Stop
 from zoogym.ui.teaching.progress import PersonProgress
-from zoogym.ui.teaching.sequels import Sequel, sequel_words
+from zoogym.ui.teaching.sequels import Sequel, ending, sequel_words
 from zoogym.ui.web.drawings import STOPPED, sequel_marks, stop_marks
 
 Json = dict[str, Any]
@@ -37,7 +37,8 @@ def _shown_stop(stop: Stop, naming: Naming, keys: Keys) -> Json:
 
     def shown_sequel(sequel: Sequel) -> Json:
         marks = naming.layer(sequel_marks(game, sequel, objection.move.played, STOPPED))
-        return {"moves": naming.texts(sequel_words(game, sequel)), "marks": keys([marks])}
+        moves = naming.texts(sequel_words(game, sequel))
+        return {"moves": moves, "ending": ending(game, sequel), "marks": keys([marks])}
 
     # Without a reason a sequel shows at once, but in a drill not the one that gives the answer away.
     first = "played" if stop.is_in_drill else "better"

@@ -11,6 +11,7 @@ from zoogym.ui.zoo.deals import Deal
 
 SUPPOSES_CHANCE = False  # two vehicles roll other dice, so no one roll would compare like with like
 LONGEST_SEQUEL = 3
+UNTOLD = ()
 CLEAR_ODDS = 0.05  # a difference in a probability that is worth a word
 CLEAR_SQUARES = 3  # likewise, in a count of squares
 LONGEST_ROLL = 18
