@@ -6,17 +6,7 @@ from typing import NamedTuple
 
 from zoogym.envs.okavango.view.position import describe
 
-MAP = [
-    "AA~ccc~BB",
-    "A.~...~.B",
-    "~~~~~~~~~",
-    "b.~...~.d",
-    "b.~...~.d",
-    "b.~...~.d",
-    "~~~~~~~~~",
-    "D.~...~.C",
-    "DD~aaa~CC",
-]
+MAP = ["AA~ccc~BB", "A.~...~.B", "~~~~~~~~~", *["b.~...~.d"] * 3, "~~~~~~~~~", "D.~...~.C", "DD~aaa~CC"]
 GROUND = {f"{'abcdefghi'[x]}{y + 1}": MAP[y][x] for x in range(9) for y in range(9)}
 CORNERS = {2: "AC", 3: "ACD", 4: "ABCD"}
 RIVERS = {
@@ -183,7 +173,7 @@ CLAIMS = {
     rf"sends player (\d)'s cub on {SQUARE} back to the start": lambda it, other, rival, cub: (
         it.sends_back(rival, cub) and not other.sends_back(rival, cub)
     ),
-    f"leaves no way to {SQUARE} in this turn, while a better (?:push|move) lets the cub on {SQUARE} go there": (
+    f"leaves no way to {SQUARE} in this turn, while a better push lets the cub on {SQUARE} go there": (
         lambda it, other, target, cub: other.can_get(cub, target) and not it.has_any_way(target)
     ),
     f"ends the turn, though the cub on {SQUARE} can still go to {SPOT}": lambda it, other, cub, mother, target: (

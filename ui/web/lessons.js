@@ -34,6 +34,7 @@ function addLessons(root, parent, { act, draw, dropPreview }) {
     const row = add(stopBox, "div.row");
     const title = add(stopBox, "p.muted");
     const list = add(stopBox, "ol");
+    const ending = add(stopBox, "p.muted");
     const buttons = {};
 
     // `which` is "played", "better" or null.
@@ -44,18 +45,26 @@ function addLessons(root, parent, { act, draw, dropPreview }) {
       title.hidden = list.hidden = !sequel;
       list.replaceChildren();
       for (const text of sequel?.moves ?? []) add(list, "li", text);
+      ending.textContent = sequel?.ending ?? "";
       marks = (sequel ?? stop).marks;
+    }
+
+    // A preview would make the move look played. On a phone, the marks and the words should both be in view.
+    function reveal() {
+      dropPreview();
+      draw();
+      for (const part of [root.querySelector(".board"), verdict]) part.scrollIntoView({ block: "nearest" });
     }
 
     for (const [which, label] of [["played", "show what follows"], ["better", "show the best move"]]) {
       buttons[which] = addButton(row, label, () => {
         showSequel(buttons[which].ariaPressed === "true" ? null : which);
-        draw();
+        reveal();
       });
     }
     if (stop.mayInsist) addButton(row, "play it anyway", () => act({ do: "play anyway" }));
     showSequel(stop.shows);
-    dropPreview(); // or the move would look played
+    reveal();
   }
 
   function showDrill(drill) {
