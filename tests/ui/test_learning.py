@@ -28,7 +28,7 @@ def test_after_a_corrected_roll_what_still_applies_is_played_again():
 def test_variations_that_part_from_each_other_have_other_names():
     widget = play("zoo", ["human", "human"], table=True)
     for stop, moves in ((0, ["route asia cw", "roll", "dice 1"]), (2, ["dice 2", "pay"]), (3, ["pass"])):
-        do(widget, "stop", stop=stop)
+        do(widget, "try", line=settled(widget)["line"], entry=stop)
         for move in moves:
             shown = do(widget, "play", moves=[move])
     assert [label.partition(": ")[2] for label in shown["lines"][1:]] == ["a roll of 2", "do not buy the moose"]
