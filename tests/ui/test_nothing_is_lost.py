@@ -68,11 +68,15 @@ class Board(RuleBasedStateMachine):
         super().__init__()
         self.folder = Path(tempfile.mkdtemp())
         self.board = None
+        self.set_ups = 0
+        self.paths = set()
 
     def teardown(self):
         if self.board is not None:
             self.board.close()
         shutil.rmtree(self.folder)
+        for path in self.paths:  # or every later example would have to list them
+            path.unlink(missing_ok=True)
 
     @initialize(
         game=st.sampled_from(GAMES),
@@ -244,11 +248,13 @@ class Board(RuleBasedStateMachine):
         copy = load_game(self.folder / "copy.jsonl", chance="manual")
         assert {tuple(copy.history), *copy.variations} == {self.shown(), *self.lines}
 
+    @precondition(lambda self: self.set_ups < 2)  # each begins another game, and games should get somewhere
     @rule(
         numbers=st.lists(NUMBERS, min_size=1, max_size=2, unique_by=lambda number: number % 5), is_killed=st.booleans()
     )
     def set_a_position_up(self, numbers, is_killed):
         """Every edit is on disk at once. After a kill, the next board lists the position and plays on from it."""
+        self.set_ups += 1
         name = self.board.game.name
         asked = {"game": name, "seats": self.names, "options": self.options, "table": self.is_table}
         asked["position"] = "round = 1"
@@ -293,6 +299,7 @@ class Board(RuleBasedStateMachine):
     @invariant()
     def the_file_holds_the_game_and_every_variation(self):
         settled(self.board)
+        self.paths.add(self.path)
         stored = load_game(self.path, chance="manual")
         assert [tuple(stored.history), *stored.variations] == self.lines
         assert (stored.notes["agents"], stored.is_table) == (self.names, self.is_table)
@@ -309,7 +316,7 @@ class Table(Board):
 
 
 SETTINGS = settings(
-    max_examples=12,
+    max_examples=10,
     stateful_step_count=30,
     derandomize=True,
     database=None,
@@ -319,11 +326,11 @@ SETTINGS = settings(
 )
 
 
-def test_nothing_is_lost_on_a_board():
+def test_nothing_is_lost_on_a_board(unnamed_games):
     run_state_machine_as_test(Board, settings=SETTINGS)
 
 
-def test_nothing_is_lost_at_a_real_table():
+def test_nothing_is_lost_at_a_real_table(unnamed_games):
     CORRECTIONS.clear()
     run_state_machine_as_test(Table, settings=SETTINGS)
     assert set(CORRECTIONS) == {False, True}

@@ -21,7 +21,7 @@ BESIDE_ENTRY = {
     "north": ((-34, 96), (-28, 62)),
     "east": ((-70, 4), (-86, -30)),
     "south": ((30, -98), (36, -63)),
-    "west": ((70, -8), (88, 24)),
+    "west": ((126, -10), (88, 20)),
 }
 TOP_ROW, MIDDLE_ROW, BOTTOM_ROW = -28, -2, 24  # for badges, below a square's middle: one for each of a seat's cubs
 
