@@ -135,9 +135,6 @@ class Move:
         cub = self.settled_on(square)
         return cub and all(self.after.pushed(river, face).cubs[cub] is None for face in ("NESW", "water", "crocodile"))
 
-    def leaves_way(self, square, target):
-        return (cub := self.settled_on(square)) and target in self.after.moves(cub)
-
     def leaves_rival_way(self, rival, cub, target):
         return target in self.after.moves((int(rival), cub))
 
@@ -160,7 +157,7 @@ RIDE = rf"a ride on the log on {SQUARE}, which a push into the (\w+) river carri
 # Each sentence, with what must hold of the move that it is said of, `it`, and of the `other`.
 CLAIMS = {
     "passes up a win in this turn": lambda it, other: other.can_win() and not it.can_win(),
-    "wins in this turn": lambda it, other: it.can_win() and not other.can_win(),
+    "can win in this turn": lambda it, other: it.can_win() and not other.can_win(),
     f"sends the cub on {SQUARE} back to the start": lambda it, other, cub: (
         it.sends_back(it.seat, cub) and not other.sends_back(it.seat, cub)
     ),
@@ -176,7 +173,7 @@ CLAIMS = {
     f"leaves no way to {SQUARE} in this turn, while a better push lets the cub on {SQUARE} go there": (
         lambda it, other, target, cub: other.can_get(cub, target) and not it.has_any_way(target)
     ),
-    f"ends the turn, though the cub on {SQUARE} can still go to {SPOT}": lambda it, other, cub, mother, target: (
+    f"leaves the cub on {SQUARE} standing, though it can still go to {SPOT}": lambda it, other, cub, mother, target: (
         it.verb == "end"
         and it.could_go(cub, target)
         and other.can_get(cub, target)
@@ -221,14 +218,6 @@ CLAIMS = {
         other.can_ride(cub, log, river) and not it.can_get(cub, log)
     ),
     f"lets the cub on {SQUARE} take {RIDE}": lambda it, other, cub, log, river: it.can_ride(cub, log, river),
-    f"leaves a cub on {SQUARE}, with no way on to {SQUARE} as the logs lie, while from {SQUARE} there is one": (
-        lambda it, other, own, target, place: (
-            it.settled_on(own) and not it.leaves_way(own, target) and other.leaves_way(place, target)
-        )
-    ),
-    f"leaves a cub on {SQUARE}, with a way on to {SQUARE} as the logs lie": (
-        lambda it, other, place, target: it.leaves_way(place, target)
-    ),
     rf"leaves player (\d)'s cub on {SQUARE} a way to {SPOT}, and a better (?:push|move) does not": (
         lambda it, other, rival, cub, mother, target: (
             it.leaves_rival_way(rival, cub, target)

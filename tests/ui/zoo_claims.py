@@ -68,6 +68,10 @@ class Move:
         finds = self.finds()
         return 100 * sum(sum(roll) in finds for roll in itertools.product(range(1, 7), repeat=self.dice)) / 6**self.dice
 
+    def most_bought(self):
+        prices = [self.price(name) for name in set(self.finds().values())]
+        return max(count for count in range(len(prices) + 1) if sum(sorted(prices)[:count]) <= self.cash)
+
     def grant(self):
         size = "grand" if "world" in self.move else "medium" if "+" in self.move else "small"
         return (self.before.options["grants"] or {}).get(size, {"small": 8000, "medium": 15000, "grand": 20000}[size])
@@ -144,6 +148,10 @@ CLAIMS = {
         (it.dice, other.dice, len(it.ahead())) == (int(own), int(others), int(to_go))
     ),
     r"passes (\d+) of the species that the zoo lacks, not (\d+)": both(lambda move: len(set(move.finds().values()))),
+    r"leaves the cash to buy at most (\d+) of the new species on its way, not (\d+)": both(Move.most_bought),
+    r"passes a new species for 2,000 or less on (\d+) of its squares, not (\d+)": both(
+        lambda move: sum(move.price(name) <= 2000 for name in move.finds().values())
+    ),
     f"brings a grant of {SUM}, not {SUM}": both(Move.grant),
     r"is (\d+) squares long, not (\d+)": both(lambda move: len(move.ahead())),
     r"meets the first animal that the zoo lacks on its square (\d+), not (\d+)": both(lambda move: min(move.finds())),

@@ -14,7 +14,7 @@ from zoogym.ui.teaching.reasons import MarksView, Reason, TriedMove
 SUPPOSES_CHANCE = True
 LONGEST_SEQUEL = 40  # more than two turns have
 UNTOLD = ("end",)
-LEAST_WAY = 2  # squares that a way for a later turn must gain. One square favours the worse move about as often
+LEAST_WAY = 2  # squares that a rival's way must gain. One square favours the worse move about as often
 
 
 class Found(NamedTuple):
@@ -85,7 +85,7 @@ class Side:
 
 def _win(worse: Side, better: Side) -> Iterator[Found]:
     if better.turn_ends.can_win and not worse.turn_ends.can_win:
-        yield Found(math.inf, Reason("passes up a win in this turn", "wins in this turn"))
+        yield Found(math.inf, Reason("passes up a win in this turn", "can win in this turn"))
 
 
 def _own_loss(worse: Side, better: Side) -> Iterator[Found]:
@@ -116,7 +116,7 @@ def _missed_way(worse: Side, better: Side, cub: str, target: str) -> Reason:
     if worse.verb == "insert":
         against = f"leaves no way to {target} in this turn, while a better push lets the cub on {cub} go there"
     elif worse.verb == "end":
-        against = f"ends the turn, though the cub on {cub} can still go to {spot}"
+        against = f"leaves the cub on {cub} standing, though it can still go to {spot}"
     elif worse.places[cub] != cub:
         against = f"takes the cub on {cub} to {worse.places[cub]}, though it can get further, to {spot}"
     else:
@@ -135,35 +135,16 @@ def _danger(worse: Side, better: Side) -> Iterator[Found]:
         yield Found(worse.gone(cub), Reason(f"leaves a cub on {place}, where {threat}", in_favour, (place,)))
 
 
-def _way_next_turn(worse: Side, better: Side) -> Iterator[Found]:
-    to_go = better.after.to_go
-    for cub, place in better.places.items():
-        own = worse.places[cub]
-        target = better.furthest(cub)
-        if not (own and place and target and worse.is_settled(cub) and better.is_settled(cub)):
-            continue
-        gain = to_go(worse.furthest(cub)) - to_go(target)
-        if gain >= LEAST_WAY and own != place != target:
-            against = (
-                f"leaves a cub on {own}, with no way on to {target} as the logs lie, while from {place} there is one"
-            )
-            in_favour = f"leaves a cub on {place}, with a way on to {target} as the logs lie"
-            yield Found(gain, Reason(against, in_favour, (own,), (place, target)))
-
-
 def _adrift(worse: Side, better: Side) -> Iterator[Found]:
-    for cub, place in worse.places.items():
-        ashore = better.places[cub]
-        if not (place and ashore and worse.is_settled(cub) and better.is_settled(cub)) or better.after.is_afloat(
-            ashore
-        ):
+    for cub, log in worse.places.items():
+        land = better.places[cub]
+        if not (log and land and worse.is_settled(cub) and better.is_settled(cub)):
             continue
-        if river := worse.after.drifting_river(place, is_onward=False):
-            against = (
-                f"leaves a cub on the log on {place}, which a push into the {river} river carries away from its mother"
-            )
-            in_favour = f"leaves a cub on land on {ashore}, and not on the log on {place}"
-            yield Found(1, Reason(against, in_favour, (place,)))
+        river = worse.after.drifting_river(log, is_onward=False)
+        if river and not better.after.is_afloat(land):
+            drift = f"a push into the {river} river carries away from its mother"
+            in_favour = f"leaves a cub on land on {land}, and not on the log on {log}"
+            yield Found(1, Reason(f"leaves a cub on the log on {log}, which {drift}", in_favour, (log,)))
 
 
 def _ride(worse: Side, better: Side) -> Iterator[Found]:
@@ -197,6 +178,10 @@ def _rivals_way(worse: Side, better: Side, rival: int) -> Iterator[Found]:
             yield Found(gain, Reason(against, in_favour, (cub,), (cub, target)))
 
 
+PUSH_KINDS = (_own_loss, _way_now)  # the cubs are still to move, so where a push leaves them says little
+CUB_KINDS = (_way_now, _danger, _adrift, _ride)
+
+
 def reason(worse: TriedMove, better: TriedMove) -> Reason | None:
     """Of all the differences that favour `better`, the one with the most squares at stake."""
     if worse.move.startswith("place"):  # the cub is not on the board yet, so no sentence could point at it
@@ -204,11 +189,7 @@ def reason(worse: TriedMove, better: TriedMove) -> Reason | None:
     own = Side(worse, worse.seat), Side(better, better.seat)
     found = list(_win(*own))
     if not (worse.end.over or better.end.over):
-        # After a push the cubs are still to move, so where it leaves them says little.
-        kinds = (
-            (_own_loss, _way_now) if own[0].verb == "insert" else (_way_now, _danger, _way_next_turn, _adrift, _ride)
-        )
-        for kind in kinds:
+        for kind in PUSH_KINDS if own[0].verb == "insert" else CUB_KINDS:
             found += kind(*own)
         for rival in worse.rivals:
             theirs = Side(worse, rival), Side(better, rival)

@@ -4,7 +4,7 @@ from collections import Counter
 from dataclasses import dataclass, field
 
 from zoogym.envs.zoo import phases
-from zoogym.envs.zoo.components import FARES, HOME, SPECIES_NAMES, prices_of
+from zoogym.envs.zoo.components import FARES, HOME, SPECIES_NAMES, grants_of, prices_of
 from zoogym.envs.zoo.moves import ROUTE_NAMES
 from zoogym.runtime.intrinsics.bits import members
 from zoogym.ui.teaching.reasons import TriedMove
@@ -38,6 +38,11 @@ class Deal:
     def _settle(self) -> None:
         state = self.state
         match self.verb:
+            case "route":
+                self.cash += grants_of(self.options)[self.route]
+                repaid = min(self.cash, self.debt)
+                self.cash -= repaid
+                self.debt -= repaid
             case "borrow":
                 loan = int(self.rest) // 1000
                 self.cash += loan

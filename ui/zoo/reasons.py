@@ -1,5 +1,7 @@
 """What makes one move in ZOO worse than another, in facts that the board shows. Each kind favours `better`."""
 
+import itertools
+
 from zoogym.agents.advice.adviser import after_line
 from zoogym.envs.core.text import counted
 from zoogym.envs.zoo import phases
@@ -15,6 +17,7 @@ UNTOLD = ()
 CLEAR_ODDS = 0.05  # a difference in a probability that is worth a word
 CLEAR_SQUARES = 3  # likewise, in a count of squares
 LONGEST_ROLL = 18
+CHEAP = 2  # thousands
 DICE = ("1 die", "2 dice", "3 dice")  # [vehicle]
 
 
@@ -157,11 +160,36 @@ def route(worse: Deal, better: Deal) -> Reason | None:
     return either_way(passing, len(own), len(other), _named(better, missed))
 
 
+def _most_bought(deal: Deal) -> int:
+    """Of the species ahead that the zoo lacks, the cheapest first."""
+    prices = sorted(deal.prices[name] for name in set(deal.finds().values()))
+    return sum(spent <= deal.cash for spent in itertools.accumulate(prices))
+
+
+def affordable(worse: Deal, better: Deal) -> Reason | None:
+    if worse.verb != "route" or _most_bought(worse) >= _most_bought(better):
+        return None
+    buying = "leaves the cash to buy at most {} of the new species on its way, not {}"
+    return either_way(buying, _most_bought(worse), _most_bought(better))
+
+
 def grant(worse: Deal, better: Deal) -> Reason | None:
     if worse.verb != "route":
         return None
     less, more = (grants_of(deal.options)[deal.route] for deal in (worse, better))
     return either_way("brings a grant of {}, not {}", money(less), money(more)) if more > less else None
+
+
+def bargains(worse: Deal, better: Deal) -> Reason | None:
+    if worse.verb != "route":
+        return None
+    own, other = (
+        [squares for squares, name in deal.finds().items() if deal.prices[name] <= CHEAP] for deal in (worse, better)
+    )
+    if len(other) - len(own) < CLEAR_SQUARES:
+        return None
+    passing = f"passes a new species for {money(CHEAP)} or less on {{}} of its squares, not {{}}"
+    return either_way(passing, len(own), len(other), _named(worse, own))
 
 
 def length(worse: Deal, better: Deal) -> Reason | None:
@@ -213,7 +241,7 @@ def cash(worse: Deal, better: Deal) -> Reason | None:
 # The weightiest first.
 KINDS = (
     *(win, rivals_win, species, rivals_species, dearer_species, prison, short_of_cash, lot),
-    *(landing_odds, pace, route, grant, length, first_find, spare, guide, debt, cash),
+    *(landing_odds, pace, route, grant, affordable, length, bargains, first_find, spare, guide, debt, cash),
 )
 
 
