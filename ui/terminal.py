@@ -8,12 +8,14 @@ from contextlib import suppress
 import click
 
 from zoogym.envs.core.header import CHANCE
-from zoogym.envs.records.accounts import narrate
+from zoogym.envs.records.events import Event
+from zoogym.envs.views import rules_view
 from zoogym.runtime.errors import InputError, nearest, printable, show
 from zoogym.runtime.interrupts import stoppable, uninterrupted
 from zoogym.ui.naming import Naming
 from zoogym.ui.session.session import Session
-from zoogym.ui.teaching.explaining import hint_reasons
+from zoogym.ui.story import story_of
+from zoogym.ui.teaching.explaining import hint_headings, hint_reasons
 from zoogym.ui.teaching.tutor import Tutor
 from zoogym.ui.words import line_words, move_words
 
@@ -48,7 +50,8 @@ class TerminalGame:
         self._hinted_at = -1  # the session's count of changes then
         self._naming = Naming.by_number(session.history)
         self._people = [seat for seat, agent in enumerate(session.agents) if agent is None]
-        self._told = max(len(narrate(session.history.trace)) - RECAP, 0)
+        self._story = story_of(session.history)
+        self._told = max(len(self._story.events) - RECAP, 0)
         if window:
             from zoogym.envs.render.window import can_show
 
@@ -61,7 +64,7 @@ class TerminalGame:
                 import readline  # noqa: F401  # gives input() line editing and history
         session = self.session
         self._say(f"you are {' and '.join(f'player {seat}' for seat in self._people)}")
-        click.echo(f"{session.guide.aim(session.ruleset.options)}\n{HELP}\n")
+        click.echo(f"{rules_view(session.ruleset.spec).aim(session.ruleset.options)}\n{HELP}\n")
         with stoppable():
             try:
                 while self._take_turn():
@@ -95,7 +98,7 @@ class TerminalGame:
             "refuse": self._refuse,
             "save": self._save,
             "board": self._show,
-            "rules": lambda _: click.echo("\n".join(session.guide.rules(session.ruleset.options))),
+            "rules": lambda _: click.echo("\n".join(rules_view(session.ruleset.spec).rules(session.ruleset.options))),
             "help": lambda _: click.echo(HELP),
         }
         changes = session.changes
@@ -116,7 +119,7 @@ class TerminalGame:
                 else:
                     self._play(self._moves(typed))
             except InputError as error:
-                click.echo(printable(str(error)))
+                click.echo(self._naming.refusal(error))
         return True
 
     def _asked(self) -> str:
@@ -135,9 +138,9 @@ class TerminalGame:
         session = self.session
         if self._tutor is None or session.game.seat == CHANCE:
             return True
-        if move := self._tutor.objection(session.adviser, session.game, moves):
-            self._say(f"'{move.played_words}' would cost {move.verdict}. Try another move, or make it again to play it")
-        return move is None
+        if objection := self._tutor.objection(session.adviser, session.game, moves):
+            self._say(objection.in_words())
+        return objection is None
 
     def _moves(self, typed: str) -> list[str]:
         """Several are joined by commas, or are a hint's line."""
@@ -181,8 +184,12 @@ class TerminalGame:
             raise InputError(f"there is no move {show(typed)}; the numbers go from 1 to {len(moves)}")
         raise InputError(f"{show(typed)} is not a legal move; nearest: {nearest(name, begun or moves, 4)}")
 
+    def _events(self) -> list[Event]:
+        self._story = story_of(self.session.history, self._story)
+        return self._story.events
+
     def _tell(self) -> None:
-        events = narrate(self.session.history.trace)
+        events = self._events()
         for event in events[self._told :]:
             self._say(f"  {event.text}")
         self._told = len(events)
@@ -226,13 +233,15 @@ class TerminalGame:
         self._hinted = {letter: advice.line for letter, advice in zip(LETTERS, best, strict=False)}
         self._hinted_at = self.session.changes
         click.echo(self.session.adviser.assumes(game.ruleset, game))
-        for letter, advice, reason in zip(LETTERS, best, reasons, strict=False):
+        for letter, advice, reason, heading in zip(LETTERS, best, reasons, hint_headings(best), strict=False):
+            if heading:
+                click.echo(f"{heading}:")
             self._say(f"  {letter} {line_words(game, advice.line)}")
             self._say(f"      {advice.figures(best[0])}. {reason}".rstrip())
 
     def _undo(self, _: str) -> None:
         self._say(self.session.undo())
-        self._told = len(narrate(self.session.history.trace))
+        self._told = len(self._events())
 
     def _redo(self, _: str) -> None:
         self._say(self.session.redo())

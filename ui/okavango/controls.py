@@ -16,12 +16,12 @@ from zoogym.ui.badges import badge
 from zoogym.ui.controls import Choice, Controls, MarkedMove, Peek
 from zoogym.ui.words import move_words
 
-# From a river's entry to a marked tile, and to its badge. The margins differ in room.
+# From a river's entry to a marked tile, and to its badge. The margins differ in room, and a phone's button reaches 49.
 BESIDE_ENTRY = {
-    "north": ((-34, 80), (-24, 46)),
-    "east": ((-52, 2), (-70, -30)),
-    "south": ((22, -86), (33, -52)),
-    "west": ((52, -10), (80, 20)),
+    "north": ((-34, 96), (-28, 62)),
+    "east": ((-70, 4), (-86, -30)),
+    "south": ((30, -98), (36, -63)),
+    "west": ((126, -10), (88, 20)),
 }
 TOP_ROW, MIDDLE_ROW, BOTTOM_ROW = -28, -2, 24  # for badges, below a square's middle: one for each of a seat's cubs
 
@@ -44,7 +44,8 @@ def _grouped(moves: list[str], word: int) -> dict[str, list[list[str]]]:
 def _insertions(game: Game) -> Controls:
     def push(words: list[str]) -> Choice:
         move = " ".join(words)
-        return Choice(move_words(game, move), move, (*_entry(words[1]), 30), peek=move, icon=tile(words[2]))
+        spot = (*_entry(words[1]), 30)
+        return Choice(move_words(game, move), move, spot, peek=move, icon=tile(words[2]), caption=words[1])
 
     faces = [
         Choice(face_words(face), children=tuple(map(push, pushes)), icon=tile(face), is_picture=True)

@@ -3,43 +3,33 @@
 from collections.abc import Mapping
 from typing import Any
 
+from zoogym.envs.core.ruleset import Ruleset
+from zoogym.envs.core.text import counted
 from zoogym.envs.okavango import board
 from zoogym.envs.okavango.moves import SQUARE_NAMES, face_name
 from zoogym.envs.okavango.rivers import face_at
-from zoogym.envs.okavango.state import State
+from zoogym.envs.okavango.state import Board, State
 from zoogym.envs.okavango.view.narration import face_words
 from zoogym.runtime.intrinsics.bits import members
+from zoogym.runtime.rows import fields_of
+from zoogym.ui.controls import OptionField
 
-CHOICES: dict[str, list[Any]] = {"variant": ["easy", "medium", "hard"], "crocodiles": [0, 1, 2], "draw": [1, 2]}
+VARIANTS = (("easy", "easy: 2 cubs"), ("medium", "medium: 2 of 3 cubs"), ("hard", "hard: all 3 cubs"))
+OPTIONS = {
+    "variant": OptionField("variant", VARIANTS, is_main=True),
+    "max_rounds": OptionField("length, in rounds at most", is_main=True),
+    "crocodiles": OptionField("crocodiles", ((0, "none"), (1, "1"), (2, "2"))),
+    "draw": OptionField("tiles drawn in a turn", ((1, "1"), (2, "2, and keep one"))),
+    "safe_homes": OptionField("goals are safe from crocodiles"),
+    "tiles": OptionField("other numbers of tiles"),
+}
+PLAIN_WORDS = {"dead_end": "dead end", "pawns": "cubs", "pawn": "cub"}
 TOPICS = {"insertions": ["insert"], "moves": ["move"], "lost cubs": ["bitten", "swept"]}
 ANIMALS = ("Lion", "Elephant", "Zebra", "Giraffe")  # [corner]
-CUBS_TO_ARRIVE = {"easy": "both of your cubs", "medium": "two of your three cubs", "hard": "all three of your cubs"}
 
 
 def usual_names(options: Mapping[str, Any]) -> list[str]:
     return [ANIMALS[corner] for corner in board.CORNERS_IN_PLAY[options["players"]]]
-
-
-def aim(options: Mapping[str, Any]) -> str:
-    return f"Be the first to lead {CUBS_TO_ARRIVE[options['variant']]} across the logs to their mother."
-
-
-def rules(options: Mapping[str, Any]) -> list[str]:
-    draw = "a tile" if options["draw"] == 1 else "two tiles and keep one"
-    safe = "Start and goal squares are safe." if options["safe_homes"] else "Only start squares are safe."
-    lines = [
-        f"In your turn, draw {draw}. Turn it as you like, and push it into any of the four rivers.",
-        "The tiles ahead drift on by a square, with any cubs on them. A cub that drifts off the board starts again.",
-    ]
-    if options["crocodiles"]:
-        lines.append(f"A crocodile sends every cub on the eight squares around it back to the start. {safe}")
-    return [
-        *lines,
-        "Then each of your cubs may move once: a step on an island, or a run along logs that join.",
-        "A run may stop on any log, and must stop on the first island. No cub moves diagonally, or past another.",
-        "Your goal is the three squares of your colour by the mother. Other colours' squares are closed to you.",
-        f"If nobody has won after {options['max_rounds']:,} rounds, the game is a draw.",
-    ]
 
 
 def clocks(state: State) -> str:
@@ -51,12 +41,17 @@ def standing(state: State, seat: int) -> str:
     return f"{arrived} of {state.pawns_to_win} cubs have arrived"
 
 
+def score(ruleset: Ruleset, state: State, seat: int) -> str:
+    squares = -int(ruleset.spec.merit(state, fields_of(ruleset.board, Board), seat))
+    return f"{standing(state, seat)}, {counted(squares, 'square')} to go" if squares else standing(state, seat)
+
+
 def holdings(state: State, options: Mapping[str, Any]) -> list[str]:
     lines = []
     for seat, corner in enumerate(state.corner[: state.players]):
         cubs = sorted(SQUARE_NAMES[corner][square] for square in members(state.pawns[corner]))
         goals = sorted(SQUARE_NAMES[corner][board.FIRST_GOAL :])
-        lines.append(f"player {seat}: cubs on {', '.join(cubs) or 'no square yet'}; its goal is {', '.join(goals)}")
+        lines.append(f"player {seat}: cubs on {', '.join(cubs) or 'no square yet'}; the goal is {', '.join(goals)}")
     tiles = sorted(
         f"{SQUARE_NAMES[0][square]} {face_words(face_name(int(face_at(state, square)), square // 8))}"
         for square in members(state.tiles)

@@ -1,5 +1,6 @@
 // What a person can choose: spots on the board, buttons, and the form for an offer.
 const WIDEST_RING = 60;
+const LEAST_TARGET = 24; // pixels, for a finger
 
 function addField(parent, text, what, properties = {}) {
   const label = add(parent, "label");
@@ -7,11 +8,23 @@ function addField(parent, text, what, properties = {}) {
   return add(label, what, "", properties);
 }
 
+function addCheckedField(...field) {
+  const input = addField(...field);
+  add(input.parentNode, "p.message.refusal");
+  return input;
+}
+
+// What is refused stays in its field, with the reason below it, until it is put right. A list goes back by itself.
+function markField(input, why) {
+  input.ariaInvalid = why && !input.options ? "true" : null;
+  input.nextSibling.textContent = why;
+}
+
 // The choices of a decision, as spots on the board and as buttons. `chosen` is the path of those that are open.
 function addChoices(parent, stage, { play, peek, icon }) {
   const rows = add(parent, "div");
   const spots = add(stage.board, "div");
-  let [controls, chosen, peeked, isFirstTouch] = [null, [], null, false];
+  let [controls, chosen, peeked, isFirstTouch, hasEnlarged] = [null, [], null, false, false];
 
   function look(choice, isTapped = false) {
     peeked = choice;
@@ -39,6 +52,7 @@ function addChoices(parent, stage, { play, peek, icon }) {
     if (choice.spot) {
       const [x, y, radius] = choice.spot;
       Object.assign(button.style, { left: `${(100 * x) / CUT}%`, top: `${(100 * y) / HEIGHT}%`, width: `${(200 * radius) / CUT}%` });
+      if (choice.caption) add(button, `span.caption.${choice.caption}`, choice.caption);
       button.classList.toggle("area", radius > WIDEST_RING);
     }
     button.classList.add("choice", choice.move ? "plays" : "opens", ...(isFace ? ["face"] : []));
@@ -65,7 +79,16 @@ function addChoices(parent, stage, { play, peek, icon }) {
       row.hidden = !row.children.length;
       return made;
     });
+    enlargeSmallSpots();
     if (hadFocus) (buttons[focusDepth]?.[0] ?? parent.closest(".zoogym")).focus({ preventScroll: true });
+  }
+
+  function enlargeSmallSpots() {
+    const open = chosen.findLast(({ children }) => children.some(({ spot }) => spot))?.children ?? [];
+    const isSmall = ({ spot }) => spot && (2 * spot[2] * stage.board.parentNode.clientWidth) / CUT < LEAST_TARGET;
+    const needsRoom = open.some(isSmall) && stage.canEnlarge();
+    if (needsRoom !== hasEnlarged) stage.enlarge(needsRoom, spots.children[spots.children.length >> 2]);
+    hasEnlarged = needsRoom;
   }
 
   function turn() {
@@ -79,6 +102,15 @@ function addChoices(parent, stage, { play, peek, icon }) {
 
   return {
     turn,
+    dropPreview() {
+      if (!controls?.turns && chosen.length) {
+        chosen = [];
+        render(-1);
+      }
+      for (const button of [...rows.querySelectorAll("button"), ...spots.children]) button.classList.remove("is-tapped");
+      peeked = null;
+      peek(null);
+    },
     close() {
       if (!controls?.turns) chosen = chosen.slice(0, -1);
       render(chosen.length);
@@ -104,7 +136,9 @@ function addOfferForm(parent, play) {
   const box = add(parent, "details.offer");
   add(box, "summary", "make an offer");
   const form = add(box, "form");
-  return (offers) => {
+  return (offers, hasMoved) => {
+    const partners = form.querySelector("[name=partner]")?.options ?? [];
+    if (!hasMoved) return offers?.forEach(([name], index) => (partners[index].text = name));
     box.hidden = !offers?.length;
     box.open = false;
     form.replaceChildren();

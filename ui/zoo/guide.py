@@ -3,21 +3,33 @@
 from collections.abc import Mapping
 from typing import Any
 
+from zoogym.envs.core.ruleset import Ruleset
 from zoogym.envs.core.text import counted
-from zoogym.envs.zoo.components import ALL_SPECIES, HOME, SPECIES, SPECIES_NAMES
+from zoogym.envs.zoo import phases
+from zoogym.envs.zoo.components import ALL_SPECIES, HOME, SPECIES, SPECIES_NAMES, prices_of
 from zoogym.envs.zoo.moves import ROUTE_NAMES
 from zoogym.envs.zoo.state import State, Zoo
 from zoogym.envs.zoo.view.narration import route_title
 from zoogym.envs.zoo.view.text import VEHICLES, money
 from zoogym.runtime.intrinsics.bits import members
+from zoogym.ui.controls import OptionField
 
-CHOICES = {"offers_per_turn": [0, 1, 2, 3, 4, 5]}
+OPTIONS = {
+    "max_rounds": OptionField("length, in rounds at most", is_main=True, for_first_game=50),
+    "auction_every": OptionField("rounds between auctions (0 for none)"),
+    "offers_per_turn": OptionField("offers in a turn", ((0, "none"), *((count, str(count)) for count in range(1, 6)))),
+    "play_on": OptionField("play on for the places"),
+    "prices": OptionField("other prices for animals"),
+    "grants": OptionField("other grants for trips"),
+}
+PLAIN_WORDS = {"the seats": "the players", "misses must": "turns to miss must", "so turn must": "so “to move” must"}
+PLAIN_WORDS |= {"next seat": "next player"}
 TOPICS = {
-    "trades": ["offer", "trade", "reject", "swap"],
-    "accepted trades": ["trade", "swap"],
+    "trades": ["offer", "trade", "reject"],
+    "accepted trades": ["trade"],
     "auctions": ["lot", "bid", "auction", "keep", "sell"],
     "purchases": ["buy", "catch"],
-    "city cards": ["card"],
+    "city cards": ["card", "swap", "no_swap", "death"],
     "routes": ["route"],
 }
 COLOURS = ("Orange", "Blue", "Green", "Purple", "Pink", "Grey")  # of the pawns
@@ -28,40 +40,15 @@ def usual_names(options: Mapping[str, Any]) -> list[str]:
     return list(COLOURS[: options["players"]])
 
 
-def aim(options: Mapping[str, Any]) -> str:
-    return "Collect all 20 species, and be back in Praha with the cash to pay your debt."
-
-
-def rules(options: Mapping[str, Any]) -> list[str]:
-    every = options["auction_every"]
-    lines = [
-        "In Praha, pick a trip. A longer one brings a larger grant, which first repays any debt.",
-        "Each turn, roll one die on foot, two by car or three by plane. A car or a ticket lasts for the trip.",
-        "If you land on an animal, you may buy it. There is one card of each species for each player.",
-        "In a city you draw a card. Most cost money, and one brings a guide, who catches an animal for free.",
-        "You may borrow only for a fee that you cannot pay, or for an animal when you have no cash at all.",
-    ]
-    if options["offers_per_turn"]:
-        lines.append(
-            "Before you pick a route or roll, or when short of cash, you may offer another player animals or cash."
-        )
-    if every:
-        lines.append(f"Every {counted(every, 'round')}, each spare animal is auctioned. Its owner gets the money.")
-    lines.append(
-        f"If nobody has won after {options['max_rounds']:,} rounds, the most species win, then the most cards, "
-        "then the dearest zoo."
-    )
-    if options["play_on"]:
-        lines.append("Once a player has won, the others play on for the places.")
-    return lines
-
-
 def clocks(state: State) -> str:
     rounds = f"round {state.round_number} of {state.max_rounds:,}"
-    auction = int(state.round_number) + int(state.to_auction) - 1
-    if not state.auction_every or auction >= state.max_rounds or state.ending:
+    if not state.auction_every or state.ending:
         return rounds
-    return f"{rounds}; the next auction follows round {auction}"
+    is_under_way = state.phase in (phases.AUCTION, phases.UNSOLD)  # the count to the next has begun already
+    auction = int(state.round_number) + int(state.to_auction) - (not is_under_way)
+    if is_under_way:
+        rounds += ", which ends with this auction"
+    return rounds if auction >= state.max_rounds else f"{rounds}; the next auction follows round {auction}"
 
 
 def _lacking(zoo: Zoo) -> str:
@@ -81,6 +68,14 @@ def standing(state: State, seat: int) -> str:
     zoo = state.zoos[seat]
     debt = f", debt {money(zoo.debt)}" if zoo.debt else ""
     return f"cash {money(zoo.cash)}{debt}, {_lacking(zoo)}"
+
+
+def score(ruleset: Ruleset, state: State, seat: int) -> str:
+    zoo = state.zoos[seat]
+    if not zoo.held:
+        return "no animal"
+    worth = sum(int(cards) * price for cards, price in zip(zoo.cards, prices_of(ruleset.options), strict=False))
+    return f"{int(zoo.held).bit_count()} species, in {counted(int(zoo.cards.sum()), 'card')} worth {money(worth)}"
 
 
 def holdings(state: State, options: Mapping[str, Any]) -> list[str]:
