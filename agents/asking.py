@@ -9,7 +9,7 @@ import numpy as np
 
 from zoogym.agents.methods import ACT, CHOOSE, FUNCTION, is_instance_of
 from zoogym.agents.protocols import Decisions
-from zoogym.envs.core.player import Request, agent_error
+from zoogym.envs.core.player import AgentError, Request, agent_error
 from zoogym.envs.positions import Positions
 from zoogym.envs.vector.actions import as_actions, first_illegal
 from zoogym.runtime.arrays import Array
@@ -19,11 +19,21 @@ ROUNDING = 1e-4  # by which a chance may pass 0 or 1
 FAILURES = (Exception, SystemExit)  # of users' code. Left alone, `sys.exit()` would look like success
 
 
+class AskFailure(AgentError):
+    """Of a `TextAgent`, which does not know what it is called where it plays."""
+
+    def __init__(self, what: str) -> None:
+        super().__init__(f"the TextAgent {what}")
+        self.what = what
+
+
 @contextmanager
 def blaming(name: str, row: int | None = None, where: str = "") -> Iterator[None]:
     """Turns a failure of the code inside into an error that names the agent."""
     try:
         yield
+    except AskFailure as error:
+        raise agent_error(name, error.what, row) from error.__cause__
     except FAILURES as error:
         raise agent_error(name, f"raised {show(error, 200)}{where}", row) from error
 

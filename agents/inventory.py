@@ -4,11 +4,14 @@ In goes the object. Out come its random generators, its weights, the built-in ag
 that it is written in, and hashes by which a contest sees that it has changed.
 """
 
+import dis
+import functools
 import hashlib
+import inspect
 import os
 import pickle
 import sys
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from contextlib import suppress
 from dataclasses import dataclass, field
 from types import CodeType, FunctionType, ModuleType, SimpleNamespace
@@ -16,10 +19,13 @@ from typing import Any
 
 from zoogym.agents.base import BaseAgent, is_loaded
 from zoogym.agents.generators import Generator, as_generator
-from zoogym.agents.methods import is_instance_of, is_sb3_model, is_torch_module
+from zoogym.agents.methods import is_instance_of, is_sb3_model, is_text_agent, is_torch_module
 from zoogym.runtime.users_modules import is_users
 
 NO_PART_OF_PLAY = ("name", "_seed", "_imports", "_followed_games", "_pool")  # of a loaded agent
+NO_PART_OF_ASKING = ("ask", "_counts", "_version")  # of a TextAgent, beside its version
+SAMPLED_WEIGHTS = 64  # of each tensor of a language model, which may have billions
+ASSIGNMENTS = ("STORE_ATTR", "STORE_DEREF", "STORE_GLOBAL")
 CLASS_MACHINERY = ("__dict__", "__weakref__", "__module__", "__doc__", "__slotnames__", "__firstlineno__", "_abc_impl")
 
 
@@ -30,6 +36,10 @@ class Inventory:
     parameters: list[Any] = field(default_factory=list)  # torch's
     modules: set[ModuleType] = field(default_factory=set)  # the user's own
     names: set[str] = field(default_factory=set)  # all that its code mentions, as it may import those later
+    text_agents: list[Any] = field(default_factory=list)
+    modules_of_asks: set[ModuleType] = field(
+        default_factory=set
+    )  # the user's own too, but only a version stands for them
     # Hashes.
     state: Any = field(default_factory=hashlib.sha256)  # of all that it holds, but for its generators' states
     weights: Any = field(default_factory=hashlib.sha256)  # of its torch parameters and its built-in agents
@@ -75,6 +85,8 @@ class _Stocktaker(pickle.Pickler):
             return []
         if is_loaded(thing):
             return self._of_agent(thing)
+        if is_text_agent(thing):
+            return self._of_text_agent(thing)
         if is_instance_of(thing, "torch", "Tensor"):
             return self._of_tensor(thing)
         if is_torch_module(thing):
@@ -106,6 +118,21 @@ class _Stocktaker(pickle.Pickler):
         if not agent.users_objects:
             self.inventory.weights.update(agent.fingerprint.encode())
         return [type(agent), {name: part for name, part in agent.__getstate__().items() if name not in NO_PART_OF_PLAY}]
+
+    def _of_text_agent(self, agent: Any) -> list[Any]:
+        """Its `ask` is known by its version alone, as a client or a log changes with every call."""
+        behind = _AskStocktaker(agent.ask).inventory
+        self.inventory.text_agents.append(agent)
+        self.inventory.generators += behind.generators
+        self.inventory.agents += behind.agents
+        self.inventory.modules_of_asks |= behind.modules
+        identity = ascii([agent.PROTOCOL, agent.retries, agent.version])
+        self.inventory.weights.update(identity.encode())
+        return [
+            type(agent),
+            identity,
+            {name: part for name, part in vars(agent).items() if name not in NO_PART_OF_ASKING},
+        ]
 
     def _of_tensor(self, tensor: Any) -> list[Any]:
         content = tensor_bytes(tensor)
@@ -141,6 +168,61 @@ class _Stocktaker(pickle.Pickler):
         own_modules = [part for part in reached if type(part) is ModuleType and is_users(part)]
         reached += [vars(module)[name] for module in own_modules for name in names if name in vars(module)]
         return [function.__name__, function.__defaults__, function.__kwdefaults__, reached]
+
+
+class _AskStocktaker(_Stocktaker):
+    """For a `TextAgent`'s function. It also gathers the texts and numbers that the user's code reads and never sets."""
+
+    def __init__(self, ask: Any) -> None:
+        super().__init__(Inventory())
+        self._named: list[tuple[str, Any]] = []
+        self._assigned: set[str] = set()
+        self._note_values({"ask": getattr(ask, "__self__", ask)})
+        with suppress(RecursionError):
+            self.dump(ask)
+
+    @property
+    def version(self) -> str:
+        settings = [(name, value) for name, value in self._named if name not in self._assigned]
+        hashes = self.inventory.code.hexdigest(), self.inventory.weights.hexdigest()
+        return hashlib.sha256(ascii([hashes, settings]).encode()).hexdigest()[:8]
+
+    def _note_values(self, variables: Mapping[str, Any]) -> None:
+        """With the public attributes of those that are objects."""
+        for name, value in variables.items():
+            if isinstance(value, functools.partial):
+                self._note_values(
+                    {f"{name} {key}": part for key, part in (*enumerate(value.args), *value.keywords.items())}
+                )
+            is_object = not isinstance(value, type | ModuleType) and not is_loaded(value) and not is_text_agent(value)
+            attributes = getattr(value, "__dict__", {}) if is_object else {}
+            for key, part in {name: value, **attributes}.items():
+                if type(part) in (str, int, float, bool) and (key == name or not key.startswith("_")):
+                    self._named.append((key, part))
+
+    def _of_function(self, function: FunctionType) -> list[Any]:
+        if is_users(sys.modules.get(function.__module__)):
+            with suppress(ValueError):  # an empty cell
+                variables = inspect.getclosurevars(function)
+                self._note_values({**variables.globals, **variables.nonlocals})
+            defaults = (*(function.__defaults__ or ()), *(function.__kwdefaults__ or {}).values())
+            self._note_values({f"default {place}": value for place, value in enumerate(defaults)})
+            if function.__name__ != "__init__":
+                steps = (step for code in _nested(function.__code__) for step in dis.get_instructions(code))
+                self._assigned |= {step.argval for step in steps if step.opname in ASSIGNMENTS}
+        return super()._of_function(function)
+
+    def _of_text_agent(self, agent: Any) -> list[Any]:
+        return [agent.ask]
+
+    def _of_tensor(self, tensor: Any) -> list[Any]:
+        if is_instance_of(tensor, "torch.nn", "Parameter"):
+            self.inventory.weights.update(tensor_bytes(tensor.flatten()[:SAMPLED_WEIGHTS]))
+        return []
+
+
+def version_of_ask(ask: Any) -> str:
+    return _AskStocktaker(ask).version
 
 
 def take_inventory(things: list[Any]) -> Inventory:

@@ -77,7 +77,7 @@ class InstancePool:
     """An object with `choose` and `reset`, and the copies of it that episodes which are in play together need."""
 
     def __init__(self, thing: Any, shared: Callable[[], list[Any]]) -> None:
-        """`shared` lists what the copies hold in common with the object: its weights and its generators."""
+        """`shared` lists what the copies hold in common with the object: its weights, generators and models."""
         self.thing = thing
         self.make: Callable[[], Any] | None = None  # another like it, if it cannot be copied
         self._shared = shared

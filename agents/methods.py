@@ -33,6 +33,10 @@ def is_sb3_policy(thing: Any) -> bool:
     return is_instance_of(thing, "stable_baselines3.common.policies", "BasePolicy")
 
 
+def is_text_agent(thing: Any) -> bool:
+    return is_instance_of(thing, "zoogym.agents.text.agent", "TextAgent")
+
+
 def most_derived(thing: Any, names: Collection[str]) -> list[str]:
     """Those of the methods that the object or its nearest class defines. Inherited ones would play otherwise."""
     namespaces = [getattr(thing, "__dict__", {}), *map(vars, type(thing).__mro__)]

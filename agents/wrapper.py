@@ -29,9 +29,10 @@ def best_actions(judge: BaseAgent, positions: Positions) -> Array:
     return own_chances.argmax(axis=1)
 
 
-def _weights_and_generators(thing: Any) -> list[Any]:
+def _shared_by_copies(thing: Any) -> list[Any]:
     inventory = take_inventory([thing])
-    return [*inventory.parameters, *(generator.owner for generator in inventory.generators)]
+    asking = [part for agent in inventory.text_agents for part in (agent.ask, agent._counts)]
+    return [*inventory.parameters, *asking, *(generator.owner for generator in inventory.generators)]
 
 
 def declared_identity(thing: Any) -> list[str]:
@@ -58,7 +59,7 @@ class UsersAgent(BaseAgent):
     def _use(self, thing: Any, method: str) -> None:
         pool: InstancePool | None = None
         if method == CHOOSE and has_reset(thing):
-            pool = pool_of(thing, functools.partial(_weights_and_generators, thing))
+            pool = pool_of(thing, functools.partial(_shared_by_copies, thing))
         vars(self).pop("_judging_failure", None)
         self._method = method
         self._pool = pool

@@ -12,7 +12,7 @@ from zoogym.benchmarks.contests.playing import play_again, play_job
 from zoogym.benchmarks.contests.results import Results
 from zoogym.benchmarks.contests.running import make_plan, run_plan
 from zoogym.benchmarks.contests.store import CHUNKS, PLAN_FILE, RESULT_FILES
-from zoogym.benchmarks.contests.text import headline, remarks, text_tables, verdict
+from zoogym.benchmarks.contests.text import findings, headline, remarks, text_tables
 from zoogym.benchmarks.suite.scoring import Score
 from zoogym.cli.common import (
     game_argument,
@@ -146,7 +146,7 @@ def _command(kind: str, description: str) -> click.Command:
                 click.echo(f"{table.title}: too wide to print; --html and --json have it\n")
             else:
                 print_table(table)
-        click.echo("\n".join([verdict(results.summary), *remarks(results.summary)]))
+        click.echo("\n".join([*findings(results.summary), *remarks(results.summary)]))
 
     return click.command(kind, help=description)(contest_flags(run))
 

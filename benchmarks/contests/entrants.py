@@ -6,7 +6,7 @@ import os
 from collections import Counter
 from collections.abc import Mapping
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
@@ -42,6 +42,7 @@ class Entrant:
     is_batched: bool  # it plays in Python, and gains by being asked for many rows at once
     has_generator: bool  # of its own, so that a row's move depends on the rows before it
     twin_key: str | None  # the same for entrants that play alike; None for one that is known to draw at random
+    text_versions: list[str] = field(default_factory=list)  # of the TextAgents that it is or holds
 
     @property
     def takes_seed(self) -> bool:
@@ -54,8 +55,7 @@ class Entrant:
 
     @functools.cached_property
     def inventory(self) -> Inventory:
-        with self.agent._imports:
-            return take_inventory(self.agent.users_objects)
+        return _inventory_of(self.agent)
 
     def __getstate__(self) -> dict[str, Any]:
         return {name: value for name, value in vars(self).items() if name not in ("agent", "inventory")}
@@ -66,8 +66,14 @@ class Entrant:
         The contest's first games meet the agent's generators as they were given.
         """
         if isinstance(self.source, Source) and self.takes_seed:
-            return SeededPlayer(self.source.load(self.spec, seed), [])
-        return SeededPlayer(self.agent, generator_states(self.inventory, seed, is_first))
+            agent = self.source.load(self.spec, seed)
+            return SeededPlayer(agent, [], _inventory_of(agent).text_agents if self.text_versions else ())
+        return SeededPlayer(self.agent, generator_states(self.inventory, seed, is_first), self.inventory.text_agents)
+
+
+def _inventory_of(agent: BaseAgent) -> Inventory:
+    with agent._imports:
+        return take_inventory(agent.users_objects)
 
 
 def _built_in_name(agent: BaseAgent) -> str | None:
@@ -154,11 +160,12 @@ def make_entrant(name: Any, given: Any, ruleset: Ruleset) -> Entrant:
         fingerprint=fingerprint,
         declared=hash_of([declared_identity(thing) for thing in agent.users_objects], inventory.weights.hexdigest()),
         code=code,
-        modules=sorted(module.__name__ for module in inventory.modules),
+        modules=sorted(module.__name__ for module in inventory.modules | inventory.modules_of_asks),
         is_compiled=False,
         is_batched=not agent.needs_history and not is_function,
         has_generator=has_generator,
         twin_key=_twin_key(agent, fingerprint, typed or id(given), has_generator),
+        text_versions=[text_agent.version for text_agent in inventory.text_agents],
     )
     entrant.agent = agent
     entrant.inventory = inventory

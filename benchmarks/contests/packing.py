@@ -130,7 +130,7 @@ def _trial_moves(entrant: Entrant, ruleset: Ruleset) -> list[int]:
 
 def _has_unseedable_state(entrant: Entrant, member: tuple[Any, ...], ruleset: Ruleset) -> bool:
     """Whether its play moves on from call to call, and begins again in each copy, as with a home-made generator."""
-    if entrant.is_compiled or entrant.takes_seed or not entrant.agent.users_objects:
+    if entrant.is_compiled or entrant.takes_seed or entrant.text_versions or not entrant.agent.users_objects:
         return False
     with suppress(AgentError):  # the games will show such a failure, with its record
         first = _trial_moves(entrant, ruleset)

@@ -81,8 +81,14 @@ class Plan:
         return all(entrant.is_compiled for entrant in self.entrants)
 
     @property
+    def has_text_agent(self) -> bool:
+        """Its replies may cost money and differ each time, so then no game is played twice."""
+        return any(entrant.text_versions for entrant in self.entrants)
+
+    @property
     def is_batched(self) -> bool:
-        return self.joins_chunks and any(entrant.is_batched for entrant in self.entrants)
+        """With a text agent each chunk is a job of its own, so that a stop loses few games."""
+        return self.joins_chunks and not self.has_text_agent and any(entrant.is_batched for entrant in self.entrants)
 
     @property
     def depends_on_batches(self) -> bool:

@@ -10,7 +10,7 @@ import numpy as np
 from zoogym.agents.advice.luck import luck_in
 from zoogym.agents.arena import AGENT_SEEDS, CONTEST_SEEDS, Arena, lineups_of
 from zoogym.benchmarks.contests.plan import Plan
-from zoogym.benchmarks.contests.seeding import SeededPlayer
+from zoogym.benchmarks.contests.seeding import TEXT_COUNTS, SeededPlayer
 from zoogym.envs.core.header import PLAYING
 from zoogym.envs.core.player import AgentError
 from zoogym.envs.core.ruleset import key_of
@@ -29,6 +29,7 @@ class Chunk:
     rows: Array  # a plan's `row_type`, of the games that ended
     effort: Array  # [agent, EFFORT]
     moves: bytes | None = None  # a hash of every move, if a user's agent played; None from a folder of format 1 or 2
+    text_counts: Array | None = None  # [agent, TEXT_COUNTS], if a text agent takes part
     records: dict[int, str] = field(default_factory=dict)  # by game number
     failure: tuple[str, str] | None = None  # an agent's error, and the record of that game
 
@@ -43,6 +44,8 @@ class Job:
         self.chunk_of = plan.chunks_of(games)
         fixtures = plan.fixtures(games)
         agents, lineups = self._agents_for(fixtures.lineups)
+        self._players = agents
+        self._lineups = lineups
         self.arena = Arena(
             plan.starts or Openings([plan.ruleset]),
             agents,
@@ -104,7 +107,7 @@ class Job:
             if plan.adjusts_luck:
                 rows["luck"][slots] = self._luck(index, slots)
             moves = hashlib.sha256(b"".join(histories[slot].tobytes() for slot in slots if histories)).digest()
-            chunks.append(Chunk(index, rows[slots], self._effort(slots), moves))
+            chunks.append(Chunk(index, rows[slots], self._effort(slots), moves, self._text_counts()))
             for slot in slots.tolist() if record else ():
                 chunks[-1].records[int(self.games[slot])] = record_text(self.game(slot).record(legal))
         return chunks
@@ -114,6 +117,16 @@ class Job:
         seated = lineups_of(plan.matchups, self.games[slots]).ravel()
         spent = (self.arena.games.seatings[name][slots, : plan.players].ravel() for name in EFFORT)
         return np.stack([np.bincount(seated, amounts, len(plan.entrants)) for amounts in spent], axis=1)
+
+    def _text_counts(self) -> Array | None:
+        """A job with a text agent is one chunk."""
+        if not self.plan.has_text_agent:
+            return None
+        seated = lineups_of(self.plan.matchups, self.games)
+        counts = np.zeros((len(self.plan.entrants), len(TEXT_COUNTS)), np.int64)
+        for player, entrant in set(zip(self._lineups.flat, seated.flat, strict=True)):
+            counts[entrant] += self._players[player].text_counts
+        return counts
 
     def _luck(self, chunk: int, slots: Array) -> Array:
         """[slot, seat]"""
@@ -154,6 +167,10 @@ def play_job(plan: Plan, chunks: range, record: bool = False, legal: bool = Fals
 def play_again(plan: Plan, number: int) -> tuple[Game, Array]:
     """One game, and its row. A user's agent may remember, so then the games beside it are played too."""
     number = whole_number("the game's number", number, 0, plan.deals * plan.players - 1)
+    if plan.has_text_agent:
+        raise InputError(
+            "a game with a TextAgent is not played again, as that would ask anew; record= keeps every game"
+        )
     chunk = int(plan.chunks_of(np.array([number]))[0])
     games = np.array([number]) if plan.is_compiled else plan.games_of(next(plan.jobs(chunk, chunk + 1)))
     job = Job(plan, games, True).play()

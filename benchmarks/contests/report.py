@@ -8,7 +8,7 @@ from typing import Any
 from zoogym.agents.advice.adviser import CHAMPION
 from zoogym.benchmarks.contests.entrants import Entrant
 from zoogym.benchmarks.contests.plan import Plan
-from zoogym.benchmarks.contests.text import Summary, headline, ranked, remarks, span, text_tables, verdict
+from zoogym.benchmarks.contests.text import Summary, findings, headline, ranked, remarks, span, text_tables
 from zoogym.envs.positions import positions_of
 from zoogym.envs.records.setups import describe
 from zoogym.envs.views import position_view
@@ -130,7 +130,7 @@ def report_page(summary: Summary, plan: Plan) -> str:
         title=f"zoogym {summary['kind']}: {headline(summary)}",
         kind=summary["kind"],
         headline=headline(summary),
-        verdict=verdict(summary),
+        findings=findings(summary),
         names=[printable(agent["label"]) for agent in agents],
         remarks=remarks(summary),
         tables=text_tables(summary),

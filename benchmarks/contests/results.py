@@ -15,6 +15,7 @@ from zoogym.benchmarks.contests import deals as by_deal
 from zoogym.benchmarks.contests.plan import RESULT, Plan
 from zoogym.benchmarks.contests.playing import play_again
 from zoogym.benchmarks.contests.report import report_page
+from zoogym.benchmarks.contests.seeding import TEXT_COUNTS
 from zoogym.benchmarks.statistics.nash import nash_averages
 from zoogym.benchmarks.statistics.outcomes import gather
 from zoogym.benchmarks.statistics.ratings import find_cycles, fit_ratings
@@ -96,10 +97,11 @@ def write_games(path: PathLike, plan: Plan, rows: Array) -> None:
 class Results:
     """What `match` and `tournament` give. Intervals are 95%, over deals."""
 
-    def __init__(self, plan: Plan, rows: Array, effort: Array) -> None:
+    def __init__(self, plan: Plan, rows: Array, effort: Array, text_counts: Array | None = None) -> None:
         self.plan = plan
         self.rows = rows
         self._effort = effort
+        self._text_counts = text_counts
         self.outcomes = gather(plan.matchups, len(plan.entrants), rows["winners"])
 
     @functools.cached_property
@@ -132,7 +134,10 @@ class Results:
 
     @property
     def agents(self) -> "pd.DataFrame":
-        """A row for each agent: its win share, wins, draws and losses; with `play_on` its mean place; its rating."""
+        """A row for each agent: its win share, wins, draws and losses; with `play_on` its mean place; its rating.
+
+        If a `TextAgent` takes part, `text_decisions` counts the moves that one chose, and `fallbacks` the random ones.
+        """
         return frame_of(self.summary["agents"])
 
     @property
@@ -219,12 +224,14 @@ class Results:
         played = self.plan.players * self.outcomes.counts @ (self.outcomes.seated > 0)
         places = by_deal.place_estimates(self.plan, self.rows) if self.plan.ruleset.by_place else []
         adjusted = by_deal.adjusted_estimates(self.plan, self.rows) if self.plan.adjusts_luck else []
+        counts = [] if self._text_counts is None else self._text_counts.tolist()
         facts = zip(self.plan.entrants, self.plan.labels, self._win_shares, played, strict=True)
         return [
             {"name": entrant.name, "label": label, **entry_of("win_share", share), "games": int(games)}
             | {"hash": entrant.fingerprint, **self.outcomes.results(index)}
             | (entry_of("mean_place", places[index], "mean_place_interval") if places else {})
             | (entry_of("adjusted_win_share", adjusted[index], "adjusted_interval") if adjusted else {})
+            | (dict(zip(TEXT_COUNTS, counts[index], strict=True)) if counts else {})
             for index, (entrant, label, share, games) in enumerate(facts)
         ]
 

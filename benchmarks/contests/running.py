@@ -17,6 +17,7 @@ from zoogym.benchmarks.contests.entrants import Entrant, make_entrant, named_age
 from zoogym.benchmarks.contests.plan import Plan
 from zoogym.benchmarks.contests.playing import EFFORT, Chunk
 from zoogym.benchmarks.contests.results import Results, write_games
+from zoogym.benchmarks.contests.seeding import TEXT_COUNTS
 from zoogym.benchmarks.contests.store import CHUNKS, PLAN_FILE, RESULT_FILES, Store
 from zoogym.benchmarks.contests.workers import Runner, Workers, start_workers
 from zoogym.benchmarks.statistics.nash import require_solver
@@ -124,6 +125,11 @@ def _stored_chunks(plan: Plan, store: Store, records: Path | None) -> Iterator[C
             return
         plan.take_mark(chunk.moves or b"")
         if records and not all((records / plan.record_name(game)).exists() for game in plan.games_of(index)):
+            if plan.has_text_agent:
+                raise InputError(
+                    f"{records} lacks the records of games in {store.folder}, and games with a TextAgent are not played "
+                    "again; leave record out, or choose another folder"
+                )
             return
         yield chunk
 
@@ -197,6 +203,7 @@ def _play(
 ) -> Results:
     parts: list[Array] = []
     effort = np.zeros((len(plan.entrants), len(EFFORT)))
+    text_counts = np.zeros((len(plan.entrants), len(TEXT_COUNTS)), np.int64)
     games = checked = 0
     is_whole = True
     for chunk in _chunks(plan, runner, store, records):
@@ -205,6 +212,8 @@ def _play(
             raise _stop(plan, chunk.failure, np.concatenate(parts), store, records)
         is_whole &= len(chunk.rows) == len(plan.games_of(chunk.index))  # or else a failure follows
         effort += chunk.effort
+        if chunk.text_counts is not None:
+            text_counts += chunk.text_counts
         games += len(chunk.rows)
         on_progress(games)
         if plan.is_open_ended and is_whole and games >= 1.02 * checked:  # a check reads every game so far
@@ -213,7 +222,7 @@ def _play(
             if _is_settled(plan, parts[0]):
                 break
     parts = [np.concatenate(parts)]
-    return Results(plan, parts[0], effort)
+    return Results(plan, parts[0], effort, text_counts if plan.has_text_agent else None)
 
 
 def run_plan(

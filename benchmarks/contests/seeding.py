@@ -4,7 +4,7 @@ So no two deals meet the same state, a chunk plays the same on any worker or aft
 as they were given.
 """
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from typing import Any
 
@@ -17,6 +17,7 @@ from zoogym.envs.core.compiled_policy import CompiledPolicy
 from zoogym.envs.core.player import Request, Watcher
 from zoogym.runtime.arrays import Array
 
+TEXT_COUNTS = ("text_decisions", "fallbacks")  # the moves that a TextAgent chose, and the random ones among them
 States = list[tuple[Generator, Any]]
 
 
@@ -40,10 +41,13 @@ def generator_states(inventory: Inventory, seed: int, is_first: bool) -> States:
 
 
 class SeededPlayer:
-    def __init__(self, agent: BaseAgent, states: States) -> None:
+    def __init__(self, agent: BaseAgent, states: States, text_agents: Sequence[Any] = ()) -> None:
+        """`text_agents` are those that it plays by."""
         self.agent = agent
         self.name = agent.name
+        self.text_counts = np.zeros(len(TEXT_COUNTS), np.int64)  # in this player's games
         self._states = states
+        self._text_agents = text_agents
 
     @property
     def compiled_policy(self) -> CompiledPolicy | None:
@@ -62,7 +66,16 @@ class SeededPlayer:
 
     def decide(self, request: Request) -> Array:
         with self.seeded():
-            return self.agent.decide(request)
+            if not self._text_agents:
+                return self.agent.decide(request)
+            before = self._text_agents_counts()
+            actions = self.agent.decide(request)
+            self.text_counts += self._text_agents_counts() - before
+            return actions
+
+    def _text_agents_counts(self) -> Array:
+        """They count on through all contests and seats, so only a difference is this player's."""
+        return np.sum([(agent.decisions, agent.fallbacks) for agent in self._text_agents], axis=0)
 
     @contextmanager
     def seeded(self) -> Iterator[None]:

@@ -17,6 +17,7 @@ from zoogym.agents.loading.files import read_tensors
 from zoogym.agents.networks.policy import Policy
 from zoogym.benchmarks.contests.plan import FORMAT, RESULT, Plan
 from zoogym.benchmarks.contests.playing import EFFORT, Chunk
+from zoogym.benchmarks.contests.seeding import TEXT_COUNTS
 from zoogym.runtime.errors import InputError, show
 from zoogym.runtime.files.reading import read_json
 from zoogym.runtime.files.writing import writable_folder, write_atomically
@@ -29,6 +30,7 @@ NOT_REPEATED = (
     "these agents do not repeat its stored games: one plays otherwise now, draws on a generator that has no seed, "
     "or plays by what it remembers of earlier games"
 )
+CANNOT_BE_CHECKED = "an agent in Python has changed, and games with a TextAgent are not played again to check it"
 Run = Callable[[Iterable[range]], Iterator[Chunk]]
 
 
@@ -70,6 +72,8 @@ class Store:
             "parts_twins": plan.parts_twins,
             "mark": plan.mark,
         }
+        if plan.has_text_agent:
+            facts["text_versions"] = [entrant.text_versions for entrant in plan.entrants]
         stored_facts = {name: (self._stored or {}).get(name) for name in facts}
         if stored_facts != facts:
             write_atomically(self.folder / PLAN_FILE, json.dumps(facts | {"versions": plan.versions}, indent=2))
@@ -115,11 +119,23 @@ class Store:
         for entrant, stored in zip(plan.entrants, _listed(known, "hashes"), strict=False):
             if entrant.is_compiled and entrant.fingerprint != stored:
                 raise self._other_agent(entrant.name)
-        for member, stored in zip(plan.members, _listed(known, "declared"), strict=False):
-            if stored not in (None, member.declared):
-                raise self._other_agent(member.name)
+        if not plan.has_text_agent or self.load(0):  # an `ask` that failed at once has been mended, and left no games
+            self._check_text_versions(known)
+            for member, stored in zip(plan.members, _listed(known, "declared"), strict=False):
+                if stored not in (None, member.declared):
+                    raise self._other_agent(member.name)
         if re.fullmatch("[0-9a-f]{8}", str(known.get("mark"))):
             plan.mark = known["mark"]
+
+    def _check_text_versions(self, known: dict[str, Any]) -> None:
+        for entrant, stored in zip(self.plan.entrants, _listed(known, "text_versions"), strict=False):
+            for before, now in zip(stored if isinstance(stored, list) else (), entrant.text_versions, strict=False):
+                if before != now:
+                    raise InputError(
+                        f"{self.folder} holds games of another version of {show(entrant.name)}: {show(before)} there, "
+                        f"{show(now)} here. If its ask still asks the same model in the same way, "
+                        f"give TextAgent(..., version={show(before)}); or else choose another folder"
+                    )
 
     def _earlier_deals(self, known: dict[str, Any]) -> tuple[int, ...]:
         """The sizes that it has had, which are smaller than the one that is asked for now."""
@@ -150,6 +166,10 @@ class Store:
         count = next((index for index in range(plan.chunks) if self.load(index) is None), plan.chunks)
         hashes = [stored.get(name) == plan.identity[name] for name in ("hashes", "adjust_luck")]
         has_changed = any(self._code) and not (all(hashes) and stored.get("code") == self._code)
+        if plan.has_text_agent and count:
+            if has_changed:
+                raise self._refusal(CANNOT_BE_CHECKED)
+            return
         first = 0 if has_changed else self._first_to_repeat(count)
         for again in run(plan.jobs(first, count, workers)):
             chunk = self.load(again.index)
@@ -179,6 +199,8 @@ class Store:
     def save(self, chunk: Chunk) -> None:
         columns = {name: np.ascontiguousarray(chunk.rows[name]) for name in chunk.rows.dtype.names or ()}
         columns |= {"effort": chunk.effort, "moves": np.frombuffer(chunk.moves or b"", np.uint8)}
+        if chunk.text_counts is not None:
+            columns["text_counts"] = chunk.text_counts
         write_atomically(self._path(chunk.index), safetensors.numpy.save(columns))
 
     def load(self, index: int) -> Chunk | None:
@@ -193,6 +215,8 @@ class Store:
             for name in rows.dtype.names or ():
                 rows[name] = columns[name]
             effort = columns["effort"].reshape(len(plan.entrants), len(EFFORT))
+            shape = len(plan.entrants), len(TEXT_COUNTS)
+            text_counts = columns["text_counts"].reshape(shape) if plan.has_text_agent else None
         except (KeyError, ValueError):
             return None
         if "moves" not in columns and plan.starts:  # format 2 took the starts in turn, even where that was unfair
@@ -200,7 +224,7 @@ class Store:
             if not np.array_equal(fixtures.starts, fixtures.deals % len(plan.starts.rows)):
                 return None
         moves = columns["moves"].tobytes() if "moves" in columns else None
-        return Chunk(index, rows, effort, moves) if np.array_equal(rows["game"], games) else None
+        return Chunk(index, rows, effort, moves, text_counts) if np.array_equal(rows["game"], games) else None
 
     def _path(self, index: int) -> Path:
         return self.folder / CHUNKS / f"{index:06}.safetensors"

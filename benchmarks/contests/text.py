@@ -136,6 +136,23 @@ def _ranking_table(summary: Summary) -> TextTable:
     return TextTable("Nash averaging", ["agent", "share against the mix", "weight in the mix"], rows)
 
 
+def fallbacks_line(name: str, entry: Mapping[str, Any]) -> str:
+    """For an entry with a text agent's counts."""
+    decisions, fallbacks = entry["text_decisions"], entry["fallbacks"]
+    if not fallbacks:
+        return printable(f"{name} gave a legal move in each of its {decisions:,} decisions, and played none at random.")
+    return printable(
+        f"{name} played at random in {fallbacks:,} of its {decisions:,} decisions ({percent(fallbacks / decisions)}), "
+        "as no reply gave a legal move."
+    )
+
+
+def findings(summary: Summary) -> list[str]:
+    """The verdict, and how much of each text agent's play was its own."""
+    asked = [agent for agent in summary["agents"] if agent.get("text_decisions")]
+    return [verdict(summary), *(fallbacks_line(agent["label"], agent) for agent in asked)]
+
+
 def text_tables(summary: Summary) -> list[TextTable]:
     seats = [
         [str(seat["seat"]), percent(seat["win_share"]), span(seat["interval"]), *_counts(seat)]

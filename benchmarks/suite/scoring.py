@@ -14,6 +14,7 @@ from zoogym.agents.judging.estimates import RESULTS, Estimate
 from zoogym.benchmarks.contests.plan import Plan
 from zoogym.benchmarks.contests.results import Results, entry_of, frame_of, games_frame, safe_labels
 from zoogym.benchmarks.contests.running import check_recording, make_plan, run_plan
+from zoogym.benchmarks.contests.seeding import TEXT_COUNTS
 from zoogym.benchmarks.contests.store import PLAN_FILE, RESULT_FILES, Store
 from zoogym.benchmarks.contests.workers import start_workers
 from zoogym.benchmarks.suite.report import ScoreArguments, score_page
@@ -48,7 +49,7 @@ def _mean_entry(entries: Sequence[dict[str, Any]], share: str, interval: str) ->
 
 def _scenario_entry(scenario: Scenario, results: Results) -> dict[str, Any]:
     own = results.summary["agents"][0]
-    kept = ("win_share", "interval", *RESULTS, "adjusted_win_share", "adjusted_interval")
+    kept = ("win_share", "interval", *RESULTS, "adjusted_win_share", "adjusted_interval", *TEXT_COUNTS)
     return {
         "name": scenario.name,
         "split": scenario.split,
@@ -97,6 +98,8 @@ class Score:
         if plan.adjusts_luck:
             adjusted = _mean_entry(unseen, "adjusted_win_share", "adjusted_interval")
             summary |= entry_of("adjusted_score", adjusted, "adjusted_interval")
+        if plan.has_text_agent:
+            summary |= {name: sum(entry[name] for entry in scenarios) for name in TEXT_COUNTS}
         return summary | {"worst": min(unseen, key=lambda entry: entry["win_share"]), "scenarios": scenarios}
 
     @property

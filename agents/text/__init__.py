@@ -1,0 +1,1 @@
+"""An agent that is asked in words, such as a language model."""
