@@ -70,6 +70,9 @@ class RulesView(Protocol):
     def details(self, options: Options) -> list[str]:
         """What a player who sees no board needs besides: the map, the figures and how moves are written."""
 
+    def options_in_words(self, options: Options) -> dict[str, str]:
+        """By the option's name, a phrase. `players` has none, nor has one that is None."""
+
 
 class DescriptionView(Protocol):
     def situation(self, state: Any, options: Options) -> list[str]:

@@ -14,7 +14,7 @@ import numpy as np
 from zoogym.agents.base import BaseAgent, hash_of
 from zoogym.agents.networks.batched import BatchedNetwork
 from zoogym.agents.networks.effects_agent import EffectsAgent
-from zoogym.agents.networks.observer import Inputs
+from zoogym.agents.networks.observer import Inputs, Observer
 from zoogym.agents.networks.policy import MAX_WEIGHTS_BYTES, Layers, Policy
 from zoogym.agents.networks.sb3_environment import NORMALIZED, SAVE, Statistics, check_bounds, check_last_observations
 from zoogym.agents.networks.torch_agent import TorchAgent
@@ -182,13 +182,28 @@ def _pickled_numbers(entry: Any, dtype: str) -> Array | None:
         return None
 
 
+def _check_function(space: Any, spec: GameSpec, function: Any) -> None:
+    """Only a function's observations have a space without bounds, unless a wrapper changed ours."""
+    shape = space.get("_shape") if isinstance(space, dict) else None
+    if not isinstance(shape, list) or len(shape) != 1:
+        return
+    if function is None:
+        if shape != [spec.observation_size] and "inf" in str(space.get("high")):
+            raise InputError(
+                f"the model sees {shape[0]} numbers from an observation function of yours, and a file holds no code; "
+                "load it with load_agent(path, game, observation=function)"
+            )
+    elif callable(function) and (given := Observer(spec, function).shape[0]) != shape[0]:
+        raise InputError(f"the model sees {shape[0]} numbers, but the function that is its observation gives {given}")
+
+
 def _check_observations(data: Mapping[str, Any], has_statistics: bool) -> None:
     space = data.get("observation_space")
     space = space if isinstance(space, dict) else {}
     dtype = space["dtype"] if space.get("dtype") in ("uint8", "float64") else "float32"
     if has_statistics and dtype == "uint8":
         raise InputError(f"statistics are for a model that saw float32 observations. {ADVICE}")
-    low, high = (np.array(NUMBER.findall(str(space.get(key, ""))), float) for key in ("low_repr", "high_repr"))
+    low, high = (np.array(NUMBER.findall(str(space.get(key, ""))), float) for key in ("low", "high"))
     check_bounds(low, high, dtype)
     had_vec_normalize = data.get("_last_original_obs") is not None
     last = _pickled_numbers(data.get("_last_original_obs" if has_statistics else "_last_obs"), dtype)
@@ -227,9 +242,10 @@ def policy_of_zip(
         if module == EFFECTS_MODULE and observation is None:
             return _effects_agent_from(_read_weights(weights), spec, about=about, **settings)
         activation = _activation(module, data.get("policy_kwargs"))
+        space = data.get("observation_space")
+        _check_function(space, spec, observation)
         if observation is not None:
             return _network_from(_read_weights(weights), activation, spec, observation=observation, **settings)
-        space = data.get("observation_space")
         dtype = space.get("dtype") if isinstance(space, dict) else None
         policy = _policy_from(_read_weights(weights), activation, spec, dtype, about=about, **settings)
         _check_observations(data, statistics is not None)

@@ -139,7 +139,8 @@ def module_of_model(model: Any, spec: GameSpec, observation: Any) -> tuple[Sb3Mo
     shape = getattr(space, "shape", None) or ()
     is_transposed = len(shape) == len(observer.shape) == 3 and shape == (observer.shape[2], *observer.shape[:2])
     if (shape != observer.shape and not is_transposed) or getattr(policy.action_space, "n", 0) != spec.actions:
-        raise InputError(f"the model does not fit {spec.name}: it observes {show(policy.observation_space)}. {OWN}")
+        advice = f"The function gives {observer.shape[0]} numbers" if observer.function else OWN
+        raise InputError(f"the model does not fit {spec.name}: it observes {show(policy.observation_space)}. {advice}")
     if observer.function:
         check_own_observations(model, space)
     else:

@@ -19,7 +19,8 @@ BULLET = re.compile(r"^[ \t]*(?:[-*+\u2022]|\d+[.)])[ \t]+", re.MULTILINE)
 _NOUN = r"(?:answer|move|action|choice|decision)"
 _OPENER = r"(?:so|thus|therefore|my|the|our|your|final|best|correct|chosen|selected|recommended|next|legal|#+)"
 LABEL = re.compile(
-    rf"(?:^|(?<=[.!?,;(]))[ \t*]*(?P<opener>(?:{_OPENER}[ *]+)*){_NOUN}[ *]*(?:(?:is|would be|will be)\b[ *]*:?|[:=]|$)\s*",
+    rf"(?:^|(?<=[.!?,;(]))[ \t*]*(?P<opener>(?:{_OPENER}[ *]+)*){_NOUN}[ *]*"
+    r"(?:(?:is|would be|will be)\b[ *]*:?|[:=]|$)\s*",
     re.MULTILINE,
 )
 CORRECTION = re.compile(
@@ -28,9 +29,10 @@ CORRECTION = re.compile(
 
 # These are for what stands before or after a mention.
 _TO_CHOOSE = r"choose|pick|select|play|decide|opt|go|take|make|use|hire|buy|rent|recommend|suggest|prefer"
+_LINKS = r"will|shall|would|should|am|going|like|want|just|simply|now|to|with|for|by|the|a|move|[,:]"
 DECLARING = re.compile(
     rf"(?:\b(?:i|ill|id|im|we|lets|so|therefore|thus|best|(?:best|better|right|my) (?:{_NOUN}|option|play) is)"
-    rf"(?: (?:will|shall|would|should|am|going|like|want|just|simply|now|to|with|for|by|the|a|move|[,:]|{_TO_CHOOSE}))*)$"
+    rf"(?: (?:{_LINKS}|{_TO_CHOOSE}))*)$"
 )
 PRAISED = re.compile(r"(?:is|seems|looks) (?:clearly |the |my )*(?:best|better|right|choice)\b")
 CLAUSE = re.compile(r".*(?:[,;:(\u2014]|\b(?:but|so|because|therefore|thus)\b)")

@@ -5,17 +5,42 @@ import shlex
 from pathlib import Path
 from typing import Any
 
+import numpy as np
+
 from zoogym.agents.advice.adviser import CHAMPION
 from zoogym.benchmarks.contests.entrants import Entrant
 from zoogym.benchmarks.contests.plan import Plan
-from zoogym.benchmarks.contests.text import Summary, findings, headline, ranked, remarks, span, text_tables
+from zoogym.benchmarks.contests.text import (
+    WIN_SHARE,
+    Summary,
+    findings,
+    headline,
+    percent,
+    ranked,
+    remarks,
+    span,
+    text_tables,
+)
+from zoogym.envs.core.ruleset import Ruleset
 from zoogym.envs.positions import positions_of
 from zoogym.envs.records.setups import describe
-from zoogym.envs.views import position_view
+from zoogym.envs.views import position_view, views_of
 from zoogym.runtime.errors import printable
 
 TEMPLATES = Path(__file__).parent.parent
 MOST_STARTS = 50  # that are written out
+MOST_RIVALS = 6  # side by side in one table, so that it fits a sheet of paper
+NOTES = {
+    "Agents": f"{WIN_SHARE} The dashed line is the fair share, which each of several equal players would win. "
+    "The last figure is the mean time for a decision.",
+    "Paired differences": "One agent's win share less another's, in percentage points, compared deal by deal.",
+    "Ratings": f"Ratings are on the Elo scale: 400 points more means ten wins to one. {WIN_SHARE}",
+    "Head to head": "Of what two agents won where they met, the part that went to the row's agent.",
+    "Places": "The winner's place is 1. Players who share places get the mean of them.",
+    "With the luck taken out": "Each result less what a judge says that the dice, cards and tiles were worth.",
+    "Nash averaging": "The mix is the blend of these agents that none of them beats head to head.",
+    "Seats": "Whoever sat there. Seat 0 moves first, and the dashed line is the fair share.",
+}
 
 
 def _chart(title: str, rows: list[tuple[str, float, list[float]]], reference: float, unit: str) -> dict[str, Any]:
@@ -41,9 +66,38 @@ def _share_chart(title: str, entries: list[tuple[str, dict[str, Any]]], players:
     return _chart(title, rows, 100 / players, "%")
 
 
-def _head_to_head_intervals(summary: Summary) -> list[list[str]]:
-    order = ranked(summary) if "head_to_head" in summary else []
-    return [[span(summary["head_to_head"][row][column]["interval"]) for column in order] for row in order]
+def _head_to_head(summary: Summary) -> list[dict[str, Any]]:
+    """Tables of a few rivals each. An agent is its number and its name, and a cell is None against itself."""
+    if "head_to_head" not in summary:
+        return []
+    order = ranked(summary)
+    names = {index: f"{rank}. {printable(summary['agents'][index]['label'])}" for rank, index in enumerate(order, 1)}
+
+    def cell(agent: int, rival: int) -> dict[str, Any] | None:
+        met = summary["head_to_head"][agent][rival]
+        figures = {"share": met["share"], "text": percent(met["share"]), "interval": span(met["interval"])}
+        return None if agent == rival else {"rival": names[rival], **figures}
+
+    return [
+        {
+            "rivals": [names[rival] for rival in rivals],
+            "rows": [(names[agent], [cell(agent, rival) for rival in rivals]) for agent in order],
+        }
+        for rivals in np.array_split(order, -(-len(order) // MOST_RIVALS))
+    ]
+
+
+def options_in_words(ruleset: Ruleset) -> dict[str, str]:
+    """By name, but for `players`."""
+    if view := views_of(ruleset.spec).short_rules:
+        return view.options_in_words(ruleset.options)
+    return {name: f"{name} is {value}" for name, value in ruleset.options.items() if name != "players"}
+
+
+def changed_options(ruleset: Ruleset) -> list[str]:
+    """Those that are not the default, in words."""
+    defaults = ruleset.spec.check_options({})
+    return [words for name, words in options_in_words(ruleset).items() if ruleset.options[name] != defaults[name]]
 
 
 def agent_words(entrants: list[Entrant]) -> tuple[list[str], list[str]]:
@@ -119,9 +173,8 @@ def report_page(summary: Summary, plan: Plan) -> str:
     else:
         rows = [(agent["label"], agent["rating"], agent["rating_interval"]) for agent in agents]
         charts["Ratings"] = _chart("Rating by agent", rows, 0, "")
-    options = summary["options"] | ({"board": "a board file"} if summary["options"].get("board") else {})
     provenance = {
-        "options": ", ".join(f"{name} = {json.dumps(value)}" for name, value in options.items()),
+        "options": "; ".join(options_in_words(plan.ruleset).values()),
         "versions": ", ".join(f"{name} {version}" for name, version in summary["versions"].items()),
         **{f"hash of {printable(agent['label'])}": agent["hash"] for agent in agents},
     }
@@ -131,11 +184,12 @@ def report_page(summary: Summary, plan: Plan) -> str:
         kind=summary["kind"],
         headline=headline(summary),
         findings=findings(summary),
-        names=[printable(agent["label"]) for agent in agents],
+        changed_options=changed_options(plan.ruleset),
         remarks=remarks(summary),
         tables=text_tables(summary),
         charts=charts,
-        intervals=_head_to_head_intervals(summary),
+        notes=NOTES,
+        head_to_head=_head_to_head(summary),
         provenance=provenance,
         command="\n".join(repeating_command(plan)),
     )

@@ -127,8 +127,8 @@ def _stored_chunks(plan: Plan, store: Store, records: Path | None) -> Iterator[C
         if records and not all((records / plan.record_name(game)).exists() for game in plan.games_of(index)):
             if plan.has_text_agent:
                 raise InputError(
-                    f"{records} lacks the records of games in {store.folder}, and games with a TextAgent are not played "
-                    "again; leave record out, or choose another folder"
+                    f"{records} lacks the records of games in {store.folder}, and games with a TextAgent are not "
+                    "played again; leave record out, or choose another folder"
                 )
             return
         yield chunk

@@ -1,6 +1,6 @@
 """A contest's summary as tables of text, for the terminal and the report alike."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from itertools import pairwise
 from typing import Any, NamedTuple
 
@@ -10,6 +10,7 @@ from zoogym.envs.core.spec import spec_of
 from zoogym.runtime.errors import printable
 
 Summary = dict[str, Any]
+WIN_SHARE = "A win share is the part of its games that a player wins, where a draw or a shared win counts as a part."
 
 
 class TextTable(NamedTuple):
@@ -24,6 +25,12 @@ def percent(share: float | None) -> str:
 
 def span(interval: list[Any], form: Any = percent) -> str:
     return f"{form(interval[0])} to {form(interval[1])}"
+
+
+def joined(names: Sequence[str]) -> str:
+    """As in "a, b and c"."""
+    *others, last = names
+    return f"{', '.join(others)} and {last}" if others else last
 
 
 def _counts(entry: dict[str, Any]) -> list[str]:
@@ -197,9 +204,9 @@ def verdict(summary: Summary) -> str:
         is_clear = all(_can_tell_apart(summary, ranks[0], lower) for lower in ranks[1:])
         best = f"a rating of {figures[0]}"
     first, second, *_ = names = [agent["label"] for agent in order]
-    *others, last = (name for name, figure in zip(names, figures, strict=True) if figure == figures[0])
-    if others:
-        return printable(f"There is no clear winner. {', '.join(others)} and {last} are level, each with {best}.")
+    level = [name for name, figure in zip(names, figures, strict=True) if figure == figures[0]]
+    if len(level) > 1:
+        return printable(f"There is no clear winner. {joined(level)} are level, each with {best}.")
     if is_clear:
         return printable(f"{first} is the clear winner, ahead of {second} with {best} to {figures[1]}.")
     return printable(f"There is no clear winner. {first} leads {second} with {best} to {figures[1]}.")

@@ -10,7 +10,7 @@ import numpy as np
 from zoogym.agents.judging.estimates import Estimate, mean_interval
 from zoogym.benchmarks.suite.scenarios import SEEN, UNSEEN, suite_for
 from zoogym.benchmarks.suite.scoring import Score, mean_of
-from zoogym.benchmarks.suite.stored import Summary, read_scores, shipped_scores
+from zoogym.benchmarks.suite.stored import Summary, read_scores, shipped_scores, worst_scenarios
 from zoogym.runtime.errors import InputError, show
 
 if TYPE_CHECKING:
@@ -26,7 +26,7 @@ class ScoreboardRow(NamedTuple):
     score: float
     low: float
     high: float
-    worst: str
+    worst: str  # with commas between several that are tied
     worst_share: float
     seen: float
     games: int
@@ -109,7 +109,6 @@ def _row(label: str, seeds: Sequence[Summary], unit: str, shipped: bool) -> Scor
     scenarios = seeds[0]["scenarios"]
     splits = np.array([entry["split"] for entry in scenarios])
     shares = np.mean([[entry["win_share"] for entry in seed["scenarios"]] for seed in seeds], axis=0)  # [scenario]
-    worst = int(np.where(splits == UNSEEN, shares, np.inf).argmin())
     score = _estimate(seeds)
     return ScoreboardRow(
         agent=label,
@@ -118,8 +117,8 @@ def _row(label: str, seeds: Sequence[Summary], unit: str, shipped: bool) -> Scor
         score=score.value,
         low=score.low,
         high=score.high,
-        worst=scenarios[worst]["name"],
-        worst_share=shares[worst],
+        worst=", ".join(worst_scenarios(scenarios, shares)),
+        worst_share=shares[splits == UNSEEN].min(),
         seen=shares[splits == SEEN].mean(),
         games=min(entry["games"] for seed in seeds for entry in seed["scenarios"]),
         decisions=_mean_spent(seeds, "decisions"),

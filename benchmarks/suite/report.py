@@ -1,18 +1,21 @@
 """A score as a table of text, and as one HTML page that needs nothing else."""
 
-import json
+import math
 import shlex
+from collections import Counter
 from collections.abc import Sequence
 from typing import Any, NamedTuple
 
 from zoogym.benchmarks.contests.plan import Plan
-from zoogym.benchmarks.contests.report import agent_words, playing_words, render_page
-from zoogym.benchmarks.contests.text import TextTable, percent, span
+from zoogym.benchmarks.contests.report import agent_words, changed_options, playing_words, render_page
+from zoogym.benchmarks.contests.text import WIN_SHARE, TextTable, fallbacks_line, joined, percent, span
 from zoogym.benchmarks.suite.scenarios import SEEN, UNSEEN, Scenario, Suite
-from zoogym.benchmarks.suite.stored import Summary, shipped_scores
+from zoogym.benchmarks.suite.stored import Summary, shipped_scores, worst_scenarios
+from zoogym.envs.core.ruleset import Ruleset
 from zoogym.runtime.errors import printable
 
 BASELINES = ("greedy", "expert", "pretrained", "champion", "champion-2")
+UNSEEN_PREFIX = "unseen-"
 
 
 class ScoreArguments(NamedTuple):
@@ -29,17 +32,31 @@ def _baselines(suite: str) -> dict[str, Summary]:
 
 
 def _worst_line(summary: Summary) -> str:
-    """Scenarios are tied if the table shows the same win share for them."""
     worst = summary["worst"]
     share = percent(worst["win_share"])
-    unseen = [entry for entry in summary["scenarios"] if entry["split"] == UNSEEN]
-    *others, last = (entry["name"] for entry in unseen if percent(entry["win_share"]) == share)
-    if others:
-        return f"Its worst unseen scenarios are {', '.join(others)} and {last}, with {share} each."
+    names = worst_scenarios(summary["scenarios"], [entry["win_share"] for entry in summary["scenarios"]])
+    if len(names) > 1:
+        return f"Its worst unseen scenarios are {joined(names)}, with {share} each."
     return (
-        f"Its worst unseen scenario is {last}, with {share} ({span(worst['interval'])}) "
+        f"Its worst unseen scenario is {names[0]}, with {share} ({span(worst['interval'])}) "
         f"where the fair share is {percent(worst['fair_share'])}."
     )
+
+
+def _is_clearly_above(higher: Summary, lower: Summary) -> bool:
+    """By the 95% interval of the difference, as of independent scores."""
+    doubt = math.hypot(higher["score"] - higher["interval"][0], lower["interval"][1] - lower["score"])
+    return higher["score"] - lower["score"] > doubt
+
+
+def _comparison_line(summary: Summary) -> str:
+    above, level, below = "is clearly above", "cannot be told apart from", "is clearly below"
+    groups: dict[str, list[str]] = {above: [], level: [], below: []}
+    for name, baseline in sorted(_baselines(summary["suite"]).items(), key=lambda item: item[1]["score"]):
+        standing = above if _is_clearly_above(summary, baseline) else level
+        standing = below if _is_clearly_above(baseline, summary) else standing
+        groups[standing].append(f"{name} ({percent(baseline['score'])})")
+    return " ".join(f"It {standing} {joined(names)}." for standing, names in groups.items() if names)
 
 
 def score_lines(summary: Summary) -> list[str]:
@@ -47,8 +64,11 @@ def score_lines(summary: Summary) -> list[str]:
     lines = [
         f"{name} scores {percent(summary['score'])} ({span(summary['interval'])}) on {summary['suite']}: "
         "its mean win share over the unseen scenarios.",
+        _comparison_line(summary),
         _worst_line(summary),
     ]
+    if summary.get("text_decisions"):
+        lines.insert(1, fallbacks_line(name, summary))
     if "adjusted_score" in summary:
         adjusted = f"{percent(summary['adjusted_score'])} ({span(summary['adjusted_interval'])})"
         lines.append(f"With the luck taken out it scores {adjusted}.")
@@ -59,21 +79,35 @@ def score_table(summary: Summary) -> TextTable:
     baselines = _baselines(summary["suite"])
     rows = []
     for index, entry in enumerate(summary["scenarios"]):
-        about = [entry["name"], entry["split"], f"{entry['games']:,}", percent(entry["fair_share"])]
+        name = f"{entry['name']} (seen)" if entry["split"] == SEEN else entry["name"]
+        about = [name, f"{entry['games']:,}", percent(entry["fair_share"])]
         others = [percent(baseline["scenarios"][index]["win_share"]) for baseline in baselines.values()]
         rows.append([*about, percent(entry["win_share"]), span(entry["interval"]), *others])
     scores = [percent(baseline["score"]) for baseline in baselines.values()]
-    rows.append(["the score", "", "", "", percent(summary["score"]), span(summary["interval"]), *scores])
+    rows.append(["the score", "", "", percent(summary["score"]), span(summary["interval"]), *scores])
 
-    header = ["scenario", "split", "its games", "fair share", "win share", "95% interval", *baselines]
+    header = ["scenario", "games", "fair share", "win share", "95% interval", *baselines]
     baselines_games = {entry["games"] for baseline in baselines.values() for entry in baseline["scenarios"]}
     played = " or ".join(f"{games:,}" for games in sorted(baselines_games))
     return TextTable(f"Scenarios, beside the baselines' stored win shares from {played} games each", header, rows)
 
 
-def _table_of(scenario: Scenario) -> str:
-    rules = [f"{name} = {json.dumps(value)}" for name, value in scenario.options.items()]
-    return "; ".join([", ".join(name.removeprefix("unseen-") for name in scenario.against), *rules])
+def _short_name(opponent: str) -> str:
+    return opponent.removeprefix(UNSEEN_PREFIX)
+
+
+def _caption(scenario: Scenario, game: str) -> str:
+    # Single ones go first, so that a count is not read as theirs too.
+    seats = sorted(Counter(map(_short_name, scenario.against)).items(), key=lambda seat: seat[1])
+    opponents = joined([name if count == 1 else f"{count} copies of {name}" for name, count in seats])
+    return "; ".join([f"against {opponents}", *changed_options(Ruleset(game, scenario.options))])
+
+
+def _players(suite: Suite) -> dict[str, dict[str, str]]:
+    """By heading and name, how they play."""
+    built_in = {name: words for name, words in suite.players.items() if not name.startswith(UNSEEN_PREFIX)}
+    unseen = {_short_name(name): words for name, words in suite.players.items() if name not in built_in}
+    return {"The baselines, and the opponents of the seen scenarios": built_in, "The test opponents": unseen}
 
 
 def _chart_row(
@@ -102,12 +136,14 @@ def _chart(summary: Summary, suite: Suite) -> dict[str, list[dict[str, Any]]]:
     fair_shares = [entry["fair_share"] for entry in summary["scenarios"] if entry["split"] == UNSEEN]
     mean_fair = sum(fair_shares) / len(fair_shares)
     scores = [baseline["score"] for baseline in baselines]
-    total = _chart_row("the score", "the mean of the unseen", summary["score"], summary["interval"], mean_fair, scores)
+    total = _chart_row(
+        "the score", "the mean of the unseen scenarios", summary["score"], summary["interval"], mean_fair, scores
+    )
 
     groups = {"": [total], UNSEEN: [], SEEN: []}
     for index, (scenario, entry) in enumerate(zip(suite.scenarios, summary["scenarios"], strict=True)):
         others = [baseline["scenarios"][index]["win_share"] for baseline in baselines]
-        about = _table_of(scenario)
+        about = _caption(scenario, suite.game)
         row = _chart_row(scenario.name, about, entry["win_share"], entry["interval"], entry["fair_share"], others)
         groups[scenario.split].append(row)
     return groups
@@ -154,6 +190,8 @@ def score_page(summary: Summary, suite: Suite, plans: Sequence[Plan], arguments:
         lines=score_lines(summary),
         groups=_chart(summary, suite),
         baselines=list(_baselines(suite.name)),
+        win_share=WIN_SHARE,
+        players=_players(suite),
         table=score_table(summary),
         command=_command(suite, plans, arguments),
         provenance={

@@ -37,6 +37,7 @@ class Suite(NamedTuple):
     name: str
     game: str
     scenarios: list[Scenario]
+    players: dict[str, str]  # how each opponent and baseline plays, for a report
 
 
 def suite_names() -> list[str]:
@@ -51,7 +52,7 @@ def read_suite(name: str) -> Suite:
         for split in SPLITS
         for title, table in tables[split].items()
     ]
-    return Suite(name, tables["game"], scenarios)
+    return Suite(name, tables["game"], scenarios, tables["players"])
 
 
 def suite_for(name: str) -> Suite:

@@ -2,11 +2,12 @@
 
 import json
 import os
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 from typing import Any
 
 from zoogym.benchmarks.contests.store import RESULT_FILES
+from zoogym.benchmarks.contests.text import percent
 from zoogym.benchmarks.suite.scenarios import FOLDER, UNSEEN, read_suite, suite_names
 from zoogym.runtime.errors import InputError, located, one_of, real_number, show, whole_number
 from zoogym.runtime.files.paths import PathLike, as_path
@@ -40,6 +41,12 @@ def default_label(agent_name: str, training: dict[str, Any] | None) -> str:
         method = "MaskablePPO on effects" if sees_effects else "MaskablePPO on the vector"
     changes = [f"{name}={json.dumps(value)}" for name, value in fields.items() if name not in NO_PART_OF_A_LABEL]
     return f"{method} ({', '.join(changes)})" if changes else method
+
+
+def worst_scenarios(scenarios: Sequence[dict[str, Any]], shares: Iterable[float]) -> list[str]:
+    """The unseen ones with the lowest share. They are tied if a table shows the same figure for them."""
+    unseen = {entry["name"]: share for entry, share in zip(scenarios, shares, strict=True) if entry["split"] == UNSEEN}
+    return [name for name, share in unseen.items() if percent(share) == percent(min(unseen.values()))]
 
 
 def _table(name: str, value: Any) -> dict[str, Any]:

@@ -7,6 +7,7 @@ from zoogym.agents.text.replies import UnclearReply, read_move
 from zoogym.envs import new_game
 from zoogym.envs.core.spec import spec_of
 
+FACES = ["N", "NS", "NE", "NEW"]
 LEGAL = {
     "buy": ("zoo", ["pay", "pass"]),
     "travel": ("zoo", ["roll", "car", "trade 1", "trade 2"]),
@@ -14,7 +15,10 @@ LEGAL = {
     "cash": ("zoo", ["cancel", "cash -10000", "cash -1000", "cash 0", "cash 1000", "cash 5000", "cash 10000"]),
     "take": ("zoo", ["take tiger", "take bear", "take nothing"]),
     "route": ("zoo", new_game("zoo").legal_moves()),
-    "insert": ("okavango", [f"insert {river} {face}" for river in ("north", "east") for face in "N NS NE NEW".split()]),
+    "insert": (
+        "okavango",
+        [f"insert {river} {face}" for river in ("north", "east") for face in FACES],
+    ),
     "move": ("okavango", ["move a1 b2", "move b1 b2", "move a2 a3", "end"]),
 }
 

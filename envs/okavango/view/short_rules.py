@@ -4,6 +4,7 @@ from zoogym.envs.core.text import counted
 from zoogym.envs.descriptions import listed
 from zoogym.envs.okavango import board
 from zoogym.envs.okavango.moves import SQUARE_NAMES
+from zoogym.envs.okavango.options import VARIANTS
 from zoogym.envs.okavango.view.narration import KIND_OF_FACE
 from zoogym.envs.views import Options
 
@@ -75,3 +76,18 @@ def details(options: Options) -> list[str]:
         f"No cub enters {closed}. A cub on a goal square can only step to another.",
         "When the pile is empty, the discards become the pile.",
     ]
+
+
+def options_in_words(options: Options) -> dict[str, str]:
+    cubs, to_arrive = VARIANTS[options["variant"]]
+    phrases = {
+        "variant": f"the {options['variant']} variant ({to_arrive} of {cubs} cubs must arrive)",
+        "crocodiles": counted(options["crocodiles"], "crocodile"),
+        "draw": "one tile a turn" if options["draw"] == 1 else "a choice of two tiles a turn",
+        "safe_homes": f"goal squares are {'safe' if options['safe_homes'] else 'not safe'} from crocodiles",
+        "max_rounds": f"at most {counted(options['max_rounds'], 'round')}",
+    }
+    if tiles := options["tiles"]:
+        counts = (counted(count, f"{kind.replace('_', '-')} tile") for kind, count in tiles.items())
+        phrases["tiles"] = f"a box with {listed(counts)}"
+    return phrases

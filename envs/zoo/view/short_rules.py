@@ -50,6 +50,11 @@ def _has_auctions(options: Options) -> bool:
     return 0 < options["auction_every"] < options["max_rounds"]
 
 
+def _rounds_apart(rounds: int) -> str:
+    """As it follows "every"."""
+    return "round" if rounds == 1 else counted(rounds, "round")
+
+
 def aim(options: Options) -> str:
     goal = (
         "Collect all 20 species and be back in Praha with the cash to pay your debt, "
@@ -74,7 +79,7 @@ def rules(options: Options) -> list[str]:
     else:
         lines.append("Players make no offers to each other.")
     if _has_auctions(options):
-        every = "round" if options["auction_every"] == 1 else counted(options["auction_every"], "round")
+        every = _rounds_apart(options["auction_every"])
         lines.append(f"Every {every}, each spare animal is auctioned. Its owner gets the money.")
     lines.append(
         f"If nobody has won after {counted(options['max_rounds'], 'round')}, the most species win, "
@@ -119,3 +124,22 @@ def details(options: Options) -> list[str]:
             "and sells a spare animal only for at least 1,000 above its price."
         )
     return lines
+
+
+def options_in_words(options: Options) -> dict[str, str]:
+    every = options["auction_every"]
+    offers = options["offers_per_turn"]
+    phrases = {
+        "auction_every": f"an auction every {_rounds_apart(every)}" if every else "no auctions",
+        "offers_per_turn": f"{counted(offers, 'trade offer')} a turn" if offers else "no trade offers",
+        "max_rounds": f"at most {counted(options['max_rounds'], 'round')}",
+        "play_on": "play goes on for the places" if options["play_on"] else "the first winner ends the game",
+    }
+    if options["board"]:
+        phrases["board"] = "a board from a file"
+    if prices := options["prices"]:
+        phrases["prices"] = listed(f"the {species} costs {price:,}" for species, price in prices.items())
+    if grants := options["grants"]:
+        trips = dict(zip(GRANTS, TRIP_WORDS, strict=True))
+        phrases["grants"] = listed(f"the grant for {trips[size]} is {grant:,}" for size, grant in grants.items())
+    return phrases
