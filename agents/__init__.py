@@ -1,6 +1,7 @@
 """Players: scripted ones, saved policies and users' own."""
 
 from zoogym.agents.frozen.policies import LookaheadPolicy
+from zoogym.agents.habits.habit import Habit
 from zoogym.agents.loading.load import as_search, load_agent
 from zoogym.agents.loading.save import save_policy
 from zoogym.agents.networks.effects_agent import EffectsAgent
@@ -11,5 +12,5 @@ from zoogym.agents.search.agent import MoveEstimate, SearchAgent
 from zoogym.agents.search.planning.policy import PlanningPolicy
 from zoogym.envs.core.player import AgentError
 
-__all__ = ["Agent", "AgentError", "Decisions", "LookaheadPolicy", "Policy", "as_search", "load_agent"]
+__all__ = ["Agent", "AgentError", "Decisions", "Habit", "LookaheadPolicy", "Policy", "as_search", "load_agent"]
 __all__ += ["EffectsAgent", "MoveEstimate", "PlanningPolicy", "SearchAgent", "TorchAgent", "save_policy"]

@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from zoogym.agents.compiled import report_on
 from zoogym.envs.core.header import headers_of, seat_shares
 from zoogym.envs.core.loop import NO_ACTION
 from zoogym.envs.core.player import Player
@@ -67,13 +68,14 @@ class Arena:
         """
         games = self.games
         slots = len(games.states)
-        if not any(agent.has_reset for agent in games.agents):
+        if any(agent.has_reset for agent in games.agents):  # one game at a time, so that it need not be copied
+            games.seatings["waiting"] = NOT_BEGUN
+            for slot in range(slots):
+                self._play_out(slice(slot, slot + 1), in_step)
+        else:
             self._play_out(slice(slots), in_step)
-            return self
-        # One game at a time, so that such an agent need not be copied.
-        games.seatings["waiting"] = NOT_BEGUN
-        for slot in range(slots):
-            self._play_out(slice(slot, slot + 1), in_step)
+        for agent in games.agents:
+            report_on(agent.compiled_policy)
         return self
 
     def _play_out(self, slots: slice, in_step: bool) -> None:

@@ -99,6 +99,11 @@ class BaseAgent(Guarded, ABC):
     def __repr__(self) -> str:
         return f"<agent {self.name} for {self.spec.name}>"
 
+    def for_game(self, spec: GameSpec) -> "BaseAgent":
+        """The agent as it plays that game. Only a habit can be of more than one."""
+        require_game(self, spec)
+        return self
+
     # Playing.
 
     def choose(self, game: Game) -> str:

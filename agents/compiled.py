@@ -2,6 +2,8 @@
 
 import functools
 from abc import abstractmethod
+from collections.abc import Callable
+from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
@@ -34,7 +36,20 @@ def run_policy(policy: CompiledPolicy, ruleset: Ruleset, states: Array, noise: A
     """[row]: an action. A seat must decide in every row."""
     actions = np.empty(len(states), np.int64)
     choose_in_rows(*policy.addresses, states, ruleset.board.ctypes.data, noise, actions)
+    report_on(policy)
     return actions
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class ReportingPolicy(CompiledPolicy):
+    """A kernel cannot warn, so it keeps a note. Whoever has played games with it calls `report`."""
+
+    report: Callable[[], None]
+
+
+def report_on(policy: CompiledPolicy | None) -> None:
+    if isinstance(policy, ReportingPolicy):
+        policy.report()
 
 
 class CompiledAgent(BaseAgent):

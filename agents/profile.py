@@ -104,6 +104,28 @@ class LevelParts(NamedTuple):
     guessing_phases: int = 0
 
 
+class CountedEvent(NamedTuple):
+    """Something that `compare` counts for one seat in each game."""
+
+    words: str  # a plural, as in "3.2 loans taken a game"
+    event: str
+    where: Mapping[str, str] = {}  # what other columns of the event must hold
+    by: str = "seat"  # the column that names the seat. By "other", an event of the seat's own does not count
+
+
+class StrategyParts(NamedTuple):
+    """What a game needs for a `Habit`, and for `compare`."""
+
+    moves: Sequence[str]  # every name that a move can have. A move's *code* is its place here
+    move_code: Kernel  # (state, legal action) -> its code
+    effects: Any  # the game's subclass of `habits.effects.MoveEffects`
+    counted_events: Mapping[str, CountedEvent]  # by the name of its row
+    animals: Sequence[str] = ()
+    concerns: Kernel | None = None  # (state, a place in `animals`) -> whether the decision is about it
+    offer_word: str | None = None  # the first word of the moves that open an offer
+    forbid_offers: Callable[[Any], None] | None = None  # (states): changes them so that no offer can be opened
+
+
 @dataclass(frozen=True)
 class Profile:
     scripted: Mapping[str, tuple[int, Kernel]] = field(default_factory=dict)  # by name: a version and its `choose`
@@ -112,6 +134,7 @@ class Profile:
     frozen: Any = None  # the `FrozenLayouts` of earlier releases, which only `agents/frozen` reads
     unseen: UnseenParts | None = None
     levels: LevelParts | None = None
+    strategies: StrategyParts | None = None
     search: Mapping[str, Any] = field(default_factory=dict)  # its default settings
     # Search's defaults that know only the default board, each with the agent that takes its place on any other.
     knows_one_board: Mapping[str, str] = field(default_factory=dict)

@@ -190,8 +190,7 @@ def not_an_agent(thing: Any) -> InputError:
 def as_agent(thing: Any, spec: GameSpec) -> BaseAgent:
     """From a loaded agent, or from an object with one of the methods."""
     if is_loaded(thing):
-        require_game(thing, spec)
-        return thing
+        return thing.for_game(spec)
     method = method_of(thing, spec)
     if method is None:
         raise not_an_agent(thing)

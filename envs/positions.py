@@ -4,7 +4,7 @@ import functools
 import threading
 from collections.abc import Iterable
 from contextlib import suppress
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 import psutil
@@ -23,6 +23,9 @@ from zoogym.runtime.compiling.compiler import Kernel
 from zoogym.runtime.errors import InputError, show, whole_number
 from zoogym.runtime.rows import dtype_of
 from zoogym.runtime.threads import MAX_THREADS, ThreadTeam, call_slots
+
+if TYPE_CHECKING:
+    from zoogym.envs.facts import Facts
 
 OVER = NOBODY
 SHARES, FEWEST_TO_SHARE = 1024, 256
@@ -164,6 +167,26 @@ class Positions(Guarded):
         `layout_of(game).effects` names the F effects. They are in the rules' own units.
         """
         return list_effects(self.ruleset, self._rows)
+
+    def facts(self) -> "Facts":
+        """Named arrays about the seat that decides, in the rules' own units and words.
+
+        Where no seat decides, they are about the seat whose turn it is. docs/study.md lists the names.
+
+        Returns:
+            An object with an array [N] for each name, as an attribute or a key. `dict(facts)` has them all.
+
+        Example:
+            >>> from zoogym.envs import Positions, new_game
+            >>> game = new_game("zoo", seed=1)
+            >>> game.play("route africa cw")
+            >>> facts = Positions.of(game).facts()
+            >>> facts.cash.tolist(), facts.phase.tolist()
+            ([8000], ['travel'])
+        """
+        from zoogym.envs.views import facts_view  # here, so that no kernel's cache depends on the views
+
+        return facts_view(self.ruleset.spec).facts_of(self.ruleset, self.state)
 
     def chances(self) -> Array:
         """[N, outcomes]: probabilities, and zeros where no chance is due."""

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from zoogym.agents.asking import FAILURES
-from zoogym.agents.base import BaseAgent, is_loaded, require_game
+from zoogym.agents.base import BaseAgent, is_loaded
 from zoogym.agents.inspection import has_agent_methods, parameters_of, required_arguments
 from zoogym.agents.loading.names import Settings
 from zoogym.agents.loading.open_spiel import SpielAgent
@@ -65,8 +65,7 @@ class Source:
     def _agent_of(self, thing: Any, settings: Settings, spec: GameSpec, seed: int | None) -> BaseAgent:
         if is_loaded(thing):
             _refuse_settings(thing, settings)
-            require_game(thing, spec)
-            return thing
+            return thing.for_game(spec)
         method = None if is_sb3_model(thing) else self._method_of(thing, spec)
         if method:
             _refuse_settings(thing, settings)

@@ -9,6 +9,7 @@ from zoogym.agents.okavango.expert_weights import DEFAULTS, SIGNED, OkavangoWeig
 from zoogym.agents.okavango.planning import features, turns
 from zoogym.agents.okavango.planning.house_rules import house_rules
 from zoogym.agents.okavango.planning.planner import OPTIONS_BY_EFFORT, OkavangoPlanner
+from zoogym.agents.okavango.strategies import STRATEGIES
 from zoogym.agents.profile import (
     ExpertParts,
     LevelParts,
@@ -65,6 +66,7 @@ PROFILE = Profile(
     frozen=FROZEN,
     unseen=UNSEEN,
     levels=LevelParts(lapses=(805, 595, 420, 280, 152, 52)),
+    strategies=STRATEGIES,
     interrupts_turn=lambda state: state.phase == PLACE,
     may_win=turns.may_win,
     search={"guide": "expert", "judge": "expert", "rollouts": 400, "horizon": 2, "caution": 0.5},

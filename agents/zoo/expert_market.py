@@ -9,7 +9,8 @@ from typing import NamedTuple
 from zoogym.agents.zoo.expert_values import ZooAccount, account_of, changed, worth
 from zoogym.agents.zoo.expert_weights import ZooWeights
 from zoogym.agents.zoo.greedy import price_to
-from zoogym.envs.zoo import phases
+from zoogym.envs.core.header import is_legal
+from zoogym.envs.zoo import moves, phases
 from zoogym.envs.zoo.board import Board
 from zoogym.envs.zoo.components import ALL_SPECIES, MAX_OFFER, NOTHING
 from zoogym.envs.zoo.holdings import seat_after
@@ -126,9 +127,17 @@ def priced(
 
 
 @helper
+def legal_cards(state: State, first_action: int) -> int:
+    """The set of species, with NOTHING, that the decision at hand may name. A habit may have taken some out."""
+    return (state.legal[first_action >> 6] >> (first_action & 63)) & (ALL_SPECIES | 1 << NOTHING)
+
+
+@helper
 def cards_to_give(state: State, zoo: Zoo, partner: Zoo) -> int:
     """A set of species, with NOTHING."""
     gives = zoo.spares | (zoo.held & ~partner.held) | 1 << NOTHING
+    if state.phase == phases.OFFER_GIVE:
+        gives &= legal_cards(state, moves.GIVE)
     if state.phase >= phases.OFFER_TAKE:
         gives = 1 << state.given
     if partner.place:  # it only sells
@@ -141,7 +150,8 @@ def cards_to_take(state: State, zoo: Zoo, wanted: int, given: int) -> int:
     """The same. Only a spare is given for cash alone."""
     if state.phase >= phases.OFFER_CASH:
         return 1 << state.taken
-    return wanted | has(zoo.spares, given) << NOTHING
+    takes = wanted | has(zoo.spares, given) << NOTHING
+    return takes & legal_cards(state, moves.TAKE) if state.phase == phases.OFFER_TAKE else takes
 
 
 @helper
@@ -155,7 +165,8 @@ def best_deal(state: State, board: Board, weights: ZooWeights, own: ZooAccount) 
     for places in range(1, state.players):
         seat = seat_after(state, own.seat, places)
         partner = state.zoos[seat]
-        if is_open and seat != state.partner:
+        is_possible = seat == state.partner if is_open else is_legal(state.legal, moves.TRADE + places)
+        if not is_possible:
             continue
         if is_hopeless and not partner.place:
             continue
@@ -182,11 +193,11 @@ def best_swap(state: State, board: Board, weights: ZooWeights, own: ZooAccount) 
     other = account_of(state, board, weights, state.partner)
     start = worth(state, weights, own, 0.0) - weights.envy * worth(state, weights, other, 0.0)
     best = Deal(REFUSED, 1, NOTHING, NOTHING, 0)
-    takes = state.zoos[other.seat].held if state.phase == phases.SWAP_TAKE else 1 << state.taken
+    takes = legal_cards(state, moves.TAKE) if state.phase == phases.SWAP_TAKE else 1 << state.taken
     while takes:
         taken = lowest(takes)
         takes = without_lowest(takes)
-        gives = int(state.zoos[own.seat].held)
+        gives = legal_cards(state, moves.GIVE) if state.phase == phases.SWAP_GIVE else int(state.zoos[own.seat].held)
         while gives:
             given = lowest(gives)
             gives = without_lowest(gives)

@@ -6,6 +6,7 @@ In go a state and the seat's account, and out comes an action.
 from zoogym.agents.zoo.expert_values import ZooAccount, card_value, changed, worth
 from zoogym.agents.zoo.expert_weights import ZooWeights
 from zoogym.agents.zoo.routes import ROUTE_SCORES, SCORED, best_scored
+from zoogym.envs.core.header import is_legal
 from zoogym.envs.zoo import components, moves
 from zoogym.envs.zoo.board import LOOKAHEAD, Board
 from zoogym.envs.zoo.cities import dearest, loses_vehicle
@@ -65,7 +66,7 @@ def best_route(
         means = max(float(account.funds + board.grants[index]), 1.0)
         gain *= min(means / (bill + 0.01), 1.0)
         scores.of[index] = gain / (route.length + abs(weights.trip_overhead))
-    return best_scored(scores, noise)
+    return best_scored(scores, state.legal, noise)
 
 
 @helper
@@ -139,7 +140,8 @@ def best_vehicle(state: State, board: Board, weights: ZooWeights, account: ZooAc
     best, best_value = moves.ROLL, -1e18
     for vehicle in range(PLANE + 1):
         is_own = vehicle == zoo.vehicle
-        if not is_own and zoo.cash < FARES[zoo.route, vehicle]:
+        action = moves.ROLL if is_own else moves.WALK + vehicle
+        if not is_legal(state.legal, action):
             continue
         value = roll_value(values, vehicle, 0) - (0.0 if is_own else fares[vehicle])
         for pips in range(1, min(left, LOOKAHEAD + 1)):  # a find at this roll counts in full
@@ -147,7 +149,7 @@ def best_vehicle(state: State, board: Board, weights: ZooWeights, account: ZooAc
             sure = city if square == components.CITY else weights.lure * (1 - weights.later) * values.finds[square]
             value += ROLL_ODDS[vehicle, pips] * sure
         if value > best_value:
-            best = moves.ROLL if is_own else moves.WALK + vehicle
+            best = action
             best_value = value
     return best
 
@@ -175,6 +177,6 @@ def best_catch(state: State, board: Board, weights: ZooWeights, account: ZooAcco
             value = card_value(state, board, weights, account, species, 0.0)
             if has(ahead, species):
                 best_ahead = max(best_ahead, value)
-            if value > best_value and has(state.catchable, species):
+            if value > best_value and is_legal(state.legal, moves.FIRST_CATCH + species):
                 best, best_value = moves.FIRST_CATCH + species, value
     return best if best_value >= weights.guide_patience * best_ahead else moves.PASS

@@ -23,7 +23,7 @@ FIND_CHANCE = 1 - (5 / 7) ** np.arange(16)
 
 
 @helper
-def best_route(board: Board, wanted: int, noise: int) -> int:
+def best_route(state: State, board: Board, wanted: int, noise: int) -> int:
     """The most new species for each square walked."""
     scores = scratch(ROUTE_SCORES)
     for index in SCORED:
@@ -34,7 +34,7 @@ def best_route(board: Board, wanted: int, noise: int) -> int:
             finds += FIND_CHANCE[min(route.stock[lowest(rest)], len(FIND_CHANCE) - 1)]
             rest = without_lowest(rest)
         scores.of[index] = finds / route.length
-    return best_scored(scores, noise)
+    return best_scored(scores, state.legal, noise)
 
 
 @helper
@@ -115,7 +115,7 @@ def choose(state: State, board: Board, weights: int, noise: int) -> int:
     if phase in (phases.FEE, phases.BAIL):
         return cheapest_payment(state)
     if phase == phases.ROUTE:
-        return best_route(board, lacking & state.in_supply, noise)
+        return best_route(state, board, lacking & state.in_supply, noise)
     if phase == phases.CATCH:
         wanted = state.catchable & lacking
         return moves.FIRST_CATCH + lowest(dearest(board, wanted)) if wanted else moves.PASS

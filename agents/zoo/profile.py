@@ -17,6 +17,7 @@ from zoogym.agents.zoo.odd_trader import OddTrader
 from zoogym.agents.zoo.planning import auctions, choices, evaluation, offers
 from zoogym.agents.zoo.planning.house_rules import house_rules
 from zoogym.agents.zoo.planning.planner import OPTIONS_BY_EFFORT, ZooPlanner
+from zoogym.agents.zoo.strategies import STRATEGIES
 from zoogym.envs.zoo import moves, phases
 from zoogym.envs.zoo.components import HOME, SPECIES
 from zoogym.envs.zoo.holdings import race_for_next_place
@@ -80,6 +81,7 @@ PROFILE = Profile(
         guesses=1000,
         guessing_phases=1 << phases.ROUTE,
     ),
+    strategies=STRATEGIES,
     search={"guide": "pretrained", "judge": "pretrained", "rollouts": 96, "horizon": 1, "caution": 2.0},
     knows_one_board={"pretrained": "champion"},
     # The steps of an offer: a rollout would show only what the guide takes, not what the real partner does.

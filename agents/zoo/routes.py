@@ -6,7 +6,7 @@ from zoogym.envs.zoo import moves
 from zoogym.envs.zoo.components import ROUTE_COUNT, ROUTES
 from zoogym.runtime.arrays import Array
 from zoogym.runtime.compiling.compiler import helper
-from zoogym.runtime.intrinsics.bits import derive
+from zoogym.runtime.intrinsics.bits import derive, has
 from zoogym.runtime.rows import Row, dtype_of, field
 
 _WALKED = [set(trip) for trip, _ in ROUTES]
@@ -23,16 +23,16 @@ ROUTE_SCORES = dtype_of(RouteScores)
 
 
 @helper
-def best_scored(scores: RouteScores, noise: int) -> int:
-    """The action. The noise breaks ties."""
+def best_scored(scores: RouteScores, legal: Array, noise: int) -> int:
+    """The action, of those that a habit has left in `legal`. The noise breaks ties."""
     top = 0.0
-    for route in SCORED:
-        top = max(top, float(scores.of[route]))
+    for route in range(ROUTE_COUNT):
+        top = max(top, scores.of[SCORED_AS[route]] * has(legal[0], moves.FIRST_ROUTE + route))
     best, best_score = 0, 0.0
     for route in range(ROUTE_COUNT):
         plain = scores.of[SCORED_AS[route]]
         could_win = plain * (1 + TIE_STEP * TIE_STEPS) > top
-        if could_win:
+        if could_win and has(legal[0], moves.FIRST_ROUTE + route):
             steps = derive(noise, route) & (TIE_STEPS - 1)
             score = plain * (1 + TIE_STEP * steps)
             if score > best_score:

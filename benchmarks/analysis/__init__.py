@@ -1,5 +1,7 @@
 """Questions about games and agents, answered as tidy pandas frames and matplotlib figures. See docs/study.md."""
 
+from zoogym.benchmarks.analysis.comparing import compare
+from zoogym.benchmarks.analysis.comparison import Comparison
 from zoogym.benchmarks.analysis.figures import heat_map, plot_bands, plot_intervals
 from zoogym.benchmarks.analysis.frames import events, outcomes, rounds
 from zoogym.benchmarks.analysis.games import play_games
@@ -10,7 +12,9 @@ from zoogym.benchmarks.analysis.sweeps import sweep
 from zoogym.ui import Replay
 
 __all__ = [
+    "Comparison",
     "Replay",
+    "compare",
     "events",
     "heat_map",
     "mean_curves",

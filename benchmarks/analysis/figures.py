@@ -35,14 +35,14 @@ class Chart(Figure):
         return png_of(self)
 
 
-def _plain(text: object) -> str:
+def plain_text(text: object) -> str:
     """matplotlib would read what stands between dollar signs as a formula."""
     return printable(str(text)).replace("$", r"\$")
 
 
 def _axes(ax: Axes | None, height: float, title: str) -> tuple[Any, Axes]:
     ax = ax or Chart((7, height), layout="constrained").add_subplot()
-    ax.set_title(_plain(title), loc="left")
+    ax.set_title(plain_text(title), loc="left")
     ax.spines[["top", "right"]].set_visible(False)
     return ax.figure, ax
 
@@ -53,17 +53,17 @@ def _series(frame: pd.DataFrame, key: str, value: str, hue: str | None) -> Itera
     ends = [f"{value}_{end}" if f"{value}_{end}" in frame else end for end in ("low", "high")]
     require_columns(frame, ends)
     for name, rows in frame.groupby(hue, sort=False, observed=True) if hue else [("", frame)]:
-        yield _plain(name), [rows[column].to_numpy() for column in (key, value, *ends)]
+        yield plain_text(name), [rows[column].to_numpy() for column in (key, value, *ends)]
 
 
 def _describe(axis: Any, value: str, hue: str | None) -> None:
-    axis.set_label_text(f"{_plain(value).replace('_', ' ')}, with its 95% interval")
+    axis.set_label_text(f"{plain_text(value).replace('_', ' ')}, with its 95% interval")
     axis.grid(color="#e6e6e6")
     axis.axes.set_axisbelow(True)
     if SHARES.fullmatch(str(value)):
         axis.set_major_formatter(lambda share, _: f"{round(100 * share, 6) + 0:g}%")
     if hue:
-        axis.axes.legend(title=_plain(hue), frameon=False, loc="upper left", bbox_to_anchor=(1, 1))
+        axis.axes.legend(title=plain_text(hue), frameon=False, loc="upper left", bbox_to_anchor=(1, 1))
 
 
 def plot_intervals(
@@ -78,11 +78,11 @@ def plot_intervals(
 ) -> Figure:
     """A dot and its interval for each row: of `summarise`, `sweep`, `move_chances` or a contest's frames."""
     series = list(_series(frame, by, value, hue))
-    places = {key: place for place, key in enumerate(dict.fromkeys(map(_plain, frame[by])))}
+    places = {key: place for place, key in enumerate(dict.fromkeys(map(plain_text, frame[by])))}
     figure, ax = _axes(ax, 1.2 + len(places) * (0.2 + 0.1 * len(series)), title)
     has_counts = value == "win_share" and set(RESULTS) <= set(frame.columns)
     for index, (name, (keys, values, lows, highs)) in enumerate(series):
-        rows = np.array([places[_plain(key)] for key in keys]) + 0.7 * ((index + 0.5) / len(series) - 0.5)
+        rows = np.array([places[plain_text(key)] for key in keys]) + 0.7 * ((index + 0.5) / len(series) - 0.5)
         ax.hlines(rows, lows, highs, color=PALETTE[index % 6], linewidth=2)
         ax.plot(values, rows, MARKERS[index % 6], color=PALETTE[index % 6], markersize=5, label=name)
         if has_counts:
@@ -99,7 +99,7 @@ def plot_intervals(
         ax.set_xlim(left, right + 0.3 * (right - left))
         ax.set_xticks([tick for tick in ax.get_xticks() if max(left, 0) <= tick <= min(ax.get_xlim()[1], 1)])
     ax.set_yticks(range(len(places)), list(places))
-    ax.set(ylim=(len(places) - 0.5, -0.5), ylabel=_plain(by))
+    ax.set(ylim=(len(places) - 0.5, -0.5), ylabel=plain_text(by))
     _describe(ax.xaxis, value, hue)
     return figure
 
@@ -123,7 +123,7 @@ def plot_bands(
         ax.plot(keys, values, color=colour, linestyle=DASHES[index % 4], marker=marker, markersize=4, label=name)
     if reference is not None:
         ax.axhline(reference, color=MUTED, linestyle="--", linewidth=1)
-    ax.set_xlabel(_plain(x))
+    ax.set_xlabel(plain_text(x))
     _describe(ax.yaxis, value, hue)
     return figure
 

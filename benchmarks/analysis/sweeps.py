@@ -9,6 +9,7 @@ import pandas as pd
 
 from zoogym.agents.judging.estimates import Estimate, difference_interval, mean_interval, results_of, share_interval
 from zoogym.agents.loading.names import join_name, split_name
+from zoogym.benchmarks.analysis.shadowing import Changes, has_habit, play_habit_job, run_shadowed
 from zoogym.benchmarks.contests.deals import (
     adjusted_interval,
     adjusted_shares,
@@ -19,7 +20,7 @@ from zoogym.benchmarks.contests.deals import (
 )
 from zoogym.benchmarks.contests.plan import Plan
 from zoogym.benchmarks.contests.running import make_plan, run_plan
-from zoogym.benchmarks.contests.workers import start_workers
+from zoogym.benchmarks.contests.workers import Workers, start_workers
 from zoogym.envs.core.header import CLOCK, seat_shares
 from zoogym.envs.core.options import overlaid
 from zoogym.envs.core.ruleset import Ruleset
@@ -138,6 +139,21 @@ def _columns(played: Played, baseline: Played) -> dict[str, Any]:
     return columns | results_of(first_agents(*played, played.shares))
 
 
+def _play(plan: Plan, workers: Workers) -> tuple[Played, Changes | None]:
+    """With what the first agent's habit changed, if it has one."""
+    if not has_habit(plan):
+        return Played(plan, run_plan(plan, started=workers).rows), None
+    jobs = run_shadowed(plan, workers, play_habit_job)
+    rows = np.concatenate([rows for rows, _ in jobs])
+    return Played(plan, rows), Changes.joined(changes for _, changes in jobs)
+
+
+def _habit_columns(changes: Changes | None) -> dict[str, float]:
+    if changes is None:
+        return {"changed": 0.0, "unmet": 0.0}
+    return {"changed": changes.changed_share, "unmet": changes.unmet_share}
+
+
 def sweep(
     game: str,
     agent: Any,
@@ -152,11 +168,33 @@ def sweep(
     adjust_luck: Any = False,
     **fixed_options: Any,
 ) -> pd.DataFrame:
-    """A row for each combination of `options` and `settings`: `agent` in one seat, and `against` in all others.
+    """One agent's results for each combination of its settings and the game's options, all on the same deals.
 
-    `agent` may be a dict of agents by label. `against` is by default the first as given; it may be a list for a mixed
-    table, or a dict of tables by label. Each row is a match on the same deals. `difference` is a row's win share less
-    that of the first row with the same options and table (of all, if the agent does not vary), deal by deal.
+    Args:
+        game: "zoo" or "okavango".
+        agent: What `load_agent` takes, or a dict of those by label. It plays one seat.
+        against: The agent in the other seats; by default the first as given. A list is a mixed table, and a dict has
+            tables by label.
+        settings: By the name of a setting of the agent, a list of values or a dict of them by label.
+        options: The same for the game's options.
+        games: For each row.
+        seed: Of the deals.
+        workers: How many processes play.
+        starts: Positions to start from, as for `match`.
+        adjust_luck: True or a judge, to add figures with the luck taken out.
+        **fixed_options: The game's options for all rows.
+
+    Returns:
+        A frame with a row for each combination; docs/study.md lists its columns. `difference` is a row's win share
+        less that of the first row with the same options and table (of all, if the agent does not vary), deal by deal.
+        If an agent is a `Habit`, `changed` is the share of its decisions in which its rule changed the move.
+
+    Example:
+        >>> from zoogym.agents import Habit
+        >>> from zoogym.benchmarks.analysis import sweep
+        >>> agents = {"plain": "greedy", "walker": Habit("greedy", {("car", "plane"): "roll"})}
+        >>> (sweep("zoo", agents, games=6).changed > 0).tolist()
+        [False, True]
     """
     agents = dict(agent) if isinstance(agent, Mapping) else {None: agent}
     if not agents:
@@ -175,10 +213,11 @@ def sweep(
         plans.append((labels, make_plan("match", game, seated, games, seed, None, chosen, starts, adjust_luck)))
 
     rows, group = [], len(players) if len(players) > 1 else len(plans)
+    reports_habits = any(has_habit(plan) for _, plan in plans)
     with start_workers(workers, None) as started:
         for index, (labels, plan) in enumerate(plans):
-            played = Played(plan, run_plan(plan, started=started).rows)
+            played, changes = _play(plan, started)
             if index % group == 0:
                 baseline = played
-            rows.append(labels | _columns(played, baseline))
+            rows.append(labels | _columns(played, baseline) | (_habit_columns(changes) if reports_habits else {}))
     return pd.DataFrame(rows)

@@ -1,5 +1,6 @@
 """Matches and tournaments, from their arguments to their results."""
 
+import functools
 import itertools
 import tempfile
 import warnings
@@ -15,7 +16,7 @@ from zoogym.agents.arena import BATCH_SIZE
 from zoogym.benchmarks.contests.deals import adjusted_estimates, decision_of
 from zoogym.benchmarks.contests.entrants import Entrant, make_entrant, named_agents
 from zoogym.benchmarks.contests.plan import Plan
-from zoogym.benchmarks.contests.playing import EFFORT, Chunk
+from zoogym.benchmarks.contests.playing import EFFORT, Chunk, play_job
 from zoogym.benchmarks.contests.results import Results, write_games
 from zoogym.benchmarks.contests.store import CHUNKS, PLAN_FILE, RESULT_FILES, Store
 from zoogym.benchmarks.contests.workers import Runner, Workers, start_workers
@@ -233,7 +234,8 @@ def run_plan(
     with ExitStack() as stack:
         store = None if out is None else Store(stack.enter_context(claimed_folder(out, PLAN_FILE, CHUNKS)), plan)
         records = None if record is None else writable_folder(record)
-        runner = (started or stack.enter_context(start_workers(workers, ray)))(plan, records is not None, legal)
+        play = functools.partial(play_job, record=records is not None, legal=legal)
+        runner = (started or stack.enter_context(start_workers(workers, ray)))(plan, play)
         _warn_of_idle_workers(plan, runner.workers)
         if store:
             store.start(*runner)

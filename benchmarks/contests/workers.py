@@ -12,7 +12,6 @@ from typing import Any, NamedTuple
 
 from zoogym.benchmarks.contests.packing import pack, unpack
 from zoogym.benchmarks.contests.plan import Plan
-from zoogym.benchmarks.contests.playing import Chunk, play_job
 from zoogym.runtime.errors import InputError, whole_number
 from zoogym.runtime.files.versions import versions
 from zoogym.runtime.processes import end_with
@@ -22,18 +21,19 @@ MAX_WORKERS = 1024
 
 
 class Runner(NamedTuple):
-    run: Callable[[Iterable[range]], Iterator[Chunk]]
+    run: Callable[[Iterable[range]], Iterator[Any]]  # from jobs to the items that they give
     workers: int
 
 
-Workers = Callable[[Plan, bool, bool], Runner]  # for a plan, with whether to record and to list the legal moves
+PlayJob = Callable[[Plan, range], list[Any]]  # for some of a plan's chunks, as `play_job` is
+Workers = Callable[[Plan, PlayJob], Runner]
 
 
-def _play_packed(packed: bytes, version: str, job: range, record: bool, legal: bool) -> list[Chunk]:
+def _play_packed(play: PlayJob, packed: bytes, version: str, job: range) -> list[Any]:
     if versions().get("zoogym") != version:
         raise InputError(f"a worker has zoogym {versions().get('zoogym')}, but this machine has {version}")
     with redirect_stdout(sys.stderr):  # what an agent prints must stay out of the caller's JSON
-        return play_job(unpack(packed), job, record, legal)
+        return play(unpack(packed), job)
 
 
 def _in_order(jobs: Iterable[range], submit: Callable[[range], Any], ahead: int) -> Iterator[Any]:
@@ -56,8 +56,8 @@ def _ctrl_c_blocked() -> Iterator[None]:
             mask(signal.SIG_SETMASK, before)
 
 
-def _here(plan: Plan, record: bool, legal: bool) -> Runner:
-    return Runner(lambda jobs: (chunk for job in jobs for chunk in play_job(plan, job, record, legal)), 1)
+def _here(plan: Plan, play: PlayJob) -> Runner:
+    return Runner(lambda jobs: (item for job in jobs for item in play(plan, job)), 1)
 
 
 @contextmanager
@@ -72,14 +72,14 @@ def _processes(workers: int) -> Iterator[Workers]:
     one_thread = dict.fromkeys(("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"), "1")
     pool = loky.ProcessPoolExecutor(workers, initializer=end_with, initargs=(os.getpid(),), env=one_thread)
 
-    def runner(plan: Plan, *wishes: bool) -> Runner:
-        play = functools.partial(_play_packed, pack(plan), plan.versions["zoogym"])
+    def runner(plan: Plan, play: PlayJob) -> Runner:
+        play_packed = functools.partial(_play_packed, play, pack(plan), plan.versions["zoogym"])
 
         def submit(job: range) -> Any:
             with _ctrl_c_blocked():  # workers inherit that: a terminal sends it to them too, and we end them ourselves
-                return pool.submit(play, job, *wishes)
+                return pool.submit(play_packed, job)
 
-        def run(jobs: Iterable[range]) -> Iterator[Chunk]:
+        def run(jobs: Iterable[range]) -> Iterator[Any]:
             for future in _in_order(jobs, submit, 3 * workers):
                 yield from future.result()
 
@@ -99,11 +99,11 @@ def _cluster(address: str, workers: int | None) -> Iterator[Workers]:
         task = ray.remote(max_retries=8)(_play_packed)  # a job whose worker is lost is played again
         cores = max(int(ray.cluster_resources().get("CPU", 1)), 1)
 
-        def runner(plan: Plan, *wishes: bool) -> Runner:
-            submit = functools.partial(task.remote, ray.put(pack(plan)), plan.versions["zoogym"])
+        def runner(plan: Plan, play: PlayJob) -> Runner:
+            submit = functools.partial(task.remote, play, ray.put(pack(plan)), plan.versions["zoogym"])
 
-            def run(jobs: Iterable[range]) -> Iterator[Chunk]:
-                for played in _in_order(jobs, lambda job: submit(job, *wishes), 3 * cores):
+            def run(jobs: Iterable[range]) -> Iterator[Any]:
+                for played in _in_order(jobs, submit, 3 * cores):
                     yield from ray.get(played)
 
             return Runner(run, cores)
