@@ -1,8 +1,8 @@
 """Named arrays about many positions, for people to write conditions on. Each game's `view/facts.py` has its own."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Hashable, Iterable, Iterator
 from functools import cache, cached_property
-from typing import Any, ClassVar, NoReturn
+from typing import Any, ClassVar, NoReturn, cast
 
 import numpy as np
 
@@ -51,7 +51,7 @@ class Words(np.ndarray):
 
 
 @cache
-def _array_names(kind: type) -> tuple[str, ...]:
+def _array_names(kind: Any) -> tuple[str, ...]:
     members = [member for base in reversed(kind.__mro__) for member in vars(base).items()]
     return tuple(name for name, member in members if isinstance(member, cached_property) and name[0] != "_")
 
@@ -67,7 +67,7 @@ class NamedArrays:
 
     def keys(self) -> list[str]:
         """The names."""
-        return list(_array_names(type(self)))
+        return list(_array_names(cast(Hashable, type(self))))
 
     def __iter__(self) -> Iterator[str]:
         return iter(self.keys())

@@ -133,7 +133,7 @@ class Habit(CompiledAgent):
         else:
             raise _joined(errors)
         # What it would take to play another game too, and the habits that have been made for those.
-        self._unbound = (agent, {}) if len(games) > 1 else None
+        self._unbound: tuple[Any, dict[GameSpec, Habit]] | None = (agent, {}) if len(games) > 1 else None
 
     def _games_of_its_rule(self) -> list[GameSpec]:
         games = [spec_of(game) for game in GAMES]

@@ -17,7 +17,7 @@ from zoogym.envs.render.marks import MUTED
 from zoogym.runtime.errors import printable
 from zoogym.runtime.files.writing import png_of
 
-EVENTS_TOLD, EVENTS_DRAWN, EXAMPLES_SHOWN = 4, 8, 3
+EVENTS_TOLD, EVENTS_DRAWN, EXAMPLES_SHOWN = 4, 10, 3
 EXAMPLE_WIDTH = 720  # pixels
 
 

@@ -133,11 +133,11 @@ class ShadowedJob(StrictJob):
         return self.plan.entrants[1].player(seed)
 
     def _agents_for(self, seated: Array) -> tuple[list[Any], Array]:
-        players: list[Any]
-        players, lineups = super()._agents_for(seated)
+        plain, lineups = super()._agents_for(seated)
+        players: list[Any] = list(plain)
         shadow = self._shadow(self._seed(int(self.chunk_of[0]), len(self.plan.members)))
         for index in np.unique(lineups[seated == 0]):
-            players[index] = Shadowed(players[index], shadow, self.changes)
+            players[index] = Shadowed(plain[index], shadow, self.changes)
         return players, lineups
 
 
