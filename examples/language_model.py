@@ -25,7 +25,7 @@ def main() -> None:
     parser.add_argument("--out", help="a folder for the results, from which a stopped match goes on")
     settings = parser.parse_args()
 
-    chat = pipeline("text-generation", model=settings.model)
+    chat = pipeline("text-generation", model=settings.model, dtype="float32")  # half precision is slow on a CPU
 
     def ask(prompt: str) -> str:
         (result,) = chat([{"role": "user", "content": prompt}], max_new_tokens=settings.tokens, do_sample=False)

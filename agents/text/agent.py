@@ -16,6 +16,7 @@ from zoogym.runtime.errors import InputError, show, whole_number
 
 MOST_RETRIES = 100
 INSTRUCTION = "Choose one of the legal moves. You may reason first. End your reply with a line 'Move: ' and that move."
+RETRY = "Your last reply could not be used: {fault}. Answer with 'Move: ' and exactly one of these: {moves}"
 
 
 class TextAgent:
@@ -112,12 +113,13 @@ class TextAgent:
         return legal_moves[self._generator.integers(len(legal_moves))]
 
     def _move_from_replies(self, game: Game) -> str | None:
+        legal_moves = game.legal_moves()
         prompt = first_prompt = self.prompt(game)
         for _ in range(1 + self.retries):
             try:
-                return read_move(self._reply_to(prompt), game.ruleset.spec, game.legal_moves())
+                return read_move(self._reply_to(prompt), game.ruleset.spec, legal_moves)
             except UnclearReply as fault:
-                prompt = f"{first_prompt}\n\nYour last reply could not be used: {fault}. Give exactly one legal move."
+                prompt = f"{first_prompt}\n\n{RETRY.format(fault=fault, moves=', '.join(legal_moves))}"
         return None
 
     def _reply_to(self, prompt: str) -> str:

@@ -43,9 +43,8 @@ class Job:
         self.games = games
         self.chunk_of = plan.chunks_of(games)
         fixtures = plan.fixtures(games)
+        self._players: list[tuple[int, SeededPlayer]] = []  # with their entrants, unless all are compiled
         agents, lineups = self._agents_for(fixtures.lineups)
-        self._players = agents
-        self._lineups = lineups
         self.arena = Arena(
             plan.starts or Openings([plan.ruleset]),
             agents,
@@ -67,6 +66,7 @@ class Job:
         for code in codes.tolist():
             chunk, index = divmod(code, len(entrants))
             players.append(entrants[index].player(self._seed(chunk, index), is_first=chunk == 0))
+            self._players.append((index, players[-1]))
         return players, lineups.reshape(seated.shape)
 
     def _seed(self, chunk: int, index: int) -> int:
@@ -122,10 +122,9 @@ class Job:
         """A job with a text agent is one chunk."""
         if not self.plan.has_text_agent:
             return None
-        seated = lineups_of(self.plan.matchups, self.games)
         counts = np.zeros((len(self.plan.entrants), len(TEXT_COUNTS)), np.int64)
-        for player, entrant in set(zip(self._lineups.flat, seated.flat, strict=True)):
-            counts[entrant] += self._players[player].text_counts
+        for entrant, player in self._players:
+            counts[entrant] += player.text_counts
         return counts
 
     def _luck(self, chunk: int, slots: Array) -> Array:

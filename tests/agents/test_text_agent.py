@@ -7,7 +7,7 @@ import random
 
 import pytest
 
-from zoogym.agents import AgentError, load_agent
+from zoogym.agents import AgentError, Habit, load_agent
 from zoogym.agents.text.agent import TextAgent
 from zoogym.benchmarks import match, tournament
 from zoogym.envs import InputError, new_game
@@ -153,6 +153,12 @@ def test_it_is_counted_in_any_form():
     agents = [one, one, chatty, chatty, Careful, lambda seed: TextAgent(mute, seed=seed)]
     results = match("zoo", agents, 12, max_rounds=1)
     assert counts(results) == [(own, own) for own in results.timing.decisions]
+
+
+def test_it_is_counted_under_a_habit():
+    agent = TextAgent(mute)
+    results = match("zoo", [Habit(agent, {"car": "roll"}), "greedy"], 2, **SHORT)
+    assert counts(results)[0] == (agent.decisions, agent.fallbacks) != (0, 0)
 
 
 def test_workers_count_the_same_and_ask_no_more(tmp_path):

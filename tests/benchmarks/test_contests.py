@@ -155,7 +155,7 @@ def test_a_report_puts_the_ranking_first_and_says_who_never_met(tmp_path):
     assert page.index("<h2>Ratings") < page.index("cannot be told apart")
     assert "cannot be told apart, and never met" in page
     assert "took -" not in page
-    assert 'data-name="against agent 3"' in page
+    assert len(re.findall(r'data-name="against \d+\. agent 3"', page)) == 13
 
 
 def test_names_stay_text(cli, tmp_path):

@@ -19,12 +19,14 @@ from zoogym.agents.judging.estimates import Estimate, wilson
 from zoogym.agents.loading.files import PRETRAINED
 from zoogym.agents.loading.load import built_in_names
 from zoogym.agents.loading.unseen import unseen_names
+from zoogym.agents.text.agent import TextAgent
 from zoogym.agents.zoo.habit import Habit
 from zoogym.benchmarks import match, score
 from zoogym.benchmarks.analysis import events, play_games
-from zoogym.benchmarks.suite.report import score_lines
+from zoogym.benchmarks.suite.report import BASELINES, score_lines
 from zoogym.benchmarks.suite.scenarios import suite_for
 from zoogym.benchmarks.suite.scoring import mean_of
+from zoogym.benchmarks.suite.stored import shipped_scores
 from zoogym.benchmarks.tuning import tune_expert
 from zoogym.envs import InputError, Positions, new_game
 from zoogym.envs.core.spec import spec_of
@@ -256,6 +258,47 @@ def test_a_reports_sentences_are_true_of_its_table(weak):
     *others, last = result.scenarios.query("split == 'unseen' and win_share == 0").name
     assert f"Its worst unseen scenarios are {', '.join(others)} and {last}, with 0.0% each." in page
     assert "the baselines' stored win shares from 420 games each" in page
+
+
+def test_a_report_says_who_plays_and_gives_options_in_words(weak):
+    page = html.unescape((weak[1] / "report.html").read_text())
+    assert "against dealer and bargainer; the lynx costs 9,000, the rhinoceros costs 6,000" in page
+    assert "against hoarder and 2 copies of bidder; an auction every 4 rounds" in page
+    assert "<strong>careless</strong> accepts trades that lose it up to 7,000." in page
+    assert not re.search(r"[{}]|\w_\w", page.split("<body>")[1])
+
+
+def test_a_suite_says_how_each_opponent_and_baseline_plays(game):
+    suite = suite_for(game)
+    assert set(suite.players) == {*BASELINES, *(name for scenario in suite.scenarios for name in scenario.against)}
+
+
+@pytest.mark.parametrize(
+    ("agent", "expected"),
+    [
+        ("random", "It is clearly below greedy (12.7%), expert (30.9%), pretrained (40.2%), champion-2 (67.0%) and"),
+        (
+            "expert",
+            "It is clearly above greedy (12.7%). It cannot be told apart from expert (30.9%). It is clearly below",
+        ),
+        ("champion", "and pretrained (40.2%). It cannot be told apart from champion-2 (67.0%) and champion (67.2%)."),
+    ],
+)
+def test_a_score_is_compared_with_the_baselines(agent, expected):
+    (stored,) = (summary for summary in shipped_scores("okavango-v1") if summary["label"] == agent)
+    assert expected in score_lines(stored)[1]
+
+
+@pytest.mark.usefixtures("short_suite")
+def test_a_score_counts_a_text_agents_fallbacks(tmp_path):
+    prompts = []
+    agent = TextAgent(lambda prompt: prompts.append(prompt) or "end", retries=0)
+    summary = score("okavango", {"mine": agent}, 2, out=tmp_path).summary
+    assert 0 < summary["fallbacks"] == sum(" end\n" not in prompt for prompt in prompts) < len(prompts)
+    assert summary["text_decisions"] == sum(entry["text_decisions"] for entry in summary["scenarios"]) == len(prompts)
+    assert f"mine played at random in {summary['fallbacks']:,} of its" in (tmp_path / "report.html").read_text()
+    assert score("okavango", {"mine": agent}, 2, out=tmp_path).summary == summary
+    assert len(prompts) == summary["text_decisions"]
 
 
 def test_a_name_adds_no_row_to_the_games(weak):

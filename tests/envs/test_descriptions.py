@@ -259,9 +259,9 @@ def test_zoo_says_what_is_being_answered():
         "You have drawn city card 20 (arrest)"
     )
     bought = ("route asia cw", "roll", "dice 3", "pay", "route world cw")
-    assert question_after(*bought[:3]) == "You have landed on a bear (new to you). Buy it for 5,000?"
+    assert question_after(*bought[:3]) == "You have landed on a bear (new to you). Pay 5,000 for it, or pass?"
     assert question_after(*bought, "trade 0", "cash 7000") == (
-        "Player 1 makes you an offer: you get 7,000, and give a bear. You have no other bear. Accept it?"
+        "Player 1 makes you an offer: you get 7,000, and give a bear. You have no other bear. Accept or reject it?"
     )
 
 

@@ -74,7 +74,9 @@ def _means(state: State) -> str:
 
 
 def _buy(state: State, options: Options) -> str:
-    return f"You have landed on {_to_gain(state, state.animal)}. Buy it for {money(state.price)}?{_means(state)}"
+    return (
+        f"You have landed on {_to_gain(state, state.animal)}. Pay {money(state.price)} for it, or pass?{_means(state)}"
+    )
 
 
 def _fee(state: State, options: Options) -> str:
@@ -85,7 +87,7 @@ def _fee(state: State, options: Options) -> str:
 def _bail(state: State, options: Options) -> str:
     return (
         f"You have drawn {_card(state)}. Pay {money(state.price)} in bail, "
-        f"or 'pass' and miss {components.PRISON_TURNS} turns?{_means(state)}"
+        f"or pass and miss {components.PRISON_TURNS} turns?{_means(state)}"
     )
 
 
@@ -128,7 +130,7 @@ def _answer(state: State, options: Options) -> str:
         text += f" The {SPECIES_NAMES[state.given]} is new to you."
     if state.taken != NOTHING and cards[state.taken] == 1:
         text += f" You have no other {SPECIES_NAMES[state.taken]}."
-    return f"{text} Accept it?"
+    return f"{text} Accept or reject it?"
 
 
 def _lots_to_come(state: State) -> str:
@@ -139,7 +141,7 @@ def _auction(state: State, options: Options) -> str:
     leading = f"Player {state.leader} has the highest bid." if state.leader >= 0 else "Nobody has bid yet."
     return (
         f"Player {state.owner} auctions {_to_gain(state, state.animal)}. {_lots_to_come(state)} {leading} "
-        f"Still in: {players_in(state.bidders)}. Bid {money(state.price)}, or 'pass' for this lot?"
+        f"Still in: {players_in(state.bidders)}. Bid {money(state.price)}, or pass for this lot?"
     )
 
 

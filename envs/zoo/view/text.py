@@ -69,9 +69,10 @@ def _question(state: State) -> list[str]:
 def as_text(state: State, options: Mapping[str, Any]) -> list[str]:
     zoos = state.zoos[: state.players]
     lines = [f"{'':14}price supply" + "".join(f"  p{seat}" for seat in range(len(zoos)))]
+    prices = prices_of(options)
     for species, name in enumerate(SPECIES_NAMES):
         cards = "".join(f"{zoo.cards[species] or '.':>4}" for zoo in zoos)
-        lines.append(f"{name:12}{money(prices_of(options)[species]):>7}{state.supply[species]:>7}{cards}")
+        lines.append(f"{name:12}{money(prices[species]):>7}{state.supply[species]:>7}{cards}")
     for seat, zoo in enumerate(zoos):
         lines += _seat_lines(seat, zoo, options["board"] or default_board())
     return lines + (_question(state) if state.seat >= 0 else [])
