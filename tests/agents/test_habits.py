@@ -2,6 +2,7 @@
 
 import copy
 import functools
+import re
 import warnings
 from fnmatch import fnmatchcase
 
@@ -24,6 +25,7 @@ from zoogym.envs.zoo.moves import TRADE
 from zoogym.training import make_vec_env
 
 GAMES = ["okavango", "zoo"]
+HOMES = "a[1289]|b[19]|h9|i[4-689]|[def][19]"  # the start and goal squares of three players
 AVOIDED = {"okavango": ["insert north *", "move * ?[37]", "place b*"], "zoo": ["trade *", "plane", "route a*", "pay"]}
 
 
@@ -218,29 +220,8 @@ def test_the_squares_to_the_leader_are_counted_on_the_board_that_a_person_sees()
         game = positions.game(row)
         target = game.move_of(action).split()[-1]
         pawns = describe(game.state)["pawns"][positions[row].facts().leader.item()]
-        homes = [
-            "a1",
-            "b1",
-            "a2",
-            "i9",
-            "h9",
-            "i8",
-            "a9",
-            "a8",
-            "b9",
-            "d9",
-            "e9",
-            "f9",
-            "d1",
-            "e1",
-            "f1",
-            "i4",
-            "i5",
-            "i6",
-        ]
-        steps = [
-            max(abs(ord(pawn[axis]) - ord(target[axis])) for axis in (0, 1)) for pawn in pawns if pawn not in homes
-        ]
+        exposed = [pawn for pawn in pawns if not re.fullmatch(HOMES, pawn)]
+        steps = [max(abs(ord(pawn[axis]) - ord(target[axis])) for axis in (0, 1)) for pawn in exposed]
         assert found == (9 if target == "end" else min(steps, default=9))
 
 

@@ -161,7 +161,7 @@ def test_mistakes_are_named():
     def broken(observation, mask):
         raise KeyError("oops")
 
-    with pytest.raises(AgentError, match="in game 0.*'broken'.*oops"):
+    with pytest.raises(AgentError, match=r"in game 0.*'broken'.*oops"):
         compare("zoo", "expert", broken, 3)
     with pytest.raises(InputError, match="games must be"):
         compare("zoo", "expert", "expert", 0)
