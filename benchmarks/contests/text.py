@@ -1,6 +1,6 @@
 """A contest's summary as tables of text, for the terminal and the report alike."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from itertools import pairwise
 from typing import Any, NamedTuple
 
@@ -10,6 +10,7 @@ from zoogym.envs.core.spec import spec_of
 from zoogym.runtime.errors import printable
 
 Summary = dict[str, Any]
+WIN_SHARE = "A win share is the part of its games that a player wins, where a draw or a shared win counts as a part."
 
 
 class TextTable(NamedTuple):
@@ -24,6 +25,12 @@ def percent(share: float | None) -> str:
 
 def span(interval: list[Any], form: Any = percent) -> str:
     return f"{form(interval[0])} to {form(interval[1])}"
+
+
+def joined(names: Sequence[str]) -> str:
+    """As in "a, b and c"."""
+    *others, last = names
+    return f"{', '.join(others)} and {last}" if others else last
 
 
 def _counts(entry: dict[str, Any]) -> list[str]:
@@ -136,6 +143,23 @@ def _ranking_table(summary: Summary) -> TextTable:
     return TextTable("Nash averaging", ["agent", "share against the mix", "weight in the mix"], rows)
 
 
+def fallbacks_line(name: str, entry: Mapping[str, Any]) -> str:
+    """For an entry with a text agent's counts."""
+    decisions, fallbacks = entry["text_decisions"], entry["fallbacks"]
+    if not fallbacks:
+        return printable(f"{name} gave a legal move in each of its {decisions:,} decisions, and played none at random.")
+    return printable(
+        f"{name} played at random in {fallbacks:,} of its {decisions:,} decisions ({percent(fallbacks / decisions)}), "
+        "as no reply gave a legal move."
+    )
+
+
+def findings(summary: Summary) -> list[str]:
+    """The verdict, and how much of each text agent's play was its own."""
+    asked = [agent for agent in summary["agents"] if agent.get("text_decisions")]
+    return [verdict(summary), *(fallbacks_line(agent["label"], agent) for agent in asked)]
+
+
 def text_tables(summary: Summary) -> list[TextTable]:
     seats = [
         [str(seat["seat"]), percent(seat["win_share"]), span(seat["interval"]), *_counts(seat)]
@@ -180,9 +204,9 @@ def verdict(summary: Summary) -> str:
         is_clear = all(_can_tell_apart(summary, ranks[0], lower) for lower in ranks[1:])
         best = f"a rating of {figures[0]}"
     first, second, *_ = names = [agent["label"] for agent in order]
-    *others, last = (name for name, figure in zip(names, figures, strict=True) if figure == figures[0])
-    if others:
-        return printable(f"There is no clear winner. {', '.join(others)} and {last} are level, each with {best}.")
+    level = [name for name, figure in zip(names, figures, strict=True) if figure == figures[0]]
+    if len(level) > 1:
+        return printable(f"There is no clear winner. {joined(level)} are level, each with {best}.")
     if is_clear:
         return printable(f"{first} is the clear winner, ahead of {second} with {best} to {figures[1]}.")
     return printable(f"There is no clear winner. {first} leads {second} with {best} to {figures[1]}.")
