@@ -10,7 +10,8 @@ from zoogym.agents.networks.torch_agent import TorchAgent
 from zoogym.agents.protocols import Agent, Decisions
 from zoogym.agents.search.agent import MoveEstimate, SearchAgent
 from zoogym.agents.search.planning.policy import PlanningPolicy
+from zoogym.agents.text.agent import TextAgent
 from zoogym.envs.core.player import AgentError
 
 __all__ = ["Agent", "AgentError", "Decisions", "Habit", "LookaheadPolicy", "Policy", "as_search", "load_agent"]
-__all__ += ["EffectsAgent", "MoveEstimate", "PlanningPolicy", "SearchAgent", "TorchAgent", "save_policy"]
+__all__ += ["EffectsAgent", "MoveEstimate", "PlanningPolicy", "SearchAgent", "TextAgent", "TorchAgent", "save_policy"]

@@ -13,6 +13,7 @@ from PIL import Image
 
 from zoogym.benchmarks.analysis.figures import Chart, plain_text, plot_intervals
 from zoogym.benchmarks.analysis.shadowing import Example
+from zoogym.benchmarks.contests.text import joined
 from zoogym.envs.render.marks import MUTED
 from zoogym.runtime.errors import printable
 from zoogym.runtime.files.writing import png_of
@@ -65,7 +66,7 @@ class Comparison:
         interval: The 95% confidence interval of the difference, as (low, high).
         decisions: How many the first agent made. A move that is the only legal one is no decision.
         changed: The share of those in which the baseline would have moved otherwise.
-        unmet: By reason, the decisions in which a `Habit` could not do what it was asked.
+        unmet: By reason, the decisions in which a `Habit` could not do what it was asked, or a `TextAgent` fell back.
         events: A frame with a row for each `event` and its `meaning`, the clearest difference first. `per_game` is the
             first agent's count in a game and `baseline` the second's. Their `difference` has an interval from `low` to
             `high`, and `is_clear` if that leaves out 0. All the intervals hold together with 95% confidence.
@@ -100,6 +101,10 @@ class Comparison:
             return "the first agent", "the second"
         return f"“{printable(self.name)}”", f"“{printable(self.baseline)}”"
 
+    @property
+    def _played(self) -> str:
+        return f"{self.games:,} games of {self.title} with {self.players} players"
+
     def sentences(self) -> list[str]:
         """What was found, in words.
 
@@ -107,18 +112,17 @@ class Comparison:
             A few sentences. They call a difference clear only if its interval leaves out 0.
         """
         name, baseline = self._names
-        played = f"{self.games:,} games of {self.title} for {self.players}"
         unmet = [f"At {count:,} of its decisions {reason}." for reason, count in self.unmet.items()]
         if not self.changed:
             return [
-                f"In {played}, {name} never moved otherwise than {baseline} would have, in {self.decisions:,} "
+                f"In {self._played}, {name} never moved otherwise than {baseline} would have, in {self.decisions:,} "
                 "decisions. A rule that never fires is not tested: these games do not show what it is worth.",
                 *unmet,
             ]
         low, high = self.interval
         verdict = "clearly more" if low > 0 else "clearly less" if high < 0 else "no clear difference"
         return [
-            f"In {played}, {name} won {self.win_share:.1%}, and {baseline} won {1 / self.players:.1%} in the same "
+            f"In {self._played}, {name} won {self.win_share:.1%}, and {baseline} won {1 / self.players:.1%} in the same "
             f"seats and deals. That is {verdict}: {_points(self.difference)} points, "
             f"with a 95% interval from {_points(low)} to {_points(high)}.",
             f"It moved otherwise than {baseline} would have in {_per_cent(self.changed)} of its {self.decisions:,} "
@@ -136,9 +140,7 @@ class Comparison:
                 for meaning, own, baseline in rows[["meaning", "per_game", "baseline"]].to_numpy()[:EVENTS_TOLD]
             ]
             if told:
-                sentences.append(
-                    f"In a game it had {word} {', '.join(told[:-1])}{' and ' * (len(told) > 1)}{told[-1]}."
-                )
+                sentences.append(f"In a game it had {word} {joined(told)}.")
         return sentences or [f"None of the {len(self.events)} events that are counted clearly changed."]
 
     def plot(self) -> Figure:
@@ -150,10 +152,10 @@ class Comparison:
         name, baseline = map(plain_text, self._names)
         drawn = self.events[self.events.is_clear].head(EVENTS_DRAWN).sort_values("difference", ascending=False)
         heights = [1.0, 0.6 + 0.27 * len(drawn)] if len(drawn) else [1.0]
-        figure = Chart((8, 1.2 + sum(heights)), layout="constrained")
+        figure = Chart((8, 1.4 + sum(heights)), layout="constrained")
         axes = figure.subplots(len(heights), squeeze=False, height_ratios=[height - 0.55 for height in heights])[:, 0]
-        heading = f"{name} in place of {baseline}: {self.games:,} games of {self.title} for {self.players}"
-        figure.suptitle(textwrap.fill(heading, 90, max_lines=2), x=0.01, ha="left")
+        heading = textwrap.fill(f"What changes with {name} in place of {baseline}", 80, max_lines=2)
+        figure.suptitle(f"{heading}\n{self._played}", x=0.01, ha="left")
         low, high = self.interval
         wins = pd.DataFrame({"figure": ["win share"], "difference": self.difference, "low": low, "high": high})
         plot_intervals(wins, "figure", "difference", reference=0, ax=axes[0])

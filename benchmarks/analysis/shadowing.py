@@ -12,7 +12,7 @@ from zoogym.agents.habits.habit import Habit
 from zoogym.agents.habits.shortfalls import counting_shortfalls
 from zoogym.benchmarks.contests.plan import Plan
 from zoogym.benchmarks.contests.playing import Job
-from zoogym.benchmarks.contests.seeding import SeededPlayer
+from zoogym.benchmarks.contests.seeding import TEXT_COUNTS, SeededPlayer
 from zoogym.benchmarks.contests.workers import PlayJob, Workers
 from zoogym.envs.core.player import AgentError, Episodes, Request, Table, agent_error
 from zoogym.envs.game import Game
@@ -21,6 +21,7 @@ from zoogym.runtime.errors import show
 
 EXAMPLES = 10
 GAMES_PER_JOB = 256
+UNANSWERED = "no reply of its model gave a legal move, so a random one was played"
 
 
 class Example(NamedTuple):
@@ -81,10 +82,16 @@ class Shadowed:
         """The shadow's. They are the player's negated, as one object with a memory may be behind both."""
         return {-episode for episode in self._table.live_episodes()} if self._table else set()
 
+    @property
+    def _fallbacks(self) -> int:
+        return int(self._player.text_counts[TEXT_COUNTS.index("fallbacks")])
+
     def decide(self, request: Request) -> Array:
         changes = self._changes
+        fallbacks = self._fallbacks
         with counting_shortfalls(changes.shortfalls):
             actions = self._player.decide(request)
+        changes.shortfalls += Counter({UNANSWERED: self._fallbacks - fallbacks})
         shadows_actions = self._ask_shadow(request)
         rows = np.flatnonzero(actions != shadows_actions)
         changes.decisions += len(actions)

@@ -141,16 +141,16 @@ def _columns(played: Played, baseline: Played) -> dict[str, Any]:
 
 def _play(plan: Plan, workers: Workers) -> tuple[Played, Changes | None]:
     """With what the first agent's habit changed, if it has one."""
-    if not has_habit(plan):
+    if not has_habit(plan) or plan.has_text_agent:  # whose model is not to be asked twice
         return Played(plan, run_plan(plan, started=workers).rows), None
     jobs = run_shadowed(plan, workers, play_habit_job)
     rows = np.concatenate([rows for rows, _ in jobs])
     return Played(plan, rows), Changes.joined(changes for _, changes in jobs)
 
 
-def _habit_columns(changes: Changes | None) -> dict[str, float]:
+def _habit_columns(plan: Plan, changes: Changes | None) -> dict[str, float]:
     if changes is None:
-        return {"changed": 0.0, "unmet": 0.0}
+        return dict.fromkeys(["changed", "unmet"], np.nan if has_habit(plan) else 0.0)
     return {"changed": changes.changed_share, "unmet": changes.unmet_share}
 
 
@@ -219,5 +219,5 @@ def sweep(
             played, changes = _play(plan, started)
             if index % group == 0:
                 baseline = played
-            rows.append(labels | _columns(played, baseline) | (_habit_columns(changes) if reports_habits else {}))
+            rows.append(labels | _columns(played, baseline) | (_habit_columns(plan, changes) if reports_habits else {}))
     return pd.DataFrame(rows)

@@ -10,7 +10,7 @@ import pandas as pd
 import pytest
 from PIL import Image
 
-from zoogym.agents import AgentError, Habit, load_agent
+from zoogym.agents import AgentError, Habit, TextAgent, load_agent
 from zoogym.benchmarks import match
 from zoogym.benchmarks.analysis import compare, events, play_games, sweep
 from zoogym.benchmarks.analysis.comparing import joint_margins
@@ -147,6 +147,16 @@ def test_it_shows_true_sentences_pictures_and_a_name_as_text(walking):
     assert [picture.width for picture in pictures] == [800, 720, 720, 720]
     assert f"clearly less: {100 * walking.difference:+.1f} points" in str(walking)
     assert re.search(r"more .*turns on foot.*\n.* fewer .*turns by plane \(0 against", str(walking))
+
+
+def test_a_text_agents_random_moves_are_counted_and_a_sweep_asks_it_once():
+    prompts = []
+    agent = TextAgent(lambda prompt: prompts.append(prompt) or "no idea", retries=0)
+    result = compare("zoo", Habit(agent, avoid="route *+*"), "greedy", 3, max_rounds=1)
+    assert sum(result.unmet.values()) == result.decisions == len(prompts)
+    assert "route world cw" in prompts[0]
+    assert "route asia+africa cw" not in prompts[0]
+    assert sweep("zoo", Habit(agent), "greedy", games=3, max_rounds=1).changed.isna().all()
 
 
 def test_options_and_starts_take_effect():
