@@ -178,7 +178,7 @@ class _AskStocktaker(_Stocktaker):
         self._named: list[tuple[str, Any]] = []
         self._assigned: set[str] = set()
         self._note_values({"ask": getattr(ask, "__self__", ask)})
-        with suppress(RecursionError):
+        with suppress(Exception):  # such as from a library's cache that changes meanwhile. What was seen still counts
             self.dump(ask)
 
     @property

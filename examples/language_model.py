@@ -1,7 +1,7 @@
 """A language model from Hugging Face plays against `random`, as a `TextAgent`.
 
 pip install transformers
-python examples/language_model.py --game zoo --games 2 --rounds 3
+python examples/language_model.py --game zoo --games 2 --rounds 2
 
 The default model is a download of 270 MB, and runs on a CPU. It is too small to play well: give a larger chat model as
 --model, with --tokens to reason in.
@@ -21,7 +21,7 @@ def main() -> None:
     parser.add_argument("--tokens", type=int, default=24, help="the most in one reply")
     parser.add_argument("--game", default="zoo", choices=["zoo", "okavango"])
     parser.add_argument("--games", type=int, default=2)
-    parser.add_argument("--rounds", type=int, default=3, help="after which a game is stopped and scored")
+    parser.add_argument("--rounds", type=int, default=2, help="after which a game is stopped and scored")
     parser.add_argument("--out", help="a folder for the results, from which a stopped match goes on")
     settings = parser.parse_args()
 

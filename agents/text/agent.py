@@ -15,8 +15,11 @@ from zoogym.envs.game import Game
 from zoogym.runtime.errors import InputError, show, whole_number
 
 MOST_RETRIES = 100
-INSTRUCTION = "Choose one of the legal moves. You may reason first. End your reply with a line 'Move: ' and that move."
-RETRY = "Your last reply could not be used: {fault}. Answer with 'Move: ' and exactly one of these: {moves}"
+INSTRUCTION = (
+    "Which one of these moves do you play? "
+    "You may reason first, and then give your move on a last line that starts with Move:"
+)
+RETRY = "Your last reply could not be used: {fault}. Which one of these moves do you play? {moves}"
 
 
 class TextAgent:

@@ -7,8 +7,7 @@ import random
 
 import pytest
 
-from zoogym.agents import AgentError, Habit, load_agent
-from zoogym.agents.text.agent import TextAgent
+from zoogym.agents import AgentError, Habit, TextAgent, load_agent
 from zoogym.benchmarks import match, tournament
 from zoogym.envs import InputError, new_game
 
@@ -255,6 +254,17 @@ def test_the_version_follows_the_code_the_settings_and_the_weights_but_no_log():
         TextAgent(ask).choose(new_game("zoo"))
     assert [TextAgent(ask).version for ask in asks] == versions
     assert TextAgent(with_network(0)).version == versions[7]
+
+
+def test_it_is_counted_even_if_its_ask_cannot_be_looked_into():
+    class Restless:
+        def __reduce_ex__(self, protocol):
+            cache[len(cache)] = None
+            return str, ()
+
+    cache = {"first": Restless(), "second": Restless()}
+    agent = TextAgent(lambda prompt: str(len(cache)))
+    assert counts(match("zoo", [agent, "greedy"], 2, **SHORT))[0] == (agent.decisions, agent.fallbacks)
 
 
 def test_an_ask_may_name_its_own_agent():

@@ -14,12 +14,11 @@ import numpy as np
 import pytest
 
 from tests.support import SMALL_BOARD, random_policy
-from zoogym.agents import as_search, load_agent, save_policy
+from zoogym.agents import TextAgent, as_search, load_agent, save_policy
 from zoogym.agents.judging.estimates import Estimate, wilson
 from zoogym.agents.loading.files import PRETRAINED
 from zoogym.agents.loading.load import built_in_names
 from zoogym.agents.loading.unseen import unseen_names
-from zoogym.agents.text.agent import TextAgent
 from zoogym.agents.zoo.habit import Habit
 from zoogym.benchmarks import match, score
 from zoogym.benchmarks.analysis import events, play_games
