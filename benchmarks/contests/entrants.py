@@ -106,8 +106,11 @@ def _twin_key(agent: BaseAgent, fingerprint: str, origin: str | int, has_generat
 
 
 def _code_hash(inventory: Inventory) -> str:
-    """A script's or a notebook's own text is left out, as the functions that the agent reaches stand for it."""
-    modules = [module for module in inventory.modules if module.__name__ != "__main__"]
+    """A script's or a notebook's own text is left out, as the functions that the agent reaches stand for it.
+
+    So are all files of an agent that asks a model: its games cannot be played again to excuse a new comment.
+    """
+    modules = [module for module in inventory.modules if module.__name__ != "__main__" and not inventory.text_agents]
     files = sorted(Path(module.__file__) for module in modules if getattr(module, "__file__", None) and module.__file__)
     return hash_of(sources_hash(files, inventory.names), inventory.code.hexdigest(), inventory.state.hexdigest())
 

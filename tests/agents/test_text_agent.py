@@ -214,6 +214,27 @@ def test_a_folder_refuses_another_model_until_the_user_vouches_for_it(tmp_path):
     assert counts(play(TextAgent(offline, version=stored.version))) == counts(first)
 
 
+def test_a_file_may_be_edited_but_not_its_prompts(cli, tmp_path):
+    source = """
+from zoogym.agents import TextAgent
+class Brief(TextAgent):
+    def prompt(self, game):
+        return game.describe()
+agent = Brief(lambda prompt: "roll", version="1")
+"""
+
+    def play(text, status=0):
+        (tmp_path / "bot.py").write_text(text)
+        return cli(
+            *["match", "zoo", "bot.py:agent", "greedy", "--option", "max_rounds=2", "--games", "2", "--out", "out"],
+            status=status,
+        )
+
+    assert "bot.py:agent played at random in" in play(source).out
+    play(source.replace('"roll"', '"car"') + "# a comment")
+    assert "has changed" in play(source.replace("describe", "rules"), status=2).err
+
+
 def test_a_changed_rival_cannot_be_checked_and_is_refused(tmp_path):
     def play(place):
         agents = {"mine": TextAgent(first_move), "rival": lambda observation, mask: mask.nonzero()[0][place]}
