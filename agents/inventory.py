@@ -189,7 +189,7 @@ class _AskStocktaker(_Stocktaker):
 
     def _note_values(self, variables: Mapping[str, Any]) -> None:
         """With the public attributes of those that are objects."""
-        for name, value in variables.items():
+        for name, value in sorted(variables.items()):  # a function's globals come in any order
             if isinstance(value, functools.partial):
                 self._note_values(
                     {f"{name} {key}": part for key, part in (*enumerate(value.args), *value.keywords.items())}

@@ -19,7 +19,7 @@ BULLET = re.compile(r"^[ \t]*(?:[-*+\u2022]|\d+[.)])[ \t]+", re.MULTILINE)
 _NOUN = r"(?:answer|move|action|choice|decision)"
 _OPENER = r"(?:so|thus|therefore|my|the|our|your|final|best|correct|chosen|selected|recommended|next|legal|#+)"
 LABEL = re.compile(
-    rf"(?:^|(?<=[.!?,;(]))[ \t*]*(?P<opener>(?:{_OPENER}[ *]+)*){_NOUN}[ *]*"
+    rf"(?:^|(?<=[.!?,;(]))[ \t*>]*(?P<opener>(?:{_OPENER}[ *]+)*){_NOUN}[ *]*"
     r"(?:(?:is|would be|will be)\b[ *]*:?|[:=]|$)\s*",
     re.MULTILINE,
 )
@@ -144,14 +144,17 @@ def _labelled(text: str, finder: MoveFinder) -> list[Mention] | None:
     """What follows labels such as "Move:", if there are any. A final answer overrules the others."""
     labels = list(LABEL.finditer(text))
     finals = [label for label in labels if "final" in label["opener"]]
-    found: list[Mention] = []
-    has_answer = False
+    answers = []
     for label in finals or labels:
         sentence = SENTENCE_END.split(text[label.end() :].lstrip("* \n"), maxsplit=1)[0].removeprefix("to ")
         named = _after_label(label[0], sentence, finder)
-        has_answer |= bool(named) or (":" in label[0] and bool(_sentences(sentence)))
-        found += named
-    return found if has_answer else None
+        if named or (":" in label[0] and _sentences(sentence)):
+            answers.append(named)
+    if not answers:
+        return None
+    # An earlier one that names several moves only states the question.
+    *earlier, last = answers
+    return [mention for named in earlier if len(_moves(named)) == 1 for mention in named] + last
 
 
 def _answer_in(text: str, finder: MoveFinder) -> list[Mention]:

@@ -119,7 +119,8 @@ class Store:
         for entrant, stored in zip(plan.entrants, _listed(known, "hashes"), strict=False):
             if entrant.is_compiled and entrant.fingerprint != stored:
                 raise self._other_agent(entrant.name)
-        if not plan.has_text_agent or self.load(0):  # an `ask` that failed at once has been mended, and left no games
+        has_games = any((self.folder / CHUNKS).glob("*.safetensors"))
+        if has_games or not plan.has_text_agent:  # an `ask` that failed at once may have been mended
             self._check_text_versions(known)
             for member, stored in zip(plan.members, _listed(known, "declared"), strict=False):
                 if stored not in (None, member.declared):

@@ -90,6 +90,7 @@ def read(question, reply):
         ("buy", "Move: pay (I pass on the next one)", "pay"),
         ("buy", "1. **pay** - I get the tiger.\n2. **pass** - I keep my cash.\n\nI need it, so I should pay.", "pay"),
         ("buy", "pay pay pay pay", "pay"),
+        ("buy", "### Decision: pay or pass\nI need the tiger.\n> Move: pay", "pay"),
         ("buy", "Move: pay\nWait, I need the cash.\nMove: pass", "pass"),
         ("buy", "Answer: pay\nThat leaves little.\nFinal answer: pass", "pass"),
         ("buy", "Move: pay\nActually, pass would be a mistake.", "pay"),

@@ -225,14 +225,21 @@ agent = Brief(lambda prompt: "roll", version="1")
 
     def play(text, status=0):
         (tmp_path / "bot.py").write_text(text)
-        return cli(
-            *["match", "zoo", "bot.py:agent", "greedy", "--option", "max_rounds=2", "--games", "2", "--out", "out"],
-            status=status,
-        )
+        options = ("--option", "max_rounds=2", "--games", 2, "--out", "out")
+        return cli("match", "zoo", "bot.py:agent", "greedy", *options, status=status)
 
     assert "bot.py:agent played at random in" in play(source).out
     play(source.replace('"roll"', '"car"') + "# a comment")
     assert "has changed" in play(source.replace("describe", "rules"), status=2).err
+
+
+def test_another_agents_games_are_not_replaced(tmp_path):
+    def play(agent):
+        return match("zoo", {"mine": agent, "rival": "greedy"}, 2, out=tmp_path, **SHORT)
+
+    play(lambda observation, mask: mask.argmax())
+    with pytest.raises(InputError, match="holds a different match"):
+        play(TextAgent(first_move))
 
 
 def test_a_changed_rival_cannot_be_checked_and_is_refused(tmp_path):
