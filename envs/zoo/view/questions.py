@@ -74,7 +74,9 @@ def _means(state: State) -> str:
 
 
 def _buy(state: State, options: Options) -> str:
-    return f"You have landed on {_to_gain(state, state.animal)}. Buy it for {money(state.price)}?{_means(state)}"
+    return (
+        f"You have landed on {_to_gain(state, state.animal)}. Pay {money(state.price)} for it, or pass?{_means(state)}"
+    )
 
 
 def _fee(state: State, options: Options) -> str:
@@ -85,7 +87,7 @@ def _fee(state: State, options: Options) -> str:
 def _bail(state: State, options: Options) -> str:
     return (
         f"You have drawn {_card(state)}. Pay {money(state.price)} in bail, "
-        f"or 'pass' and miss {components.PRISON_TURNS} turns?{_means(state)}"
+        f"or pass and miss {components.PRISON_TURNS} turns?{_means(state)}"
     )
 
 
@@ -128,7 +130,7 @@ def _answer(state: State, options: Options) -> str:
         text += f" The {SPECIES_NAMES[state.given]} is new to you."
     if state.taken != NOTHING and cards[state.taken] == 1:
         text += f" You have no other {SPECIES_NAMES[state.taken]}."
-    return f"{text} Accept it?"
+    return f"{text} Accept or reject it?"
 
 
 def _lots_to_come(state: State) -> str:
@@ -139,7 +141,7 @@ def _auction(state: State, options: Options) -> str:
     leading = f"Player {state.leader} has the highest bid." if state.leader >= 0 else "Nobody has bid yet."
     return (
         f"Player {state.owner} auctions {_to_gain(state, state.animal)}. {_lots_to_come(state)} {leading} "
-        f"Still in: {players_in(state.bidders)}. Bid {money(state.price)}, or 'pass' for this lot?"
+        f"Still in: {players_in(state.bidders)}. Bid {money(state.price)}, or pass for this lot?"
     )
 
 
@@ -186,6 +188,7 @@ def question(state: State, options: Options) -> str:
     asked = QUESTIONS[state.phase](state, options)
     if phases.OFFER_GIVE <= state.phase <= phases.ANSWER and state.resume in (phases.BUY, phases.FEE, phases.BAIL):
         return f"Player {state.turn} has yet to decide on paying {_what_is_owed(state, state.resume)}. {asked}"
-    if state.seat >= 0 and max(legal_actions(state)) > moves.TRADE:
-        return f"{asked} Or first make an offer to player N with 'trade N'."
+    if state.seat >= 0 and (last := legal_actions(state)[-1]) > moves.TRADE:
+        trade = moves.move_name(state, last)
+        return f"{asked} You may first make an offer, as by '{trade}' to player {trade.split()[1]}."
     return asked
