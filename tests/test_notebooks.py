@@ -30,8 +30,9 @@ def figures_in(notebook):
 
 
 def text_of(cell):
-    """A stream may come in any number of pieces."""
-    return "".join(output.get("text") or output.data["text/plain"] + "\n" for output in cell.outputs)
+    """A stream may come in any number of pieces. A first run says on stderr that it compiles."""
+    outputs = [output for output in cell.outputs if output.get("name") != "stderr"]
+    return "".join(output.get("text") or output.data["text/plain"] + "\n" for output in outputs)
 
 
 def pictures_of(cell):

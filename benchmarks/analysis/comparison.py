@@ -115,15 +115,16 @@ class Comparison:
         unmet = [f"At {count:,} of its decisions {reason}." for reason, count in self.unmet.items()]
         if not self.changed:
             return [
-                f"In {self._played}, {name} never moved otherwise than {baseline} would have, in {self.decisions:,} "
-                "decisions. A rule that never fires is not tested: these games do not show what it is worth.",
+                f"In {self._played}, {name} never moved otherwise than {baseline} would have, in "
+                f"{self.decisions:,} decisions.",
+                "A rule that never fired has not been tested, so these games do not show what it is worth.",
                 *unmet,
             ]
         low, high = self.interval
         verdict = "clearly more" if low > 0 else "clearly less" if high < 0 else "no clear difference"
         return [
-            f"In {self._played}, {name} won {self.win_share:.1%}, and {baseline} won {1 / self.players:.1%} in the same "
-            f"seats and deals. That is {verdict}: {_points(self.difference)} points, "
+            f"In {self._played}, {name} won {self.win_share:.1%}, and {baseline} won {1 / self.players:.1%} "
+            f"in the same seats and deals. That is {verdict}: {_points(self.difference)} points, "
             f"with a 95% interval from {_points(low)} to {_points(high)}.",
             f"It moved otherwise than {baseline} would have in {_per_cent(self.changed)} of its {self.decisions:,} "
             f"decisions, or {_amount(self.changed * self.decisions / self.games)} times a game.",
