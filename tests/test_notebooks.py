@@ -56,12 +56,12 @@ def looks_the_same(stored, fresh):
 
 
 def agrees(stored, fresh):
-    """Training differs a little between processors, and times do. The cells that show those have a tag."""
+    """Training and fitted ratings differ a little between processors, and times do. Their cells have a tag."""
     tags = stored.metadata.get("tags", ())
     pictures = pictures_of(stored), pictures_of(fresh)
     if len(pictures[0]) != len(pictures[1]):
         return False
-    if "trained" not in tags and "timed" not in tags:
+    if "approximate" not in tags and "timed" not in tags:
         return text_of(stored) == text_of(fresh) and all(map(looks_the_same, *pictures))
     lines = lines_by_words(stored), lines_by_words(fresh)
     if [(words, len(numbers)) for words, numbers in lines[0]] != [(words, len(numbers)) for words, numbers in lines[1]]:
