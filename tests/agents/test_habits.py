@@ -4,6 +4,7 @@ import copy
 import functools
 import re
 import warnings
+import zlib
 from fnmatch import fnmatchcase
 
 import numpy as np
@@ -335,3 +336,15 @@ def test_a_condition_that_fails_later_names_the_agent():
         play_games("zoo", [habit, "expert"], 1)
     with pytest.raises(InputError, match="setting when would change nothing"):
         habit.when = None
+
+
+@pytest.mark.filterwarnings("ignore:agent")
+@pytest.mark.parametrize("game", GAMES)
+@pytest.mark.parametrize("name", ["expert", "pretrained", "champion", "champion-2(depth=1)", "search(rollouts=4)"])
+def test_games_end_whichever_moves_are_left_to_the_agent(game, name):
+    def a_scattered_half(effects):
+        return np.array([zlib.crc32(move.encode()) % 2 for move in effects.move.tolist()])
+
+    options = {"max_rounds": 14, "auction_every": 3, "offers_per_turn": 2} if game == "zoo" else {"max_rounds": 6}
+    habits = [Habit(name, prefer=a_scattered_half), Habit(name, prefer=lambda effects: -a_scattered_half(effects))]
+    assert all(played.over for played in play_games(game, habits, 2, **options))
