@@ -131,8 +131,9 @@ class Move:
         own = (cub for cub, at in self.after.cubs.items() if cub[0] == self.seat and at == square)
         return next((cub for cub in own if cub not in self.free or not self.after.moves(cub)), None)
 
-    def leaves_in_danger(self, square, river):
-        cub = self.settled_on(square)
+    def leaves_in_danger(self, square, river, fate):
+        is_swept = self.after.onward(river).get(square, square) is None
+        cub = is_swept == fate.startswith("sweeps") and self.settled_on(square)
         return cub and all(self.after.pushed(river, face).cubs[cub] is None for face in ("NESW", "water", "crocodile"))
 
     def leaves_rival_way(self, rival, cub, target):
@@ -154,6 +155,7 @@ class Move:
 SQUARE = "([a-i][1-9])"
 SPOT = f"(its mother on )?{SQUARE}"
 RIDE = rf"a ride on the log on {SQUARE}, which a push into the (\w+) river carries towards its mother"
+THREAT = r"a push into the (\w+) river (sweeps it off the board|lets a crocodile bite it)"
 # Each sentence, with what must hold of the move that it is said of, `it`, and of the `other`.
 CLAIMS = {
     "passes up a win in this turn": lambda it, other: other.can_win() and not it.can_win(),
@@ -193,17 +195,17 @@ CLAIMS = {
     f"lets the cub on {SQUARE} get to {SPOT} in this turn": lambda it, other, cub, mother, target: (
         it.can_get(cub, target) and not other.has_any_way(target) and it.is_right_about(it.seat, mother, target)
     ),
-    rf"leaves a cub on {SQUARE}, where a push into the (\w+) river sends it back to the start": (
-        lambda it, other, square, river: it.leaves_in_danger(square, river)
+    rf"leaves a cub on {SQUARE}, where {THREAT}": (
+        lambda it, other, square, *threat: it.leaves_in_danger(square, *threat)
     ),
-    rf"does not leave a cub on {SQUARE}, where a push into the (\w+) river sends it back to the start": (
-        lambda it, other, square, river: (
-            other.leaves_in_danger(square, river) and not it.leaves_in_danger(square, river)
+    rf"does not leave a cub on {SQUARE}, where {THREAT}": (
+        lambda it, other, square, *threat: (
+            other.leaves_in_danger(square, *threat) and not it.leaves_in_danger(square, *threat)
         )
     ),
-    rf"lets the cub on {SQUARE} still move, before a push into the (\w+) river sends it back to the start": (
-        lambda it, other, cub, river: (
-            other.leaves_in_danger(cub, river) and it.after.moves((it.seat, cub)) and (it.seat, cub) in it.free
+    rf"lets the cub on {SQUARE} still move, before {THREAT}": (
+        lambda it, other, cub, *threat: (
+            other.leaves_in_danger(cub, *threat) and it.after.moves((it.seat, cub)) and (it.seat, cub) in it.free
         )
     ),
     rf"leaves a cub on the log on {SQUARE}, which a push into the (\w+) river carries away from its mother": (

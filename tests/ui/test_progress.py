@@ -193,6 +193,6 @@ def test_a_trend_is_claimed_for_a_player_who_improves_and_not_for_one_who_stays(
     false = [[np.mean(directions([kind] * len(table), table) != 0) for table in tables] for kind in kinds]
     learner = spread(levels[1:], 20)
     power = [np.mean(directions(learner, table) == -1) for table in (["level(4)"] * 20, spread(levels, 20))]
-    print(f"{name}, {players} players: false trends, mean {np.mean(false, 0)}, worst {np.max(false, 0)}; power {power}")
+    print(f"false trends: mean {np.mean(false, 0)}, worst {np.max(false, 0)}; power {np.array(power)}")
     assert np.max(false) <= 0.1
     assert min(power) >= 0.8

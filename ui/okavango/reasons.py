@@ -128,7 +128,8 @@ def _danger(worse: Side, better: Side) -> Iterator[Found]:
     for cub, place in worse.places.items():
         if not (place and (river := worse.fatal_river(cub))) or better.places[cub] is None or better.fatal_river(cub):
             continue
-        threat = f"a push into the {river} river sends it back to the start"
+        fate = "lets a crocodile bite it" if worse.after.carried(place, river) else "sweeps it off the board"
+        threat = f"a push into the {river} river {fate}"
         in_favour = f"does not leave a cub on {place}, where {threat}"
         if better.places[cub] == place:
             in_favour = f"lets the cub on {place} still move, before {threat}"
