@@ -156,7 +156,7 @@ def pool_of_games(name, players, kinds, each):
     archive = Archive()
     pool = defaultdict(list)
     pairs = itertools.combinations_with_replacement(kinds, 2) if players == 2 else itertools.product(kinds, repeat=2)
-    for seed, ((person, opponent), number) in enumerate(itertools.product(pairs, range(each)), 50_000):
+    for seed, ((person, opponent), number) in enumerate(itertools.product(pairs, range(each)), 70_000):
         seats = np.roll([person, *[opponent] * (players - 1)], number).tolist()
         game = game_of(name, seats, seed)
         people = range(players) if players == 2 else [number % players]

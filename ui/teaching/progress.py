@@ -24,7 +24,7 @@ MOST_DRILLS = 20
 DECIDED = 0.02  # a game is open while the best move's win chance is further than this from 0 and 1
 MISTAKE = 0.96  # a mistake leaves less than this part of the odds of winning: in an even game it costs a point
 LEAST_STRETCH = 15  # decisions in open games
-LEAST_CHANGE = 0.15  # of the share of mistakes. Other opponents bring other positions, which can shift it a little
+LEAST_CHANGE = 0.2  # of the share of mistakes. Other opponents bring other positions, which can shift it a little
 
 
 def is_open(move: CostlyMove) -> bool:
