@@ -7,7 +7,7 @@ import click
 from zoogym.agents.advice.adviser import USUAL_JUDGE
 from zoogym.cli.common import GAME, json_flag, print_json
 from zoogym.envs.game import game_at
-from zoogym.runtime.errors import InputError, printable
+from zoogym.runtime.errors import printable
 from zoogym.ui.naming import Naming
 from zoogym.ui.teaching.archive import Archive, places_of_games
 from zoogym.ui.teaching.explaining import explained
@@ -39,7 +39,6 @@ def _figures(progress: PersonProgress) -> dict[str, Any]:
     trend = progress.trend
     return {
         "person": progress.person,
-        "game": progress.spec.name,
         "decisions": progress.decisions,
         "loss_per_decision": mean,
         "interval": interval if len(progress.games) > 1 else None,
@@ -51,27 +50,25 @@ def _figures(progress: PersonProgress) -> dict[str, Any]:
 
 
 @click.command()
-@click.argument("game", type=GAME, required=False)
+@click.argument("game", type=GAME)
 @GAMES_FLAG
 @click.option("--judge", metavar="AGENT", default=USUAL_JUDGE, show_default=True, help="Who weighs the moves.")
 @json_flag
-def progress(game: str | None, games: tuple[str, ...], judge: str, as_json: bool) -> None:
-    """Say how well each person plays, over the games in your data folder: those of GAME, or else all."""
+def progress(game: str, games: tuple[str, ...], judge: str, as_json: bool) -> None:
+    """Say how well each person plays, over the games in your data folder."""
     places = places_of_games(games)
-    if game is None and judge != USUAL_JUDGE:
-        raise InputError("a judge is of one game, so name the game too, as in zoogym progress zoo --judge expert")
     archive = Archive(judge, game)
-    judge_name = archive.adviser(game).name if game else judge
+    adviser = archive.adviser(game)
     people = archive.progress(places)
     for problem in archive.problems:
         click.echo(problem, err=True)
     if as_json:
-        return print_json({"game": game, "judge": judge_name, "people": list(map(_figures, people))})
+        return print_json({"game": game, "judge": adviser.name, "people": list(map(_figures, people))})
     if not people:
-        click.echo(printable(f"no person has a move of {game or 'any game'} in {' or '.join(map(str, places))}"))
+        click.echo(printable(f"no person has a move of {game} in {' or '.join(map(str, places))}"))
     for person in people:
         click.echo("\n  ".join([person.heading, *person.summary()]))
         for drill in person.drills[:COSTLIEST]:
             position = game_at(drill.history, drill.move.position, seed=0)
-            told = str(explained(archive.adviser(person.spec.name), position, drill.move))
+            told = str(explained(adviser, position, drill.move))
             click.echo(f"  {printable(drill.path.name)}, {Naming.by_number(drill.history).text(told)}")

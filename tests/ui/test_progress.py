@@ -97,16 +97,15 @@ def test_of_an_agents_game_that_a_person_took_up_only_their_move_counts(tmp_path
     assert you.decisions == 1
 
 
-def test_the_progress_command_has_both_games_and_writes_nothing(saved, capsys, unnamed_games):
+def test_the_progress_command_keeps_to_its_game_and_writes_nothing(saved, capsys, unnamed_games):
     before = sorted(saved.rglob("*"))
-    assert main(["progress", "--games", str(saved), "--json"]) == 0
+    assert main(["progress", "okavango", "--games", str(saved), "--json"]) == 0
     people = json.loads(capsys.readouterr().out)["people"]
-    assert [(person["game"], len(person["games"])) for person in people] == [("zoo", 3), ("okavango", 1)]
+    assert [len(person["games"]) for person in people] == [1]
     assert (main(["progress", "zoo", "--games", str(saved)]), unnamed_games()) == (0, [])
     told = capsys.readouterr().out
     assert ("you, in ZOO" in told, "Okavango" in told, sorted(saved.rglob("*"))) == (True, False, before)
     assert main(["progress", "zoo", "--games", str(saved / "nowhere")]) == 2
-    assert main(["progress", "--judge", "expert"]) == 2
 
 
 def test_the_board_has_the_progress_and_drills_of_the_other_game(saved, unnamed_games):

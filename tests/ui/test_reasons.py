@@ -138,6 +138,7 @@ def test_the_check_catches_false_sentences():
 def test_an_offer_that_ends_the_game_says_so():
     seats = [{"animals": list(SPECIES_NAMES[1:]), "cash": 1000}, {"animals": ["bear"], "cash": 1000}]
     game = new_game("zoo", 0, position={"seats": seats, "turn": 1})
+    assert reason_between(game, "route asia cw", "trade 0") is reason_between(game, "trade 0", "route asia cw") is None
     for move in ("trade 0", "give bear", "take nothing"):
         game.play(move)
     reason = reason_between(game, "cash 0", "cancel")

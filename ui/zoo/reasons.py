@@ -247,6 +247,8 @@ KINDS = (
 
 def reason(worse: TriedMove, better: TriedMove) -> Reason | None:
     deals = Deal(worse), Deal(better)
+    if any(deal.verb == "trade" for deal in deals):  # it has no terms yet, and the decision is still to come
+        return None
     return next(filter(None, (kind(*deals) for kind in KINDS)), None)
 
 
