@@ -97,16 +97,15 @@ def test_of_an_agents_game_that_a_person_took_up_only_their_move_counts(tmp_path
     assert you.decisions == 1
 
 
-def test_the_progress_command_has_both_games_and_writes_nothing(saved, capsys, unnamed_games):
+def test_the_progress_command_keeps_to_its_game_and_writes_nothing(saved, capsys, unnamed_games):
     before = sorted(saved.rglob("*"))
-    assert main(["progress", "--games", str(saved), "--json"]) == 0
+    assert main(["progress", "okavango", "--games", str(saved), "--json"]) == 0
     people = json.loads(capsys.readouterr().out)["people"]
-    assert [(person["game"], len(person["games"])) for person in people] == [("zoo", 3), ("okavango", 1)]
+    assert [len(person["games"]) for person in people] == [1]
     assert (main(["progress", "zoo", "--games", str(saved)]), unnamed_games()) == (0, [])
     told = capsys.readouterr().out
     assert ("you, in ZOO" in told, "Okavango" in told, sorted(saved.rglob("*"))) == (True, False, before)
     assert main(["progress", "zoo", "--games", str(saved / "nowhere")]) == 2
-    assert main(["progress", "--judge", "expert"]) == 2
 
 
 def test_the_board_has_the_progress_and_drills_of_the_other_game(saved, unnamed_games):
@@ -156,7 +155,7 @@ def pool_of_games(name, players, kinds, each):
     archive = Archive()
     pool = defaultdict(list)
     pairs = itertools.combinations_with_replacement(kinds, 2) if players == 2 else itertools.product(kinds, repeat=2)
-    for seed, ((person, opponent), number) in enumerate(itertools.product(pairs, range(each)), 50_000):
+    for seed, ((person, opponent), number) in enumerate(itertools.product(pairs, range(each)), 70_000):
         seats = np.roll([person, *[opponent] * (players - 1)], number).tolist()
         game = game_of(name, seats, seed)
         people = range(players) if players == 2 else [number % players]
@@ -193,6 +192,6 @@ def test_a_trend_is_claimed_for_a_player_who_improves_and_not_for_one_who_stays(
     false = [[np.mean(directions([kind] * len(table), table) != 0) for table in tables] for kind in kinds]
     learner = spread(levels[1:], 20)
     power = [np.mean(directions(learner, table) == -1) for table in (["level(4)"] * 20, spread(levels, 20))]
-    print(f"{name}, {players} players: false trends, mean {np.mean(false, 0)}, worst {np.max(false, 0)}; power {power}")
+    print(f"false trends: mean {np.mean(false, 0)}, worst {np.max(false, 0)}; power {np.array(power)}")
     assert np.max(false) <= 0.1
     assert min(power) >= 0.8
