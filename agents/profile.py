@@ -141,7 +141,6 @@ class Profile:
     unsearched: Sequence[int] = ()  # the actions that search leaves to its guide
     opens_offer: Callable[[int], bool] = lambda action: False
     is_offering: Callable[[Any], bool] = lambda state: False  # the deciding seat is naming an offer's terms
-    interrupts_turn: Callable[[Any], bool] = lambda state: False  # another seat decides, and then the turn goes on
     may_win: Kernel | None = None  # (state, seat) -> False if it surely cannot before the next chance event
     race_for_next_place: Kernel | None = None  # (state): where games go on for places, what search looks at
     placed_seats: Callable[[Any], Array] | None = None  # there: states -> [row], the set of seats that have a place

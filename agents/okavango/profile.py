@@ -19,7 +19,6 @@ from zoogym.agents.profile import (
     PlanningTraining,
     Profile,
 )
-from zoogym.envs.okavango.state import PLACE
 
 TUNING: list[dict[str, Any]] = [{}, {}, {}, {"players": 3, "variant": "medium"}, {}, {"players": 4}]
 
@@ -67,7 +66,6 @@ PROFILE = Profile(
     unseen=UNSEEN,
     levels=LevelParts(lapses=(805, 595, 420, 280, 152, 52)),
     strategies=STRATEGIES,
-    interrupts_turn=lambda state: state.phase == PLACE,
     may_win=turns.may_win,
     search={"guide": "expert", "judge": "expert", "rollouts": 400, "horizon": 2, "caution": 0.5},
     effects_recipe={

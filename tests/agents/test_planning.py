@@ -15,9 +15,9 @@ from tests.support import played, python
 from zoogym.agents import PlanningPolicy, load_agent, save_policy
 from zoogym.agents.frozen.policies import Float32PlanningPolicy
 from zoogym.agents.search.planning.policy import planning_parts
-from zoogym.agents.zoo.facts import reputations
 from zoogym.agents.zoo.features import offer
 from zoogym.agents.zoo.habit import Habit
+from zoogym.agents.zoo.measures import reputations
 from zoogym.agents.zoo.planning.offers import REFUSAL_COSTS
 from zoogym.envs import InputError, Positions, new_game
 from zoogym.envs.core.spec import spec_of

@@ -5,7 +5,7 @@ import math
 from zoogym.agents.frozen.zoo.features import describe_seat
 from zoogym.agents.judging.judges import EVERYONE
 from zoogym.agents.networks.mlp import ACTIVATION_ROW, Network, run_layers
-from zoogym.agents.zoo.facts.seat import seat_facts
+from zoogym.agents.zoo.measures.seat import seat_facts
 from zoogym.envs.core.header import HEADER, NOBODY, Chances, share_win
 from zoogym.envs.core.loop import BOARD
 from zoogym.envs.zoo.board import Board

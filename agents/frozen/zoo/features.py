@@ -1,10 +1,10 @@
 """The inputs of the layout `zoo-seat-1`. They are the first of today's, but one marks the policy's own seat."""
 
 from zoogym.agents.networks.mlp import Activations
-from zoogym.agents.zoo.facts.seat import SeatFacts
 from zoogym.agents.zoo.features import layout, offer
 from zoogym.agents.zoo.features.holdings import describe_cards
 from zoogym.agents.zoo.features.situation import describe_situation
+from zoogym.agents.zoo.measures.seat import SeatFacts
 from zoogym.envs.zoo.board import Board
 from zoogym.envs.zoo.state import State
 from zoogym.runtime.compiling.compiler import helper

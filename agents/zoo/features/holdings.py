@@ -6,7 +6,8 @@ import numpy as np
 
 from zoogym.agents.networks.inputs import add_amount, add_flag, add_input, add_set
 from zoogym.agents.networks.mlp import Activations
-from zoogym.agents.zoo.facts.board import (
+from zoogym.agents.zoo.features import layout
+from zoogym.agents.zoo.measures.board import (
     RARITIES,
     USUAL_PRICES,
     BoardSummary,
@@ -14,10 +15,9 @@ from zoogym.agents.zoo.facts.board import (
     circuits_needed,
     mean_circuit_length,
 )
-from zoogym.agents.zoo.facts.reputations import UNKNOWN, reputation_at
-from zoogym.agents.zoo.facts.rivals import RivalFacts
-from zoogym.agents.zoo.facts.seat import SeatFacts
-from zoogym.agents.zoo.features import layout
+from zoogym.agents.zoo.measures.reputations import UNKNOWN, reputation_at
+from zoogym.agents.zoo.measures.rivals import RivalFacts
+from zoogym.agents.zoo.measures.seat import SeatFacts
 from zoogym.envs.zoo.board import Board
 from zoogym.envs.zoo.components import GRANTS, TRIP_SIZES
 from zoogym.runtime.compiling.compiler import helper

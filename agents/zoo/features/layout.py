@@ -7,9 +7,9 @@ its amount plus 20. Inputs can only be added at the end, since saved policies de
 import numpy as np
 
 from zoogym.agents.networks.inputs import Inputs
-from zoogym.agents.zoo.facts.board import RARITIES
-from zoogym.agents.zoo.facts.reputations import REPUTATIONS
-from zoogym.agents.zoo.facts.seat import MOST_ROUNDS_LEFT
+from zoogym.agents.zoo.measures.board import RARITIES
+from zoogym.agents.zoo.measures.reputations import REPUTATIONS
+from zoogym.agents.zoo.measures.seat import MOST_ROUNDS_LEFT
 from zoogym.envs.core.header import MAX_SEATS
 from zoogym.envs.zoo.components import CARDS, GRANTS, HOME, PLANE, SPECIES
 

@@ -2,7 +2,7 @@
 
 from zoogym.agents.networks.inputs import Inputs, add_amount, add_input, add_set
 from zoogym.agents.networks.mlp import Activations
-from zoogym.agents.zoo.facts.reputations import REPUTATIONS, reputation_of
+from zoogym.agents.zoo.measures.reputations import REPUTATIONS, reputation_of
 from zoogym.envs.zoo.board import Board
 from zoogym.envs.zoo.components import ALL_SPECIES, NOTHING, SPECIES
 from zoogym.envs.zoo.market import surplus_of

@@ -6,10 +6,10 @@ import numpy as np
 
 from zoogym.agents.networks.inputs import add_amount, add_flag, add_input, add_set
 from zoogym.agents.networks.mlp import Activations
-from zoogym.agents.zoo.facts.board import BoardSummary, asking_prices, circuits_needed
-from zoogym.agents.zoo.facts.rivals import MANY, NONE, RICH, RivalFacts
-from zoogym.agents.zoo.facts.seat import SeatFacts, can_ride, means_of, place_of, squares_left_of
 from zoogym.agents.zoo.features import layout
+from zoogym.agents.zoo.measures.board import BoardSummary, asking_prices, circuits_needed
+from zoogym.agents.zoo.measures.rivals import MANY, NONE, RICH, RivalFacts
+from zoogym.agents.zoo.measures.seat import SeatFacts, can_ride, means_of, place_of, squares_left_of
 from zoogym.envs.zoo import phases
 from zoogym.envs.zoo.board import Board
 from zoogym.envs.zoo.components import CAR, FARES, FOOT, HOME

@@ -18,7 +18,7 @@ from zoogym.agents.search.planning.planner import (
     is_thorough,
     log_odds,
 )
-from zoogym.agents.zoo.facts.rivals import USUAL_RAISES
+from zoogym.agents.zoo.measures.rivals import USUAL_RAISES
 from zoogym.agents.zoo.planning.evaluation import is_quiet
 from zoogym.agents.zoo.planning.planner import ZooPlanner
 from zoogym.envs.core.header import CHANCES, NOBODY, Chances, is_legal

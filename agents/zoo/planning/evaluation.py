@@ -20,10 +20,6 @@ from zoogym.agents.search.planning.planner import (
     exp_of,
     logit_of,
 )
-from zoogym.agents.zoo.facts.board import BOARD_SUMMARY, summarise
-from zoogym.agents.zoo.facts.reputations import reputations_of
-from zoogym.agents.zoo.facts.rivals import RIVAL_CARD_FIELDS, Forecast, rival_facts, write_forecast
-from zoogym.agents.zoo.facts.seat import SEAT_CARD_FIELDS, is_rolling, seat_facts
 from zoogym.agents.zoo.features import layout
 from zoogym.agents.zoo.features.holdings import (
     describe_cards,
@@ -33,6 +29,10 @@ from zoogym.agents.zoo.features.holdings import (
 )
 from zoogym.agents.zoo.features.offer import ANSWER_INPUTS
 from zoogym.agents.zoo.features.situation import describe_ending, describe_prospects, describe_roll, describe_situation
+from zoogym.agents.zoo.measures.board import BOARD_SUMMARY, summarise
+from zoogym.agents.zoo.measures.reputations import reputations_of
+from zoogym.agents.zoo.measures.rivals import RIVAL_CARD_FIELDS, Forecast, rival_facts, write_forecast
+from zoogym.agents.zoo.measures.seat import SEAT_CARD_FIELDS, is_rolling, seat_facts
 from zoogym.agents.zoo.planning.planner import ZooPlanner
 from zoogym.envs.core.header import NOBODY, Chances
 from zoogym.envs.zoo import phases

@@ -25,8 +25,8 @@ from zoogym.agents.search.planning.planner import (
     line_at,
     log_odds,
 )
-from zoogym.agents.zoo.facts.reputations import CARELESS, reputation_of
 from zoogym.agents.zoo.features.offer import describe_answers, describe_gains, describe_terms
+from zoogym.agents.zoo.measures.reputations import CARELESS, reputation_of
 from zoogym.agents.zoo.planning.planner import ZooPlanner
 from zoogym.envs.core.header import Chances, first_legal, is_legal
 from zoogym.envs.core.loop import APPLY_MOVE, NO_ACTION, call_apply
