@@ -146,7 +146,8 @@ class Move:
         return target in self.before.moves((self.seat, cub)) and self.is_nearer(self.seat, target, cub)
 
     def can_ride(self, cub, log, river):
-        return self.can_get(cub, log) and self.is_nearer(self.seat, self.after.onward(river)[log], log)
+        landed = self.after.pushed(river, "water").cubs[self.seat, cub]
+        return self.settled_on(log) == (self.seat, cub) and landed and self.is_nearer(self.seat, landed, log)
 
     def is_right_about(self, seat, mother, target):
         return bool(mother) == (target in self.after.squares(int(seat), True))

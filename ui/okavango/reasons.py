@@ -150,7 +150,7 @@ def _adrift(worse: Side, better: Side) -> Iterator[Found]:
 
 def _ride(worse: Side, better: Side) -> Iterator[Found]:
     for cub, log in better.places.items():
-        if not (log and better.is_settled(cub)) or log in worse.turn_ends.squares:
+        if not (log and better.is_settled(cub)) or log in worse.turn_ends.squares or better.fatal_river(cub):
             continue
         river = better.after.drifting_river(log, is_onward=True)
         if river and not any(worse.after.drifting_river(square, is_onward=True) for square in worse.reach_now(cub)):
