@@ -159,6 +159,15 @@ def test_the_review_follows_the_game_as_it_goes_on_and_is_undone():
     assert len(costly(board)) == 1
 
 
+@pytest.mark.parametrize(("first_holder", "listed"), [("human", 1), ("random", 0)])
+def test_the_review_does_not_blame_a_person_for_the_moves_of_the_seats_earlier_agent(first_holder, listed):
+    game = load_game(typed(Path(), "zoo", BLUNDER, **BLUNDER_OPTIONS))
+    game.notes["agents"] = [first_holder] * 2
+    board = open_board(game, ["human", "human"])
+    do(board, "review")
+    assert sum("'do not buy" in move["text"] for move in settled(board)["review"]["moves"]) == listed
+
+
 def test_an_undo_keeps_the_reviews_earlier_mistakes():
     game = load_game(DATA / "cases" / "okavango-win-in-one.jsonl", seed=0)
     game.play("end")

@@ -100,11 +100,10 @@ def judge_game(
     ]
     if adviser.search:
         moves = _second_looks(history, adviser.search, moves)
-    listed = {
-        move.position
-        for seat in range(history.ruleset.players)
-        for move in costliest_of(move for move in moves if move.seat == seat)
-    }
+    persons = set(history.persons_decisions.tolist())
+    by_seat = [[move for move in moves if move.seat == seat] for seat in range(history.ruleset.players)]
+    own = [move for move in moves if move.position in persons]  # a seat may have changed hands
+    listed = {move.position for some in (*by_seat, own) for move in costliest_of(some)}
     moves = [
         explained(adviser, game_at(history, move.position, seed=0), move) if move.position in listed else move
         for move in moves

@@ -16,7 +16,7 @@ from zoogym.envs.core.header import CHANCE
 from zoogym.envs.game import Game
 from zoogym.envs.positions import positions_of
 from zoogym.envs.records.history import History
-from zoogym.envs.records.variations import Log
+from zoogym.envs.records.variations import Line
 from zoogym.envs.views import rules_view
 from zoogym.runtime.errors import InputError, one_of, printable, show, whole_number
 from zoogym.runtime.files.paths import PathLike
@@ -300,7 +300,8 @@ class WebBoard:
         if (review := self._review) is not None:
             review.follow()
             if not review.is_done and is_at_rest:
-                self._in_background(session.adviser, functools.partial(self._judge, session, review, review.log))
+                line = session.lines.all[session.lines.logs.index(review.log)]
+                self._in_background(session.adviser, functools.partial(self._judge, session, review, line))
         if self._lessons.lacks_progress:
             self._in_background(session.adviser, functools.partial(self._find_progress, session))
 
@@ -343,8 +344,8 @@ class WebBoard:
             marks = showing.hint_marks(game, best)
             self._hints = {asked: Hints(best, reasons, marks, adviser.assumes(game.ruleset, game))}
 
-    def _judge(self, session: Session, review: Review, log: Log) -> None:
-        history = History(session.ruleset, log, dict(session.notes))
+    def _judge(self, session: Session, review: Review, line: Line) -> None:
+        history = History(session.ruleset, line.log, dict(session.notes), line.authors)
         with self._thinkers.judge_lock:
             judgement = judge_game(history, session.adviser, [0], self._thinkers.give_way)
         with self.lock:

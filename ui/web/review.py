@@ -5,6 +5,8 @@ from typing import Any
 import numpy as np
 
 from zoogym.agents.advice.costs import CostlyMove
+from zoogym.envs.records.authors import UNKNOWN
+from zoogym.envs.records.first_line import HUMAN
 from zoogym.envs.records.history import History
 from zoogym.envs.records.variations import Log, shared_start
 from zoogym.ui.replay import Replay
@@ -19,6 +21,7 @@ class Review:
         self._judged_log: Log | None = None
         self._judgement: Judgement | None = None
         self._entries: dict[int, int] = {}  # by position in the judged line's trace: how many were played
+        self._authors: list[str] = []  # [entry of the judged line]
 
     def follow(self) -> None:
         """A line that has grown, or was cut or deleted, gives way to the one shown."""
@@ -32,6 +35,7 @@ class Review:
     def finish(self, history: History, judgement: Judgement) -> None:
         self._judged_log = history.log
         self._judgement = judgement
+        self._authors = history.authors
         positions = np.flatnonzero(~history.trace.forced).tolist()
         self._entries = {position: entry for entry, position in enumerate(positions)}
 
@@ -45,8 +49,12 @@ class Review:
             move
             for move in self._judgement.moves
             if self._entries[move.position] < standing
-            if all(agents) or agents[move.seat] is None
+            if all(agents) or self._may_be_a_persons(move)
         )
+
+    def _may_be_a_persons(self, move: CostlyMove) -> bool:
+        author = self._authors[self._entries[move.position]]
+        return author == HUMAN or (author == UNKNOWN and self._session.agents[move.seat] is None)
 
     def move_at_hand(self) -> CostlyMove | None:
         """The listed one that was made at the position shown."""

@@ -189,6 +189,6 @@ def question(state: State, options: Options) -> str:
     if phases.OFFER_GIVE <= state.phase <= phases.ANSWER and state.resume in (phases.BUY, phases.FEE, phases.BAIL):
         return f"Player {state.turn} has yet to decide on paying {_what_is_owed(state, state.resume)}. {asked}"
     if state.seat >= 0 and (last := legal_actions(state)[-1]) > moves.TRADE:
-        trade = moves.move_name(state, last)
+        (trade,) = moves.move_names(state, [last])
         return f"{asked} You may first make an offer, as by '{trade}' to player {trade.split()[1]}."
     return asked
