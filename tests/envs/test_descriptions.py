@@ -16,6 +16,7 @@ from zoogym.envs.okavango.state import MOVE
 from zoogym.envs.zoo import phases
 from zoogym.envs.zoo.board import default_board, route_squares
 from zoogym.envs.zoo.components import HOME, NOTHING
+from zoogym.runtime.rows import dtype_of
 
 CHEAP = {"prices": dict.fromkeys(("rhinoceros", "hippopotamus", "tiger", "platypus", "elephant", "lion"), 1000)}
 TABLES = {
@@ -113,7 +114,7 @@ def field_of(state, name):
 
 def with_fields(ruleset, row, donor, names):
     changed = row.copy()
-    own, other = (ruleset.fields(one[None]) for one in (changed, donor))
+    own, other = (one.view(dtype_of(ruleset.spec.state)) for one in (changed, donor))
     for name in names:
         field_of(own, name)[...] = field_of(other, name)
     return changed
