@@ -12,7 +12,7 @@ if TYPE_CHECKING:
     import pandas as pd
 
 HEADER = ["agent", "budget", "seeds", "score", "worst scenario", "seen", "games a scenario", "CPU minutes"]
-MOST_IN_LATEX = 2  # names of tied scenarios
+MOST_TIED_NAMES = 2  # more names of scenarios would push a table off the page
 LATEX_SPELLINGS = str.maketrans(
     {
         **{letter: "\\" + letter for letter in "&%$#_{}"},
@@ -53,35 +53,34 @@ def _budget_text(row: Any) -> str:
     return f"{millions}M steps" if getattr(row, "budget_unit", "") == "steps" else f"{millions}M"
 
 
-def _worst_text(row: Any, form: str) -> str:
-    """A cell of LaTeX's does not wrap, so many names would push the table off the page."""
+def _worst_text(row: Any) -> str:
     tied = len(row.worst.split(", "))
-    scenarios = f"{tied} scenarios" if form == "latex" and tied > MOST_IN_LATEX else row.worst
+    scenarios = f"{tied} scenarios" if tied > MOST_TIED_NAMES else row.worst
     return f"{100 * row.worst_share:.1f}, {scenarios}"
 
 
-def _cells(row: Any, name: str, form: str) -> list[str]:
+def _cells(row: Any, name: str) -> list[str]:
     has_seeds = row.seeds > 1 or not math.isnan(row.budget)
     return [
         name,
         _budget_text(row),
         str(row.seeds) if has_seeds else "",
         f"{100 * row.score:.1f} ({100 * row.low:.1f} to {100 * row.high:.1f})",
-        _worst_text(row, form),
+        _worst_text(row),
         f"{100 * row.seen:.1f}",
         f"{row.games:,}",
         "" if math.isnan(row.cpu_seconds) else f"{row.cpu_seconds / 60:.1f}",
     ]
 
 
-def _body(board: "pd.DataFrame", form: str) -> list[list[str]]:
+def _body(board: "pd.DataFrame") -> list[list[str]]:
     """A user's row that has the name of a shipped one says whose it is."""
     rows: list[Any] = list(board.itertuples())
     shipped_names = {row.agent for row in rows if getattr(row, "shipped", False)}
     body = []
     for row in rows:
         is_namesake = row.agent in shipped_names and not row.shipped
-        body.append(_cells(row, f"{row.agent} (yours)" if is_namesake else row.agent, form))
+        body.append(_cells(row, f"{row.agent} (yours)" if is_namesake else row.agent))
     return body
 
 
@@ -103,9 +102,9 @@ def _latex_table(body: list[list[str]]) -> str:
 def scoreboard_text(board: "pd.DataFrame", form: str = "markdown") -> str:
     """A frame of `scoreboard` as a table in "markdown" or "latex" (with booktabs), with shares in percent."""
     if form == "markdown":
-        return _markdown_table(_body(board, form))
+        return _markdown_table(_body(board))
     if form == "latex":
-        return _latex_table(_body(board, form))
+        return _latex_table(_body(board))
     raise InputError(f"form must be markdown or latex, not {show(form)}")
 
 

@@ -57,13 +57,14 @@ def test_the_suite_tells_weak_from_strong_at_both_ends(game):
     assert board.high["champion"] - board.low["champion"] < 0.03
 
 
-def test_all_tied_worst_scenarios_are_named():
+def test_the_frame_names_all_tied_worst_scenarios_and_a_table_counts_many():
     (stored,) = (one for one in shipped_scores("okavango-v1") if one["label"] == "random")
     tied = [entry["name"] for entry in stored["scenarios"] if entry["split"] == "unseen" and entry["win_share"] == 0]
     worst = scoreboard("okavango").set_index("agent").worst
     assert len(tied) > 1
     assert (worst["random"], worst["expert"]) == (", ".join(tied), "planners-four")
-    assert f"0.0, {', '.join(tied)} |" in scoreboard_text(scoreboard("okavango"))
+    assert f"0.0, {len(tied)} scenarios |" in scoreboard_text(scoreboard("okavango"))
+    assert "0.2, mixed-three, planners-four |" in scoreboard_text(scoreboard("okavango"))
     assert f"0.0, {len(tied)} scenarios &" in scoreboard_text(scoreboard("okavango"), "latex")
 
 
