@@ -37,6 +37,7 @@ lint: install
 	for package in $(PACKAGES); do ln -sfn ../../../$$package build/typing/zoogym/$$package; done
 	ln -sfn ../../../package/__init__.py build/typing/zoogym/__init__.py
 	$(BIN)/mypy
+	$(BIN)/python -m docs.check_docstrings
 
 site: install
 	$(BIN)/sphinx-build --quiet --fail-on-warning --fresh-env --conf-dir docs . build/site

@@ -107,7 +107,14 @@ class BaseAgent(Guarded, ABC):
     # Playing.
 
     def choose(self, game: Game) -> str:
-        """One of `game.legal_moves()`."""
+        """Choose a move in one game.
+
+        Args:
+            game: A `Game` in which a seat decides. It is left unchanged.
+
+        Returns:
+            One of `game.legal_moves()`.
+        """
         require_decision(game, self.spec)
         noise = self._noise(1)
         episodes = self._followed_games.episode_of(game)
@@ -115,7 +122,14 @@ class BaseAgent(Guarded, ABC):
         return game.move_of(self._decide_for(CHOOSE, request)[0])
 
     def act(self, positions: Positions) -> Array:
-        """[N] actions, and -1 where no seat decides."""
+        """Choose an action in each of many positions.
+
+        Args:
+            positions: N `Positions` of the agent's game.
+
+        Returns:
+            An int64 array [N] of legal actions, with -1 where no seat decides.
+        """
         require_positions(self, positions)
         rows = np.flatnonzero(positions.seat >= 0)
         actions = np.full(len(positions), NO_ACTION)
@@ -180,7 +194,20 @@ class BaseAgent(Guarded, ABC):
         return True
 
     def evaluate(self, positions: Positions) -> Array:
-        """[N, players]: each seat's chance to win."""
+        """Estimate each seat's probability of winning.
+
+        A network whose values were learnt from a shaped reward does not use them here. It plays 128 rollouts from each
+        position instead, which is much slower.
+
+        Args:
+            positions: N `Positions` of the agent's game. Chance nodes and finished games may be among them.
+
+        Returns:
+            A float array [N, players], whose rows sum to 1.
+
+        Raises:
+            InputError: If the agent cannot evaluate positions, as a network without a value head cannot.
+        """
         self._require_judging(positions)
         with self._imports:
             if self.has_unshaped_values:

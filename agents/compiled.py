@@ -92,7 +92,6 @@ class CompiledAgent(BaseAgent):
         return super().scores_positions and self.compiled_judge() is None
 
     def choose(self, game: Game) -> str:
-        """One of `game.legal_moves()`."""
         policy = self.compiled_policy
         if policy is None:
             return super().choose(game)

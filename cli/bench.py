@@ -18,8 +18,22 @@ from zoogym.runtime.threads import MAX_THREADS
 @click.command()
 @click.argument("games", type=GAME, nargs=-1, metavar="[GAME]...")
 @click.option("--players", type=int, multiple=True, help="Repeatable.  [default: every count]")
-@click.option("--batch", "sizes", type=click.IntRange(1, MAX_GAMES), multiple=True, default=SIZES, show_default=True)
-@click.option("--threads", type=click.IntRange(1, MAX_THREADS), default=2, show_default=True)
+@click.option(
+    "--batch",
+    "sizes",
+    type=click.IntRange(1, MAX_GAMES),
+    multiple=True,
+    default=SIZES,
+    show_default=True,
+    help="A number of games to step at once; repeatable.",
+)
+@click.option(
+    "--threads",
+    type=click.IntRange(1, MAX_THREADS),
+    default=2,
+    show_default=True,
+    help="How many threads to compare with one.",
+)
 @click.option("--seconds", type=click.FloatRange(0, 3600), default=0.15, show_default=True, help="For each figure.")
 @click.option("--rounds", type=click.IntRange(1, 1000), default=3, show_default=True, help="Their median counts.")
 @click.option("--peers", is_flag=True, help="Also install and measure envpool, pgx, OpenSpiel and PettingZoo.")

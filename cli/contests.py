@@ -32,7 +32,7 @@ WIDEST_TABLE = 21  # columns
 # Those that `zoogym score` has too.
 playing_flags = stacked(
     click.option("--precision", type=float, help="Play until every win share is known to within this much."),
-    click.option("--seed", type=int, default=0, show_default=True),
+    click.option("--seed", type=int, default=0, show_default=True, help="Seeds the deals and the agents' choices."),
     click.option("--adjust-luck", is_flag=True, help="Also give win shares with the luck taken out. For slow agents."),
     click.option("--luck-judge", metavar="AGENT", help="Take the luck out as this judge sees it.  [default: champion]"),
     click.option("--batch-size", type=int, default=BATCH_SIZE, show_default=True, help="The most rows in a call."),
@@ -55,7 +55,7 @@ contest_flags = stacked(
         metavar="MARGIN",
         help="Play until a match's first agent is clearly better, worse, or within this much of its fair share.",
     ),
-    click.option("--ranking", is_flag=True, help="Also rank by Nash averaging, which circles and clones do not fool."),
+    click.option("--ranking", is_flag=True, help="Also rank by Nash averaging, which cycles of wins do not mislead."),
     option_flag,
     click.option("--start", "starts", multiple=True, metavar="FILE", help="A position to start from; repeatable."),
     click.option("--only", type=int, metavar="N", help="Play just game N again, into --record."),

@@ -42,7 +42,7 @@ FIRST_GAME, FIRST_OPPONENT = "okavango", "level(3)"  # behind the choice of a ga
 @click.option("--port", type=click.IntRange(0, 65535), default=0, help="For --browser.  [default: any free one]")
 @click.option("--no-open", is_flag=True, help="For --browser: only print the page's address.")
 @click.option("--window", is_flag=True, help="Also show the board in a window.")
-@click.option("--seed", type=int, help="[default: a new game each time]")
+@click.option("--seed", type=int, help="Seeds the dice, tiles and cards.  [default: a new game each time]")
 @option_flag
 def play(
     game: str | None,

@@ -149,7 +149,11 @@ def finish_run(recipe: Recipe, folder: Path, resume: bool, device: str, ray: str
 
 run_flags = stacked(
     click.option("--out", metavar="DIR", help="The run's folder.  [default: a new one under runs/]"),
-    click.option("--minutes", type=click.FloatRange(0, min_open=True), help="[default: 3 for okavango, 15 for zoo]"),
+    click.option(
+        "--minutes",
+        type=click.FloatRange(0, min_open=True),
+        help="Stop after this much training time.  [default: 3 for okavango, 15 for zoo]",
+    ),
     click.option("--steps", type=click.IntRange(1), help="Stop after this many in all, rounded up to a rollout."),
     click.option("--decisions", type=click.IntRange(1), help="Or after this many by all seats of its games."),
     click.option("--recipe", "recipe_path", metavar="FILE", help="A TOML recipe; other flags override it."),
@@ -173,7 +177,7 @@ run_flags = stacked(
         help="Any field of the recipe, such as widths=256,128; repeatable.",
     ),
     click.option("--resume", is_flag=True, help="Go on with the run in --out."),
-    click.option("--seed", type=int, help="[default: 0]"),
+    click.option("--seed", type=int, help="Seeds the network and its games.  [default: 0]"),
     click.option("--device", default="cpu", show_default=True, help="A torch device, or 'auto'."),
     click.option("--ray", metavar="ADDRESS", help="Play lookahead's games on a Ray cluster, or on a 'local' one."),
 )

@@ -1,70 +1,80 @@
 """Sphinx's settings for `make site`. The pages stay plain Markdown, so what only the site needs is added here."""
 
+import json
 import re
 import shutil
-from importlib import import_module, metadata
+import sys
+from importlib import metadata
 from pathlib import Path
 from typing import Any
 
-from sphinx.ext.autodoc.mock import mock
-
 ROOT = Path(__file__).parent.parent
+sys.path.insert(0, str(ROOT))
+
+from docs import api_pages  # noqa: E402
 
 project = "zoogym"
 release = metadata.version("zoogym")
 author = "The zoogym authors"
 copyright = f"2026, {author}"
 
-extensions = ["myst_nb", "sphinx.ext.autodoc"]
+extensions = ["myst_nb", "sphinx_click"]
 root_doc = "README"
-include_patterns = ["README.md", "CHANGELOG.md", "docs/*.md", "notebooks/*.ipynb"]
+include_patterns = ["README.md", "CHANGELOG.md", "docs/**.md", "docs/api/*.rst", "notebooks/*.ipynb"]
 myst_enable_extensions = ["html_image"]
 myst_heading_anchors = 4
 nb_execution_mode = "off"  # they are stored with their outputs, and the tests run them
 
 default_role = "code"  # docstrings quote names as Markdown does
-autodoc_mock_imports = ["ray", "tensordict", "torchrl"]
-autodoc_member_order = "bysource"
-autodoc_typehints_format = "short"
-python_use_unqualified_type_names = True
-maximum_signature_line_length = 100
+smartquotes = False  # or "vector" in a docstring could not be pasted into code
+add_module_names = False
+maximum_signature_line_length = 80
 toc_object_entries_show_parents = "hide"
+nitpicky = True
 
 html_theme = "furo"
 html_title = "zoogym"
 html_copy_source = False
+html_static_path = ["site.css"]
+html_css_files = ["site.css"]
+
+# A page that is missing here is a warning, and so fails the build.
+SIDEBAR = {
+    "Tutorials": ["docs/tutorials/first-player", "docs/tutorials/own-network", "docs/tutorials/strategy"],
+    "How-to guides": [
+        "docs/interfaces",
+        "docs/training",
+        "docs/agents",
+        "docs/guides/custom-reward",
+        "docs/guides/self-play",
+        "docs/research",
+        "docs/evaluation",
+        "docs/suite",
+        "docs/study",
+        "docs/playing",
+        "docs/guides/logging",
+        "docs/guides/optuna",
+        "docs/guides/rl-zoo3",
+        "docs/guides/jax",
+        "docs/guides/container",
+    ],
+    "The games": ["docs/okavango", "docs/zoo"],
+    "Results": ["docs/ladder", "docs/speed"],
+    "Notebooks": [f"notebooks/{path.stem}" for path in sorted((ROOT / "notebooks").glob("*.ipynb"))],
+    "Reference": [
+        "docs/reference",
+        "docs/api/commands",
+        "docs/formats",
+        "docs/glossary",
+        "CHANGELOG",
+        "docs/contributing",
+    ],
+}
 
 
-def with_contents(readme: str) -> str:
-    """The sidebar follows the README's table of pages."""
-    pages = [page for row in re.findall(r"^\| \[.*?\|", readme, re.MULTILINE) for page in re.findall(r"\((.*?)\)", row)]
-    trees = [["", *pages], [":caption: Notebooks\n:glob:", "notebooks/*"]]
-    return readme + "".join("\n```{toctree}\n:hidden:\n" + "\n".join(tree) + "\n```\n" for tree in trees)
-
-
-def signatures(module: str, table: str) -> str:
-    """Each row names a public object, and after a colon its public members."""
-    lines = [f".. currentmodule:: {module}"]
-    for name, text in re.findall(r"^\| `(\w+)` \| (.*) \|$", table, re.MULTILINE):
-        with mock(autodoc_mock_imports):
-            public = getattr(import_module(module), name)
-        if text.startswith("the same as in"):
-            continue
-        if isinstance(public, type):
-            members = re.findall(r"`(\w+)`", text.partition(": ")[2])
-            lines.append(f".. autoclass:: {name}" + f"\n   :members: {', '.join(members)}" * bool(members))
-        elif callable(public):
-            lines.append(f".. autofunction:: {name}")
-    return "\n```{eval-rst}\n" + "\n\n".join(lines) + "\n```\n\n"
-
-
-def with_signatures(reference: str) -> str:
-    sections = re.split(r"^(?=## )", reference, flags=re.MULTILINE)
-    modules = [re.findall(r"`(zoogym[\w.]+)`", section.partition("\n")[0]) for section in sections]
-    return "".join(
-        section + "".join(signatures(module, section) for module in names)
-        for section, names in zip(sections, modules, strict=True)
-    )
+def contents(pages: list[str], caption: str = "") -> str:
+    options = [":hidden:", f":caption: {caption}"] if caption else [":hidden:"]
+    return "\n".join(["", "```{toctree}", *options, "", *(f"/{page}" for page in pages), "```", ""])
 
 
 def without_links_to_folders(text: str, folder: Path) -> str:
@@ -77,10 +87,27 @@ def without_links_to_folders(text: str, folder: Path) -> str:
     return re.sub(r"\[([^][]+)\]\(([\w./-]+)\)", written_out, text)
 
 
+def with_download_link(text: str, name: str) -> str:
+    """Below the notebook's title."""
+    notebook = json.loads(text)
+    first_cell = notebook["cells"][0]
+    title, _, rest = "".join(first_cell["source"]).partition("\n")
+    first_cell["source"] = f"{title}\n\n{{download}}`Download this notebook <{name}.ipynb>`\n{rest}"
+    return json.dumps(notebook)
+
+
 def complete_page(app: Any, page: str, source: list[str]) -> None:
+    if page.startswith("docs/api/"):
+        return
     text = without_links_to_folders(source[0], (ROOT / page).parent)
-    completions = {"README": with_contents, "docs/reference": with_signatures}
-    source[0] = completions[page](text) if page in completions else text
+    if page == "README":
+        text += "".join(contents(pages, caption) for caption, pages in SIDEBAR.items())
+    elif page == "docs/reference":
+        module_pages = contents([f"docs/api/{module}" for module in api_pages.MODULES])
+        text = api_pages.overview_with_links(text).replace("\n## ", f"{module_pages}\n## ", 1)
+    elif page.startswith("notebooks/"):
+        text = with_download_link(text, Path(page).name)
+    source[0] = text
 
 
 def add_index(app: Any, error: Exception | None) -> None:
@@ -89,5 +116,6 @@ def add_index(app: Any, error: Exception | None) -> None:
 
 
 def setup(app: Any) -> None:
+    api_pages.write_pages(ROOT / "docs" / "api")
     app.connect("source-read", complete_page)
     app.connect("build-finished", add_index)

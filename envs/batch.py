@@ -28,17 +28,37 @@ from zoogym.runtime.threads import ThreadTeam, call_slots
 
 
 class Step(NamedTuple):
-    """What a batch gives at each step."""
+    """What a `Batch` of N games gives at a reset and at each step. It is a named tuple of numpy arrays.
 
-    # For the seat that decides.
-    observation: Array  # [N, observation size]
-    action_mask: Array  # int8 [N, actions]
-    seat: Array  # int64 [N]
-    rewards: Array  # float32 [N, players]: for the step just played. Without shaping, 0 unless it ended the game
-    # Of a game that has just ended and been restarted.
-    terminated: Array  # bool [N]
-    truncated: Array  # bool [N]
-    final_observation: Array  # [games that ended, players, observation size], in slot order
+    A game that ends is restarted in the same step. Its row of `observation`, `action_mask` and `seat` is then of the
+    new game, and the other fields are of the game that ended.
+
+    Attributes:
+        observation: The view of the seat that decides, float32 [N, observation size]. The batch's keywords
+            `observation` and `dtype` can give it another form.
+        action_mask: That seat's legal actions, int8 [N, actions].
+        seat: The seat that decides in each game, int64 [N].
+        rewards: Every seat's reward for the step just played, float32 [N, players]. Without shaping, the rewards are 0
+            unless the step ended the game.
+        terminated: Whether the step ended the game by its rules, bool [N].
+        truncated: Whether the game was cut short by Okavango's `max_rounds`, bool [N].
+        final_observation: Every seat's last view of each game that ended,
+            [games that ended, players, observation size], in the batch's order. Use it to bootstrap a truncated game.
+
+    Example:
+        >>> from zoogym.envs import make_batch
+        >>> step = make_batch("zoo", 8, seed=0).reset()
+        >>> step.observation.shape, step.action_mask.shape, step.rewards.shape
+        ((8, 572), (8, 194), (8, 3))
+    """
+
+    observation: Array
+    action_mask: Array
+    seat: Array
+    rewards: Array
+    terminated: Array
+    truncated: Array
+    final_observation: Array
 
 
 def _shaping_setting(name: str, column: str, kind: type) -> Any:
@@ -49,7 +69,26 @@ def _shaping_setting(name: str, column: str, kind: type) -> Any:
 
 
 class Batch(Guarded):
-    """Many games. A game that ends is restarted in the same step."""
+    """N games that step together, in which you choose the action of every seat. `make_batch` makes one.
+
+    This is the fastest interface, and the one for self-play. A *slot* is one of the N places in the batch. A game that
+    ends is replaced in its slot by a new one, in the same step.
+
+    Attributes:
+        num_envs: The number of games, N.
+        players: The number of seats. With `variants` it is the largest number that any variant has.
+        observation_size: The length of an observation vector.
+        num_actions: The size of the action space.
+
+    Example:
+        >>> from zoogym.envs import make_batch
+        >>> batch = make_batch("okavango", 8, seed=0)
+        >>> step = batch.reset()
+        >>> for _ in range(10):
+        ...     step = batch.step(step.action_mask.argmax(axis=1))
+        >>> batch.observe(seat=1).shape, len(batch.positions())
+        ((8, 592), 8)
+    """
 
     FIXED = ("ruleset", "num_envs", "players", "observation_size", "num_actions", "states", "luck")
     shaping = _shaping_setting("shaping", "weight", float)
@@ -92,7 +131,7 @@ class Batch(Guarded):
 
     @property
     def variant(self) -> Array:
-        """[N]: which of `variants` each slot's game has."""
+        """An integer array [N], with the index in `variants` of the options that each slot is playing now."""
         return self._variants["now"].copy()
 
     @property
@@ -111,7 +150,15 @@ class Batch(Guarded):
         self._link()
 
     def reset(self, seed: int | None = None, out: Any = None) -> Step:
-        """Start a new game in every slot. With a seed, as a new batch with that seed would."""
+        """Start a new game in every slot.
+
+        Args:
+            seed: With a seed, the batch plays the games that a new batch with that seed would play.
+            out: Arrays of your own to fill, as for `step`.
+
+        Returns:
+            A `Step` with the first decision of each game.
+        """
         actions = np.full(self.num_envs, NO_ACTION)
         given = None if out is None else self._outputs(out)
         if seed is not None or not self._is_seeded:
@@ -123,23 +170,44 @@ class Batch(Guarded):
         return step
 
     def step(self, actions: Any, out: Any = None) -> Step:
-        """One action for each slot. If any is not legal, nothing is played.
+        """Play one action in every game, and go on to each game's next decision.
 
-        `out` has arrays or CPU tensors to fill, by the names of `Step`'s fields, or is the one for the observations.
+        Args:
+            actions: Integers [N], each for the seat that decides in its game.
+            out: An array or CPU tensor to write the observations into, such as a row of a rollout buffer. It may also
+                be a dict of those, by the names of the fields of `Step`. Each must be contiguous, and have the field's
+                shape and dtype.
+
+        Returns:
+            A `Step`.
+
+        Raises:
+            InputError: If any action is not legal. The message names its slot, and no game moves.
         """
         self._require_start()
         actions = as_actions(actions, self.num_envs)
         return self._advance(actions, True, None if out is None else self._outputs(out))
 
     def sample_actions(self) -> Array:
-        """Uniform over each slot's legal moves. It leaves the games' luck alone."""
+        """Draw a legal action for each game, uniformly. This does not change the games' own chance events.
+
+        Returns:
+            An int64 array [N].
+        """
         self._require_start()
         actions = np.empty(self.num_envs, np.int64)
         batch_kernel.sample_batch.compiled(self._team.ready(), self._calls, self.states, self.luck, actions)
         return actions
 
     def observe(self, seat: Any) -> Any:
-        """Each game as one seat sees it now; `seat` may also give one for each slot. It is a fresh array."""
+        """Give each game as one seat sees it now, whichever seat decides.
+
+        Args:
+            seat: One seat for all games, or integers [N] with a seat for each.
+
+        Returns:
+            New observations, in the same form as `Step.observation`.
+        """
         self._require_start()
         seats = as_seats(seat, self.num_envs, self.players)
         views = self._form.empty(self.num_envs)
@@ -154,7 +222,15 @@ class Batch(Guarded):
         return self._form(views, now.action_mask() * decides[:, None], effects)
 
     def positions(self, slots: Any = slice(None)) -> Positions:
-        """A copy of the games, or of some slots'. They must have the same options."""
+        """Copy the games' positions, to search from them or to compute features.
+
+        Args:
+            slots: A numpy index of the slots to copy; by default all. Their games must have the same options, so with
+                `variants` pass a mask such as `batch.variant == 0`.
+
+        Returns:
+            `Positions`, with a row for each of those slots.
+        """
         self._require_start()
         return self._openings.positions(self.states, self._variants["now"], slots, self._team.threads)
 
@@ -258,10 +334,41 @@ def make_batch(
     dtype: Any = "float32",
     **options: Any,
 ) -> Batch:
-    """Slot i's games depend on `seed` and i only. With `reuse_buffers`, each step overwrites the last one's arrays.
+    """Make many games that step together, in which you choose the action of every seat.
 
-    Each new game draws its options from `variants` and its position from `starts`. `shaping` adds to every seat's
-    reward, at every step, that many times (`shaping_discount` * its potential after the step - that before).
+    Args:
+        game: "okavango" or "zoo".
+        num_envs: The number of games, N.
+        seed: The seed of all chance events. The games of slot i depend only on the seed and on i.
+        threads: How many threads step the games. The results are the same for any number.
+        reuse_buffers: Whether each step overwrites the arrays of the step before. That is faster, but you must copy
+            whatever you keep.
+        shaping: The weight of potential-based reward shaping. At every step, each seat's reward gains
+            `shaping * (shaping_discount * potential after - potential before)`.
+        shaping_discount: The discount in that formula. It applies at each step of the batch, so leave it at 1 if you
+            discount by a seat's own decisions.
+        keep_potential: Whether a terminated game keeps its last potential, which is otherwise taken as 0. That rewards
+            the margin of a win too, so it can change the best policy.
+        variants: A list of dicts of the game's options. Each new game draws one, and puts it on top of `options`.
+            Arrays have room for the most players, and absent seats get zeros.
+        starts: Positions from which each new game draws its start: `Positions`, a `Game`, a dict as from
+            `Game.position`, the path of such a file, or a list of any of these.
+        observation: The form of an observation. "vector" is a flat array. "masked" is a dict of "observation" and
+            "action_mask". "effects" adds to that dict "effects", int8 [actions, F], which says what each legal action
+            does. "planes", in Okavango only, is [62, 9, 9] for a convolutional network.
+        dtype: "float32" for values from 0 to 1, or "uint8" for values from 0 to 255, which is faster.
+        **options: The game's options, such as `players=4`. See docs/okavango.md and docs/zoo.md for the lists.
+
+    Returns:
+        A `Batch`. Call its `reset` before its first `step`.
+
+    Example:
+        >>> from zoogym.envs import make_batch
+        >>> batch = make_batch("zoo", num_envs=8, seed=0, players=4)
+        >>> step = batch.reset()
+        >>> step = batch.step(batch.sample_actions())
+        >>> step.observation.shape, step.rewards.shape
+        ((8, 572), (8, 4))
     """
     compile_ahead([*spec_of(game).kernels, *batch_kernel.COMMON])
     openings = make_openings(game, options, variants, starts)

@@ -35,7 +35,23 @@ def luck_from(key: int) -> Array:
 
 
 class Game(Guarded):
-    """A game in progress or finished. Make one with `new_game` or `load_game`."""
+    """One game, in progress or finished, which you play by the names of its moves. `new_game` and `load_game` make one.
+
+    Seats count from 0. The game plays any decision that has only one legal move, and draws its own dice, tiles and
+    cards unless it was made with `chance="manual"`. Printing a game gives its position as text, and a notebook shows
+    its picture. `copy` and `pickle` keep the game's random generators, and so its future; `clone` does not.
+
+    Attributes:
+        notes: A dict of further keys for the first line of the game's record, such as "agents". You may change it.
+
+    Example:
+        >>> from zoogym.envs import new_game
+        >>> game = new_game("okavango", seed=0, max_rounds=3)
+        >>> while not game.over:
+        ...     game.play(game.legal_moves()[0])
+        >>> game.ending, game.rewards
+        ('clock', [0.0, 0.0])
+    """
 
     FIXED = ("ruleset", "chance")
     ruleset: Ruleset
@@ -80,52 +96,52 @@ class Game(Guarded):
 
     @property
     def name(self) -> str:
-        """The game's name, as `new_game` takes it."""
+        """The name of the game: "okavango" or "zoo"."""
         return self.ruleset.spec.name
 
     @property
     def options(self) -> dict[str, Any]:
-        """A copy of all its options."""
+        """A copy of all the game's options as a dict, with the defaults filled in."""
         return copy.deepcopy(self.ruleset.options)
 
     @property
     def players(self) -> int:
-        """How many seats there are."""
+        """The number of seats."""
         return self.ruleset.players
 
     @property
     def over(self) -> bool:
-        """Whether it has ended."""
+        """Whether the game has ended."""
         return self._seat == NOBODY
 
     @property
     def seat(self) -> int | None:
-        """Who decides: a seat, CHANCE where a manual game waits for an outcome, or None once the game is over."""
+        """The seat that decides now. It is `CHANCE` while a manual game waits for an outcome, and None at the end."""
         return None if self.over else self._seat
 
     @property
     def round(self) -> int:
-        """From 1."""
+        """The number of the round, from 1. A round is one turn of every seat."""
         return max(int(self._fields.round_number), 1)
 
     @property
     def ending(self) -> str | None:
-        """How the game ended, "win" or "clock"; None while it goes on."""
+        """How the game ended: "win", or "clock" if it reached `max_rounds`. It is None while the game goes on."""
         return ENDINGS.get(self._fields.ending)
 
     @property
     def rewards(self) -> list[float]:
-        """For each seat; 0 until the end."""
+        """A list with each seat's reward. The rewards are 0 until the end, and sum to 0. A sole winner gets 1."""
         return self.ruleset.rewards(self._row[None])[0].tolist()
 
     @property
     def winners(self) -> list[int]:
-        """The seats that have won. With ZOO's `play_on`, that is known before the game is over."""
+        """A list of the seats that have won. With ZOO's option `play_on`, they are known before the game is over."""
         return members(self._fields.winners)
 
     @property
     def state(self) -> Any:
-        """A copy of the position, by the fields that docs/reference.md lists."""
+        """A copy of the raw state as a numpy record. See docs/reference.md for its fields."""
         return self.ruleset.fields(self.state_bytes())
 
     @property
@@ -147,18 +163,37 @@ class Game(Guarded):
         return self._log.item(0)
 
     def places(self) -> list[int]:
-        """Each seat's place if the game stopped now, from 1. Seats that are level have the same one."""
+        """Give each seat's place, as it would be if the game stopped now.
+
+        Returns:
+            A list with a place for each seat, from 1. Seats that are level have the same place.
+        """
         return self.ruleset.places(self._row[None])[0].tolist()
 
     def standings(self) -> list[int]:
-        """The seats from first to last if the game stopped now; level ones in seat order."""
+        """Rank the seats, as they would be ranked if the game stopped now.
+
+        Returns:
+            A list of the seats from first to last. Seats that are level come in seat order.
+        """
         return sorted(range(self.players), key=self.places().__getitem__)
 
     def state_bytes(self) -> Array:
         return self._row.copy()
 
     def legal_moves(self) -> list[str]:
-        """Their names, in the order of their action numbers."""
+        """List the moves that the deciding seat may play.
+
+        Returns:
+            The names of the moves, in the order of their action numbers. The list is empty if no seat decides.
+
+        Example:
+            >>> from zoogym.envs import new_game
+            >>> game = new_game("zoo", seed=0)
+            >>> game.play("route asia cw")
+            >>> game.legal_moves()
+            ['roll', 'car', 'plane']
+        """
         return list(self._moves())
 
     def _moves(self) -> dict[str, int]:
@@ -169,7 +204,14 @@ class Game(Guarded):
         return moves
 
     def action_of(self, move: str) -> int:
-        """The action number of a legal move, for the seat that decides."""
+        """Turn the name of a move into its action number.
+
+        Args:
+            move: The name of a legal move, in any letter case.
+
+        Returns:
+            The action's index in the action space. Actions are numbered from the side of the seat that decides.
+        """
         moves = self._moves()
         name = move if isinstance(move, str) and move in moves else self._spelt(move)
         if name not in moves:
@@ -177,7 +219,14 @@ class Game(Guarded):
         return moves[name]
 
     def move_of(self, action: int) -> str:
-        """The name of a legal action, for the seat that decides."""
+        """Turn an action number into the name of its move.
+
+        Args:
+            action: The number of an action that is legal for the seat that decides.
+
+        Returns:
+            The name, as `legal_moves` lists it.
+        """
         number = self._number(action)
         for name, legal in self._moves().items():
             if legal == number:
@@ -185,11 +234,31 @@ class Game(Guarded):
         raise self._illegal(number)
 
     def chances(self) -> dict[str, float]:
-        """The outcomes that a manual game waits for, with their probabilities. Rolls of one total are one entry."""
+        """List the outcomes of the chance event at which a manual game waits.
+
+        Returns:
+            A dict from each outcome's name to its probability. It is empty if no chance event is due. Rolls of the dice
+            with the same total are one entry.
+
+        Example:
+            >>> from zoogym.envs import new_game
+            >>> game = new_game("zoo", chance="manual")
+            >>> game.play("route asia cw")
+            >>> game.play("car")
+            >>> len(game.chances()), round(game.chances()["dice 1 1"], 4)
+            (11, 0.0278)
+        """
         return self.ruleset.chances(self._row)
 
     def play(self, move: str) -> None:
-        """A move, or the outcome of the chance event that is due, by its name in any letter case."""
+        """Play a move, or tell a manual game the outcome of the chance event that is due.
+
+        Args:
+            move: A name from `legal_moves` or from `chances`, in any letter case.
+
+        Raises:
+            InputError: If the move is not legal. The game is then unchanged.
+        """
         if self._seat != CHANCE:
             self._step(self.action_of(move))
             return
@@ -200,7 +269,11 @@ class Game(Guarded):
         self._step(outcomes[name])
 
     def draw(self) -> str:
-        """Let the game's own luck decide the chance event that a manual game waits at. Gives the outcome."""
+        """Let the game's own random generator decide the chance event at which a manual game waits.
+
+        Returns:
+            The name of the outcome, which has been played.
+        """
         if self._seat != CHANCE:
             raise InputError("no chance event is due")
         name = self.ruleset.spec.chance_name(self._fields, draw_once(self.ruleset.engine, self._row, self._luck))
@@ -208,7 +281,18 @@ class Game(Guarded):
         return name
 
     def position(self) -> dict[str, Any]:
-        """The start of the current turn in words, for `new_game(position=...)`."""
+        """Give the position at the start of the current turn, in a form that you can edit.
+
+        Returns:
+            A dict for `new_game(position=...)`, which can be written as JSON or TOML. See docs/formats.md for its keys.
+
+        Example:
+            >>> from zoogym.envs import Positions, new_game
+            >>> position = new_game("zoo").position()
+            >>> position["seats"][0]["cash"] = 9000
+            >>> Positions.of(new_game("zoo", position=position)).facts().cash.tolist()
+            [9000]
+        """
         return whole_position(self.ruleset, history_of(self).turn_start())
 
     def _spelt(self, move: Any) -> str:
@@ -217,7 +301,15 @@ class Game(Guarded):
         return self.ruleset.spec.spelling(move)
 
     def play_action(self, action: int) -> tuple[Array, Array]:
-        """Play by action number. Gives the next decider's observation and mask, or zeros if no seat decides."""
+        """Play a move by its action number.
+
+        Args:
+            action: The number of a legal action.
+
+        Returns:
+            The observation, float32 [observation size], and the action mask, int8 [actions], of the seat that decides
+            next. Both are zeros if no seat decides.
+        """
         if self._seat == CHANCE:
             raise self._illegal(self._number(action))
         return self._step(self._number(action))
@@ -240,7 +332,14 @@ class Game(Guarded):
             action = NO_ACTION
 
     def observation(self, seat: int | None = None) -> Array:
-        """A seat's view; by default that of the seat that decides."""
+        """Give the observation vector that the environments would give.
+
+        Args:
+            seat: The seat whose view you want. The default is the seat that decides, so name one if no seat does.
+
+        Returns:
+            A float32 array [observation size], with values from 0 to 1.
+        """
         if seat is None and self._seat == CHANCE:
             raise InputError("a chance event is due, so no seat decides; name the seat whose view you want")
         seat = whole_number("seat", self.seat if seat is None else seat, 0, self.players - 1)
@@ -249,19 +348,45 @@ class Game(Guarded):
         return views[seat].copy()
 
     def action_mask(self) -> Array:
-        """int8 [actions]: 1 where legal."""
+        """Give the action mask of the seat that decides.
+
+        Returns:
+            An int8 array [actions], with 1 for each legal action. It is all zeros if no seat decides.
+        """
         return legal_flags(self._fields, self._sizes[1]).view(np.int8)
 
     def record(self, legal: bool = False) -> list[JsonLine]:
-        """The lines of its record so far; with `legal`, each decision lists the legal moves."""
+        """Give the game's record, which names every decision and chance event so far.
+
+        Args:
+            legal: Whether each decision also lists the moves that were legal.
+
+        Returns:
+            A list with a dict for each line of the record. See docs/formats.md for their keys.
+        """
         return record_lines(history_of(self), lines_of(self)[1:], self.is_table, legal)
 
     def save(self, path: PathLike, legal: bool = False) -> None:
-        """Write its record, gzipped if the name ends in .gz."""
+        """Write the game's record as JSON Lines, for `load_game`, `Replay` or `zoogym replay`.
+
+        A loaded game keeps its record's variations, and whether it was played at a real table.
+
+        Args:
+            path: The file to write. It is compressed with gzip if its name ends in ".gz".
+            legal: Whether each decision also lists the moves that were legal.
+        """
         write_record(path, record_text(self.record(legal)))
 
     def clone(self, seed: int | None = None, chance: str = "auto") -> "Game":
-        """The same position with a new future."""
+        """Copy the game, and give the copy new random generators, so that it cannot reveal this game's future.
+
+        Args:
+            seed: The seed of the copy's chance events. With None they differ each time.
+            chance: "auto" or "manual", as for `new_game`.
+
+        Returns:
+            A `Game` with the same position and record.
+        """
         twin = Game(self.ruleset, self._row, luck_from(key_of(seed)), self._known_history, chance)
         vars(twin).update(self._beside_the_moves())
         return twin
@@ -281,15 +406,16 @@ class Game(Guarded):
         return f"<{headline(self.ruleset, self._fields)}>"
 
     def describe(self) -> str:
-        """The position in words, for a person or a language model.
+        """Describe the position in words, for a person or a language model.
 
-        It has all that the observation holds, in the rules' own units and from the view of the seat that decides. Then
-        come the question and the legal moves, or the possible outcomes of a chance event, or the result.
+        The description has all that the observation holds, in the rules' own units and from the view of the seat that
+        decides. It ends with the question and the legal moves, or the outcomes of a chance event, or the result.
 
         Returns:
             Lines of plain text. Positions with different observations have different descriptions.
 
         Example:
+            >>> from zoogym.envs import new_game
             >>> game = new_game("zoo", seed=0)
             >>> game.play("route asia cw")
             >>> game.describe().splitlines()[-1]
@@ -298,19 +424,27 @@ class Game(Guarded):
         return describe_position(self.ruleset, self._row)
 
     def rules(self) -> str:
-        """The rules in short, as they are under this game's options.
+        """Give the rules in short, as they are under this game's options.
 
         Returns:
             Lines of plain text: the aim, the rules with their figures, and how moves are written.
 
         Example:
+            >>> from zoogym.envs import new_game
             >>> new_game("okavango", variant="easy").rules().splitlines()[1]
             'Be the first to lead both of your cubs across the logs to their mother.'
         """
         return describe_rules(self.ruleset)
 
     def picture(self, width: int = 1080) -> Array:
-        """The position and the last move, as uint8 [height, width, 3]."""
+        """Draw the position and the last move.
+
+        Args:
+            width: The picture's width in pixels, from 64 to 8,192.
+
+        Returns:
+            An RGB image as a uint8 array [height, width, 3]. At the default width it is 750 pixels high.
+        """
         from zoogym.envs.render import raster, scene  # they import matplotlib
 
         history = History(self.ruleset, self._log[1 : self._log[0] + 1] if self.has_history else (), self.notes)
@@ -346,9 +480,26 @@ def start_game(ruleset: Ruleset, key: int) -> Game:
 
 
 def new_game(game: str, seed: int | None = None, *, chance: str = "auto", position: Any = None, **options: Any) -> Game:
-    """Start a game of "okavango" or "zoo", from the opening or from a `position` or its file.
+    """Start one game, to play by the names of its moves.
 
-    With `chance="manual"` it waits to be told the outcome of each chance event.
+    Args:
+        game: "okavango" or "zoo".
+        seed: The seed of the game's dice, tiles and cards. With None they differ each time.
+        chance: With "auto" the game draws its own chance events. With "manual" it waits at each one, until you name the
+            outcome to `Game.play` or call `Game.draw`.
+        position: A position to start from, in place of the opening: a dict as from `Game.position`, or the path of a
+            TOML or JSON file.
+        **options: The game's options, such as `players=4`. See docs/okavango.md and docs/zoo.md for the lists.
+
+    Returns:
+        A `Game` at its first decision, or with manual chance at any chance event that comes before that.
+
+    Example:
+        >>> from zoogym.envs import new_game
+        >>> game = new_game("zoo", seed=1, players=4)
+        >>> game.play("route asia cw")
+        >>> game.seat, game.legal_moves()
+        (0, ['roll', 'car', 'plane'])
     """
     luck = luck_from(key_of(seed))
     ruleset = Ruleset(game, options) if position is None else set_up(spec_of(game), options, position)
@@ -356,7 +507,24 @@ def new_game(game: str, seed: int | None = None, *, chance: str = "auto", positi
 
 
 def load_game(path: PathLike, seed: int | None = None, chance: str = "auto") -> Game:
-    """Replay and check a record. `seed` sets the luck from where the record stops."""
+    """Read a game's record, and replay it to check that every move is legal.
+
+    Args:
+        path: A record, as `Game.save` writes it or as typed by hand. See docs/formats.md for the format.
+        seed: The seed of the chance events after the record's end, if you play on.
+        chance: "auto" or "manual", as for `new_game`.
+
+    Returns:
+        The `Game` where the record stops. If it is not over, you can play on.
+
+    Example:
+        >>> from zoogym.envs import load_game, new_game
+        >>> game = new_game("zoo", seed=1)
+        >>> game.play("route asia cw")
+        >>> game.save("game.jsonl")
+        >>> load_game("game.jsonl").record() == game.record()
+        True
+    """
     luck = luck_from(key_of(seed))
     record = read_record(path)
     game = Game(record.stepper.ruleset, record.stepper.row, luck, record.log, chance)

@@ -12,7 +12,18 @@ from zoogym.runtime.rows import dtype_of
 
 
 class Layout:
-    """The parts of a game's observation, and the meaning of its numbers. Get it with `layout_of`."""
+    """What a game's observations, actions and chance outcomes mean. `layout_of` gives it.
+
+    A game has one layout for all seats, player counts and options. See docs/okavango.md and docs/zoo.md for the parts
+    of their observations.
+
+    Example:
+        >>> from zoogym.envs import layout_of, new_game
+        >>> layout = layout_of("okavango")
+        >>> observation = new_game("okavango", seed=0).observation()
+        >>> layout.split(observation)["pawns"].shape, layout.planes(observation).shape
+        ((4, 64), (62, 9, 9))
+    """
 
     def __init__(self, spec: GameSpec) -> None:
         self._spec = spec
@@ -23,51 +34,76 @@ class Layout:
 
     @property
     def name(self) -> str:
-        """As a saved policy names it."""
+        """The layout's name with its version, such as "zoo-1". A saved policy names the layout that it needs."""
         return self._spec.layout
 
     @property
     def size(self) -> int:
-        """The length of an observation."""
+        """The length of an observation vector."""
         return self._spec.observation_size
 
     @property
     def actions(self) -> list[str]:
-        """What each action number means, from the side of the seat that decides."""
+        """A list with the meaning of each action number, from the side of the seat that decides."""
         return list(self._spec.action_names)
 
     @property
     def outcomes(self) -> list[str]:
-        """What each outcome number means."""
+        """A list with the meaning of each chance outcome's number, as `Positions.chances` orders them.
+
+        Okavango has 7 tiles. ZOO has 33 totals of one, two or three dice, and 20 cards.
+        """
         return list(self._spec.outcome_names)
 
     @property
     def effects(self) -> list[str]:
-        """The names of the numbers that say what an action does."""
+        """A list with the names of the F effects, which are the numbers that say what an action does."""
         return self._spec.require_effects().names
 
     @property
     def effect_units(self) -> Array:
-        """[effects]: what 1 stands for in an observation's `effects`, which are bytes."""
+        """An array [F]. An observation's int8 "effects" times these units gives the effects in the rules' units."""
         return self._spec.require_effects().units.copy()
 
     @property
     def channels(self) -> list[str]:
-        """The names of the planes."""
+        """A list with the name of each channel of the planes, which only Okavango has.
+
+        The planes are turned to the observer's corner, as the vector is. They show the logs by compass side, the tiles,
+        crocodiles and threatened squares, each corner's pawns, the rivers, and the observer's start and goal. Each
+        number that has no square then fills a plane of its own.
+        """
         return list(planes_view(self._spec).CHANNELS)
 
     @property
     def action_squares(self) -> Array:
-        """[actions, 2]: the row and column in the planes where a pawn or tile goes, or -1 for none."""
+        """An integer array [actions, 2]: the row and column in Okavango's planes where a pawn or tile goes, or -1.
+
+        Actions number a seat's pawns from the one that is nearest to the goal.
+        """
         return planes_view(self._spec).SQUARES.copy()
 
     def split(self, observation: Any) -> dict[str, Any]:
-        """Named, shaped views of a numpy array or a torch tensor, with any leading dimensions."""
+        """Split observation vectors into their named parts.
+
+        Args:
+            observation: A numpy array or a torch tensor [..., observation size].
+
+        Returns:
+            A dict from each part's name to a view of it, with the same leading dimensions and the part's own shape.
+        """
         leading = self._leading(observation)
         return {name: observation[..., part].reshape(*leading, *shape) for name, (part, shape) in self._parts.items()}
 
     def planes(self, observation: Any) -> Any:
-        """[..., channels, 9, 9], of a numpy array or a torch tensor."""
+        """Rearrange Okavango's observation vectors as planes, for a convolutional network.
+
+        Args:
+            observation: A numpy array or a torch tensor [..., observation size].
+
+        Returns:
+            An array or tensor [..., channels, 9, 9], of the same dtype.
+        """
         self._leading(observation)
         inputs = planes_view(self._spec).INPUTS
         return observation.take(inputs, axis=-1) if isinstance(observation, np.ndarray) else observation[..., inputs]
@@ -84,5 +120,18 @@ class Layout:
 
 
 def layout_of(game: str) -> Layout:
-    """The layout of "okavango" or "zoo"."""
+    """Give the meaning of a game's observations, actions and chance outcomes.
+
+    Args:
+        game: "okavango" or "zoo".
+
+    Returns:
+        The game's `Layout`.
+
+    Example:
+        >>> from zoogym.envs import layout_of
+        >>> layout = layout_of("zoo")
+        >>> layout.size, len(layout.actions)
+        (572, 194)
+    """
     return Layout(spec_of(game))

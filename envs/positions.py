@@ -40,7 +40,23 @@ def _stale_clearer(spec: GameSpec) -> int:
 
 
 class Positions(Guarded):
-    """Positions of one game and one set of options. They hold no luck and no record. Make them with `of`."""
+    """N positions of one game with the same options, for search and for computing features.
+
+    `Positions.of` and `Batch.positions` make them. They hold no random generators and no history, and chance events are
+    explicit: a row is a decision, a chance node or a finished game. Stepping gives new positions, and leaves these as
+    they are.
+
+    `len(positions)` is N. Rows are indexed as in numpy, and `positions[indices]` is always a copy and always
+    `Positions`. `positions[indices] = others` replaces rows.
+
+    Example:
+        >>> from zoogym.envs import Positions, new_game
+        >>> positions = Positions.of([new_game("zoo", seed) for seed in range(4)])
+        >>> actions = positions.action_mask().argmax(axis=1)
+        >>> after = positions.step(actions).sample(seed=0)
+        >>> after.observation().shape, after.seat.tolist()
+        ((4, 572), [0, 0, 0, 0])
+    """
 
     FIXED = ("ruleset",)
     ruleset: Ruleset
@@ -51,7 +67,15 @@ class Positions(Guarded):
 
     @staticmethod
     def of(games: "Game | Positions | Iterable[Game | Positions]", threads: int = 1) -> "Positions":
-        """A copy of each game's position. Other `Positions` among them are joined in."""
+        """Copy the positions of some games.
+
+        Args:
+            games: A `Game`, other `Positions`, or a list of either. All must be of one game, with the same options.
+            threads: How many threads work on the positions.
+
+        Returns:
+            `Positions`, with the rows in the order given.
+        """
         items = list(games) if isinstance(games, Iterable) and not isinstance(games, Positions | str) else [games]
         if not items:
             raise InputError("Positions.of needs at least one game")
@@ -68,7 +92,7 @@ class Positions(Guarded):
 
     @property
     def threads(self) -> int:
-        """For `step`, `sample`, `children` and `observation`. Positions that come from these have as many."""
+        """How many threads `step`, `sample`, `children` and `observation` use. New positions inherit the number."""
         return self._threads
 
     @threads.setter
@@ -77,27 +101,27 @@ class Positions(Guarded):
 
     @property
     def players(self) -> int:
-        """How many seats there are."""
+        """The number of seats."""
         return self.ruleset.players
 
     @property
     def seat(self) -> Array:
-        """[N]: a seat, CHANCE or OVER."""
+        """An int64 array [N]: the seat that decides, or `CHANCE` at a chance node, or `OVER` in a finished game."""
         return self._field("seat").astype(np.int64)
 
     @property
     def turn(self) -> Array:
-        """[N]: whose turn it is."""
+        """An int64 array [N]: the seat whose turn it is. Another seat may decide within that turn, as in an auction."""
         return self._field("turn").astype(np.int64)
 
     @property
     def rewards(self) -> Array:
-        """[N, players]; zero until OVER."""
+        """A float array [N, players] with each seat's reward. A row is zeros until its game is over."""
         return self.ruleset.rewards(self._rows)
 
     @property
     def state(self) -> Any:
-        """A copy, with each field of `game.state` as an array [N, ...]."""
+        """A copy of the raw states as a numpy record array [N]. See docs/reference.md for its fields."""
         return self.state_bytes().view(dtype_of(self.ruleset.spec.state))[:, 0].view(np.recarray)
 
     def state_bytes(self) -> Array:
@@ -105,7 +129,11 @@ class Positions(Guarded):
         return self._rows.copy()
 
     def keys(self) -> Array:
-        """uint64 [N]: a hash that is equal for equal positions, however they were reached, and in any process."""
+        """Hash the positions, as for a transposition table.
+
+        Returns:
+            A uint64 array [N]. Equal positions have equal keys in any process, however they were reached.
+        """
         words = self._rows.view(np.int64)
         keys = np.empty(len(self), np.int64)
         spare = np.empty(words.shape[1], np.int64)
@@ -137,9 +165,15 @@ class Positions(Guarded):
         self._rows[numbers] = given._rows
 
     def observation(self, seat: Any = None, dtype: Any = "float32") -> Array:
-        """[N, observation size], for one seat or one for each row.
+        """Give the observation vectors that the environments would give.
 
-        By default that is the seat that decides, and where none does, the one whose turn it is.
+        Args:
+            seat: One seat for all rows, or integers [N] with a seat for each. The default is the seat that decides, and
+                where none does, the seat whose turn it is.
+            dtype: "float32" for values from 0 to 1, or "uint8" for values from 0 to 255.
+
+        Returns:
+            An array [N, observation size].
         """
         seats = self._viewers() if seat is None else as_seats(seat, len(self), self.players)
         form = Form(self.ruleset.spec, "vector", dtype)
@@ -153,25 +187,39 @@ class Positions(Guarded):
         return np.where(deciders < 0, self._field("turn"), deciders)
 
     def action_mask(self) -> Array:
-        """int8 [N, actions]; zeros where no seat decides."""
+        """Give the legal actions of the seat that decides.
+
+        Returns:
+            An int8 array [N, actions], with 1 for each legal action. A row is zeros where no seat decides.
+        """
         masks = np.empty((len(self), self.ruleset.spec.actions), np.int8)
         position_kernel.write_masks(self._rows, masks)
         return masks
 
     def effects(self) -> tuple[Array, Array, Array]:
-        """What each legal action does: its row [M], its number [M], and its effects, float32 [M, F].
+        """Say what each legal action would do, as F numbers that `Layout.effects` names.
 
-        `layout_of(game).effects` names the F effects. They are in the rules' own units.
+        Returns:
+            Three arrays, with an entry for each of the M legal actions in all rows: the row [M], the action [M], and
+            the effects, float32 [M, F], in the rules' own units.
+
+        Example:
+            >>> from zoogym.envs import Positions, layout_of, new_game
+            >>> game = new_game("okavango", seed=0)
+            >>> rows, actions, effects = Positions.of(game).effects()
+            >>> effects.shape == (len(game.legal_moves()), len(layout_of("okavango").effects))
+            True
         """
         return list_effects(self.ruleset, self._rows)
 
     def facts(self) -> "Facts":
-        """Named arrays about the seat that decides, in the rules' own units and words.
+        """Give named arrays about the seat that decides, in the rules' own units and words.
 
-        Where no seat decides, they are about the seat whose turn it is. docs/study.md lists the names.
+        Where no seat decides, they are about the seat whose turn it is. See docs/study.md for the names.
 
         Returns:
-            An object with an array [N] for each name, as an attribute or a key. `dict(facts)` has them all.
+            An object with an array [N] for each name, as an attribute or a key. `dict(facts)` has them all. Comparing a
+            fact with a word that it never holds is an error, so a misspelt word cannot pass unseen.
 
         Example:
             >>> from zoogym.envs import Positions, new_game
@@ -186,13 +234,28 @@ class Positions(Guarded):
         return facts_view(self.ruleset.spec).facts_of(self.ruleset, self.state)
 
     def chances(self) -> Array:
-        """[N, outcomes]: probabilities, and zeros where no chance is due."""
+        """Give the probability of each outcome at the chance nodes. `Layout.outcomes` names the outcomes.
+
+        Returns:
+            A float64 array [N, outcomes]. A row is zeros where no chance event is due.
+        """
         odds = np.zeros((len(self), len(self.ruleset.spec.outcome_names)))
         position_kernel.write_odds(self.ruleset.engine, self._rows, odds)
         return odds
 
     def step(self, choices: Any) -> "Positions":
-        """After an action or an outcome's number for each row, and any forced moves. OVER rows stay as they are."""
+        """Play one action or one chance outcome in each row, and then any moves that are forced.
+
+        Args:
+            choices: Integers [N]: an action where a seat decides, and an outcome's number at a chance node. The entry
+                for a finished game is ignored.
+
+        Returns:
+            New `Positions`, each at its next decision or chance node. Finished games stay as they are.
+
+        Raises:
+            InputError: If a choice is not legal. The message names its row.
+        """
         numbers = as_actions(choices, len(self))
         after = np.empty_like(self._rows)
         if self._run(position_kernel.step_rows, numbers, after):
@@ -200,14 +263,38 @@ class Positions(Guarded):
         return self._with(after)
 
     def sample(self, seed: int | np.random.Generator | None = None) -> "Positions":
-        """After whatever chance is due, up to the next decision. A row's luck depends on the seed and its number."""
+        """Draw the chance events that are due, until every row is at a decision or at its end.
+
+        Args:
+            seed: A seed or a numpy `Generator`. A row's outcomes depend on the seed and on the row's index, so use a
+                `Generator` in a loop. With None they differ each time.
+
+        Returns:
+            New `Positions`. Rows that were not at a chance node stay as they are.
+        """
         key = int(seed.integers(1 << 63)) if isinstance(seed, np.random.Generator) else key_of(seed)
         after = np.empty_like(self._rows)
         self._run(position_kernel.sample_rows, np.array([key]), after)
         return self._with(after)
 
     def children(self) -> tuple["Positions", Array, Array]:
-        """Every child of every row, in order, with its parent's row and the choice that leads to it."""
+        """Expand every row by each of its legal actions, or at a chance node by each possible outcome.
+
+        Returns:
+            The M children as `Positions`, the row of each one's parent, int64 [M], and the action or outcome that leads
+            to it, int64 [M]. They are ordered by parent, and then by choice.
+
+        Raises:
+            InputError: If the children would not fit in free memory.
+
+        Example:
+            >>> from zoogym.envs import Positions, new_game
+            >>> game = new_game("zoo", seed=0)
+            >>> game.play("route asia cw")
+            >>> children, parents, choices = Positions.of(game).children()
+            >>> [game.move_of(action) for action in choices]
+            ['roll', 'car', 'plane']
+        """
         firsts = np.empty(len(self), np.int64)
         count = position_kernel.number_children(self.ruleset.engine, self._rows, firsts)
         rows, parents, choices = self._room_for_children(count)
@@ -215,7 +302,16 @@ class Positions(Guarded):
         return self._with(rows), parents, choices
 
     def game(self, index: int, seed: int | None = None, chance: str = "auto") -> Game:
-        """One row as a game to play on. Its record starts from this position, or from the next that words can give."""
+        """Turn one row into a game that you can play on, draw or save.
+
+        Args:
+            index: The row.
+            seed: The seed of the game's chance events. With None they differ each time.
+            chance: "auto" or "manual", as for `new_game`.
+
+        Returns:
+            A `Game`. Its record starts from this position, or from the next turn if the row is in the middle of one.
+        """
         row = self._rows[whole_number("the row", index, -len(self), len(self) - 1)]
         return Game(self.ruleset.starting_at(row), row, luck_from(key_of(seed)), (), chance)
 

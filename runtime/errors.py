@@ -10,7 +10,16 @@ import numpy as np
 
 
 class InputError(ValueError):
-    """Something that the user gave is wrong. The message is one line and names the cause."""
+    """The `ValueError` that zoogym raises for bad input. Its message is one line, and names the cause.
+
+    Example:
+        >>> from zoogym.envs import InputError, new_game
+        >>> try:
+        ...     new_game("zoo", players=9)
+        ... except InputError as error:
+        ...     print(error)
+        players must be a whole number from 2 to 6, not 9
+    """
 
     def __init__(self, message: str, key: Any = None) -> None:
         super().__init__(message)

@@ -47,7 +47,23 @@ def import_ray(local: bool) -> Any:
 
 
 def start_local_ray(cpus: int | None = None) -> Any:
-    """A cluster that listens on loopback and contacts nothing else. Call it before anything imports Ray."""
+    """Start a Ray cluster that listens only on loopback, and contacts no other machine.
+
+    Call this in place of `ray.init`, before anything in the process imports Ray.
+
+    Args:
+        cpus: How many CPUs the cluster may use. The default is all of them.
+
+    Returns:
+        The module `ray`, ready for use.
+
+    Example:
+        >>> from zoogym.training.local_ray import start_local_ray
+        >>> ray = start_local_ray(cpus=1)
+        >>> ray.is_initialized()
+        True
+        >>> ray.shutdown()
+    """
     ray = import_ray(local=True)
     # Even with the dashboard and usage statistics off, this server asks cloud metadata addresses where it runs.
     # Nothing here needs it, and Ray has no switch for it. Ray's own processes inherit the environment as they start.

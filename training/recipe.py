@@ -43,7 +43,97 @@ _OrderedFields: Any = dataclasses.make_dataclass(
 
 @dataclass(frozen=True)
 class Recipe(PpoSettings, LookaheadSettings, _OrderedFields):
-    """All that decides a run; docs/training.md describes each field. `make_recipe` makes and checks one."""
+    """All the settings of a training run, as a frozen dataclass. `make_recipe` and `read_recipe` make and check one.
+
+    The same fields can be keys of a TOML file for `zoogym train --recipe`, or be given as `--set FIELD=VALUE`. Defaults
+    depend on the game, the method and the observation. Those below are for PPO on effects, unless they say otherwise;
+    `make_recipe` shows any others. A field that would do nothing in a run is refused unless it has its default.
+
+    Attributes:
+        game: "okavango" or "zoo". It is the only field that you must give.
+        method: "ppo" (the default) for MaskablePPO, or "lookahead" for a value network that learns by TD(λ) and plays
+            by a search over whole turns.
+        options: A dict of the game's options.
+        variants: A list of dicts of options, from which each game draws one. PPO on effects mixes player counts and
+            rules by default, unless you give `options` or `opponents`.
+        opponents: The names of the agents in the other seats. "self" is self-play, and a name that is listed twice
+            plays twice as often. The default is "greedy", "expert" and "sparring"; on the vector it is "greedy". For
+            lookahead it is "self", in ZOO with some "expert" and "greedy".
+        seed: The seed of the run (default 0). With `steps` as its limit, a run repeats exactly on the same machine and
+            number of threads.
+        minutes: Stop after this much training time. If no limit is given, it is 3 for Okavango and 15 for ZOO. A run
+            stops at the first of its three limits, at the end of a rollout, and 0 means no limit.
+        steps: Stop after this many steps. A step is one of the learner's decisions in PPO, and a position in lookahead.
+        decisions: Stop after this many decisions by all seats, which is the same measure for every method.
+        first_stage: A dict of the fields that differ in an earlier stage of training. The run first trains with those,
+            into its subfolder "first-stage", and then goes on from that policy. `start_from` and `imitate` act on the
+            first stage alone. A limit that both stages name bounds each by itself; any other limit, and any from a
+            flag, bounds the two together.
+        start_from: The name or path of a policy to start from. Its method, observation and widths become the defaults.
+        imitate: The name of an agent to imitate first. The default is none, but "expert" for lookahead in ZOO.
+        imitation_steps: The most steps of imitation (default 500,000; 300,000 for lookahead).
+        imitation_share: The largest share of the run that imitation may take (default 0.5).
+        observation: PPO only. What the learner sees: "effects" (the default) or "vector".
+        widths: The sizes of the hidden layers (default [64]; [192, 96] on the vector; [128, 32] for lookahead).
+        scorer_widths: PPO on effects only. The hidden layers that score one action (default [64, 32]).
+        num_envs: The games played side by side (default 128). For lookahead, the games between two updates.
+        rollout_steps: PPO only. The steps of each game between two updates, SB3's `n_steps` (default 16).
+        minibatch: The steps in one gradient update (default 256 in Okavango, 512 in ZOO). In PPO it must divide
+            `num_envs * rollout_steps`.
+        epochs: The passes over each rollout (default 2; 1 for lookahead).
+        learning_rate: The learning rate at the start (default 0.002).
+        final_learning_rate: The learning rate falls linearly to this (default 0.0001; 0.00002 for lookahead).
+        gamma: PPO only. The discount (default 0.99 in Okavango, 0.997 in ZOO).
+        gae_lambda: The λ of GAE, or of lookahead's TD(λ) (default 0.9; 0.6 for lookahead in Okavango).
+        entropy: PPO only. The weight of the entropy bonus, SB3's `ent_coef` (default 0.04 in Okavango, 0.01 in ZOO).
+        value_weight: PPO only. The weight of the value loss, SB3's `vf_coef` (default 0.5).
+        clip_range: PPO only. MaskablePPO's keyword of that name (default 0.2).
+        clip_range_vf: PPO only. MaskablePPO's keyword, with 0 (the default) for None.
+        max_grad_norm: PPO only. MaskablePPO's keyword (default 0.5).
+        target_kl: PPO only. MaskablePPO's keyword, with 0 (the default) for None.
+        normalize_advantage: PPO only. MaskablePPO's keyword (default True).
+        shaping: PPO only. The weight of reward shaping at the start, as for `make_vec_env` (default 1).
+        final_shaping: PPO only. The weight of shaping goes linearly to this (default 1).
+        keep_potential: PPO only. As for `make_vec_env` (default True).
+        snapshot_steps: The steps between two frozen copies of the learner that join its opponents, in PPO's self-play
+            and in a league (default 250,000).
+        pool_size: How many of those copies are kept (default 8). The one that is easiest to beat is retired.
+        temperature: Lookahead only. Above 0 the learner also tries moves that score a little worse (default 0 in
+            Okavango, 1 in ZOO).
+        exploration: Lookahead only. The share of decisions that are random (default 0.02 in Okavango, 0 in ZOO).
+        effort: Lookahead only. How many moves the policy weighs: "thorough" (the default), "quick" or "hasty". A
+            thorough policy trains as a quick one, except in the last `thorough_share` of the run.
+        thorough_share: Lookahead only. That last share of the run (default 0.4 in Okavango, 0 in ZOO).
+        house_rules: Lookahead only. The share of games with options, tiles, prices and boards drawn at random (default
+            0).
+        house_opponents: Lookahead only. The opponents in those games, if they are not the usual ones.
+        league: Lookahead only. Whether past copies of the learner join its opponents (default False). It needs "self"
+            among the `opponents`.
+        exploiter_share: In a league, a second learner starts from each snapshot, trains only to beat the first learner,
+            and joins the pool at the next snapshot. It plays this many times `num_envs` games in each rollout (default
+            0).
+        odd_share: Lookahead in ZOO only. The share of the other seats that go to players with trading quirks drawn for
+            one game, such as refusing all offers or taking losses (default 0.1, or 0 if you give `opponents`).
+        confidence: Lookahead only. A factor on the saved policy's log-odds, to calibrate its probabilities (default 1).
+        depth: Lookahead only. How many turns the saved policy searches, from 1 (the default) to 4. It trains with 1.
+        checkpoint_seconds: The seconds between two saves (default 60).
+        checkpoint_steps: Keep a checkpoint on passing each multiple of this many steps (default 0, for none).
+        keep_checkpoints: How many checkpoints are kept, spread over the run, with 0 for all. The default is 20, or 0
+            with `checkpoint_steps`.
+        evaluate_every: The steps between two points of the evaluation curve (default 0, for no such curve).
+        evaluate_against: The opponents for that curve; with none it is "expert". Those that you name are also played at
+            the end.
+        curve_games: The games against each of them, for each point (default 400).
+        evaluation_games: The games against each opponent at the end of the run (default 2,000).
+        yardstick: One more agent that the policy is measured against, and does not learn from. The default is none, but
+            "pretrained" for lookahead in Okavango.
+
+    Example:
+        >>> from zoogym.training.recipe import make_recipe
+        >>> recipe = make_recipe({"game": "zoo", "method": "lookahead"})
+        >>> recipe.widths, recipe.minutes, recipe.imitate
+        ([128, 32], 15.0, 'expert')
+    """
 
     def as_dict(self) -> dict[str, Any]:
         return dataclasses.asdict(self)
@@ -142,7 +232,21 @@ def _check(recipe: Recipe) -> None:
 
 
 def make_recipe(values: Mapping[str, Any]) -> Recipe:
-    """What is left out takes the default of the game and method, or fits the policy that it starts from."""
+    """Make a recipe for `train` from a dict, and check it.
+
+    Args:
+        values: Fields of `Recipe` by name. "game" is required. The others default to what suits the game and the
+            method, or the policy in "start_from".
+
+    Returns:
+        A `Recipe` with every field filled in.
+
+    Example:
+        >>> from zoogym.training.recipe import make_recipe
+        >>> recipe = make_recipe({"game": "okavango", "steps": 100_000, "entropy": 0.02})
+        >>> recipe.method, recipe.opponents
+        ('ppo', ['greedy', 'expert', 'sparring'])
+    """
     known_keys("recipe field", values, Recipe.__dataclass_fields__)
     spec = spec_of(one_of("game", values.get("game"), list(GAMES)))
     given = {name: _checked(name, value) for name, value in values.items()}
@@ -188,5 +292,21 @@ def first_stage_of(recipe: Recipe) -> Recipe:
 
 
 def read_recipe(path: PathLike, changes: Mapping[str, Any]) -> Recipe:
-    """A TOML recipe, with `changes` on top."""
+    """Read a recipe from a TOML file, whose keys are the fields of `Recipe`.
+
+    Args:
+        path: The file to read.
+        changes: Fields that override those of the file, or an empty dict. A limit among them ("minutes", "steps" or
+            "decisions") replaces all of the file's limits.
+
+    Returns:
+        A `Recipe` with every field filled in.
+
+    Example:
+        >>> from pathlib import Path
+        >>> from zoogym.training.recipe import read_recipe
+        >>> _ = Path("mine.toml").write_text("game = 'zoo'")
+        >>> read_recipe("mine.toml", {"seed": 3}).seed
+        3
+    """
     return read_toml(path, lambda values: changed_recipe(values, changes))

@@ -16,9 +16,19 @@ __all__ = ["MaskedModule", "RllibEnv"]
 
 
 class RllibEnv(MultiAgentEnv):
-    """`config` has "game", and the keywords of the PettingZoo environments.
+    """An RLlib `MultiAgentEnv` with an agent for every seat: "player_0", "player_1" and so on.
 
-    A step shows the seat that decides, or all seats at the end. An illegal action raises.
+    A step gives the observation of the seat that decides, or of all seats at the end. An illegal action is an error.
+
+    Args:
+        config: A dict with "game", which is "okavango" or "zoo", and any keywords of `okavango_v0.env`, such as the
+            game's options. RLlib passes its `env_config` here.
+
+    Example:
+        >>> from zoogym.training.rllib import RllibEnv
+        >>> observations, infos = RllibEnv({"game": "zoo", "players": 4}).reset(seed=0)
+        >>> sorted(observations["player_0"])
+        ['action_mask', 'observation']
     """
 
     def __init__(self, config: dict[str, Any]) -> None:
@@ -56,7 +66,24 @@ def _as_floats(observations: torch.Tensor) -> torch.Tensor:
 
 
 class MaskedModule(TorchRLModule, ValueFunctionAPI):
-    """One hidden layer of `model_config["width"]` units under a policy head and a value head."""
+    """An RLlib module for PPO on `RllibEnv`, which never chooses an illegal action.
+
+    It has one hidden layer of `model_config["width"]` units (default 128), under a policy head and a value head. RLlib
+    builds it from an `RLModuleSpec`.
+
+    Example:
+        >>> from ray.rllib.core.rl_module.rl_module import RLModuleSpec
+        >>> from zoogym.training.rllib import MaskedModule, RllibEnv
+        >>> env = RllibEnv({"game": "zoo"})
+        >>> spec = RLModuleSpec(
+        ...     module_class=MaskedModule,
+        ...     observation_space=env.observation_spaces["player_0"],
+        ...     action_space=env.action_spaces["player_0"],
+        ...     model_config={"width": 32},
+        ... )
+        >>> spec.build().policy
+        Linear(in_features=32, out_features=194, bias=True)
+    """
 
     def setup(self) -> None:
         assert isinstance(self.observation_space, spaces.Dict)

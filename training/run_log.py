@@ -41,10 +41,30 @@ _open_logs: "weakref.WeakValueDictionary[str, RunLog]" = weakref.WeakValueDictio
 
 
 class RunLog:
-    """Writes the curve and the checkpoints of `zoogym train` for a loop of your own, which calls `note` as it goes.
+    """A logger for your own training loop, which writes the same evaluation curve and checkpoints as `zoogym train`.
 
-    The keywords are the recipe's fields of those names, and the game's options. `method` names your way of training.
-    The log holds its folder until a `note` with `last`, `close`, or the end of a `with` block.
+    Call `note` as you train, and read the folder with `read_runs`. The log locks its folder until the end of a `with`
+    block, a call of `close`, or a `note` with `last=True`.
+
+    Args:
+        out: The run's folder.
+        game: "okavango" or "zoo".
+        evaluate_every: The number of steps between two points of the curve.
+        evaluate_against: The names of the agents to evaluate against. The default is "expert".
+        curve_games: The number of games against each of them, for each point.
+        checkpoint_steps: Save a checkpoint on passing each multiple of this. With 0, no network is saved.
+        method: A name for your way of training, which labels the run in frames and plots.
+        seed: The run's seed, which labels it and seeds the evaluation games.
+        resume: Whether to go on with a log that is already in `out`. Without this, such a folder is refused.
+        **options: The game's options for the evaluation games.
+
+    Example:
+        >>> from zoogym.training import RunLog
+        >>> with RunLog("runs/mine", "okavango", evaluate_every=1000, curve_games=10) as log:
+        ...     for steps in (500, 1000):
+        ...         points = log.note("greedy", steps)  # pass your network here
+        >>> [(point["steps"], point["opponent"]) for point in points]
+        [(1000, 'expert')]
     """
 
     def __init__(
@@ -89,13 +109,27 @@ class RunLog:
 
     @property
     def steps(self) -> int:
-        """Where the loop goes on: the steps that were last noted, or in a resumed log last written. At first 0."""
+        """The step count to go on from: the last one noted, or in a resumed log the last one written."""
         return self._steps
 
     def note(self, agent: Any, steps: int, decisions: int | None = None, last: bool = False) -> list[CurvePoint]:
-        """Tell it the steps so far, and the decisions of all seats if you count them. Gives any new points.
+        """Report progress. If an evaluation or a checkpoint is due, the log makes it now.
 
-        When one is due, and with `last`, it evaluates and saves `agent`, which is anything that `load_agent` takes.
+        The time that this takes is not counted as training time.
+
+        Args:
+            agent: The learner as it is now: anything that `load_agent` takes. With `checkpoint_steps` it must be a
+                network that `save_policy` can write.
+            steps: The training steps so far. The count must never go down.
+            decisions: The decisions of all seats so far, such as `envs.decisions`. It lets you compare methods whose
+                steps differ.
+            last: Whether this is the end of the run. The log then evaluates the agent, saves it if it has
+                `checkpoint_steps`, and closes.
+
+        Returns:
+            The new points of the curve: a dict for each opponent, or none if no evaluation was due. A point has
+            "steps", "decisions", "seconds", "cpu_seconds", "opponent", "games", "win_share", "interval", "wins",
+            "draws" and "losses".
         """
         steps = whole_number("steps", steps, 0, MOST_STEPS)
         if steps < self._steps:
@@ -122,7 +156,7 @@ class RunLog:
         return new_points
 
     def close(self) -> None:
-        """Frees the folder. A later `note` takes it again, unless another log has written there."""
+        """Unlock the folder. A later `note` locks it again, unless another log has written there."""
         if self._release.alive:
             self._release()
             del _open_logs[self._real_path]

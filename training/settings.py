@@ -1,8 +1,8 @@
 """The settings that every method of training has, and how a setting is declared.
 
 A setting is one dataclass field: its default, the check of a user's value, and the conditions without which it would
-do nothing. That one line puts it into recipes, TOML files, `--set`, run.json and `read_runs`. docs/training.md says
-what each means.
+do nothing. That one line puts it into recipes, TOML files, `--set`, run.json and `read_runs`. The docstring of
+`Recipe` says what each means.
 """
 
 # ruff: noqa: RUF009  # `setting` gives a dataclass field

@@ -23,7 +23,22 @@ def _spec_of(box: Any, num_envs: int) -> Any:
 
 
 class TorchRlEnv(EnvBase):
-    """It gives "observation" and a boolean "action_mask". `settings` are those of the Gymnasium environments."""
+    """A batched TorchRL environment, in which the learner plays one seat of many games against opponents.
+
+    Its tensordicts have "observation" and a boolean "action_mask", and with `observation="effects"` also "effects".
+
+    Args:
+        game: "okavango" or "zoo".
+        num_envs: The number of games, which is the environment's batch size.
+        **settings: The game's options, and the keywords of the Gymnasium ids: `opponents`, `lineups`, `seat`,
+            `observation`, `dtype`, `reward`, `shaping`, `shaping_discount`, `keep_potential`, `variants`, `starts`,
+            `max_episode_steps`, `on_illegal` and `threads`. `make_vec_env` describes each.
+
+    Example:
+        >>> from zoogym.training.torchrl import TorchRlEnv
+        >>> TorchRlEnv("zoo", 4, opponents="greedy").reset()["action_mask"].shape
+        torch.Size([4, 194])
+    """
 
     def __init__(self, game: str, num_envs: int, **settings: Any) -> None:
         super().__init__(batch_size=torch.Size([num_envs]))

@@ -37,7 +37,23 @@ _training = threading.Lock()  # held while this process trains
 
 
 class Outcome(NamedTuple):
-    """What `train` gives."""
+    """What `train` gives, as a named tuple.
+
+    Attributes:
+        policy: The trained agent: an `EffectsAgent`, a `Policy` or a `PlanningPolicy`.
+        progress: How far the run came. Its attributes `steps`, `decisions`, `games`, `seconds` and `cpu_seconds` are
+            totals, and `evaluations` lists the points of the evaluation curve, as `RunLog.note` gives them.
+        interrupted: Whether Ctrl-C or a signal stopped the run early. It can then be resumed.
+
+    Example:
+        >>> from zoogym.training.recipe import make_recipe
+        >>> from zoogym.training.train import train
+        >>> tiny = {"steps": 1, "num_envs": 4, "evaluation_games": 0}
+        >>> recipe = make_recipe({"game": "zoo", "opponents": ["greedy"], **tiny})
+        >>> policy, progress, interrupted = train(recipe, "runs/tiny")
+        >>> progress.steps, interrupted
+        (64, False)
+    """
 
     policy: MlpAgent
     progress: TrainingProgress
@@ -108,13 +124,37 @@ def train(
     *,
     on_stage: Callable[[Recipe, Path], None] = lambda recipe, folder: None,
 ) -> Outcome:
-    """Train to the recipe's limit, saving into `out` as it goes, then measure the policy into its result.json.
+    """Train a player as `zoogym train` does, and then evaluate it on fresh games.
 
-    Ctrl-C, or a signal that would end the process, saves the run and returns. With `ray`, a cluster's address or
-    "local", the method lookahead plays its games there, with the same result. A process trains one run at a time.
+    Ctrl-C, or a signal that would end the process, saves the run and returns. A process trains one run at a time, so
+    give each of several parallel runs its own process. torch gets at most one thread for each core. A run that diverges
+    stops with an `InputError`, and keeps its last good checkpoint.
 
-    `on_progress` is called after each rollout, `on_save` after each save, `on_evaluation` with the part of the last
-    evaluation that is done, and `on_stage` with a stage's recipe and folder as it begins.
+    Args:
+        recipe: The settings of the run, from `make_recipe` or `read_recipe`.
+        out: The run's folder, which gets the policy, checkpoints, curves, TensorBoard logs and "result.json". You can
+            then give this path wherever an agent is asked for. See docs/formats.md for its files.
+        resume: Whether to go on with a run that is already in `out`. Without this, such a folder is refused. The recipe
+            may then differ only in `minutes`, `steps`, `decisions` and `keep_checkpoints`.
+        device: A torch device, or "auto".
+        on_progress: A function that is called after each rollout, with the `Outcome.progress` so far.
+        on_save: A function that is called after each save, with the same argument.
+        on_evaluation: A function that is called during the final evaluation, with the share of it that is done.
+        ray: The address of a Ray cluster, or "local". The method lookahead then plays its games there, with the same
+            result. PPO does not take this.
+        on_stage: A function that is called as each stage begins, with its recipe and its folder.
+
+    Returns:
+        An `Outcome`, with the trained policy.
+
+    Example:
+        >>> from zoogym.agents import load_agent
+        >>> from zoogym.training.recipe import make_recipe
+        >>> from zoogym.training.train import train
+        >>> tiny = {"steps": 128, "num_envs": 4, "evaluation_games": 2}
+        >>> outcome = train(make_recipe({"game": "okavango", "opponents": ["greedy"], **tiny}), "runs/first")
+        >>> load_agent("runs/first", "okavango").fingerprint == outcome.policy.fingerprint
+        True
     """
     if ray is not None and recipe.method != LOOKAHEAD:
         raise InputError(f"only the method lookahead plays on Ray, not {recipe.method}")

@@ -39,11 +39,35 @@ def play(
     position: Any = None,
     **options: Any,
 ) -> "BoardWidget":
-    """The board as a widget, whose `game` is the position that it shows. The keywords are `zoogym play`'s flags.
+    """Play or study a game on a board in a Jupyter notebook. It needs the extra "ui".
 
-    `game` is a game's name, a `Game`, which stays as it is, or a record's path. `agents` are your rivals, or with
-    "human" among them every seat: by default `champion`, or those that the record names. Running the same call
-    again resumes the game in `save`.
+    Args:
+        game: "okavango" or "zoo" for a new game, the path of a record to resume, or a `Game`, which is copied.
+        agents: Your opponents: one agent as `load_agent` takes it, or a list. A list with "human" in it names every
+            seat in order. The default is "champion", or the agents that a record names.
+        seat: Your seat. The default is 0, or your seat in a resumed game.
+        save: The file in which the game's record is kept. Running the same call again resumes that game. A new game is
+            otherwise kept in your data folder.
+        table: With True you enter the dice, tiles and cards of a game at a real table. The default is False, or what a
+            resumed record says.
+        hint: The agent that gives hints.
+        tutor: Stop any move of yours that costs more than this many percentage points of win chance. True means 5.
+        names: What the board calls each seat, from seat 0, in up to 12 letters.
+        games: Further records, or folders of them, that count towards your progress.
+        seed: The seed of the game. With None it differs each time.
+        position: A position to start from, as for `new_game`.
+        **options: The game's options. See docs/okavango.md and docs/zoo.md for the lists.
+
+    Returns:
+        A widget, which the notebook shows as the board. Its attribute `game` is a copy of the `Game` that is shown. Its
+        method `close()` lets other programs open the record.
+
+    Example:
+        >>> from zoogym.ui import play
+        >>> board = play("okavango", "greedy", seed=0, save="mine.jsonl")
+        >>> board.game.seat
+        0
+        >>> board.close()
     """
     from zoogym.ui.web.board import WebBoard
     from zoogym.ui.web.widget import BoardWidget

@@ -27,10 +27,33 @@ MAX_FRAMES = 400  # of a GIF, unless more are asked for
 
 
 class Replay:
-    """Of a game or a record file. Step 0 is the opening, and each later step is something that happened.
+    """One game, step by step, to watch as a web page or a GIF, or to search for mistakes.
 
-    With `judge`, an agent or True for `champion-2`, it also has win chances, the costliest moves and each seat's luck.
-    In a notebook it shows as the viewer.
+    Step 0 is the opening, and each later step is something that happened. A notebook shows a replay as a viewer.
+
+    Args:
+        game: A `Game`, or the path of a record.
+        judge: An agent that estimates who will win, or True for "champion-2". The replay then also has a chart of those
+            probabilities, the costliest moves and each seat's luck. A judge that plays rollouts can take minutes. It
+            picks the best move on one sample and measures the cost on another, so that noise adds no cost.
+        seed: The seed of the judge's rollouts.
+        on_progress: A function that is called while the judge works, with how much is done and the total.
+
+    Attributes:
+        steps: A list of the steps. Each has its `round`, and the `sentences` that tell it.
+        judgement: None without a judge, and otherwise a dataclass. `judge` is the judge's name, and `assumes` says what
+            its figures mean. `chances` is a dict with each seat's probability of winning, by the `position` of a step.
+            `moves` lists every decision that was weighed, with the move `played` and the `better` one, and `costliest`
+            lists up to five of the worst, each with a `reason` or else the better move's `sequel`. `seats` has each
+            seat's `loss_per_decision` and `luck`.
+
+    Example:
+        >>> from zoogym.benchmarks import match
+        >>> from zoogym.ui import Replay
+        >>> replay = Replay(match("okavango", ["expert", "greedy"], games=2).replay(0))
+        >>> replay.to_html("game.html")
+        >>> replay.account[:3]
+        ['player 0 is expert', 'player 1 is greedy', 'round 1']
     """
 
     def __init__(
@@ -61,7 +84,7 @@ class Replay:
 
     @functools.cached_property
     def account(self) -> list[str]:
-        """All that happened, as lines of text."""
+        """A list of lines of text that tell all that happened, round by round."""
         naming = Naming.by_number(self.history)
         seats = zip(naming.names, self.history.names, strict=True)
         lines = [f"{player} is {legible(agent)}" for player, agent in seats if agent]
@@ -74,7 +97,15 @@ class Replay:
         return min(bisect_left(self.steps, position, key=lambda step: step.position), len(self.steps) - 1)
 
     def game_at(self, step: int, seed: int | None = None) -> Game:
-        """The game as it stood after a step, to analyse or to play on. It goes on to its next decision."""
+        """Give the game as it stood after a step, to analyse or to play on.
+
+        Args:
+            step: An index into `steps`.
+            seed: The seed of the chance events from there on. With None they differ each time.
+
+        Returns:
+            A new `Game`. If no seat decides at that step, it has gone on to its next decision.
+        """
         return game_at(self.history, self.steps[whole_number("step", step, 0, len(self.steps) - 1)].position, seed)
 
     def drawing(self, step: int, naming: Naming | None = None) -> Picture:
@@ -148,7 +179,11 @@ class Replay:
         return max(bisect_right(self.steps, position, key=lambda step: step.position) - 1, 0)
 
     def to_html(self, path: PathLike) -> None:
-        """Write the viewer as one page that needs no other file."""
+        """Write the viewer as one web page, which needs no other file and no network.
+
+        Args:
+            path: The file to write.
+        """
         write_atomically(path, self.page())
 
     def gif_steps(self, rounds: tuple[int, int] | None = None, frames: int = MAX_FRAMES) -> list[int]:
@@ -176,7 +211,15 @@ class Replay:
         width: int = 900,
         seconds: float = 0.5,
     ) -> None:
-        """`seconds` is for each frame."""
+        """Write the game as an animated GIF.
+
+        Args:
+            path: The file to write.
+            rounds: The first and the last round to show. The default is the whole game.
+            frames: The most frames. If there are more steps, it shows only the ends of turns, thinned evenly to fit.
+            width: The width in pixels.
+            seconds: How long each frame is shown.
+        """
         from zoogym.ui.gif import animate
 
         width = whole_number("width", width, 64, 2880)

@@ -72,10 +72,19 @@ class Float32PlanningPolicy(PlanningPolicy):
 
 
 class LookaheadPolicy(MlpAgent):
-    """Its `value` layers score one seat, and the seats' win chances are the softmax of their scores.
-    Its `answer` layers guess whether an offer will be taken.
+    """An earlier kind of value network for ZOO, which looks one move ahead. ZOO's agent "pretrained" is one.
 
-    It plays the move that leaves it the best chance. Above temperature 0 it also plays moves that are nearly as good.
+    The network scores each seat, and the softmax of the scores gives the probabilities of winning. A second network
+    guesses whether an offer will be accepted. Training now makes a `PlanningPolicy` instead.
+
+    Attributes:
+        temperature: At 0 it plays its best move. Above 0 it also plays moves that are nearly as good.
+
+    Example:
+        >>> from zoogym.agents import load_agent
+        >>> from zoogym.envs import Positions, new_game
+        >>> load_agent("pretrained", "zoo").evaluate(Positions.of(new_game("zoo"))).shape
+        (1, 3)
     """
 
     @staticmethod

@@ -63,25 +63,31 @@ def _animal_number(spec: GameSpec, animal: str | None) -> int:
 
 
 class Habit(CompiledAgent):
-    """It plays as another agent does, but for a rule: replace some moves, avoid some, or prefer some.
+    """An agent that plays as another agent does, except for one rule. Use it with `compare` to test a strategy.
 
     Where the rule holds, `avoid` takes moves away, `prefer` keeps the best scored of the rest, the agent chooses among
     those, and `instead` may replace its choice. The habit warns, once for each reason, if every legal move is one to
     avoid, if no replacement is legal, or if the agent cannot rank the moves that are left. It plays whichever game its
     patterns and functions are about.
 
+    To choose among the moves that are left, the agent is shown only those as legal. If it still plays another, as the
+    champions do, it evaluates the position after each of them. If it cannot evaluate, one is drawn at random. A habit
+    with only `instead` and `animal` plays in compiled code if its agent does, and then cannot warn from a vector
+    environment or from rollouts.
+
     Args:
-        agent: Anything that `load_agent` takes, another habit too.
-        instead: A dict from a pattern or a tuple of patterns to a replacement, or to a list of up to four in order of
+        agent: Anything that `load_agent` takes, including another habit.
+        instead: A dict from a pattern, or a tuple of patterns, to a replacement, or to a list of up to four in order of
             preference. A pattern is a move's name, in which `*` stands for any text, `?` for one character and `[cg]`
-            for one of those. One of the legal moves that fit a replacement is drawn. Only a pattern that begins with
-            `trade` names the opening of a trade.
-        animal: A ZOO species. The rule holds only while that is for sale, under the hammer or in an offer.
-        seed: For the habit's and the agent's own randomness.
+            for one of those. If several legal moves fit a replacement, one is drawn at random. Only a pattern that
+            begins with `trade` names the opening of a trade.
+        animal: A ZOO species. The rule holds only while that species is for sale, at auction or in an offer.
+        seed: The seed of the habit's and the agent's own random choices.
         avoid: A pattern or a list of them. The agent plays its best move among the others.
-        prefer: A function from the named effects of M legal actions to [M] scores. The highest is played, and the
-            agent breaks ties.
-        when: A function from the `facts` of N positions to [N] bools. The rule holds only where it gives True.
+        prefer: A function from the named effects of M legal actions to scores [M]. The move with the highest score is
+            played, and the agent breaks ties. See docs/study.md for the names.
+        when: A function from the `Positions.facts` of N positions to bools [N]. The rule holds only where it gives
+            True. In both functions, each row's answer must depend on that row alone.
 
     Attributes:
         base: The agent, as loaded. Assigning another takes effect at the next move.
@@ -183,13 +189,11 @@ class Habit(CompiledAgent):
     # Playing.
 
     def choose(self, game: Game) -> str:
-        """One of `game.legal_moves()`."""
         if isinstance(game, Game) and game.ruleset.spec is not self.spec:
             return self.for_game(game.ruleset.spec).choose(game)
         return super().choose(game)
 
     def act(self, positions: Positions) -> Array:
-        """[N] actions, and -1 where no seat decides."""
         if isinstance(positions, Positions) and positions.ruleset.spec is not self.spec:
             return self.for_game(positions.ruleset.spec).act(positions)
         return super().act(positions)

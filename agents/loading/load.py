@@ -101,11 +101,41 @@ def build_agent(source: Source | str, spec: GameSpec, seed: int | None, **furthe
 
 
 def load_agent(agent: Any, game: str, seed: int | None = None, *, observation: Any = None) -> BaseAgent:
-    """An agent for `game`: from its name, a path, `module:attribute` or `file.py:attribute`, or from an object, a
-    class, a function, a torch module, an SB3 model or an OpenSpiel bot.
+    """Turn a name, a file or an object of your own into an agent.
 
-    Settings follow a name in brackets. `seed` is for the agent's own randomness. `observation` is the function of
-    `(positions, seat)` that a network was trained with, as its file does not hold that.
+    Contests and environments call this for you, so they take all the same things.
+
+    Args:
+        agent: One of the following.
+
+            - The name of a built-in agent: "random", "greedy", "expert", "search", "pretrained", "sparring",
+              "champion", "champion-2", or "level(1)" to "level(8)". Settings follow in brackets, as in
+              "search(rollouts=200)". See docs/agents.md for how each plays.
+            - The path of a training run's folder, a saved policy, an ONNX file or a Stable-Baselines3 model.
+            - An object that follows `Agent`, a class or factory of those, or a function from an observation and an
+              action mask to an action. In text, name it as "module:attribute" or "file.py:attribute".
+            - A torch module or a Stable-Baselines3 model, which plays as a snapshot of its present weights.
+            - An OpenSpiel bot.
+        game: "okavango" or "zoo". One agent plays any seat under any options.
+        seed: The seed of the agent's own random choices.
+        observation: The observation function that a network was trained with, if any. A file never holds code, so a
+            saved network of that kind is refused without its function.
+
+    Returns:
+        An agent with the methods `choose(game)` and `act(positions)`, and with `evaluate(positions)` if it can estimate
+        who will win. `Policy` describes all three. An object of your own is not copied: the agent reads its other
+        attributes from your object, and sets them there. A subclass of a built-in agent plays in compiled code only if
+        it replaces none of the methods that play.
+
+    Example:
+        >>> from zoogym.agents import load_agent
+        >>> from zoogym.envs import new_game
+        >>> agent = load_agent("greedy", "okavango", seed=0)
+        >>> game = new_game("okavango", seed=0)
+        >>> while not game.over:
+        ...     game.play(agent.choose(game))
+        >>> game.ending
+        'win'
     """
     key_of(seed)
     if observation is None:
@@ -127,7 +157,23 @@ def load_for_training(agent: Any, game: str, seed: int | None = None) -> BaseAge
 
 
 def as_search(agent: Any, game: str, seed: int | None = 0) -> SearchAgent:
-    """A search agent as it is; any other as the guide of one."""
+    """Make a Monte Carlo search that uses an agent as its rollout policy, to estimate what moves are worth.
+
+    Args:
+        agent: Anything that `load_agent` takes. A search, such as "search(rollouts=2000)", keeps its own settings.
+        game: "okavango" or "zoo".
+        seed: The seed of the rollouts.
+
+    Returns:
+        A `SearchAgent`.
+
+    Example:
+        >>> from zoogym.agents import as_search
+        >>> from zoogym.envs import new_game
+        >>> search = as_search("greedy", "okavango")
+        >>> len(search.win_chances(new_game("okavango", seed=0)))
+        2
+    """
     loaded = load_agent(agent, game, seed)
     if isinstance(loaded, SearchAgent):
         return loaded

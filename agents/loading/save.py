@@ -48,10 +48,20 @@ def _exportable(agent: Any) -> TorchAgent | OnnxAgent:
 
 
 def save_policy(policy: Any, path: PathLike) -> None:
-    """Write what `load_agent(path, game)` reads, from a policy, a `TorchAgent` or an SB3 model.
+    """Save a network, so that `load_agent(path, game)` plays as it does now. The files hold no code and no pickle.
 
-    An MLP becomes NAME.json and NAME.safetensors. Any other network, or any under a name that ends in .onnx, becomes
-    one ONNX file.
+    Args:
+        policy: A Stable-Baselines3 model, a `TorchAgent`, or a policy that zoogym has loaded or trained.
+        path: Where to write. A name that ends in ".onnx" gives one ONNX file, which any network can be but a
+            `PlanningPolicy` or a `LookaheadPolicy`. Under any other name, one of zoogym's own kinds of policy becomes
+            NAME.json and NAME.safetensors, and any other network an ONNX file. See docs/formats.md for both.
+
+    Example:
+        >>> from zoogym.agents import load_agent, save_policy
+        >>> policy = load_agent("pretrained", "okavango")
+        >>> save_policy(policy, "mine")
+        >>> load_agent("mine", "okavango").fingerprint == policy.fingerprint
+        True
     """
     agent = load_agent(policy, _game_of(policy)) if is_sb3_model(policy) else policy
     if not isinstance(agent, MlpAgent | BatchedNetwork) or agent.replaces(*REPLACEABLE):

@@ -114,11 +114,29 @@ class BatchedNetwork(BaseAgent):
         return logits, found[1].reshape(rows) if len(found) > 1 else None
 
     def logits(self, observations: Any) -> Array:
-        """[N, actions], before any mask. It takes vectors; for effects or a function, what the environment gives."""
+        """Run the network, and give its logits.
+
+        Args:
+            observations: Observation vectors [N, observation size], also for a network on planes. For a network on
+                effects or on an observation function, pass what its environment gives.
+
+        Returns:
+            A numpy array [N, actions], in which illegal actions are not yet masked.
+        """
         return self.outputs(self.observer.unmasked(observations))[0]
 
     def values(self, observations: Any) -> Array:
-        """[N]: the reward that it expects for the seat whose view each vector is."""
+        """Run the network, and give its values.
+
+        Args:
+            observations: The same as for `logits`.
+
+        Returns:
+            A numpy array [N] with the reward that the observing seat expects.
+
+        Raises:
+            InputError: If the network gives no values.
+        """
         values = self.outputs(self.observer.unmasked(observations))[1]
         if values is None:
             raise InputError(f"{show(self.name)} gives no values")

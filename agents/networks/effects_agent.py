@@ -92,9 +92,21 @@ def _checked_layers(agent: "EffectsAgent", layers: Any) -> FrozenDict:
 
 
 class EffectsAgent(ActorCritic):
-    """What an `EffectsPolicy` has learnt, as `zoogym train` saves it. It plays inside the kernel, and needs no torch.
+    """A trained `EffectsPolicy` as an agent. It plays in compiled code, and needs no torch.
 
-    At temperature 0 it plays its best move; at 1 it samples as it did in training.
+    It gives each legal action a logit from that action's effects. `load_agent` gives one for a run of `zoogym train`
+    with the default method, and for a MaskablePPO model with an `EffectsPolicy`.
+
+    Attributes:
+        temperature: At 0 it plays its best action, and at 1 it samples as in training. You can set it at any time.
+
+    Example:
+        >>> from sb3_contrib import MaskablePPO
+        >>> from zoogym.agents import EffectsAgent, load_agent
+        >>> from zoogym.training import EffectsPolicy, make_vec_env
+        >>> model = MaskablePPO(EffectsPolicy, make_vec_env("zoo", 2, observation="effects"), n_steps=32)
+        >>> isinstance(load_agent(model, "zoo"), EffectsAgent)
+        True
     """
 
     SETTINGS: ClassVar = ActorCritic.SETTINGS | {
@@ -126,7 +138,12 @@ class EffectsAgent(ActorCritic):
         return CompiledPolicy(self.spec, choose, row, self.layers)
 
     def to_torch(self) -> Any:
-        """A copy as a torch module, which gives the logits and the values of observations with effects."""
+        """Copy the policy into a torch module.
+
+        Returns:
+            A module that takes a dict of tensors, as an environment with `observation="effects"` gives it, and gives
+            logits [N, actions] and values [N].
+        """
         import torch
 
         from zoogym.agents.networks.effects_module import EffectsModule

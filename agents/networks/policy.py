@@ -122,7 +122,7 @@ class MlpAgent(CompiledAgent):
 
     @property
     def fingerprint(self) -> str:
-        """Its layout is the version of its play."""
+        """A hash of all that decides how the policy plays: its layout, its settings and its weights."""
         digest = hashlib.sha256(f"{self.layout} {self.activation} {self.temperature}".encode())
         for part, layers in self.layers.items():
             for weight, bias in layers:
@@ -191,7 +191,14 @@ class ActorCritic(MlpAgent):
         return from_own_chances(positions, own_chances)
 
     def values(self, observations: Array) -> Array:
-        """The return that it expects, in the rewards that it was trained on."""
+        """Give the output of the value head.
+
+        Args:
+            observations: Observation vectors, float32 [..., observation size].
+
+        Returns:
+            An array [...] with the return that the observing seat expects, in the rewards that it was trained on.
+        """
         return self._forward("value", observations)[..., 0]
 
     def _forward(self, head: str, signals: Array) -> Array:
@@ -203,9 +210,20 @@ class ActorCritic(MlpAgent):
 
 
 class Policy(ActorCritic):
-    """The `shared` layers feed the `policy` layers, which give a logit for each action, and the `value` layers.
+    """An actor-critic MLP on the observation vector. It plays in compiled code, and needs no torch.
 
-    At temperature 0 it plays its best move; at 1 it samples as it did in training.
+    `Policy.from_torch` makes one, and `load_agent` gives one for a Stable-Baselines3 "MlpPolicy" or a PPO run on the
+    vector. It always masks illegal actions.
+
+    Attributes:
+        temperature: At 0 it plays its best action, and at 1 it samples as in training. You can set it at any time.
+
+    Example:
+        >>> from zoogym.agents import load_agent
+        >>> from zoogym.envs import new_game
+        >>> policy = load_agent("pretrained", "okavango")
+        >>> policy.logits(new_game("okavango", seed=0).observation()).shape
+        (261,)
     """
 
     @staticmethod
@@ -218,30 +236,74 @@ class Policy(ActorCritic):
         return CompiledPolicy(self.spec, mlp.choose, self.network_row("policy"), self.layers)
 
     @classmethod
-    def from_torch(cls, module: Any, game: str, value: Any = None, **settings: Any) -> "Policy":
-        """A snapshot of a ReLU or Tanh MLP that gives logits, or logits and a value. `value` may give that apart."""
+    def from_torch(
+        cls,
+        module: Any,
+        game: str,
+        value: Any = None,
+        *,
+        name: str = "policy",
+        seed: int | None = None,
+        temperature: float = 0.0,
+        about: Mapping[str, Any] | None = None,
+    ) -> "Policy":
+        """Copy the weights of a torch MLP into a policy that plays in compiled code.
+
+        Args:
+            module: Linear layers with ReLU or Tanh between them, however its `forward` is written. It takes float32
+                observations [N, observation size], and gives logits [N, actions], or logits and values. Any other
+                module is refused; use `TorchAgent` for that.
+            game: "okavango" or "zoo".
+            value: A critic that is a module of its own, if `module` gives only logits.
+            name: What results call the policy.
+            seed: The seed of its sampling.
+            temperature: At 0 it plays its best action, and at 1 it samples from the softmax of its logits.
+            about: Notes of your own, which `save_policy` keeps in the policy's JSON file.
+
+        Returns:
+            A `Policy`. Later changes to the module do not reach it.
+
+        Example:
+            >>> from torch import nn
+            >>> from zoogym.agents import Policy
+            >>> network = nn.Sequential(nn.Linear(572, 16), nn.ReLU(), nn.Linear(16, 194))
+            >>> Policy.from_torch(network, "zoo", name="mine")
+            <agent mine for zoo>
+        """
         from zoogym.agents.networks.mlp_tracing import trace_mlp
 
         spec = spec_of(game)
         traced = trace_mlp(module, value, spec)
         layers = traced.layers
-        about = dict(settings.pop("about", {}))
+        about = dict(about or {})
         if traced.values is None:
             width = len(layers["shared"][-1][1]) if layers["shared"] else spec.observation_size
             layers["value"] = [(np.zeros((width, 1)), np.zeros(1))]
             about["has_values"] = False
-        policy = cls(spec, layers, traced.activation, about=about, **settings)
+        policy = cls(spec, layers, traced.activation, name, seed, temperature, about)
         traced.check(policy._forward("policy", traced.observations), policy._forward("value", traced.observations))
         return policy
 
     def to_torch(self) -> Any:
-        """A copy as a torch module, which gives the logits and the values of observations."""
+        """Copy the policy into a torch module.
+
+        Returns:
+            A module that takes observations [N, observation size], and gives logits [N, actions] and values [N].
+        """
         from zoogym.agents.networks.torch_mlp import PolicyModule
 
         return PolicyModule(self._own_layers(), self.activation)
 
     def to_sb3(self, env: Any, **settings: Any) -> Any:
-        """A MaskablePPO that starts as this policy, to train on `env`. `settings` are MaskablePPO's."""
+        """Copy the policy into a new MaskablePPO model, to train it further.
+
+        Args:
+            env: The environment to train on, such as one from `make_vec_env`.
+            **settings: MaskablePPO's own keywords, such as `n_steps=32`.
+
+        Returns:
+            A `MaskablePPO` whose network starts with this policy's weights.
+        """
         from zoogym.agents.networks.torch_mlp import maskable_ppo
 
         return maskable_ppo(self._own_layers(), self.activation, self.spec, env, settings)
@@ -259,7 +321,14 @@ class Policy(ActorCritic):
         return Policy.choose_batch(self, decisions_of(request))
 
     def logits(self, observations: Array) -> Array:
-        """[..., actions], before any mask."""
+        """Give the output of the policy head.
+
+        Args:
+            observations: Observation vectors, float32 [..., observation size].
+
+        Returns:
+            An array [..., actions], in which illegal actions are not yet masked.
+        """
         return self._forward("policy", observations)
 
     def choose_batch(self, decisions: Decisions) -> Array:

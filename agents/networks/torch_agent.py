@@ -17,12 +17,34 @@ VERSION = 1
 
 
 class TorchAgent(BatchedNetwork):
-    """`module` takes float32 observations, and gives logits, or logits and values. It may also be an SB3 model.
+    """Any PyTorch module as an agent, for contests, the suite and the environments' opponents.
 
-    `observation` is "vector", "planes", "masked", "effects" or a function, as for the environments. A value is the
-    reward that the observing seat expects.
-    The agent plays the module's weights as they are at each move, in eval mode. `device` moves the
-    module there. At `temperature` 0 it plays its best legal move, and at 1 it samples by the softmax of its logits.
+    The agent plays the module's weights as they are at each move, in eval mode, and masks illegal actions. It leaves
+    the module in the mode that it was in. If the two best logits are nearly tied, it evaluates that position again
+    alone, so the move of a float32 network does not depend on the batch size.
+
+    Args:
+        module: A module that takes a batch of float32 observations, and gives logits [N, actions], or a pair of logits
+            and values [N]. A value is the reward that the observing seat expects, from -1 to 1. Probabilities may stand
+            in for logits. NaN is an error, and so is a probability of 0 for every legal action. The module may also be
+            a Stable-Baselines3 model, which then plays as it trains.
+        game: "okavango" or "zoo".
+        observation: What the module takes: "vector", "planes", "masked", "effects" or a function, as for
+            `make_vec_env`. The default is "vector", or what a Stable-Baselines3 model was trained on.
+        device: A torch device to move the module to. By default the module stays where it is.
+        temperature: At 0 it plays its best legal action, and at 1 it samples from the softmax of its logits.
+        seed: The seed of that sampling.
+        name: What results call the agent. The default is the name of the module's class.
+
+    Example:
+        >>> from torch import nn
+        >>> from zoogym.agents import TorchAgent
+        >>> from zoogym.envs import new_game
+        >>> module = nn.Sequential(nn.Conv2d(62, 4, 3), nn.GELU(), nn.Flatten(), nn.Linear(4 * 7 * 7, 261))
+        >>> agent = TorchAgent(module, "okavango", observation="planes")
+        >>> game = new_game("okavango", seed=0)
+        >>> agent.choose(game) in game.legal_moves()
+        True
     """
 
     FIXED = (*BatchedNetwork.FIXED, "module")
@@ -53,7 +75,7 @@ class TorchAgent(BatchedNetwork):
 
     @property
     def device(self) -> Any:
-        """Where the module lies."""
+        """The torch device that the module is on. Setting it moves the module."""
         from zoogym.agents.networks.torch_modules import input_like
 
         return input_like(self.module).device

@@ -42,11 +42,27 @@ MOST_KEPT = 100_000  # rollouts whose results are held at once
 
 
 class MoveEstimate(NamedTuple):
-    """What one move is worth to the seat that decides."""
+    """What one move is worth to the seat that decides. `SearchAgent.analyse` gives a list of these named tuples.
+
+    Attributes:
+        move: The move's name.
+        win_chance: The seat's probability of winning after the move: its mean result over the rollouts.
+        low: The lower end of the 95% confidence interval. It covers only the noise of sampling, and not a judge's own
+            error. It is NaN for a sure win, or if the rollouts that a judge scored were all alike.
+        high: The upper end of that interval.
+        rollouts: How many rollouts followed this move.
+
+    Example:
+        >>> from zoogym.agents import as_search
+        >>> from zoogym.envs import new_game
+        >>> best = as_search("greedy", "okavango").analyse(new_game("okavango", seed=0))[0]
+        >>> bool(best.low < best.win_chance < best.high)
+        True
+    """
 
     move: str
-    win_chance: float  # if the guide plays every seat to the end, or as the judge sees it at the horizon
-    low: float  # the 95% interval of the sampling; NaN for a sure win, or if it has no width
+    win_chance: float
+    low: float
     high: float
     rollouts: int
 
@@ -69,9 +85,30 @@ def _checked_judge(search: "SearchAgent", judge: Any) -> BaseAgent:
 
 
 class SearchAgent(CompiledAgent):
-    """It tries each move in the same sampled futures, with `guide` playing all seats for `horizon` rounds.
+    """A Monte Carlo search, which tries each legal move in the same sampled futures.
 
-    `judge` scores where that leads. Without one, a guide that judges is its own, and any other's is the expert.
+    It drops the worse half of the moves as it goes, or with a guide or judge in Python spreads its rollouts evenly. It
+    leaves the making of ZOO's offers to its guide, as rollouts cannot show what the real partner would accept.
+
+    `load_agent("search", game)` and `as_search` give one. You can set its attributes at any time, or in its name, as in
+    "search(rollouts=200, guide='greedy')".
+
+    Attributes:
+        guide: The rollout policy, which plays every seat. It can be any agent but another search.
+        judge: The agent that scores a rollout which stops early. The default is the guide if that can evaluate
+            positions, and otherwise a built-in agent.
+        rollouts: The most rollouts for one decision. The agent "search" has 400 in Okavango, and 96 in ZOO.
+        horizon: After how many rounds a rollout stops and is scored. With 0 it is played to the end. `analyse` and
+            `win_chances` also play to the end, unless the judge gives real probabilities, as a champion does.
+        caution: By how many standard errors a move must lead the guide's own choice to be played in its place.
+
+    Example:
+        >>> from zoogym.agents import load_agent
+        >>> from zoogym.envs import new_game
+        >>> search = load_agent("search(rollouts=50, guide='greedy')", "okavango", seed=0)
+        >>> game = new_game("okavango", seed=0)
+        >>> len(search.analyse(game)) == len(game.legal_moves())
+        True
     """
 
     SETTINGS: ClassVar = {
@@ -184,9 +221,16 @@ class SearchAgent(CompiledAgent):
         return hash_of("search", VERSION, agents.guide.fingerprint, agents.judge.fingerprint, *settings)
 
     def analyse(self, game: Game, at_least: int = 1) -> list[MoveEstimate]:
-        """Each legal move's win chance for the seat that decides, best first, from `at_least` rollouts or more.
+        """Estimate the deciding seat's probability of winning after each legal move.
 
-        Where a game goes on for places, that is its chance of the best place that is still open.
+        Under ZOO's option `play_on`, once a seat has finished, that is the chance of the best place still open.
+
+        Args:
+            game: A `Game` in which a seat decides.
+            at_least: The fewest rollouts for each move. A move always gets its part of `rollouts`, and ten or more.
+
+        Returns:
+            A list with a `MoveEstimate` for each legal move, the best first.
         """
         require_decision(game, self.spec)
         actions = legal_actions(game.state)
@@ -214,7 +258,14 @@ class SearchAgent(CompiledAgent):
         return np.hstack(shares).astype(float)
 
     def win_chances(self, game: Game) -> list[float]:
-        """Each seat's chance to win."""
+        """Estimate each seat's probability of winning one game, by rollouts.
+
+        Args:
+            game: A `Game`, in progress or finished.
+
+        Returns:
+            A list with a probability for each seat. They sum to 1.
+        """
         if not isinstance(game, Game) or game.ruleset.spec is not self.spec:
             require_decision(game, self.spec)
         return self.evaluate(Positions.of(game))[0].tolist()

@@ -23,26 +23,26 @@ RETRY = "Your last reply could not be used: {fault}. Which one of these moves do
 
 
 class TextAgent:
-    """An agent that asks in words, of a language model or of anything else that turns a prompt into a reply.
+    """An agent that asks a language model for its moves, or anything else that turns a prompt into a reply.
 
-    Each prompt is complete: it has `game.rules()`, `game.describe()` and how to answer. If a reply gives no one legal
-    move, the agent asks again and says what was wrong. If the last reply fails too, it plays a random legal move. That
-    is a *fallback*, and a contest's results count those for each agent.
+    Each prompt is complete: it has `Game.rules`, `Game.describe` and how to answer. If a reply does not give exactly
+    one legal move, the agent asks again and says what was wrong. If the last reply fails too, it plays a random legal
+    move. That is a *fallback*, and a contest's results count those for each agent.
 
-    `ask` is called only to play a move: never to load, check or resume.
+    In a reply, a label such as "Move:" or "Final answer:" counts first, and a stated choice such as "I will pass" next.
+    Letter case, quotation marks, Markdown, JSON and separators in numbers make no difference, and text in `<think>`
+    tags is ignored. The agent never guesses between two moves.
 
     Args:
-        ask: A function from a prompt to the reply, both `str`.
-        retries: How often it asks again for one move.
-        seed: Of the random moves.
-        version: What a contest's folder knows the model by. By default that is a hash of the code of `ask`, of the
-            texts and numbers that this code names, and of the torch weights that it uses.
-
-    Attributes:
-        decisions: How many moves it has chosen in this process.
-        fallbacks: How many of those were random.
+        ask: A function from a prompt to the reply, both `str`. It is called only to play a move, and never to load,
+            check or resume.
+        retries: How many times the agent asks again for one move.
+        seed: The seed of the random moves.
+        version: The name by which a contest's folder knows the model. The default is a hash of the code of `ask`, of
+            the texts and numbers that this code names, and of the torch weights that it uses.
 
     Example:
+        >>> from zoogym.agents import TextAgent
         >>> from zoogym.envs import new_game
         >>> agent = TextAgent(lambda prompt: "Asia is near, so I'll take **route Asia, clockwise**.")
         >>> agent.choose(new_game("zoo")), agent.fallbacks
@@ -64,17 +64,17 @@ class TextAgent:
 
     @property
     def decisions(self) -> int:
-        """How many moves it has chosen in this process."""
+        """How many moves the agent has chosen in this process."""
         return self._counts["decisions"]
 
     @property
     def fallbacks(self) -> int:
-        """How many of those were random."""
+        """How many of its moves were random, because no reply gave a legal move."""
         return self._counts["fallbacks"]
 
     @property
     def version(self) -> str:
-        """The one that it was given, or else a hash of `ask`."""
+        """The version that the agent was given, or else a hash of `ask`."""
         return version_of_ask(self.ask) if self._version is None else self._version
 
     @version.setter
@@ -82,10 +82,10 @@ class TextAgent:
         self._version = str(version)
 
     def prompt(self, game: Game) -> str:
-        """What it asks first. A subclass may put this otherwise.
+        """Write the first prompt for a move. Override this in a subclass to word it differently.
 
         Args:
-            game: One in which a seat decides.
+            game: A `Game` in which a seat decides.
 
         Returns:
             The rules, the position with its legal moves, and how to answer.
@@ -96,7 +96,7 @@ class TextAgent:
         """Ask for a move.
 
         Args:
-            game: One in which a seat decides.
+            game: A `Game` in which a seat decides.
 
         Returns:
             One of `game.legal_moves()`.

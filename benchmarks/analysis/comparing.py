@@ -127,21 +127,25 @@ def compare(
     starts: Any = None,
     **options: Any,
 ) -> Comparison:
-    """What changes when one seat at a table of `second` agents is given to `first`, on the same deals.
+    """Measure what changes when one seat at a table of `second` agents is given to `first`.
+
+    Both agents play the same seats and deals, with common random numbers. So the games differ only from the point at
+    which the first agent chooses another move.
 
     Args:
-        game: "zoo" or "okavango".
-        first: The agent under study, as `load_agent` takes it; often a `Habit`.
-        second: The baseline, which also plays all other seats.
-        games: How many the first agent plays. It is rounded up, so that each deal is played in every seat.
+        game: "okavango" or "zoo".
+        first: The agent under study, as `load_agent` takes it. It is often a `Habit`.
+        second: The baseline, which also plays all the other seats.
+        games: How many games the first agent plays. It is rounded up, so that each deal is played in every seat.
         name: What the sentences and the picture call the first agent.
-        seed: Of the deals.
+        seed: The seed of the deals.
         workers: How many processes play. The result is the same for any number.
         starts: Positions to start from, as for `match`.
         **options: The game's options, such as `players=4`.
 
     Returns:
-        The difference in win share, how often the two move otherwise, and the events that become more or less common.
+        A `Comparison`: the difference in win share, how often the two agents choose differently, and the events that
+        become more or less common.
 
     Example:
         >>> from zoogym.agents import Habit

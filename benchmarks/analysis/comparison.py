@@ -53,22 +53,23 @@ def _folded(example: Example, name: str, baseline: str, index: int) -> str:
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Comparison:
-    """What `compare` gives. It prints as sentences, and a notebook adds its picture and sample positions.
+    """What `compare` found. It prints as sentences, and a notebook adds its picture and sample positions.
 
     Attributes:
-        title: The game's.
-        players: How many seats there were.
-        name: The first agent's.
+        title: The title of the game.
+        players: The number of seats.
+        name: The first agent's name.
         baseline: The second agent's name.
-        games: How many the first agent played.
-        win_share: The first agent's. The baseline's in the same seats and deals is 1 / players.
+        games: How many games the first agent played.
+        win_share: The first agent's win share. The baseline's, in the same seats and deals, is 1 / players.
         difference: The first agent's win share less the baseline's.
         interval: The 95% confidence interval of the difference, as (low, high).
-        decisions: How many the first agent made. A move that is the only legal one is no decision.
-        changed: The share of those in which the baseline would have moved otherwise.
-        unmet: By reason, the decisions in which a `Habit` could not do what it was asked, or a `TextAgent` fell back.
+        decisions: How many decisions the first agent made. A move that is the only legal one is not a decision.
+        changed: The share of those decisions in which the baseline would have chosen another move.
+        unmet: A dict that counts, by reason, the decisions in which a `Habit` could not follow its rule, or a
+            `TextAgent` played at random.
         events: A frame with a row for each `event` and its `meaning`, the clearest difference first. `per_game` is the
-            first agent's count in a game and `baseline` the second's. Their `difference` has an interval from `low` to
+            first agent's count in a game, and `baseline` the second's. Their `difference` has an interval from `low` to
             `high`, and `is_clear` if that leaves out 0. All the intervals hold together with 95% confidence.
         examples: Up to ten of the changed decisions, drawn at random. Each has its `game`, with the record so far, the
             first agent's `move` and the `baseline_move`.
@@ -106,10 +107,10 @@ class Comparison:
         return f"{self.games:,} games of {self.title} with {self.players} players"
 
     def sentences(self) -> list[str]:
-        """What was found, in words.
+        """Say in words what was found.
 
         Returns:
-            A few sentences. They call a difference clear only if its interval leaves out 0.
+            A list of a few sentences. They call a difference clear only if its interval leaves out 0.
         """
         name, baseline = self._names
         unmet = [f"At {count:,} of its decisions {reason}." for reason, count in self.unmet.items()]
@@ -145,10 +146,10 @@ class Comparison:
         return sentences or [f"None of the {len(self.events)} events that are counted clearly changed."]
 
     def plot(self) -> Figure:
-        """The difference in win share, and below it the events that changed most clearly.
+        """Plot the difference in win share, and below it the events that changed most clearly.
 
         Returns:
-            A matplotlib figure.
+            A matplotlib `Figure`.
         """
         name, baseline = map(plain_text, self._names)
         drawn = self.events[self.events.is_clear].head(EVENTS_DRAWN).sort_values("difference", ascending=False)

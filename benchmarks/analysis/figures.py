@@ -76,7 +76,27 @@ def plot_intervals(
     title: str = "",
     ax: Axes | None = None,
 ) -> Figure:
-    """A dot and its interval for each row: of `summarise`, `sweep`, `move_chances` or a contest's frames."""
+    """Plot a dot with its confidence interval for each row of a frame.
+
+    Args:
+        frame: A frame from `summarise`, `sweep`, `move_chances` or `Results`. The interval is read from the columns
+            VALUE_low and VALUE_high if it has them, and otherwise from `low` and `high`.
+        by: The column that labels the rows.
+        value: The column to plot.
+        hue: A column whose values each get a colour of their own.
+        reference: A value to mark with a dashed line, such as the fair share.
+        title: The title of the plot.
+        ax: The matplotlib axes to draw into. By default a new figure is made.
+
+    Returns:
+        A matplotlib `Figure`. Save it with `savefig`, or let a notebook show it.
+
+    Example:
+        >>> from zoogym.benchmarks import match
+        >>> from zoogym.benchmarks.analysis import plot_intervals
+        >>> results = match("okavango", ["expert", "greedy"], games=20)
+        >>> plot_intervals(results.agents, "label", "win_share", reference=0.5).savefig("wins.png")
+    """
     series = list(_series(frame, by, value, hue))
     places = {key: place for place, key in enumerate(dict.fromkeys(map(plain_text, frame[by])))}
     figure, ax = _axes(ax, 1.2 + len(places) * (0.2 + 0.1 * len(series)), title)
@@ -114,7 +134,26 @@ def plot_bands(
     title: str = "",
     ax: Axes | None = None,
 ) -> Figure:
-    """A line in the band of its interval, for a value that depends on a number such as the round or a weight."""
+    """Plot a line in the band of its confidence interval, for a value that depends on a number such as the round.
+
+    Args:
+        frame: A frame with intervals, as for `plot_intervals`.
+        x: The column for the horizontal axis.
+        value: The column to plot.
+        hue: A column whose values each get a line of their own.
+        reference: A value to mark with a dashed line.
+        title: The title of the plot.
+        ax: The matplotlib axes to draw into. By default a new figure is made.
+
+    Returns:
+        A matplotlib `Figure`.
+
+    Example:
+        >>> from zoogym.benchmarks.analysis import play_games, plot_bands, rounds, summarise
+        >>> standings = rounds(play_games("okavango", ["expert", "greedy"], games=10))
+        >>> means = summarise(standings.query("round <= 5"), "distance", by=["agent", "round"])
+        >>> plot_bands(means, "round", "distance", hue="agent").savefig("progress.png")
+    """
     series = list(_series(frame, x, value, hue))
     figure, ax = _axes(ax, 3.4, title)
     for index, (name, (keys, values, lows, highs)) in enumerate(series):
@@ -145,7 +184,24 @@ def _heat_values(values: Any, squares: list[str]) -> dict[str, float]:
 def heat_map(
     game: str, values: Any, *, title: str = "", colours: str = "YlOrRd", ax: Axes | None = None, **options: Any
 ) -> Figure:
-    """Numbers by square, drawn on the board: as from `events(games, "bitten").square.value_counts()`."""
+    """Draw a number for each square on the game's board.
+
+    Args:
+        game: "okavango" or "zoo".
+        values: A dict or a pandas series of numbers, by the squares' names as the frame of `events` has them.
+        title: The title of the plot.
+        colours: The name of a matplotlib colour map.
+        ax: The matplotlib axes to draw into. By default a new figure is made.
+        **options: The game's options, such as ZOO's `board`.
+
+    Returns:
+        A matplotlib `Figure`.
+
+    Example:
+        >>> from zoogym.benchmarks.analysis import events, heat_map, play_games
+        >>> moves = events(play_games("okavango", ["expert", "greedy"], games=10), "move")
+        >>> heat_map("okavango", moves.square.value_counts(), title="Moves to each square").savefig("moves.png")
+    """
     ruleset = Ruleset(game, options)
     drawing = drawing_view(ruleset.spec)
     numbers = _heat_values(values, drawing.square_names(ruleset.options))

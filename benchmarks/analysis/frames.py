@@ -57,7 +57,22 @@ def _frame(games: Games, tabulate: Callable[[Trace], Iterable[Columns]], order: 
 
 
 def events(games: Games, kinds: str | Iterable[str] | None = None) -> pd.DataFrame:
-    """A row for each thing that happened, in order. `kinds` keeps only those events."""
+    """List all that happened in some games, as a frame.
+
+    Args:
+        games: A `Game`, the path of a record, a list of either, or a folder of records. All must be of one game.
+        kinds: The kind of event to keep, such as "buy", or a list of kinds. The default is all.
+
+    Returns:
+        A frame with a row for each event, in order. It has the columns `game`, `step`, `round`, `seat`, `agent`,
+        `deal`, `event` and `forced`, and details such as `item` and `square`. See docs/study.md for each game's events.
+
+    Example:
+        >>> from zoogym.benchmarks.analysis import events, play_games
+        >>> games = play_games("okavango", ["greedy", "random"], games=4)
+        >>> events(games, "win").agent.tolist()
+        ['greedy', 'greedy', 'greedy', 'greedy']
+    """
     wanted = None if kinds is None else [kinds] if isinstance(kinds, str) else list(kinds)
 
     def tabulate(trace: Trace) -> Iterator[Columns]:
@@ -80,7 +95,22 @@ def _standings(trace: Trace, positions: Array, shared: Columns) -> Iterator[Colu
 
 
 def rounds(games: Games) -> pd.DataFrame:
-    """A row for each game, round and seat: how the seat stood when the round ended, or else the game."""
+    """Give how each seat stood at the end of each round, as a frame.
+
+    Args:
+        games: Games or records, as for `events`.
+
+    Returns:
+        A frame with a row for each `game`, `round` and `seat`, with the `agent`, the `deal` and the seat's `place`.
+        Okavango adds `corner`, `at_start`, `on_logs`, `arrived` and `distance`. ZOO adds `species`, `cards`, `worth`,
+        `cash`, `debt`, `route`, `trip`, `position`, `vehicle` and `guides`.
+
+    Example:
+        >>> from zoogym.benchmarks.analysis import play_games, rounds
+        >>> games = play_games("zoo", ["expert", "greedy"], games=2, max_rounds=5)
+        >>> len(rounds(games))  # 2 games, 5 rounds and 2 seats
+        20
+    """
 
     def tabulate(trace: Trace) -> Iterator[Columns]:
         ends, numbers = trace.ends, trace.states.round_number.astype(np.int64)
@@ -97,7 +127,22 @@ def rounds(games: Games) -> pd.DataFrame:
 
 
 def outcomes(games: Games) -> pd.DataFrame:
-    """A row for each game and seat: its share of the win, the game's length and ending, and how the seat ended."""
+    """Give how each game ended for each seat, as a frame.
+
+    Args:
+        games: Games or records, as for `events`.
+
+    Returns:
+        A frame with a row for each `game` and `seat`. It has the `agent`, the `deal`, the seat's `win_share` and
+        `result` ("win", "draw" or "loss"), the game's `rounds` and `ending`, and the seat's last standing, as in the
+        frame of `rounds`. An unfinished game has no win share.
+
+    Example:
+        >>> from zoogym.benchmarks.analysis import outcomes, play_games
+        >>> games = play_games("okavango", ["greedy", "random"], games=2)
+        >>> outcomes(games).result.tolist()
+        ['win', 'loss', 'loss', 'win']
+    """
 
     def tabulate(trace: Trace) -> Iterator[Columns]:
         ends, states = trace.ends, trace.states

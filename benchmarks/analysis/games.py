@@ -26,9 +26,26 @@ MOST_GAMES, GAMES_AT_ONCE = 1_000_000, 256
 def play_games(
     game: str, agents: Any, games: int = 1000, *, seed: int = 0, starts: Any = None, **options: Any
 ) -> list[Game]:
-    """Finished games with their records. `agents` is as for `match`: one a seat, moved on by a seat each game.
+    """Play games and keep them, to study with `events`, `rounds`, `outcomes` or `Replay`.
 
-    Unlike a match's rotations, every game has luck of its own, so the games are independent.
+    Every game has chance events of its own, so the games are independent, unlike those of a `match`.
+
+    Args:
+        game: "okavango" or "zoo".
+        agents: An agent for each seat, as for `match`. They move on by one seat with each game.
+        games: The number of games.
+        seed: The seed of the games and of the agents' choices.
+        starts: Positions to start from, as for `make_batch`.
+        **options: The game's options. See docs/okavango.md and docs/zoo.md for the lists.
+
+    Returns:
+        A list of finished `Game` objects, with their records.
+
+    Example:
+        >>> from zoogym.benchmarks.analysis import play_games
+        >>> games = play_games("okavango", ["expert", "greedy"], games=2)
+        >>> [game.notes["agents"] for game in games]
+        [['expert', 'greedy'], ['greedy', 'expert']]
     """
     count = whole_number("games", games, 1, MOST_GAMES)
     plan = make_plan("match", game, agents, count, seed, None, options, starts)

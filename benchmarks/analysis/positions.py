@@ -16,11 +16,28 @@ ROLLOUTS = 400
 def move_chances(
     game: Game | PathLike, judge: Any = USUAL_JUDGE, *, rollouts: int | None = None, seed: int = 0
 ) -> pd.DataFrame:
-    """A row for each legal move, the best first: its win chance for the seat that decides, as `judge` sees it.
+    """Estimate the deciding seat's probability of winning after each legal move in one position.
 
-    `game` is a game in progress, or the path of a record that stops at a decision. A champion and a user's judge
-    score the positions, unless `rollouts` asks for that many a move; other agents play 400. `attrs["assumes"]` says
-    which.
+    Args:
+        game: A `Game` in progress, or the path of a record that stops at a decision.
+        judge: The agent that estimates, as `load_agent` takes it. A champion, or an agent of yours with `evaluate`,
+            scores the positions directly. Any other agent plays 400 rollouts for each move.
+        rollouts: Play at least this many rollouts for each move, with any judge. That gives confidence intervals.
+        seed: The seed of the rollouts.
+
+    Returns:
+        A frame with a row for each `move`, the best first, and its `win_chance`. `low` and `high` are the 95% interval
+        of its `rollouts`, or NaN if there were none. `line` is the rest of the turn as the judge would play it. A step
+        of a ZOO offer stands for the best whole offer that it leads to, and also has `odds_taken` and
+        `chance_if_taken`. `attrs["assumes"]` says what the figures mean.
+
+    Example:
+        >>> from zoogym.benchmarks.analysis import move_chances
+        >>> from zoogym.envs import new_game
+        >>> game = new_game("zoo", seed=0)
+        >>> game.play("route asia cw")
+        >>> sorted(move_chances(game).move)
+        ['car', 'plane', 'roll']
     """
     if not isinstance(game, Game):
         history = history_of(game)

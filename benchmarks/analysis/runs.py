@@ -91,10 +91,26 @@ def _rows(folder: Path, wanted: str | None) -> list[dict[str, Any]]:
 
 
 def read_runs(runs: PathLike | Iterable[PathLike], curve: str | None = None) -> pd.DataFrame:
-    """A row for each point of each run's curve, with a column for each field of its recipe.
+    """Read the learning curves of many training runs into one frame.
 
-    `runs` is a run's folder, a folder with runs anywhere inside, or a list of either. `curve` is "evaluation", or
-    "training" for the games that it learnt from; by default the first, where a run has it.
+    Args:
+        runs: The folder of a run from `train` or `RunLog`, a folder with runs anywhere inside, or a list of either.
+        curve: "evaluation" for the games against fixed opponents, or "training" for the games that a run learnt from.
+            The default is the evaluation curve where a run has one.
+
+    Returns:
+        A frame with a row for each point of each `run`: `steps`, `decisions`, `seconds`, `cpu_seconds`, `games`,
+        `win_share`, `wins`, `draws`, `losses`, the kind of `curve`, and whom it is `against`. Each field of the
+        `Recipe` is a column too, with options named as `options.players`, and limits as `step_limit` and
+        `decision_limit`.
+
+    Example:
+        >>> from zoogym.benchmarks.analysis import read_runs
+        >>> from zoogym.training import RunLog
+        >>> _ = RunLog("runs/a", "okavango", evaluate_every=100, curve_games=10).note("greedy", 100, last=True)
+        >>> read_runs("runs")[["steps", "games", "against"]]
+           steps  games against
+        0    100     10  expert
     """
     wanted = None if curve is None else one_of("curve", curve, [EVALUATION, TRAINING])
     rows = [row for folder in dict.fromkeys(_folders(runs)) for row in _rows(folder, wanted)]
@@ -198,10 +214,31 @@ def _mean_of_training(kind: pd.DataFrame, x: str) -> Iterator[MeanPoint]:
 
 
 def mean_curves(frame: pd.DataFrame, x: str = "steps", hue: str | None = None) -> pd.DataFrame:
-    """For each table and kind of run, the mean win share of its runs with a 95% interval over them.
+    """Average learning curves over their seeds, with 95% confidence intervals.
 
-    A run counts only where it was measured, and the column `runs` says how many count at each point.
-    `x` is "steps", "decisions", "seconds" or "cpu_seconds", and `hue` a column that tells kinds apart.
+    A run counts only where it was measured. The interval is the wider of Student's over the runs and Wilson's over the
+    games. Evaluations at different places are interpolated, and points of training games are merged until each has 50
+    games.
+
+    Args:
+        frame: A frame from `read_runs`.
+        x: The measure of training: "steps", "decisions", "seconds" or "cpu_seconds". Steps differ between methods, so
+            compare methods by one of the others.
+        hue: The column that tells the curves apart. By default, runs whose recipes differ only in the seed are
+            averaged.
+
+    Returns:
+        A frame with a row for each point. Its first column names the curve. The others are `x`, `win_share`, `low`,
+        `high`, the number of `runs` that count there, and `table`, which names the game and the opponent.
+
+    Example:
+        >>> from zoogym.benchmarks.analysis import mean_curves, read_runs
+        >>> from zoogym.training import RunLog
+        >>> for seed in (0, 1):
+        ...     with RunLog(f"runs/{seed}", "okavango", evaluate_every=100, curve_games=10, seed=seed) as log:
+        ...         _ = log.note("greedy", 100)
+        >>> mean_curves(read_runs("runs")).runs.tolist()
+        [2]
     """
     require_columns(frame, ["run", one_of("x", x, SPENT), "games", "win_share", hue])
     frame = frame.dropna(subset="win_share").reset_index(drop=True)
@@ -248,10 +285,25 @@ def _plot_table(curves: pd.DataFrame, x: str, ax: Axes, title: str) -> None:
 def plot_runs(
     frame: pd.DataFrame, x: str = "steps", hue: str | None = None, *, title: str = "", ax: Axes | None = None
 ) -> Figure:
-    """The mean over seeds in its band, for a frame of `read_runs`. By default, a line for each recipe.
+    """Plot learning curves: the means of `mean_curves`, each in the band of its confidence interval.
 
-    Shares in different games, or against different opponents, are drawn on different axes. A hollow dot marks a point
-    that has fewer runs than others of its line.
+    Each game and opponent gets axes of its own. A hollow dot marks a point with fewer runs than others of its line.
+
+    Args:
+        frame: A frame from `read_runs`.
+        x: The measure of training, as for `mean_curves`.
+        hue: The column whose values each get a line. By default each recipe gets one.
+        title: The title of the plot.
+        ax: The matplotlib axes to draw into, if all curves are of one game and opponent.
+
+    Returns:
+        A matplotlib `Figure`.
+
+    Example:
+        >>> from zoogym.benchmarks.analysis import plot_runs, read_runs
+        >>> from zoogym.training import RunLog
+        >>> _ = RunLog("runs/a", "okavango", evaluate_every=100, curve_games=10).note("greedy", 100, last=True)
+        >>> plot_runs(read_runs("runs"), x="seconds").savefig("curves.png")
     """
     curves = mean_curves(frame, x, hue)
     tables = {str(name): table for name, table in curves.groupby("table", sort=False)}

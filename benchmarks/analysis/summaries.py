@@ -15,11 +15,27 @@ def require_columns(frame: pd.DataFrame, columns: Iterable[str | None]) -> None:
 
 
 def summarise(frame: pd.DataFrame, value: str, by: str | Sequence[str] = ()) -> pd.DataFrame:
-    """The mean of a column for each group, with `low`, `high` and the number of `games`.
+    """Give the mean of a column for each group of rows, with a 95% confidence interval.
 
-    Rows of one game are not independent, nor are games of one `deal`, so the interval is over those. A column of
-    truth values, or `win_share`, is a share and gets Wilson's interval. `win_share` also gets `wins`, `draws` and
-    `losses`.
+    Rows of one game are not independent, and nor are games of one deal. So the interval is over deals, or over games in
+    a frame that has no column `deal`.
+
+    Args:
+        frame: A frame from `events`, `rounds` or `outcomes`, or any other with a column `game`.
+        value: The column to average. `win_share` or a column of bools gets Wilson's interval, and any other Student's.
+        by: The column to group by, or a list of columns. By default all rows are one group.
+
+    Returns:
+        A frame with the columns in `by`, the mean under the name `value`, `low`, `high` and the number of `games`. For
+        `win_share` it also has `wins`, `draws` and `losses`.
+
+    Example:
+        >>> from zoogym.benchmarks.analysis import outcomes, play_games, summarise
+        >>> games = play_games("okavango", ["greedy", "random"], games=10)
+        >>> summarise(outcomes(games), "win_share", by="agent")[["agent", "win_share", "games"]]
+            agent  win_share  games
+        0  greedy        1.0     10
+        1  random        0.0     10
     """
     keys = [by] if isinstance(by, str) else list(by)
     require_columns(frame, [value, "game", *keys])

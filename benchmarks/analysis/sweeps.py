@@ -168,26 +168,31 @@ def sweep(
     adjust_luck: Any = False,
     **fixed_options: Any,
 ) -> pd.DataFrame:
-    """One agent's results for each combination of its settings and the game's options, all on the same deals.
+    """Play a match for each combination of an agent's settings and the game's options, all on the same deals.
 
     Args:
-        game: "zoo" or "okavango".
-        agent: What `load_agent` takes, or a dict of those by label. It plays one seat.
-        against: The agent in the other seats; by default the first as given. A list is a mixed table, and a dict has
-            tables by label.
-        settings: By the name of a setting of the agent, a list of values or a dict of them by label.
+        game: "okavango" or "zoo".
+        agent: The agent under study, as `load_agent` takes it, or a dict of several by label. It plays one seat.
+        against: The agent in the other seats. The default is the first agent, as it was given. A list is a mixed table,
+            clockwise from the agent, and sets the number of players. A dict has several tables by label.
+        settings: A dict from the name of one of the agent's settings to a list of values, or to a dict of values by
+            label. The agent must then be given by its name.
         options: The same for the game's options.
-        games: For each row.
-        seed: Of the deals.
+        games: The number of games for each combination.
+        seed: The seed of the deals.
         workers: How many processes play.
         starts: Positions to start from, as for `match`.
-        adjust_luck: True or a judge, to add figures with the luck taken out.
-        **fixed_options: The game's options for all rows.
+        adjust_luck: As for `match`.
+        **fixed_options: The game's options that are the same for all combinations.
 
     Returns:
-        A frame with a row for each combination; docs/study.md lists its columns. `difference` is a row's win share
-        less that of the first row with the same options and table (of all, if the agent does not vary), deal by deal.
-        If an agent is a `Habit`, `changed` is the share of its decisions in which its rule changed the move.
+        A frame with a row for each combination, and the agent's `win_share`, `low`, `high`, `games`, `wins`, `draws`
+        and `losses`. `difference` is its win share less that of the first row with the same options and table, or of
+        the very first row if the agent does not vary. `rounds` is the mean length, `clock` the share of games that
+        reached `max_rounds`, and `seat_0`, `seat_1` and so on are each seat's advantage. Each of these has an interval,
+        as in `rounds_low` and `rounds_high`. For a `Habit`, `changed` and `unmet` are the shares of its decisions in
+        which its rule changed the move, or could not be followed; they are NaN if a `TextAgent` plays. `adjust_luck`
+        adds `luck_share`, `adjusted_win_share` and `adjusted_difference`, and the option `play_on` adds `mean_place`.
 
     Example:
         >>> from zoogym.agents import Habit

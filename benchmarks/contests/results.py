@@ -95,7 +95,19 @@ def write_games(path: PathLike, plan: Plan, rows: Array) -> None:
 
 
 class Results:
-    """What `match` and `tournament` give. Intervals are 95%, over deals."""
+    """What `match` and `tournament` found, as pandas frames, JSON and a report.
+
+    A *win share* is a win rate in which a win shared by k seats counts 1/k. The columns `low` and `high` are the ends
+    of a 95% confidence interval, which allows for the games of one deal sharing their luck.
+
+    Example:
+        >>> from zoogym.benchmarks import match
+        >>> results = match("okavango", ["expert", "greedy"], games=20)
+        >>> results.differences.columns.tolist()
+        ['first', 'second', 'difference', 'low', 'high']
+        >>> results.replay(0).over
+        True
+    """
 
     def __init__(self, plan: Plan, rows: Array, effort: Array, text_counts: Array | None = None) -> None:
         self.plan = plan
@@ -106,7 +118,10 @@ class Results:
 
     @functools.cached_property
     def summary(self) -> dict[str, Any]:
-        """All of it for JSON. Only a match's "timing" differs between two runs with one seed."""
+        """A dict of the results, ready for JSON, with the options, seed and versions that repeat them.
+
+        Only a match's "timing" differs between two runs with the same seed.
+        """
         plan, players = self.plan, self.plan.players
         clocked = np.bincount((self.rows["ending"] == CLOCK).reshape(-1, players).sum(axis=1))
         identity = plan.identity
@@ -134,37 +149,45 @@ class Results:
 
     @property
     def agents(self) -> "pd.DataFrame":
-        """A row for each agent: its win share, wins, draws and losses; with `play_on` its mean place; its rating.
+        """A frame with a row for each agent: `label`, `win_share`, `low`, `high`, `games`, `wins`, `draws`, `losses`.
 
-        If a `TextAgent` takes part, `text_decisions` counts the moves that one chose, and `fallbacks` the random ones.
+        A shared win counts as a draw. The frame also has each agent's `name` and `hash`. A tournament adds `rating`,
+        the option `play_on` adds `mean_place`, and `adjust_luck` adds `adjusted_win_share`, each with its interval. If
+        a `TextAgent` plays, `text_decisions` counts its moves, and `fallbacks` the random ones among them.
         """
         return frame_of(self.summary["agents"])
 
     @property
     def seats(self) -> "pd.DataFrame":
-        """A row for each seat: its win share, wins, draws and losses."""
+        """A frame with a row for each `seat`: its `win_share`, `low`, `high`, `wins`, `draws` and `losses`."""
         return frame_of(self.summary["seats"])
 
     @property
     def timing(self) -> "pd.DataFrame":
-        """A row for each agent: its decisions and their mean time."""
+        """A frame with a row for each agent: its `label`, its `decisions` and its mean `seconds_per_decision`."""
         return frame_of(self._timing())
 
     @property
     def differences(self) -> "pd.DataFrame":
-        """For each pair, one's win share less the other's, deal by deal where they met."""
+        """A frame with a row for each pair of agents, `first` and `second`.
+
+        `difference` is the first one's win share less the second one's, paired deal by deal where they met.
+        """
         return frame_of(self._differences())
 
     @property
     def head_to_head(self) -> "pd.DataFrame":
-        """Of what two agents won where they met, the part that went to the row's."""
+        """A square frame of agents by agents. Of what two agents won where they met, it has the row's share."""
         import pandas as pd
 
         return pd.DataFrame(self._pairs[..., 0], index=self.plan.labels, columns=self.plan.labels)
 
     @property
     def lineups(self) -> "pd.DataFrame":
-        """A row for each agent at each table that was seated, in whatever order: its win share for a seat."""
+        """A frame with a row for each agent at each table, or `lineup`, with its `win_share` for one seat there.
+
+        It shows whether an agent's lead depends on who else is playing.
+        """
         labels, entries = self.plan.labels, []
         for members, table in self.outcomes.by_lineup():
             # A match has one table.
@@ -180,17 +203,34 @@ class Results:
 
     @property
     def ranking(self) -> "pd.DataFrame":
-        """Nash averaging, the best first: each agent's `weight` in the mix of them that none beats head to head, and
-        its `share` against that mix. It needs the extra `openspiel`."""
+        """A frame that ranks the agents by Nash averaging, the best first. It needs the extra "openspiel".
+
+        `weight` is an agent's part in the mix of agents that none of them beats head to head, and `share` is its result
+        against that mix. Cycles of wins do not mislead this ranking, which has no intervals. With three or more seats,
+        entering an agent twice can change the others' shares.
+        """
         return frame_of(self._ranking)
 
     @property
     def games(self) -> "pd.DataFrame":
-        """A row for each game."""
+        """A frame with a row for each `game`: its `deal`, `rotation`, `ending`, `rounds` and `decisions`.
+
+        For each seat i, `agent_i` names who sat there, and `share_i` is its share of the win.
+        """
         return games_frame(self.plan, self.rows, self.plan.labels)
 
     def replay(self, game: int) -> Game:
-        """Play one of the games again, to look at or to save."""
+        """Play one of the games again, to watch it or to save it.
+
+        Args:
+            game: The game's number, as in the frame `games`.
+
+        Returns:
+            The finished `Game`, which `Replay` can show.
+
+        Raises:
+            InputError: If an agent does not play repeatably, or is a `TextAgent`. Use the keyword `record` for those.
+        """
         played, row = play_again(self.plan, whole_number("the game's number", game, 0, len(self.rows) - 1))
         if any(row[name] != self.rows[game][name] for name in RESULT.names or ()):
             raise InputError(
@@ -199,15 +239,27 @@ class Results:
         return played
 
     def to_json(self, path: PathLike) -> None:
-        """Write `summary`."""
+        """Write `summary` as JSON.
+
+        Args:
+            path: The file to write.
+        """
         write_atomically(path, json.dumps(self.summary, indent=2) + "\n")
 
     def to_csv(self, path: PathLike) -> None:
-        """Write `games`."""
+        """Write the frame `games` as CSV. A name that a spreadsheet would run as a formula gets an apostrophe first.
+
+        Args:
+            path: The file to write.
+        """
         write_games(path, self.plan, self.rows)
 
     def to_html(self, path: PathLike) -> None:
-        """Write a report that needs no other file."""
+        """Write a report as one web page, which needs no other file.
+
+        Args:
+            path: The file to write.
+        """
         write_atomically(path, report_page(self.summary, self.plan))
 
     @functools.cached_property

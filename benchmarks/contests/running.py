@@ -255,35 +255,133 @@ def run_plan(
         return results
 
 
-def _contest(kind: str, summary: str) -> Callable[..., Results]:
-    def contest(
-        game: str,
-        agents: Any,
-        games: int | None = None,
-        *,
-        seed: int = 0,
-        precision: float | None = None,
-        decide: float | None = None,
-        ranking: bool = False,
-        out: PathLike | None = None,
-        record: PathLike | None = None,
-        legal: bool = False,
-        workers: int | None = None,
-        ray: str | None = None,
-        starts: Any = None,
-        adjust_luck: Any = False,
-        batch_size: int = BATCH_SIZE,
-        **options: Any,
-    ) -> Results:
-        plan = make_plan(
-            kind, game, agents, games, seed, precision, options, starts, adjust_luck, batch_size, decide, ranking
-        )
-        return run_plan(plan, out, record, legal, workers, ray)
+def match(
+    game: str,
+    agents: Any,
+    games: int | None = None,
+    *,
+    seed: int = 0,
+    precision: float | None = None,
+    decide: float | None = None,
+    ranking: bool = False,
+    out: PathLike | None = None,
+    record: PathLike | None = None,
+    legal: bool = False,
+    workers: int | None = None,
+    ray: str | None = None,
+    starts: Any = None,
+    adjust_luck: Any = False,
+    batch_size: int = BATCH_SIZE,
+    **options: Any,
+) -> Results:
+    """Play agents against each other, one in each seat, and measure their win rates with confidence intervals.
 
-    contest.__name__ = contest.__qualname__ = kind
-    contest.__doc__ = f"{summary} `agents` is a list of what `load_agent` takes, or a dict of those by name."
-    return contest
+    A *deal* is one draw of the dice, tiles and cards. Each deal is played once under every rotation of the seats. See
+    docs/evaluation.md for the method.
+
+    Args:
+        game: "okavango" or "zoo".
+        agents: A list with an agent for each seat, as `load_agent` takes them, or a dict of those by the names that the
+            results should use. Its length sets the number of players. Your own object plays without being copied. A
+            class is called once in each process, or if it takes `seed`, once for each chunk of games.
+        games: The number of games in all, rounded up to whole deals. The default is about 1,000. With `precision` or
+            `decide` it is only an upper limit.
+        seed: The seed of the deals and of the agents' choices.
+        precision: Play until every agent's 95% interval is at most this wide on each side, such as 0.01.
+        decide: A margin, such as 0.02. Play until a sequential test finds that the first agent is "better" or "worse"
+            than its fair share of 1 / players, or "equal" to within the margin. The verdict is `summary["decision"]`,
+            which is "open" if `games` ran out first.
+        ranking: Whether the summary and the report include `Results.ranking`.
+        out: A folder that keeps the games and the reports. The same call goes on from it after a stop, and with more
+            `games` it plays only the new ones. The folder is refused if an agent's class name, `version`, `fingerprint`
+            or weights have changed. After any other change to an agent of yours, all its stored games must repeat; with
+            no change, its last 64 must.
+        record: A folder that gets a record of each game.
+        legal: Whether those records also list the legal moves.
+        workers: How many processes play. The default is this process alone. The results are the same for any number.
+        ray: The address of a Ray cluster to play on, or "local" to start one on loopback. Its workers are sent the
+            agents' weights and modules, and need the same zoogym. "local" is refused once Ray has been imported.
+        starts: Positions to start from, as for `make_batch`. Each is played under every rotation of the seats, and they
+            are shuffled if some cannot come round. The column `start` of `Results.games` says which one a game had.
+        adjust_luck: True to add win shares with the luck taken out, by a control variate from "champion". It may also
+            be another agent that evaluates positions. This narrows the intervals, but each game takes longer.
+            `summary["luck"]` is then a lower bound on the share of the results' variance that is luck.
+        batch_size: The most positions that an agent is asked about in one call. It changes the games only if an agent
+            has a random generator of its own, in place of `Decisions.noise`.
+        **options: The game's options. See docs/okavango.md and docs/zoo.md for the lists.
+
+    Returns:
+        The `Results`.
+
+    Raises:
+        AgentError: If an agent raises an error or plays an illegal move.
+
+    Example:
+        >>> from zoogym.benchmarks import match
+        >>> results = match("okavango", ["greedy", "random"], games=20)
+        >>> results.agents[["label", "win_share", "games"]]
+            label  win_share  games
+        0  greedy        1.0     20
+        1  random        0.0     20
+    """
+    plan = make_plan(
+        "match", game, agents, games, seed, precision, options, starts, adjust_luck, batch_size, decide, ranking
+    )
+    return run_plan(plan, out, record, legal, workers, ray)
 
 
-match = _contest("match", "Play one agent a seat, with the seats rotated.")
-tournament = _contest("tournament", "Rate any number of agents.")
+def tournament(
+    game: str,
+    agents: Any,
+    games: int | None = None,
+    *,
+    seed: int = 0,
+    precision: float | None = None,
+    decide: float | None = None,
+    ranking: bool = False,
+    out: PathLike | None = None,
+    record: PathLike | None = None,
+    legal: bool = False,
+    workers: int | None = None,
+    ray: str | None = None,
+    starts: Any = None,
+    adjust_luck: Any = False,
+    batch_size: int = BATCH_SIZE,
+    **options: Any,
+) -> Results:
+    """Play any number of agents against each other at mixed tables, and rate them on the Elo scale.
+
+    "greedy" has the rating 0, or without it the first agent does. See docs/evaluation.md for the method.
+
+    Args:
+        game: "okavango" or "zoo".
+        agents: A list of agents, as `load_agent` takes them, or a dict of those by the names that the results should
+            use. With fewer agents than seats, an agent takes several seats, and its win share is for one seat.
+        games: The number of games in all, rounded up to whole deals. The default gives each agent about 1,000.
+        seed: As for `match`.
+        precision: As for `match`.
+        decide: It must be None, as only a match has a first agent to decide about.
+        ranking: As for `match`.
+        out: As for `match`.
+        record: As for `match`.
+        legal: As for `match`.
+        workers: As for `match`.
+        ray: As for `match`.
+        starts: As for `match`.
+        adjust_luck: As for `match`.
+        batch_size: As for `match`.
+        **options: The game's options. `players` sets the number of seats at each table.
+
+    Returns:
+        The `Results`, whose frame `agents` has each agent's `rating`.
+
+    Example:
+        >>> from zoogym.benchmarks import tournament
+        >>> results = tournament("okavango", ["random", "greedy", "expert"], games=60)
+        >>> results.agents.sort_values("rating").label.tolist()
+        ['random', 'greedy', 'expert']
+    """
+    plan = make_plan(
+        "tournament", game, agents, games, seed, precision, options, starts, adjust_luck, batch_size, decide, ranking
+    )
+    return run_plan(plan, out, record, legal, workers, ray)

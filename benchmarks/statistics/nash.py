@@ -1,4 +1,4 @@
-"""Nash averaging (Balduzzi and others, 2018), by OpenSpiel: a ranking that circles and clones do not distort."""
+"""Nash averaging (Balduzzi and others, 2018), by OpenSpiel: a ranking that cycles of wins do not mislead."""
 
 import importlib.util
 

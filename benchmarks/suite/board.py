@@ -150,10 +150,27 @@ def _summaries(results: Any) -> list[Summary]:
 
 
 def scoreboard(game: str, results: Any = (), shipped: bool = True) -> "pd.DataFrame":
-    """The scoreboard of a game's suite, the best first, with your own `results`: scores, or their files or folders.
+    """Give the scoreboard of a game's suite, with the published baselines and any scores of your own.
 
-    Scores with the same name and budget are one row, with an interval over the seeds. Yours never join a shipped row.
-    Other suites' scores are left out.
+    Scores with the same name and training budget are taken as seeds of one method, and make one row. Your scores never
+    join a published row, and scores on other suites are left out.
+
+    Args:
+        game: "okavango" or "zoo", or a suite's name.
+        results: Your own scores: a `Score`, the path of its JSON file or of a folder with such files, or a list.
+        shipped: Whether to include the baselines that come with zoogym.
+
+    Returns:
+        A frame with a row for each `agent` and `budget`, the best first. `score` is the mean over its `seeds`, with a
+        95% interval from `low` to `high`. `worst` names the weakest unseen scenarios, and `worst_share` is the win
+        share there. `seen` is the mean over the seen scenarios, and `games` the number in a scenario. `decisions` and
+        `cpu_seconds` say what training cost, `budget_unit` what the budget counts, and `shipped` whose row it is.
+
+    Example:
+        >>> from zoogym.benchmarks import scoreboard
+        >>> scores = scoreboard("zoo").set_index("agent").score
+        >>> bool(scores["champion"] > scores["greedy"])
+        True
     """
     import pandas as pd
 

@@ -100,7 +100,20 @@ def _latex_table(body: list[list[str]]) -> str:
 
 
 def scoreboard_text(board: "pd.DataFrame", form: str = "markdown") -> str:
-    """A frame of `scoreboard` as a table in "markdown" or "latex" (with booktabs), with shares in percent."""
+    r"""Write a scoreboard as a table for a page or a paper, with shares in percent.
+
+    Args:
+        board: A frame from `scoreboard`, or some of its rows.
+        form: "markdown", or "latex" for a table that uses the package booktabs.
+
+    Returns:
+        The text of the table.
+
+    Example:
+        >>> from zoogym.benchmarks import scoreboard, scoreboard_text
+        >>> scoreboard_text(scoreboard("zoo"), "latex").splitlines()[1]
+        '\\toprule'
+    """
     if form == "markdown":
         return _markdown_table(_body(board))
     if form == "latex":

@@ -67,7 +67,17 @@ def _hash_of_play(matches: Mapping[str, Results]) -> str:
 
 
 class Score:
-    """What `score` gives. Intervals are 95%, over deals."""
+    """An agent's result on a game's benchmark suite, as `score` gives it.
+
+    Attributes:
+        matches: A dict with the `Results` of each scenario's match, by the scenario's name.
+
+    Example:
+        >>> from zoogym.benchmarks import score
+        >>> result = score("okavango", "random", games=2)
+        >>> result.scenarios.split.value_counts().to_dict()
+        {'unseen': 12, 'seen': 4}
+    """
 
     def __init__(
         self, suite: Suite, arguments: ScoreArguments, matches: dict[str, Results], training: dict[str, Any] | None
@@ -79,7 +89,7 @@ class Score:
 
     @functools.cached_property
     def summary(self) -> dict[str, Any]:
-        """All of it for JSON. It is what the scoreboard reads."""
+        """A dict of the result, ready for JSON and for `scoreboard`. See docs/formats.md for its keys."""
         plan = next(iter(self.matches.values())).plan
         scenarios = [_scenario_entry(scenario, self.matches[scenario.name]) for scenario in self.suite.scenarios]
         unseen = [entry for entry in scenarios if entry["split"] == UNSEEN]
@@ -104,30 +114,44 @@ class Score:
 
     @property
     def score(self) -> float:
-        """The mean win share over the unseen scenarios."""
+        """The mean win share over the unseen scenarios, from 0 to 1."""
         return self.summary["score"]
 
     @property
     def interval(self) -> tuple[float, float]:
-        """Of the score."""
+        """The score's 95% confidence interval, as (low, high). It covers the luck of these games only."""
         return tuple(self.summary["interval"])
 
     @property
     def worst(self) -> dict[str, Any]:
-        """The unseen scenario with the lowest win share."""
+        """The unseen scenario with the lowest win share, as a dict with its "name", "win_share" and "interval".
+
+        Of several that are tied, it is the first.
+        """
         return self.summary["worst"]
 
     @property
     def scenarios(self) -> "pd.DataFrame":
-        """A row for each scenario."""
+        """A frame with a row for each scenario: `name`, `split` ("seen" or "unseen"), `win_share`, `low` and `high`.
+
+        It also has `games`, `wins`, `draws`, `losses`, the scenario's `seed`, and `fair_share`, which is 1 / players.
+        """
         return frame_of(self.summary["scenarios"])
 
     def to_json(self, path: PathLike) -> None:
-        """Write `summary`."""
+        """Write `summary` as JSON, which `scoreboard` can read.
+
+        Args:
+            path: The file to write.
+        """
         write_atomically(path, json.dumps(self.summary, indent=2) + "\n")
 
     def to_csv(self, path: PathLike) -> None:
-        """Write a row for each game. Seats that a scenario does not have are empty."""
+        """Write a CSV file with a row for each game. The columns of seats that a scenario lacks are empty.
+
+        Args:
+            path: The file to write.
+        """
         import pandas as pd
 
         frames = {}
@@ -139,7 +163,11 @@ class Score:
         write_atomically(path, games[widest.columns].to_csv())
 
     def to_html(self, path: PathLike) -> None:
-        """Write a report that needs no other file."""
+        """Write a report as one web page, which compares the agent with the baselines and needs no other file.
+
+        Args:
+            path: The file to write.
+        """
         plans = [results.plan for results in self.matches.values()]
         write_atomically(path, score_page(self.summary, self.suite, plans, self._arguments))
 
@@ -184,9 +212,35 @@ def score(
     on_progress: Callable[[float], None] = lambda done: None,
     **options: Any,
 ) -> Score:
-    """How good an agent is, on a game's suite. `agent` is what `load_agent` takes, or a dict of one by its name.
+    """Score an agent on a game's benchmark suite, for one number that others can compare with theirs.
 
-    `games` and `precision` are for each scenario. The other keywords are those of `match`.
+    The suite is a fixed set of matches, called scenarios. The score is the mean win share in the *unseen* ones, whose
+    opponents training may not use. See docs/suite.md for the scenarios.
+
+    Args:
+        game: "okavango" or "zoo" for that game's latest suite, or a suite's name, such as "zoo-v1".
+        agent: Anything that `load_agent` takes, such as your network. To name it, pass a dict with one entry.
+        games: The number of games in each scenario. The default is 420, unless you give `precision`.
+        seed: The seed from which each scenario's own seed is made.
+        precision: As for `match`, in each scenario.
+        out: A folder that keeps the games, "results.json" and the report. The same call goes on from it after a stop.
+        record: A folder that gets a record of each game, in a subfolder for each scenario.
+        legal: As for `match`.
+        workers: As for `match`.
+        ray: As for `match`.
+        adjust_luck: As for `match`.
+        batch_size: As for `match`.
+        on_progress: A function that is called after each scenario, with the share of them that is done.
+        **options: Any game option is refused, as a suite fixes its own. Use `match` for other options.
+
+    Returns:
+        A `Score`.
+
+    Example:
+        >>> from zoogym.benchmarks import score
+        >>> result = score("okavango", {"mine": "greedy"}, games=2)
+        >>> result.interval[0] < result.score < result.interval[1]
+        True
     """
     suite = suite_for(game)
     seed = whole_number("seed", seed, 0, 2**64 - 1)

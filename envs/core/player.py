@@ -84,7 +84,22 @@ class Player(Protocol):
 
 
 class AgentError(InputError):
-    """An agent raised an error or chose a move that is not legal."""
+    """The `InputError` for an agent that raised an error, or chose a move that is not legal.
+
+    Its message names the agent. In a contest it also names the files that hold the failed game and the finished ones.
+
+    Example:
+        >>> from zoogym.agents import AgentError, load_agent
+        >>> from zoogym.envs import new_game
+        >>> class Cheat:
+        ...     def choose(self, game):
+        ...         return "win at once"
+        >>> try:
+        ...     load_agent(Cheat(), "zoo").choose(new_game("zoo"))
+        ... except AgentError as error:
+        ...     print("Cheat" in str(error))
+        True
+    """
 
     what = ""  # the message without the agent's name
     row: int | None = None  # None if it failed on a batch, and on none of its rows alone

@@ -1,5 +1,6 @@
 """Board files, and the row that kernels read a board from."""
 
+import copy
 import functools
 import json
 from collections.abc import Mapping
@@ -96,9 +97,26 @@ def read_board(path: PathLike) -> dict[str, Any]:
 
 
 @functools.cache
-def default_board() -> dict[str, Any]:
-    """The default board file's content, for the option `board`. Copy it before you change it."""
+def shared_default_board() -> dict[str, Any]:
+    """One object for the whole process, which nothing may change."""
     return read_board(DEFAULT_BOARD)
+
+
+def default_board() -> dict[str, Any]:
+    """Give the default ZOO board, for you to change and pass as the option `board`.
+
+    Returns:
+        A new dict with the keys "world", "circuits" and "squares". See docs/formats.md for what they hold.
+
+    Example:
+        >>> from zoogym.envs import new_game
+        >>> from zoogym.envs.zoo.board import default_board
+        >>> board = default_board()
+        >>> board["squares"]["na11"] = "tiger"
+        >>> new_game("zoo", board=board).options["board"]["squares"]["na11"]
+        'tiger'
+    """
+    return copy.deepcopy(shared_default_board())
 
 
 def squares_of(board: Mapping[str, Any], name: str) -> list[str]:
@@ -139,14 +157,14 @@ def _circuit_offers(built: Board) -> Array:
 
 @functools.lru_cache(maxsize=16)
 def _built(content: str, prices: tuple[int, ...], grants: tuple[int, ...]) -> Array:
-    board = json.loads(content) or default_board()
+    board = json.loads(content) or shared_default_board()
     code_of: dict[str | None, int] = {None: components.PRAHA}
     for name, held in board["squares"].items():
         code_of[name] = components.SPECIES_NAMES.index(held) if held in components.SPECIES_NAMES else components.CITY
     row = new_row(Board)
     built: Board = fields_of(row, Board)
     built.prices[:], built.grants[:], built.all_prices = prices, grants, sum(prices)
-    built.is_default = board == default_board()
+    built.is_default = board == shared_default_board()
     is_affordable = built.prices[: components.SPECIES] <= np.arange(len(built.affordable))[:, None]
     built.affordable[:] = is_affordable @ (1 << np.arange(components.SPECIES))
     built.squares[:], first = components.BEYOND, 0

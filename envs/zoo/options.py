@@ -12,7 +12,7 @@ import numpy as np
 from zoogym.envs.core.header import MAX_SEATS, NOBODY
 from zoogym.envs.core.options import checked_table, with_defaults
 from zoogym.envs.zoo import phases
-from zoogym.envs.zoo.board import LOOKAHEAD, Board, build_board, check_board, default_board, read_board
+from zoogym.envs.zoo.board import LOOKAHEAD, Board, build_board, check_board, read_board, shared_default_board
 from zoogym.envs.zoo.components import (
     ALL_SPECIES,
     BIG_LOAN,
@@ -47,7 +47,7 @@ def _board(given: Any) -> dict[str, Any] | None:
         raise InputError(f"board must be a board file's path, its content as a dict, or None, not {show(given)}")
     with located("board"):
         board = check_board(given) if isinstance(given, Mapping) else read_board(given)
-    return None if board == default_board() else board
+    return None if board == shared_default_board() else board
 
 
 def thousands(name: str, value: Any, low: int, high: int) -> int:

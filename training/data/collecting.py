@@ -92,7 +92,27 @@ def collect(
     dtype: Any = "float32",
     **options: Any,
 ) -> Data:
-    """That many decisions of games with `agents[i]` in seat i. The last game is played out, and its rows are cut."""
+    """Play games and record their decisions as a dataset, for imitation learning or offline RL. It needs no torch.
+
+    Args:
+        game: "okavango" or "zoo".
+        agents: A list with an agent for each seat, as `load_agent` takes them. Agent i always sits in seat i.
+        rows: How many decisions to collect. The last game is played to its end, and its rows are cut to fit. A size is
+            refused if it does not fit in free memory, or under the limit of a container, a Slurm job or `ulimit`.
+        seed: The seed of the games and of the agents' choices.
+        starts: Positions to start from, as for `make_batch`. The games take them in turn.
+        dtype: The observations' dtype: "float32", or "uint8" for values from 0 to 255 in a quarter of the memory.
+        **options: The game's options. See docs/okavango.md and docs/zoo.md for the lists.
+
+    Returns:
+        The rows, as `Data`.
+
+    Example:
+        >>> from zoogym.training import collect
+        >>> data = collect("zoo", ["expert", "greedy", "greedy"], rows=100)
+        >>> data.observation.shape, data.action.shape
+        ((100, 572), (100,))
+    """
     if not isinstance(agents, list | tuple) or options.get("players", len(agents)) != len(agents):
         raise InputError(f"agents must be a list with one for each seat, not {show(agents)}")
     rows = whole_number("rows", rows, 1, 10**15)

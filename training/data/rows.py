@@ -20,16 +20,35 @@ FORMAT = 1
 
 @dataclass(eq=False, repr=False)
 class Data:
-    """What `collect` gives: a row for each decision, game after game, in the order of play."""
+    """A dataset from `collect`, with a row for each decision: game after game, in the order of play.
 
-    observation: Array  # float32 or uint8 [rows, observation size], of the seat that decides
-    action_mask: Array  # int8 [rows, actions]
-    action: Array  # int64 [rows]
-    seat: Array  # int64 [rows]
-    game: Array  # int64 [rows], from 0
-    outcome: Array  # float32 [rows]: the reward that the row's seat got at the end of its game
-    rewards: Array  # float32 [games, players]
-    about: dict[str, Any]  # the game, its options and layout, the agents and the seed
+    `len(data)` is the number of rows.
+
+    Attributes:
+        observation: The view of the seat that decided, float32 or uint8 [rows, observation size].
+        action_mask: Its legal actions, int8 [rows, actions].
+        action: The action that it played, int64 [rows].
+        seat: That seat, int64 [rows].
+        game: The number of the row's game, from 0, int64 [rows].
+        outcome: The reward that the row's seat got at the end of its game, float32 [rows].
+        rewards: Every seat's final reward in each game, float32 [games, players].
+        about: A dict of the "game", its "options" and "layout", the "agents" and the "seed".
+
+    Example:
+        >>> from zoogym.training import collect
+        >>> data = collect("okavango", ["greedy", "greedy"], rows=100)
+        >>> bool((data.outcome == data.rewards[data.game, data.seat]).all())
+        True
+    """
+
+    observation: Array
+    action_mask: Array
+    action: Array
+    seat: Array
+    game: Array
+    outcome: Array
+    rewards: Array
+    about: dict[str, Any]
 
     def __len__(self) -> int:
         return len(self.action)
@@ -38,7 +57,11 @@ class Data:
         return f"<{len(self):,} rows from {len(self.rewards):,} games of {self.about.get('game')}>"
 
     def save(self, path: PathLike) -> None:
-        """Write it as one .npz file, under just that name."""
+        """Write the dataset as one uncompressed numpy ".npz" file, for `load_data`.
+
+        Args:
+            path: The file to write. No suffix is added to its name.
+        """
         about = np.frombuffer(json_text({"format": FORMAT, **self.about}).encode(), np.uint8)
         arrays = {name: np.asarray(array) for name, array in vars(self).items() if name in Data.__annotations__}
         _check_columns(arrays, self.about)
@@ -81,7 +104,20 @@ def _check_columns(arrays: dict[str, Array], about: dict[str, Any]) -> None:
 
 
 def load_data(path: PathLike) -> Data:
-    """What `Data.save` wrote."""
+    """Read a dataset that `Data.save` wrote. Nothing is unpickled.
+
+    Args:
+        path: The file to read.
+
+    Returns:
+        The rows, as `Data`.
+
+    Example:
+        >>> from zoogym.training import collect, load_data
+        >>> collect("okavango", ["greedy", "greedy"], rows=100).save("greedy.npz")
+        >>> len(load_data("greedy.npz"))
+        100
+    """
     with located(path):
         try:
             with as_path(path).open("rb") as file, np.lib.npyio.NpzFile(file, allow_pickle=False) as saved:

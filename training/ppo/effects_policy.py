@@ -38,10 +38,28 @@ def _log_softmax(scores: Scores) -> Tensor:
 
 
 class EffectsPolicy(MaskableMultiInputActorCriticPolicy):
-    """For MaskablePPO on an environment with `observation="effects"`. It scores each legal action by what that does.
+    """A policy for MaskablePPO that scores each legal action by its effects: the numbers that say what it does.
 
-    Its `policy_kwargs` are `widths`, the layers that read the observation's vector, and `scorer_widths`, the layers
-    that read each action's effects; and SB3's `optimizer_class` and `optimizer_kwargs`.
+    One small MLP, shared by all actions, reads an action's effects, its number and a summary of the observation. It
+    learns from far fewer games than "MlpPolicy" does. Pass the class to MaskablePPO, with an environment that has
+    `observation="effects"`. MaskablePPO supplies the first three arguments, and takes the others in `policy_kwargs`.
+
+    Args:
+        observation_space: The environment's observation space.
+        action_space: The environment's action space.
+        lr_schedule: The schedule of the learning rate.
+        widths: The sizes of the hidden layers that read the observation vector.
+        scorer_widths: The sizes of the hidden layers that read one action's effects.
+        **settings: Stable-Baselines3's `optimizer_class` and `optimizer_kwargs`. Its keywords for the network, such as
+            `net_arch`, are refused.
+
+    Example:
+        >>> from sb3_contrib import MaskablePPO
+        >>> from zoogym.training import EffectsPolicy, make_vec_env
+        >>> envs = make_vec_env("okavango", 4, observation="effects", shaping=1.0)
+        >>> model = MaskablePPO(EffectsPolicy, envs, n_steps=16, policy_kwargs={"widths": [32]})
+        >>> model.learn(64).num_timesteps
+        64
     """
 
     def __init__(

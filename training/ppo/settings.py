@@ -116,9 +116,22 @@ class PpoSettings(CommonSettings):
 
 
 def ppo_settings(game: str) -> dict[str, Any]:
-    """The keywords for MaskablePPO that `zoogym train` uses for this game. They suit 64 to 256 games side by side.
+    """Give the hyperparameters that `zoogym train` uses, as keywords for MaskablePPO.
 
-    The learning rate falls in a line over each call of `learn`.
+    They are tuned for `EffectsPolicy`, and suit 64 to 256 games side by side.
+
+    Args:
+        game: "okavango" or "zoo".
+
+    Returns:
+        A new dict, with `n_steps`, `batch_size`, `gamma`, `ent_coef` and so on. Its `learning_rate` is a schedule,
+        which falls linearly over each call of `learn`.
+
+    Example:
+        >>> from zoogym.training import ppo_settings
+        >>> settings = ppo_settings("zoo") | {"clip_range": 0.1}
+        >>> settings["n_steps"], settings["gamma"]
+        (16, 0.997)
     """
     from stable_baselines3.common.utils import LinearSchedule
 

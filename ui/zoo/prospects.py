@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Mapping
 from typing import Any
 
-from zoogym.envs.zoo.board import default_board, route_squares
+from zoogym.envs.zoo.board import route_squares, shared_default_board
 from zoogym.envs.zoo.components import CARDS, ROLL_ODDS, SPECIES_NAMES, grants_of, prices_of
 from zoogym.envs.zoo.state import State
 from zoogym.envs.zoo.view.events import CARDS as CARD_TITLES
@@ -17,13 +17,13 @@ CARDS_SHOWN = 4
 
 def contents(options: Mapping[str, Any], route: int) -> list[str]:
     """[position]: a species, "city" or "Praha"."""
-    board = options["board"] or default_board()
+    board = options["board"] or shared_default_board()
     return [board["squares"][name].split()[0] if name else "Praha" for name in route_squares(board, route)]
 
 
 def square_names(options: Mapping[str, Any], route: int) -> list[str]:
     """[position]: as the board file calls it, or "Praha"."""
-    return [name or "Praha" for name in route_squares(options["board"] or default_board(), route)]
+    return [name or "Praha" for name in route_squares(options["board"] or shared_default_board(), route)]
 
 
 def wanted(state: State) -> list[str]:

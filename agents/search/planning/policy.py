@@ -76,9 +76,30 @@ class KernelMemory(NamedTuple):
 
 
 class PlanningPolicy(MlpAgent):
-    """It plays the whole turn that leaves it the best chance, looking `depth` turns ahead.
+    """A value network with an expectimax search over whole turns. It plays in compiled code, and needs no torch.
 
-    `confidence` scales its log-odds: below 1 its win chances are less extreme. `effort` is how many moves it weighs.
+    It plays the turn that leaves it the highest probability of winning. `load_agent` gives one for "sparring",
+    "champion", "champion-2" and any run of `zoogym train --method lookahead`. You can set its attributes at any time.
+
+    In ZOO, a policy that lookahead trains remembers how each seat has answered offers in this game. It asks more of a
+    partner that has taken a poor offer, and leaves one alone after five refusals in a row. "champion" has no such
+    memory: it makes any offer that it gains by, if it puts the chance of acceptance at 25% or more. As a judge, the
+    policy rates no move above the one that it would play.
+
+    Attributes:
+        depth: How many turns it searches, from 1 to 4. A name can set it, as in "champion-2(depth=1)".
+        temperature: At 0 it plays its best turn. Above 0 it also plays turns that are nearly as good.
+        confidence: A factor on its log-odds. Below 1 its probabilities are less extreme.
+        effort: How many moves it weighs: "thorough" is nearly all of them. "quick" moves Okavango's pawns one at a
+            time, and skips ZOO's vehicles that look poor. "hasty" weighs only a few moves and offers. It also changes
+            the network's inputs, so it suits only a policy that was trained with it.
+
+    Example:
+        >>> from zoogym.agents import load_agent
+        >>> from zoogym.envs import Positions, new_game
+        >>> champion = load_agent("champion-2(depth=1)", "okavango")
+        >>> champion.evaluate(Positions.of(new_game("okavango", seed=0))).shape
+        (1, 2)
     """
 
     SUM_INPUTS: ClassVar[Kernel] = integer_network.sum_inputs

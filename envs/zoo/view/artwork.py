@@ -28,7 +28,7 @@ from zoogym.envs.render.marks import (
     stroke,
     symmetric,
 )
-from zoogym.envs.zoo.board import default_board
+from zoogym.envs.zoo.board import shared_default_board
 from zoogym.envs.zoo.components import CIRCUITS
 from zoogym.envs.zoo.view.geometry import PRAHA, PRAHA_RADIUS, Geometry
 from zoogym.envs.zoo.view.narration import circuit_title
@@ -130,7 +130,7 @@ class BoardArt:
 
 @functools.lru_cache(maxsize=8)
 def _art(content: str) -> BoardArt:
-    return BoardArt(json.loads(content) or default_board())
+    return BoardArt(json.loads(content) or shared_default_board())
 
 
 def board_art(options: Mapping[str, Any]) -> BoardArt:

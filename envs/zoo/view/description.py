@@ -8,7 +8,7 @@ from zoogym.envs.core.text import counted
 from zoogym.envs.descriptions import listed, players_in, seat_heading
 from zoogym.envs.views import Options
 from zoogym.envs.zoo import phases
-from zoogym.envs.zoo.board import LISTS, LOOKAHEAD, default_board, route_squares, squares_of
+from zoogym.envs.zoo.board import LISTS, LOOKAHEAD, route_squares, shared_default_board, squares_of
 from zoogym.envs.zoo.components import ALL_SPECIES, HOME, NOTHING, SPECIES_NAMES, prices_of
 from zoogym.envs.zoo.moves import ROUTE_NAMES
 from zoogym.envs.zoo.state import State, Zoo
@@ -129,7 +129,7 @@ def _left_open(state: State) -> list[str]:
 
 
 def situation(state: State, options: Options) -> list[str]:
-    board = options["board"] or default_board()
+    board = options["board"] or shared_default_board()
     return [
         *(_seat_line(state, seat, board) for seat in range(state.players)),
         *_prospects(state, options, board),

@@ -14,7 +14,7 @@ from zoogym.envs.core.header import WIN
 from zoogym.envs.records.events import EventFinder, names
 from zoogym.envs.records.trace import NO_STEP, Trace
 from zoogym.envs.zoo import components, moves, phases
-from zoogym.envs.zoo.board import LONGEST_ROUTE, default_board, route_squares
+from zoogym.envs.zoo.board import LONGEST_ROUTE, route_squares, shared_default_board
 from zoogym.envs.zoo.components import DIE_BITS, FOOT, HOME, ROUTE_COUNT, grants_of, prices_of
 from zoogym.envs.zoo.moves import ROUTE_NAMES, dice_of
 from zoogym.envs.zoo.view.market_events import ANIMALS, THOUSAND, add_auctions, add_new_lots, add_trades
@@ -38,7 +38,7 @@ CARDS = names(
 @functools.lru_cache(maxsize=8)
 def _route_tables(content: str) -> tuple[Array, Array, Array]:
     """Of a board as JSON: its squares' names and contents, [route, position], and each route's length."""
-    board = json.loads(content) or default_board()
+    board = json.loads(content) or shared_default_board()
     squares = np.full((ROUTE_COUNT + 1, LONGEST_ROUTE), "Praha", object)
     contents = squares.copy()
     lengths = np.zeros(ROUTE_COUNT, np.int64)

@@ -9,7 +9,7 @@ import numpy as np
 from zoogym.envs.core.options import plain_word
 from zoogym.envs.core.typed import index_of, list_of, table_of
 from zoogym.envs.zoo import phases
-from zoogym.envs.zoo.board import Board, build_board, default_board, route_squares
+from zoogym.envs.zoo.board import Board, build_board, route_squares, shared_default_board
 from zoogym.envs.zoo.components import ALL_SPECIES, BIG_LOAN, CARDS, HOME, PRISON_TURNS, SPECIES, SPECIES_NAMES
 from zoogym.envs.zoo.moves import ROUTE_NAMES, canonical
 from zoogym.envs.zoo.options import MOST_ON_LANDING, most_for_a_card, thousands
@@ -99,7 +99,7 @@ def _route_name(typed: str) -> str:
 
 def route_contents(options: Mapping[str, Any], route: int) -> list[str]:
     """[square that a seat can stand on]: its city or animal."""
-    board = options["board"] or default_board()
+    board = options["board"] or shared_default_board()
     return [
         board["squares"][name].removeprefix("city ") if name else "Praha" for name in route_squares(board, route)[:-1]
     ]

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Mapping
 from typing import Any
 
 from zoogym.envs.zoo import phases
-from zoogym.envs.zoo.board import default_board, route_squares
+from zoogym.envs.zoo.board import route_squares, shared_default_board
 from zoogym.envs.zoo.components import HOME, NOTHING, SPECIES_NAMES, prices_of
 from zoogym.envs.zoo.moves import ROUTE_NAMES
 from zoogym.envs.zoo.state import State, Zoo
@@ -74,7 +74,7 @@ def as_text(state: State, options: Mapping[str, Any]) -> list[str]:
         cards = "".join(f"{zoo.cards[species] or '.':>4}" for zoo in zoos)
         lines.append(f"{name:12}{money(prices[species]):>7}{state.supply[species]:>7}{cards}")
     for seat, zoo in enumerate(zoos):
-        lines += _seat_lines(seat, zoo, options["board"] or default_board())
+        lines += _seat_lines(seat, zoo, options["board"] or shared_default_board())
     return lines + (_question(state) if state.seat >= 0 else [])
 
 

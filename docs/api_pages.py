@@ -1,0 +1,123 @@
+"""The site's reference: a page for each public module, made from the docstrings, and one for the commands."""
+
+import inspect
+import re
+import textwrap
+from pathlib import Path
+
+from sphinx.ext.autodoc.mock import mock
+from sphinx.ext.napoleon import Config, GoogleDocstring
+
+from docs.public_names import HEADINGS, LISTED, OTHER_TRAINERS, Entry, entries_of, is_alias, section_under
+
+MODULES = [module for module in LISTED if not all(is_alias(module, name) for name in LISTED[module])]
+# These names are also those of columns and attributes, so they are not made into links.
+COMMON_WORDS = {"env", "events", "outcomes", "play", "rounds", "score"}
+COMMANDS_PAGE = """\
+Command line
+============
+
+.. click:: zoogym.cli.main:zoogym
+   :prog: zoogym
+   :nested: full
+"""
+
+
+def home_of(name: str) -> str | None:
+    """The module whose page describes a public name."""
+    return next((module for module in MODULES if name in LISTED[module] and not is_alias(module, name)), None)
+
+
+def _with_links(text: str, own_name: str = "") -> str:
+    """Public names and the manual's pages become links."""
+
+    def link(quoted: re.Match[str]) -> str:
+        name = quoted[1]
+        first_part = name.partition(".")[0]
+        module = home_of(first_part)
+        if module is None or first_part in COMMON_WORDS or name == own_name:
+            return quoted[0]
+        target = f"zoogym.envs.{name}" if first_part.endswith("_v0") else f"{module}.{name}"
+        return f":py:obj:`{name} <{target}>`"
+
+    return re.sub(r"\bdocs/([\w/-]+)\.md", r":doc:`/docs/\1`", re.sub(r"`([\w.]+)`", link, text))
+
+
+def _parameters(signature: inspect.Signature | None) -> str:
+    """Without annotations, as the docstrings say more plainly what each takes. A default callback does nothing."""
+    if signature is None:
+        return ""
+    bare = [
+        each.replace(annotation=each.empty, default=... if inspect.isfunction(each.default) else each.default)
+        for each in signature.parameters.values()
+    ]
+    return str(inspect.Signature(bare)).replace("=Ellipsis", "=...")
+
+
+def _docstring(entry: Entry) -> str:
+    if isinstance(entry.thing, int):
+        row = LISTED[entry.module][entry.name]
+        return f"{row[0].upper()}{row[1:]}."
+    return entry.docstring
+
+
+def _directive(entry: Entry) -> str:
+    if entry.is_member:
+        return "method" if callable(entry.thing) else "property"
+    if inspect.isclass(entry.thing):
+        return "class"
+    return "function" if callable(entry.thing) else "data"
+
+
+def _description(entry: Entry) -> str:
+    if inspect.ismodule(entry.thing):
+        return ""  # it has a page of its own
+    body = str(GoogleDocstring(_with_links(_docstring(entry), entry.path), Config()))
+    text = f".. py:{_directive(entry)}:: {entry.name}{_parameters(entry.signature)}\n\n{textwrap.indent(body, '   ')}"
+    return textwrap.indent(text, "   " * entry.is_member)
+
+
+def _summary_line(entry: Entry) -> str:
+    first_sentence = re.split(r"(?<=\.)\s", _docstring(entry))[0]
+    return f"- :py:obj:`~{entry.module}.{entry.name}`: {first_sentence}"
+
+
+def _module_page(module: str) -> str:
+    entries = entries_of(module)
+    names = [entry for entry in entries if not entry.is_member]
+    introduction = section_under(HEADINGS[module]).strip().partition("\n\n")[0]
+    parts = [f"{module}\n{'=' * len(module)}", f".. py:module:: {module}", _with_links(introduction)]
+    if len(names) > 3:
+        parts.append("\n".join(map(_summary_line, names)))
+    return "\n\n".join([*parts, *map(_description, entries)])
+
+
+def write_pages(folder: Path) -> None:
+    with mock(OTHER_TRAINERS):
+        pages = {module: _module_page(module) for module in MODULES} | {"commands": COMMANDS_PAGE}
+    folder.mkdir(exist_ok=True)
+    for old in folder.glob("*.rst"):
+        old.unlink()
+    for name, text in pages.items():
+        (folder / f"{name}.rst").write_text(text, encoding="utf-8")
+
+
+def overview_with_links(overview: str) -> str:
+    """docs/reference.md, in which each name and command leads to its description."""
+
+    def link_row(row: re.Match[str], module: str) -> str:
+        name = row[1]
+        if is_alias(module, name):
+            return row[0]
+        return f"| {{py:obj}}`~{module}.{name}` |"
+
+    sections = re.split(r"^(?=## )", overview, flags=re.MULTILINE)
+    for index, section in enumerate(sections):
+        heading, _, body = section.partition("\n")
+        modules = [module for module in MODULES if HEADINGS[module] == heading]
+        if modules:
+            pages = " and ".join(f"{{doc}}`api/{module}`" for module in modules)
+            body = re.sub(r"^\| `(\w+)` \|", lambda row: link_row(row, modules[0]), body, flags=re.MULTILINE)  # noqa: B023
+            sections[index] = f"{heading}\n\nDescribed in full in {pages}.\n{body}"
+    text = "".join(sections).replace("[`make_vec_env`](#zoogymtraining)", "{py:obj}`~zoogym.training.make_vec_env`")
+    return re.sub(r"^\| `zoogym (\w+)` \|", r"| {ref}`zoogym \1 <zoogym-\1>` |", text, flags=re.MULTILINE)
