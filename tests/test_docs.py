@@ -1,47 +1,73 @@
 """Every code sample in the manual runs. Large numbers of games and steps are made small first."""
 
 import dataclasses
+import importlib.util
 import re
-import shlex
+from pathlib import Path
 
 import pytest
 
-from tests.support import ROOT
+from tests.samples import has_samples, own_pictures, run_command, run_samples, shrunk
+from tests.support import ROOT, python
 from zoogym.envs.core.spec import spec_of
+from zoogym.runtime.compiling.cache import cache_folder
 from zoogym.runtime.rows import dtype_of
 from zoogym.training.evaluation import result_of
 from zoogym.training.recipe import Recipe
 
-PAGES = [ROOT / "README.md", ROOT / "CHANGELOG.md", *sorted((ROOT / "docs").glob("*.md"))]
-SMALL = {r"games=[\d_]+": "games=12", r"learn\([\d_]+\)": "learn(1)", r"--games \d+": "--games 12"}
-SMALL |= {r"rows=[\d_]+": "rows=500", r'"minutes": \d+': '"steps": 512, "num_envs": 16, "options": {"max_rounds": 2}'}
-SMALL |= {r"--minutes \d+": "--steps 1", r"--precision [\d.]+": "--precision 0.3"}
-SMALL |= {r"--steps \d+": "--steps 1"}
+DOCS = ROOT / "docs"
+PAGES = [ROOT / "README.md", ROOT / "CHANGELOG.md", *sorted(DOCS.rglob("*.md"))]
+CONTAINER = DOCS / "guides" / "container.md"
+OTHER_LIBRARIES = {"optuna.md": "optuna", "rl-zoo3.md": "rl_zoo3", "jax.md": "optax"}
+QUICK = [
+    page for page in PAGES if has_samples(page.read_text()) and page != CONTAINER and page.name not in OTHER_LIBRARIES
+]
 
 
 def with_few_games(policy, recipe, *rest):
-    return result_of(policy, dataclasses.replace(recipe, evaluation_games=12), *rest)
+    return result_of(policy, dataclasses.replace(recipe, evaluation_games=min(recipe.evaluation_games, 12)), *rest)
 
 
-def blocks(page, language):
-    for found in re.findall(rf"^```{language}\n(.*?)^```", page.read_text(), re.DOTALL | re.MULTILINE):
-        for large, small in SMALL.items():
-            found = re.sub(large, small, found)
-        yield found
+@pytest.fixture(autouse=True)
+def in_an_empty_folder(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
 
 
-@pytest.mark.parametrize(
-    "page", [page for page in PAGES if any(blocks(page, "(?:python|console)"))], ids=lambda page: page.name
-)
-def test_the_samples_run(page, cli, monkeypatch):
+@pytest.mark.parametrize("page", QUICK, ids=lambda page: page.name)
+def test_the_samples_run(page, monkeypatch):
     monkeypatch.setattr("zoogym.training.train.result_of", with_few_games)
-    namespace = {"__name__": "sample"}
-    for code in blocks(page, "python"):
-        exec(compile(code, page.name, "exec"), namespace)
-    commands = [line for session in blocks(page, "console") for line in session.splitlines() if line.startswith("$ ")]
-    for line in commands:
-        assert cli(*shlex.split(line, comments=True)[2:]).out
-    assert commands or len(namespace) > 2
+    run_samples(shrunk(page.read_text()))
+    assert [name for name in own_pictures(page) if not Path(name).exists()] == []
+
+
+@pytest.mark.trainers
+@pytest.mark.parametrize("name", OTHER_LIBRARIES)
+def test_the_guides_for_other_libraries_run(name, tmp_path):
+    """In a process of their own, as rl_zoo3 patches Gymnasium and JAX's threads do not survive a fork."""
+    if not importlib.util.find_spec(OTHER_LIBRARIES[name]):
+        pytest.skip(f"needs {OTHER_LIBRARIES[name]}")
+    page = tmp_path / name
+    page.write_text(shrunk((DOCS / "guides" / name).read_text()))
+    python(f"from tests.samples import Path, renew; renew(Path({str(page)!r}))")
+    assert re.search(r"```text\n[^`]*\b12\b", page.read_text())  # the games of its match
+
+
+@pytest.mark.slow
+def test_the_commands_of_the_image_and_the_job_run(monkeypatch):
+    monkeypatch.setenv("ZOOGYM_CACHE_DIR", str(cache_folder()))
+    run_samples(shrunk(CONTAINER.read_text()))
+    for line in re.findall(r"^(?:RUN|CMD) (zoogym .*)", Path("Dockerfile").read_text(), re.MULTILINE):
+        run_command(line)
+    assert Path("runs/seed-0/result.json").exists()
+    assert Path("first/result.json").exists()
+
+
+@pytest.mark.slow
+def test_the_first_player_beats_greedy(game):
+    text = (DOCS / "tutorials" / "first-player.md").read_text()
+    _, variables = run_samples(text.replace('GAME = "zoo"', f'GAME = "{game}"'))
+    assert variables["GAME"] == game
+    assert variables["results"].agents.low[0] > 0.6
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
@@ -64,5 +90,5 @@ def test_every_field_of_an_observation_is_described_at_its_offset(game):
 
 
 def test_every_field_of_a_recipe_is_described():
-    page = (ROOT / "docs" / "training.md").read_text()
-    assert [name for name in Recipe.__dataclass_fields__ if f"`{name}`" not in page] == []
+    described = re.findall(r"^\s+(\w+)(?::| \()", Recipe.__doc__, re.MULTILINE)
+    assert [name for name in Recipe.__dataclass_fields__ if name not in described] == []
