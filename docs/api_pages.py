@@ -5,7 +5,7 @@ import re
 import textwrap
 from pathlib import Path
 
-from sphinx.ext.autodoc.mock import mock
+from sphinx.ext.autodoc import mock
 from sphinx.ext.napoleon import Config, GoogleDocstring
 
 from docs.public_names import HEADINGS, LISTED, OTHER_TRAINERS, Entry, entries_of, is_alias, section_under

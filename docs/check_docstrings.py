@@ -10,7 +10,7 @@ import sysconfig
 from collections.abc import Iterable
 from pathlib import Path
 
-from sphinx.ext.autodoc.mock import mock
+from sphinx.ext.autodoc import mock
 
 from docs.public_names import LISTED, OTHER_TRAINERS, ROOT, Entry, entries_of
 

@@ -427,7 +427,7 @@ class Game(Guarded):
         """Give the rules in short, as they are under this game's options.
 
         Returns:
-            Lines of plain text: the aim, the rules with their figures, and how moves are written.
+            Lines of plain text with the aim, the rules with their figures, and how moves are written.
 
         Example:
             >>> from zoogym.envs import new_game

@@ -17,8 +17,8 @@ class raw_env(TurnEnv):
     """Okavango as a PettingZoo AEC environment, with the agents "player_0", "player_1" and so on.
 
     The action mask is in the observation and in `info["action_mask"]`, and an illegal action raises `InputError`.
-    `action_space(agent).sample()` always gives a legal action. `state()` joins all seats' observations. The class
-    checks its own calls, so it needs no wrappers, and you can subclass it.
+    `action_space(agent).sample()` draws only among the legal actions. `state()` joins all seats' observations. The
+    class checks its own calls, so it needs no wrappers, and you can subclass it.
 
     Args:
         render_mode: "ansi" for text, "rgb_array" for a picture, "human" to show every step, or None.

@@ -200,8 +200,8 @@ class Positions(Guarded):
         """Say what each legal action would do, as F numbers that `Layout.effects` names.
 
         Returns:
-            Three arrays, with an entry for each of the M legal actions in all rows: the row [M], the action [M], and
-            the effects, float32 [M, F], in the rules' own units.
+            Three arrays, with an entry for each of the M legal actions in all rows. They are the row [M], the action
+            [M], and the effects, float32 [M, F], in the rules' own units.
 
         Example:
             >>> from zoogym.envs import Positions, layout_of, new_game

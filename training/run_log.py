@@ -127,7 +127,7 @@ class RunLog:
                 `checkpoint_steps`, and closes.
 
         Returns:
-            The new points of the curve: a dict for each opponent, or none if no evaluation was due. A point has
+            The new points of the curve, as a dict for each opponent, or none if no evaluation was due. A point has
             "steps", "decisions", "seconds", "cpu_seconds", "opponent", "games", "win_share", "interval", "wins",
             "draws" and "losses".
         """

@@ -53,8 +53,9 @@ def save_policy(policy: Any, path: PathLike) -> None:
     Args:
         policy: A Stable-Baselines3 model, a `TorchAgent`, or a policy that zoogym has loaded or trained.
         path: Where to write. A name that ends in ".onnx" gives one ONNX file, which any network can be but a
-            `PlanningPolicy` or a `LookaheadPolicy`. Under any other name, one of zoogym's own kinds of policy becomes
-            NAME.json and NAME.safetensors, and any other network an ONNX file. See docs/formats.md for both.
+            `PlanningPolicy` or a `LookaheadPolicy`. Under any other name, a policy of zoogym's own kinds, or a model
+            with an `EffectsPolicy` or a plain "MlpPolicy", becomes NAME.json and NAME.safetensors. Any other network is
+            written as ONNX. See docs/formats.md for both.
 
     Example:
         >>> from zoogym.agents import load_agent, save_policy
