@@ -3,7 +3,6 @@
 import re
 
 import gymnasium
-import numpy as np
 import pytest
 
 from tests.support import ROOT
@@ -30,6 +29,10 @@ def quoted(text):
     return re.findall(r"`(.*?)`", text)
 
 
+def numbers_in(text):
+    return tuple(map(int, re.findall(r"\d+", text)))
+
+
 def last_step_of_random_game(game, **options):
     batch = make_batch(game, num_envs=1, seed=0, **options)
     step = batch.reset()
@@ -53,7 +56,7 @@ def test_okavangos_planes():
 
 
 def test_the_numbers_of_players(game):
-    fewest, most, default = map(int, re.findall(r"\d+", summary_of(game)["players"]))
+    fewest, most, default = numbers_in(summary_of(game)["players"])
     assert new_game(game).players == default
     assert [new_game(game, players=players).players for players in (fewest, most)] == [fewest, most]
     for players in (fewest - 1, most + 1):
@@ -77,9 +80,9 @@ def test_the_ending_at_the_last_round(game):
 
 
 def test_the_sizes_of_the_observations_fields(game):
-    rows = re.findall(r"^\| \d+ \| (`.*`) \| ([\d ×]+?)(?: each)? \|", section_of(game, "Observation space"), re.M)
-    shapes = {name: tuple(map(int, size.split(" × "))) for names, size in rows for name in quoted(names)}
-    fields = layout_of(game).split(np.asarray(new_game(game).observation()))
+    rows = re.findall(r"^\| \d+ \| (`.*?`) \| (.*?) \|", section_of(game, "Observation space"), re.MULTILINE)
+    shapes = {name: numbers_in(size) for names, size in rows for name in quoted(names)}
+    fields = layout_of(game).split(new_game(game).observation())
     assert shapes == {name: field.shape for name, field in fields.items()}
 
 
