@@ -9,18 +9,11 @@ from sphinx.ext.autodoc import mock
 from sphinx.ext.napoleon import Config, GoogleDocstring
 
 from docs.public_names import HEADINGS, LISTED, OTHER_TRAINERS, Entry, entries_of, is_alias, section_under
+from zoogym.cli.main import COMMANDS
 
 MODULES = [module for module in LISTED if not all(is_alias(module, name) for name in LISTED[module])]
 # These names are also those of columns and attributes, so they are not made into links.
 COMMON_WORDS = {"env", "events", "outcomes", "play", "rounds", "score"}
-COMMANDS_PAGE = """\
-Command line
-============
-
-.. click:: zoogym.cli.main:zoogym
-   :prog: zoogym
-   :nested: full
-"""
 
 
 def home_of(name: str) -> str | None:
@@ -92,9 +85,19 @@ def _module_page(module: str) -> str:
     return "\n\n".join([*parts, *map(_description, entries)])
 
 
+def _commands_page() -> str:
+    parts = [
+        "Command line\n============",
+        "Each command prints the same text with `--help`. GAME is `okavango` or `zoo`.",
+    ]
+    for name, module in COMMANDS.items():
+        parts += [f".. _zoogym-{name}:", f".. click:: zoogym.cli.{module}:{name}\n   :prog: zoogym {name}"]
+    return "\n\n".join(parts)
+
+
 def write_pages(folder: Path) -> None:
     with mock(OTHER_TRAINERS):
-        pages = {module: _module_page(module) for module in MODULES} | {"commands": COMMANDS_PAGE}
+        pages = {module: _module_page(module) for module in MODULES} | {"commands": _commands_page()}
     folder.mkdir(exist_ok=True)
     for old in folder.glob("*.rst"):
         old.unlink()

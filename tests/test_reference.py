@@ -1,31 +1,21 @@
 """docs/reference.md names just what the `__all__` lists do, and the manual uses nothing else."""
 
 import ast
-import importlib
-import importlib.util
 import inspect
 import json
 import re
 
+import gymnasium
 import pytest
 
+from docs.public_names import LISTED, entries_of, rows_under
 from tests.support import ROOT
 from tests.test_layout import SOURCES
+from zoogym.cli.main import COMMANDS
 from zoogym.envs import new_game
+from zoogym.training import make_vec_env
 
-PAGE = (ROOT / "docs" / "reference.md").read_text()
 NEEDS = {"zoogym.training.rllib": "ray.rllib", "zoogym.training.torchrl": "torchrl"}
-
-
-def rows_under(heading):
-    return re.findall(r"^\| (`.*?) \| (.*) \|$", re.split(r"\n#+ ", PAGE.split(f"{heading}\n")[1])[0], re.MULTILINE)
-
-
-LISTED = {
-    module: {name.strip("`"): text for name, text in rows_under(heading)}
-    for heading in re.findall(r"^## `zoogym.*", PAGE, re.MULTILINE)
-    for module in re.findall(r"`(.*?)`", heading)
-}
 
 
 def declared(path):
@@ -42,15 +32,7 @@ def test_the_page_lists_what_is_declared():
 @pytest.mark.parametrize("module", LISTED)
 def test_every_public_name_and_member_has_a_docstring(module):
     pytest.importorskip(NEEDS.get(module, module))
-    for name, text in LISTED[module].items():
-        thing = getattr(importlib.import_module(module), name)
-        if isinstance(thing, int):
-            continue
-        assert thing.__doc__, name
-        assert not thing.__doc__.startswith(f"{name}("), name  # as named tuples and dataclasses make up
-        for member in re.findall(r"`(\w+)`", text.partition(": ")[2]) if inspect.isclass(thing) else ():
-            is_field = member in getattr(thing, "__dataclass_fields__", ())
-            assert is_field or inspect.getdoc(getattr(thing, member)), f"{name}.{member}"
+    assert [entry.path for entry in entries_of(module) if not entry.docstring] == []
 
 
 def test_the_listed_fields_of_a_state_exist():
@@ -67,8 +49,21 @@ def test_the_listed_fields_of_a_state_exist():
         assert set() < names <= set(row.dtype.names)
 
 
+def test_the_listed_commands_are_the_commands():
+    assert {name.strip("`") for name, _ in rows_under("## Commands")} == {f"zoogym {name}" for name in COMMANDS}
+
+
+def test_the_listed_keywords_infos_and_members_of_the_gymnasium_ids_are_theirs():
+    listed = {name for names, _ in rows_under("## Gymnasium ids") for name in re.findall(r"\w+", names)}
+    keywords = set(inspect.signature(make_vec_env).parameters) - {"game", "num_envs", "seed", "options"}
+    env = gymnasium.make("zoogym/Zoo-v0").unwrapped
+    _, info = env.reset(seed=0)
+    assert keywords | set(info) <= listed
+    assert [name for name in listed - keywords - set(info) if not hasattr(env, name)] == []
+
+
 def _samples():
-    for page in [ROOT / "README.md", *(ROOT / "docs").glob("*.md")]:
+    for page in [ROOT / "README.md", *(ROOT / "docs").rglob("*.md")]:
         if page.name != "contributing.md":
             yield from re.findall(r"^```python\n(.*?)^```", page.read_text(), re.DOTALL | re.MULTILINE)
     yield from (path.read_text() for path in [*(ROOT / "examples").glob("*.py"), *(ROOT / "docs").rglob("*.py")])

@@ -323,3 +323,11 @@ def test_a_bad_board_is_refused_with_the_cause(old, new, cause, tmp_path):
     (tmp_path / "board.toml").write_text(DEFAULT_BOARD.read_text().replace(old, new))
     with pytest.raises(InputError, match=f"board.toml{cause}"):
         new_game("zoo", board=tmp_path / "board.toml")
+
+
+def test_changing_the_default_board_changes_only_the_game_that_is_given_it():
+    board = default_board()
+    board["squares"]["na11"] = "tiger"
+    assert default_board()["squares"]["na11"] != "tiger"
+    assert new_game("zoo", board=board).options["board"] == board
+    assert new_game("zoo").options["board"] is None
