@@ -4,12 +4,14 @@ import inspect
 import re
 import textwrap
 from pathlib import Path
+from typing import Any
 
 from sphinx.ext.autodoc import mock
 from sphinx.ext.napoleon import Config, GoogleDocstring
 
 from docs.public_names import HEADINGS, LISTED, OTHER_TRAINERS, Entry, entries_of, is_alias, section_under
 from zoogym.cli.main import COMMANDS
+from zoogym.runtime.files.writing import write_atomically
 
 MODULES = [module for module in LISTED if not all(is_alias(module, name) for name in LISTED[module])]
 # These names are also those of columns and attributes, so they are not made into links.
@@ -72,7 +74,7 @@ def _description(entry: Entry) -> str:
 
 def _summary_line(entry: Entry) -> str:
     first_sentence = re.split(r"(?<=\.)\s", _docstring(entry))[0]
-    return f"- :py:obj:`~{entry.module}.{entry.name}`: {first_sentence}"
+    return f"- :py:obj:`~{entry.module}.{entry.name}`: {_with_links(first_sentence, entry.name)}"
 
 
 def _module_page(module: str) -> str:
@@ -95,32 +97,39 @@ def _commands_page() -> str:
     return "\n\n".join(parts)
 
 
+def mark_flags(app: Any, context: Any, lines: list[str]) -> None:
+    """A flag in a command's help is code, or its two hyphens would become a dash."""
+    for index, line in enumerate(lines):
+        if not line.startswith(".. "):
+            lines[index] = re.sub(r"(?<![`\w])--[a-z][a-z-]*", r"`\g<0>`", line)
+
+
 def write_pages(folder: Path) -> None:
     with mock(OTHER_TRAINERS):
         pages = {module: _module_page(module) for module in MODULES} | {"commands": _commands_page()}
     folder.mkdir(exist_ok=True)
     for old in folder.glob("*.rst"):
-        old.unlink()
+        if old.stem not in pages:
+            old.unlink()
     for name, text in pages.items():
-        (folder / f"{name}.rst").write_text(text, encoding="utf-8")
+        write_atomically(folder / f"{name}.rst", text)  # two tests may build the site at once
+
+
+def _section_with_links(section: str) -> str:
+    heading, _, body = section.partition("\n")
+    modules = [module for module in MODULES if HEADINGS[module] == heading]
+    if not modules:
+        return section
+    for name in LISTED[modules[0]]:
+        if not is_alias(modules[0], name):
+            body = body.replace(f"\n| `{name}` |", f"\n| {{py:obj}}`~{modules[0]}.{name}` |")
+    pages = " and ".join(f"{{doc}}`api/{module}`" for module in modules)
+    body = body.replace("\n\n|", f" See {pages} for the details.\n\n|", 1)
+    return f"{heading}\n{body}"
 
 
 def overview_with_links(overview: str) -> str:
     """docs/reference.md, in which each name and command leads to its description."""
-
-    def link_row(row: re.Match[str], module: str) -> str:
-        name = row[1]
-        if is_alias(module, name):
-            return row[0]
-        return f"| {{py:obj}}`~{module}.{name}` |"
-
-    sections = re.split(r"^(?=## )", overview, flags=re.MULTILINE)
-    for index, section in enumerate(sections):
-        heading, _, body = section.partition("\n")
-        modules = [module for module in MODULES if HEADINGS[module] == heading]
-        if modules:
-            pages = " and ".join(f"{{doc}}`api/{module}`" for module in modules)
-            body = re.sub(r"^\| `(\w+)` \|", lambda row: link_row(row, modules[0]), body, flags=re.MULTILINE)  # noqa: B023
-            sections[index] = f"{heading}\n\nDescribed in full in {pages}.\n{body}"
-    text = "".join(sections).replace("[`make_vec_env`](#zoogymtraining)", "{py:obj}`~zoogym.training.make_vec_env`")
+    text = "".join(map(_section_with_links, re.split(r"^(?=## )", overview, flags=re.MULTILINE)))
+    text = text.replace("[`make_vec_env`](#zoogymtraining)", "{py:obj}`~zoogym.training.make_vec_env`")
     return re.sub(r"^\| `zoogym (\w+)` \|", r"| {ref}`zoogym \1 <zoogym-\1>` |", text, flags=re.MULTILINE)

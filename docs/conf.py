@@ -8,6 +8,8 @@ from importlib import metadata
 from pathlib import Path
 from typing import Any
 
+from sphinx.search.en import SearchEnglish
+
 ROOT = Path(__file__).parent.parent
 sys.path.insert(0, str(ROOT))
 
@@ -26,7 +28,7 @@ myst_heading_anchors = 4
 nb_execution_mode = "off"  # they are stored with their outputs, and the tests run them
 
 default_role = "code"  # docstrings quote names as Markdown does
-smartquotes = False  # or "vector" in a docstring could not be pasted into code
+smartquotes_action = "D"  # dashes only, so that "vector" in a docstring can be pasted into code
 add_module_names = False
 maximum_signature_line_length = 80
 toc_object_entries_show_parents = "hide"
@@ -35,6 +37,7 @@ nitpicky = True
 html_theme = "furo"
 html_title = "zoogym"
 html_copy_source = False
+html_search_scorer = str(ROOT / "docs" / "search_scorer.js")
 html_static_path = ["site.css"]
 html_css_files = ["site.css"]
 
@@ -70,6 +73,12 @@ SIDEBAR = {
         "docs/contributing",
     ],
 }
+
+
+class English(SearchEnglish):
+    def split(self, text: str) -> list[str]:
+        """A name is also found without its version, as "Baselines3" is by "baselines"."""
+        return super().split(text) + re.findall(r"\b([A-Za-z]{4,})\d+\b", text)
 
 
 def contents(pages: list[str], caption: str = "") -> str:
@@ -117,5 +126,8 @@ def add_index(app: Any, error: Exception | None) -> None:
 
 def setup(app: Any) -> None:
     api_pages.write_pages(ROOT / "docs" / "api")
+    app.add_search_language(English)
+    app.connect("sphinx-click-process-description", api_pages.mark_flags)
+    app.connect("sphinx-click-process-options", api_pages.mark_flags)
     app.connect("source-read", complete_page)
     app.connect("build-finished", add_index)

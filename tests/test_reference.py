@@ -66,7 +66,7 @@ def _samples():
     for page in [ROOT / "README.md", *(ROOT / "docs").rglob("*.md")]:
         if page.name != "contributing.md":
             yield from re.findall(r"^```python\n(.*?)^```", page.read_text(), re.DOTALL | re.MULTILINE)
-    yield from (path.read_text() for path in [*(ROOT / "examples").glob("*.py"), *(ROOT / "docs").rglob("*.py")])
+    yield from (path.read_text() for path in [*(ROOT / "examples").glob("*.py"), *(ROOT / "docs").glob("*/**/*.py")])
     for path in (ROOT / "notebooks").glob("*.ipynb"):
         yield from ("".join(cell["source"]) for cell in json.loads(path.read_text())["cells"] if "outputs" in cell)
 

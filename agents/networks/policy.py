@@ -236,17 +236,7 @@ class Policy(ActorCritic):
         return CompiledPolicy(self.spec, mlp.choose, self.network_row("policy"), self.layers)
 
     @classmethod
-    def from_torch(
-        cls,
-        module: Any,
-        game: str,
-        value: Any = None,
-        *,
-        name: str = "policy",
-        seed: int | None = None,
-        temperature: float = 0.0,
-        about: Mapping[str, Any] | None = None,
-    ) -> "Policy":
+    def from_torch(cls, module: Any, game: str, value: Any = None, **settings: Any) -> "Policy":
         """Copy the weights of a torch MLP into a policy that plays in compiled code.
 
         Args:
@@ -255,10 +245,9 @@ class Policy(ActorCritic):
                 module is refused; use `TorchAgent` for that.
             game: "okavango" or "zoo".
             value: A critic that is a module of its own, if `module` gives only logits.
-            name: What results call the policy.
-            seed: The seed of its sampling.
-            temperature: At 0 it plays its best action, and at 1 it samples from the softmax of its logits.
-            about: Notes of your own, which `save_policy` keeps in the policy's JSON file.
+            **settings: Any of four keywords. `name` is what results call the policy. `temperature` is 0 to play the
+                best action, or 1 to sample from the softmax of the logits, and `seed` seeds that sampling. `about` is a
+                dict of your own notes, which `save_policy` keeps in the policy's JSON file.
 
         Returns:
             A `Policy`. Later changes to the module do not reach it.
@@ -275,12 +264,12 @@ class Policy(ActorCritic):
         spec = spec_of(game)
         traced = trace_mlp(module, value, spec)
         layers = traced.layers
-        about = dict(about or {})
+        about = dict(settings.pop("about", {}))
         if traced.values is None:
             width = len(layers["shared"][-1][1]) if layers["shared"] else spec.observation_size
             layers["value"] = [(np.zeros((width, 1)), np.zeros(1))]
             about["has_values"] = False
-        policy = cls(spec, layers, traced.activation, name, seed, temperature, about)
+        policy = cls(spec, layers, traced.activation, about=about, **settings)
         traced.check(policy._forward("policy", traced.observations), policy._forward("value", traced.observations))
         return policy
 

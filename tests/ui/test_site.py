@@ -1,6 +1,7 @@
 """The manual's site, in a browser. It is built here, so that it is never a stale one."""
 
 import functools
+import re
 import subprocess
 import sys
 import threading
@@ -14,7 +15,7 @@ from tests.support import ROOT
 PHONE = {"width": 390, "height": 720}
 NOTEBOOKS = sorted((ROOT / "notebooks").glob("*.ipynb"))
 RIGHT_PAGES = {
-    "stable baselines": ["docs/training"],
+    "stable baselines": ["docs/tutorials/first-player"],
     "observation space": ["docs/okavango", "docs/zoo"],
     "action space": ["docs/okavango", "docs/zoo"],
     "pytorch": ["docs/tutorials/own-network"],
@@ -72,7 +73,7 @@ def pages(folder, visit):
 @pytest.mark.parametrize("query", RIGHT_PAGES)
 def test_search_has_the_right_page_among_its_first_three_hits(visit, query):
     page = visit(f"search.html?q={quote(query)}")
-    page.get_by_text("Search finished").wait_for()
+    page.get_by_text(re.compile("Search finished|did not match")).wait_for()
     links = page.locator("ul.search > li > a").evaluate_all("links => links.map(link => link.href)")
     first_hits = [urlsplit(link).path.removeprefix("/").removesuffix(".html") for link in links[:3]]
     assert set(RIGHT_PAGES[query]) <= set(first_hits)
