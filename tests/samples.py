@@ -33,7 +33,7 @@ SMALL = {
     r'"steps": [\d_]+': '"steps": 512, "num_envs": 16, "options": {"max_rounds": 2}, "curve_games": 4',
     r'"minutes": \d+': '"steps": 512, "num_envs": 16, "options": {"max_rounds": 2}',
     r"n_timesteps: \d+": "n_timesteps: 1024",
-    r"--eval-freq \d+": "--eval-freq 1024",
+    r"--eval-freq \d+ --eval-episodes \d+": "--eval-freq 1024 --eval-episodes 2",
     r"--(minutes|steps) \d+": "--steps 1",
     r"--precision [\d.]+": "--precision 0.3",
 }
@@ -81,7 +81,8 @@ def run_block(block, namespace):
     elif block["language"] == "python":
         return printed_by(exec, compile(block["code"], "sample", "exec"), namespace)
     elif block["language"] == "console":
-        outputs = [printed_by(run_command, line) for line in re.findall(r"^\$ (.*)", block["code"], re.MULTILINE)]
+        lines = re.findall(r"^\$ (.*)", block["code"].replace("\\\n", ""), re.MULTILINE)
+        outputs = [printed_by(run_command, line) for line in lines]
         assert all(outputs), block["code"]
         return "".join(outputs)
     return ""
