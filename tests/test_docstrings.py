@@ -8,6 +8,7 @@ import pytest
 from docs.public_names import LISTED, Entry, entries_of, is_alias
 from tests.support import python
 from tests.test_reference import NEEDS
+from zoogym.benchmarks import match, tournament
 from zoogym.envs.vector.single_seat import SingleSeatGames
 from zoogym.training import make_vec_env
 
@@ -48,6 +49,10 @@ def test_make_vec_env_has_the_keywords_and_defaults_of_the_gymnasium_ids():
     assert defaults(make_vec_env, *shared, "seed", "render_mode") == defaults(
         SingleSeatGames, *shared, "restart", "logged"
     )
+
+
+def test_a_tournament_takes_what_a_match_does():
+    assert inspect.signature(tournament) == inspect.signature(match)
 
 
 WHOLE = "Add.\n\nArgs:\n    first: A number.\n    second: Another.\n\nReturns:\n    The sum."
