@@ -88,10 +88,11 @@ def _module_page(module: str) -> str:
 
 
 def _commands_page() -> str:
-    parts = [
-        "Command line\n============",
-        "Each command prints the same text with `--help`. GAME is `okavango` or `zoo`.",
-    ]
+    introduction = (
+        "Each command prints the same text with `--help`. GAME is `okavango` or `zoo`, "
+        "and AGENT is any name or path that `load_agent` takes."
+    )
+    parts = ["Command line\n============", _with_links(introduction)]
     for name, module in COMMANDS.items():
         parts += [f".. _zoogym-{name}:", f".. click:: zoogym.cli.{module}:{name}\n   :prog: zoogym {name}"]
     return "\n\n".join(parts)
