@@ -14,8 +14,8 @@ from zoogym.cli.main import COMMANDS
 from zoogym.runtime.files.writing import write_atomically
 
 MODULES = [module for module in LISTED if not all(is_alias(module, name) for name in LISTED[module])]
-# These names are also those of columns and attributes, so they are not made into links.
-COMMON_WORDS = {"env", "events", "outcomes", "play", "rounds", "score"}
+# These names have more than one meaning, as a function and as a column for example, so they are not made into links.
+COMMON_WORDS = {"env", "events", "outcomes", "parallel_env", "play", "rounds", "score"}
 
 
 def home_of(name: str) -> str | None:

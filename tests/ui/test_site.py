@@ -23,10 +23,11 @@ RIGHT_PAGES = {
     "self-play": ["docs/guides/self-play"],
     "score my network": ["docs/tutorials/own-network"],
 }
+# The theme cuts off what is too wide for the page, so that shows only in the article's own width.
 # Sphinx gives a picture with no description its path in place of one.
-LOOK_AT_PAGE = r"""() => ({
+LOOK_AT_PAGE = r"""article => ({
     text: document.body.innerText,
-    width: document.documentElement.scrollWidth,
+    width: Math.max(document.documentElement.scrollWidth, article.getBoundingClientRect().left + article.scrollWidth),
     pictures: document.querySelectorAll("article img").length,
     undescribed: [...document.querySelectorAll("article img")]
         .filter(picture => !picture.alt.trim() || /\.(png|gif|svg|webp|jpg)$/.test(picture.alt))
@@ -67,7 +68,7 @@ def visit(browser, folder):
 @pytest.fixture(scope="module")
 def pages(folder, visit):
     paths = [path.relative_to(folder).as_posix() for path in folder.rglob("*.html")]
-    return {path: visit(path).evaluate(LOOK_AT_PAGE) for path in paths}
+    return {path: visit(path).locator("article").evaluate(LOOK_AT_PAGE) for path in paths}
 
 
 @pytest.mark.parametrize("query", RIGHT_PAGES)
@@ -85,7 +86,13 @@ def test_no_page_shows_the_leftovers_of_a_tool(pages):
     assert [(path, text) for path, page in pages.items() for text in leftovers if text in page["text"]] == []
 
 
-def test_no_page_scrolls_sideways_on_a_phone(pages):
+def test_a_table_that_is_too_wide_is_noticed(visit):
+    article = visit("index.html").locator("article")
+    article.evaluate("article => article.insertAdjacentHTML('beforeend', '<table width=400><td>wide</table>')")
+    assert article.evaluate(LOOK_AT_PAGE)["width"] > PHONE["width"]
+
+
+def test_no_page_scrolls_sideways_or_is_cut_off_on_a_phone(pages):
     assert {path: page["width"] for path, page in pages.items() if page["width"] > PHONE["width"]} == {}
 
 
