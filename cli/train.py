@@ -185,7 +185,12 @@ run_flags = stacked(
 
 @click.command()
 @click.argument("game", type=GAME, required=False, metavar="GAME")
-@click.option("--opponents", multiple=True, metavar="NAME", help="An agent or 'self'; repeatable.  [default: greedy]")
+@click.option(
+    "--opponents",
+    multiple=True,
+    metavar="NAME",
+    help="An agent or 'self'; repeatable.  [default: greedy, expert and sparring; mostly self for lookahead]",
+)
 @run_flags
 @option_flag
 @json_flag
