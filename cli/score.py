@@ -65,15 +65,19 @@ def score(
 @click.option("--latex", is_flag=True, help="Print LaTeX in place of Markdown.")
 @click.option("--into", metavar="PAGE", help="Replace the marked tables in this Markdown page.")
 def scoreboard(results: tuple[str, ...], latex: bool, into: str | None) -> None:
-    """Print the scoreboard, with your own results of `zoogym score`: files, or folders of them."""
-    read_scores(results)  # even if no table would show them
+    """Print the scoreboard, with your own results of `zoogym score`: files, or folders of them.
+
+    With results, it prints only the tables that they belong to.
+    """
+    own_suites = {summary["suite"] for summary in read_scores(results)}
 
     def table(suite: str) -> str:
         return scoreboard_text(board.scoreboard(suite, results), "latex" if latex else "markdown")
 
     if into is None:
         heading_mark = "%" if latex else "##"
-        return click.echo("\n\n".join(f"{heading_mark} {suite}\n\n{table(suite)}" for suite in suite_names()))
+        suites = sorted(own_suites) or suite_names()
+        return click.echo("\n\n".join(f"{heading_mark} {suite}\n\n{table(suite)}" for suite in suites))
     if latex:
         raise InputError("--into writes Markdown, so --latex would do nothing; leave it out")
     page = read_text(into, 16 * MEGABYTE)

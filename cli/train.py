@@ -2,7 +2,7 @@
 
 import sys
 import time
-from contextlib import redirect_stdout
+from contextlib import redirect_stdout, suppress
 from pathlib import Path
 from typing import Any, get_type_hints
 
@@ -44,6 +44,12 @@ class TrainingDisplay:
         self._recipe = recipe
         self._prefix = "" if folder == self._run_folder else "first stage: "
         self._next_line = 0.0
+        opponents = printable(recipe.method_settings().curve_opponents())
+        self._say(f"{self._prefix}the running win share is against {opponents}")
+
+    def _say(self, line: str) -> None:
+        screen = console(stderr=True) if self._bar.disable else self._bar.console  # a hidden bar's is silent
+        screen.print(line)
 
     def show_progress(self, progress: TrainingProgress) -> None:
         done = progress.fraction(self._recipe)
@@ -54,8 +60,7 @@ class TrainingDisplay:
             self._next_line = done + LINE_EVERY
 
     def report_save(self, progress: TrainingProgress) -> None:
-        screen = console(stderr=True) if self._bar.disable else self._bar.console  # a hidden bar's is silent
-        screen.print(f"saved at step {progress.steps:,}")
+        self._say(f"saved at step {progress.steps:,}")
 
     def show_evaluation(self, done: float) -> None:
         self._bar.update(self._task, completed=done, description="evaluating")
@@ -138,12 +143,21 @@ def recipe_from(path: str | None, out: str | None, resume: bool, given: dict[str
     return make_recipe(changes)
 
 
+def _steps_if_finished(folder: Path) -> int | None:
+    with suppress(InputError):  # only a finished run has a result
+        return read_json(folder / RESULT_FILE).get("steps")
+    return None
+
+
 def finish_run(recipe: Recipe, folder: Path, resume: bool, device: str, ray: str | None) -> dict[str, Any]:
     """Train, then measure the policy against each fixed opponent."""
+    steps_before = _steps_if_finished(folder)
     outcome = train_with_bar(recipe, folder, resume, device, ray)
     if outcome.interrupted:
         click.echo(f"stopped; to go on, run it again with --out {folder} --resume", err=True)
         raise click.exceptions.Exit(INTERRUPTED)
+    if outcome.progress.steps == steps_before:
+        click.echo("nothing more was trained: a limit counts from the run's start, so give a larger one", err=True)
     return read_json(folder / RESULT_FILE)
 
 
@@ -152,7 +166,7 @@ run_flags = stacked(
     click.option(
         "--minutes",
         type=click.FloatRange(0, min_open=True),
-        help="Stop after this much training time.  [default: 3 for okavango, 15 for zoo]",
+        help="Stop after this much training time in all.  [default: 3 for okavango, 15 for zoo]",
     ),
     click.option("--steps", type=click.IntRange(1), help="Stop after this many in all, rounded up to a rollout."),
     click.option("--decisions", type=click.IntRange(1), help="Or after this many by all seats of its games."),

@@ -95,13 +95,14 @@ class NamedArrays:
 
 
 class Facts(NamedArrays):
-    """About the seat that decides, and where none does, the one whose turn it is. Numbers are int64."""
+    """About one seat of each state. Numbers are int64."""
 
     NOUN = "fact"
 
-    def __init__(self, ruleset: Ruleset, states: Any) -> None:
+    def __init__(self, ruleset: Ruleset, states: Any, seats: Array) -> None:
         super().__init__(ruleset, len(states))
         self._states = np.asarray(states)  # a plain array gives its fields faster
+        self._seat = seats.astype(np.int64)
 
     def _field(self, name: str) -> Array:
         return self._states[name].astype(np.int64)
@@ -109,11 +110,6 @@ class Facts(NamedArrays):
     @cached_property
     def _rows(self) -> Array:
         return np.arange(len(self))
-
-    @cached_property
-    def _seat(self) -> Array:
-        seat = self._field("seat")
-        return np.where(seat < 0, self._field("turn"), seat)
 
     @cached_property
     def _rivals(self) -> Array:

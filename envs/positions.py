@@ -175,14 +175,16 @@ class Positions(Guarded):
         Returns:
             An array [N, observation size].
         """
-        seats = self._viewers() if seat is None else as_seats(seat, len(self), self.players)
+        seats = self._viewers(seat)
         form = Form(self.ruleset.spec, "vector", dtype)
         views = form.empty(len(self))
         (engine,) = form.engines(self.ruleset.engine[None])
         self._run(position_kernel.observe_rows, seats, views.view(np.uint8), engine=engine)
         return views
 
-    def _viewers(self) -> Array:
+    def _viewers(self, seat: Any) -> Array:
+        if seat is not None:
+            return as_seats(seat, len(self), self.players)
         deciders = self.seat
         return np.where(deciders < 0, self._field("turn"), deciders)
 
@@ -212,10 +214,14 @@ class Positions(Guarded):
         """
         return list_effects(self.ruleset, self._rows)
 
-    def facts(self) -> "Facts":
-        """Give named arrays about the seat that decides, in the rules' own units and words.
+    def facts(self, seat: Any = None) -> "Facts":
+        """Give named arrays about one seat of each position, in the rules' own units and words.
 
-        Where no seat decides, they are about the seat whose turn it is. See docs/study.md for the names.
+        See docs/study.md for the names.
+
+        Args:
+            seat: One seat for all rows, or integers [N] with a seat for each. The default is the seat that decides, and
+                at a chance node the seat whose turn it is. A finished game has no such seat, so it needs one named.
 
         Returns:
             An object with an array [N] for each name, as an attribute or a key. `dict(facts)` has them all. Comparing a
@@ -231,7 +237,9 @@ class Positions(Guarded):
         """
         from zoogym.envs.views import facts_view  # here, so that no kernel's cache depends on the views
 
-        return facts_view(self.ruleset.spec).facts_of(self.ruleset, self.state)
+        if seat is None and (self.seat == OVER).any():
+            raise InputError("nobody is to move in a finished game, so say whose facts you mean: facts(seat)")
+        return facts_view(self.ruleset.spec).facts_of(self.ruleset, self.state, self._viewers(seat))
 
     def chances(self) -> Array:
         """Give the probability of each outcome at the chance nodes. `Layout.outcomes` names the outcomes.

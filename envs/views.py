@@ -109,8 +109,8 @@ class DrawingView(Protocol):
 
 
 class FactsView(Protocol):
-    def facts_of(self, ruleset: Ruleset, states: Any) -> Any:
-        """Named arrays about the deciding seat of each state, in the rules' own units."""
+    def facts_of(self, ruleset: Ruleset, states: Any, seats: Array) -> Any:
+        """Named arrays about one seat of each state, in the rules' own units."""
 
 
 @dataclass(frozen=True)

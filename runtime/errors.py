@@ -51,6 +51,13 @@ def real_number(name: str, value: Any, low: float, high: float) -> float:
     return float(value)
 
 
+def list_of(name: str, value: Any, kind: type, what: str, least: int, most: int = 64) -> list[Any]:
+    is_list = isinstance(value, list | tuple)
+    if not is_list or not least <= len(value) <= most or any(type(item) is not kind for item in value):
+        raise InputError(f"{name} must be a list of {least} to {most} {what}, not {show(value)}", name)
+    return list(value)
+
+
 def one_of(name: str, value: Any, allowed: Sequence[Any]) -> Any:
     """`value` if it is allowed. 1 does not pass for True."""
     plain = value.item() if isinstance(value, np.generic) else value

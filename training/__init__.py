@@ -13,8 +13,8 @@ from zoogym.training.ppo.settings import ppo_settings
 from zoogym.training.run_log import RunLog
 
 if TYPE_CHECKING:
+    from zoogym.agents.networks.effects_policy import EffectsPolicy
     from zoogym.training.adapters.sb3_vec_env import NativeVecEnv
-    from zoogym.training.ppo.effects_policy import EffectsPolicy
 
 __all__ = ["Data", "EffectsPolicy", "RunLog", "collect", "load_data", "make_vec_env", "ppo_settings"]
 
@@ -135,6 +135,6 @@ def __getattr__(name: str) -> Any:
     if name != "EffectsPolicy":
         raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
     require_training_extra()
-    from zoogym.training.ppo.effects_policy import EffectsPolicy
+    from zoogym.agents.networks.effects_policy import EffectsPolicy
 
     return EffectsPolicy

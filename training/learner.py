@@ -15,6 +15,7 @@ import torch
 from zoogym.agents.judging.estimates import results_of
 from zoogym.agents.loading.load import load_for_training
 from zoogym.agents.loading.save import save_policy
+from zoogym.agents.networks.divergence import check_not_diverged
 from zoogym.agents.networks.policy import MlpAgent
 from zoogym.envs.core.player import Player
 from zoogym.envs.core.ruleset import Ruleset, key_of
@@ -24,7 +25,6 @@ from zoogym.runtime.errors import InputError, show
 from zoogym.runtime.interrupts import uninterrupted
 from zoogym.training.checkpoints import CheckpointStore, checkpoint_name, snapshot_name
 from zoogym.training.curves import EvaluationCurve, write_curve
-from zoogym.training.divergence import check_not_diverged
 from zoogym.training.evaluation import default_curve_opponents, evaluation_points
 from zoogym.training.folder import PICTURE_FILE, RESULT_FILE, STATE_FILE, read_state, write_state
 from zoogym.training.opponent_pool import OpponentPool

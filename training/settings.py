@@ -15,8 +15,7 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
-from zoogym.agents.networks.mlp import MAX_LAYERS, MAX_WIDTH
-from zoogym.runtime.errors import InputError, real_number, show, whole_number
+from zoogym.runtime.errors import InputError, list_of, real_number, show, whole_number
 
 SELF = "self"  # among the opponents: the learner, or its snapshots
 PPO = "ppo"
@@ -60,28 +59,16 @@ def of_type(kind: type) -> Check:
     return check
 
 
-def _list_of(name: str, value: Any, kind: type, what: str, least: int, most: int = 64) -> list[Any]:
-    is_list = isinstance(value, list | tuple)
-    if not is_list or not least <= len(value) <= most or any(type(item) is not kind for item in value):
-        raise InputError(f"{name} must be a list of {least} to {most} {what}, not {show(value)}", name)
-    return list(value)
-
-
 def agent_names(least: int) -> Check:
     def check(name: str, value: Any) -> list[str]:
         listed = [value] if type(value) is str else value
-        return [agent.strip() for agent in _list_of(name, listed, str, "names", least)]
+        return [agent.strip() for agent in list_of(name, listed, str, "names", least)]
 
     return check
 
 
-def layer_widths(name: str, value: Any) -> list[int]:
-    widths = _list_of(name, value, int, "numbers", 1, MAX_LAYERS - 1)
-    return [whole_number(name, width, 1, MAX_WIDTH) for width in widths]
-
-
 def _option_tables(name: str, value: Any) -> list[dict[str, Any]]:
-    return [copy.copy(table) for table in _list_of(name, value, dict, "tables of options", 0)]
+    return [copy.copy(table) for table in list_of(name, value, dict, "tables of options", 0)]
 
 
 IMITATES = Condition(lambda settings: settings.imitate, "without imitate")

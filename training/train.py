@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 import loky
 
 from zoogym.agents.loading.load import load_for_training
+from zoogym.agents.networks.divergence import DivergedError
 from zoogym.agents.networks.policy import MlpAgent
 from zoogym.runtime.errors import InputError
 from zoogym.runtime.files.folders import claimed_folder
@@ -18,7 +19,6 @@ from zoogym.runtime.interrupts import stoppable, uninterrupted
 from zoogym.training import require_training_extra
 from zoogym.training.checkpoints import CHECKPOINTS, POOL
 from zoogym.training.curves import is_due
-from zoogym.training.divergence import DivergedError
 from zoogym.training.evaluation import result_of
 from zoogym.training.folder import RESULT_FILE, RUN_FILE, STATE_FILE, write_run
 from zoogym.training.local_ray import ray_session

@@ -152,3 +152,28 @@ class EffectsAgent(ActorCritic):
             module = EffectsModule(self.spec, self.widths, self.scorer_widths)
         module.load_layers(self.layers)
         return module
+
+    def to_sb3(self, env: Any, **settings: Any) -> Any:
+        """Copy the policy into a new MaskablePPO model, to train it further.
+
+        Args:
+            env: The environment to train on, from `make_vec_env` with `observation="effects"`.
+            **settings: MaskablePPO's own keywords, such as those of `ppo_settings`.
+
+        Returns:
+            A `MaskablePPO` whose `EffectsPolicy` starts with this policy's weights, and with a new optimiser.
+        """
+        from sb3_contrib import MaskablePPO
+
+        from zoogym.agents.networks.effects_policy import EffectsPolicy, game_of
+
+        if game_of(getattr(env, "observation_space", env)) is not self.spec:
+            raise InputError(f"this policy trains on an environment of {self.spec.name}, not of another game")
+        network = {"widths": self.widths, "scorer_widths": self.scorer_widths}
+        own = settings.pop("policy_kwargs", None) or {}
+        if fixed := network.keys() & own.keys():
+            raise InputError(f"the policy's own layers set {min(fixed)}")
+        model = MaskablePPO(EffectsPolicy, env, policy_kwargs=network | own, **settings)
+        policy: Any = model.policy
+        policy.network.load_layers(self.layers)
+        return model

@@ -244,8 +244,12 @@ def score(
     """
     suite = suite_for(game)
     seed = whole_number("seed", seed, 0, 2**64 - 1)
+    if "name" in options:
+        raise InputError("to name the agent, give it in a dict: score(game, {'my agent': agent})")
     if options:
-        raise InputError(f"a suite is frozen, so {next(iter(options))} cannot be set; a match can have it")
+        raise InputError(
+            f"score has no keyword {next(iter(options))}: a suite is frozen, so only a match takes options"
+        )
     check_recording(record, legal)
     name, given = _named(agent)
     if games is None and precision is None:

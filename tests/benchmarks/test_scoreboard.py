@@ -175,6 +175,17 @@ def test_the_command_prints_each_suites_table(cli):
     assert f"% zoo-v1\n\n{scoreboard_text(scoreboard('zoo'), 'latex')}" in cli("scoreboard", "--latex").out
 
 
+def test_with_results_the_command_prints_only_their_tables(cli):
+    printed = cli("scoreboard", DATA / "formats" / "score-2.json").out
+    assert re.findall(r"^## (.*)", printed, re.MULTILINE) == ["zoo-v1"]
+    assert "| mine |" in printed
+
+
+def test_a_name_given_as_a_keyword_is_shown_its_place():
+    with pytest.raises(InputError, match="give it in a dict"):
+        score("zoo", "greedy", name="mine")
+
+
 @pytest.mark.parametrize(("name", "label"), [("score-1.json", "greedy"), ("score-2.json", "mine")])
 def test_a_stored_score_opens(name, label):
     assert scoreboard("zoo", DATA / "formats" / name, shipped=False).agent.tolist() == [label]

@@ -6,7 +6,7 @@ import pytest
 
 from tests.support import ROOT
 from zoogym.benchmarks.analysis import outcomes, play_games
-from zoogym.envs import InputError, Positions, layout_of, new_game
+from zoogym.envs import OVER, InputError, Positions, layout_of, new_game
 from zoogym.envs.game import history_of
 from zoogym.envs.positions import positions_of
 
@@ -44,8 +44,29 @@ def test_an_offer_is_seen_from_the_side_that_decides():
     assert partner | expected | {"is_own_turn": False, "lead": -1} == partner
 
 
+def test_an_offer_is_seen_from_any_seat():
+    zoos = [{"animals": ["lynx", "lynx"]}, {"animals": ["tiger"]}, {}]
+    game = new_game("zoo", position={"seats": zoos})
+    for move in ("trade 1", "give lynx", "take tiger"):
+        game.play(move)
+    facts = Positions.of([game] * 3).facts([0, 1, 2])
+    assert facts.gives.tolist() == ["lynx", "tiger", "none"]
+    assert facts.gets.tolist() == ["tiger", "lynx", "none"]
+    assert facts.partner.tolist() == [1, 0, -1]
+
+
+def test_a_finished_game_needs_a_seat():
+    games = play_games("zoo", ["expert"] * 3, 6)
+    ends = Positions.of(games)
+    with pytest.raises(InputError, match=r"finished game.*facts\(seat\)"):
+        ends.facts()
+    for seat in range(3):
+        assert ends.facts(seat).species.tolist() == outcomes(games).query("seat == @seat").species.tolist()
+
+
 def test_zoo_facts_agree_with_the_effects():
     positions = every_position("zoo", max_rounds=60, auction_every=4)
+    positions = positions[positions.seat != OVER]
     facts = positions.facts()
     rows, actions, table = positions.effects()
     effects = pd.DataFrame(table, columns=layout_of("zoo").effects)
@@ -62,7 +83,7 @@ def test_zoo_facts_agree_with_the_effects():
 
 def test_okavango_facts_agree_with_the_frames():
     games = play_games("okavango", ["expert", "greedy", "expert"], 12, max_rounds=14)
-    facts = Positions.of(games).facts()
+    facts = Positions.of(games).facts(np.arange(12) % 3)
     ends = outcomes(games).set_index(["game", "seat"])
     own = ends.loc[list(enumerate(facts.seat))]
     for name in ("corner", "at_start", "on_logs", "arrived", "distance"):
@@ -84,8 +105,8 @@ def test_okavango_facts_name_the_tiles_in_hand():
 @pytest.mark.parametrize("game", ["okavango", "zoo"])
 def test_every_fact_has_a_value_for_every_row_and_is_in_the_manual(game):
     positions = every_position(game, max_rounds=9)
-    frame = pd.DataFrame(dict(positions.facts()))
-    assert len(frame) == len(positions) == len(positions.facts())
+    frame = pd.DataFrame(dict(positions.facts(0)))
+    assert len(frame) == len(positions) == len(positions.facts(0))
     assert (frame.phase == "over").sum() == 3
     assert len(pd.DataFrame(dict(positions[:0].facts()))) == 0
     manual = (ROOT / "docs" / "study.md").read_text()

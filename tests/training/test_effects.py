@@ -63,6 +63,25 @@ def test_its_sparse_distribution_is_sb3s_dense_one(game):
     torch.testing.assert_close(shares, dense.distribution.probs[0], atol=0.04, rtol=0)
 
 
+def test_a_saved_player_trains_on_in_sb3(game, tmp_path):
+    envs = make_vec_env(game, 32, observation="effects", **SHORT)
+    first = MaskablePPO(EffectsPolicy, envs, n_steps=16, policy_kwargs={"widths": [24], "scorer_widths": [16, 8]})
+    save_policy(first.learn(1), tmp_path / "mine")
+    player = load_agent(tmp_path / "mine", game)
+    model = player.to_sb3(envs, n_steps=16)
+    torch.testing.assert_close(model.policy.state_dict(), first.policy.state_dict())
+    assert load_agent(model.learn(1), game).fingerprint != player.fingerprint
+
+    other_game = "zoo" if game == "okavango" else "okavango"
+    for wrong_envs, settings, cause in [
+        (make_vec_env(other_game, 2, observation="effects"), {}, f"an environment of {game}"),
+        (make_vec_env(game, 2), {}, "observation='effects'"),
+        (envs, {"policy_kwargs": {"widths": [8]}}, "own layers set widths"),
+    ]:
+        with pytest.raises(InputError, match=cause):
+            player.to_sb3(wrong_envs, **settings)
+
+
 def test_it_plays_as_the_model_predicts_from_every_kind_of_file(game, tmp_path):
     model = trained(game)
     positions = positions_of_play(game)

@@ -70,8 +70,9 @@ def test_minutes_bound_a_first_stage_but_default_minutes_do_not():
 def test_a_resumed_runs_new_limit_counts_its_finished_first_stage(cli, tmp_path):
     train(make_recipe(TINY | {"steps": 512, "first_stage": {"gamma": 0.5}}), "run")
     assert steps_of_stages(tmp_path / "run") == [256, 256]
-    for flags in (["--steps", 1024], ["--steps", 1024], []):
-        cli("train", "--out", "run", "--resume", *flags)
+    for flags, is_used_up in [(["--steps", 1024], False), (["--steps", 1024], True), ([], True)]:
+        said = cli("train", "--out", "run", "--resume", *flags).err
+        assert ("nothing more was trained" in said) == is_used_up
         assert steps_of_stages(tmp_path / "run") == [256, 768]
     assert "took 256 steps" in cli("train", "--out", "run", "--resume", "--steps", 200, status=2).err
     with pytest.raises(InputError, match="another first_stage"):

@@ -21,6 +21,7 @@ RIGHT_PAGES = {
     "pytorch": ["docs/tutorials/own-network"],
     "custom reward": ["docs/guides/custom-reward"],
     "self-play": ["docs/guides/self-play"],
+    "continue training": ["docs/training"],
     "score my network": ["docs/tutorials/own-network"],
 }
 # The theme cuts off what is too wide for the page, so that shows only in the article's own width.

@@ -7,6 +7,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any
 
+from zoogym.agents.networks.widths import layer_widths
 from zoogym.agents.profile import profile_of
 from zoogym.agents.search.planning.planner import EFFORTS, QUICK, THOROUGH
 from zoogym.agents.search.planning.policy import MAX_DEPTH, planning_parts
@@ -19,7 +20,6 @@ from zoogym.training.settings import (
     CommonSettings,
     Condition,
     agent_names,
-    layer_widths,
     of_type,
     real,
     setting,

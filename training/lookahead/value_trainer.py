@@ -10,11 +10,11 @@ from typing import Any
 import numpy as np
 import torch
 
+from zoogym.agents.networks.divergence import check_not_diverged
 from zoogym.agents.search.planning.planner import NO_SEAT
 from zoogym.agents.search.planning.policy import PlanningPolicy, planning_parts
 from zoogym.envs.core.spec import spec_of
 from zoogym.runtime.arrays import Array
-from zoogym.training.divergence import check_not_diverged
 from zoogym.training.lookahead.games import TrainingSamples, joined
 from zoogym.training.lookahead.network import SparseNetwork
 from zoogym.training.lookahead.settings import LookaheadSettings

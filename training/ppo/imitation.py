@@ -8,9 +8,9 @@ import numpy as np
 import torch
 from stable_baselines3.common.utils import obs_as_tensor
 
+from zoogym.agents.networks.effects_policy import EffectsPolicy
 from zoogym.envs.core.player import Player
 from zoogym.training.adapters.sb3_vec_env import NativeVecEnv
-from zoogym.training.ppo.effects_policy import EffectsPolicy
 from zoogym.training.ppo.network import SharedPolicy
 
 OWN_MOVES = 0.5

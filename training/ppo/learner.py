@@ -16,13 +16,13 @@ from stable_baselines3.common.utils import obs_as_tensor
 from zoogym.agents.loading.files import load_policy
 from zoogym.agents.loading.load import load_agent
 from zoogym.agents.networks.effects_agent import EffectsAgent
+from zoogym.agents.networks.effects_policy import EffectsPolicy
 from zoogym.agents.networks.policy import MlpAgent
 from zoogym.agents.networks.sb3 import policy_of_model
 from zoogym.envs.core.player import Player
 from zoogym.training.adapters.sb3_vec_env import NativeVecEnv
 from zoogym.training.learner import Learner
 from zoogym.training.opponent_pool import OpponentPool, PoolOpponent
-from zoogym.training.ppo.effects_policy import EffectsPolicy
 from zoogym.training.ppo.imitation import imitate
 from zoogym.training.ppo.network import ReusedBuffer, SharedPolicy
 from zoogym.training.ppo.settings import EFFECTS, PpoSettings

@@ -16,9 +16,9 @@ from sb3_contrib.common.maskable.policies import MaskableActorCriticPolicy
 from stable_baselines3.common.torch_layers import BaseFeaturesExtractor
 from torch import Tensor, nn
 
+from zoogym.agents.networks.divergence import check_not_diverged
 from zoogym.agents.networks.effects_module import MASKED
 from zoogym.runtime.arrays import Array
-from zoogym.training.divergence import check_not_diverged
 
 
 class Trunk(BaseFeaturesExtractor):

@@ -6,6 +6,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any
 
+from zoogym.agents.networks.widths import SCORER_WIDTHS, TRUNK_WIDTHS, layer_widths
 from zoogym.agents.profile import profile_of
 from zoogym.envs.core.spec import spec_of
 from zoogym.runtime.errors import InputError, one_of
@@ -15,7 +16,6 @@ from zoogym.training.settings import (
     SELF,
     CommonSettings,
     Condition,
-    layer_widths,
     of_type,
     real,
     setting,
@@ -24,8 +24,6 @@ from zoogym.training.settings import (
 
 EFFECTS = "effects"
 VECTOR = "vector"
-TRUNK_WIDTHS = (64,)
-SCORER_WIDTHS = (64, 32)
 # Where learning from effects does best with other values than learning from the vector. A game's profile adds its own.
 FOR_EFFECTS: dict[str, Any] = {"widths": list(TRUNK_WIDTHS), "num_envs": 128, "rollout_steps": 16, "minibatch": 256}
 

@@ -123,5 +123,5 @@ class OkavangoFacts(Facts):
         return self._distances[self._rows, self._leader] - self._distances[self._rows, self._seat]
 
 
-def facts_of(ruleset: Ruleset, states: Any) -> OkavangoFacts:
-    return OkavangoFacts(ruleset, states)
+def facts_of(ruleset: Ruleset, states: Any, seats: Array) -> OkavangoFacts:
+    return OkavangoFacts(ruleset, states, seats)

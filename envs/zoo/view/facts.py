@@ -148,13 +148,21 @@ class ZooFacts(Facts):
     # An open offer or swap. The state has it as its proposer sees it.
 
     @cached_property
-    def _is_answering(self) -> Array:
-        return self._phase == phases.ANSWER
+    def _is_proposer(self) -> Array:
+        return self._in(phases.WITH_PARTNER) & (self._seat == self._field("turn"))
+
+    @cached_property
+    def _is_asked(self) -> Array:
+        return self._in(phases.WITH_PARTNER) & (self._seat == self._field("partner"))
+
+    def _by_side(self, for_proposer: str, for_asked: str, for_others: int) -> Array:
+        """One of two fields of the state."""
+        sides = [self._is_proposer, self._is_asked]
+        return np.select(sides, [self._field(for_proposer), self._field(for_asked)], for_others)
 
     @cached_property
     def _partner(self) -> Array:
-        partner = np.where(self._is_answering, self._field("turn"), self._field("partner"))
-        return np.where(self._in(phases.WITH_PARTNER), partner, NO_PARTNER)
+        return self._by_side("partner", "turn", NO_PARTNER)
 
     @cached_property
     def partner(self) -> Array:
@@ -166,16 +174,16 @@ class ZooFacts(Facts):
 
     @cached_property
     def gives(self) -> Array:
-        return ANIMALS[np.where(self._is_answering, self._field("taken"), self._field("given"))]
+        return ANIMALS[self._by_side("given", "taken", NOTHING)]
 
     @cached_property
     def gets(self) -> Array:
-        return ANIMALS[np.where(self._is_answering, self._field("given"), self._field("taken"))]
+        return ANIMALS[self._by_side("taken", "given", NOTHING)]
 
     @cached_property
     def cash_offered(self) -> Array:
         return THOUSAND * self._field("payment")
 
 
-def facts_of(ruleset: Ruleset, states: Any) -> ZooFacts:
-    return ZooFacts(ruleset, states)
+def facts_of(ruleset: Ruleset, states: Any, seats: Array) -> ZooFacts:
+    return ZooFacts(ruleset, states, seats)

@@ -9,18 +9,17 @@ from sb3_contrib.common.maskable.distributions import MaskableDistribution
 from sb3_contrib.common.maskable.policies import MaskableMultiInputActorCriticPolicy
 from torch import Tensor
 
+from zoogym.agents.networks.divergence import check_not_diverged
 from zoogym.agents.networks.effects_module import EffectsModule, Scores, as_table
+from zoogym.agents.networks.widths import SCORER_WIDTHS, TRUNK_WIDTHS, layer_widths
 from zoogym.envs.core.spec import GAMES, GameSpec, spec_of
 from zoogym.runtime.errors import InputError, show
-from zoogym.training.divergence import check_not_diverged
-from zoogym.training.ppo.settings import SCORER_WIDTHS, TRUNK_WIDTHS
-from zoogym.training.settings import layer_widths
 
 # SB3's keywords for a policy's network, none of which this one reads.
 UNREAD = ("net_arch", "activation_fn", "ortho_init", "features_extractor_class", "features_extractor_kwargs")
 
 
-def _game_of(space: spaces.Space[Any]) -> GameSpec:
+def game_of(space: Any) -> GameSpec:
     if isinstance(space, spaces.Dict) and "effects" in space.spaces:
         for spec in map(spec_of, GAMES):
             if spec.effects and space["effects"].shape == (spec.actions, spec.effects.size):
@@ -73,7 +72,7 @@ class EffectsPolicy(MaskableMultiInputActorCriticPolicy):
     ) -> None:
         if unread := [name for name in (*UNREAD, "share_features_extractor") if name in settings]:
             raise InputError(f"an EffectsPolicy has no {unread[0]}; give its widths and scorer_widths")
-        self._spec = _game_of(observation_space)
+        self._spec = game_of(observation_space)
         self._widths = layer_widths("widths", widths)
         self._scorer_widths = layer_widths("scorer_widths", scorer_widths)
         super().__init__(observation_space, action_space, lr_schedule, **settings)
