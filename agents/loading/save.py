@@ -52,10 +52,10 @@ def save_policy(policy: Any, path: PathLike) -> None:
 
     Args:
         policy: A Stable-Baselines3 model, a `TorchAgent`, or a policy that zoogym has loaded or trained.
-        path: Where to write. A name that ends in ".onnx" gives one ONNX file, which any network can be but a
-            `PlanningPolicy` or a `LookaheadPolicy`. Under any other name, a policy of zoogym's own kinds, or a model
-            with an `EffectsPolicy` or a plain "MlpPolicy", becomes NAME.json and NAME.safetensors. Any other network is
-            written as ONNX. See docs/formats.md for both.
+        path: Where to write. A name that ends in ".onnx" gives one ONNX file, which can hold any network but
+            one that plays by a search. Under any other name, a policy of zoogym's own kinds, or a model with an
+            `EffectsPolicy` or a plain "MlpPolicy", becomes NAME.json and NAME.safetensors. Any other network is written
+            as ONNX. See docs/formats.md for both.
 
     Example:
         >>> from zoogym.agents import load_agent, save_policy

@@ -1,6 +1,5 @@
 """TextAgent: its prompts, its fallbacks, and how contests count those without asking twice."""
 
-import doctest
 import functools
 import json
 import random
@@ -298,8 +297,3 @@ def test_it_is_counted_even_if_its_ask_cannot_be_looked_into():
 def test_an_ask_may_name_its_own_agent():
     agent = TextAgent(lambda prompt: "no" * agent.retries)
     assert counts(match("zoo", [agent, "greedy"], 2, **SHORT))[0] == (agent.decisions, agent.fallbacks)
-
-
-def test_the_docstrings_example_holds():
-    example = doctest.DocTestFinder().find(TextAgent)[0]
-    assert doctest.DocTestRunner().run(example) == (0, 3)

@@ -89,9 +89,10 @@ def test_seeds_are_one_row_with_an_interval_over_them():
 
 
 def stored_score(path, source="ppo-10M-0", **training):
-    """A shipped score as a user's file, with other facts about its training."""
+    """A shipped score as a user's file, with other facts about its training, and the name that follows from those."""
     summary = json.loads((RESULTS / "okavango-v1" / f"{source}.json").read_text())
     summary["training"] |= training
+    del summary["label"]
     path.write_text(json.dumps(summary))
     return path
 

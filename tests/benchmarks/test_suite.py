@@ -351,7 +351,7 @@ def test_a_bad_score_is_refused(words, cause, cli):
 
 
 def test_a_suite_takes_no_options_and_one_agent():
-    with pytest.raises(InputError, match="frozen, so players cannot be set"):
+    with pytest.raises(InputError, match="no keyword players: a suite is frozen"):
         score("zoo", "expert", players=2)
     with pytest.raises(InputError, match="one agent"):
         score("zoo", ["expert", "greedy"])

@@ -2,6 +2,8 @@
 
 import gc
 import os
+import re
+import shlex
 import stat
 import subprocess
 import sys
@@ -10,8 +12,8 @@ from pathlib import Path
 
 import pytest
 
+from tests.samples import BLOCK, shrunk
 from tests.support import ROOT
-from tests.test_docs import blocks
 from zoogym.cli import compiling
 from zoogym.envs.core import loop
 from zoogym.runtime.compiling.compiler import Kernel
@@ -80,11 +82,13 @@ def test_after_it_the_readme_compiles_nothing_for_another_user():
         environment = {"PATH": os.environ["PATH"], "HOME": str(home), "ZOOGYM_CACHE_DIR": f"{folder}/cache"}
         zoogym = [sys.executable, "-m", "zoogym.cli"]
         subprocess.run([*zoogym, "compile"], env=environment, check=True)
-        readme = ROOT / "README.md"
-        sessions = "".join(blocks(readme, "console")).splitlines()
+        readme = (ROOT / "README.md").read_text()
+        (sample,) = (block["code"] for block in BLOCK.finditer(readme) if block["language"] == "python")
+        tutorial = shrunk((ROOT / "docs" / "tutorials" / "first-player.md").read_text())
+        commands = re.findall(r"^\$ zoogym (.*)", tutorial, re.MULTILINE)
         programs = [
-            [sys.executable, "-c", "\n".join(blocks(readme, "python"))],
-            *([*zoogym, *line.split()[2:]] for line in sessions if line.startswith("$ ")),
+            [sys.executable, "-c", sample],
+            *([*zoogym, *shlex.split(command)] for command in commands),
             [*zoogym, "train", "okavango", "--method", "lookahead", "--steps", "1"],
         ]
         for program in programs:

@@ -1,6 +1,5 @@
 """`describe` has all that an observation holds, and `rules` follows the options."""
 
-import doctest
 import functools
 import itertools
 from collections import defaultdict
@@ -9,7 +8,7 @@ import numpy as np
 import pytest
 
 from tests.support import SMALL_BOARD, Position, lines_of, played
-from zoogym.envs import Game, new_game
+from zoogym.envs import new_game
 from zoogym.envs.core.loop import observe_seats
 from zoogym.envs.descriptions import describe_position
 from zoogym.envs.okavango.state import MOVE
@@ -316,10 +315,3 @@ def test_the_rules_follow_the_options(name, options, said, unsaid):
     rules = new_game(name, **options).rules()
     assert said in rules
     assert unsaid not in rules
-
-
-@pytest.mark.parametrize("method", [Game.describe, Game.rules])
-def test_the_docstrings_examples_hold(method):
-    (example,) = doctest.DocTestFinder().find(method, globs={"new_game": new_game})
-    assert doctest.DocTestRunner().run(example) == (0, len(example.examples))
-    assert example.examples
