@@ -96,15 +96,15 @@ def _on_a_game(work: Callable[[Game], object]) -> Callable[[str, int], Spell]:
 
 
 def aec(game: str, size: int, **settings: Any) -> Spell:
-    import pettingzoo
+    from zoogym.envs.adapters.pettingzoo_envs import TurnEnv
 
-    return _timed(aec_loop(pettingzoo.make("aec", f"zoogym/{game}-v0", **settings), random.Random(0).random))
+    return _timed(aec_loop(TurnEnv(game, **settings), random.Random(0).random))
 
 
 def parallel(game: str, size: int) -> Spell:
-    import pettingzoo
+    from zoogym.envs.adapters.pettingzoo_envs import SimultaneousEnv
 
-    env = pettingzoo.make("parallel", f"zoogym/{game}-v0", max_rounds=50)
+    env = SimultaneousEnv(game, max_rounds=50)
     env.reset(seed=0)
     choice = random.Random(0).choice
 
