@@ -56,8 +56,8 @@ def test_the_guides_for_other_libraries_run(name, tmp_path):
 def test_the_commands_of_the_image_and_the_job_run(monkeypatch):
     monkeypatch.setenv("ZOOGYM_CACHE_DIR", str(cache_folder()))
     run_samples(shrunk(CONTAINER.read_text()))
-    for line in re.findall(r"^(?:RUN|CMD) (zoogym .*)", Path("Dockerfile").read_text(), re.MULTILINE):
-        run_command(line)
+    for line in re.findall(r"^(?:RUN|CMD) zoogym (.*)", Path("Dockerfile").read_text(), re.MULTILINE):
+        run_command(f"python -m zoogym.cli {line}")  # a process that holds a kernel already would not save it
     assert Path("runs/seed-0/result.json").exists()
     assert Path("first/result.json").exists()
 

@@ -80,6 +80,7 @@ def test_after_it_the_readme_compiles_nothing_for_another_user():
         os.chmod(folder, 0o755)
         os.chown(home, NOBODY, NOBODY)
         environment = {"PATH": os.environ["PATH"], "HOME": str(home), "ZOOGYM_CACHE_DIR": f"{folder}/cache"}
+        environment["OMP_NUM_THREADS"] = "1"  # other tests have the other cores
         zoogym = [sys.executable, "-m", "zoogym.cli"]
         subprocess.run([*zoogym, "compile"], env=environment, check=True)
         readme = (ROOT / "README.md").read_text()
