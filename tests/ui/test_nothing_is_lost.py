@@ -1,5 +1,6 @@
 """Random things done at the board, beside a plain model of what its record must hold."""
 
+import functools
 import itertools
 import json
 import shutil
@@ -23,6 +24,7 @@ from zoogym.envs import load_game
 from zoogym.envs.records.variations import names_from
 from zoogym.ui import play
 from zoogym.ui.session.lines import game_after
+from zoogym.ui.web import editing, starting
 from zoogym.ui.words import move_words
 
 pytest.importorskip("anywidget")
@@ -147,6 +149,11 @@ class Board(RuleBasedStateMachine):
             assert self.line() == line
         self.grow(self.line())
 
+    def move_if_asked(self, number):
+        """A short game from a set-up position may have only forced moves, and so be over at once."""
+        if not self.board.game.over:
+            self.move(number)
+
     def expect_correction(self, ruleset, log, corrected):
         former = self.lines[0]
         whole = all_played_again(ruleset, log, entries_of(ruleset, former, len(log)))
@@ -166,7 +173,7 @@ class Board(RuleBasedStateMachine):
     @rule(stop=NUMBERS, number=NUMBERS)
     def step_back_and_try_a_move(self, stop, number):
         self.act("stop", stop=stop % max(settled(self.board)["stops"], 1))
-        self.move(number)
+        self.move_if_asked(number)
 
     @rule()
     def undo(self):
@@ -275,7 +282,7 @@ class Board(RuleBasedStateMachine):
         assert load_game(self.path, chance="manual").record()[0]["position"] == position["position"]
         self.lines = [self.shown()]
         self.forget()
-        self.move(number)
+        self.move_if_asked(number)
 
     def unfinished(self):
         return {game["file"] for game in ask(self.board, {"do": "forms"})["unfinished"]}
@@ -324,6 +331,15 @@ SETTINGS = settings(
     deadline=None,
     suppress_health_check=list(HealthCheck),
 )
+
+
+@pytest.fixture(autouse=True)
+def seeded_page(monkeypatch):
+    """A game that the page starts or resumes has fresh luck, but an example must repeat."""
+    for module in (editing, starting):
+        monkeypatch.setattr(module, "new_game", functools.partial(module.new_game, seed=2))
+    monkeypatch.setattr(starting, "load_game", lambda path, _, chance: load_game(path, 2, chance))
+    monkeypatch.setattr(starting, "SessionSettings", functools.partial(starting.SessionSettings, seed=2))
 
 
 def test_nothing_is_lost_on_a_board(unnamed_games):

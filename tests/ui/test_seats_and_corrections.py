@@ -66,6 +66,17 @@ def test_entries_that_wait_for_an_answer_outlast_a_kill():
     assert "to_replay" not in load_game("killed.jsonl").notes
 
 
+def test_a_correction_keeps_what_it_drops_though_older_entries_are_played_in_its_place():
+    board = at_a_table(*ORANGE)
+    do(board, "stop", stop=1)
+    enter(board, "car", "dice 2 3")
+    by_car = tuple(load_game("e.jsonl", chance="manual").history.tolist())
+    do(board, "stop", stop=1)
+    assert "kept as a variation" in enter(board, "roll")["notice"]
+    assert stored_entries() == ORANGE
+    assert by_car in load_game("e.jsonl").variations
+
+
 def test_a_move_that_a_review_offers_to_try_again_is_no_correction():
     board = at_a_table(*ORANGE, *BLUE)
     do(board, "try", line=0, entry=7)

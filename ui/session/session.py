@@ -139,11 +139,12 @@ class Session(KeptGame):
             self.waiting = later + waiting
             self._is_worth_saving = True
             replayed = self._add(entered, HUMAN)
-            is_kept = replayed < len(later) and former.log not in self.lines.logs
+            is_whole = replayed[: len(later)] == later  # entries that waited before may have been played instead
+            is_kept = not is_whole and former.log not in self.lines.logs
             if is_kept:
                 self.lines = self.lines.keeping(former)
             self._takebacks += (Correction(self.log, former, waiting, is_kept),)
-        if replayed >= len(later):
+        if is_whole:
             return "corrected; all that followed was played again" if later else "corrected"
         return "corrected; what followed is played again where it applies, and the former game is kept as a variation"
 
@@ -156,7 +157,7 @@ class Session(KeptGame):
         """The legal move of the agent that is to move."""
         self._add([move], seat_authors(self.notes, len(self.agents))[self.game.seat or 0])
 
-    def _add(self, moves: Sequence[str], author: str) -> int:
+    def _add(self, moves: Sequence[str], author: str) -> corrections.Waiting:
         with uninterrupted():
             authors = []
             for move in moves:
@@ -358,11 +359,11 @@ class Session(KeptGame):
             line = line._replace(log=tuple(game.history.tolist()))
         return self._with_the_rest(game, [line, *(other for other in self.lines.all if other.log != line.log)])
 
-    def _go_on(self, authors: Sequence[str] = ()) -> int:
-        """Through what nobody has to be asked, after the entries that `authors` made. Counts those played again."""
+    def _go_on(self, authors: Sequence[str] = ()) -> corrections.Waiting:
+        """Through what nobody has to be asked, after the entries that `authors` made. Gives those played again."""
         game = self.game
         authors = list(authors)
-        replayed = 0
+        replayed = []
         while True:
             if game.seat == CHANCE and not self.is_table:
                 game.draw()
@@ -373,7 +374,7 @@ class Session(KeptGame):
             elif entry := self._next_waiting():
                 game.play(entry.move)
                 authors.append(entry.by)
-                replayed += 1
+                replayed.append(entry)
             else:
                 break
         if authors:
@@ -382,7 +383,7 @@ class Session(KeptGame):
             self.undone = []
             self._edit = None
         self.changes += 1
-        return replayed
+        return tuple(replayed)
 
     def _next_waiting(self) -> corrections.TableEntry | None:
         if self.lines.shown != PLAYED:
