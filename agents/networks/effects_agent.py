@@ -166,14 +166,12 @@ class EffectsAgent(ActorCritic):
         from sb3_contrib import MaskablePPO
 
         from zoogym.agents.networks.effects_policy import EffectsPolicy, game_of
+        from zoogym.agents.networks.torch_mlp import with_own_network
 
         if game_of(getattr(env, "observation_space", env)) is not self.spec:
             raise InputError(f"this policy trains on an environment of {self.spec.name}, not of another game")
-        network = {"widths": self.widths, "scorer_widths": self.scorer_widths}
-        own = settings.pop("policy_kwargs", None) or {}
-        if fixed := network.keys() & own.keys():
-            raise InputError(f"the policy's own layers set {min(fixed)}")
-        model = MaskablePPO(EffectsPolicy, env, policy_kwargs=network | own, **settings)
+        keywords = with_own_network(settings, {"widths": self.widths, "scorer_widths": self.scorer_widths})
+        model = MaskablePPO(EffectsPolicy, env, **keywords)
         policy: Any = model.policy
         policy.network.load_layers(self.layers)
         return model

@@ -51,6 +51,14 @@ def _load(layers: Layers, activation: str, hidden: nn.Module, last: nn.Module) -
     last.load_state_dict(_stack(layers[-1:], activation)[0].state_dict())
 
 
+def with_own_network(settings: Mapping[str, Any], network: Mapping[str, Any]) -> dict[str, Any]:
+    """MaskablePPO's keywords, with those for the network added. The user may not give these too."""
+    given = dict(settings.get("policy_kwargs") or {})
+    if fixed := network.keys() & given.keys():
+        raise InputError(f"the policy's own layers set {min(fixed)}")
+    return {**settings, "policy_kwargs": {**given, **network}}
+
+
 def maskable_ppo(
     layers: Mapping[str, Layers], activation: str, spec: GameSpec, env: Any, settings: dict[str, Any]
 ) -> Any:
@@ -62,14 +70,11 @@ def maskable_ppo(
         raise InputError(
             f"a policy trains on an environment of {spec.name} with float32 vectors, not {show(space or env)}"
         )
-    own = dict(settings.pop("policy_kwargs", None) or {})
-    if fixed := {"net_arch", "activation_fn"} & own.keys():
-        raise InputError(f"the policy's own layers set {fixed.pop()}")
     actor = [*layers["shared"], *layers["policy"]]
     critic = [*layers["shared"], *layers["value"]]
-    own["net_arch"] = {"pi": _hidden_widths(actor), "vf": _hidden_widths(critic)}
-    own["activation_fn"] = ACTIVATIONS[activation]
-    model = MaskablePPO("MlpPolicy", env, policy_kwargs=own, **settings)
+    widths = {"pi": _hidden_widths(actor), "vf": _hidden_widths(critic)}
+    keywords = with_own_network(settings, {"net_arch": widths, "activation_fn": ACTIVATIONS[activation]})
+    model = MaskablePPO("MlpPolicy", env, **keywords)
     network: Any = model.policy
     _load(actor, activation, network.mlp_extractor.policy_net, network.action_net)
     _load(critic, activation, network.mlp_extractor.value_net, network.value_net)
