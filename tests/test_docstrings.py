@@ -9,6 +9,7 @@ from docs.public_names import LISTED, Entry, entries_of, is_alias
 from tests.support import python
 from tests.test_reference import NEEDS
 from zoogym.benchmarks import match, tournament
+from zoogym.envs import Game
 from zoogym.envs.vector.single_seat import SingleSeatGames
 from zoogym.training import make_vec_env
 
@@ -31,6 +32,11 @@ def test_the_examples_of_a_name_and_its_members_run(module, name, tmp_path, monk
         examples = doctest.DocTestParser().get_doctest(entry.docstring, {"__name__": "example"}, entry.path, None, 0)
         report = []
         assert not doctest.DocTestRunner(verbose=False).run(examples, out=report.append).failed, "".join(report)
+
+
+@pytest.mark.parametrize("method", [Game.describe, Game.rules])
+def test_the_texts_of_a_game_have_examples(method):
+    assert doctest.DocTestParser().get_examples(method.__doc__)
 
 
 @pytest.mark.slow

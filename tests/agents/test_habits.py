@@ -198,7 +198,8 @@ def test_prefer_picks_the_highest_score_and_leaves_ties_to_the_agent():
 def test_a_turn_never_ends_on_a_log():
     games = play_games("okavango", [Habit("expert", prefer=lambda effects: -effects.onto_log), "expert"], 8)
     traces = [history_of(game).trace for game in games[::2]]
-    facts = positions_of(games[0].ruleset, np.concatenate([trace.rows[:-1] for trace in traces])).facts()
+    positions = positions_of(games[0].ruleset, np.concatenate([trace.rows for trace in traces]))
+    facts = positions.facts(np.where(positions.seat < 0, positions.turn, positions.seat))
     assert facts.on_logs[facts.seat == 0].max() == 0 < facts.on_logs[facts.seat == 1].max()
     assert facts.distance[facts.seat == 0].min() < facts.distance[0]
 
