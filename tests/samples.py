@@ -5,6 +5,7 @@ sample with that sample's output, and each picture in the `images` folder beside
 """
 
 import contextlib
+import glob
 import io
 import os
 import re
@@ -56,9 +57,15 @@ def own_pictures(page):
     return re.findall(r"!\[[^]]*\]\(images/(.+?)\)", page.read_text()) if is_nested else []
 
 
+def words_of(line):
+    """As a shell gives them, with a pattern replaced by the files that match it."""
+    words = shlex.split(line, comments=True)
+    return [found for word in words for found in sorted(glob.glob(word)) or [word]]
+
+
 def run_command(line):
     """`sbatch` stands for the first task of its array."""
-    program, *arguments = shlex.split(line, comments=True)
+    program, *arguments = words_of(line)
     if program == "zoogym":
         assert main(arguments) == 0, line
         return

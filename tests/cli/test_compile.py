@@ -89,7 +89,7 @@ def test_after_it_the_readme_compiles_nothing_for_another_user():
         commands = re.findall(r"^\$ zoogym (.*)", tutorial, re.MULTILINE)
         programs = [
             [sys.executable, "-c", sample],
-            *([*zoogym, *shlex.split(command)] for command in commands),
+            *(["sh", "-c", f"{shlex.join(zoogym)} {command}"] for command in commands),
             [*zoogym, "train", "okavango", "--method", "lookahead", "--steps", "1"],
         ]
         for program in programs:
