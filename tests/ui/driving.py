@@ -14,6 +14,12 @@ DOUBLE_TAP = 450  # milliseconds, within which the board takes a further tap for
 PREVIEWED = ("insert", "route", "roll", "walk", "car", "plane")  # by a first tap
 
 
+def resize(page, width, height):
+    """A page hears of its new size only with its next frame, and one in a notebook's cell a frame later."""
+    page.set_viewport_size({"width": width, "height": height})
+    page.evaluate("new Promise((done) => requestAnimationFrame(() => requestAnimationFrame(done)))")
+
+
 class Board:
     """It plays as a person would. It fails the test if the page raises, or asks another host for anything."""
 

@@ -9,7 +9,7 @@ import pytest
 
 from tests.support import DATA
 from tests.typed_records import BLUNDER, BLUNDER_OPTIONS, typed
-from tests.ui.driving import READY, emulates, moves_in
+from tests.ui.driving import READY, emulates, moves_in, resize
 from zoogym.envs import load_game, new_game
 from zoogym.envs.zoo.components import SPECIES_NAMES
 from zoogym.ui import Replay
@@ -167,8 +167,7 @@ def test_no_part_covers_another_at_any_width(boards, serve):
     page.get_by_role("button", name="hints").click()
     page.wait_for_selector(".chart")
     for width in range(360, 1500, 40):  # a notebook's cell is about 850 wide in a window of 1,280
-        page.set_viewport_size({"width": width, "height": 800})
-        page.evaluate("new Promise((done) => requestAnimationFrame(() => requestAnimationFrame(done)))")  # its layout
+        resize(page, width, 800)
         parts = dict(zip(PARTS, page.evaluate(BOXES, PARTS), strict=True))
         for (name, first), (other, second) in itertools.combinations(parts.items(), 2):
             shared = (

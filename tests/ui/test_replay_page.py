@@ -10,7 +10,7 @@ from PIL import Image
 
 from tests.support import DATA, played
 from tests.typed_records import BLUNDER, BLUNDER_OPTIONS, typed
-from tests.ui.driving import emulates
+from tests.ui.driving import emulates, resize
 from zoogym.benchmarks import tournament
 from zoogym.benchmarks.analysis import Replay
 from zoogym.cli.main import main
@@ -166,13 +166,14 @@ def test_finding_ones_way_in_a_long_judged_game(visit, tmp_path):
     assert step_of(frame) == step + 4
     frame.click(".back")
     frame.page.keyboard.press(" ")
-    assert (frame.inner_text(".play"), step_of(frame) >= step + 3) == ("pause", True)
+    assert frame.inner_text(".play") == "pause"
     frame.page.keyboard.press(" ")
+    assert step_of(frame) >= step + 3  # read while it stands still
     frame.select_option(".filter", "trades")
     told = frame.locator(".account p:visible").all_text_contents()
     assert len(told) > 5
     assert [text for text in told if not re.search("offers|accepts|rejects|gives its", text)] == []
-    frame.page.set_viewport_size({"width": 390, "height": 844})
+    resize(frame.page, 390, 844)
     assert frame.evaluate("document.documentElement.scrollWidth") == 390
     assert frame.locator(".panel canvas").bounding_box()["width"] > 370
     slider = frame.locator(".slider").bounding_box()

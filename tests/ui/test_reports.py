@@ -2,7 +2,7 @@
 
 import pytest
 
-from tests.ui.driving import emulates
+from tests.ui.driving import emulates, resize
 from zoogym.benchmarks import score, tournament
 
 A4 = 703  # pixels between the margins
@@ -24,7 +24,7 @@ def test_every_figure_is_in_sight(name, reports, browser):
     page = browser.new_page(color_scheme="dark")
     page.goto((reports / f"{name}.html").as_uri())
     for width, media in [(390, "screen"), (741, "screen"), (1001, "screen"), (1280, "screen"), (A4, "print")]:
-        page.set_viewport_size({"width": width, "height": 700})
+        resize(page, width, 700)
         page.emulate_media(media=media)
         assert page.evaluate(WIDEST) <= width, (width, media)
     assert page.evaluate("getComputedStyle(document.body).color") == "rgb(29, 37, 48)"  # dark ink on paper
