@@ -6,6 +6,8 @@ from tests.typed_records import BLUNDER, BLUNDER_OPTIONS, typed
 from tests.ui.driving import DOUBLE_TAP, emulates
 from zoogym.envs import load_game
 
+BACKGROUND = "button => getComputedStyle(button).backgroundColor"
+
 
 @pytest.fixture
 def blunder(tmp_path):
@@ -50,6 +52,10 @@ def test_a_stopped_push_is_not_shown_as_played_and_no_further_tap_plays_it(board
         assert (page.get_attribute(".zoogym", "data-at"), page.locator(".is-tapped").count()) == (shown, 0)
     assert "Not played" in page.inner_text(".stopped")
     assert "Zebra, if it draws" in page.inner_text(".stopped ol")
+    best_move = board.button("show the best move")
+    colour_when_on = best_move.evaluate(BACKGROUND)
+    best_move.tap()
+    assert best_move.evaluate(BACKGROUND) != colour_when_on
     board.press("play it anyway")
     assert "into the south river" in page.inner_text(".account")
 
@@ -61,7 +67,7 @@ def test_a_drill_from_ones_own_game_changes_no_record(boards, serve, blunder, un
     ending = page.inner_text(".prompt")
     board.button("progress").click()
     ana = page.locator(".person", has_text="Ana")
-    assert "of win chance lost a decision" in ana.inner_text()
+    assert "of win chance lost per decision, over 3 decisions in 1 game" in ana.inner_text()
     with board.changing():
         ana.get_by_role("button").click()
     assert "round 1 of your ZOO game of" in page.inner_text(".drill")

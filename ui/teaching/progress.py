@@ -156,7 +156,8 @@ class PersonProgress:
         mean, low, high = (100 * figure for figure in self.mean_loss)
         interval = "" if math.isnan(high) else f" (95% interval {low:.2f} to {high:.2f})"
         games = counted(len(self.games), "game")
-        lost = f"{mean:.2f} points{interval} of win chance lost a decision, over {self.decisions:,} in {games}"
+        weighed = counted(self.decisions, "decision")
+        lost = f"{mean:.2f} points{interval} of win chance lost per decision, over {weighed} in {games}"
         if not self.open_decisions:
             return [lost]
         share = f"{self.mistakes / self.open_decisions:.0%}"
