@@ -46,4 +46,7 @@ class MoveEffects(NamedArrays):
         names = [] if name.startswith("_") else self._ruleset.spec.require_effects().names
         if name not in names:
             return super().__getattr__(name)
-        return np.ascontiguousarray(self._table[:, names.index(name)])
+        return self._column(names.index(name))
+
+    def _column(self, effect: int) -> Array:
+        return np.ascontiguousarray(self._table[:, effect])

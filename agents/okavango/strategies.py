@@ -7,6 +7,7 @@ import numpy as np
 from zoogym.agents.habits.effects import MoveEffects
 from zoogym.agents.profile import CountedEvent, StrategyParts
 from zoogym.envs.okavango import board
+from zoogym.envs.okavango.effects import LAYOUT, TurnEffects, describe_turn
 from zoogym.envs.okavango.moves import ACTION_NAMES, SQUARE_NAMES
 from zoogym.envs.okavango.paths import lineup
 from zoogym.envs.okavango.rivers import push_river
@@ -19,6 +20,7 @@ from zoogym.runtime.intrinsics.pointers import as_row, copy_of
 from zoogym.runtime.rows import dtype_of
 
 STATE = dtype_of(State)
+TURN_EFFECTS = dtype_of(TurnEffects)
 FAR = board.SIZE  # more squares than lie between any two
 
 _PLACINGS = [[f"place {name}" for name in names[board.FIRST_START : board.FIRST_GOAL]] for names in SQUARE_NAMES]
@@ -70,7 +72,26 @@ def write_squares_to_leader(states: ByteRows, leaders: Ints, rows: Ints, actions
             pawns = without_lowest(pawns)
 
 
+@kernel
+def write_turn_effects(states: ByteRows, rows: Ints, actions: Ints, table: ByteRows) -> None:
+    for entry in range(len(rows)):
+        state = as_row(states[rows[entry]], STATE)
+        describe_turn(state, actions[entry], copy_of(state), as_row(table[entry], TURN_EFFECTS))
+
+
 class OkavangoEffects(MoveEffects):
+    @cached_property
+    def _turn_table(self) -> Array:
+        """int8 [entry, effect]: the layout's first effects. The others look ahead, and cost far more."""
+        table = np.zeros((len(self), TURN_EFFECTS.itemsize), np.uint8)
+        write_turn_effects(self._positions.state_bytes(), self._rows, self._actions, table)
+        return table.view(np.int8)
+
+    def _column(self, effect: int) -> Array:
+        if effect < TURN_EFFECTS.itemsize:
+            return self._turn_table[:, effect] * LAYOUT.units[effect]
+        return super()._column(effect)
+
     @cached_property
     def onto_log(self) -> Array:
         return ((self._actions < INSERT_TILE) & (self._actions % 64 < board.RIVER_SQUARES)).astype(np.float32)

@@ -18,6 +18,8 @@ RULES: dict[str, dict[str, dict[str, Any]]] = {
         "instead": {"instead": {"insert north *": "insert west *"}, "when": lambda facts: facts.lead > 0},
         "avoid": {"avoid": "insert north *", "when": lambda facts: facts.lead > 0},
         "prefer": {"prefer": lambda effects: effects.rivals_setback, "when": lambda facts: facts.lead < 0},
+        "prefer, always": {"prefer": lambda effects: effects.turn_progress},
+        "prefer, always, a push ahead": {"prefer": lambda effects: effects.worst_lead},
     },
 }
 RIVALS = {"zoo": ["expert", "expert"], "okavango": ["expert"]}

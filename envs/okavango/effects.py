@@ -41,7 +41,9 @@ EVERY_PAWN = -1  # as a set of the squares of pawns that have moved
 FAR = 127
 
 
-class Effects(Row):
+class TurnEffects(Row):
+    """The effects that need no look ahead."""
+
     # Of the action itself.
     progress: Gain = field("i1")
     pawns_lost: Count = field("i1")
@@ -53,6 +55,9 @@ class Effects(Row):
     last_pawn_distance: Distance = field("i1")
     wins: Count = field("i1")
     pawns_on_logs: Count = field("i1")
+
+
+class Effects(TurnEffects):
     # On the board as it then stands.
     open_gain: Gain = field("i1")
     next_open_gain: Gain = field("i1")
@@ -221,7 +226,7 @@ def follow_pawn(state: State, lookahead: Lookahead, square: int, arrived: int) -
 
 
 @helper
-def describe_turns_end(state: State, lookahead: Lookahead, pawns: int, rivals: RivalsRace, effects: Effects) -> None:
+def describe_outlook(state: State, lookahead: Lookahead, pawns: int, rivals: RivalsRace, effects: Effects) -> None:
     """`pawns` are the decider's at the end of its turn, and `rivals` have raced with those in their way."""
     to_win = state.pawns_to_win
     squares = lineup(pawns)
@@ -235,10 +240,6 @@ def describe_turns_end(state: State, lookahead: Lookahead, pawns: int, rivals: R
     left = distance_to_win(pawns, to_win)
     next_left = distance_to_win(state.pawns[state.corner[next_seat(state)]], to_win)
 
-    effects.distance = left
-    effects.last_pawn_distance = distance(pawns, squares[state.pawns_each - 1])
-    effects.wins = count(pawns & board.GOALS) >= to_win
-    effects.pawns_on_logs = count(pawns & board.RIVERS)
     effects.open_gain = left - distance_needed(first.moved[TODAY], second.moved[TODAY], third.moved[TODAY], to_win)
     effects.next_open_gain = next_left - rivals.next_seat[TODAY]
     effects.rival_open_distance = rivals.nearest[TODAY]
@@ -272,7 +273,7 @@ def describe_turns_end(state: State, lookahead: Lookahead, pawns: int, rivals: R
 
 
 @helper
-def insert(state: State, action: int, after: State, effects: Effects) -> None:
+def insert(state: State, action: int, after: State, effects: TurnEffects) -> None:
     river, face = insertion_of(state, action)
     push_river(after, river, face)
     crocodiles_strike(after)
@@ -299,10 +300,30 @@ def pawns_after(state: State, pawns: int, action: int) -> tuple[int, int]:
     return pawns ^ start | target, state.moved | target
 
 
+@helper
+def describe_turn(state: State, action: int, after: State, effects: TurnEffects) -> int:
+    """Gives the decider's pawns at the turn's end. `after` is a copy of the state, in which an insertion is made."""
+    corner = state.corner[unsigned(state.seat)]
+    to_win = state.pawns_to_win
+    if state.phase == INSERT:
+        insert(state, action, after, effects)
+        pawns, moved = after.pawns[corner], 0
+    else:
+        pawns, moved = pawns_after(state, state.pawns[corner], action)
+    raced, _ = race(roads_for(after, corner), pawns, moved)
+
+    distance_before = distance_to_win(state.pawns[corner], to_win)
+    effects.progress = distance_before - distance_to_win(pawns, to_win)
+    effects.distance = distance_to_win(raced, to_win)
+    effects.turn_progress = distance_before - effects.distance
+    effects.last_pawn_distance = distance(raced, lineup(raced)[state.pawns_each - 1])
+    effects.wins = count(raced & board.GOALS) >= to_win
+    effects.pawns_on_logs = count(raced & board.RIVERS)
+    return raced
+
+
 @kernel
 def write_effects(state: State, unused: Board, table: EffectsTable) -> None:
-    corner = state.corner[unsigned(state.seat)]
-    distance_before = distance_to_win(state.pawns[corner], state.pawns_to_win)
     lookahead = scratch(LOOKAHEAD)
     lookahead.known_for_goals = 0
     is_surveyed = False
@@ -313,19 +334,9 @@ def write_effects(state: State, unused: Board, table: EffectsTable) -> None:
             legal = without_lowest(legal)
             effects = table.by_action[unsigned(action)]
             after = copy_of(state)
-            if state.phase == INSERT:
-                insert(state, action, after, effects)
-                pawns, moved = after.pawns[corner], 0
-            else:
-                pawns, moved = pawns_after(state, state.pawns[corner], action)
+            raced = describe_turn(state, action, after, effects)
             if state.phase == INSERT or not is_surveyed:
                 look_ahead(after, lookahead)
-
-            today = lookahead.boards[TODAY]
-            roads = roads_of(today.terrains[state.seat], pawns_in_the_way(state, today, state.seat))
-            raced, _ = race(roads, pawns, moved)
-            effects.progress = distance_before - distance_to_win(pawns, state.pawns_to_win)
-            effects.turn_progress = distance_before - distance_to_win(raced, state.pawns_to_win)
 
             # Most moves leave the rivals' races as they are with no pawn of the decider's on the board.
             if state.phase != INSERT and not is_surveyed:
@@ -338,7 +349,7 @@ def write_effects(state: State, unused: Board, table: EffectsTable) -> None:
                 in_the_way = after_push(ahead.terrains[state.seat], raced)
                 if state.phase == INSERT or in_the_way & lookahead.unhindered.contested[index]:
                     race_rivals(state, ahead, index, in_the_way, rivals)
-            describe_turns_end(after, lookahead, raced, rivals, effects)
+            describe_outlook(after, lookahead, raced, rivals, effects)
 
 
 LAYOUT = EffectsLayout("okavango-effects-1", Effects, EffectsTable, write_effects)

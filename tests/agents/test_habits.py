@@ -6,17 +6,19 @@ import re
 import warnings
 import zlib
 from fnmatch import fnmatchcase
+from operator import itemgetter
 
 import numpy as np
 import pytest
 
 from tests.agents import kinds
+from tests.envs.stepping import positions_from_play
 from tests.support import pick, random_policy
 from zoogym.agents import AgentError, Habit, load_agent
 from zoogym.agents.habits.functions import ask_prefer
 from zoogym.benchmarks import match
 from zoogym.benchmarks.analysis import events, play_games
-from zoogym.envs import InputError, Positions, new_game
+from zoogym.envs import InputError, Positions, layout_of, new_game
 from zoogym.envs.core.player import Request
 from zoogym.envs.game import history_of
 from zoogym.envs.okavango.view.position import describe
@@ -182,6 +184,15 @@ def test_okavangos_moves_can_be_replaced_inside_the_kernel():
     assert habit.compiled_policy
     own, _ = counts_of("okavango", habit, 4, max_rounds=10)
     assert set(own.query("event == 'insert'").origin) == {"south", "west"}
+
+
+@pytest.mark.parametrize("game", GAMES)
+def test_prefer_is_handed_the_layouts_effects_under_their_names(game):
+    positions = Positions.of(list(positions_from_play(game, "greedy", 150, players=3)))
+    _, _, effects = positions.effects()
+    for column, name in enumerate(layout_of(game).effects):
+        _, _, handed = ask_prefer(itemgetter(name), positions)
+        assert np.array_equal(handed, effects[:, column]), name
 
 
 def test_prefer_picks_the_highest_score_and_leaves_ties_to_the_agent():
