@@ -32,7 +32,7 @@ from zoogym.runtime.threads import call_slots, share_slots
 
 CHECK, STEP, SAMPLE, IN_FULL, CLOCK_TRUNCATES = range(5)  # in `calls`: the addresses of kernels below, and a flag
 REFUSED = -1
-HEADERS_AHEAD, ROWS_AHEAD = 16, 4  # slots
+HEADERS_AHEAD, STATES_AHEAD, VIEWS_AHEAD = 16, 4, 2  # slots
 LARGE = 4 << 20  # bytes of observations. Prefetching gains a quarter above that, and loses a tenth below
 
 
@@ -174,6 +174,7 @@ def slot_stepper(spec: GameSpec, dtype: np.dtype[Any]) -> Kernel:
     list_moves, apply_move, draw_chance, apply_chance, write_view = rules
     state_bytes = dtype_of(spec.state).itemsize
     view_bytes = spec.observation_size * dtype.itemsize
+    half_view = view_bytes // 2  # prefetched at a time: one burst for a whole view loses up to a tenth
     actions = spec.actions
 
     def step_slots(start: int, stop: int, arguments: Pointer[BatchArrays]) -> int:
@@ -191,9 +192,10 @@ def slot_stepper(spec: GameSpec, dtype: np.dtype[Any]) -> Kernel:
             game = row_at(start_of(batch.states) + slot * state_bytes, HEADER)
             view = bytes_at(start_of(batch.observations) + slot * view_bytes, (view_bytes,))
             mask = bytes_at(start_of(batch.masks) + slot * actions, (actions,))
+            later_view = start_of(view) + VIEWS_AHEAD * view_bytes
             if is_large:
-                prefetch_bytes(start_of(batch.states) + (slot + ROWS_AHEAD) * state_bytes, state_bytes)
-                prefetch_bytes(start_of(view) + view_bytes, view_bytes)
+                prefetch_bytes(start_of(batch.states) + (slot + STATES_AHEAD) * state_bytes, state_bytes)
+                prefetch_bytes(later_view, half_view)
                 prefetch_bytes(start_of(mask) + actions, actions)
             action = batch.actions[slot]
             is_stepped = is_plain and action != NO_ACTION
@@ -204,6 +206,8 @@ def slot_stepper(spec: GameSpec, dtype: np.dtype[Any]) -> Kernel:
                 advance(engine, game, luck, no_log, action)
             if not is_stepped or game.seat == NOBODY:
                 ended += call_slots(batch.calls[IN_FULL], (slot, 0, address_in(arguments)))
+            if is_large:
+                prefetch_bytes(later_view + half_view, half_view)
             batch.seats[slot] = game.seat
             write_mask(game.legal, mask)
             call_observe(write_view, (game, board_of(batch, slot), game.seat, view))
